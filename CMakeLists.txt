@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.28)
+# VTK's package files need the C language.
+project(Tessera VERSION 0.1.0 LANGUAGES C CXX)
+
+option(TESSERA_CUDA "Build the GPU code" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# Fused multiply-add stays off, here and in cuda/, so that values which are compared have the same bits everywhere.
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Werror;-ffp-contract=off;-fno-math-errno>")
+# GCC 15 gives this warning falsely for a std::variant that holds a std::string.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-free-nonheap-object>)
+add_link_options(LINKER:--as-needed)
+
+add_subdirectory(core)
+add_subdirectory(cuda)
+add_subdirectory(io)
+add_subdirectory(ui)
+add_subdirectory(app)
+
+enable_testing()
+add_subdirectory(tests)

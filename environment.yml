@@ -1,0 +1,31 @@
+# The whole toolchain, installed by ./run into the user's cache folder.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cmake>=3.28
+  - ninja
+  - ccache
+  - gcc_linux-64=15
+  - gxx_linux-64=15
+  - cuda-version=13.0
+  - cuda-nvcc
+  - cuda-cudart-dev
+  - cuda-cudart-static
+  - cuda-cccl
+  - qt6-main=6.11
+  - vtk=9.6 # vtk-base alone fails in find_package(VTK)
+  - dcmtk=3.7
+  - openjpeg=2.5
+  - libgdal-core=3.12.3
+  - libgdal-jp2openjpeg=3.12.3 # the plug-in must match GDAL exactly
+  - sqlite>=3.45 # an older one overwrites the libsqlite3 that GDAL needs
+  - zlib-ng=2
+  - libpng=1.6
+  - libgl-devel
+  - libopengl-devel
+  - libhwy=1
+  - tbb-devel>=2022
+  - cli11=2
+  - nlohmann_json=3
+  - catch2=3

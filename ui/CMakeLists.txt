@@ -1,0 +1,1 @@
+add_library(tessera_ui INTERFACE)
