@@ -1,0 +1,32 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace tessera {
+
+/// A failure whose message is one line that a user can act on.
+struct Error : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// A parameter or option that is wrong whatever the input is.
+struct UsageError : Error {
+  using Error::Error;
+};
+
+/// The card cannot hold the work; the caller may repeat it on the CPU.
+struct GpuOutOfMemory : Error {
+  using Error::Error;
+};
+
+/// Thrown through a job when its stop was requested.
+struct Cancelled : std::exception {
+  const char* what() const noexcept override { return "cancelled"; }
+};
+
+/// The line to show a user for any exception.
+inline const char* user_message(const std::exception& error) {
+  return dynamic_cast<const std::bad_alloc*>(&error) ? "there is not enough memory" : error.what();
+}
+
+}  // namespace tessera

@@ -1,0 +1,34 @@
+#pragma once
+
+// The operations that shared mathematics uses on one float. core/cpu/floats-inl.hpp has the same for vectors.
+
+#include <cfloat>
+#include <cmath>
+
+#include "core/base/host_device.hpp"
+
+namespace tessera {
+
+/// Marks a voxel that has no value.
+constexpr float no_value = __builtin_nanf("");
+
+TESSERA_HD bool has_value(float value) { return value == value; }  // NOLINT(misc-redundant-expression)
+TESSERA_HD float choose(bool condition, float yes, float no) { return condition ? yes : no; }
+TESSERA_HD float smaller(float a, float b) { return b < a ? b : a; }
+TESSERA_HD float larger(float a, float b) { return a < b ? b : a; }
+TESSERA_HD float square_root(float value) { return sqrtf(value); }
+
+// These four trade the last bits for speed, so they differ slightly between devices.
+#ifdef __CUDA_ARCH__
+TESSERA_HD float reciprocal(float value) { return __fdividef(1.0F, value); }
+TESSERA_HD float exponential(float value) { return __expf(value); }
+TESSERA_HD float logarithm(float value) { return __logf(value); }
+TESSERA_HD float multiply_add(float a, float b, float c) { return fmaf(a, b, c); }
+#else
+TESSERA_HD float reciprocal(float value) { return 1.0F / value; }
+TESSERA_HD float exponential(float value) { return std::exp(value); }
+TESSERA_HD float logarithm(float value) { return std::log(value); }
+TESSERA_HD float multiply_add(float a, float b, float c) { return a * b + c; }
+#endif
+
+}  // namespace tessera

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <format>
+#include <string>
+#include <string_view>
+
+namespace tessera {
+
+std::string format_arguments(std::string_view pattern, std::format_args arguments);
+
+/// std::format, compiled once instead of in every file, which saves a second or two for each.
+template <class... Arguments>
+std::string text(std::format_string<Arguments...> pattern, Arguments&&... arguments) {
+  return format_arguments(pattern.get(), std::make_format_args(arguments...));
+}
+
+/// "1,234,567".
+std::string count_text(std::int64_t count);
+
+/// "0.42 ms", "18.3 ms" or "2.41 s".
+std::string duration_text(double milliseconds);
+
+}  // namespace tessera

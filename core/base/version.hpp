@@ -1,0 +1,7 @@
+#pragma once
+
+namespace tessera {
+
+const char* version();
+
+}  // namespace tessera

@@ -1,0 +1,30 @@
+#include "core/cpu/parallel.hpp"
+
+#include <tbb/info.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "core/base/host_device.hpp"
+
+namespace tessera {
+
+void parallel_for(std::int64_t count, std::int64_t grain, const RangeBody& body, const std::stop_token& stop) {
+  // Isolation keeps a thread that waits here from taking up an outer loop's work, which may be long.
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_for(std::int64_t{0}, ceil_div(count, grain), [&](std::int64_t piece) {
+      if (stop.stop_requested()) throw Cancelled();
+      body(piece * grain, std::min(count, (piece + 1) * grain));
+    });
+  });
+}
+
+void with_threads(int threads, const std::function<void()>& work) { tbb::task_arena(threads).execute(work); }
+
+int hardware_threads() { return tbb::info::default_concurrency(); }
+
+int usable_threads(int wanted) { return wanted > 0 ? std::min(wanted, hardware_threads()) : hardware_threads(); }
+
+}  // namespace tessera

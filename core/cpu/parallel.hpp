@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <stop_token>
+
+namespace tessera {
+
+using RangeBody = std::function<void(std::int64_t begin, std::int64_t end)>;
+
+/// Calls `body` on the pieces [0, grain), [grain, 2 grain), ... of [0, count), in parallel.
+/// The pieces never depend on the number of threads, so sums kept for each piece repeat exactly.
+/// Throws Cancelled once a stop is requested.
+void parallel_for(std::int64_t count, std::int64_t grain, const RangeBody& body, const std::stop_token& stop = {});
+
+/// How many rows of this length make a piece that is worth handing to a thread.
+inline std::int64_t rows_per_piece(std::int64_t row_length) { return 1 + 65536 / (row_length + 1); }
+
+/// Runs `work` with every parallel_for inside it limited to `threads` threads.
+void with_threads(int threads, const std::function<void()>& work);
+
+/// The number of threads that this process may use.
+int hardware_threads();
+
+/// `wanted` threads, as far as there are any; 0 asks for all.
+int usable_threads(int wanted);
+
+}  // namespace tessera

@@ -1,0 +1,19 @@
+#include "core/cpu/processor.hpp"
+
+#include <hwy/targets.h>
+#include <hwy/timer.h>
+
+#include <array>
+
+namespace tessera {
+
+std::string processor_name() {
+  std::array<char, 100> model{};
+  std::string name = hwy::platform::GetCpuString(model.data()) ? model.data() : "CPU";
+  name.erase(name.find_last_not_of(' ') + 1);
+  const std::int64_t targets = hwy::SupportedTargets();
+  if (targets & HWY_AVX3) return name + ", AVX-512";
+  return targets & HWY_AVX2 ? name + ", AVX2" : name;
+}
+
+}  // namespace tessera

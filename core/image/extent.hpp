@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/base/host_device.hpp"
+
+namespace tessera {
+
+/// A voxel's place, counted from 0 in storage order.
+struct Voxel {
+  int x = 0, y = 0, z = 0;
+
+  TESSERA_HD int operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
+  TESSERA_HD int& operator[](int axis) { return axis == 0 ? x : axis == 1 ? y : z; }
+  bool operator==(const Voxel&) const = default;
+};
+
+/// The size of a grid whose x runs fastest. A 2D image has z = 1.
+struct Extent {
+  int x = 0, y = 1, z = 1;
+
+  TESSERA_HD int operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
+  TESSERA_HD int& operator[](int axis) { return axis == 0 ? x : axis == 1 ? y : z; }
+  TESSERA_HD std::int64_t rows() const { return std::int64_t{y} * z; }
+  TESSERA_HD std::int64_t count() const { return x * rows(); }
+  TESSERA_HD std::int64_t stride(int axis) const { return axis == 0 ? 1 : axis == 1 ? x : std::int64_t{x} * y; }
+  TESSERA_HD std::int64_t offset(Voxel at) const { return at.x + x * (at.y + std::int64_t{y} * at.z); }
+  TESSERA_HD Voxel row_start(std::int64_t row) const {
+    return {0, static_cast<int>(row % y), static_cast<int>(row / y)};
+  }
+  TESSERA_HD Voxel voxel(std::int64_t at) const {
+    Voxel result = row_start(at / x);
+    result.x = static_cast<int>(at % x);
+    return result;
+  }
+  TESSERA_HD bool contains(Voxel at) const {
+    return at.x >= 0 && at.y >= 0 && at.z >= 0 && at.x < x && at.y < y && at.z < z;
+  }
+  bool operator==(const Extent&) const = default;
+};
+
+}  // namespace tessera

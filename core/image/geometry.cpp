@@ -1,0 +1,44 @@
+#include "core/image/geometry.hpp"
+
+#include <algorithm>
+
+namespace tessera {
+
+Voxel nearest_voxel(Vec3 index) {
+  const auto round = [](double value) { return static_cast<int>(std::clamp(std::floor(value + 0.5), -1e9, 1e9)); };
+  return {round(index.x), round(index.y), round(index.z)};
+}
+
+bool Affine::invertible() const {
+  const double box = length(axes[0]) * length(axes[1]) * length(axes[2]);
+  return std::isfinite(box + length(origin)) && std::abs(determinant()) > 1e-6 * box;
+}
+
+Affine Affine::inverse() const {
+  Affine result;
+  for (int row = 0; row < 3; ++row) {
+    const Vec3 dual = cross(axes[(row + 1) % 3], axes[(row + 2) % 3]) * (1 / determinant());
+    for (int column = 0; column < 3; ++column) result.axes[column][row] = dual[column];
+  }
+  result.origin = result.direction(origin) * -1;
+  return result;
+}
+
+Affine operator*(const Affine& outer, const Affine& inner) {
+  return {{outer.direction(inner.axes[0]), outer.direction(inner.axes[1]), outer.direction(inner.axes[2])},
+          outer(inner.origin)};
+}
+
+double Geometry::finest_spacing(Extent size) const {
+  double finest = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (size[axis] > 1 && (finest == 0 || spacing()[axis] < finest)) finest = spacing()[axis];
+  }
+  return finest > 0 ? finest : spacing().x;
+}
+
+Geometry Geometry::patient(Vec3 spacing, Vec3 origin) {
+  return {{{{{spacing.x, 0, 0}, {0, spacing.y, 0}, {0, 0, spacing.z}}}, origin}, Space::patient, {}};
+}
+
+}  // namespace tessera

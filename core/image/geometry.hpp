@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <string>
+
+#include "core/image/extent.hpp"
+
+namespace tessera {
+
+struct Vec3 {
+  double x = 0, y = 0, z = 0;
+
+  double operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
+  double& operator[](int axis) { return axis == 0 ? x : axis == 1 ? y : z; }
+  bool operator==(const Vec3&) const = default;
+};
+
+inline Vec3 operator+(Vec3 a, Vec3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+inline Vec3 operator-(Vec3 a, Vec3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+inline Vec3 operator*(Vec3 a, double factor) { return {a.x * factor, a.y * factor, a.z * factor}; }
+inline double dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+inline Vec3 cross(Vec3 a, Vec3 b) { return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x}; }
+inline double length(Vec3 a) { return std::sqrt(dot(a, a)); }
+inline Vec3 unit(Vec3 a) { return a * (1 / length(a)); }
+
+inline Vec3 centre_of(Voxel voxel) { return {1.0 * voxel.x, 1.0 * voxel.y, 1.0 * voxel.z}; }
+Voxel nearest_voxel(Vec3 index);
+
+/// point -> origin + x * axes[0] + y * axes[1] + z * axes[2]. The axes may be sheared or mirrored.
+struct Affine {
+  std::array<Vec3, 3> axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  Vec3 origin;
+
+  Vec3 direction(Vec3 step) const { return axes[0] * step.x + axes[1] * step.y + axes[2] * step.z; }
+  Vec3 operator()(Vec3 point) const { return origin + direction(point); }
+  double determinant() const { return dot(axes[0], cross(axes[1], axes[2])); }
+  bool invertible() const;
+  Affine inverse() const;
+  bool operator==(const Affine&) const = default;
+};
+
+/// `outer` applied after `inner`.
+Affine operator*(const Affine& outer, const Affine& inner);
+
+enum class Space : std::uint8_t {
+  pixels,   ///< Not calibrated.
+  patient,  ///< Millimetres towards the patient's left, posterior and superior (LPS).
+  map,      ///< The units of `Geometry::crs`.
+};
+
+/// Where a grid lies. Whole indices are voxel centres.
+struct Geometry {
+  Affine to_world;
+  Space space = Space::pixels;
+  std::string crs;  ///< WKT, for maps.
+
+  /// The distance between neighbouring voxel centres along each axis.
+  Vec3 spacing() const { return {length(to_world.axes[0]), length(to_world.axes[1]), length(to_world.axes[2])}; }
+  double voxel_volume() const { return std::abs(to_world.determinant()); }
+  double pixel_area() const { return length(cross(to_world.axes[0], to_world.axes[1])); }
+
+  /// The smallest spacing among the axes that have more than one voxel.
+  double finest_spacing(Extent size) const;
+
+  static Geometry patient(Vec3 spacing, Vec3 origin = {});
+};
+
+}  // namespace tessera

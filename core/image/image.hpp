@@ -1,0 +1,98 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/image/buffer.hpp"
+#include "core/image/geometry.hpp"
+#include "core/image/sample.hpp"
+
+namespace tessera {
+
+/// Both bounds belong to it.
+struct Interval {
+  double low = 0, high = 0;
+
+  bool operator==(const Interval&) const = default;
+};
+
+/// What a file says about its image besides samples and geometry. All text is UTF-8 and may be empty.
+struct Metadata {
+  std::string description, modality, patient_name, series_uid;
+  std::optional<Interval> window;  ///< The values that the file asks to show as black and white.
+  bool inverted = false;           ///< Low values are to be shown bright.
+  bool colour = false;             ///< The first three channels are red, green and blue.
+  std::vector<std::string> warnings;
+};
+
+/// A 2D or 3D image in its file's own sample type. Channels are interleaved and frames follow one another.
+/// Copies are cheap: they share samples until one of them is written to.
+class Image {
+ public:
+  Image() = default;
+  /// The samples are not initialised.
+  Image(SampleType type, Extent size, Geometry geometry = {}, int channels = 1, int frames = 1);
+  static Image zeros(SampleType type, Extent size, Geometry geometry = {});
+
+  bool empty() const { return !buffer_; }
+  SampleType type() const { return type_; }
+  Extent size() const { return size_; }
+  int channels() const { return channels_; }
+  int frames() const { return frames_; }
+  const Geometry& geometry() const { return geometry_; }
+  std::int64_t sample_count() const { return size_.count() * channels_ * frames_; }
+
+  const Metadata& metadata() const { return metadata_; }
+  Metadata& metadata() { return metadata_; }
+
+  std::span<const std::byte> bytes() const;
+  /// Takes a private copy first if the samples are shared. Call it once, not from inside a parallel loop.
+  std::span<std::byte> writable_bytes();
+
+  template <class T>
+  std::span<const T> samples() const {
+    require_type(sample_type_of<T>());
+    return {reinterpret_cast<const T*>(bytes().data()), static_cast<std::size_t>(sample_count())};
+  }
+  template <class T>
+  std::span<T> writable() {
+    require_type(sample_type_of<T>());
+    return {reinterpret_cast<T*>(writable_bytes().data()), static_cast<std::size_t>(sample_count())};
+  }
+
+  /// One sample of the first frame, exactly as stored.
+  double value(Voxel at, int channel = 0) const;
+  SampleView view() const;
+
+  /// One frame, sharing the samples.
+  Image frame(int index) const;
+
+  /// A uint8 image that is 0 where voxels hold no data, or null if all do.
+  const Image* validity() const { return validity_.get(); }
+  void set_validity(Image mask);
+
+  const std::shared_ptr<Buffer>& buffer() const { return buffer_; }
+
+ private:
+  void require_type(SampleType type) const;
+
+  std::shared_ptr<Buffer> buffer_;
+  std::size_t first_byte_ = 0;
+  SampleType type_ = SampleType::uint8;
+  Extent size_;
+  int channels_ = 1, frames_ = 1;
+  Geometry geometry_;
+  std::shared_ptr<const Image> validity_;
+  Metadata metadata_;
+};
+
+/// Whether the voxels of both images lie at the same places, to a hundredth of a voxel.
+bool same_grid(const Image& a, const Image& b);
+
+/// "181 x 217 x 181", or "512 x 512" in 2D.
+std::string size_text(Extent size);
+
+}  // namespace tessera

@@ -1,0 +1,102 @@
+#include "core/image/memory_pool.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#if __has_include(<sys/mman.h>)
+#include <sys/mman.h>
+#endif
+
+#include "core/base/host_device.hpp"
+
+namespace tessera {
+namespace {
+
+constexpr std::size_t huge_page = 2 << 20;
+
+std::size_t round_up(std::size_t bytes, std::size_t step) {
+  return ceil_div(std::max<std::size_t>(bytes, 1), step) * step;
+}
+
+void* acquire_plain(std::size_t bytes) {
+  void* memory = std::aligned_alloc(huge_page, bytes);
+#ifdef MADV_HUGEPAGE
+  if (memory) madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+  return memory;
+}
+
+}  // namespace
+
+MemoryPool::MemoryPool(Source source, std::size_t slab_size, std::size_t idle_limit)
+    : source_(std::move(source)), slab_size_(slab_size), idle_limit_(idle_limit) {}
+
+MemoryPool::~MemoryPool() { trim(0); }
+
+void* MemoryPool::allocate(std::size_t bytes) {
+  bytes = round_up(bytes, 256);
+  const std::scoped_lock lock(mutex_);
+  auto best = free_.end();
+  for (auto range = free_.begin(); range != free_.end(); ++range) {
+    if (range->second >= bytes && (best == free_.end() || range->second < best->second)) best = range;
+  }
+  if (best == free_.end()) {
+    const std::size_t size = round_up(std::max(bytes, slab_size_), huge_page);
+    void* slab = source_.acquire(size);
+    if (!slab) {
+      trim(0);
+      slab = source_.acquire(size);
+    }
+    if (!slab) return nullptr;
+    slabs_.emplace(static_cast<std::byte*>(slab), size);
+    best = free_.emplace(static_cast<std::byte*>(slab), size).first;
+  }
+  const auto [start, size] = *best;
+  free_.erase(best);
+  if (size > bytes) free_.emplace(start + bytes, size - bytes);
+  return start;
+}
+
+void MemoryPool::deallocate(void* memory, std::size_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  const auto join_next = [&](Ranges::iterator range) {
+    const auto next = std::next(range);
+    if (next == free_.end() || range->first + range->second != next->first || slabs_.contains(next->first)) return;
+    range->second += next->second;
+    free_.erase(next);
+  };
+  const auto range = free_.emplace(static_cast<std::byte*>(memory), round_up(bytes, 256)).first;
+  join_next(range);
+  if (range != free_.begin()) join_next(std::prev(range));
+  trim(idle_limit_);
+}
+
+std::size_t MemoryPool::held() const {
+  const std::scoped_lock lock(mutex_);
+  std::size_t total = 0;
+  for (const auto& slab : slabs_) total += slab.second;
+  return total;
+}
+
+void MemoryPool::trim(std::size_t idle_limit) {
+  std::size_t idle = 0;
+  std::erase_if(slabs_, [&](const auto& slab) {
+    const auto range = free_.find(slab.first);
+    if (range == free_.end() || range->second != slab.second) return false;
+    if (idle + slab.second <= idle_limit) {
+      idle += slab.second;
+      return false;
+    }
+    free_.erase(range);
+    source_.release(slab.first);
+    return true;
+  });
+}
+
+MemoryPool& plain_memory() {
+  // Never destroyed, because images in other static objects may outlive it.
+  static auto& pool = *new MemoryPool({acquire_plain, [](void* slab) { std::free(slab); }}, 32 << 20, 1 << 30);
+  return pool;
+}
+
+}  // namespace tessera

@@ -1,0 +1,96 @@
+#include "core/image/summary.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "core/base/hash.hpp"
+#include "core/cpu/parallel.hpp"
+
+namespace tessera {
+namespace {
+
+struct Sums {
+  double min = std::numeric_limits<double>::infinity(), max = -min, count = 0, sum = 0;
+  Vec3 position, weighted_position;
+
+  void add(const Sums& other) {
+    min = std::min(min, other.min);
+    max = std::max(max, other.max);
+    count += other.count;
+    sum += other.sum;
+    position = position + other.position;
+    weighted_position = weighted_position + other.weighted_position;
+  }
+};
+
+int measured_channels(const Image& image) {
+  return image.metadata().colour ? std::min(3, image.channels()) : image.channels();
+}
+
+template <class T>
+Sums sum_row(const Image& image, std::int64_t row) {
+  const Extent size = image.size();
+  const int channels = measured_channels(image);
+  const T* samples = image.samples<T>().data() + row * size.x * image.channels();
+  const std::uint8_t* validity = image.view().validity;
+  row %= size.rows();
+  Sums sums;
+  for (int x = 0; x < size.x; ++x, samples += image.channels()) {
+    double total = 0;
+    for (int channel = 0; channel < channels; ++channel) total += samples[channel];
+    if (!std::isfinite(total) || (validity && !validity[row * size.x + x])) continue;
+    const auto [least, most] = std::minmax_element(samples, samples + channels);
+    sums.min = std::min<double>(sums.min, *least);
+    sums.max = std::max<double>(sums.max, *most);
+    sums.count += 1;
+    sums.sum += total / channels;
+    sums.position.x += x;
+    sums.weighted_position.x += x * total / channels;
+  }
+  const Vec3 start = centre_of(size.row_start(row));
+  sums.position = sums.position + start * sums.count;
+  sums.weighted_position = sums.weighted_position + start * sums.sum;
+  return sums;
+}
+
+}  // namespace
+
+Summary summarise(const Image& image) {
+  const std::int64_t rows = image.size().rows() * image.frames(), grain = rows_per_piece(image.size().x);
+  std::vector<Sums> pieces(ceil_div(rows, grain));
+  const auto add_row = with_sample_type(image.type(), []<class T>(T) { return &sum_row<T>; });
+  parallel_for(rows, grain, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t row = begin; row < end; ++row) pieces[begin / grain].add(add_row(image, row));
+  });
+  Sums all;
+  for (const Sums& piece : pieces) all.add(piece);
+  if (all.count == 0) return {};
+
+  Summary summary{static_cast<std::int64_t>(all.count), all.min, all.max, all.sum / all.count, {}};
+  if (all.max > all.min) {
+    const Vec3 index = (all.weighted_position - all.position * all.min) * (1 / (all.sum - all.count * all.min));
+    summary.centroid = image.geometry().to_world(index);
+  }
+  return summary;
+}
+
+Interval percentiles(const Image& image, double low, double high) {
+  const std::int64_t count = image.size().count(), wanted = std::min<std::int64_t>(count, 100'000);
+  const SampleView view = image.view();
+  std::vector<float> values;
+  for (std::int64_t i = 0; i < wanted; ++i) {
+    // Scattered rather than evenly spaced, which could follow a single column.
+    const auto voxel = wanted == count ? i : static_cast<std::int64_t>(scramble(i) % count);
+    const float value = view.at(voxel, static_cast<int>(i % measured_channels(image)));
+    if (has_value(value)) values.push_back(value);
+  }
+  if (values.empty()) return {};
+  const auto at = [&](double fraction) {
+    const auto place = values.begin() + std::lround(fraction * static_cast<double>(values.size() - 1));
+    std::nth_element(values.begin(), place, values.end());
+    return *place;
+  };
+  return {at(low), at(high)};
+}
+
+}  // namespace tessera

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <vector>
+
+#include "core/labels/label_image.hpp"
+
+namespace tessera {
+
+/// An edge of the basins' minimum spanning tree: where two lakes meet as the water rises.
+struct Merge {
+  Label a = 0, b = 0;      ///< The basins on either side of the pass.
+  float pass = 0;          ///< Its height.
+  float depth = 0;         ///< The depth of the shallower lake.
+  std::uint32_t size = 0;  ///< The voxels in the basins of the smaller lake.
+
+  bool operator==(const Merge&) const = default;
+};
+
+/// Basins 1 to `basins`, and their merges by rising pass. Parts that no-data separates are never merged.
+struct Hierarchy {
+  Label basins = 0;
+  std::vector<Merge> merges;
+
+  Label fewest_regions() const { return basins - static_cast<Label>(merges.size()); }
+};
+
+/// A grouping of basins into regions.
+struct Cut {
+  std::vector<Label> region_of;  ///< Indexed by basin; 0 stays 0.
+  Label regions = 0;             ///< The largest region number.
+
+  bool operator==(const Cut&) const = default;
+};
+
+/// Fills every lake that is `depth` deep or less. Regions are numbered by their lowest basin.
+Cut cut_by_depth(const Hierarchy& hierarchy, double depth);
+
+/// Keeps the `count` largest lakes apart, or as near to `count` as there can be. Cuts for different counts are nested.
+Cut cut_by_count(const Hierarchy& hierarchy, Label count);
+
+struct Marker {
+  Label basin = 0, label = 0;
+};
+
+/// Floods from the markers, and numbers each region by its marker's label. The first marker in a basin counts.
+Cut cut_by_markers(const Hierarchy& hierarchy, const std::vector<Marker>& markers);
+
+/// `cut` with each of `basins` as a region of its own, numbered after the others.
+Cut split_off(const Cut& cut, const std::vector<Label>& basins);
+
+/// Each voxel's region. Given the relief that was flooded, the higher voxel of each pair that straddles two regions
+/// becomes 0, which draws lines along the crests and leaves every region its floor.
+Image region_labels(const Image& basins, const Cut& cut, const Image& relief = {});
+
+}  // namespace tessera

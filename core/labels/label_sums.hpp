@@ -1,0 +1,39 @@
+#pragma once
+
+#include <stop_token>
+#include <vector>
+
+#include "core/labels/label_image.hpp"
+
+namespace tessera {
+
+/// The size of a label and the intensities under it. Sums can be joined and taken apart as labels are edited.
+struct LabelSums {
+  std::int64_t voxels = 0;
+  std::int64_t measured = 0;  ///< The voxels that have a value.
+  double sum = 0, squares = 0;
+
+  /// NaN if no voxel has a value.
+  double mean() const;
+  /// The population standard deviation.
+  double deviation() const;
+
+  LabelSums& operator+=(const LabelSums& other);
+  LabelSums& operator-=(const LabelSums& other);
+};
+
+/// The sums of the first channel over `count` voxels in a row.
+LabelSums sum_voxels(const Image& intensities, std::int64_t first_voxel, std::int64_t count);
+
+/// The sums of every label up to the largest, indexed by label. Those of label 0 stay empty.
+std::vector<LabelSums> sum_labels(const Image& labels, const Image& intensities, const std::stop_token& stop = {});
+
+/// What one voxel measures: a volume in mL, an area for a 2D image, or nothing if the image is not calibrated.
+struct VoxelMeasure {
+  std::string quantity, unit;
+  double amount = 0;
+};
+
+std::optional<VoxelMeasure> voxel_measure(const Image& image);
+
+}  // namespace tessera
