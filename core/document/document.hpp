@@ -1,0 +1,80 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "core/document/command.hpp"
+
+namespace tessera {
+
+/// The opened images, what has been made from them, and the history of edits. One thread owns it; a job on another
+/// thread works on copies of layers, which later edits leave alone.
+class Document {
+ public:
+  /// The oldest steps are forgotten once the history holds more than `history_bytes`.
+  explicit Document(std::size_t history_bytes = std::size_t{2} << 30) : history_bytes_(history_bytes) {}
+
+  /// Called after every change.
+  std::function<void()> on_change;
+
+  /// From bottom to top. Pointers to layers last until the next change.
+  const std::vector<Layer>& layers() const { return layers_; }
+  const Layer* find(LayerId id) const;
+  /// An opened image and the layers that belong to it, in drawing order.
+  std::vector<const Layer*> family(LayerId source) const;
+  /// The labels made by hand on an opened image, if there are any.
+  const Layer* assigned(LayerId source) const;
+
+  LayerId add(Layer layer);
+  /// Removes a layer, and the layers that belong to it.
+  void remove(LayerId id);
+  /// Adds a task's layers in place of those from its last run on that image, and hides other tasks' labels.
+  /// Returns the id of the first.
+  LayerId add_results(LayerId source, const std::string& task, std::vector<Layer> results);
+  void set_display(LayerId id, const Display& display);
+
+  template <class T>
+  void set(const std::string& step_name, LayerId id, T Layer::* member, std::type_identity_t<T> value) {
+    apply(step_name, std::make_unique<SetMember<T>>(id, member, std::move(value)));
+  }
+  void apply(const std::string& step_name, std::unique_ptr<Command> command);
+
+  /// While one exists, all edits form a single step of the history.
+  class Gesture {
+   public:
+    Gesture(Document& document, std::string name);
+    ~Gesture();
+    Gesture(const Gesture&) = delete;
+    Gesture& operator=(const Gesture&) = delete;
+
+   private:
+    Document& document_;
+  };
+
+  /// The name of the step that would be undone or redone; empty if there is none, or a gesture is under way.
+  std::string undo_name() const;
+  std::string redo_name() const;
+  void undo();
+  void redo();
+  std::size_t history_size() const;
+
+ private:
+  struct Step {
+    std::string name;
+    std::vector<std::unique_ptr<Command>> commands;
+  };
+
+  void close_step();
+  void notify() const;
+
+  std::vector<Layer> layers_;
+  LayerId next_id_ = 1;
+  std::deque<Step> done_, undone_;
+  Step open_;
+  int gestures_ = 0;
+  std::size_t history_bytes_;
+};
+
+}  // namespace tessera

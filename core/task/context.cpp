@@ -1,0 +1,39 @@
+#include "core/task/context.hpp"
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+
+namespace tessera {
+
+void Context::check() const {
+  if (stop.stop_requested()) throw Cancelled();
+}
+
+void Context::report(std::string stage, double fraction, std::optional<double> metric) const {
+  if (on_progress) on_progress({std::move(stage), fraction, metric});
+  check();
+}
+
+void Context::offer_preview(const std::function<Image()>& make_labels) {
+  // Previews may take about a tenth of the run.
+  if (!on_preview || since_preview_.milliseconds() < std::max(200.0, 10 * last_preview_ms_)) return;
+  const Stopwatch watch;
+  const Timing before = timing;
+  on_preview(make_labels());
+  timing = before;
+  last_preview_ms_ = watch.milliseconds();
+  preview_ms_ += last_preview_ms_;
+  since_preview_ = {};
+}
+
+void Context::measure(const std::function<void()>& work) {
+  timing = {};
+  preview_ms_ = 0;
+  since_preview_ = {};
+  const Stopwatch watch;
+  work();
+  timing.total_ms = watch.milliseconds() - preview_ms_;
+}
+
+}  // namespace tessera

@@ -1,0 +1,156 @@
+#include "core/task/parameter.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+
+namespace tessera {
+namespace {
+
+[[noreturn]] void refuse(const Parameter& parameter, const std::string& wanted, const std::string& given) {
+  throw UsageError(text("{} must be {}, not {}", parameter.name, wanted, given));
+}
+
+/// The comma-separated numbers in `spelling`, or none if anything else is there.
+std::vector<double> parse_numbers(const std::string& spelling) {
+  std::vector<double> numbers;
+  const char* end = spelling.data() + spelling.size();
+  for (const char* at = spelling.data();; ++at) {
+    while (at != end && *at == ' ') ++at;
+    const auto parsed = std::from_chars(at, end, numbers.emplace_back());
+    if (parsed.ec != std::errc() || !std::isfinite(numbers.back())) return {};
+    at = parsed.ptr;
+    if (at == end) return numbers;
+    if (*at != ',') return {};
+  }
+}
+
+bool is_whole(double number) { return number == std::floor(number) && std::abs(number) < 2e9; }
+
+Seed parse_seed(const Parameter& parameter, const std::string& spelling) {
+  const std::vector<double> numbers = parse_numbers(spelling);
+  const auto count = std::ssize(numbers);
+  if ((count != 3 && count != 4 && count != 6) ||
+      !std::all_of(numbers.begin(), numbers.begin() + std::min<std::ptrdiff_t>(count, 4), is_whole)) {
+    refuse(parameter, "I,J,K[,LABEL[,LOW,HIGH]] with whole I, J, K and LABEL", "'" + spelling + "'");
+  }
+  Seed seed{nearest_voxel({numbers[0], numbers[1], numbers[2]}), {}, {}};
+  if (count >= 4) seed.label = static_cast<int>(numbers[3]);
+  if (count == 6) seed.range = Interval{numbers[4], numbers[5]};
+  return seed;
+}
+
+void check_interval(const Parameter& parameter, Interval range) {
+  if (range.low <= range.high) return;
+  refuse(parameter, "given with its low bound first", text("{},{}", range.low, range.high));
+}
+
+void check_number(const Parameter& parameter, double number) {
+  if (number >= parameter.minimum && number <= parameter.maximum) return;
+  refuse(parameter, allowed_text(parameter), text("{}", number));
+}
+
+template <class T>
+const T& expect(const Parameter& parameter, const Value& value) {
+  if (!std::holds_alternative<T>(value)) throw UsageError(parameter.name + " was given a value of the wrong type");
+  return std::get<T>(value);
+}
+
+void check(const Parameter& parameter, const Value& value) {
+  switch (parameter.type) {
+    case ParameterType::flag:
+      expect<bool>(parameter, value);
+      break;
+    case ParameterType::integer:
+      check_number(parameter, expect<int>(parameter, value));
+      break;
+    case ParameterType::number:
+      check_number(parameter, expect<double>(parameter, value));
+      break;
+    case ParameterType::choice:
+      if (const auto& choice = expect<std::string>(parameter, value); !std::ranges::count(parameter.choices, choice)) {
+        refuse(parameter, "one of " + allowed_text(parameter), "'" + choice + "'");
+      }
+      break;
+    case ParameterType::intensities:
+      check_interval(parameter, expect<Interval>(parameter, value));
+      break;
+    case ParameterType::seeds:
+      for (const Seed& seed : expect<std::vector<Seed>>(parameter, value)) {
+        if (seed.range) check_interval(parameter, *seed.range);
+        if (const int label = seed.label.value_or(1); label < 1 || label > max_seed_label) {
+          refuse(parameter, text("labelled 1 to {}", max_seed_label), text("{}", label));
+        }
+      }
+      break;
+    case ParameterType::label_layer:
+      expect<NamedImage>(parameter, value);
+      break;
+  }
+}
+
+}  // namespace
+
+bool Arguments::has(const std::string& name) const {
+  const auto found = values_.find(name);
+  return found != values_.end() && !std::holds_alternative<std::monostate>(found->second);
+}
+
+Arguments complete(const std::vector<Parameter>& parameters, const Arguments& given) {
+  for (const auto& entry : given.values()) {
+    if (!std::ranges::count(parameters, entry.first, &Parameter::name)) {
+      throw UsageError("this task has no parameter called " + entry.first);
+    }
+  }
+  Arguments result;
+  for (const Parameter& parameter : parameters) {
+    if (!given.has(parameter.name)) {
+      result.set(parameter.name, parameter.default_value);
+      continue;
+    }
+    if (given.has(parameter.excludes)) {
+      throw UsageError(text("give either {} or {}, not both", parameter.name, parameter.excludes));
+    }
+    Value value = given.values().at(parameter.name);
+    if (const int* whole = std::get_if<int>(&value); whole && parameter.type == ParameterType::number) {
+      value = 1.0 * *whole;
+    }
+    check(parameter, value);
+    result.set(parameter.name, std::move(value));
+  }
+  return result;
+}
+
+Value parse_value(const Parameter& parameter, const std::string& spelling) {
+  const std::vector<double> numbers = parse_numbers(spelling);
+  const std::string quoted = "'" + spelling + "'";
+  switch (parameter.type) {
+    case ParameterType::integer:
+      if (numbers.size() != 1 || !is_whole(numbers[0])) refuse(parameter, "a whole number", quoted);
+      return static_cast<int>(numbers[0]);
+    case ParameterType::number:
+      if (numbers.size() != 1) refuse(parameter, "a number", quoted);
+      return numbers[0];
+    case ParameterType::intensities:
+      if (numbers.size() != 2) refuse(parameter, "LOW,HIGH", quoted);
+      return Interval{numbers[0], numbers[1]};
+    case ParameterType::seeds:
+      return std::vector{parse_seed(parameter, spelling)};
+    default:
+      return spelling;
+  }
+}
+
+std::string allowed_text(const Parameter& parameter) {
+  if (parameter.type == ParameterType::integer || parameter.type == ParameterType::number) {
+    return std::isfinite(parameter.maximum) ? text("{} to {}", parameter.minimum, parameter.maximum)
+                                            : text("at least {}", parameter.minimum);
+  }
+  std::string list;
+  for (const std::string& choice : parameter.choices) list += (list.empty() ? "" : ", ") + choice;
+  return list;
+}
+
+}  // namespace tessera
