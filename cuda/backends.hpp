@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/bcfcm/bcfcm.hpp"
+
+/// A GPU back end, or null in a build without CUDA.
+#ifdef TESSERA_CUDA
+#define TESSERA_GPU_BACKEND(name) ::tessera::gpu::name
+#else
+#define TESSERA_GPU_BACKEND(name) nullptr
+#endif
+
+namespace tessera::gpu {
+
+std::unique_ptr<bcfcm::Backend> bcfcm_backend(Context& context);
+
+}  // namespace tessera::gpu

@@ -1,0 +1,22 @@
+#pragma once
+
+// The GPU as the programs see it. Nothing here needs a CUDA header, a card or a driver.
+
+#include "core/task/runner.hpp"
+
+namespace tessera::gpu {
+
+/// Begins the GPU's start-up in the background, and makes images take pinned memory if it succeeds.
+/// Call it before other threads start, because it sets an environment variable for the driver.
+void start();
+
+/// Starts the GPU if need be, and waits for that.
+const GpuStatus& status();
+
+/// Frees the copies of images kept on the card, so that the next run uploads its input again.
+void forget_images();
+
+/// Makes runs fail with GpuOutOfMemory when they need more than this. 0 lifts the limit.
+void limit_memory(std::size_t bytes);
+
+}  // namespace tessera::gpu

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "core/image/image.hpp"
+#include "cuda/runtime/device.hpp"
+
+namespace tessera::gpu {
+
+/// Pooled device memory, taken and given back in the order of the card's stream.
+class DeviceBytes {
+ public:
+  DeviceBytes() = default;
+  /// Drops images that earlier runs left on the card before it gives up with GpuOutOfMemory.
+  explicit DeviceBytes(std::size_t size);
+  DeviceBytes(DeviceBytes&& other) noexcept { *this = std::move(other); }
+  DeviceBytes& operator=(DeviceBytes&& other) noexcept;
+  ~DeviceBytes();
+
+  void* data() const { return data_; }
+  std::size_t size() const { return size_; }
+
+ private:
+  void* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+/// Copies within the stream's order. A copy to the host has arrived when this returns.
+void copy_bytes(void* to, const void* from, std::size_t size, cudaMemcpyKind kind);
+
+/// An uninitialised array on the card. Its own copies are for control data and count as compute time; images go
+/// through a Session.
+template <class T>
+class DeviceArray {
+ public:
+  DeviceArray() = default;
+  explicit DeviceArray(std::int64_t count) : bytes_(count * sizeof(T)) {}
+  explicit DeviceArray(std::span<const T> values) : bytes_(values.size_bytes()) {
+    copy_bytes(data(), values.data(), values.size_bytes(), cudaMemcpyHostToDevice);
+  }
+  static DeviceArray holding(const T& value) { return DeviceArray(std::span(&value, 1)); }
+
+  T* data() const { return static_cast<T*>(bytes_.data()); }
+  std::int64_t size() const { return static_cast<std::int64_t>(bytes_.size() / sizeof(T)); }
+
+  void fill_bytes(int byte) const {
+    if (size() > 0) check(cudaMemsetAsync(data(), byte, bytes_.size(), card().stream));
+  }
+  T read(std::int64_t index = 0) const {
+    T value;
+    copy_bytes(&value, data() + index, sizeof(T), cudaMemcpyDeviceToHost);
+    return value;
+  }
+  std::vector<T> read_all() const {
+    std::vector<T> values(size());
+    copy_bytes(values.data(), data(), bytes_.size(), cudaMemcpyDeviceToHost);
+    return values;
+  }
+
+ private:
+  DeviceBytes bytes_;
+};
+
+/// The card's copy of an image's samples, which stays for later runs until the image changes or is gone.
+struct Resident {
+  DeviceBytes bytes;
+  bool filled = false;
+};
+
+/// Finds or makes room for an image. It is safe from eviction while the pointer is held.
+std::shared_ptr<Resident> resident_for(const Image& image);
+
+}  // namespace tessera::gpu
