@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+
+#include "io/path.hpp"
+
+namespace tessera::io {
+
+/// Has `write` fill a temporary file beside `path`, and renames it when it is whole.
+/// After a failure there is no partial file, and an earlier file at `path` is as it was.
+void write_atomically(const Path& path, const std::function<void(const Path& temporary)>& write);
+
+/// The same for bytes that are at hand.
+void write_file(const Path& path, std::initializer_list<std::string_view> pieces);
+
+}  // namespace tessera::io

@@ -1,0 +1,125 @@
+#include "io/export/report.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/base/text.hpp"
+#include "core/base/version.hpp"
+#include "core/image/summary.hpp"
+
+namespace tessera::io {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// File names and DICOM text need not be valid UTF-8.
+std::string dump(const Json& json, int indent = 2) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+struct ToJson {
+  Json operator()(std::monostate /*unset*/) const { return nullptr; }
+  Json operator()(const Interval& range) const { return {range.low, range.high}; }
+  Json operator()(const NamedImage& layer) const { return layer.name; }
+  Json operator()(const std::vector<Seed>& seeds) const {
+    Json list = Json::array();
+    for (const Seed& seed : seeds) {
+      Json& entry = list.emplace_back(Json{{"voxel", {seed.at.x, seed.at.y, seed.at.z}}});
+      if (seed.label) entry["label"] = *seed.label;
+      if (seed.range) entry["range"] = (*this)(*seed.range);
+    }
+    return list;
+  }
+  Json operator()(const auto& plain) const { return plain; }
+};
+
+Json run_to_json(const Run& run) {
+  Json json{{"device", run.device == Device::gpu ? "gpu" : "cpu"},
+            {"name", run.name},
+            {"threads", run.threads},
+            {"upload_ms", run.timing.upload_ms},
+            {"compute_ms", run.timing.compute_ms()},
+            {"download_ms", run.timing.download_ms},
+            {"total_ms", run.timing.total_ms}};
+  if (run.device == Device::gpu) json["input_was_resident"] = run.timing.input_was_resident;
+  return json;
+}
+
+/// Between slices it is measured along their normal, which differs from the step under gantry tilt.
+Json spacing_to_json(const Image& image) {
+  const Geometry& geometry = image.geometry();
+  if (geometry.space == Space::pixels) return nullptr;
+  const Json between_slices = image.size().z > 1 ? Json(geometry.voxel_volume() / geometry.pixel_area()) : Json();
+  return {geometry.spacing().x, geometry.spacing().y, between_slices};
+}
+
+}  // namespace
+
+std::string task_report(const Task& task, const Request& request, const Outcome& outcome) {
+  Json report{{"task", task.name},         {"version", version()},
+              {"inputs", Json::array()},   {"parameters", Json::object()},
+              {"results", Json::object()}, {"warnings", Json::array()},
+              {"runs", Json::array()}};
+  for (const NamedImage& input : request.inputs) {
+    report["inputs"].push_back(input.name);
+    for (const std::string& warning : input.image.metadata().warnings) report["warnings"].push_back(warning);
+  }
+  for (const Parameter& parameter : task.parameters) {
+    report["parameters"][parameter.name] = std::visit(ToJson(), outcome.arguments.values().at(parameter.name));
+  }
+  for (const Figure& figure : outcome.result.figures)
+    report["results"][figure.key] = std::visit(ToJson(), figure.value);
+  for (const std::string& warning : outcome.result.warnings) report["warnings"].push_back(warning);
+  for (const Run& run : outcome.runs) report["runs"].push_back(run_to_json(run));
+  if (outcome.agreement) report["agreement"] = *outcome.agreement;
+  return dump(report);
+}
+
+void ImageReport::add(const NamedImage& named) {
+  const Image& image = named.image;
+  const Metadata& metadata = image.metadata();
+  const Summary summary = summarise(image);
+  const auto figure = [&](double value) { return summary.valid_voxels > 0 ? Json(value) : Json(); };
+  Json json{{"name", named.name},
+            {"size", {image.size().x, image.size().y, image.size().z}},
+            {"frames", image.frames()},
+            {"channels", image.channels()},
+            {"type", sample_name(image.type())},
+            {"spacing", spacing_to_json(image)},
+            {"min", figure(summary.min)},
+            {"max", figure(summary.max)},
+            {"mean", figure(summary.mean)}};
+  if (!metadata.modality.empty()) json["modality"] = metadata.modality;
+  if (!metadata.series_uid.empty()) json["series_uid"] = metadata.series_uid;
+  if (!metadata.patient_name.empty()) json["patient_name"] = metadata.patient_name;
+  if (summary.centroid && image.geometry().space == Space::patient) {
+    json["centroid_lps"] = {summary.centroid->x, summary.centroid->y, summary.centroid->z};
+  }
+  json["warnings"] = metadata.warnings;
+  objects_.push_back(dump(json));
+}
+
+std::string ImageReport::json() const {
+  Json images = Json::array();
+  for (const std::string& object : objects_) images.push_back(Json::parse(object));
+  return dump({{"images", images}}) + "\n";
+}
+
+std::string ImageReport::plain() const {
+  // Text stays in JSON's quotes, so that a file's control characters never reach the terminal.
+  const auto spell = [](const Json& value) {
+    return value.is_number_float() ? text("{:.6g}", value.get<double>()) : value.is_null() ? "unknown" : dump(value);
+  };
+  std::string lines;
+  for (const std::string& object : objects_) {
+    if (!lines.empty()) lines += '\n';
+    const Json image = Json::parse(object);
+    for (const auto& [key, value] : image.items()) {
+      std::string values;
+      for (const Json& part : value.is_array() ? value : Json::array({value})) values += " " + spell(part);
+      if (!values.empty()) lines += text("{:<13}{}\n", key, values);
+    }
+  }
+  return lines;
+}
+
+}  // namespace tessera::io

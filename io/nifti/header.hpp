@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "core/image/geometry.hpp"
+
+namespace tessera::io {
+
+/// The fields of a NIfTI-1 or NIfTI-2 header that matter here, under the standard's names.
+struct NiftiHeader {
+  static constexpr std::size_t largest_size = 540;
+
+  bool swapped = false;  ///< The file has the other byte order.
+  bool pair = false;     ///< The voxels are in an .img file.
+  std::array<double, 8> dim{}, pixdim{};
+  double datatype = 0, bitpix = 0, vox_offset = 0, scl_slope = 0, scl_inter = 0, xyzt_units = 0, intent_code = 0;
+  double qform_code = 0, sform_code = 0;
+  std::array<double, 6> quatern{};  ///< b, c and d, then the offset.
+  std::array<double, 12> srow{};
+
+  /// Throws Error if the bytes are no NIfTI header.
+  static NiftiHeader decode(std::span<const std::byte> bytes);
+  /// Everything that comes before the voxels in a single file.
+  std::vector<std::byte> encode() const;
+
+  /// From the sform, else the qform, else the voxel sizes alone.
+  Geometry geometry(std::vector<std::string>& warnings) const;
+  void set_geometry(const Geometry& geometry);
+};
+
+}  // namespace tessera::io

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/task/context.hpp"
+#include "io/path.hpp"
+
+namespace tessera::io {
+
+/// Whether the name ends in .nii, .hdr or .img, with or without .gz.
+bool is_nifti_name(const Path& path);
+
+/// Reads NIfTI-1 or -2, single or as a pair, in either byte order. Scaling is applied; storage order is kept.
+Image read_nifti(const Path& path, Context& context);
+
+/// Writes a single file, compressed if its name ends in .gz: NIfTI-1, or NIfTI-2 if an axis is too long for that.
+void write_nifti(const Image& image, const Path& path, const std::stop_token& stop = {});
+
+}  // namespace tessera::io

@@ -1,0 +1,13 @@
+#pragma once
+
+// One line of JSON, then the samples as they lie in memory (little-endian).
+
+#include "core/image/image.hpp"
+#include "io/path.hpp"
+
+namespace tessera::io {
+
+Image read_raw(const Path& path);
+void write_raw(const Image& image, const Path& path);
+
+}  // namespace tessera::io
