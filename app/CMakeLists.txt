@@ -1,0 +1,11 @@
+find_package(CLI11 REQUIRED)
+
+add_library(tessera_catalogue STATIC catalogue.cpp)
+target_link_libraries(tessera_catalogue PUBLIC tessera_cuda)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(tessera-cli ${cli_sources})
+target_link_libraries(tessera-cli PRIVATE tessera_catalogue tessera_io CLI11::CLI11)
+
+add_executable(tessera window_main.cpp)
+target_link_libraries(tessera PRIVATE tessera_catalogue tessera_ui)

@@ -1,0 +1,26 @@
+#include "app/catalogue.hpp"
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "core/bcfcm/task.hpp"
+#include "cuda/backends.hpp"
+#include "cuda/gpu.hpp"
+
+namespace tessera {
+
+const Catalogue& catalogue() {
+  static const Catalogue all{
+      .tasks = {bcfcm::task(TESSERA_GPU_BACKEND(bcfcm_backend))},
+      .samples = {{"brain", "Brain MRI", "A simulated T1 brain with a bias field", [] { return brain_phantom(); }}},
+      .gpu = gpu::status};
+  return all;
+}
+
+const Task& task_named(const std::string& name) {
+  const auto found = std::ranges::find(catalogue().tasks, name, &Task::name);
+  if (found == catalogue().tasks.end()) throw UsageError("there is no task called " + name);
+  return *found;
+}
+
+}  // namespace tessera

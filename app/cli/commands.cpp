@@ -1,0 +1,123 @@
+#include "app/cli/commands.hpp"
+
+#include "app/cli/console.hpp"
+#include "core/base/text.hpp"
+#include "core/base/version.hpp"
+#include "core/cpu/parallel.hpp"
+#include "core/cpu/processor.hpp"
+#include "core/image/resample.hpp"
+#include "cuda/gpu.hpp"
+#include "io/export/report.hpp"
+#include "io/export/save.hpp"
+#include "io/open.hpp"
+
+namespace tessera::cli {
+namespace {
+
+/// The image under the name that the user typed.
+NamedImage open_input(const std::string& path, Context& context, const std::string& series = {}) {
+  NamedImage input{path, io::open_image(path, context, series).image};
+  warn(input.image.metadata().warnings);
+  return input;
+}
+
+/// All but the layers, so that a mistyped value is caught before any file is read.
+Arguments parse_arguments(const Task& task, const TaskCommand& command) {
+  Arguments arguments;
+  for (const Parameter& parameter : task.parameters) {
+    const auto typed = command.values.find(parameter.name);
+    if (typed == command.values.end() || typed->second.empty()) continue;
+    if (parameter.type == ParameterType::flag) {
+      arguments.set(parameter.name, true);
+    } else if (parameter.type == ParameterType::seeds) {
+      std::vector<Seed> seeds;
+      for (const auto& one : typed->second)
+        seeds.push_back(std::get<std::vector<Seed>>(parse_value(parameter, one))[0]);
+      arguments.set(parameter.name, seeds);
+    } else if (parameter.type == ParameterType::label_layer) {
+      arguments.set(parameter.name, NamedImage{typed->second[0], {}});
+    } else {
+      arguments.set(parameter.name, parse_value(parameter, typed->second[0]));
+    }
+  }
+  return complete(task.parameters, arguments);
+}
+
+}  // namespace
+
+void DeviceFlags::prepare() const {
+  if (device != "cpu") gpu::start();
+}
+
+RunOptions DeviceFlags::options() const {
+  if (device == "cpu") return {DeviceChoice::cpu, threads, {}};
+  const auto choice = device == "auto"  ? DeviceChoice::automatic
+                      : device == "gpu" ? DeviceChoice::gpu
+                                        : DeviceChoice::both;
+  return {choice, threads, gpu::status()};
+}
+
+void run_task_command(const Task& task, const TaskCommand& command, Context& context) {
+  Request request{{}, parse_arguments(task, command)};
+  command.devices.prepare();
+  with_threads(usable_threads(command.devices.threads), [&] {
+    for (const std::string& path : command.inputs) {
+      request.inputs.push_back(open_input(path, context, request.inputs.empty() ? command.series : ""));
+    }
+    for (const Parameter& parameter : task.parameters) {
+      if (parameter.type != ParameterType::label_layer || !request.arguments.has(parameter.name)) continue;
+      request.arguments.set(parameter.name,
+                            open_input(request.arguments.get<NamedImage>(parameter.name).name, context));
+    }
+    const Outcome outcome =
+        io::about_file(command.inputs[0], [&] { return run_task(task, request, command.devices.options(), context); });
+    warn(outcome.result.warnings);
+    io::save_outcome(task, request, outcome, command.folder, context.stop);
+    print(outcome.result.summary + "\n" + timing_text(outcome));
+  });
+}
+
+void info(const std::string& input, const std::string& series, bool json, Context& context) {
+  io::ImageReport report;
+  const auto found = io::of_series(io::find_images(input, context), input, series);
+  std::size_t failures = 0;
+  for (const io::Found& one : found) {
+    try {
+      report.add({one.name, one.read(context)});
+    } catch (const Error& error) {
+      // One bad series should not hide the others.
+      if (++failures == found.size()) throw;
+      warn({error.what()});
+    }
+  }
+  print(json ? report.json() : report.plain());
+}
+
+void convert(const std::string& input, const std::string& output, const std::string& series,
+             const std::string& reference, Context& context) {
+  io::check_ending(output);
+  io::protect_inputs(output, {input, reference});
+  Layer layer{.name = input, .image = open_input(input, context, series).image};
+  Image intensities = layer.image;
+  if (io::has_ending(output, ".csv")) {
+    layer.kind = LayerKind::labels;
+    layer.image = io::about_file(input, [&] { return as_labels(layer.image); });
+    if (reference.empty()) {
+      intensities.set_validity(Image::zeros(SampleType::uint8, layer.image.size()));
+    } else {
+      intensities = open_input(reference, context).image.frame(0);
+      layer.image = on_grid_of(intensities, layer.image);
+    }
+  } else {
+    prepare_layer(layer, intensities);
+  }
+  io::save_layer(layer, intensities, output, context.stop);
+}
+
+void doctor() {
+  const GpuStatus& card = gpu::status();
+  print(text("Tessera {}\nCPU      {}, {} threads\nGPU      {}\n", version(), processor_name(), hardware_threads(),
+             card.available ? card.name : "none, so tasks run on the CPU: " + card.reason));
+}
+
+}  // namespace tessera::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/task/runner.hpp"
+
+namespace tessera::cli {
+
+struct DeviceFlags {
+  std::string device = "auto";
+  int threads = 0;
+
+  /// Begins the GPU's start-up if it will be needed, so that it overlaps with reading the input.
+  void prepare() const;
+  RunOptions options() const;
+};
+
+struct TaskCommand {
+  std::vector<std::string> inputs;
+  std::string folder, series;
+  DeviceFlags devices;
+  /// As typed, by parameter name. A flag has one empty string.
+  std::map<std::string, std::vector<std::string>> values;
+};
+
+void run_task_command(const Task& task, const TaskCommand& command, Context& context);
+void info(const std::string& input, const std::string& series, bool json, Context& context);
+void convert(const std::string& input, const std::string& output, const std::string& series,
+             const std::string& reference, Context& context);
+void demo(const std::string& folder, const DeviceFlags& devices, Context& context);
+void doctor();
+
+}  // namespace tessera::cli

@@ -1,0 +1,55 @@
+#include <filesystem>
+
+#include "app/catalogue.hpp"
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+#include "core/base/text.hpp"
+#include "core/labels/overlap.hpp"
+#include "io/export/save.hpp"
+
+namespace tessera::cli {
+namespace {
+
+/// A task on a sample, and how its labels are scored against the sample's truth.
+struct Demo {
+  std::string task, sample;
+  std::function<Arguments(const Phantom&)> arguments;
+  std::function<std::string(const Phantom&, const Image& labels)> accuracy;
+};
+
+std::vector<Demo> demos() {
+  return {
+      {"bcfcm", "brain", [](const Phantom&) { return Arguments(); },
+       [](const Phantom& brain, const Image& labels) {
+         return text("Dice {:.3f} fluid, {:.3f} grey matter, {:.3f} white matter", dice(labels, 1, brain.truth, 1),
+                     dice(labels, 2, brain.truth, 2), dice(labels, 3, brain.truth, 3));
+       }},
+  };
+}
+
+}  // namespace
+
+void demo(const std::string& folder, const DeviceFlags& devices, Context& context) {
+  devices.prepare();
+  RunOptions options = devices.options();
+  if (options.device == DeviceChoice::automatic) {
+    options.device = options.gpu.available ? DeviceChoice::both : DeviceChoice::threads;
+    if (!options.gpu.available) print(text("No GPU ({}), so all threads race against one.\n\n", options.gpu.reason));
+  }
+  std::map<std::string, Phantom> phantoms;
+  for (const Sample& sample : catalogue().samples) phantoms[sample.name] = sample.make();
+
+  for (const Demo& one : demos()) {
+    const Task& task = task_named(one.task);
+    const Phantom& phantom = phantoms.at(one.sample);
+    const Request request{{{"sample:" + one.sample, phantom.image}}, one.arguments(phantom)};
+    const Outcome outcome = run_task(task, request, options, context);
+    const io::Path place = std::filesystem::absolute(folder) / task.name;
+    io::save_outcome(task, request, outcome, place, context.stop);
+    print(text("{}, on the {} sample ({})\n  {}\n{}  against the truth: {}\n  picture: {}\n\n", task.title, one.sample,
+               size_text(phantom.image.size()), outcome.result.summary, timing_text(outcome),
+               one.accuracy(phantom, layer_voxels(outcome.result.layers[0])), (place / "preview.png").string()));
+  }
+}
+
+}  // namespace tessera::cli
