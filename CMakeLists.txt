@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.28)
 project(Tessera VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TESSERA_CUDA "Build the GPU code" ON)
+option(TESSERA_UNITY "Compile the files of the window and the tests in batches" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -1,6 +1,7 @@
 #include "app/catalogue.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 #include "core/base/error.hpp"
 #include "core/bcfcm/task.hpp"
@@ -10,10 +11,14 @@
 namespace tessera {
 
 const Catalogue& catalogue() {
-  static const Catalogue all{
-      .tasks = {bcfcm::task(TESSERA_GPU_BACKEND(bcfcm_backend))},
-      .samples = {{"brain", "Brain MRI", "A simulated T1 brain with a bias field", [] { return brain_phantom(); }}},
-      .gpu = gpu::status};
+  static const Catalogue all{.tasks = {bcfcm::task(TESSERA_GPU_BACKEND(bcfcm_backend))},
+                             .samples = {{"brain", "Brain MRI", "A simulated T1 brain with a bias field", "bcfcm",
+                                          [] { return brain_phantom(); }}},
+                             .gpu = [] {
+                               static std::once_flag reserved;
+                               std::call_once(reserved, gpu::reserve_pinned_memory);
+                               return gpu::status();
+                             }};
   return all;
 }
 

@@ -10,6 +10,7 @@ const GpuStatus& status() {
 }
 
 void start() {}
+void reserve_pinned_memory() {}
 void forget_images() {}
 void limit_memory(std::size_t /*bytes*/) {}
 

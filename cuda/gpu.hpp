@@ -13,6 +13,10 @@ void start();
 /// Starts the GPU if need be, and waits for that.
 const GpuStatus& status();
 
+/// Pins enough memory for an ordinary scan and its results, which takes a few tenths of a second that the first run
+/// would otherwise pay. Waits for start-up, and does nothing without a GPU.
+void reserve_pinned_memory();
+
 /// Frees the copies of images kept on the card, so that the next run uploads its input again.
 void forget_images();
 

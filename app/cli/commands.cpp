@@ -1,5 +1,6 @@
 #include "app/cli/commands.hpp"
 
+#include "app/catalogue.hpp"
 #include "app/cli/console.hpp"
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
@@ -54,7 +55,7 @@ RunOptions DeviceFlags::options() const {
   const auto choice = device == "auto"  ? DeviceChoice::automatic
                       : device == "gpu" ? DeviceChoice::gpu
                                         : DeviceChoice::both;
-  return {choice, threads, gpu::status()};
+  return {choice, threads, catalogue().gpu()};
 }
 
 void run_task_command(const Task& task, const TaskCommand& command, Context& context) {

@@ -29,7 +29,7 @@ struct Params {
   Field field = Field::smooth;
   double smoothness = 1;    ///< Scales the penalty on the field's curvature.
   double tolerance = 3e-4;  ///< For the centres relative to the largest, and for the field's logarithm.
-  int max_iterations = 40;
+  int max_iterations = 100;
   Foreground foreground = Foreground::automatic;  ///< Used when there is no mask.
   Image mask{};                                   ///< On the image's grid; nonzero voxels are classified.
   bool memberships = false;

@@ -55,26 +55,32 @@ std::optional<float> background_threshold(std::span<const CellSums> sums, const 
   for (int seen = filled[0]; 2 * seen < dim;) seen += filled[++median];
   // A few dim cells are the rim of a masked brain, and ones that are not really dark are tissue in a crop.
   if (best == 0 || dim < bright / 4 || median > bright_level / 4) return {};
-  return floor + width * static_cast<float>(median + 0.5 + 0.15 * (bright_level - median));
+  return floor + width * static_cast<float>(median + 0.5 + 0.07 * (bright_level - median));
 }
 
 /// The bright cells without specks and with their cavities filled; the cells on either side of their edge are judged
 /// voxel by voxel.
 std::vector<Cell> head_cells(Extent size, const std::vector<float>& means, float threshold) {
-  BitVolume head(size);
-  for (std::int64_t row = 0; row < size.rows(); ++row) {
-    for (int x = 0; x < size.x; ++x) {
-      if (means[row * size.x + x] > threshold) head.set(x, row);
+  // A margin keeps the closing from joining the head to the image's border.
+  const Voxel margin{size.x > 1 ? 3 : 0, size.y > 1 ? 3 : 0, size.z > 1 ? 3 : 0};
+  BitVolume head({size.x + 2 * margin.x, size.y + 2 * margin.y, size.z + 2 * margin.z});
+  const auto for_each_cell = [&](const auto& body) {
+    for (std::int64_t row = 0; row < size.rows(); ++row) {
+      const Voxel at = size.row_start(row);
+      const std::int64_t padded_row = at.y + margin.y + std::int64_t{head.size().y} * (at.z + margin.z);
+      for (int x = 0; x < size.x; ++x) body(row * size.x + x, x + margin.x, padded_row);
     }
-  }
-  head = fill_cavities(without_specks(head, 0.05));
+  };
+  for_each_cell([&](std::int64_t cell, int x, std::int64_t row) {
+    if (means[cell] > threshold) head.set(x, row);
+  });
+  // Closing over two cells seals the skull, which is as dark as air and open to it at the ears and the neck.
+  head = eroded(eroded(fill_cavities(dilated(dilated(without_specks(head, 0.05))))));
   const BitVolume inside = eroded(head), near = dilated(head);
   std::vector<Cell> cells(size.count());
-  for (std::int64_t row = 0; row < size.rows(); ++row) {
-    for (int x = 0; x < size.x; ++x) {
-      cells[row * size.x + x] = inside.test(x, row) ? Cell::inside : near.test(x, row) ? Cell::outline : Cell::outside;
-    }
-  }
+  for_each_cell([&](std::int64_t cell, int x, std::int64_t row) {
+    cells[cell] = inside.test(x, row) ? Cell::inside : near.test(x, row) ? Cell::outline : Cell::outside;
+  });
   return cells;
 }
 

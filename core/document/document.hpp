@@ -56,6 +56,7 @@ class Document {
   /// The name of the step that would be undone or redone; empty if there is none, or a gesture is under way.
   std::string undo_name() const;
   std::string redo_name() const;
+  bool in_gesture() const { return gestures_ > 0; }
   void undo();
   void redo();
   std::size_t history_size() const;

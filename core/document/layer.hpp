@@ -27,7 +27,11 @@ struct Display {
   bool visible = true;
   double opacity = 1;
   Interval window{};     ///< Images: the values drawn black and white.
+  int frame = 0;         ///< Images: the one shown.
   bool outline = false;  ///< Labels: borders only.
+  bool surface = false;  ///< Labels: also drawn in 3D.
+
+  bool operator==(const Display&) const = default;
 };
 
 /// How a regions layer groups its basins.
@@ -60,6 +64,7 @@ struct Layer {
   Image relief{};  ///< Kept only if lines are to be drawn between the regions.
 
   bool is_labels() const { return kind != LayerKind::image; }
+  Image shown_frame() const { return image.frame(display.frame); }
   /// The label shown for a value of `image`.
   Label shown(Label stored) const { return grouping.cut ? grouping.cut->region_of[stored] : stored; }
   LabelStyle style(Label label) const {

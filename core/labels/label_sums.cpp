@@ -21,7 +21,7 @@ LabelSums sum_samples(const SampleView& view, std::int64_t first, std::int64_t c
     sum += value;
     squares += value * value;
   }
-  return {count, measured, static_cast<double>(sum), static_cast<double>(squares)};
+  return {count, measured, static_cast<double>(sum), static_cast<double>(squares), first, first + count};
 }
 
 auto summing_function(SampleType type) {
@@ -38,13 +38,16 @@ double LabelSums::deviation() const {
 }
 
 LabelSums& LabelSums::operator+=(const LabelSums& other) {
-  return *this = {voxels + other.voxels, measured + other.measured, sum + other.sum, squares + other.squares};
+  if (voxels == 0 || other.voxels == 0) return voxels == 0 ? *this = other : *this;
+  return *this = {voxels + other.voxels,   measured + other.measured,    sum + other.sum,
+                  squares + other.squares, std::min(begin, other.begin), std::max(end, other.end)};
 }
 
 LabelSums& LabelSums::operator-=(const LabelSums& other) {
   // An emptied label starts from zero again instead of from the rounding that is left.
   if (voxels == other.voxels) return *this = {};
-  return *this = {voxels - other.voxels, measured - other.measured, sum - other.sum, squares - other.squares};
+  return *this = {
+             voxels - other.voxels, measured - other.measured, sum - other.sum, squares - other.squares, begin, end};
 }
 
 LabelSums sum_voxels(const Image& intensities, std::int64_t first_voxel, std::int64_t count) {

@@ -12,6 +12,9 @@ struct LabelSums {
   std::int64_t voxels = 0;
   std::int64_t measured = 0;  ///< The voxels that have a value.
   double sum = 0, squares = 0;
+  std::int64_t begin = 0, end = 0;  ///< No voxel lies outside these offsets, so a search need not either.
+
+  bool operator==(const LabelSums&) const = default;
 
   /// NaN if no voxel has a value.
   double mean() const;

@@ -14,7 +14,7 @@ class Folds {
  public:
   Folds() {
     for (std::uint64_t i = 0; i < waves_.size(); ++i) {
-      waves_[i] = unit({normal(3 * i), normal(3 * i + 1), normal(3 * i + 2)}) * (2 * std::numbers::pi / 34);
+      waves_[i] = unit({normal(3 * i), normal(3 * i + 1), normal(3 * i + 2)}) * (2 * std::numbers::pi / 26);
     }
   }
 
@@ -48,7 +48,7 @@ Surfaces anatomy(Vec3 point, const Folds& folds) {
   const double outer = blend(blend(cerebrum, cerebellum, 10), stem, 8) - 3;
   if (outer > 3) return {outer, outer, outer};
 
-  const double sulci = std::max(folds.distance(point) - 0.7, -cerebrum - 17);
+  const double sulci = std::max(folds.distance(point) - 0.7, -cerebrum - 20);
   const double fissure = std::max(half.x - 1.2, -ellipsoid(point, {0, 0, 6}, {60, 42, 26}));
   const double cortex = std::max({cerebrum, -sulci, -fissure});
   const double leaves = std::max(folds.distance(point * 2.2) / 2.2 - 0.3, -cerebellum - 9);
@@ -67,7 +67,7 @@ double field(Vec3 point) {
 }  // namespace
 
 Phantom brain_phantom(double spacing_mm) {
-  const auto grid = centred_grid({160, 192, 160}, spacing_mm);
+  const auto grid = centred_grid({168, 192, 160}, spacing_mm);
   const Extent size = grid.first;
   Phantom phantom{{SampleType::int16, size, grid.second}, {SampleType::uint8, size, grid.second}};
   phantom.image.metadata().modality = "MR";
@@ -77,7 +77,8 @@ Phantom brain_phantom(double spacing_mm) {
   parallel_for(size.count(), 65536, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t i = begin; i < end; ++i) {
       const Vec3 point = grid.second.to_world(centre_of(size.voxel(i)));
-      const Surfaces to = anatomy(point, folds);
+      // A little off centre and turned, as heads lie; the middle slice then misses the fissure.
+      const Surfaces to = anatomy({point.x + 0.04 * point.y + 7, point.y - 0.04 * point.x, point.z}, folds);
       values[i] = 0;
       truth[i] = to.fluid > 0 ? 0 : to.white < 0 ? 3 : to.grey < 0 ? 2 : 1;
       if (truth[i] == 0) continue;

@@ -16,6 +16,7 @@ struct Phantom {
 /// A phantom as the programs offer it.
 struct Sample {
   std::string name, title, description;
+  std::string task;  ///< The one to try on it first.
   std::function<Phantom()> make;
 };
 

@@ -105,13 +105,15 @@ Arguments complete(const std::vector<Parameter>& parameters, const Arguments& gi
     }
   }
   Arguments result;
+  std::map<std::string, std::string> set_in_group;
   for (const Parameter& parameter : parameters) {
     if (!given.has(parameter.name)) {
       result.set(parameter.name, parameter.default_value);
       continue;
     }
-    if (given.has(parameter.excludes)) {
-      throw UsageError(text("give either {} or {}, not both", parameter.name, parameter.excludes));
+    if (const auto [other, first] = set_in_group.emplace(parameter.group, parameter.name);
+        !first && !parameter.group.empty()) {
+      throw UsageError(text("give either {} or {}, not both", other->second, parameter.name));
     }
     Value value = given.values().at(parameter.name);
     if (const int* whole = std::get_if<int>(&value); whole && parameter.type == ParameterType::number) {

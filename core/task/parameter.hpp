@@ -52,8 +52,8 @@ struct Parameter {
   double minimum = 0, maximum = std::numeric_limits<double>::infinity();
   std::vector<std::string> choices{};
   bool advanced = false;
-  std::string excludes{};  ///< A parameter that may not be set together with this one.
-  Value suggestion{};      ///< What the panel starts with, where that is not the default.
+  std::string group{};  ///< Of the parameters in one group, at most one may be set.
+  Value suggestion{};   ///< What the panel starts with, where that is not the default.
 
   bool optional() const { return std::holds_alternative<std::monostate>(default_value); }
 };

@@ -15,6 +15,8 @@ struct Viewport {
   Vec3 right, down;       ///< Unit vectors.
   double pixel_size = 1;  ///< In world units.
 
+  bool operator==(const Viewport&) const = default;
+
   /// Pixel (0, 0) covers positions 0 to 1.
   Vec3 world_at(double x, double y) const {
     return centre + right * ((x - width / 2.0) * pixel_size) + down * ((y - height / 2.0) * pixel_size);

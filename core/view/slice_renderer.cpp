@@ -74,7 +74,7 @@ float interpolate(const T* samples, Extent size, int channels, Vec3 index) {
 
 template <class T>
 void draw_image(const Layer& layer, const Viewport& viewport, Picture& picture) {
-  const Image& image = layer.image;
+  const Image image = layer.shown_frame();
   const Affine to_index = image.geometry().to_world.inverse();
   const T* samples = image.samples<T>().data();
   const std::uint8_t* validity = image.view().validity;

@@ -10,6 +10,8 @@ namespace tessera {
 struct Highlight {
   Selection selected;
   std::optional<Pick> hovered;
+
+  bool operator==(const Highlight&) const = default;
 };
 
 /// Draws the visible layers, given in drawing order. Each is placed by its own geometry; images are interpolated and

@@ -107,6 +107,11 @@ void check(cudaError_t result, std::source_location where) {
 
 void start() { startup(); }
 
+void reserve_pinned_memory() {
+  constexpr std::size_t bytes = 2 * pinned_slab;
+  if (void* memory = pinned_memory().allocate(bytes)) pinned_memory().deallocate(memory, bytes);
+}
+
 const GpuStatus& status() { return startup().get().status; }
 
 const Card& card() {

@@ -1,0 +1,155 @@
+#include "ui/files.hpp"
+
+#include <QInputDialog>
+#include <QRegularExpression>
+#include <QSettings>
+
+#include "core/image/resample.hpp"
+#include "io/export/save.hpp"
+#include "ui/widgets/controls.hpp"
+
+namespace tessera::ui {
+namespace {
+
+const QStringList image_filters{"All files (*)", "NIfTI (*.nii *.nii.gz *.hdr)", "DICOM (*.dcm *.ima DICOMDIR)"};
+
+io::Path path_of(const QString& path) { return QFile::encodeName(path).toStdString(); }
+
+/// "NIfTI (*.nii.gz)" gives "nii.gz".
+QString ending_of(const QString& filter) { return filter.section("*.", 1, 1).remove(')').trimmed(); }
+
+}  // namespace
+
+Files::Files(Model& model, QWidget* window) : model_(model), window_(window) {
+  jobs_.failed.listen(this, [this](const QString& cause) { model_.said(Severity::error, cause); });
+}
+
+QStringList Files::recent() { return QSettings().value("recent").toStringList(); }
+
+QFileDialog& Files::ask(const QString& title, const QStringList& filters,
+                        const std::function<void(const QString&)>& chosen) {
+  auto* dialog = new QFileDialog(window_, title, QSettings().value("folder").toString());
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setNameFilters(filters);
+  connect(dialog, &QFileDialog::filesSelected, this, [chosen](const QStringList& paths) {
+    for (const QString& path : paths) {
+      QSettings().setValue("folder", QFileInfo(path).absolutePath());
+      chosen(path);
+    }
+  });
+  // Shown once the caller has finished setting it up.
+  QTimer::singleShot(0, dialog, [dialog] { dialog->open(); });
+  return *dialog;
+}
+
+void Files::ask_to_open() {
+  ask("Open images", image_filters, [this](const QString& path) {
+    open(path);
+  }).setFileMode(QFileDialog::ExistingFiles);
+}
+
+void Files::ask_to_open_folder() {
+  ask("Open a folder", {}, [this](const QString& path) { open(path); }).setFileMode(QFileDialog::Directory);
+}
+
+void Files::ask_to_add_labels() {
+  ask("Add labels", image_filters, [this](const QString& path) {
+    add_labels(path);
+  }).setFileMode(QFileDialog::ExistingFile);
+}
+
+void Files::open(const QString& path) {
+  jobs_.start([this, path](Context& context) -> Jobs::Delivery {
+    context.report("Opening", 0);
+    const auto found = io::find_images(path_of(path), context);
+    if (found.size() > 1) return [=, this] { choose_among(found, path); };
+    return adding({found[0].name, found[0].read(context)}, path);
+  });
+}
+
+void Files::choose_among(const std::vector<io::Found>& found, const QString& path) {
+  QStringList names;
+  for (const io::Found& one : found) names << QString("%1.  %2").arg(names.size() + 1).arg(qt(one.name));
+  auto* dialog = new QInputDialog(window_);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setOption(QInputDialog::UseListViewForComboBoxItems);
+  dialog->setLabelText("There are several series. Which one?");
+  dialog->setComboBoxItems(names);
+  connect(dialog, &QInputDialog::textValueSelected, this, [=, this](const QString& name) {
+    jobs_.start([this, path, one = found[names.indexOf(name)]](Context& context) {
+      return adding({one.name, one.read(context)}, path);
+    });
+  });
+  dialog->open();
+}
+
+void Files::open_sample(const Sample& sample) {
+  jobs_.start([this, &sample](Context& context) {
+    context.report("Drawing the sample", 0);
+    return adding({sample.title, sample.make().image}, {});
+  });
+}
+
+Jobs::Delivery Files::adding(NamedImage opened, const QString& path) {
+  Layer layer{.name = std::move(opened.name), .image = std::move(opened.image)};
+  prepare_layer(layer, layer.image);
+  return [this, layer, path] {
+    model_.make_current(model_.document.add(layer));
+    model_.said(Severity::hint, qt("Opened " + layer.name + ", " + size_text(layer.image.size())));
+    for (const std::string& warning : layer.image.metadata().warnings)
+      model_.said(Severity::warning, qt(layer.name + ": " + warning));
+    if (path.isEmpty()) return;
+    opened_paths_.push_back(path_of(path));
+    QStringList paths = QStringList(QFileInfo(path).absoluteFilePath()) + recent();
+    paths.removeDuplicates();
+    QSettings().setValue("recent", paths.mid(0, 8));
+    recent_changed();
+  };
+}
+
+void Files::add_labels(const QString& path) {
+  if (!model_.source()) return;
+  jobs_.start([this, file = path_of(path), source = model_.source_id(),
+               image = model_.source()->shown_frame()](Context& context) {
+    const NamedImage opened = io::open_image(file, context);
+    Layer layer{.name = opened.name,
+                .kind = LayerKind::labels,
+                .image = io::about_file(file, [&] { return on_grid_of(image, as_labels(opened.image)); }),
+                .display = {.opacity = 0.45},
+                .source = source};
+    prepare_layer(layer, image, context.stop);
+    if (layer.sums->size() == 1) throw io::FileError(file, "none of its labels lies in the image on show");
+    return [this, layer, file] {
+      opened_paths_.push_back(file);
+      if (model_.document.find(layer.source)) model_.make_current(model_.document.add(layer));
+    };
+  });
+}
+
+void Files::ask_to_export(const Layer* layer, bool as_table) {
+  if (!layer) return;
+  QStringList filters{"NIfTI (*.nii.gz)", "NIfTI, not compressed (*.nii)", "Picture (*.png)"};
+  if (layer->is_labels()) filters.insert(as_table ? 0 : filters.size(), "Table of labels (*.csv)");
+  QFileDialog& dialog = ask("Export " + qt(layer->name), filters,
+                            [this, id = layer->id](const QString& path) { export_layer(id, path); });
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setDefaultSuffix(ending_of(filters[0]));
+  dialog.selectFile(qt(layer->name).toLower().replace(QRegularExpression("[^\\p{L}\\d]+"), "_"));
+  connect(&dialog, &QFileDialog::filterSelected, this,
+          [&dialog](const QString& filter) { dialog.setDefaultSuffix(ending_of(filter)); });
+}
+
+void Files::export_layer(LayerId id, const QString& path) {
+  const Layer* layer = model_.document.find(id);
+  if (!layer) return;
+  const Layer* source = layer->source != 0 ? model_.document.find(layer->source) : layer;
+  jobs_.start(
+      [this, path, copy = *layer, intensities = source->shown_frame(), inputs = opened_paths_](Context& context) {
+        context.report("Exporting", 0);
+        io::protect_inputs(path_of(path), inputs);
+        io::save_layer(copy, intensities, path_of(path), context.stop);
+        return [this, path] { model_.said(Severity::hint, "Exported " + path); };
+      });
+}
+
+}  // namespace tessera::ui

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <QFileDialog>
+
+#include "core/samples/phantom.hpp"
+#include "io/open.hpp"
+#include "ui/jobs.hpp"
+#include "ui/model.hpp"
+
+namespace tessera::ui {
+
+/// Opening and exporting: the dialogs, and the jobs that do the work.
+class Files : public QObject {
+ public:
+  Files(Model& model, QWidget* window);
+
+  Signal<> recent_changed;
+  static QStringList recent();
+
+  void ask_to_open();
+  void ask_to_open_folder();
+  void open(const QString& path);
+  void open_sample(const Sample& sample);
+  /// Reads labels, such as a brain mask, onto the image on show.
+  void ask_to_add_labels();
+  void add_labels(const QString& path);
+
+  void ask_to_export(const Layer* layer, bool as_table);
+  void export_layer(LayerId id, const QString& path);
+
+  Jobs& jobs() { return jobs_; }
+
+ private:
+  QFileDialog& ask(const QString& title, const QStringList& filters, const std::function<void(const QString&)>& chosen);
+  void choose_among(const std::vector<io::Found>& found, const QString& path);
+  Jobs::Delivery adding(NamedImage opened, const QString& path);
+
+  Model& model_;
+  QWidget* window_;
+  std::vector<io::Path> opened_paths_;
+  Jobs jobs_;
+};
+
+}  // namespace tessera::ui

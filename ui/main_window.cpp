@@ -1,0 +1,214 @@
+#include "ui/main_window.hpp"
+
+#include <QDropEvent>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QScrollArea>
+#include <QSplitter>
+#include <QStackedWidget>
+#include <QStatusBar>
+
+#include "core/base/version.hpp"
+#include "ui/panels/label_panel.hpp"
+#include "ui/panels/layer_panel.hpp"
+#include "ui/panels/readout.hpp"
+#include "ui/panels/task_panel.hpp"
+#include "ui/theme.hpp"
+#include "ui/views/time_bar.hpp"
+#include "ui/views/view_grid.hpp"
+#include "ui/welcome.hpp"
+#include "ui/widgets/banner.hpp"
+
+namespace tessera::ui {
+namespace {
+
+QWidget* stacked(std::initializer_list<QWidget*> widgets, const QWidget* stretching) {
+  auto* column = new QWidget;
+  auto* layout = new QVBoxLayout(column);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  for (QWidget* widget : widgets) layout->addWidget(widget, widget == stretching ? 1 : 0);
+  return column;
+}
+
+void add_icon_button(QToolBar& bar, QAction* action) {
+  bar.addAction(action);
+  bar.widgetForAction(action)->setProperty("toolButtonStyle", Qt::ToolButtonIconOnly);
+}
+
+}  // namespace
+
+MainWindow::MainWindow(const Catalogue& catalogue)
+    : catalogue_(catalogue),
+      tools_(model_),
+      files_(model_, this),
+      views_(new ViewGrid(model_, tools_)),
+      tasks_(new TaskPanel(catalogue, model_, tools_)) {
+  setAcceptDrops(true);
+  setContextMenuPolicy(Qt::NoContextMenu);
+  resize(1500, 920);
+  QToolBar& bar = *addToolBar("Tools");
+  bar.setMovable(false);
+  bar.setIconSize({20, 20});
+  bar.setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  add_file_menu(bar);
+  add_edit_menu(bar);
+  add_other_menus();
+  bar.addSeparator();
+  tools_.add_to(bar);
+  fill_status_bar();
+
+  auto* pages = new QStackedWidget;
+  pages->addWidget(new Welcome(catalogue, files_, [this](const Sample& sample) { open_sample(sample); }));
+  pages->addWidget(make_work_area());
+  setCentralWidget(stacked({new Banner(model_), pages}, pages));
+  model_.changed.listen(this, [this, pages] {
+    pages->setCurrentIndex(model_.source() ? 1 : 0);
+    setWindowTitle(model_.source() ? qt(model_.source()->name) + " - Tessera" : "Tessera");
+  });
+  model_.changed();
+}
+
+MainWindow::~MainWindow() {
+  // The widgets refer to the members, which would otherwise go first.
+  tools_.active().release();
+  delete takeCentralWidget();
+}
+
+bool MainWindow::busy() { return files_.jobs().busy() || tasks_->busy(); }
+
+QAction* MainWindow::needs_image(QAction* action) {
+  model_.changed.listen(action, [this, action] { action->setEnabled(model_.source() != nullptr); });
+  return action;
+}
+
+void MainWindow::add_file_menu(QToolBar& bar) {
+  QMenu& menu = *menuBar()->addMenu("&File");
+  add_icon_button(bar, menu.addAction(icon("open"), "&Open...", QKeySequence::Open, [this] { files_.ask_to_open(); }));
+  menu.addAction("Open &folder...", QKeySequence("Ctrl+Shift+O"), [this] { files_.ask_to_open_folder(); });
+  QMenu* recent = menu.addMenu("Open &recent");
+  connect(&menu, &QMenu::aboutToShow, this, [this, recent] {
+    recent->clear();
+    for (const QString& path : Files::recent())
+      recent->addAction(QString(path).replace("&", "&&"), [this, path] { files_.open(path); });
+    recent->setEnabled(!recent->isEmpty());
+  });
+  QMenu* samples = menu.addMenu("Open &sample");
+  for (const Sample& sample : catalogue_.samples)
+    samples->addAction(qt(sample.title), [this, &sample] { open_sample(sample); });
+  needs_image(menu.addAction("Add &labels...", [this] { files_.ask_to_add_labels(); }));
+  menu.addSeparator();
+  layer_actions_ << needs_image(menu.addAction(icon("export"), "&Export layer...", QKeySequence("Ctrl+E"),
+                                               [this] { files_.ask_to_export(model_.current(), false); }));
+  add_icon_button(bar, layer_actions_.last());
+  layer_actions_ << needs_image(
+      menu.addAction("&Close layer", QKeySequence("Ctrl+W"), [this] { model_.document.remove(model_.current()->id); }));
+  menu.addSeparator();
+  menu.addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
+}
+
+void MainWindow::add_edit_menu(QToolBar& bar) {
+  QMenu& menu = *menuBar()->addMenu("&Edit");
+  const auto add = [&](const QString& verb, const QList<QKeySequence>& keys, auto step, auto step_name) {
+    QAction* action = menu.addAction(icon(qPrintable(verb.toLower())), verb, [this, step] {
+      // Regions may be numbered differently afterwards.
+      model_.select({});
+      (model_.document.*step)();
+    });
+    action->setShortcuts(keys);
+    add_icon_button(bar, action);
+    model_.changed.listen(action, [=, this] {
+      const QString name = qt((model_.document.*step_name)());
+      action->setEnabled(!name.isEmpty());
+      action->setText(name.isEmpty() ? verb : verb + ": " + QString(name).replace("&", "&&"));
+      action->setToolTip(tooltip(verb + " " + name));
+    });
+  };
+  add("Undo", {QKeySequence("Ctrl+Z")}, &Document::undo, &Document::undo_name);
+  add("Redo", {QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")}, &Document::redo, &Document::redo_name);
+}
+
+void MainWindow::add_other_menus() {
+  QMenu& view = *menuBar()->addMenu("&View");
+  needs_image(view.addAction("&Fit to the views", QKeySequence("F"), [this] { views_->fit(); }));
+  QMenu& task = *menuBar()->addMenu("&Task");
+  needs_image(task.addAction("&Run", QKeySequence("Ctrl+R"), [this] { tasks_->run(); }));
+  menuBar()->addMenu("&Help")->addAction("&About Tessera", [this] {
+    QMessageBox::about(this, "About Tessera",
+                       QString("Tessera %1\n\nFor research. It is not a medical device.").arg(version()));
+  });
+}
+
+QWidget* MainWindow::make_work_area() {
+  auto* left = new QSplitter(Qt::Vertical);
+  left->addWidget(new LayerPanel(model_, layer_actions_));
+  left->addWidget(new LabelPanel(model_, [this] { files_.ask_to_export(model_.labels(), true); }, label_actions_));
+  left->setSizes({330, 520});
+  auto* right = new QScrollArea;
+  right->setWidget(tasks_);
+  right->setWidgetResizable(true);
+  right->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  right->setMinimumWidth(330);
+
+  auto* area = new QSplitter;
+  area->addWidget(left);
+  area->addWidget(stacked({views_, new TimeBar(model_)}, views_));
+  area->addWidget(right);
+  area->setStretchFactor(1, 1);
+  area->setSizes({350, 800, 340});
+  for (QSplitter* splitter : {left, area}) splitter->setHandleWidth(2);
+  return area;
+}
+
+void MainWindow::fill_status_bar() {
+  QLabel* hint = make_label({}, "note");
+  hint->setObjectName("hint");
+  hint->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  hint->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  auto* progress = new QProgressBar;
+  progress->setTextVisible(false);
+  progress->setFixedWidth(160);
+  QWidget* working =
+      make_row({progress, make_button("Stop", "Stop opening or exporting.", [this] { files_.jobs().cancel(); })});
+  statusBar()->addWidget(new Readout(model_), 1);
+  statusBar()->addWidget(hint, 1);
+  statusBar()->addPermanentWidget(working);
+  statusBar()->setFixedHeight(working->sizeHint().height() + 4);
+  working->hide();
+
+  model_.said.listen(hint, [hint](Severity severity, const QString& words) {
+    hint->setText(severity == Severity::hint ? words : "");
+  });
+  files_.jobs().progressed.listen(hint, [=](const Progress& report) {
+    hint->setText(qt(report.stage));
+    progress->setValue(qRound(100 * report.fraction));
+  });
+  files_.jobs().cancelled.listen(hint, [hint] { hint->setText("Stopped."); });
+  files_.jobs().busy_changed.listen(hint, [this, working] {
+    // A message about an earlier file would be taken for one about this.
+    if (files_.jobs().busy() && working->isHidden()) findChild<QWidget*>("banner")->hide();
+    working->setVisible(files_.jobs().busy());
+  });
+}
+
+void MainWindow::open_sample(const Sample& sample) {
+  files_.open_sample(sample);
+  tasks_->choose(sample.task);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  if (event->mimeData()->hasUrls()) event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+  for (const QUrl& url : event->mimeData()->urls()) {
+    if (url.isLocalFile()) {
+      files_.open(url.toLocalFile());
+    } else {
+      model_.said(Severity::error, url.toString() + ": only local files can be opened");
+    }
+  }
+}
+
+}  // namespace tessera::ui

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <QMainWindow>
+
+#include "core/task/catalogue.hpp"
+#include "ui/files.hpp"
+#include "ui/tools/toolbox.hpp"
+
+namespace tessera::ui {
+
+class TaskPanel;
+class ViewGrid;
+
+/// Lays the parts out and gives them their menus.
+class MainWindow : public QMainWindow {
+ public:
+  explicit MainWindow(const Catalogue& catalogue);
+  ~MainWindow() override;
+
+  Model& model() { return model_; }
+  Files& files() { return files_; }
+  /// Whether a file or a task is being worked on.
+  bool busy();
+
+ protected:
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
+
+ private:
+  QAction* needs_image(QAction* action);
+  void add_file_menu(QToolBar& bar);
+  void add_edit_menu(QToolBar& bar);
+  void add_other_menus();
+  QWidget* make_work_area();
+  void fill_status_bar();
+  void open_sample(const Sample& sample);
+
+  const Catalogue& catalogue_;
+  Model model_;
+  Toolbox tools_;
+  Files files_;
+  ViewGrid* views_;
+  TaskPanel* tasks_;
+  QList<QAction*> layer_actions_, label_actions_;
+};
+
+}  // namespace tessera::ui

@@ -1,0 +1,106 @@
+#include "ui/model.hpp"
+
+#include <ranges>
+
+namespace tessera::ui {
+
+Model::Model() {
+  telling_.setSingleShot(true);
+  connect(&telling_, &QTimer::timeout, this, [this] { changed(); });
+  document.on_change = [this] {
+    std::erase_if(highlight_.selected, [&](const Pick& pick) { return !document.find(pick.layer); });
+    telling_.start();
+    touch();
+  };
+}
+
+const Layer* Model::current() const {
+  // When the current layer goes, its image takes over, or else the one opened last.
+  const Layer* layer = document.find(current_);
+  if (!layer) layer = document.find(last_source_);
+  for (const Layer& other : std::views::reverse(document.layers())) {
+    if (!layer && other.source == 0) layer = &other;
+  }
+  if (layer) last_source_ = layer->source != 0 ? layer->source : layer->id;
+  return layer;
+}
+
+const Layer* Model::source() const { return current() ? document.find(last_source_) : nullptr; }
+
+void Model::make_current(LayerId id) {
+  const LayerId before = source_id();
+  current_ = id;
+  if (source_id() != before) highlight_ = {};
+  telling_.start();
+  touch();
+}
+
+std::vector<const Layer*> Model::shown() const {
+  auto layers = document.family(source_id());
+  if (!preview_ || preview_->source != source_id()) return layers;
+  std::erase_if(layers, [](const Layer* layer) { return layer->is_labels() && !layer->task.empty(); });
+  layers.push_back(&*preview_);
+  std::ranges::stable_sort(layers, {}, &Layer::kind);
+  return layers;
+}
+
+const Layer* Model::labels() const {
+  if (const Layer* layer = current(); layer && layer->is_labels()) return layer;
+  const auto family = document.family(source_id());
+  for (const Layer* layer : std::views::reverse(family)) {
+    if (layer->is_labels() && layer->display.visible) return layer;
+  }
+  return nullptr;
+}
+
+Voxel Model::cursor() const {
+  if (!source()) return {};
+  const Extent size = source()->image.size();
+  const auto found = cursors_.find(source_id());
+  return found != cursors_.end() ? found->second : Voxel{size.x / 2, size.y / 2, size.z / 2};
+}
+
+Vec3 Model::cursor_world() const {
+  return source() ? source()->image.geometry().to_world(centre_of(cursor())) : Vec3();
+}
+
+void Model::move_cursor(Voxel to) {
+  if (!source()) return;
+  for (int axis = 0; axis < 3; ++axis) to[axis] = std::clamp(to[axis], 0, source()->image.size()[axis] - 1);
+  cursors_[source_id()] = to;
+  redraw();
+}
+
+void Model::select(Selection selection) {
+  if (selection == highlight_.selected) return;
+  highlight_.selected = std::move(selection);
+  telling_.start();
+  touch();
+}
+
+void Model::hover(std::optional<Pick> pick) {
+  if (pick == highlight_.hovered) return;
+  highlight_.hovered = pick;
+  touch();
+}
+
+void Model::set_preview(std::optional<Layer> preview) {
+  if (!preview && !preview_) return;
+  preview_ = std::move(preview);
+  touch();
+}
+
+void Model::change_display(LayerId id, const std::function<void(Display&)>& change) {
+  const Layer* layer = document.find(id);
+  if (!layer) return;
+  Display display = layer->display;
+  change(display);
+  if (display != layer->display) document.set_display(id, display);
+}
+
+void Model::touch() {
+  ++revision_;
+  redraw();
+}
+
+}  // namespace tessera::ui

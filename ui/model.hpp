@@ -1,0 +1,68 @@
+#pragma once
+
+#include <QTimer>
+
+#include "core/document/document.hpp"
+#include "core/view/slice_renderer.hpp"
+#include "ui/signal.hpp"
+
+namespace tessera::ui {
+
+enum class Severity : std::uint8_t { hint, warning, error };
+
+/// The document, and the state that views, panels and tools share while they look at it.
+class Model : public QObject {
+ public:
+  Model();
+
+  Document document;
+
+  /// The document or the current layer has changed. Changes in one turn of the event loop are told once.
+  Signal<> changed;
+  /// Anything that is drawn has changed.
+  Signal<> redraw;
+  /// The pointer is over this world position, or has left the views.
+  Signal<std::optional<Vec3>> pointed;
+  Signal<Severity, QString> said;
+
+  /// The layer chosen in the list, and the opened image that it belongs to. Null only with nothing open.
+  const Layer* current() const;
+  const Layer* source() const;
+  LayerId source_id() const { return source() ? source()->id : 0; }
+  void make_current(LayerId id);
+
+  /// What the views draw, in order: the source, its layers and any preview.
+  std::vector<const Layer*> shown() const;
+  /// The current layer if it holds labels, and otherwise the topmost visible one that does.
+  const Layer* labels() const;
+  /// Counts changes to what the slices show, the crosshair aside.
+  std::uint64_t revision() const { return revision_; }
+
+  /// The crosshair: a voxel of the source.
+  Voxel cursor() const;
+  Vec3 cursor_world() const;
+  void move_cursor(Voxel to);
+
+  const Highlight& highlight() const { return highlight_; }
+  void select(Selection selection);
+  void hover(std::optional<Pick> pick);
+
+  /// Shows a task's unfinished labels in place of the results on their source, without touching the document.
+  void set_preview(std::optional<Layer> preview);
+  const Layer* preview() const { return preview_ ? &*preview_ : nullptr; }
+
+  void change_display(LayerId id, const std::function<void(Display&)>& change);
+
+ private:
+  void touch();
+
+  LayerId current_ = 0;
+  mutable LayerId last_source_ = 0;
+  std::map<LayerId, Voxel> cursors_;
+  Highlight highlight_;
+  std::optional<Layer> preview_;
+  std::uint64_t revision_ = 0;
+  QTimer telling_;
+};
+
+}  // namespace tessera::ui

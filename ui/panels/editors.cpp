@@ -1,0 +1,85 @@
+#include "ui/panels/editors.hpp"
+
+#include <QComboBox>
+
+#include "ui/widgets/controls.hpp"
+
+namespace tessera::ui {
+namespace {
+
+double number_in(const Value& value, double otherwise) {
+  if (const int* whole = std::get_if<int>(&value)) return *whole;
+  return std::holds_alternative<double>(value) ? std::get<double>(value) : otherwise;
+}
+
+Editor number_editor(const Parameter& parameter, const std::function<void()>& edited) {
+  const bool whole = parameter.type == ParameterType::integer;
+  auto* box = new NumberBox(parameter.minimum, std::min(parameter.maximum, 2e9), {}, [edited](double) { edited(); });
+  if (whole) {
+    box->setDecimals(0);
+    box->setStepType(QAbstractSpinBox::DefaultStepType);
+  }
+  if (!parameter.unit.empty()) box->setSuffix(" " + qt(parameter.unit));
+  set_quietly(box, number_in(parameter.suggestion, number_in(parameter.default_value, parameter.minimum)));
+  return {box, [=] { return whole ? Value(static_cast<int>(box->value())) : Value(box->value()); },
+          [box](const Value& value) {
+            set_quietly(box, QString::number(number_in(value, box->value()), 'g', 4).toDouble());
+          }};
+}
+
+Editor choice_editor(const Parameter& parameter, const std::function<void()>& edited) {
+  auto* box = new QComboBox;
+  for (const std::string& choice : parameter.choices) box->addItem(qt(choice));
+  box->setCurrentText(qt(std::get<std::string>(parameter.default_value)));
+  QObject::connect(box, &QComboBox::currentIndexChanged, box, edited);
+  return {box, [box] { return Value(box->currentText().toStdString()); }};
+}
+
+}  // namespace
+
+Editor layer_editor(Model& model, const QString& none, const std::function<bool(const Layer&)>& offered,
+                    const std::function<void()>& edited) {
+  auto* box = new QComboBox;
+  box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  QObject::connect(box, &QComboBox::activated, box, edited);
+  model.changed.listen(box, [=, &model] {
+    const QVariant chosen = box->currentData();
+    box->clear();
+    if (!none.isEmpty()) box->addItem(none, 0);
+    for (const Layer& layer : model.document.layers()) {
+      if (!offered(layer)) continue;
+      const bool elsewhere = layer.source != 0 && layer.source != model.source_id();
+      box->addItem(qt(elsewhere ? layer.name + " of " + model.document.find(layer.source)->name : layer.name),
+                   layer.id);
+    }
+    box->setCurrentIndex(std::max(0, box->findData(chosen)));
+  });
+  return {box, [box, &model]() -> Value {
+            const Layer* layer = model.document.find(box->currentData().toInt());
+            if (!layer) return {};
+            return NamedImage{layer->name, layer->is_labels() ? layer_voxels(*layer) : layer->shown_frame()};
+          }};
+}
+
+Editor make_editor(const Parameter& parameter, Model& model, Toolbox& /*tools*/, const std::function<void()>& edited) {
+  switch (parameter.type) {
+    case ParameterType::flag: {
+      QCheckBox* box = make_check({}, {}, [edited](bool) { edited(); });
+      box->setChecked(std::get<bool>(parameter.default_value));
+      return {box, [box] { return Value(box->isChecked()); }};
+    }
+    case ParameterType::choice:
+      return choice_editor(parameter, edited);
+    case ParameterType::label_layer:
+      return layer_editor(
+          model, "None",
+          [&model](const Layer& layer) {
+            return layer.id != model.source_id() && (layer.is_labels() || layer.source == 0);
+          },
+          edited);
+    default:
+      return number_editor(parameter, edited);
+  }
+}
+
+}  // namespace tessera::ui

@@ -1,0 +1,127 @@
+#include "ui/panels/label_panel.hpp"
+
+#include <QColorDialog>
+#include <QHeaderView>
+#include <QScopedValueRollback>
+
+#include "core/base/text.hpp"
+#include "ui/widgets/controls.hpp"
+
+namespace tessera::ui {
+
+LabelPanel::LabelPanel(Model& model, const std::function<void()>& export_table, const QList<QAction*>& actions)
+    : model_(model), rows_(new LabelRows(model, this)), table_(new QTableView), title_(make_label({}, "heading")) {
+  table_->setObjectName("labels");
+  table_->setModel(rows_);
+  table_->setFont(QFont(font().family(), font().pointSize() - 1));
+  table_->setShowGrid(false);
+  table_->setWordWrap(false);
+  table_->setTabKeyNavigation(false);
+  table_->setEditTriggers(QTableView::DoubleClicked | QTableView::EditKeyPressed);
+  table_->setSelectionBehavior(QTableView::SelectRows);
+  table_->verticalHeader()->hide();
+  table_->verticalHeader()->setDefaultSectionSize(22);
+  QHeaderView& header = *table_->horizontalHeader();
+  header.setHighlightSections(false);
+  header.setMinimumSectionSize(30);
+  header.setDefaultSectionSize(48);
+  header.resizeSection(LabelRows::voxels, 68);
+  header.setSectionResizeMode(LabelRows::name, QHeaderView::Stretch);
+  header.setSortIndicator(LabelRows::name, Qt::AscendingOrder);
+  table_->setSortingEnabled(true);
+  header.setSortIndicatorShown(false);
+  table_->setContextMenuPolicy(Qt::ActionsContextMenu);
+  table_->addAction("Rename", [this] { table_->edit(table_->currentIndex().siblingAtColumn(LabelRows::name)); });
+  table_->addAction("Colour...", [this] { choose_colour(); });
+  table_->addAction("Lock or unlock", [this] { toggle_lock(); });
+  table_->addActions(actions);
+  connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &LabelPanel::take_selection);
+  connect(table_, &QTableView::doubleClicked, this, [this](const QModelIndex& index) {
+    if (index.column() != LabelRows::name) go_to(index.row());
+  });
+  connect(rows_, &LabelRows::modelReset, this, [this] {
+    shown_.clear();
+    show_selection();
+  });
+
+  buttons_ =
+      make_row({make_button("Colour", "Choose a colour for the selected labels.", [this] { choose_colour(); }),
+                make_button("Lock", "Lock or unlock the selected labels. No edit takes voxels from a locked label.",
+                            [this] { toggle_lock(); }),
+                nullptr, make_button("Export CSV", "Write this table to a file.", export_table)});
+  auto* layout = new QVBoxLayout(this);
+  layout->addWidget(title_);
+  layout->addWidget(table_, 1);
+  layout->addWidget(buttons_);
+  title_->setMinimumWidth(1);
+  model.changed.listen(this, [this] { refresh(); });
+}
+
+void LabelPanel::refresh() {
+  rows_->refresh();
+  const Layer* layer = model_.labels();
+  title_->setText(layer ? qt(text("{} ({})", layer->name, count_text(rows_->rowCount({})))).toUpper()
+                        : "NO LABELS YET");
+  buttons_->setEnabled(layer != nullptr);
+  table_->setColumnHidden(LabelRows::measure, !rows_->measured());
+  show_selection();
+}
+
+void LabelPanel::take_selection() {
+  if (updating_) return;
+  shown_.clear();
+  for (const QItemSelectionRange& range : table_->selectionModel()->selection()) {
+    for (int row = range.top(); row <= range.bottom(); ++row) shown_.insert(rows_->pick_of(row));
+  }
+  model_.select(shown_);
+}
+
+void LabelPanel::show_selection() {
+  if (shown_ == model_.highlight().selected) return;
+  shown_ = model_.highlight().selected;
+  const QScopedValueRollback updating(updating_, true);
+  QItemSelection selection;
+  for (const int row : rows_->rows_of(shown_)) {
+    selection.select(rows_->index(row, 0), rows_->index(row, LabelRows::column_count - 1));
+  }
+  table_->selectionModel()->select(selection, QItemSelectionModel::ClearAndSelect);
+  if (!selection.isEmpty())
+    table_->selectionModel()->setCurrentIndex(selection.last().topLeft(), QItemSelectionModel::NoUpdate);
+}
+
+void LabelPanel::go_to(int row) {
+  const Layer* layer = model_.document.find(rows_->layer());
+  const LabelSums& sums = rows_->sums_of(row);
+  if (!layer || sums.voxels == 0) return;
+  // The label's middle voxel in storage order lies in it, which its centroid need not.
+  with_labels(layer->image, [&](auto stored) {
+    std::int64_t at = sums.begin;
+    for (std::int64_t seen = 0; at + 1 < sums.end; ++at) {
+      if (layer->shown(stored[at]) == rows_->pick_of(row).label && 2 * ++seen >= sums.voxels) break;
+    }
+    model_.move_cursor(layer->image.size().voxel(at));
+  });
+}
+
+void LabelPanel::choose_colour() {
+  const Layer* layer = model_.document.find(rows_->layer());
+  const auto rows = rows_->rows_of(shown_);
+  if (!layer || rows.empty()) return model_.said(Severity::hint, "Select a label first.");
+  auto* dialog = new QColorDialog(QColor(layer->style(rows_->pick_of(rows[0]).label).colour), this);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  connect(dialog, &QColorDialog::colorSelected, this, [this](const QColor& colour) {
+    rows_->restyle("Colour label", rows_->rows_of(shown_),
+                   [&](LabelStyle& style) { style.colour = colour.rgb() & 0xFFFFFF; });
+  });
+  dialog->open();
+}
+
+void LabelPanel::toggle_lock() {
+  const Layer* layer = model_.document.find(rows_->layer());
+  const auto rows = rows_->rows_of(shown_);
+  if (!layer || rows.empty()) return model_.said(Severity::hint, "Select a label first.");
+  const bool lock = !layer->style(rows_->pick_of(rows[0]).label).locked;
+  rows_->restyle(lock ? "Lock label" : "Unlock label", rows, [&](LabelStyle& style) { style.locked = lock; });
+}
+
+}  // namespace tessera::ui

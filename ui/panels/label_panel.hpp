@@ -1,0 +1,33 @@
+#pragma once
+
+#include <QLabel>
+#include <QTableView>
+
+#include "ui/panels/label_rows.hpp"
+
+namespace tessera::ui {
+
+/// The label table. Its selection is the one in the views.
+class LabelPanel : public QWidget {
+ public:
+  /// `actions` follow the table's own in its context menu.
+  LabelPanel(Model& model, const std::function<void()>& export_table, const QList<QAction*>& actions);
+
+ private:
+  void refresh();
+  void take_selection();
+  void show_selection();
+  void go_to(int row);
+  void choose_colour();
+  void toggle_lock();
+
+  Model& model_;
+  LabelRows* rows_;
+  QTableView* table_;
+  QLabel* title_;
+  QWidget* buttons_;
+  Selection shown_;
+  bool updating_ = false;
+};
+
+}  // namespace tessera::ui

@@ -1,0 +1,149 @@
+#include "ui/panels/label_rows.hpp"
+
+#include <QPainter>
+
+#include "core/base/text.hpp"
+#include "ui/theme.hpp"
+#include "ui/widgets/controls.hpp"
+
+namespace tessera::ui {
+namespace {
+
+QString figure_text(double value) {
+  if (std::isnan(value)) return {};
+  return std::abs(value) >= 1000 ? qt(count_text(std::llround(value))) : QString::number(value, 'g', 4);
+}
+
+QIcon style_icon(const LabelStyle& style) {
+  QIcon square = swatch(QColor(style.colour));
+  if (!style.locked) return square;
+  QPixmap locked = square.pixmap(32, 32, QIcon::Disabled);
+  QPainter painter(&locked);
+  painter.fillRect(6, 6, 20, 20, colours::well);
+  icon("lock").paint(&painter, 2, 2, 28, 28);
+  return locked;
+}
+
+}  // namespace
+
+void LabelRows::refresh() {
+  const Layer* layer = model_.labels();
+  const Layer none{};
+  const Layer& shown = layer ? *layer : none;
+  if (shown.id != layer_ || shown.sums != stored_sums_ || shown.grouping.cut != cut_ ||
+      shown.styles.size() != style_count_) {
+    std::tie(stored_sums_, cut_, style_count_) = std::tuple(shown.sums, shown.grouping.cut, shown.styles.size());
+    measure_ = voxel_measure(shown.image);
+    sums_ = layer_sums(shown);
+    if (!shown.styles.empty()) sums_.resize(std::max<std::size_t>(sums_.size(), shown.styles.rbegin()->first + 1));
+    // A reset would lose the scroll position and any cell being edited.
+    if (std::vector<Label> labels = sorted_labels(layer); shown.id != layer_ || labels != labels_) {
+      beginResetModel();
+      layer_ = shown.id;
+      labels_ = std::move(labels);
+      endResetModel();
+    }
+  }
+  if (!labels_.empty()) Q_EMIT dataChanged(index(0, 0), index(rowCount({}) - 1, column_count - 1));
+}
+
+std::vector<Label> LabelRows::sorted_labels(const Layer* layer) const {
+  std::vector<Label> labels;
+  for (Label label = 1; label < sums_.size(); ++label) {
+    if (sums_[label].voxels > 0 || (layer->kind == LayerKind::assigned && layer->styles.contains(label)))
+      labels.push_back(label);
+  }
+  if (sort_column_ != name) {
+    std::vector<double> keys(sums_.size());
+    for (const Label label : labels) keys[label] = std::fmax(figure(label, sort_column_), -HUGE_VAL);
+    std::ranges::stable_sort(labels, {}, [&](Label label) { return keys[label]; });
+  }
+  if (sort_order_ == Qt::DescendingOrder) std::ranges::reverse(labels);
+  return labels;
+}
+
+std::vector<int> LabelRows::rows_of(const Selection& picks) const {
+  std::vector<int> rows;
+  for (int row = 0; !picks.empty() && row < rowCount({}); ++row) {
+    if (picks.contains(pick_of(row))) rows.push_back(row);
+  }
+  return rows;
+}
+
+double LabelRows::figure(Label label, int column) const {
+  const LabelSums& sums = sums_[label];
+  if (column == mean) return sums.mean();
+  if (column == deviation) return sums.deviation();
+  return static_cast<double>(sums.voxels) * (column == measure && measure_ ? measure_->amount : 1);
+}
+
+QVariant LabelRows::data(const QModelIndex& index, int role) const {
+  const Layer* layer = model_.document.find(layer_);
+  if (!layer) return {};
+  const Label label = labels_[index.row()];
+  if (index.column() != name) {
+    if (role == Qt::TextAlignmentRole) return int{Qt::AlignRight | Qt::AlignVCenter};
+    return role == Qt::DisplayRole ? figure_text(figure(label, index.column())) : QVariant();
+  }
+  const LabelStyle style = layer->style(label);
+  switch (role) {
+    case Qt::DisplayRole:
+    case Qt::EditRole:
+      return qt(style.name);
+    case Qt::ToolTipRole:
+      return tooltip(
+          qt(text("{}\nValue {}{}. Double-click to rename.", style.name, label, style.locked ? ", locked" : "")));
+    case Qt::DecorationRole:
+      return style_icon(style);
+    case Qt::CheckStateRole:
+      return style.visible ? Qt::Checked : Qt::Unchecked;
+    default:
+      return {};
+  }
+}
+
+QVariant LabelRows::headerData(int section, Qt::Orientation orientation, int role) const {
+  if (orientation != Qt::Horizontal) return {};
+  if (role == Qt::TextAlignmentRole)
+    return static_cast<int>((section == name ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
+  const QString unit = measure_ ? qt(measure_->unit).replace('2', QChar(0xB2)) : "";
+  const QStringList titles{"Name", "Voxels", unit, "Mean", "SD"};
+  const QStringList helps{"Tick a label to show it.", "The number of voxels.", "The size in " + unit + ".",
+                          "The mean value of the opened image.", "The standard deviation of its values."};
+  return role == Qt::DisplayRole   ? titles[section]
+         : role == Qt::ToolTipRole ? helps[section] + " Click to sort."
+                                   : QVariant();
+}
+
+Qt::ItemFlags LabelRows::flags(const QModelIndex& index) const {
+  return QAbstractTableModel::flags(index) |
+         (index.column() == name ? Qt::ItemIsEditable | Qt::ItemIsUserCheckable : Qt::NoItemFlags);
+}
+
+bool LabelRows::setData(const QModelIndex& index, const QVariant& value, int role) {
+  if (role == Qt::CheckStateRole) {
+    const bool visible = value.toInt() == Qt::Checked;
+    restyle(visible ? "Show label" : "Hide label", {index.row()}, [&](LabelStyle& style) { style.visible = visible; });
+  } else if (!value.toString().isEmpty()) {
+    restyle("Rename label", {index.row()}, [&](LabelStyle& style) { style.name = value.toString().toStdString(); });
+  }
+  return true;
+}
+
+void LabelRows::restyle(const char* step_name, const std::vector<int>& rows,
+                        const std::function<void(LabelStyle&)>& change) {
+  const Layer* layer = model_.document.find(layer_);
+  if (!layer) return;
+  LabelStyles styles = layer->styles;
+  for (const int row : rows) change(styles[labels_[row]] = layer->style(labels_[row]));
+  if (styles != layer->styles) model_.document.set(step_name, layer_, &Layer::styles, std::move(styles));
+}
+
+void LabelRows::sort(int column, Qt::SortOrder order) {
+  sort_column_ = column;
+  sort_order_ = order;
+  stored_sums_.reset();
+  refresh();
+}
+
+}  // namespace tessera::ui

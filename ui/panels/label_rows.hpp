@@ -1,0 +1,53 @@
+#pragma once
+
+#include <QAbstractTableModel>
+
+#include "ui/model.hpp"
+
+namespace tessera::ui {
+
+/// The labels of one layer as a table. Cells are made as they are shown, so a million rows cost little.
+class LabelRows : public QAbstractTableModel {
+ public:
+  enum Column : std::uint8_t { name, voxels, measure, mean, deviation, column_count };
+
+  LabelRows(Model& model, QObject* parent) : QAbstractTableModel(parent), model_(model) {}
+
+  /// Follows the model's label layer.
+  void refresh();
+  LayerId layer() const { return layer_; }
+  bool measured() const { return measure_.has_value(); }
+  Pick pick_of(int row) const { return {layer_, labels_[row]}; }
+  const LabelSums& sums_of(int row) const { return sums_[labels_[row]]; }
+  /// The rows of those picks that are in the table, ascending.
+  std::vector<int> rows_of(const Selection& picks) const;
+
+  /// Changes the styles of some labels as one step of the history.
+  void restyle(const char* step_name, const std::vector<int>& rows, const std::function<void(LabelStyle&)>& change);
+
+  int rowCount(const QModelIndex& parent) const override {
+    return parent.isValid() ? 0 : static_cast<int>(labels_.size());
+  }
+  int columnCount(const QModelIndex& /*parent*/) const override { return column_count; }
+  QVariant data(const QModelIndex& index, int role) const override;
+  QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+  Qt::ItemFlags flags(const QModelIndex& index) const override;
+  bool setData(const QModelIndex& index, const QVariant& value, int role) override;
+  void sort(int column, Qt::SortOrder order) override;
+
+ private:
+  double figure(Label label, int column) const;
+  std::vector<Label> sorted_labels(const Layer* layer) const;
+
+  Model& model_;
+  LayerId layer_ = 0;
+  std::shared_ptr<const void> stored_sums_, cut_;
+  std::size_t style_count_ = 0;
+  std::vector<LabelSums> sums_;
+  std::vector<Label> labels_;
+  std::optional<VoxelMeasure> measure_;
+  int sort_column_ = name;
+  Qt::SortOrder sort_order_ = Qt::AscendingOrder;
+};
+
+}  // namespace tessera::ui

@@ -1,0 +1,112 @@
+#include "ui/panels/parameter_form.hpp"
+
+#include <QToolButton>
+
+#include "core/base/error.hpp"
+#include "ui/theme.hpp"
+#include "ui/widgets/controls.hpp"
+
+namespace tessera::ui {
+namespace {
+
+QFormLayout* new_form(QWidget* parent) {
+  auto* form = new QFormLayout(parent);
+  form->setContentsMargins({});
+  form->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
+  return form;
+}
+
+QToolButton* fold_for(QWidget* folded) {
+  auto* fold = new QToolButton;
+  fold->setObjectName("Advanced");
+  fold->setText("Advanced");
+  fold->setToolTip("Parameters that seldom need changing.");
+  fold->setProperty("role", "fold");
+  fold->setCheckable(true);
+  fold->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  fold->setIconSize({10, 10});
+  const auto unfold = [=](bool open) {
+    fold->setIcon(icon(open ? "down" : "right"));
+    folded->setVisible(open);
+  };
+  QObject::connect(fold, &QToolButton::toggled, fold, unfold);
+  unfold(false);
+  return fold;
+}
+
+}  // namespace
+
+ParameterForm::ParameterForm(const Task& task, Model& model, Toolbox& tools) : task_(task) {
+  setObjectName(qt(task.name));
+  auto* folded = new QWidget(this);
+  QFormLayout *main = new_form(this), *advanced = new_form(folded);
+  add_inputs(*main, model);
+  for (const Parameter& parameter : task.parameters)
+    add_row(parameter.advanced ? *advanced : *main, parameter, model, tools);
+  main->addRow(fold_for(folded));
+  main->addRow(folded);
+}
+
+void ParameterForm::add_inputs(QFormLayout& form, Model& model) {
+  for (const std::string& input : task_.inputs) {
+    // Results lie on the first input's grid, so that is one of the images on show; the others come from elsewhere.
+    const auto offered = [&model, first = inputs_.empty()](const Layer& layer) {
+      return !layer.is_labels() && first == (layer.id == model.source_id() || layer.source == model.source_id());
+    };
+    QWidget* box = inputs_.emplace_back(layer_editor(model, {}, offered, [this] { edited(); })).widget;
+    box->setObjectName(qt(input));
+    box->setToolTip(inputs_.size() == 1 ? "The image to work on." : "Another opened image.");
+    form.addRow(qt(input).first(1).toUpper() + qt(input).sliced(1), box);
+  }
+}
+
+void ParameterForm::add_row(QFormLayout& form, const Parameter& parameter, Model& model, Toolbox& tools) {
+  const std::size_t index = rows_.size();
+  Row& row = rows_.emplace_back(&parameter, make_editor(parameter, model, tools, [this, index] { use(index, true); }));
+  const std::string allowed = parameter.type == ParameterType::choice ? "" : allowed_text(parameter);
+  const QString help = qt(parameter.help + (allowed.empty() ? "" : "\nAllowed: " + allowed + " " + parameter.unit));
+  QWidget* title = nullptr;
+  if (!parameter.group.empty() || (parameter.optional() && row.editor.show)) {
+    title = row.used = make_check(qt(parameter.title), {}, [this, index](bool on) { use(index, on); });
+    row.used->setChecked(!std::holds_alternative<std::monostate>(parameter.suggestion));
+  } else {
+    title = make_label(qt(parameter.title));
+  }
+  row.editor.widget->setObjectName(qt(parameter.name));
+  row.editor.widget->setAccessibleName(qt(parameter.title));
+  for (QWidget* widget : {title, row.editor.widget}) widget->setToolTip(tooltip(help));
+  if (!row.editor.wide) return form.addRow(title, row.editor.widget);
+  form.addRow(title);
+  form.addRow(row.editor.widget);
+}
+
+void ParameterForm::use(std::size_t row, bool used) {
+  const std::string& group = rows_[row].parameter->group;
+  for (const Row& other : rows_) {
+    if (used && !group.empty() && other.parameter->group == group) other.used->setChecked(false);
+  }
+  if (rows_[row].used) rows_[row].used->setChecked(used);
+  edited();
+}
+
+Request ParameterForm::request() const {
+  Request request;
+  for (const Editor& input : inputs_) {
+    const Value value = input.value();
+    if (!std::holds_alternative<NamedImage>(value))
+      throw Error("open the " + task_.inputs[request.inputs.size()] + " image first");
+    request.inputs.push_back(std::get<NamedImage>(value));
+  }
+  for (const Row& row : rows_) {
+    if (!row.used || row.used->isChecked()) request.arguments.set(row.parameter->name, row.editor.value());
+  }
+  return request;
+}
+
+void ParameterForm::show_chosen(const Arguments& chosen) {
+  for (const Row& row : rows_) {
+    if (row.editor.show && chosen.has(row.parameter->name)) row.editor.show(chosen.values().at(row.parameter->name));
+  }
+}
+
+}  // namespace tessera::ui

@@ -1,0 +1,64 @@
+#include "ui/panels/readout.hpp"
+
+#include "core/base/text.hpp"
+#include "ui/widgets/controls.hpp"
+
+namespace tessera::ui {
+namespace {
+
+std::string place_text(const Image& image, Voxel at) {
+  const Vec3 world = image.geometry().to_world(centre_of(at));
+  std::string place =
+      image.size().z > 1 ? text("Voxel {}, {}, {}", at.x, at.y, at.z) : text("Pixel {}, {}", at.x, at.y);
+  if (image.geometry().space != Space::patient) return place;
+  place += "     ";
+  for (int axis = 0; axis < 3; ++axis)
+    place += text("{} {:.1f}  ", (world[axis] < 0 ? "RAI" : "LPS")[axis], std::abs(world[axis]));
+  return place + "mm";
+}
+
+std::string value_text(const Layer& layer, Voxel at) {
+  const Image image = layer.shown_frame();
+  if (!has_value(image.view().at(image.size().offset(at)))) return "no data";
+  std::string values;
+  for (int channel = 0; channel < std::min(image.channels(), 6); ++channel) {
+    const double value = image.value(at, channel);
+    values += (channel > 0 ? ", " : "") + (is_integer(image.type()) ? text("{:.0f}", value) : text("{:.5g}", value));
+  }
+  return values + (image.channels() > 6 ? ", ..." : image.metadata().modality == "CT" ? " HU" : "");
+}
+
+}  // namespace
+
+Readout::Readout(Model& model) : model_(model) {
+  setObjectName("readout");
+  setTextFormat(Qt::PlainText);
+  setContentsMargins(8, 0, 8, 0);
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  model.redraw.listen(this, [this] { refresh(); });
+  model.pointed.listen(this, [this](std::optional<Vec3> world) {
+    pointer_ = world;
+    refresh();
+  });
+}
+
+void Readout::refresh() {
+  const Layer* source = model_.source();
+  if (!source) return clear();
+  const Vec3 world = pointer_.value_or(model_.cursor_world());
+  const Voxel at = nearest_voxel(source->image.geometry().to_world.inverse()(world));
+  if (!source->image.size().contains(at)) return setText("Outside the image");
+  std::string line = place_text(source->image, at);
+  for (const Layer* layer : model_.shown()) {
+    if (layer == source) {
+      line += "      Value " + value_text(*layer, at);
+    } else if (layer->display.visible && !layer->is_labels()) {
+      line += tessera::text("      {} {}", layer->name, value_text(*layer, at));
+    } else if (const Label label = layer->display.visible ? label_at(*layer, world) : 0; label != 0) {
+      line += "      " + layer->style(label).name;
+    }
+  }
+  setText(qt(line));
+}
+
+}  // namespace tessera::ui

@@ -1,0 +1,54 @@
+#include "ui/tools/toolbox.hpp"
+
+#include <QActionGroup>
+
+#include "ui/theme.hpp"
+#include "ui/tools/viewing_tools.hpp"
+#include "ui/widgets/controls.hpp"
+
+namespace tessera::ui {
+
+Toolbox::Toolbox(Model& model) : model_(model) {
+  for (const auto make : {crosshair_tool, contrast_tool}) tools_.push_back(make(model));
+}
+
+void Toolbox::add_to(QToolBar& bar) {
+  auto* group = new QActionGroup(this);
+  for (std::size_t i = 0; i < tools_.size(); ++i) {
+    const Tool::Description& tool = tools_[i]->description();
+    QAction* button = buttons_.emplace_back(group->addAction(icon(tool.icon), tool.name));
+    button->setCheckable(true);
+    button->setShortcut(QString::number(i + 1));
+    button->setToolTip(tooltip(QString("%1 (%2)\n%3").arg(tool.name, QString::number(i + 1), tool.help)));
+    connect(button, &QAction::triggered, this, [this, i] { activate(i); });
+    bar.addAction(button);
+  }
+  bar.addSeparator();
+  for (const auto& tool : tools_) {
+    QWidget* options = tool->make_options();
+    options_.push_back(options ? bar.addWidget(options) : nullptr);
+  }
+  activate(0);
+  group->setEnabled(false);
+  model_.changed.listen(this, [this, group] { group->setEnabled(model_.source() != nullptr); });
+}
+
+void Toolbox::choose(const QString& name) {
+  for (std::size_t i = 0; i < tools_.size(); ++i) {
+    if (tools_[i]->description().name == name) activate(i);
+  }
+}
+
+void Toolbox::activate(std::size_t index) {
+  active().release();
+  active().hover(nullptr);
+  active_ = index;
+  buttons_[index]->setChecked(true);
+  for (std::size_t i = 0; i < options_.size(); ++i) {
+    if (options_[i]) options_[i]->setVisible(i == index);
+  }
+  if (model_.source()) model_.said(Severity::hint, active().description().help);
+  model_.redraw();
+}
+
+}  // namespace tessera::ui

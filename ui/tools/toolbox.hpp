@@ -1,0 +1,30 @@
+#pragma once
+
+#include <QToolBar>
+#include <memory>
+
+#include "ui/tools/tool.hpp"
+
+namespace tessera::ui {
+
+/// The tools, and which of them has the left button.
+class Toolbox : public QObject {
+ public:
+  explicit Toolbox(Model& model);
+
+  /// Adds a button for each tool, with a digit as its key, and then the active tool's options.
+  void add_to(QToolBar& bar);
+
+  Tool& active() const { return *tools_[active_]; }
+  void choose(const QString& name);
+
+ private:
+  void activate(std::size_t index);
+
+  Model& model_;
+  std::vector<std::unique_ptr<Tool>> tools_;
+  std::vector<QAction*> buttons_, options_;
+  std::size_t active_ = 0;
+};
+
+}  // namespace tessera::ui

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "ui/tools/tool.hpp"
+
+namespace tessera::ui {
+
+std::unique_ptr<Tool> crosshair_tool(Model& model);
+std::unique_ptr<Tool> contrast_tool(Model& model);
+
+}  // namespace tessera::ui

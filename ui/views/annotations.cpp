@@ -1,0 +1,82 @@
+#include "ui/views/annotations.hpp"
+
+#include "ui/theme.hpp"
+#include "ui/widgets/controls.hpp"
+
+namespace tessera::ui {
+namespace {
+
+/// Each line is where another view's slice cuts this one, in that view's colour.
+void draw_crosshair(QPainter& painter, const Model& model, const SliceView& view) {
+  const Image& image = model.source()->image;
+  const int own_axis = view.plane().axis();
+  const QPointF centre = view.position_of(model.cursor_world());
+  for (const Orientation other : {Orientation::axial, Orientation::coronal, Orientation::sagittal}) {
+    const int axis = SlicePlane(image, other).axis();
+    if (axis == own_axis) continue;
+    const Vec3 along = image.geometry().to_world.axes[3 - axis - own_axis];
+    const QLineF line = QLineF(centre, view.position_of(model.cursor_world() + along)).unitVector();
+    QColor colour = orientation_colour(other);
+    colour.setAlpha(140);
+    painter.setPen(QPen(colour, 1));
+    for (const int side : {-1, 1}) painter.drawLine(line.pointAt(side * 9), line.pointAt(side * 2e4));
+  }
+}
+
+void draw_letters(QPainter& painter, const QRectF& area, const SlicePlane& plane) {
+  const auto letters = [&](int alignment, Vec3 direction) {
+    draw_caption(painter, area, alignment, qt(direction_letters(direction)), colours::ink);
+  };
+  letters(Qt::AlignRight | Qt::AlignVCenter, plane.right());
+  letters(Qt::AlignLeft | Qt::AlignVCenter, plane.right() * -1);
+  letters(Qt::AlignBottom | Qt::AlignHCenter, plane.down());
+  letters(Qt::AlignTop | Qt::AlignHCenter, plane.down() * -1);
+}
+
+void draw_scale_bar(QPainter& painter, const QRectF& area, double pixel_size, const QString& unit_name) {
+  const double most = pixel_size * std::min(140.0, area.width() / 4),
+               decade = std::pow(10, std::floor(std::log10(most)));
+  const double span = decade * (most >= 5 * decade ? 5 : most >= 2 * decade ? 2 : 1);
+  const QPointF right = area.bottomRight() - QPointF(0, 3), left = right - QPointF(span / pixel_size, 0), tick(0, -4);
+  const QPolygonF bar{left + tick, left, right, right + tick};
+  for (const QPen& pen : {QPen(QColor(0, 0, 0, 150), 3), QPen(colours::ink, 1)}) {
+    painter.setPen(pen);
+    painter.drawPolyline(bar);
+  }
+  draw_caption(painter, area.adjusted(0, 0, -4, -7), Qt::AlignRight | Qt::AlignBottom,
+               QString("%1 %2").arg(span).arg(unit_name), colours::ink);
+}
+
+}  // namespace
+
+QColor orientation_colour(Orientation orientation) {
+  return std::array{colours::red, colours::green, colours::amber}[static_cast<int>(orientation)];
+}
+
+void draw_caption(QPainter& painter, const QRectF& area, int alignment, const QString& words, QColor colour) {
+  painter.setPen(QColor(0, 0, 0, 200));
+  for (const QPointF shift : {QPointF(1, 1), QPointF(-1, 0), QPointF(0, -1)}) {
+    painter.drawText(area.translated(shift), alignment, words);
+  }
+  painter.setPen(colour);
+  painter.drawText(area, alignment, words);
+}
+
+void annotate(QPainter& painter, const Model& model, const SliceView& view) {
+  const Image& image = model.source()->image;
+  const SlicePlane plane = view.plane();
+  const QRectF area = view.rect().adjusted(9, 6, -9, -6);
+  const bool patient = image.geometry().space == Space::patient;
+  if (image.size().z > 1) {
+    draw_crosshair(painter, model, view);
+    draw_caption(painter, area, Qt::AlignLeft | Qt::AlignTop, patient ? orientation_name(plane.orientation()) : "Slice",
+                 orientation_colour(plane.orientation()));
+    draw_caption(painter, area, Qt::AlignRight | Qt::AlignTop,
+                 QString("%1 / %2").arg(model.cursor()[plane.axis()] + 1).arg(image.size()[plane.axis()]),
+                 colours::faint);
+  }
+  if (patient) draw_letters(painter, area, plane);
+  draw_scale_bar(painter, area, view.viewport().pixel_size, patient ? "mm" : "px");
+}
+
+}  // namespace tessera::ui

@@ -1,0 +1,167 @@
+#include "ui/views/scene.hpp"
+
+#include <vtkActor.h>
+#include <vtkAutoInit.h>
+#include <vtkCamera.h>
+#include <vtkImageData.h>
+#include <vtkLightKit.h>
+#include <vtkMatrix4x4.h>
+#include <vtkOutlineSource.h>
+#include <vtkPlaneSource.h>
+#include <vtkPolyDataMapper.h>
+#include <vtkProperty.h>
+#include <vtkRenderWindow.h>
+#include <vtkRenderer.h>
+#include <vtkTexture.h>
+#include <vtkUnsignedCharArray.h>
+
+#include <numbers>
+
+#include "core/base/error.hpp"
+#include "core/view/slice_renderer.hpp"
+#include "ui/theme.hpp"
+
+VTK_MODULE_INIT(vtkRenderingOpenGL2)
+
+namespace tessera::ui {
+namespace {
+
+using Actor = vtkSmartPointer<vtkActor>;
+
+Actor actor_of(vtkPolyData* shape) {
+  const vtkNew<vtkPolyDataMapper> mapper;
+  mapper->SetInputData(shape);
+  mapper->ScalarVisibilityOff();
+  auto actor = Actor::New();
+  actor->SetMapper(mapper);
+  return actor;
+}
+
+Actor box_actor(const Image& image) {
+  const vtkNew<vtkOutlineSource> box;
+  box->SetBounds(-0.5, image.size().x - 0.5, -0.5, image.size().y - 0.5, -0.5, image.size().z - 0.5);
+  box->Update();
+  Actor actor = actor_of(box->GetOutput());
+  actor->SetUserMatrix(vtk_matrix(image.geometry().to_world));
+  actor->GetProperty()->SetColor(0.24, 0.27, 0.32);
+  actor->GetProperty()->LightingOff();
+  return actor;
+}
+
+/// Near-black pixels are left out, so that the air around the subject hides nothing.
+vtkSmartPointer<vtkImageData> texture_of(const Picture& picture) {
+  auto texture = vtkSmartPointer<vtkImageData>::New();
+  texture->SetDimensions(picture.width, picture.height, 1);
+  texture->AllocateScalars(VTK_UNSIGNED_CHAR, 4);
+  auto* bytes = static_cast<std::uint8_t*>(texture->GetScalarPointer());
+  for (const std::uint32_t pixel : picture.pixels) {
+    for (const int shift : {16, 8, 0}) *bytes++ = pixel >> shift & 0xFF;
+    *bytes++ = (pixel & 0xF0F0F0) != 0 ? 255 : 0;
+  }
+  return texture;
+}
+
+Actor slice_actor(const std::vector<const Layer*>& layers, Orientation orientation, Voxel through) {
+  constexpr int side = 512;
+  const SlicePlane plane(layers.front()->image, orientation);
+  const Viewport view = plane.fit(through[plane.axis()], side, side);
+  const Vec3 origin = view.world_at(0, 0), right = view.world_at(side, 0), down = view.world_at(0, side);
+  const vtkNew<vtkPlaneSource> square;
+  square->SetOrigin(origin.x, origin.y, origin.z);
+  square->SetPoint1(right.x, right.y, right.z);
+  square->SetPoint2(down.x, down.y, down.z);
+  square->Update();
+  const vtkNew<vtkTexture> texture;
+  texture->SetInputData(texture_of(render_slice(layers, view)));
+  Actor actor = actor_of(square->GetOutput());
+  actor->SetTexture(texture);
+  actor->ForceOpaqueOn();  // Clear pixels are discarded, so the slices need no sorting.
+  // Each slice has its own shade, which tells them apart where they meet.
+  const double shade = 1 - 0.14 * static_cast<int>(orientation);
+  actor->GetProperty()->SetColor(shade, shade, shade);
+  actor->GetProperty()->LightingOff();
+  return actor;
+}
+
+}  // namespace
+
+double diameter_of(const Image& image) {
+  return length(image.geometry().to_world.direction(centre_of({image.size().x, image.size().y, image.size().z})));
+}
+
+struct Scene::Parts {
+  vtkSmartPointer<vtkRenderWindow> window;
+  vtkNew<vtkRenderer> renderer;
+  vtkNew<vtkLightKit> lights;
+  std::vector<Actor> volume;
+  std::map<vtkPolyData*, Actor> surfaces;
+  Vec3 centre;
+  double diameter = 1;
+};
+
+Scene::Scene() : parts_(std::make_unique<Parts>()) {
+  vtkObject::GlobalWarningDisplayOff();
+  parts_->window = vtkSmartPointer<vtkRenderWindow>::New();
+  parts_->window->SetOffScreenRendering(1);
+  parts_->window->SetMultiSamples(0);
+  if (!parts_->window->SupportsOpenGL())
+    throw Error("The 3D view needs OpenGL 3.2, which this display does not offer.");
+  parts_->window->AddRenderer(parts_->renderer);
+  parts_->renderer->SetBackground(colours::canvas.redF(), colours::canvas.greenF(), colours::canvas.blueF());
+  parts_->lights->AddLightsToRenderer(parts_->renderer);
+}
+
+Scene::~Scene() = default;
+
+void Scene::show_volume(const std::vector<const Layer*>& layers, std::optional<Voxel> slices_through) {
+  const Image& image = layers.front()->image;
+  parts_->centre =
+      image.geometry().to_world(centre_of({image.size().x - 1, image.size().y - 1, image.size().z - 1}) * 0.5);
+  parts_->diameter = diameter_of(image);
+  for (const Actor& actor : parts_->volume) parts_->renderer->RemoveActor(actor);
+  parts_->volume = {box_actor(image)};
+  for (const Orientation orientation : {Orientation::axial, Orientation::coronal, Orientation::sagittal}) {
+    if (slices_through) parts_->volume.push_back(slice_actor(layers, orientation, *slices_through));
+  }
+  for (const Actor& actor : parts_->volume) parts_->renderer->AddActor(actor);
+}
+
+void Scene::show_surfaces(const std::vector<Surface>& surfaces) {
+  // An actor whose mesh is still wanted is kept, and with it the mesh's copy on the graphics card.
+  std::map<vtkPolyData*, Actor> wanted;
+  for (const Surface& surface : surfaces) {
+    auto kept = parts_->surfaces.extract(surface.mesh.Get());
+    const Actor& actor = wanted[surface.mesh.Get()] = kept ? kept.mapped() : actor_of(surface.mesh.Get());
+    const QColor colour(surface.colour);
+    actor->GetProperty()->SetColor(colour.redF(), colour.greenF(), colour.blueF());
+    actor->GetProperty()->SetAmbient(0.12);
+    actor->GetProperty()->SetSpecular(0.2);
+    actor->GetProperty()->SetSpecularPower(30);
+    parts_->renderer->AddActor(actor);
+  }
+  for (const auto& unwanted : parts_->surfaces) parts_->renderer->RemoveActor(unwanted.second);
+  parts_->surfaces = std::move(wanted);
+}
+
+QImage Scene::render(const Orbit& orbit, QSize size) {
+  constexpr double view_angle = 20;
+  const double narrowness = std::max(1.0, 1.0 * size.height() / size.width());
+  const double distance = 0.45 * parts_->diameter * narrowness / std::tan(view_angle * std::numbers::pi / 360);
+  const Vec3 focus = parts_->centre + orbit.pan, eye = focus + orbit.towards_eye() * distance, up = orbit.up();
+  vtkCamera& camera = *parts_->renderer->GetActiveCamera();
+  camera.SetViewAngle(view_angle / orbit.zoom);
+  camera.SetFocalPoint(focus.x, focus.y, focus.z);
+  camera.SetPosition(eye.x, eye.y, eye.z);
+  camera.SetViewUp(up.x, up.y, up.z);
+  parts_->renderer->ResetCameraClippingRange();
+  parts_->window->SetSize(size.width(), size.height());
+  parts_->window->Render();
+
+  const vtkNew<vtkUnsignedCharArray> pixels;
+  parts_->window->GetPixelData(0, 0, size.width() - 1, size.height() - 1, 1, pixels);
+  const QImage upside_down(pixels->GetPointer(0), size.width(), size.height(), qsizetype{3} * size.width(),
+                           QImage::Format_RGB888);
+  return upside_down.convertToFormat(QImage::Format_RGB32).flipped();
+}
+
+}  // namespace tessera::ui

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <QImage>
+#include <memory>
+
+#include "core/document/layer.hpp"
+#include "ui/views/surfaces.hpp"
+
+namespace tessera::ui {
+
+/// A camera that circles a point, with the patient's head up.
+struct Orbit {
+  double azimuth = 0.6, elevation = 0.35;  ///< Radians; at 0 it looks at the patient's front.
+  double zoom = 1;
+  Vec3 pan;
+
+  Vec3 towards_eye() const {
+    return {std::sin(azimuth) * std::cos(elevation), -std::cos(azimuth) * std::cos(elevation), std::sin(elevation)};
+  }
+  Vec3 right() const { return {std::cos(azimuth), std::sin(azimuth), 0}; }
+  Vec3 up() const { return cross(towards_eye(), right()); }
+};
+
+/// The diameter of the sphere that holds an image.
+double diameter_of(const Image& image);
+
+/// The 3D view's contents, drawn off screen by VTK. One thread must make, use and destroy it.
+class Scene {
+ public:
+  /// Throws Error if there is no usable OpenGL.
+  Scene();
+  ~Scene();
+  Scene(const Scene&) = delete;
+  Scene& operator=(const Scene&) = delete;
+
+  /// The box of the first layer, and if asked for, the three slices through a voxel.
+  void show_volume(const std::vector<const Layer*>& layers, std::optional<Voxel> slices_through);
+  void show_surfaces(const std::vector<Surface>& surfaces);
+  QImage render(const Orbit& orbit, QSize size);
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace tessera::ui

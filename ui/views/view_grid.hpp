@@ -1,0 +1,28 @@
+#pragma once
+
+#include <QGridLayout>
+
+#include "ui/views/slice_view.hpp"
+#include "ui/views/volume_view.hpp"
+
+namespace tessera::ui {
+
+/// Three slices and 3D for a volume, or one large view for a 2D image. A double click maximises a view.
+class ViewGrid : public QWidget {
+ public:
+  ViewGrid(Model& model, Toolbox& tools);
+
+  void fit();
+
+ private:
+  void toggle_maximised(QWidget* view);
+  void arrange();
+
+  Model& model_;
+  QGridLayout* grid_;
+  std::array<SliceView*, 3> slices_{};
+  VolumeView* volume_;
+  QWidget* maximised_ = nullptr;
+};
+
+}  // namespace tessera::ui

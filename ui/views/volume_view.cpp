@@ -1,0 +1,168 @@
+#include "ui/views/volume_view.hpp"
+
+#include <QMouseEvent>
+#include <future>
+
+#include "ui/theme.hpp"
+#include "ui/views/annotations.hpp"
+#include "ui/views/scene.hpp"
+#include "ui/widgets/controls.hpp"
+
+namespace tessera::ui {
+
+struct VolumeView::State {
+  Orbit orbit;
+  std::vector<Surface> surfaces;
+  bool slices_stale = true;
+  SurfaceMaker maker;            ///< Belongs to the meshing thread.
+  std::unique_ptr<Scene> scene;  ///< Belongs to the drawing thread.
+};
+
+VolumeView::VolumeView(Model& model) : model_(model), state_(std::make_unique<State>()) {
+  setObjectName("3D");
+  setAccessibleName("3D view");
+  setMinimumSize(120, 120);
+  slices_ = make_check("Slices", "Show the three slices in 3D.", [this](bool) {
+    slices_chosen_ = state_->slices_stale = true;
+    request_picture();
+  });
+  slices_->setChecked(true);
+  (new QVBoxLayout(this))->addWidget(slices_, 0, Qt::AlignRight | Qt::AlignTop);
+
+  for (QTimer* timer : {&slices_settled_, &labels_settled_}) timer->setSingleShot(true);
+  model.redraw.listen(this, [this] { slices_settled_.start(60); });
+  model.changed.listen(this, [this] { labels_settled_.start(200); });
+  connect(&labels_settled_, &QTimer::timeout, this, &VolumeView::mesh);
+  connect(&slices_settled_, &QTimer::timeout, this, [this] {
+    state_->slices_stale = true;
+    if (slices_->isChecked()) request_picture();
+  });
+  drawing_.busy_changed.listen(this, [this] { draw_next(); });
+  meshing_.busy_changed.listen(this, [this] { update(); });
+  meshing_.failed.listen(this,
+                         [this](const QString& cause) { model_.said(Severity::error, "No 3D surface: " + cause); });
+  drawing_.failed.listen(this, [this](const QString& cause) {
+    problem_ = cause;
+    slices_->hide();
+    update();
+  });
+}
+
+VolumeView::~VolumeView() {
+  // OpenGL objects must go on the thread that made them.
+  picture_stale_ = false;
+  std::promise<void> gone;
+  drawing_.start([&](Context&) -> Jobs::Delivery {
+    state_->scene.reset();
+    gone.set_value();
+    return {};
+  });
+  gone.get_future().wait();
+}
+
+void VolumeView::fit() {
+  state_->orbit = {};
+  request_picture();
+}
+
+bool VolumeView::up_to_date() const {
+  return !slices_settled_.isActive() && !labels_settled_.isActive() && !meshing_.busy() && !drawing_.busy();
+}
+
+void VolumeView::mesh() {
+  if (!isVisible() || !problem_.isEmpty() || model_.document.in_gesture()) return;
+  std::vector<Layer> layers;
+  for (const Layer* layer : model_.document.family(model_.source_id())) {
+    if (layer->is_labels() && layer->display.visible && layer->display.surface) layers.push_back(*layer);
+  }
+  meshing_.cancel();
+  meshing_.start([this, layers](Context& context) {
+    return [this, surfaces = state_->maker.surfaces_of(layers, context.stop)] {
+      // Slices would hide the surfaces, so they give way unless the user has said otherwise.
+      if (!slices_chosen_) slices_->setChecked(surfaces.empty());
+      state_->surfaces = surfaces;
+      state_->slices_stale = true;
+      request_picture();
+    };
+  });
+}
+
+void VolumeView::request_picture() {
+  picture_stale_ = true;
+  draw_next();
+}
+
+void VolumeView::draw_next() {
+  if (!picture_stale_ || drawing_.busy() || !isVisible() || !model_.source() || !problem_.isEmpty()) return;
+  picture_stale_ = false;
+  std::vector<Layer> layers;
+  if (std::exchange(state_->slices_stale, false)) {
+    for (const Layer* layer : model_.shown()) layers.push_back(*layer);
+  }
+  const auto through = slices_->isChecked() ? std::optional(model_.cursor()) : std::nullopt;
+  drawing_.start([this, layers, through, surfaces = state_->surfaces, orbit = state_->orbit,
+                  pixels = size() * devicePixelRatioF()](Context&) mutable {
+    if (!state_->scene) state_->scene = std::make_unique<Scene>();
+    std::vector<const Layer*> pointers;
+    for (const Layer& layer : layers) pointers.push_back(&layer);
+    if (!layers.empty()) state_->scene->show_volume(pointers, through);
+    layers.clear();  // While they are held, an edit has to copy their voxels.
+    state_->scene->show_surfaces(surfaces);
+    return [this, picture = state_->scene->render(orbit, pixels)] {
+      picture_ = picture;
+      update();
+    };
+  });
+}
+
+void VolumeView::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(this);
+  painter.fillRect(rect(), colours::canvas);
+  const QRectF area = rect().adjusted(9, 6, -9, -6);
+  if (!problem_.isEmpty())
+    return draw_caption(painter, area, int{Qt::AlignCenter} | Qt::TextWordWrap, problem_, colours::faint);
+  painter.drawImage(rect(), picture_);
+  draw_caption(painter, area, Qt::AlignLeft | Qt::AlignTop, meshing_.busy() ? "3D  (meshing)" : "3D", colours::blue);
+  if (!model_.source() || model_.source()->image.geometry().space != Space::patient) return;
+
+  painter.setRenderHint(QPainter::Antialiasing);
+  const QPointF corner = area.bottomLeft() + QPointF(34, -32);
+  for (const Vec3 direction : {Vec3{1, 0, 0}, Vec3{0, -1, 0}, Vec3{0, 0, 1}}) {
+    const QPointF arm(dot(direction, state_->orbit.right()), -dot(direction, state_->orbit.up()));
+    painter.setPen(colours::faint);
+    painter.drawLine(corner, corner + 20 * arm);
+    draw_caption(painter, {corner + 29 * arm - QPointF(10, 10), QSizeF(20, 20)}, Qt::AlignCenter,
+                 qt(direction_letters(direction)), colours::ink);
+  }
+}
+
+void VolumeView::resizeEvent(QResizeEvent* /*event*/) { request_picture(); }
+
+void VolumeView::showEvent(QShowEvent* /*event*/) { labels_settled_.start(0); }
+
+void VolumeView::mousePressEvent(QMouseEvent* event) { last_at_ = event->position(); }
+
+void VolumeView::mouseMoveEvent(QMouseEvent* event) {
+  const QPointF moved = event->position() - std::exchange(last_at_, event->position());
+  Orbit& orbit = state_->orbit;
+  if (event->buttons().testFlag(Qt::RightButton)) return zoom(std::exp(-moved.y() / 150));
+  if (event->buttons().testFlag(Qt::LeftButton)) {
+    orbit.azimuth -= moved.x() / 110;
+    orbit.elevation = std::clamp(orbit.elevation + moved.y() / 110, -1.57, 1.57);
+  } else if (model_.source()) {
+    const double pixel_size = 0.9 * diameter_of(model_.source()->image) / (orbit.zoom * std::min(width(), height()));
+    orbit.pan = orbit.pan + (orbit.up() * moved.y() - orbit.right() * moved.x()) * pixel_size;
+  }
+  request_picture();
+}
+
+void VolumeView::mouseDoubleClickEvent(QMouseEvent* /*event*/) { double_clicked(); }
+
+void VolumeView::wheelEvent(QWheelEvent* event) { zoom(std::pow(1.15, event->angleDelta().y() / 120.0)); }
+
+void VolumeView::zoom(double factor) {
+  state_->orbit.zoom = std::clamp(state_->orbit.zoom * factor, 0.3, 50.0);
+  request_picture();
+}
+
+}  // namespace tessera::ui

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <QCheckBox>
+#include <QWidget>
+
+#include "ui/jobs.hpp"
+#include "ui/model.hpp"
+
+namespace tessera::ui {
+
+/// The slices and the labels' surfaces in 3D. Meshing and drawing have a thread each, so neither holds up the window.
+class VolumeView : public QWidget {
+ public:
+  explicit VolumeView(Model& model);
+  ~VolumeView() override;
+
+  Signal<> double_clicked;
+
+  void fit();
+  /// Whether the picture shows the document as it is now.
+  bool up_to_date() const;
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
+  void showEvent(QShowEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseDoubleClickEvent(QMouseEvent* event) override;
+  void wheelEvent(QWheelEvent* event) override;
+
+ private:
+  struct State;
+
+  void mesh();
+  void request_picture();
+  void draw_next();
+  void zoom(double factor);
+
+  Model& model_;
+  std::unique_ptr<State> state_;
+  QCheckBox* slices_;
+  QTimer slices_settled_, labels_settled_;
+  QImage picture_;
+  QString problem_;
+  QPointF last_at_;
+  bool picture_stale_ = false, slices_chosen_ = false;
+  Jobs meshing_, drawing_;
+};
+
+}  // namespace tessera::ui

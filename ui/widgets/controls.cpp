@@ -1,0 +1,86 @@
+#include "ui/widgets/controls.hpp"
+
+#include <QTextDocument>
+#include <QWheelEvent>
+
+namespace tessera::ui {
+
+QString tooltip(const QString& plain) { return Qt::convertFromPlainText(plain, Qt::WhiteSpaceNormal); }
+
+QLabel* make_label(const QString& words, const char* role) {
+  auto* label = new QLabel;
+  label->setTextFormat(Qt::PlainText);
+  label->setText(words);
+  label->setProperty("role", role);
+  return label;
+}
+
+QLabel* make_paragraph(const QString& words, const char* role) {
+  QLabel* label = make_label(words, role);
+  label->setWordWrap(true);
+  label->setMinimumWidth(1);
+  if (words.isEmpty()) label->hide();
+  return label;
+}
+
+void show_text(QLabel* label, const QString& words) {
+  label->setText(words);
+  label->setVisible(!words.isEmpty());
+}
+
+QPushButton* make_button(const QString& title, const QString& help, const std::function<void()>& clicked) {
+  auto* button = new QPushButton(title);
+  button->setObjectName(title);
+  button->setToolTip(tooltip(help));
+  QObject::connect(button, &QPushButton::clicked, button, clicked);
+  return button;
+}
+
+QCheckBox* make_check(const QString& title, const QString& help, const std::function<void(bool)>& clicked) {
+  auto* box = new QCheckBox(title);
+  box->setObjectName(title);
+  box->setToolTip(tooltip(help));
+  QObject::connect(box, &QCheckBox::clicked, box, clicked);
+  return box;
+}
+
+QSlider* make_slider(int maximum, const QString& help, const std::function<void(int)>& moved) {
+  auto* slider = new QSlider(Qt::Horizontal);
+  slider->setMaximum(maximum);
+  slider->setToolTip(tooltip(help));
+  QObject::connect(slider, &QSlider::valueChanged, slider, moved);
+  return slider;
+}
+
+QWidget* make_row(std::initializer_list<QWidget*> widgets) {
+  auto* row = new QWidget;
+  auto* layout = new QHBoxLayout(row);
+  layout->setContentsMargins({});
+  layout->setSpacing(6);
+  for (QWidget* widget : widgets) widget ? layout->addWidget(widget) : layout->addStretch();
+  return row;
+}
+
+NumberBox::NumberBox(double low, double high, const QString& help, const std::function<void(double)>& changed) {
+  setLocale(QLocale::c());
+  setDecimals(12);
+  setRange(std::max(low, -1e15), std::min(high, 1e15));
+  setStepType(AdaptiveDecimalStepType);
+  setKeyboardTracking(false);
+  setFocusPolicy(Qt::StrongFocus);
+  setToolTip(tooltip(help));
+  connect(this, &QDoubleSpinBox::valueChanged, this, changed);
+}
+
+QString NumberBox::textFromValue(double number) const {
+  return QString::number(number, 'f', QLocale::FloatingPointShortest);
+}
+
+void NumberBox::wheelEvent(QWheelEvent* event) { hasFocus() ? QDoubleSpinBox::wheelEvent(event) : event->ignore(); }
+
+QImage as_qimage(const Picture& picture) {
+  return {reinterpret_cast<const uchar*>(picture.pixels.data()), picture.width, picture.height,
+          QImage::Format_ARGB32_Premultiplied};
+}
+
+}  // namespace tessera::ui

@@ -1,0 +1,59 @@
+#pragma once
+
+// Small controls in the window's manner. Every one takes a tooltip, and no text is ever read as markup.
+
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QDoubleSpinBox>
+#include <QLabel>
+#include <QPushButton>
+#include <QSlider>
+#include <functional>
+
+#include "core/view/picture.hpp"
+
+namespace tessera::ui {
+
+inline QString qt(const std::string& utf8) { return QString::fromStdString(utf8); }
+
+/// Plain text as a tooltip that wraps.
+QString tooltip(const QString& plain);
+
+/// `role` is one of those in resources/theme.qss.
+QLabel* make_label(const QString& words = {}, const char* role = "");
+/// A label that wraps, and hides itself while it is empty if it is set through `show_text`.
+QLabel* make_paragraph(const QString& words = {}, const char* role = "note");
+void show_text(QLabel* label, const QString& words);
+
+QPushButton* make_button(const QString& title, const QString& help, const std::function<void()>& clicked);
+/// `clicked` and `moved` are called only for the user's changes, as long as code uses `set_quietly`.
+QCheckBox* make_check(const QString& title, const QString& help, const std::function<void(bool)>& clicked);
+QSlider* make_slider(int maximum, const QString& help, const std::function<void(int)>& moved);
+
+template <class Control, class Value>
+void set_quietly(Control* control, Value value) {
+  const QSignalBlocker quiet(control);
+  control->setValue(value);
+}
+
+/// Widgets side by side; a null one is a stretch.
+QWidget* make_row(std::initializer_list<QWidget*> widgets);
+
+/// A spin box for numbers of any size, shown without trailing zeros.
+class NumberBox : public QDoubleSpinBox {
+ public:
+  NumberBox(double low, double high, const QString& help, const std::function<void(double)>& changed);
+
+  QString textFromValue(double number) const override;
+  QSize sizeHint() const override { return {92, QDoubleSpinBox::sizeHint().height()}; }
+  QSize minimumSizeHint() const override { return {60, sizeHint().height()}; }
+
+ protected:
+  /// Only once it has the focus, so that scrolling a panel changes nothing.
+  void wheelEvent(QWheelEvent* event) override;
+};
+
+/// Shares the picture's pixels.
+QImage as_qimage(const Picture& picture);
+
+}  // namespace tessera::ui
