@@ -1,0 +1,34 @@
+find_package(Catch2 3 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(DCMTK REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Qt6 REQUIRED COMPONENTS Test Widgets)
+include(Catch)
+
+set(TESSERA_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Real images for the tests; those that need them skip without")
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(tessera_test_support STATIC ${sources})
+target_link_libraries(tessera_test_support PUBLIC tessera_catalogue Catch2::Catch2)
+set_source_files_properties(support/places.cpp PROPERTIES COMPILE_DEFINITIONS TESSERA_DATA="${TESSERA_DATA}")
+
+function(add_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" "FOLDERS;LIBRARIES")
+  list(TRANSFORM given_FOLDERS APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${given_FOLDERS})
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE tessera_test_support ${given_LIBRARIES})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${TESSERA_UNITY} UNITY_BUILD_BATCH_SIZE 6)
+  catch_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+endfunction()
+
+# The first program and the benchmark link no file library, so that they are small enough to copy to a GPU host.
+add_test_program(tessera-method-tests FOLDERS core cuda reference LIBRARIES Catch2::Catch2WithMain)
+add_test_program(tessera-file-tests FOLDERS io app
+  LIBRARIES tessera_io Catch2::Catch2WithMain DCMTK::dcmdata nlohmann_json::nlohmann_json)
+add_dependencies(tessera-file-tests tessera-cli)
+add_test_program(tessera-window-tests FOLDERS ui LIBRARIES tessera_ui Qt6::Test)
+
+file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
+add_executable(tessera-bench ${sources})
+target_link_libraries(tessera-bench PRIVATE tessera_catalogue tessera_raw CLI11::CLI11 nlohmann_json::nlohmann_json)

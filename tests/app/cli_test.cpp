@@ -1,0 +1,79 @@
+#include <csignal>
+#include <thread>
+
+#include "app/catalogue.hpp"
+#include "core/base/text.hpp"
+#include "io/nifti/nifti.hpp"
+#include "tests/app/program.hpp"
+
+namespace tessera::test {
+namespace {
+
+struct ScanOnDisk {
+  TemporaryFolder folder;
+  Image image = tissue_blocks({40, 30, 12}, 1);
+  std::string scan = folder / "scan \u00E9.nii.gz", out = folder / "out";
+
+  ScanOnDisk() { io::write_nifti(image, scan); }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(ScanOnDisk, "bcfcm writes its files and a full report") {
+  const Json report = report_of({"bcfcm", scan, "--classes", "4", "--device", "cpu", "--threads", "1"}, out);
+  CHECK(report["parameters"].size() == task_named("bcfcm").parameters.size());
+  CHECK(report["results"]["centres"].size() == 4);
+  CHECK(report["runs"][0]["threads"] == 1);
+  CHECK(report["runs"][0]["total_ms"] == report["runs"][0]["compute_ms"]);
+  const Outcome expected = run("bcfcm", image, {{"classes", 4}});
+  for (const std::string key : {"labels", "corrected", "bias"}) {
+    CHECK(largest_difference(open(out + "/" + key + ".nii.gz"), output(expected, key)) == 0);
+  }
+  CHECK(read_text(out + "/preview.png").starts_with("\x89PNG"));
+  CHECK(std::ranges::count(read_text(out + "/statistics.csv"), '\n') == 5);
+}
+
+TEST_CASE_METHOD(ScanOnDisk, "wrong usage is status 2, and a failure is status 1 with one line") {
+  CHECK(cli({}).status == 2);
+  CHECK(cli({"bcfcm", scan}).status == 2);
+  CHECK(cli({"bcfcm", scan, "-o", out, "--classes", "1"}).status == 2);
+  CHECK(cli({"convert", scan, out + ".doc"}).status == 2);
+  const auto missing = cli({"bcfcm", "no such.nii", "-o", out});
+  CHECK(missing.status == 1);
+  CHECK(missing.err == "tessera-cli: no such.nii: there is no such file or folder\n");
+  CHECK(cli({"convert", scan, scan}).status == 1);
+  CHECK_FALSE(std::filesystem::exists(out));
+}
+
+TEST_CASE_METHOD(ScanOnDisk, "asking for both devices compares, or says why it cannot") {
+  const Json report = report_of({"bcfcm", scan, "--device", "both"}, out);
+  if (catalogue().gpu().available) {
+    CHECK(report["agreement"] >= 0.9999);
+  } else {
+    CHECK_THAT(report["warnings"][0], ContainsSubstring(catalogue().gpu().reason));
+    CHECK(cli({"bcfcm", scan, "-o", out, "--device", "gpu"}).status == 1);
+  }
+}
+
+TEST_CASE_METHOD(ScanOnDisk, "an interrupt is status 130 and leaves no output") {
+  io::write_nifti(tissue_blocks({120, 120, 100}, 1), scan);
+  const Program program({"bcfcm", scan, "-o", out, "--device", "cpu", "--tolerance", "0", "--iterations", "10000"});
+  // A second thread means that the program is listening for the signal.
+  const io::Path threads = text("/proc/{}/task", program.process());
+  while (std::distance(std::filesystem::directory_iterator(threads), {}) < 2) std::this_thread::yield();
+  kill(program.process(), SIGINT);
+  CHECK(program.wait().status == 130);
+  CHECK_FALSE(std::filesystem::exists(out));
+}
+
+TEST_CASE("the demo runs every task") {
+  const TemporaryFolder folder;
+  const auto ending = cli({"demo", "-o", folder.path(), "--device", "cpu"});
+  REQUIRE(ending.status == 0);
+  for (const Task& task : catalogue().tasks) {
+    CHECK_THAT(ending.out, ContainsSubstring(task.title));
+    CHECK(read_json(folder / task.name / "report.json")["task"] == task.name);
+  }
+}
+
+}  // namespace tessera::test

@@ -1,0 +1,31 @@
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "app/catalogue.hpp"
+#include "core/base/text.hpp"
+#include "core/cpu/processor.hpp"
+#include "cuda/gpu.hpp"
+#include "io/atomic_file.hpp"
+#include "tests/bench/bench.hpp"
+
+int main(int argc, char** argv) try {
+  using namespace tessera;
+  gpu::start();
+  bench::Bench bench;
+  std::string json;
+  CLI::App app("Times Tessera's methods: the median of several runs after one to warm up.");
+  app.add_option("cases", bench.only, "Run only the cases whose names begin so");
+  app.add_option("--data", bench.data, "The folder of real images as .raw files")->take_last();
+  app.add_option("--device", bench.device)->check(CLI::IsMember({"cpu", "gpu", "both"}));
+  app.add_option("--repeats", bench.repeats, "Timed runs for each case")->check(CLI::Range(1, 1000));
+  app.add_option("--json", json, "Also write the figures to this file");
+  CLI11_PARSE(app, argc, argv);
+
+  const GpuStatus card = catalogue().gpu();
+  std::cout << text("CPU: {}\nGPU: {}\n", processor_name(), card.available ? card.name : "skipped, " + card.reason);
+  for (const auto cases : {bench::bcfcm_cases}) cases(bench);
+  if (!json.empty()) io::write_file(json, {bench.json()});
+} catch (const std::exception& error) {
+  std::cerr << "tessera-bench: " << error.what() << '\n';
+  return 1;
+}

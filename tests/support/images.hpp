@@ -1,0 +1,63 @@
+#pragma once
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
+#include <catch2/matchers/catch_matchers_floating_point.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "core/base/hash.hpp"
+#include "core/task/runner.hpp"
+
+namespace tessera::test {
+
+using Catch::Matchers::ContainsSubstring;
+using Catch::Matchers::WithinAbs;
+using Catch::Matchers::WithinRel;
+
+/// The same numbers for a seed on every machine.
+class Random {
+ public:
+  explicit Random(std::uint64_t seed) : state_(scramble(seed)) {}
+
+  int below(int limit) { return static_cast<int>(scramble(state_++) % limit); }
+  double between(double low, double high) { return low + (high - low) * below(1 << 30) / (1 << 30); }
+  Voxel voxel_in(Extent size) { return {below(size.x), below(size.y), below(size.z)}; }
+
+ private:
+  std::uint64_t state_;
+};
+
+/// An image whose voxels are `value(voxel)`, asked for in storage order.
+Image image_of(SampleType type, Extent size, const std::function<double(Voxel)>& value,
+               const Geometry& geometry = Geometry::patient({1, 1, 1}));
+
+/// Blocks of three intensities under a smooth field, with noise.
+Image tissue_blocks(Extent size, std::uint64_t seed);
+
+/// Every sample of the first frame.
+std::vector<double> values_of(const Image& image);
+double largest_difference(const Image& a, const Image& b);
+
+/// Sizes that leave warps, vectors and words partly filled, with sides of one voxel.
+const std::vector<Extent>& awkward_sizes();
+
+/// Skips the test if there is no GPU.
+void require_gpu();
+
+/// Runs a task of the catalogue.
+Outcome run(const std::string& task, const Request& request, DeviceChoice device = DeviceChoice::cpu, int threads = 0);
+Outcome run(const std::string& task, const Image& image, const Arguments& arguments = {},
+            DeviceChoice device = DeviceChoice::cpu, int threads = 0);
+/// The voxels of one of the outcome's layers.
+Image output(const Outcome& outcome, const std::string& key = "labels");
+
+template <class T>
+T figure(const Outcome& outcome, const std::string& key) {
+  for (const Figure& one : outcome.result.figures) {
+    if (one.key == key) return std::get<T>(one.value);
+  }
+  throw std::out_of_range("no figure is called " + key);
+}
+
+}  // namespace tessera::test

@@ -1,0 +1,20 @@
+#include <QApplication>
+#include <QSettings>
+#include <QTemporaryDir>
+#include <catch2/catch_session.hpp>
+
+#include "ui/theme.hpp"
+
+int main(int argc, char** argv) {
+  Catch::Session catch2;
+  if (const int status = catch2.applyCommandLine(argc, argv); status != 0) return status;
+  // Listing the tests needs no display.
+  if (catch2.configData().listTests) return catch2.run();
+  const QTemporaryDir home;
+  for (const char* variable : {"XDG_CONFIG_HOME", "XDG_DATA_HOME"}) qputenv(variable, home.path().toUtf8());
+  const QApplication application(argc, argv);
+  QApplication::setOrganizationName("Tessera");
+  QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+  tessera::ui::apply_theme();
+  return catch2.run();
+}

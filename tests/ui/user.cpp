@@ -1,0 +1,121 @@
+#include "tests/ui/user.hpp"
+
+#include <QApplication>
+#include <QComboBox>
+#include <QLabel>
+#include <QLineEdit>
+
+#include "app/catalogue.hpp"
+#include "io/nifti/nifti.hpp"
+#include "ui/views/volume_view.hpp"
+
+namespace tessera::test {
+
+User::User() : window(catalogue()) {
+  window.show();
+  REQUIRE(QTest::qWaitForWindowExposed(&window));
+  settle();
+}
+
+std::string User::words_in(const QString& label) const { return find<QLabel>(label).text().toStdString(); }
+
+QString User::cell(int row, int column) const {
+  return find<QTableView>("labels").model()->index(row, column).data().toString();
+}
+
+void User::wait_until(const std::function<bool()>& condition) { REQUIRE(QTest::qWaitFor(condition, 120'000)); }
+
+void User::settle() {
+  QTest::qWait(5);
+  wait_until([&] { return !window.busy(); });
+  QTest::qWait(5);
+}
+
+void User::click(const QString& button) const {
+  auto& found = find<QAbstractButton>(button);
+  QTest::mouseClick(&found, Qt::LeftButton, {}, {8, found.height() / 2});
+  QTest::qWait(2);
+}
+
+void User::press(const QKeySequence& keys) {
+  window.activateWindow();
+  REQUIRE(QTest::qWaitForWindowActive(&window));
+  QTest::keySequence(&window, keys);
+  QTest::qWait(2);
+}
+
+void User::type(const QString& box, const QString& words) const {
+  QTest::keySequence(&find(box), QKeySequence::SelectAll);
+  QTest::keyClicks(&find(box), words);
+  QTest::keyClick(&find(box), Qt::Key_Return);
+}
+
+void User::choose(const QString& box, const QString& item) const {
+  auto& list = find<QComboBox>(box);
+  const int wanted = list.findText(item, Qt::MatchStartsWith);
+  for (int i = 0; i < list.count() && list.currentIndex() != wanted; ++i) {
+    QTest::keyClick(&list, list.currentIndex() < wanted ? Qt::Key_Down : Qt::Key_Up);
+  }
+  REQUIRE(list.currentIndex() == wanted);
+  QTest::qWait(2);
+}
+
+void User::answer_with(const io::Path& path) {
+  wait_until([] { return QApplication::activeModalWidget() != nullptr; });
+  auto* name = QApplication::activeModalWidget()->findChild<QLineEdit*>("fileNameEdit");
+  REQUIRE(name != nullptr);
+  name->setText(QString::fromStdString(path));
+  QTest::keyClick(name, Qt::Key_Return);
+  settle();
+}
+
+void User::open(const Image& image, const std::string& name) {
+  io::write_nifti(image, folder / name);
+  press(QKeySequence::Open);
+  answer_with(folder / name);
+}
+
+void User::run_task() {
+  click("Run");
+  settle();
+}
+
+Image User::exported(const std::string& name) {
+  press(QKeySequence("Ctrl+E"));
+  answer_with(folder / name);
+  Context context;
+  return io::open_image(folder / name, context).image;
+}
+
+ui::SliceView& User::view(const QString& name) const { return dynamic_cast<ui::SliceView&>(find(name)); }
+
+QPoint User::place_of(Voxel voxel, const QString& name) {
+  return view(name).position_of(model().source()->image.geometry().to_world(centre_of(voxel))).toPoint();
+}
+
+void User::click_on(Voxel voxel, Qt::KeyboardModifiers modifiers, const QString& name) {
+  QTest::mouseClick(&view(name), Qt::LeftButton, modifiers, place_of(voxel, name));
+  settle();
+}
+
+void User::drag(Voxel from, Voxel to) {
+  const QPoint start = place_of(from), end = place_of(to);
+  QTest::mousePress(&view(), Qt::LeftButton, {}, start);
+  for (const double part : {0.5, 1.0}) QTest::mouseMove(&view(), start + (end - start) * part);
+  QTest::mouseRelease(&view(), Qt::LeftButton, {}, end);
+  settle();
+}
+
+QColor User::colour_at(Voxel voxel) {
+  const QImage picture = view().grab().toImage();
+  return picture.pixelColor(place_of(voxel) * picture.devicePixelRatio());
+}
+
+void User::screenshot(const QString& name) {
+  if (!qEnvironmentVariableIsSet("TESSERA_SCREENSHOTS")) return;
+  const auto* volume = dynamic_cast<ui::VolumeView*>(window.findChild<QWidget*>("3D"));
+  wait_until([&] { return volume->up_to_date(); });
+  REQUIRE(window.grab().save(qEnvironmentVariable("TESSERA_SCREENSHOTS") + "/" + name + ".png"));
+}
+
+}  // namespace tessera::test

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <QAbstractButton>
+#include <QTableView>
+#include <QTest>
+
+#include "io/open.hpp"
+#include "tests/support/images.hpp"
+#include "tests/support/places.hpp"
+#include "ui/main_window.hpp"
+#include "ui/views/slice_view.hpp"
+
+namespace tessera::test {
+
+/// The real window, worked with mouse and keyboard.
+class User {
+ public:
+  User();
+
+  template <class Widget = QWidget>
+  Widget& find(const QString& name) const {
+    for (Widget* widget : window.findChildren<Widget*>(name)) {
+      if (widget->isVisible()) return *widget;
+    }
+    throw std::runtime_error("nothing on screen is called " + name.toStdString());
+  }
+  std::string words_in(const QString& label) const;
+  QString cell(int row, int column) const;
+  int table_rows() const { return find<QTableView>("labels").model()->rowCount(); }
+
+  static void wait_until(const std::function<bool()>& condition);
+  /// Waits for files and tasks, and for the window to show their results.
+  void settle();
+  void click(const QString& button) const;
+  void press(const QKeySequence& keys);
+  void type(const QString& box, const QString& words) const;
+  void choose(const QString& box, const QString& item) const;
+  /// Answers the file dialog that is opening.
+  void answer_with(const io::Path& path);
+
+  /// Saves an image as NIfTI and opens it through the dialog.
+  void open(const Image& image, const std::string& name = "scan.nii");
+  void run_task();
+  /// Exports the current layer and reads the file back.
+  Image exported(const std::string& name = "exported.nii.gz");
+
+  ui::SliceView& view(const QString& name = "Axial") const;
+  QPoint place_of(Voxel voxel, const QString& name = "Axial");
+  void click_on(Voxel voxel, Qt::KeyboardModifiers modifiers = {}, const QString& name = "Axial");
+  void drag(Voxel from, Voxel to);
+  QColor colour_at(Voxel voxel);
+  /// Saves the window into the folder TESSERA_SCREENSHOTS, if that is set.
+  void screenshot(const QString& name);
+
+  ui::Model& model() { return window.model(); }
+
+  TemporaryFolder folder;
+  ui::MainWindow window;
+};
+
+}  // namespace tessera::test
