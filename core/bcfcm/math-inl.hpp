@@ -9,12 +9,13 @@ struct Blend {
 };
 
 /// `at(offset)` reads the corrected intensity near the voxel. `mean` has no value outside the foreground.
-template <class V, class Read>
+/// A `Count` other than 0 is the stencil's size, which as a constant lets all reads start at once.
+template <class V, int Count = 0, class Read>
 TESSERA_HD Blend<V> blend_neighbours(const Model& model, const Read& at) {
   const V own = at(0);
   V count = 0.0F, sum = 0.0F, squares = 0.0F;
   // Neighbours come in opposite pairs; reading both at once hides half of the wait for memory.
-  for (int i = 0; i < model.stencil.count; i += 2) {
+  for (int i = 0; i < (Count > 0 ? Count : model.stencil.count); i += 2) {
     const V pair[2] = {at(model.stencil.offsets[i]) - own, at(model.stencil.offsets[i + 1]) - own};
     for (const V& difference : pair) {
       const V step = choose(has_value(difference), difference, V(0.0F));

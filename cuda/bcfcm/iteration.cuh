@@ -25,7 +25,10 @@ __global__ void __launch_bounds__(block_size)
   const float* end = working + model.layout.margin + model.layout.body();
   for (const float* at = working + model.layout.margin + thread_index(); at < end; at += thread_count()) {
     if (!has_value(*at)) continue;
-    const auto voxel = blend_neighbours<float>(model, [&](std::int64_t to) { return at[to]; });
+    const auto read = [&](std::int64_t to) { return at[to]; };
+    const auto voxel = model.stencil.count == 4   ? blend_neighbours<float, 4>(model, read)
+                       : model.stencil.count == 6 ? blend_neighbours<float, 6>(model, read)
+                                                  : blend_neighbours<float>(model, read);
     add_to_centres(model, centres, voxel, weighted, weights);
   }
 

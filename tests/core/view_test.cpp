@@ -1,4 +1,6 @@
+#include <algorithm>
 #include "core/view/slice_renderer.hpp"
+
 #include "tests/support/images.hpp"
 
 namespace tessera::test {

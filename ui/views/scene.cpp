@@ -146,7 +146,7 @@ void Scene::show_surfaces(const std::vector<Surface>& surfaces) {
 QImage Scene::render(const Orbit& orbit, QSize size) {
   constexpr double view_angle = 20;
   const double narrowness = std::max(1.0, 1.0 * size.height() / size.width());
-  const double distance = 0.45 * parts_->diameter * narrowness / std::tan(view_angle * std::numbers::pi / 360);
+  const double distance = 0.4 * parts_->diameter * narrowness / std::tan(view_angle * std::numbers::pi / 360);
   const Vec3 focus = parts_->centre + orbit.pan, eye = focus + orbit.towards_eye() * distance, up = orbit.up();
   vtkCamera& camera = *parts_->renderer->GetActiveCamera();
   camera.SetViewAngle(view_angle / orbit.zoom);

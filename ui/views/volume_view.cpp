@@ -150,7 +150,7 @@ void VolumeView::mouseMoveEvent(QMouseEvent* event) {
     orbit.azimuth -= moved.x() / 110;
     orbit.elevation = std::clamp(orbit.elevation + moved.y() / 110, -1.57, 1.57);
   } else if (model_.source()) {
-    const double pixel_size = 0.9 * diameter_of(model_.source()->image) / (orbit.zoom * std::min(width(), height()));
+    const double pixel_size = 0.8 * diameter_of(model_.source()->image) / (orbit.zoom * std::min(width(), height()));
     orbit.pan = orbit.pan + (orbit.up() * moved.y() - orbit.right() * moved.x()) * pixel_size;
   }
   request_picture();
