@@ -15,7 +15,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # Fused multiply-add stays off, here and in cuda/, so that values which are compared have the same bits everywhere.
 add_compile_options(
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Werror;-ffp-contract=off;-fno-math-errno>")
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Werror;-ffp-contract=off;-fno-math-errno;-fno-trapping-math>")
 # GCC 15 gives these warnings falsely for a std::variant that holds a std::string.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-free-nonheap-object;-Wno-maybe-uninitialized>")
 add_link_options(LINKER:--as-needed)

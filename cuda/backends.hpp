@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/bcfcm/bcfcm.hpp"
+#include "core/grow/grow.hpp"
+#include "core/watershed/watershed.hpp"
 
 /// A GPU back end, or null in a build without CUDA.
 #ifdef TESSERA_CUDA
@@ -12,5 +14,7 @@
 namespace tessera::gpu {
 
 std::unique_ptr<bcfcm::Backend> bcfcm_backend(Context& context);
+std::unique_ptr<grow::Backend> grow_backend(Context& context);
+std::unique_ptr<watershed::Backend> watershed_backend(Context& context);
 
 }  // namespace tessera::gpu

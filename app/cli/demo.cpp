@@ -24,6 +24,17 @@ std::vector<Demo> demos() {
          return text("Dice {:.3f} fluid, {:.3f} grey matter, {:.3f} white matter", dice(labels, 1, brain.truth, 1),
                      dice(labels, 2, brain.truth, 2), dice(labels, 3, brain.truth, 3));
        }},
+      {"grow", "torso", [](const Phantom& torso) { return Arguments{{"seed", torso.seeds}}; },
+       [](const Phantom& torso, const Image& labels) {
+         return text("Dice {:.3f} bone, {:.3f} arteries and kidneys, {:.3f} lungs", dice(labels, 1, torso.truth, 1),
+                     dice(labels, 2, torso.truth, 2), dice(labels, 3, torso.truth, 3));
+       }},
+      {"watershed", "torso", [](const Phantom&) { return Arguments{{"regions", 200}}; },
+       [](const Phantom& torso, const Image& labels) {
+         return text("merging whole regions gives Dice {:.3f} lungs, {:.3f} liver",
+                     achievable_overlap(labels, torso.truth, 3).dice(),
+                     achievable_overlap(labels, torso.truth, 4).dice());
+       }},
   };
 }
 

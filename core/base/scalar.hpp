@@ -4,6 +4,8 @@
 
 #include <cfloat>
 #include <cmath>
+#include <cstdint>
+#include <cstring>
 
 #include "core/base/host_device.hpp"
 
@@ -17,6 +19,21 @@ TESSERA_HD float choose(bool condition, float yes, float no) { return condition 
 TESSERA_HD float smaller(float a, float b) { return b < a ? b : a; }
 TESSERA_HD float larger(float a, float b) { return a < b ? b : a; }
 TESSERA_HD float square_root(float value) { return sqrtf(value); }
+
+/// Bits that sort as the floats do.
+TESSERA_HD std::uint32_t sortable_bits(float value) {
+  std::uint32_t bits = 0;
+  value += 0.0F;  // Turns -0 into +0.
+  std::memcpy(&bits, &value, sizeof bits);
+  return bits >> 31 != 0 ? ~bits : bits | 0x80000000U;
+}
+
+TESSERA_HD float from_sortable_bits(std::uint32_t bits) {
+  float value = 0;
+  bits = bits >> 31 != 0 ? bits & 0x7FFFFFFFU : ~bits;
+  std::memcpy(&value, &bits, sizeof bits);
+  return value;
+}
 
 // These four trade the last bits for speed, so they differ slightly between devices.
 #ifdef __CUDA_ARCH__

@@ -2,6 +2,7 @@
 
 #include <tbb/info.h>
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_sort.h>
 #include <tbb/task_arena.h>
 
 #include <algorithm>
@@ -20,6 +21,8 @@ void parallel_for(std::int64_t count, std::int64_t grain, const RangeBody& body,
     });
   });
 }
+
+void parallel_sort(std::span<std::uint64_t> keys) { tbb::parallel_sort(keys.begin(), keys.end()); }
 
 void with_threads(int threads, const std::function<void()>& work) { tbb::task_arena(threads).execute(work); }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <stop_token>
 
 namespace tessera {
@@ -12,6 +13,8 @@ using RangeBody = std::function<void(std::int64_t begin, std::int64_t end)>;
 /// The pieces never depend on the number of threads, so sums kept for each piece repeat exactly.
 /// Throws Cancelled once a stop is requested.
 void parallel_for(std::int64_t count, std::int64_t grain, const RangeBody& body, const std::stop_token& stop = {});
+
+void parallel_sort(std::span<std::uint64_t> keys);
 
 /// How many rows of this length make a piece that is worth handing to a thread.
 inline std::int64_t rows_per_piece(std::int64_t row_length) { return 1 + 65536 / (row_length + 1); }

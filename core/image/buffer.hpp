@@ -41,8 +41,9 @@ template <class T>
 class Scratch {
  public:
   Scratch() = default;
-  explicit Scratch(std::int64_t count)
-      : buffer_(std::make_unique<Buffer>(count * sizeof(T), Buffer::Use::scratch)),
+  /// `Use::image` is for an array that a GPU will fill.
+  explicit Scratch(std::int64_t count, Buffer::Use use = Buffer::Use::scratch)
+      : buffer_(std::make_unique<Buffer>(count * sizeof(T), use)),
         data_(reinterpret_cast<T*>(buffer_->data())),
         count_(count) {}
 

@@ -39,4 +39,12 @@ struct Extent {
   bool operator==(const Extent&) const = default;
 };
 
+/// The faces of a voxel are numbered by the rising offset of the neighbour behind them: -z, -y, -x, +x, +y, +z.
+constexpr int face_count = 6;
+TESSERA_HD int opposite_face(int face) { return face_count - 1 - face; }
+TESSERA_HD Voxel across_face(Voxel at, int face) {
+  return {at.x + (face == 3) - (face == 2), at.y + (face == 4) - (face == 1), at.z + (face == 5) - (face == 0)};
+}
+TESSERA_HD std::int64_t face_step(Extent size, int face) { return size.offset(across_face({}, face)); }
+
 }  // namespace tessera

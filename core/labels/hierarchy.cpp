@@ -10,7 +10,7 @@ namespace {
 template <class Predicate>
 Cut cut_where(const Hierarchy& hierarchy, Predicate merged) {
   DisjointSets sets(hierarchy.basins + std::size_t{1});
-  for (std::size_t i = 0; i < hierarchy.merges.size(); ++i) {
+  for (std::int64_t i = 0; i < hierarchy.merges.size(); ++i) {
     if (merged(i)) sets.join(hierarchy.merges[i].a, hierarchy.merges[i].b);
   }
   auto [region_of, count] = std::move(sets).number();
@@ -40,6 +40,11 @@ Cut cut_by_depth(const Hierarchy& hierarchy, double depth) {
 
 Cut cut_by_count(const Hierarchy& hierarchy, Label count) {
   const Label merged = hierarchy.basins - std::clamp(count, hierarchy.fewest_regions(), hierarchy.basins);
+  if (merged == 0) {
+    Cut cut{std::vector<Label>(hierarchy.basins + std::size_t{1}), hierarchy.basins};
+    std::iota(cut.region_of.begin(), cut.region_of.end(), 0);
+    return cut;
+  }
   if (merged == hierarchy.merges.size()) return cut_where(hierarchy, [](std::size_t) { return true; });
   // Of two merges of one size, the one with the lower pass goes first.
   const auto rank = [&](std::size_t i) { return std::uint64_t{hierarchy.merges[i].size} << 32 | i; };
@@ -58,7 +63,7 @@ Cut cut_by_markers(const Hierarchy& hierarchy, const std::vector<Marker>& marker
     cut.regions = std::max(cut.regions, marker.label);
   }
   DisjointSets sets(label_of.size());
-  for (const Merge& merge : hierarchy.merges) {
+  for (const Merge& merge : hierarchy.merges.span()) {
     const Label a = label_of[sets.find(merge.a)], b = label_of[sets.find(merge.b)];
     if (a == 0 || b == 0) label_of[sets.join(merge.a, merge.b)] = a + b;
   }

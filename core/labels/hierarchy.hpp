@@ -19,7 +19,7 @@ struct Merge {
 /// Basins 1 to `basins`, and their merges by rising pass. Parts that no-data separates are never merged.
 struct Hierarchy {
   Label basins = 0;
-  std::vector<Merge> merges;
+  Scratch<Merge> merges;
 
   Label fewest_regions() const { return basins - static_cast<Label>(merges.size()); }
 };

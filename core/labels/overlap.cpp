@@ -40,6 +40,29 @@ double dice(const Image& a, Label label_a, const Image& b, Label label_b) {
       [&](Label x, Label y) { return (x == label_a ? 1 : 0) + (y == label_b ? 1 : 0); });
 }
 
+Overlap achievable_overlap(const Image& regions, const Image& truth, Label label) {
+  const int width = regions.size().x;
+  std::vector<Label> found(width), wanted(width);
+  std::vector<Overlap> of_region;
+  Overlap result;
+  for (std::int64_t row = 0; row < regions.size().rows(); ++row) {
+    read_labels(regions, row * width, width, found.data());
+    read_labels(truth, row * width, width, wanted.data());
+    for (int x = 0; x < width; ++x) {
+      if (found[x] >= of_region.size()) of_region.resize(found[x] + std::size_t{1});
+      ++of_region[found[x]].found;
+      of_region[found[x]].both += wanted[x] == label ? 1 : 0;
+      result.truth += wanted[x] == label ? 1 : 0;
+    }
+  }
+  for (std::size_t region = 1; region < of_region.size(); ++region) {
+    if (2 * of_region[region].both <= of_region[region].found) continue;
+    result.found += of_region[region].found;
+    result.both += of_region[region].both;
+  }
+  return result;
+}
+
 double mean_dice(const Image& a, const Image& b, Label count) {
   double sum = 0;
   for (Label label = 1; label <= count; ++label) sum += dice(a, label, b, label);

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "core/image/image.hpp"
+#include "core/task/parameter.hpp"
 
 namespace tessera {
 
@@ -11,6 +11,7 @@ namespace tessera {
 struct Phantom {
   Image image;
   Image truth;
+  std::vector<Seed> seeds{};  ///< Placed for region growing to start from.
 };
 
 /// A phantom as the programs offer it.
@@ -23,5 +24,10 @@ struct Sample {
 /// A skull-stripped T1 brain, 180 mm long, under a field of about 0.8 to 1.2 with Rician noise of 3%.
 /// The truth is 1 for fluid, 2 for grey matter and 3 for white matter.
 Phantom brain_phantom(double spacing_mm = 1);
+
+/// A contrast-enhanced CT of a torso, 320 mm wide, in Hounsfield units with noise of 12.
+/// The truth is 1 for bone, 2 for arteries and kidneys, 3 for the lungs and 4 for the liver; the first three have
+/// seeds.
+Phantom torso_phantom(double spacing_mm = 1.25);
 
 }  // namespace tessera

@@ -93,6 +93,19 @@ void check(const Parameter& parameter, const Value& value) {
 
 }  // namespace
 
+void check_seeds(const std::vector<Seed>& seeds, const Image& image) {
+  const Extent size = image.size();
+  for (std::size_t i = 0; i < seeds.size(); ++i) {
+    const Voxel at = seeds[i].at;
+    const std::string seed = text("seed {} at {},{},{}", i + 1, at.x, at.y, at.z);
+    if (!size.contains(at)) {
+      throw Error(text("{} is outside the image, whose voxels run from 0,0,0 to {},{},{}", seed, size.x - 1, size.y - 1,
+                       size.z - 1));
+    }
+    if (!has_value(image.view().at(size.offset(at)))) throw Error(seed + " is on a voxel with no data");
+  }
+}
+
 bool Arguments::has(const std::string& name) const {
   const auto found = values_.find(name);
   return found != values_.end() && !std::holds_alternative<std::monostate>(found->second);

@@ -22,6 +22,9 @@ struct Seed {
 
 constexpr int max_seed_label = 65535;
 
+/// Throws an Error that names the seed, counted from 1, if it lies outside the image or on a voxel with no value.
+void check_seeds(const std::vector<Seed>& seeds, const Image& image);
+
 /// An image given to a task, with the name by which the user knows it.
 struct NamedImage {
   std::string name;

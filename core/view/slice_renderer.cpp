@@ -148,7 +148,7 @@ Paint paint_for(const Layer& layer, Label label, const Highlight& highlight) {
   const bool cells = layer.kind == LayerKind::regions;
   const Colour border = cells && layer.display.outline ? 0x58C7F3 : colour;
   const bool edged = layer.display.outline || layer.kind != LayerKind::labels;
-  return {colour, border, weight_of(fill), weight_of(edged && !cells ? 2.5 * opacity : opacity), !cells};
+  return {colour, border, weight_of(fill), weight_of(edged ? 2.5 * opacity : opacity), !cells};
 }
 
 void draw_labels(const Layer& layer, const std::vector<Label>& shown, const Highlight& highlight, Picture& picture) {

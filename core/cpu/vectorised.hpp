@@ -1,0 +1,9 @@
+#pragma once
+
+/// For a function whose plain loops the compiler can turn into vector instructions: it is compiled for the baseline,
+/// AVX2 and AVX-512 with everything that it calls inlined, and the best is chosen when the program starts.
+#if defined(__x86_64__) && !defined(__clang__)
+#define TESSERA_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"), flatten))
+#else
+#define TESSERA_VECTORISED
+#endif

@@ -1,0 +1,35 @@
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
+
+#include "cuda/runtime/algorithms.hpp"
+
+namespace tessera::gpu {
+namespace {
+
+/// CUB is called once to ask how much memory it needs, and once more to work.
+template <class Call>
+void with_scratch(const Call& call) {
+  std::size_t bytes = 0;
+  check(call(nullptr, bytes));
+  const DeviceBytes scratch(bytes + 1);
+  check(call(scratch.data(), bytes));
+}
+
+}  // namespace
+
+DeviceArray<std::uint64_t> sorted(const std::uint64_t* keys, std::int64_t count) {
+  DeviceArray<std::uint64_t> result(count);
+  with_scratch([&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceRadixSort::SortKeys(scratch, bytes, keys, result.data(), static_cast<std::uint32_t>(count), 0, 64,
+                                          card().stream);
+  });
+  return result;
+}
+
+void exclusive_sum(std::uint32_t* values, std::int64_t count) {
+  with_scratch([&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceScan::ExclusiveSum(scratch, bytes, values, static_cast<std::uint32_t>(count), card().stream);
+  });
+}
+
+}  // namespace tessera::gpu
