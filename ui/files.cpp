@@ -4,6 +4,7 @@
 #include <QRegularExpression>
 #include <QSettings>
 
+#include "core/document/hand_edits.hpp"
 #include "core/image/resample.hpp"
 #include "io/export/save.hpp"
 #include "ui/widgets/controls.hpp"
@@ -86,12 +87,13 @@ void Files::choose_among(const std::vector<io::Found>& found, const QString& pat
 void Files::open_sample(const Sample& sample) {
   jobs_.start([this, &sample](Context& context) {
     context.report("Drawing the sample", 0);
-    return adding({sample.title, sample.make().image}, {});
+    Phantom phantom = sample.make();
+    return adding({sample.title, std::move(phantom.image)}, {}, std::move(phantom.seeds));
   });
 }
 
-Jobs::Delivery Files::adding(NamedImage opened, const QString& path) {
-  Layer layer{.name = std::move(opened.name), .image = std::move(opened.image)};
+Jobs::Delivery Files::adding(NamedImage opened, const QString& path, std::vector<Seed> seeds) {
+  Layer layer{.name = std::move(opened.name), .image = std::move(opened.image), .seeds = std::move(seeds)};
   prepare_layer(layer, layer.image);
   return [this, layer, path] {
     model_.make_current(model_.document.add(layer));
@@ -143,13 +145,14 @@ void Files::export_layer(LayerId id, const QString& path) {
   const Layer* layer = model_.document.find(id);
   if (!layer) return;
   const Layer* source = layer->source != 0 ? model_.document.find(layer->source) : layer;
-  jobs_.start(
-      [this, path, copy = *layer, intensities = source->shown_frame(), inputs = opened_paths_](Context& context) {
-        context.report("Exporting", 0);
-        io::protect_inputs(path_of(path), inputs);
-        io::save_layer(copy, intensities, path_of(path), context.stop);
-        return [this, path] { model_.said(Severity::hint, "Exported " + path); };
-      });
+  const Layer* assigned = layer->kind == LayerKind::regions ? model_.document.assigned(source->id) : nullptr;
+  jobs_.start([this, path, copy = *layer, by_hand = assigned ? std::optional(*assigned) : std::nullopt,
+               intensities = source->shown_frame(), inputs = opened_paths_](Context& context) {
+    context.report("Exporting", 0);
+    io::protect_inputs(path_of(path), inputs);
+    io::save_layer(by_hand ? with_hand_merges(copy, *by_hand) : copy, intensities, path_of(path), context.stop);
+    return [this, path] { model_.said(Severity::hint, "Exported " + path); };
+  });
 }
 
 }  // namespace tessera::ui

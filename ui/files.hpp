@@ -33,7 +33,7 @@ class Files : public QObject {
  private:
   QFileDialog& ask(const QString& title, const QStringList& filters, const std::function<void(const QString&)>& chosen);
   void choose_among(const std::vector<io::Found>& found, const QString& path);
-  Jobs::Delivery adding(NamedImage opened, const QString& path);
+  Jobs::Delivery adding(NamedImage opened, const QString& path, std::vector<Seed> seeds = {});
 
   Model& model_;
   QWidget* window_;

@@ -15,6 +15,7 @@
 #include "ui/panels/readout.hpp"
 #include "ui/panels/task_panel.hpp"
 #include "ui/theme.hpp"
+#include "ui/views/regions_bar.hpp"
 #include "ui/views/time_bar.hpp"
 #include "ui/views/view_grid.hpp"
 #include "ui/welcome.hpp"
@@ -41,7 +42,8 @@ void add_icon_button(QToolBar& bar, QAction* action) {
 
 MainWindow::MainWindow(const Catalogue& catalogue)
     : catalogue_(catalogue),
-      tools_(model_),
+      editing_(model_),
+      tools_(model_, editing_),
       files_(model_, this),
       views_(new ViewGrid(model_, tools_)),
       tasks_(new TaskPanel(catalogue, model_, tools_)) {
@@ -127,6 +129,8 @@ void MainWindow::add_edit_menu(QToolBar& bar) {
   };
   add("Undo", {QKeySequence("Ctrl+Z")}, &Document::undo, &Document::undo_name);
   add("Redo", {QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")}, &Document::redo, &Document::redo_name);
+  menu.addSeparator();
+  menu.addActions(editing_.actions());
 }
 
 void MainWindow::add_other_menus() {
@@ -143,7 +147,7 @@ void MainWindow::add_other_menus() {
 QWidget* MainWindow::make_work_area() {
   auto* left = new QSplitter(Qt::Vertical);
   left->addWidget(new LayerPanel(model_, layer_actions_));
-  left->addWidget(new LabelPanel(model_, [this] { files_.ask_to_export(model_.labels(), true); }, label_actions_));
+  left->addWidget(new LabelPanel(model_, [this] { files_.ask_to_export(model_.labels(), true); }, editing_.actions()));
   left->setSizes({330, 520});
   auto* right = new QScrollArea;
   right->setWidget(tasks_);
@@ -153,7 +157,7 @@ QWidget* MainWindow::make_work_area() {
 
   auto* area = new QSplitter;
   area->addWidget(left);
-  area->addWidget(stacked({views_, new TimeBar(model_)}, views_));
+  area->addWidget(stacked({views_, new TimeBar(model_), new RegionsBar(model_)}, views_));
   area->addWidget(right);
   area->setStretchFactor(1, 1);
   area->setSizes({350, 800, 340});

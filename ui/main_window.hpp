@@ -37,11 +37,12 @@ class MainWindow : public QMainWindow {
 
   const Catalogue& catalogue_;
   Model model_;
+  Editing editing_;
   Toolbox tools_;
   Files files_;
   ViewGrid* views_;
   TaskPanel* tasks_;
-  QList<QAction*> layer_actions_, label_actions_;
+  QList<QAction*> layer_actions_;
 };
 
 }  // namespace tessera::ui

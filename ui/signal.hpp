@@ -2,8 +2,8 @@
 
 #include <QObject>
 #include <QPointer>
+#include <deque>
 #include <functional>
-#include <vector>
 
 namespace tessera::ui {
 
@@ -16,14 +16,14 @@ class Signal {
   }
 
   void operator()(const Arguments&... arguments) const {
-    // A copy, because a listener may add another.
-    for (const auto& [owner, listener] : std::vector(listeners_)) {
-      if (owner) listener(arguments...);
+    // By index, because a listener may add another.
+    for (std::size_t i = 0, count = listeners_.size(); i < count; ++i) {
+      if (const auto& [owner, listener] = listeners_[i]; owner) listener(arguments...);
     }
   }
 
  private:
-  std::vector<std::pair<QPointer<QObject>, std::function<void(Arguments...)>>> listeners_;
+  std::deque<std::pair<QPointer<QObject>, std::function<void(Arguments...)>>> listeners_;
 };
 
 }  // namespace tessera::ui

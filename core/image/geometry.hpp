@@ -61,6 +61,9 @@ struct Geometry {
   double voxel_volume() const { return std::abs(to_world.determinant()); }
   double pixel_area() const { return length(cross(to_world.axes[0], to_world.axes[1])); }
 
+  /// The unit of lengths.
+  std::string unit_name() const { return space == Space::patient ? "mm" : "px"; }
+
   /// The smallest spacing among the axes that have more than one voxel.
   double finest_spacing(Extent size) const;
 

@@ -89,6 +89,17 @@ void Bench::time(const std::string& task, const Request& request, bool one_threa
   for (const auto& [on, threads] : places(one_thread)) record(measure(task, request, on, threads));
 }
 
+void Bench::time_work(const std::string& what, const std::function<void()>& work) {
+  std::vector<Timing> timings;
+  for (int run = 0; run <= repeats; ++run) {
+    Context context;
+    context.measure(work);
+    if (run > 0) timings.push_back(context.timing);
+  }
+  const double time = median(timings, &Timing::total_ms);
+  record({case_, {}, Device::cpu, hardware_threads(), 0, time, 0, time, what});
+}
+
 std::string Bench::json() const {
   nlohmann::ordered_json all{
       {"version", version()}, {"cpu", processor_name()}, {"gpu", catalogue().gpu().name}, {"repeats", repeats}};

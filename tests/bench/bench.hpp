@@ -32,6 +32,8 @@ class Bench {
   /// One run to warm up, then the timed ones. The input is never on the card beforehand.
   Row measure(const std::string& task, const Request& request, Device on, int threads) const;
   void record(const Row& row);
+  /// Records the median time of work on the host.
+  void time_work(const std::string& what, const std::function<void()>& work);
   /// Measures and records at every place.
   void time(const std::string& task, const Request& request, bool one_thread = false);
 
@@ -46,5 +48,6 @@ class Bench {
 Image mirrored_to(const Image& image, Extent size, Voxel corner = {}, std::optional<Extent> part = {});
 
 void bcfcm_cases(Bench& bench);
+void region_cases(Bench& bench);
 
 }  // namespace tessera::bench

@@ -1,5 +1,7 @@
 #include "tests/support/images.hpp"
 
+#include <deque>
+
 #include "app/catalogue.hpp"
 
 namespace tessera::test {
@@ -22,6 +24,26 @@ Image tissue_blocks(Extent size, std::uint64_t seed) {
   });
 }
 
+Image random_patches(Extent size, int levels, int patch, std::uint64_t seed) {
+  Random random(seed);
+  return image_of(SampleType::float32, size, [&](Voxel at) {
+    if (random.below(12) == 0) return random.below(levels);
+    return static_cast<int>(scramble(seed + 977 * size.offset({at.x / patch, at.y / patch, at.z / patch})) % levels);
+  });
+}
+
+Image spiral(int side) {
+  Image image = Image::zeros(SampleType::uint8, {side, side, 1}, Geometry::patient({1, 1, 1}));
+  const auto voxels = image.writable<std::uint8_t>();
+  Voxel at;
+  voxels[0] = 1;
+  for (int leg = 0, length = side - 1; length > 0; length -= leg >= 2 && leg % 2 == 0 ? 2 : 0, ++leg) {
+    for (int i = 0; i < length; ++i)
+      voxels[image.size().offset(at = across_face(at, std::array{3, 4, 2, 1}[leg % 4]))] = 1;
+  }
+  return image;
+}
+
 std::vector<double> values_of(const Image& image) {
   return with_sample_type(image.type(), [&]<class T>(T) {
     const auto samples = image.samples<T>().first(image.size().count() * image.channels());
@@ -38,6 +60,25 @@ double largest_difference(const Image& a, const Image& b) {
         std::isnan(first[i]) != std::isnan(second[i]) ? HUGE_VAL : std::fmax(largest, std::abs(first[i] - second[i]));
   }
   return largest;
+}
+
+std::int64_t connected_parts(const Image& labels) {
+  const Extent size = labels.size();
+  std::vector<double> left = values_of(labels);
+  std::int64_t parts = 0;
+  for (std::int64_t start = 0; start < size.count(); ++start) {
+    const double label = left[start];
+    if (label == 0) continue;
+    ++parts;
+    left[start] = 0;
+    for (std::deque queue{size.voxel(start)}; !queue.empty(); queue.pop_front()) {
+      for (int face = 0; face < face_count; ++face) {
+        const Voxel next = across_face(queue.front(), face);
+        if (size.contains(next) && left[size.offset(next)] == label) left[size.offset(queue.emplace_back(next))] = 0;
+      }
+    }
+  }
+  return parts;
 }
 
 const std::vector<Extent>& awkward_sizes() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/generators/catch_generators_range.hpp>
@@ -35,15 +36,35 @@ Image image_of(SampleType type, Extent size, const std::function<double(Voxel)>&
 /// Blocks of three intensities under a smooth field, with noise.
 Image tissue_blocks(Extent size, std::uint64_t seed);
 
+/// Whole numbers from 0 to `levels` - 1 in patches about `patch` voxels wide, which makes plateaus and ties.
+Image random_patches(Extent size, int levels, int patch, std::uint64_t seed);
+
+/// A corridor of 1 that winds inwards from the corner of a square of 0.
+Image spiral(int side);
+
 /// Every sample of the first frame.
 std::vector<double> values_of(const Image& image);
 double largest_difference(const Image& a, const Image& b);
+
+/// How many face-connected parts the labels other than 0 have in all.
+std::int64_t connected_parts(const Image& labels);
 
 /// Sizes that leave warps, vectors and words partly filled, with sides of one voxel.
 const std::vector<Extent>& awkward_sizes();
 
 /// Skips the test if there is no GPU.
 void require_gpu();
+
+/// Types for a TEMPLATE_TEST_CASE that holds on both devices.
+struct OnCpu {
+  static DeviceChoice device() { return DeviceChoice::cpu; }
+};
+struct OnGpu {
+  static DeviceChoice device() {
+    require_gpu();
+    return DeviceChoice::gpu;
+  }
+};
 
 /// Runs a task of the catalogue.
 Outcome run(const std::string& task, const Request& request, DeviceChoice device = DeviceChoice::cpu, int threads = 0);

@@ -2,7 +2,10 @@
 
 #include <QComboBox>
 
+#include "core/image/summary.hpp"
+#include "ui/panels/seed_list.hpp"
 #include "ui/widgets/controls.hpp"
+#include "ui/widgets/range_slider.hpp"
 
 namespace tessera::ui {
 namespace {
@@ -35,6 +38,42 @@ Editor choice_editor(const Parameter& parameter, const std::function<void()>& ed
   return {box, [box] { return Value(box->currentText().toStdString()); }};
 }
 
+Editor range_editor(Model& model, const std::function<void()>& edited) {
+  auto* slider = new RangeSlider;
+  auto *low = new NumberBox(-1e15, 1e15, "The lowest intensity.", [](double) {}),
+       *high = new NumberBox(-1e15, 1e15, "The highest intensity.", [](double) {});
+  slider->setObjectName("range slider");
+  low->setObjectName("low");
+  high->setObjectName("high");
+  const auto show = [=](Interval range) {
+    slider->set_range(range);
+    set_quietly(low, range.low);
+    set_quietly(high, range.high);
+  };
+  const auto change = [=](Interval range) {
+    show(range);
+    edited();
+  };
+  slider->moved.listen(slider, change);
+  QObject::connect(low, &NumberBox::valueChanged, low,
+                   [=](double value) { change({value, std::max(value, high->value())}); });
+  QObject::connect(high, &NumberBox::valueChanged, high,
+                   [=](double value) { change({std::min(value, low->value()), value}); });
+  model.changed.listen(slider, [=, &model, source = 0]() mutable {
+    if (!model.source() || std::exchange(source, model.source_id()) == model.source_id()) return;
+    const Interval limits = percentiles(model.source()->image, 0, 1);
+    slider->set_limits(limits);
+    show({rounded_within((limits.low + limits.high) / 2, limits), limits.high});
+  });
+  auto* all = new QWidget;
+  auto* layout = new QVBoxLayout(all);
+  layout->setContentsMargins({});
+  layout->setSpacing(2);
+  layout->addWidget(make_row({low, high}));
+  layout->addWidget(slider);
+  return {all, [=] { return Value(Interval{low->value(), high->value()}); }};
+}
+
 }  // namespace
 
 Editor layer_editor(Model& model, const QString& none, const std::function<bool(const Layer&)>& offered,
@@ -61,7 +100,7 @@ Editor layer_editor(Model& model, const QString& none, const std::function<bool(
           }};
 }
 
-Editor make_editor(const Parameter& parameter, Model& model, Toolbox& /*tools*/, const std::function<void()>& edited) {
+Editor make_editor(const Parameter& parameter, Model& model, Toolbox& tools, const std::function<void()>& edited) {
   switch (parameter.type) {
     case ParameterType::flag: {
       QCheckBox* box = make_check({}, {}, [edited](bool) { edited(); });
@@ -70,6 +109,12 @@ Editor make_editor(const Parameter& parameter, Model& model, Toolbox& /*tools*/,
     }
     case ParameterType::choice:
       return choice_editor(parameter, edited);
+    case ParameterType::intensities:
+      return range_editor(model, edited);
+    case ParameterType::seeds:
+      return {.widget = new SeedList(model, tools, edited),
+              .value = [&model] { return Value(model.source()->seeds); },
+              .wide = true};
     case ParameterType::label_layer:
       return layer_editor(
           model, "None",

@@ -3,6 +3,7 @@
 #include <QPainter>
 
 #include "core/base/text.hpp"
+#include "core/document/hand_edits.hpp"
 #include "ui/theme.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -124,9 +125,22 @@ bool LabelRows::setData(const QModelIndex& index, const QVariant& value, int rol
   if (role == Qt::CheckStateRole) {
     const bool visible = value.toInt() == Qt::Checked;
     restyle(visible ? "Show label" : "Hide label", {index.row()}, [&](LabelStyle& style) { style.visible = visible; });
-  } else if (!value.toString().isEmpty()) {
-    restyle("Rename label", {index.row()}, [&](LabelStyle& style) { style.name = value.toString().toStdString(); });
+    return true;
   }
+  const Layer* layer = model_.document.find(layer_);
+  if (!layer || value.toString().isEmpty() || value == data(index, Qt::EditRole)) return false;
+  const Document::Gesture gesture(model_.document, "Rename label");
+  Pick pick = pick_of(index.row());
+  if (layer->kind == LayerKind::regions) {
+    // A region's number lasts only until the slider moves, so naming it makes it a label by hand.
+    const LayerId source = layer->source;
+    pick.label = HandEdits(model_.document, source).merge({pick});
+    layer = model_.document.assigned(source);
+    model_.make_current(layer->id);
+  }
+  LabelStyles styles = layer->styles;
+  (styles[pick.label] = layer->style(pick.label)).name = value.toString().toStdString();
+  model_.document.set({}, layer->id, &Layer::styles, std::move(styles));
   return true;
 }
 

@@ -18,12 +18,6 @@ QString facts_about(const Layer& layer) {
   return qt(facts);
 }
 
-/// A window's bound to four digits of its width, which is as fine as anybody sees.
-double rounded_bound(double bound, Interval window) {
-  const double step = std::pow(10, std::floor(std::log10(std::max(window.high - window.low, 1e-8))) - 2);
-  return std::round(bound / step) * step;
-}
-
 }  // namespace
 
 LayerPanel::LayerPanel(Model& model, const QList<QAction*>& actions)
@@ -107,8 +101,8 @@ void LayerPanel::refresh_display() {
   if (!layer) return;
   const Display& display = layer->display;
   set_quietly(opacity_, qRound(100 * display.opacity));
-  set_quietly(black_, rounded_bound(display.window.low, display.window));
-  set_quietly(white_, rounded_bound(display.window.high, display.window));
+  set_quietly(black_, rounded_within(display.window.low, display.window));
+  set_quietly(white_, rounded_within(display.window.high, display.window));
   outline_->setChecked(display.outline);
   surface_->setChecked(display.surface);
   surface_->setVisible(layer->image.size().z > 1);

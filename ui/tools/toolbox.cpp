@@ -3,13 +3,16 @@
 #include <QActionGroup>
 
 #include "ui/theme.hpp"
+#include "ui/tools/editing_tools.hpp"
 #include "ui/tools/viewing_tools.hpp"
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {
 
-Toolbox::Toolbox(Model& model) : model_(model) {
-  for (const auto make : {crosshair_tool, contrast_tool}) tools_.push_back(make(model));
+Toolbox::Toolbox(Model& model, Editing& editing) : model_(model) {
+  for (const auto make : {crosshair_tool, contrast_tool, seed_tool}) tools_.push_back(make(model));
+  tools_.push_back(select_tool(model, editing));
+  for (const bool erases : {false, true}) tools_.push_back(brush_tool(model, editing, erases));
 }
 
 void Toolbox::add_to(QToolBar& bar) {

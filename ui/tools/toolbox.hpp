@@ -3,6 +3,7 @@
 #include <QToolBar>
 #include <memory>
 
+#include "ui/editing.hpp"
 #include "ui/tools/tool.hpp"
 
 namespace tessera::ui {
@@ -10,7 +11,7 @@ namespace tessera::ui {
 /// The tools, and which of them has the left button.
 class Toolbox : public QObject {
  public:
-  explicit Toolbox(Model& model);
+  Toolbox(Model& model, Editing& editing);
 
   /// Adds a button for each tool, with a digit as its key, and then the active tool's options.
   void add_to(QToolBar& bar);

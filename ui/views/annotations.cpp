@@ -23,6 +23,19 @@ void draw_crosshair(QPainter& painter, const Model& model, const SliceView& view
   }
 }
 
+void draw_seeds(QPainter& painter, const Model& model, const SliceView& view) {
+  const int axis = view.plane().axis();
+  for (const Seed& seed : model.source()->seeds) {
+    if (seed.at[axis] != model.cursor()[axis]) continue;
+    const QPointF place = view.position_of(model.source()->image.geometry().to_world(centre_of(seed.at)));
+    painter.setBrush(QColor(default_colour(seed.label.value_or(1))));
+    for (const QPen& pen : {QPen(Qt::black, 3.5), QPen(Qt::white, 1.5)}) {
+      painter.setPen(pen);
+      painter.drawEllipse(place, 4.5, 4.5);
+    }
+  }
+}
+
 void draw_letters(QPainter& painter, const QRectF& area, const SlicePlane& plane) {
   const auto letters = [&](int alignment, Vec3 direction) {
     draw_caption(painter, area, alignment, qt(direction_letters(direction)), colours::ink);
@@ -75,8 +88,9 @@ void annotate(QPainter& painter, const Model& model, const SliceView& view) {
                  QString("%1 / %2").arg(model.cursor()[plane.axis()] + 1).arg(image.size()[plane.axis()]),
                  colours::faint);
   }
+  draw_seeds(painter, model, view);
   if (patient) draw_letters(painter, area, plane);
-  draw_scale_bar(painter, area, view.viewport().pixel_size, patient ? "mm" : "px");
+  draw_scale_bar(painter, area, view.viewport().pixel_size, qt(image.geometry().unit_name()));
 }
 
 }  // namespace tessera::ui

@@ -78,6 +78,11 @@ QString NumberBox::textFromValue(double number) const {
 
 void NumberBox::wheelEvent(QWheelEvent* event) { hasFocus() ? QDoubleSpinBox::wheelEvent(event) : event->ignore(); }
 
+double rounded_within(double value, Interval range) {
+  const double step = std::pow(10, std::floor(std::log10(std::max(range.high - range.low, 1e-8))) - 2);
+  return std::round(value / step) * step;
+}
+
 QImage as_qimage(const Picture& picture) {
   return {reinterpret_cast<const uchar*>(picture.pixels.data()), picture.width, picture.height,
           QImage::Format_ARGB32_Premultiplied};

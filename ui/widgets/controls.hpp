@@ -10,6 +10,7 @@
 #include <QSlider>
 #include <functional>
 
+#include "core/image/image.hpp"
 #include "core/view/picture.hpp"
 
 namespace tessera::ui {
@@ -52,6 +53,9 @@ class NumberBox : public QDoubleSpinBox {
   /// Only once it has the focus, so that scrolling a panel changes nothing.
   void wheelEvent(QWheelEvent* event) override;
 };
+
+/// A value without the digits that are finer than a thousandth of the range, which nobody sets by eye.
+double rounded_within(double value, Interval range);
 
 /// Shares the picture's pixels.
 QImage as_qimage(const Picture& picture);

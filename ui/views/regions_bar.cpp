@@ -1,0 +1,66 @@
+#include "ui/views/regions_bar.hpp"
+
+namespace tessera::ui {
+namespace {
+
+constexpr int slider_steps = 1000;
+
+}  // namespace
+
+RegionsBar::RegionsBar(Model& model)
+    : model_(model),
+      slider_(make_slider(slider_steps,
+                          "Drag from a few large regions to every basin. Labels made by hand stay as they are.",
+                          [this](int step) {
+                            if (regions()) cut_to(std::pow(regions()->hierarchy->basins, 1.0 * step / slider_steps));
+                          })),
+      count_(new NumberBox(1, 4e9, "The number of regions.", [this](double count) { cut_to(count); })) {
+  slider_->setObjectName("regions slider");
+  slider_->setSingleStep(10);
+  slider_->setPageStep(50);
+  count_->setObjectName("region count");
+  count_->setDecimals(0);
+  connect(slider_, &QSlider::sliderPressed, this, [this] { gesture_.emplace(model_.document, "Number of regions"); });
+  connect(slider_, &QSlider::sliderReleased, this, [this] { gesture_.reset(); });
+  auto* layout = new QHBoxLayout(this);
+  layout->setContentsMargins(9, 5, 9, 5);
+  layout->addWidget(make_label("Regions", "note"));
+  layout->addWidget(slider_, 1);
+  layout->addWidget(count_);
+  hide();
+  model.changed.listen(this, [this] { refresh(); });
+}
+
+const Layer* RegionsBar::regions() const {
+  const Layer* found = nullptr;
+  for (const Layer* layer : model_.document.family(model_.source_id())) {
+    if (layer->kind == LayerKind::regions && layer->display.visible) found = layer;
+  }
+  return found;
+}
+
+void RegionsBar::refresh() {
+  const Layer* layer = regions();
+  setVisible(layer != nullptr);
+  if (!layer) return;
+  const double count = layer->grouping.chosen->regions, most = std::max(2.0, 1.0 * layer->hierarchy->basins);
+  set_quietly(count_, count);
+  // Many places of the slider give one count when regions are few; it stays where the user put it.
+  if (std::round(std::pow(most, 1.0 * slider_->value() / slider_steps)) != count) {
+    set_quietly(slider_, qRound(slider_steps * std::log(count) / std::log(most)));
+  }
+}
+
+void RegionsBar::cut_to(double count) {
+  const Layer* layer = regions();
+  if (!layer) return;
+  auto cut = std::make_shared<const Cut>(cut_by_count(*layer->hierarchy, static_cast<Label>(std::llround(count))));
+  if (*cut == *layer->grouping.chosen) return set_quietly(count_, cut->regions);
+  const Document::Gesture gesture(model_.document, "Number of regions");
+  // Regions are numbered afresh, so what was said about a number no longer holds.
+  model_.select({});
+  if (!layer->styles.empty()) model_.document.set({}, layer->id, &Layer::styles, {});
+  model_.document.set({}, layer->id, &Layer::grouping, Grouping::of(std::move(cut), layer->grouping.split));
+}
+
+}  // namespace tessera::ui
