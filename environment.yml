@@ -20,6 +20,8 @@ dependencies:
   - libgdal-core=3.12.3
   - libgdal-jp2openjpeg=3.12.3 # the plug-in must match GDAL exactly
   - sqlite>=3.45 # an older one overwrites the libsqlite3 that GDAL needs
+  - hdf5
+  - highfive=3
   - zlib-ng=2
   - libpng=1.6
   - libgl-devel

@@ -6,6 +6,8 @@
 #include "core/base/error.hpp"
 #include "core/bcfcm/task.hpp"
 #include "core/grow/task.hpp"
+#include "core/multires/task.hpp"
+#include "core/task/part.hpp"
 #include "core/watershed/task.hpp"
 #include "cuda/backends.hpp"
 #include "cuda/gpu.hpp"
@@ -13,18 +15,21 @@
 namespace tessera {
 
 const Catalogue& catalogue() {
-  static const Catalogue all{
-      .tasks = {bcfcm::task(TESSERA_GPU_BACKEND(bcfcm_backend)), grow::task(TESSERA_GPU_BACKEND(grow_backend)),
-                watershed::task(TESSERA_GPU_BACKEND(watershed_backend))},
-      .samples = {{"brain", "Brain MRI", "A simulated T1 brain with a bias field", "bcfcm",
-                   [] { return brain_phantom(); }},
-                  {"torso", "Torso CT", "A simulated CT with seeds in bone, vessels and lungs", "grow",
-                   [] { return torso_phantom(); }}},
-      .gpu = [] {
-        static std::once_flag reserved;
-        std::call_once(reserved, gpu::reserve_pinned_memory);
-        return gpu::status();
-      }};
+  static const Catalogue all{.tasks = {on_any_part(on_one_band(bcfcm::task(TESSERA_GPU_BACKEND(bcfcm_backend)))),
+                                       on_any_part(on_one_band(grow::task(TESSERA_GPU_BACKEND(grow_backend)))),
+                                       on_any_part(watershed::task(TESSERA_GPU_BACKEND(watershed_backend))),
+                                       on_any_part(multires::task(TESSERA_GPU_BACKEND(multires_backend)))},
+                             .samples = {{"brain", "Brain MRI", "A simulated T1 brain with a bias field", "bcfcm",
+                                          [] { return brain_phantom(); }},
+                                         {"torso", "Torso CT", "A simulated CT with seeds in bone, vessels and lungs",
+                                          "grow", [] { return torso_phantom(); }},
+                                         {"landscape", "Landscape", "Simulated farmland from the air, in four bands",
+                                          "multires", [] { return landscape_phantom(); }}},
+                             .gpu = [] {
+                               static std::once_flag reserved;
+                               std::call_once(reserved, gpu::reserve_pinned_memory);
+                               return gpu::status();
+                             }};
   return all;
 }
 

@@ -2,22 +2,45 @@
 
 #include <fstream>
 #include <random>
+#include <vector>
 
 #include "core/base/text.hpp"
 
 namespace tessera::io {
 
+namespace {
+
+/// A name beside a path. Whatever has it at the end is removed.
+struct Temporary {
+  Path path;
+
+  explicit Temporary(const Path& beside)
+      : path(beside.parent_path() / text(".tessera-{:08x}.part", std::random_device()())) {}
+  Temporary(const Temporary&) = delete;
+  Temporary& operator=(const Temporary&) = delete;
+  ~Temporary() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path, ignored);
+  }
+};
+
+}  // namespace
+
 void write_atomically(const Path& path, const std::function<void(const Path&)>& write) {
-  const Path temporary = path.parent_path() / text(".tessera-{:08x}.part", std::random_device()());
+  const Temporary file(path);
   about_file(path, [&] {
-    try {
-      write(temporary);
-      std::filesystem::rename(temporary, path);
-    } catch (...) {
-      std::error_code ignored;
-      std::filesystem::remove(temporary, ignored);
-      throw;
-    }
+    write(file.path);
+    std::filesystem::rename(file.path, path);
+  });
+}
+
+void write_files_atomically(const Path& path, const std::function<void(const Path&)>& write) {
+  const Temporary folder(path);
+  about_file(path, [&] {
+    std::filesystem::create_directory(folder.path);
+    write(folder.path / path.filename());
+    for (const Path& file : std::vector<Path>(std::filesystem::directory_iterator(folder.path), {}))
+      std::filesystem::rename(file, path.parent_path() / file.filename());
   });
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "core/task/context.hpp"
@@ -9,21 +11,32 @@
 
 namespace tessera::io {
 
+struct OpenOptions {
+  std::string series{};              ///< DICOM: a Series Instance UID.
+  std::vector<std::string> bands{};  ///< Rasters: names, or numbers from 1.
+  std::vector<Path> stack{};         ///< Rasters: files whose bands follow those of the first.
+  std::optional<double> no_data{};   ///< Rasters: pixels with this value in every band have no data.
+  bool as_labels = false;            ///< Rasters: a colour table is left unapplied.
+};
+
 /// An image that has been found but not yet read.
 struct Found {
   std::string name;  ///< For a layer list or a chooser.
   std::string series_uid;
   std::function<Image(Context&)> read;
+  std::vector<std::string> bands{};  ///< All that there are to choose from; a name may be empty.
 };
 
-/// The images in a file or a folder. One file of a DICOM series stands for the series.
+/// The images in a file, a folder or a zip. One file of a DICOM series stands for the series.
 /// Throws an Error that names the path if there are none.
-std::vector<Found> find_images(const Path& path, Context& context);
+std::vector<Found> find_images(const Path& path, Context& context, const OpenOptions& options = {});
 
-/// Those of `found` with this Series Instance UID, or all if it is empty. Throws Error if there are none.
-std::vector<Found> of_series(std::vector<Found> found, const Path& path, const std::string& series_uid);
+/// The one image at `path`. Where there are several, `options.series` must choose.
+NamedImage open_image(const Path& path, Context& context, const OpenOptions& options = {});
 
-/// The one image at `path`. Where there are several, `series_uid` must choose.
-NamedImage open_image(const Path& path, Context& context, const std::string& series_uid = {});
+bool holds_only_polygons(const Path& path);
+
+/// Labels or a mask for the image `like`: an image file on its own grid, or polygons drawn onto that of `like`.
+NamedImage open_labels(const Path& path, const Image& like, Context& context);
 
 }  // namespace tessera::io

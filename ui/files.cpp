@@ -5,16 +5,33 @@
 #include <QSettings>
 
 #include "core/document/hand_edits.hpp"
+#include "core/image/crop.hpp"
 #include "core/image/resample.hpp"
 #include "io/export/save.hpp"
+#include "ui/dialogs/dialogs.hpp"
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {
 namespace {
 
-const QStringList image_filters{"All files (*)", "NIfTI (*.nii *.nii.gz *.hdr)", "DICOM (*.dcm *.ima DICOMDIR)"};
+const QStringList image_filters{"All files (*)", "NIfTI (*.nii *.nii.gz *.hdr)", "DICOM (*.dcm *.ima DICOMDIR)",
+                                "Rasters (*.tif *.tiff *.jp2 *.png *.jpg *.vrt *.zip MTD_MSI*.xml)",
+                                "Polygons (*.gpkg *.geojson *.shp)"};
 
 io::Path path_of(const QString& path) { return QFile::encodeName(path).toStdString(); }
+
+const QString table_filter = "Table of labels (*.csv)";
+
+/// The formats that suit a layer, the most likely first.
+QStringList export_filters(const Layer& layer, const Layer& source) {
+  const bool flat = layer.image.size().z == 1;
+  QStringList filters{"NIfTI (*.nii.gz)", "NIfTI, not compressed (*.nii)"}, for_maps;
+  if (flat && layer.is_labels()) for_maps << "GeoPackage (*.gpkg)" << "GeoJSON (*.geojson)" << "Shapefile (*.shp)";
+  if (flat) for_maps << "GeoTIFF (*.tif)";
+  filters = source.image.metadata().raster ? for_maps + filters : filters + for_maps;
+  if (layer.is_labels()) filters << table_filter;
+  return filters << "Picture (*.png)";
+}
 
 /// "NIfTI (*.nii.gz)" gives "nii.gz".
 QString ending_of(const QString& filter) { return filter.section("*.", 1, 1).remove(')').trimmed(); }
@@ -53,16 +70,54 @@ void Files::ask_to_open_folder() {
   ask("Open a folder", {}, [this](const QString& path) { open(path); }).setFileMode(QFileDialog::Directory);
 }
 
+void Files::ask_to_open_bands() {
+  QFileDialog& dialog = ask("Open a scene, or one file for each band", image_filters, [](const QString&) {});
+  dialog.setFileMode(QFileDialog::ExistingFiles);
+  connect(&dialog, &QFileDialog::filesSelected, this, [this](QStringList paths) {
+    paths.sort();
+    io::OpenOptions options;
+    for (const QString& path : paths.sliced(1)) options.stack.push_back(path_of(path));
+    jobs_.start([=, this](Context& context) -> Jobs::Delivery {
+      const auto bands = io::find_images(path_of(paths[0]), context, options)[0].bands;
+      if (bands.empty()) throw io::FileError(path_of(paths[0]), "only rasters have bands to choose");
+      return [=, this] {
+        ask_for_bands(window_, bands, [=, this](std::vector<std::string> chosen) {
+          open(paths[0], {.bands = std::move(chosen), .stack = options.stack});
+        });
+      };
+    });
+  });
+}
+
+void Files::ask_for_no_data() {
+  ask_for_number(window_, "No data",
+                 "Pixels with this value in every band are left out of the picture, the tasks and the statistics.",
+                 [this](double value) {
+                   jobs_.start([this, value, layer = *model_.source()](Context& context) mutable {
+                     layer.image = with_no_data(layer.image, value);
+                     prepare_layer(layer, layer.image, context.stop);
+                     return [this, layer] {
+                       if (!model_.document.find(layer.id)) return;
+                       const Document::Gesture gesture(model_.document, "No data");
+                       model_.document.set({}, layer.id, &Layer::image, layer.image);
+                       model_.document.set({}, layer.id, &Layer::pyramid, layer.pyramid);
+                       model_.document.set({}, layer.id, &Layer::display, layer.display);
+                     };
+                   });
+                 });
+}
+
 void Files::ask_to_add_labels() {
   ask("Add labels", image_filters, [this](const QString& path) {
     add_labels(path);
   }).setFileMode(QFileDialog::ExistingFile);
 }
 
-void Files::open(const QString& path) {
-  jobs_.start([this, path](Context& context) -> Jobs::Delivery {
+void Files::open(const QString& path, const io::OpenOptions& options) {
+  jobs_.start([this, path, options](Context& context) -> Jobs::Delivery {
     context.report("Opening", 0);
-    const auto found = io::find_images(path_of(path), context);
+    if (io::holds_only_polygons(path_of(path))) return [=, this] { add_labels(path); };
+    const auto found = io::find_images(path_of(path), context, options);
     if (found.size() > 1) return [=, this] { choose_among(found, path); };
     return adding({found[0].name, found[0].read(context)}, path);
   });
@@ -110,10 +165,11 @@ Jobs::Delivery Files::adding(NamedImage opened, const QString& path, std::vector
 }
 
 void Files::add_labels(const QString& path) {
-  if (!model_.source()) return;
+  if (!model_.source())
+    return model_.said(Severity::error, path + ": it holds labels; open the image that they belong to first");
   jobs_.start([this, file = path_of(path), source = model_.source_id(),
                image = model_.source()->shown_frame()](Context& context) {
-    const NamedImage opened = io::open_image(file, context);
+    const NamedImage opened = io::open_labels(file, image, context);
     Layer layer{.name = opened.name,
                 .kind = LayerKind::labels,
                 .image = io::about_file(file, [&] { return on_grid_of(image, as_labels(opened.image)); }),
@@ -130,8 +186,8 @@ void Files::add_labels(const QString& path) {
 
 void Files::ask_to_export(const Layer* layer, bool as_table) {
   if (!layer) return;
-  QStringList filters{"NIfTI (*.nii.gz)", "NIfTI, not compressed (*.nii)", "Picture (*.png)"};
-  if (layer->is_labels()) filters.insert(as_table ? 0 : filters.size(), "Table of labels (*.csv)");
+  QStringList filters = export_filters(*layer, *model_.source());
+  if (as_table) filters.move(filters.indexOf(table_filter), 0);
   QFileDialog& dialog = ask("Export " + qt(layer->name), filters,
                             [this, id = layer->id](const QString& path) { export_layer(id, path); });
   dialog.setAcceptMode(QFileDialog::AcceptSave);

@@ -19,7 +19,10 @@ class Files : public QObject {
 
   void ask_to_open();
   void ask_to_open_folder();
-  void open(const QString& path);
+  /// Chosen bands of one raster, or of several stacked.
+  void ask_to_open_bands();
+  void ask_for_no_data();
+  void open(const QString& path, const io::OpenOptions& options = {});
   void open_sample(const Sample& sample);
   /// Reads labels, such as a brain mask, onto the image on show.
   void ask_to_add_labels();

@@ -89,6 +89,7 @@ void MainWindow::add_file_menu(QToolBar& bar) {
   QMenu& menu = *menuBar()->addMenu("&File");
   add_icon_button(bar, menu.addAction(icon("open"), "&Open...", QKeySequence::Open, [this] { files_.ask_to_open(); }));
   menu.addAction("Open &folder...", QKeySequence("Ctrl+Shift+O"), [this] { files_.ask_to_open_folder(); });
+  menu.addAction("Open &bands...", QKeySequence("Ctrl+B"), [this] { files_.ask_to_open_bands(); });
   QMenu* recent = menu.addMenu("Open &recent");
   connect(&menu, &QMenu::aboutToShow, this, [this, recent] {
     recent->clear();
@@ -99,7 +100,7 @@ void MainWindow::add_file_menu(QToolBar& bar) {
   QMenu* samples = menu.addMenu("Open &sample");
   for (const Sample& sample : catalogue_.samples)
     samples->addAction(qt(sample.title), [this, &sample] { open_sample(sample); });
-  needs_image(menu.addAction("Add &labels...", [this] { files_.ask_to_add_labels(); }));
+  needs_image(menu.addAction("Add &labels or polygons...", [this] { files_.ask_to_add_labels(); }));
   menu.addSeparator();
   layer_actions_ << needs_image(menu.addAction(icon("export"), "&Export layer...", QKeySequence("Ctrl+E"),
                                                [this] { files_.ask_to_export(model_.current(), false); }));
@@ -131,6 +132,8 @@ void MainWindow::add_edit_menu(QToolBar& bar) {
   add("Redo", {QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")}, &Document::redo, &Document::redo_name);
   menu.addSeparator();
   menu.addActions(editing_.actions());
+  menu.addSeparator();
+  needs_image(menu.addAction("Set the no-&data value...", [this] { files_.ask_for_no_data(); }));
 }
 
 void MainWindow::add_other_menus() {

@@ -1,6 +1,7 @@
 #include "ui/model.hpp"
 
 #include <ranges>
+#include "core/image/crop.hpp"
 
 namespace tessera::ui {
 
@@ -69,6 +70,14 @@ void Model::move_cursor(Voxel to) {
   for (int axis = 0; axis < 3; ++axis) to[axis] = std::clamp(to[axis], 0, source()->image.size()[axis] - 1);
   cursors_[source_id()] = to;
   redraw();
+}
+
+std::optional<Rectangle> Model::area_in_view() const {
+  if (!source()) return {};
+  const Viewport& view = slice_viewport_;
+  const std::array corners{view.world_at(0, 0), view.world_at(view.width, 0), view.world_at(0, view.height),
+                           view.world_at(view.width, view.height)};
+  return area_around(corners, source()->image);
 }
 
 void Model::select(Selection selection) {

@@ -43,6 +43,10 @@ class Model : public QObject {
   Vec3 cursor_world() const;
   void move_cursor(Voxel to);
 
+  /// The pixels of the source that the view across its stored slices shows.
+  std::optional<Rectangle> area_in_view() const;
+  void set_slice_viewport(const Viewport& viewport) { slice_viewport_ = viewport; }
+
   const Highlight& highlight() const { return highlight_; }
   void select(Selection selection);
   void hover(std::optional<Pick> pick);
@@ -59,6 +63,7 @@ class Model : public QObject {
   LayerId current_ = 0;
   mutable LayerId last_source_ = 0;
   std::map<LayerId, Voxel> cursors_;
+  Viewport slice_viewport_;
   Highlight highlight_;
   std::optional<Layer> preview_;
   std::uint64_t revision_ = 0;

@@ -16,8 +16,8 @@ namespace tessera::cli {
 namespace {
 
 /// The image under the name that the user typed.
-NamedImage open_input(const std::string& path, Context& context, const std::string& series = {}) {
-  NamedImage input{path, io::open_image(path, context, series).image};
+NamedImage open_input(const std::string& path, Context& context, const io::OpenOptions& opening = {}) {
+  NamedImage input{path, io::open_image(path, context, opening).image};
   warn(input.image.metadata().warnings);
   return input;
 }
@@ -63,12 +63,14 @@ void run_task_command(const Task& task, const TaskCommand& command, Context& con
   command.devices.prepare();
   with_threads(usable_threads(command.devices.threads), [&] {
     for (const std::string& path : command.inputs) {
-      request.inputs.push_back(open_input(path, context, request.inputs.empty() ? command.series : ""));
+      request.inputs.push_back(open_input(path, context, request.inputs.empty() ? command.opening : io::OpenOptions()));
     }
     for (const Parameter& parameter : task.parameters) {
       if (parameter.type != ParameterType::label_layer || !request.arguments.has(parameter.name)) continue;
-      request.arguments.set(parameter.name,
-                            open_input(request.arguments.get<NamedImage>(parameter.name).name, context));
+      const std::string path = request.arguments.get<NamedImage>(parameter.name).name;
+      request.arguments.set(
+          parameter.name,
+          NamedImage{path, io::open_labels(path, request.inputs[parameter.input].image, context).image});
     }
     const Outcome outcome =
         io::about_file(command.inputs[0], [&] { return run_task(task, request, command.devices.options(), context); });
@@ -78,9 +80,9 @@ void run_task_command(const Task& task, const TaskCommand& command, Context& con
   });
 }
 
-void info(const std::string& input, const std::string& series, bool json, Context& context) {
+void info(const std::string& input, const io::OpenOptions& opening, bool json, Context& context) {
   io::ImageReport report;
-  const auto found = io::of_series(io::find_images(input, context), input, series);
+  const auto found = io::find_images(input, context, opening);
   std::size_t failures = 0;
   for (const io::Found& one : found) {
     try {
@@ -94,13 +96,15 @@ void info(const std::string& input, const std::string& series, bool json, Contex
   print(json ? report.json() : report.plain());
 }
 
-void convert(const std::string& input, const std::string& output, const std::string& series,
+void convert(const std::string& input, const std::string& output, const io::OpenOptions& opening,
              const std::string& reference, Context& context) {
   io::check_ending(output);
   io::protect_inputs(output, {input, reference});
-  Layer layer{.name = input, .image = open_input(input, context, series).image};
+  io::OpenOptions options = opening;
+  options.as_labels = io::is_for_labels(output);
+  Layer layer{.name = input, .image = open_input(input, context, options).image};
   Image intensities = layer.image;
-  if (io::has_ending(output, ".csv")) {
+  if (options.as_labels) {
     layer.kind = LayerKind::labels;
     layer.image = io::about_file(input, [&] { return as_labels(layer.image); });
     if (reference.empty()) {

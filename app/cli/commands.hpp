@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/task/runner.hpp"
+#include "io/open.hpp"
 
 namespace tessera::cli {
 
@@ -19,15 +20,16 @@ struct DeviceFlags {
 
 struct TaskCommand {
   std::vector<std::string> inputs;
-  std::string folder, series;
+  std::string folder;
+  io::OpenOptions opening;
   DeviceFlags devices;
   /// As typed, by parameter name. A flag has one empty string.
   std::map<std::string, std::vector<std::string>> values;
 };
 
 void run_task_command(const Task& task, const TaskCommand& command, Context& context);
-void info(const std::string& input, const std::string& series, bool json, Context& context);
-void convert(const std::string& input, const std::string& output, const std::string& series,
+void info(const std::string& input, const io::OpenOptions& opening, bool json, Context& context);
+void convert(const std::string& input, const std::string& output, const io::OpenOptions& opening,
              const std::string& reference, Context& context);
 void demo(const std::string& folder, const DeviceFlags& devices, Context& context);
 void doctor();

@@ -10,30 +10,38 @@
 namespace tessera::cli {
 namespace {
 
-/// A task on a sample, and how its labels are scored against the sample's truth.
+/// A task on a sample, and how its results are scored against the sample's truth.
 struct Demo {
   std::string task, sample;
   std::function<Arguments(const Phantom&)> arguments;
-  std::function<std::string(const Phantom&, const Image& labels)> accuracy;
+  std::function<std::string(const Phantom&, const Outcome&)> accuracy;
 };
 
 std::vector<Demo> demos() {
   return {
       {"bcfcm", "brain", [](const Phantom&) { return Arguments(); },
-       [](const Phantom& brain, const Image& labels) {
+       [](const Phantom& brain, const Outcome& outcome) {
+         const Image labels = layer_voxels(outcome.result.layers[0]);
          return text("Dice {:.3f} fluid, {:.3f} grey matter, {:.3f} white matter", dice(labels, 1, brain.truth, 1),
                      dice(labels, 2, brain.truth, 2), dice(labels, 3, brain.truth, 3));
        }},
       {"grow", "torso", [](const Phantom& torso) { return Arguments{{"seed", torso.seeds}}; },
-       [](const Phantom& torso, const Image& labels) {
+       [](const Phantom& torso, const Outcome& outcome) {
+         const Image labels = layer_voxels(outcome.result.layers[0]);
          return text("Dice {:.3f} bone, {:.3f} arteries and kidneys, {:.3f} lungs", dice(labels, 1, torso.truth, 1),
                      dice(labels, 2, torso.truth, 2), dice(labels, 3, torso.truth, 3));
        }},
       {"watershed", "torso", [](const Phantom&) { return Arguments{{"regions", 200}}; },
-       [](const Phantom& torso, const Image& labels) {
+       [](const Phantom& torso, const Outcome& outcome) {
+         const Image labels = layer_voxels(outcome.result.layers[0]);
          return text("merging whole regions gives Dice {:.3f} lungs, {:.3f} liver",
                      achievable_overlap(labels, torso.truth, 3).dice(),
                      achievable_overlap(labels, torso.truth, 4).dice());
+       }},
+      {"multires", "landscape",
+       [](const Phantom& scene) { return Arguments{{"reference", NamedImage{"truth", scene.truth}}}; },
+       [](const Phantom&, const Outcome& outcome) {
+         return text("merging whole segments gives a mean IoU of {:.3f}", outcome.result.number("achievable_iou"));
        }},
   };
 }
@@ -59,7 +67,7 @@ void demo(const std::string& folder, const DeviceFlags& devices, Context& contex
     io::save_outcome(task, request, outcome, place, context.stop);
     print(text("{}, on the {} sample ({})\n  {}\n{}  against the truth: {}\n  picture: {}\n\n", task.title, one.sample,
                size_text(phantom.image.size()), outcome.result.summary, timing_text(outcome),
-               one.accuracy(phantom, layer_voxels(outcome.result.layers[0])), (place / "preview.png").string()));
+               one.accuracy(phantom, outcome), (place / "preview.png").string()));
   }
 }
 

@@ -30,7 +30,8 @@ std::string help_for(const Parameter& parameter) {
 }
 
 void add_parameter(CLI::App& command, const Parameter& parameter, std::vector<std::string>& typed) {
-  constexpr std::array spellings{"", "N", "X", "NAME", "LOW,HIGH", "I,J,K[,LABEL[,LOW,HIGH]]", "FILE"};
+  constexpr std::array spellings{"",     "N",        "X",          "NAME", "LOW,HIGH", "I,J,K[,LABEL[,LOW,HIGH]]",
+                                 "FILE", "X[,X...]", "X0,X1,Y0,Y1"};
   const std::string flag = "--" + parameter.name;
   CLI::Option* option = nullptr;
   if (parameter.type == ParameterType::flag) {
@@ -54,8 +55,16 @@ void add_device_flags(CLI::App& command, DeviceFlags& flags) {
       ->type_name("N");
 }
 
-void add_series_flag(CLI::App& command, std::string& series) {
-  command.add_option("--series", series, "Which series, in a folder with several")->type_name("UID");
+void add_opening_flags(CLI::App& command, io::OpenOptions& options) {
+  const auto add = [&](const char* flag, auto& value, const char* spelling, const char* help) {
+    return command.add_option(flag, value, help)->type_name(spelling)->group("Input");
+  };
+  add("--series", options.series, "UID", "Which series, in a folder with several");
+  add("--bands", options.bands, "B[,B...]", "Which bands of a raster, by name or by number from 1")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  add("--stack", options.stack, "FILE", "Another raster whose bands follow the input's")->allow_extra_args(false);
+  add("--nodata", options.no_data, "X", "Pixels of a raster with this value in every band have no data");
 }
 
 void add_task(CLI::App& app, const Task& task, Context& context) {
@@ -63,11 +72,11 @@ void add_task(CLI::App& app, const Task& task, Context& context) {
   CLI::App& command = *app.add_subcommand(task.name, task.help);
   given->inputs.resize(task.inputs.size());
   for (std::size_t i = 0; i < task.inputs.size(); ++i) {
-    command.add_option(task.inputs[i], given->inputs[i], "An image file or a DICOM folder")->required()->type_name("");
+    command.add_option(task.inputs[i], given->inputs[i], "An image file, a folder or a zip")->required()->type_name("");
   }
   command.add_option("-o,--output", given->folder, "The folder for the results")->required()->type_name("DIR");
   add_device_flags(command, given->devices);
-  add_series_flag(command, given->series);
+  add_opening_flags(command, given->opening);
   for (const Parameter& parameter : task.parameters) add_parameter(command, parameter, given->values[parameter.name]);
   command.callback([&task, given, &context] { run_task_command(task, *given, context); });
 }
@@ -77,22 +86,25 @@ int run(int argc, char** argv) {
   CLI::App app("Fast image analysis on the GPU or the CPU. For research; not a medical device.", "tessera-cli");
   app.set_version_flag("--version", text("tessera-cli {}", version()));
   app.require_subcommand(0, 1);
-  std::string input, output, series, reference;
+  std::string input, output, reference;
+  io::OpenOptions opening;
   bool json = false;
   DeviceFlags devices;
 
   CLI::App& describe = *app.add_subcommand("info", "Describes the images in a file or folder.");
-  describe.add_option("input", input, "An image file or a DICOM folder")->required()->type_name("");
-  add_series_flag(describe, series);
+  describe.add_option("input", input, "An image file, a folder or a zip")->required()->type_name("");
+  add_opening_flags(describe, opening);
   describe.add_flag("--json", json, "Print JSON");
-  describe.callback([&] { info(input, series, json, context); });
+  describe.callback([&] { info(input, opening, json, context); });
 
   CLI::App& rewrite = *app.add_subcommand("convert", "Writes an image in another format.");
-  rewrite.add_option("input", input, "An image file or a DICOM folder")->required()->type_name("");
-  rewrite.add_option("output", output, ".nii, .nii.gz, .png, .raw, or .csv for labels")->required()->type_name("");
-  add_series_flag(rewrite, series);
+  rewrite.add_option("input", input, "An image file, a folder or a zip")->required()->type_name("");
+  rewrite.add_option("output", output, ".nii, .nii.gz, .tif, .png, .raw; for labels also .csv, .gpkg, .geojson, .shp")
+      ->required()
+      ->type_name("");
+  add_opening_flags(rewrite, opening);
   rewrite.add_option("--reference", reference, "The image that labels belong to")->type_name("IMAGE");
-  rewrite.callback([&] { convert(input, output, series, reference, context); });
+  rewrite.callback([&] { convert(input, output, opening, reference, context); });
 
   for (const Task& task : catalogue().tasks) add_task(app, task, context);
 

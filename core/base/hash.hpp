@@ -14,4 +14,11 @@ TESSERA_HD std::uint64_t scramble(std::uint64_t value) {
   return value ^ (value >> 31);
 }
 
+/// Scrambles 32 bits so that no two numbers give the same (the MurmurHash3 finaliser).
+TESSERA_HD std::uint32_t shuffle(std::uint32_t value) {
+  value = (value ^ (value >> 16)) * 0x85EBCA6BU;
+  value = (value ^ (value >> 13)) * 0xC2B2AE35U;
+  return value ^ (value >> 16);
+}
+
 }  // namespace tessera

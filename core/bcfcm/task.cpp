@@ -154,7 +154,6 @@ Task task(BackendFactory gpu_backend) {
           .inputs = {"input"},
           .parameters = parameters(),
           .metric = "Change in each iteration",
-          .objection = needs_one_channel,
           .run = [gpu_backend](const Request& request, Device device, Context& context) {
             const Image& image = request.inputs[0].image;
             return describe(segment(image, read_params(request.arguments, image), context,

@@ -28,6 +28,8 @@ void with_threads(int threads, const std::function<void()>& work) { tbb::task_ar
 
 int hardware_threads() { return tbb::info::default_concurrency(); }
 
+int threads_in_use() { return tbb::this_task_arena::max_concurrency(); }
+
 int usable_threads(int wanted) { return wanted > 0 ? std::min(wanted, hardware_threads()) : hardware_threads(); }
 
 }  // namespace tessera

@@ -25,6 +25,9 @@ void with_threads(int threads, const std::function<void()>& work);
 /// The number of threads that this process may use.
 int hardware_threads();
 
+/// The number that a parallel_for here would use.
+int threads_in_use();
+
 /// `wanted` threads, as far as there are any; 0 asks for all.
 int usable_threads(int wanted);
 

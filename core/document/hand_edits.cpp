@@ -192,6 +192,8 @@ Layer with_hand_merges(const Layer& regions, const Layer& assigned) {
           if (const Label own = by_hand[voxel++]; own != 0) label = first + own;
         }
       });
+  merged.band_sums = regions.band_sums;
+  merged.parents = parents_of(regions);
   for (const auto& [label, style] : assigned.styles) merged.styles[first + label] = style;
   return merged;
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -22,6 +24,15 @@ enum class LayerKind : std::uint8_t {
   assigned,  ///< The uint16 labels that the user has made by hand.
 };
 
+/// Three bands shown as red, green and blue.
+struct BandMix {
+  std::array<int, 3> bands{};
+  std::array<Interval, 3> stretch{};  ///< The values of each that count as 0 and 100 in the window.
+  bool operator==(const BandMix&) const = default;
+};
+
+enum class ColourMap : std::uint8_t { grey, hot, ocean, rainbow, diverging };
+
 /// How a layer is drawn. Changing it is no edit, and is not undone.
 struct Display {
   bool visible = true;
@@ -31,6 +42,12 @@ struct Display {
   bool outline = false;  ///< Labels: borders only.
   bool surface = false;  ///< Labels: also drawn in 3D.
 
+  bool means = false;  ///< Segments: filled with their mean colours.
+  std::optional<BandMix> mix{};
+  ColourMap colour_map = ColourMap::grey;
+  bool inverted = false;
+  bool smooth = true;  ///< Images: linear interpolation, and not the nearest voxel.
+  double slab = 0;     ///< Volumes: the thickness in world units over which the largest value is shown.
   bool operator==(const Display&) const = default;
 };
 
@@ -55,20 +72,24 @@ struct Layer {
   LayerId source = 0;  ///< The opened image that it belongs to; 0 for such an image itself.
   std::string task{};  ///< The task that made it.
 
-  std::vector<Seed> seeds{};  ///< Opened images only.
+  std::vector<Seed> seeds{};        ///< Opened images only.
+  std::optional<Rectangle> area{};  ///< Opened images only: the part that the user has drawn, in pixels.
+  std::shared_ptr<const std::vector<Image>> pyramid{};  ///< A large 2D image, halved again and again.
   LabelStyles styles{};
   std::shared_ptr<const std::vector<LabelSums>> sums{};  ///< Of the labels in `image`.
 
   std::shared_ptr<const Hierarchy> hierarchy{};
   Grouping grouping{};
-  Image relief{};  ///< Kept only if lines are to be drawn between the regions.
+  std::shared_ptr<const std::vector<float>> band_sums{};  ///< Segments: by label of `image` and then by band.
+  std::vector<Label> parents{};  ///< Stands in for the next level, in a layer that was flattened for export.
+  Image relief{};                ///< Kept only if lines are to be drawn between the regions.
 
   bool is_labels() const { return kind != LayerKind::image; }
   Image shown_frame() const { return image.frame(display.frame); }
   /// The label shown for a value of `image`.
   Label shown(Label stored) const { return grouping.cut ? grouping.cut->region_of[stored] : stored; }
   LabelStyle style(Label label) const {
-    return style_of(styles, label, kind == LayerKind::regions ? "Region" : "Label");
+    return style_of(styles, label, kind != LayerKind::regions ? "Label" : band_sums ? "Segment" : "Region");
   }
 };
 
@@ -78,6 +99,12 @@ void prepare_layer(Layer& layer, const Image& intensities, const std::stop_token
 
 /// The window that shows an image well: the file's if it has one, else nearly the whole range.
 Interval default_window(const Image& image);
+
+/// These bands, each stretched from 2% to 98% of its values.
+BandMix stretched(const Image& image, std::array<int, 3> bands);
+
+/// The segment of the next coarser level for each label shown, or nothing if there is no such level.
+std::vector<Label> parents_of(const Layer& layer);
 
 /// The layer as one image: for regions, the labels of the current cut.
 Image layer_voxels(const Layer& layer);

@@ -78,7 +78,6 @@ Task task(BackendFactory gpu_backend) {
           .inputs = {"input"},
           .parameters = parameters(),
           .live = true,
-          .objection = needs_one_channel,
           .run = [gpu_backend](const Request& request, Device device, Context& context) {
             return run(request, device == Device::gpu ? gpu_backend : cpu_backend, context);
           }};

@@ -3,7 +3,9 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <memory>
 #include <string>
+#include <vector>
 
 #include "core/image/extent.hpp"
 
@@ -50,11 +52,27 @@ enum class Space : std::uint8_t {
   map,      ///< The units of `Geometry::crs`.
 };
 
+struct PixelSize {
+  double width = 0, height = 0, area = 0;
+};
+
+/// How large the pixels of a map are on the ground, in metres. It varies with latitude in many systems.
+struct Ground {
+  Affine to_lattice;  ///< From the map's coordinates.
+  int side = 1;
+  std::vector<PixelSize> lattice;
+
+  PixelSize at(Vec3 world) const;
+};
+
 /// Where a grid lies. Whole indices are voxel centres.
 struct Geometry {
   Affine to_world;
   Space space = Space::pixels;
-  std::string crs;  ///< WKT, for maps.
+  std::string crs;                         ///< For maps: WKT or "EPSG:n", or nothing if unknown.
+  std::shared_ptr<const Ground> ground{};  ///< For maps with a known system.
+  /// For maps: the first pixel's outer corner with all the digits of the file, which `to_world` may have rounded.
+  Vec3 corner{};
 
   /// The distance between neighbouring voxel centres along each axis.
   Vec3 spacing() const { return {length(to_world.axes[0]), length(to_world.axes[1]), length(to_world.axes[2])}; }

@@ -19,12 +19,20 @@ struct Interval {
   bool operator==(const Interval&) const = default;
 };
 
+/// A part of a plane. In pixels, 0 is the outer edge of the first, so 0 to 10 holds ten.
+struct Rectangle {
+  Interval x, y;
+  bool operator==(const Rectangle&) const = default;
+};
+
 /// What a file says about its image besides samples and geometry. All text is UTF-8 and may be empty.
 struct Metadata {
   std::string description, modality, patient_name, series_uid;
-  std::optional<Interval> window;  ///< The values that the file asks to show as black and white.
-  bool inverted = false;           ///< Low values are to be shown bright.
-  bool colour = false;             ///< The first three channels are red, green and blue.
+  std::optional<Interval> window;       ///< The values that the file asks to show as black and white.
+  bool inverted = false;                ///< Low values are to be shown bright.
+  bool colour = false;                  ///< The first three channels are red, green and blue.
+  bool raster = false;                  ///< It came from a raster format, so results go to GeoTIFF.
+  std::vector<std::string> band_names;  ///< One for each channel, or none.
   std::vector<std::string> warnings;
 };
 

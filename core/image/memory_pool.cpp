@@ -78,6 +78,13 @@ std::size_t MemoryPool::held() const {
   return total;
 }
 
+std::size_t MemoryPool::idle() const {
+  const std::scoped_lock lock(mutex_);
+  std::size_t total = 0;
+  for (const auto& range : free_) total += range.second;
+  return total;
+}
+
 void MemoryPool::trim(std::size_t idle_limit) {
   std::size_t idle = 0;
   std::erase_if(slabs_, [&](const auto& slab) {

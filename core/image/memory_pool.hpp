@@ -28,6 +28,8 @@ class MemoryPool {
 
   /// The bytes held from the source, in use or not.
   std::size_t held() const;
+  /// Those of them that are not in use.
+  std::size_t idle() const;
 
  private:
   using Ranges = std::map<std::byte*, std::size_t>;

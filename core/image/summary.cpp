@@ -74,14 +74,14 @@ Summary summarise(const Image& image) {
   return summary;
 }
 
-Interval percentiles(const Image& image, double low, double high) {
+Interval percentiles(const Image& image, double low, double high, std::optional<int> channel) {
   const std::int64_t count = image.size().count(), wanted = std::min<std::int64_t>(count, 100'000);
   const SampleView view = image.view();
   std::vector<float> values;
   for (std::int64_t i = 0; i < wanted; ++i) {
     // Scattered rather than evenly spaced, which could follow a single column.
     const auto voxel = wanted == count ? i : static_cast<std::int64_t>(scramble(i) % count);
-    const float value = view.at(voxel, static_cast<int>(i % measured_channels(image)));
+    const float value = view.at(voxel, channel.value_or(static_cast<int>(i % measured_channels(image))));
     if (has_value(value)) values.push_back(value);
   }
   if (values.empty()) return {};

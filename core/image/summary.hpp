@@ -15,6 +15,6 @@ struct Summary {
 Summary summarise(const Image& image);
 
 /// The values at two fractions (0 to 1) of the first frame's sorted samples, estimated from a fixed subset of them.
-Interval percentiles(const Image& image, double low, double high);
+Interval percentiles(const Image& image, double low, double high, std::optional<int> channel = {});
 
 }  // namespace tessera

@@ -31,12 +31,14 @@ Components::Components(const BitVolume& set) : size_(set.size()), row_starts_(si
     }
   };
   // Joins inside one piece of rows touch only its own runs, so pieces work in parallel; their seams follow.
-  const auto join_back = [&](std::int64_t row, bool across_seam) {
-    if (row % size_.y > 0 && ((row - 1) / grain != row / grain) == across_seam) join_rows(row - 1, row);
-    if (row >= size_.y && ((row - size_.y) / grain != row / grain) == across_seam) join_rows(row - size_.y, row);
+  const auto join_back = [&](std::int64_t begin, std::int64_t end, bool across_seam) {
+    for (std::int64_t row = begin, y = begin % size_.y; row < end; ++row, y = y + 1 < size_.y ? y + 1 : 0) {
+      if (y > 0 && (row == begin) == across_seam) join_rows(row - 1, row);
+      if (row >= size_.y && (row - size_.y < begin) == across_seam) join_rows(row - size_.y, row);
+    }
   };
-  for_each_row([&](std::int64_t row) { join_back(row, false); });
-  for (std::int64_t row = 0; row < rows; ++row) join_back(row, true);
+  parallel_for(rows, grain, [&](std::int64_t begin, std::int64_t end) { join_back(begin, end, false); });
+  for (std::int64_t row = 0; row < rows; row += grain) join_back(row, std::min(rows, row + grain), true);
 
   const auto [component_of, count] = std::move(sets).number();
   for (std::size_t i = 0; i < runs_.size(); ++i) runs_[i].component = component_of[i];

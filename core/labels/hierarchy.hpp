@@ -16,20 +16,27 @@ struct Merge {
   bool operator==(const Merge&) const = default;
 };
 
-/// Basins 1 to `basins`, and their merges by rising pass. Parts that no-data separates are never merged.
-struct Hierarchy {
-  Label basins = 0;
-  Scratch<Merge> merges;
-
-  Label fewest_regions() const { return basins - static_cast<Label>(merges.size()); }
-};
-
 /// A grouping of basins into regions.
 struct Cut {
   std::vector<Label> region_of;  ///< Indexed by basin; 0 stays 0.
   Label regions = 0;             ///< The largest region number.
 
   bool operator==(const Cut&) const = default;
+};
+
+/// One of a set of nested segmentations.
+struct Level {
+  double scale = 0;
+  std::shared_ptr<const Cut> cut;
+};
+
+/// Basins 1 to `basins`, and their merges by rising pass. Parts that no-data separates are never merged.
+struct Hierarchy {
+  Label basins = 0;
+  Scratch<Merge> merges;
+  std::vector<Level> levels{};  ///< From fine to coarse. A method that gives levels gives no merges.
+
+  Label fewest_regions() const { return basins - static_cast<Label>(merges.size()); }
 };
 
 /// Fills every lake that is `depth` deep or less. Regions are numbered by their lowest basin.

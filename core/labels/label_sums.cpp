@@ -76,6 +76,9 @@ std::vector<LabelSums> sum_labels(const Image& labels, const Image& intensities,
 
 std::optional<VoxelMeasure> voxel_measure(const Image& image) {
   const Geometry& geometry = image.geometry();
+  if (geometry.ground)
+    return VoxelMeasure{"area", "m2",
+                        geometry.ground->at(geometry.to_world({image.size().x / 2.0, image.size().y / 2.0})).area};
   if (geometry.space != Space::patient) return {};
   if (image.size().z == 1) return VoxelMeasure{"area", "mm2", geometry.pixel_area()};
   return VoxelMeasure{"volume", "mL", geometry.voxel_volume() / 1000};

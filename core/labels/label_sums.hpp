@@ -32,6 +32,7 @@ LabelSums sum_voxels(const Image& intensities, std::int64_t first_voxel, std::in
 std::vector<LabelSums> sum_labels(const Image& labels, const Image& intensities, const std::stop_token& stop = {});
 
 /// What one voxel measures: a volume in mL, an area for a 2D image, or nothing if the image is not calibrated.
+/// On a map it is the pixel in the middle.
 struct VoxelMeasure {
   std::string quantity, unit;
   double amount = 0;

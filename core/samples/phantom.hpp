@@ -30,4 +30,8 @@ Phantom brain_phantom(double spacing_mm = 1);
 /// seeds.
 Phantom torso_phantom(double spacing_mm = 1.25);
 
+/// Farmland with a river, woods, a road and a village, in red, green, blue and near infrared at 1 m in UTM zone 33.
+/// The truth gives each field, wood and roof a number of its own.
+Phantom landscape_phantom(Extent size = {1536, 1024, 1});
+
 }  // namespace tessera

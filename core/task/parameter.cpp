@@ -13,8 +13,8 @@ namespace {
   throw UsageError(text("{} must be {}, not {}", parameter.name, wanted, given));
 }
 
-/// The comma-separated numbers in `spelling`, or none if anything else is there.
-std::vector<double> parse_numbers(const std::string& spelling) {
+/// The separated numbers in `spelling`, or none if anything else is there.
+std::vector<double> parse_numbers(const std::string& spelling, char separator = ',') {
   std::vector<double> numbers;
   const char* end = spelling.data() + spelling.size();
   for (const char* at = spelling.data();; ++at) {
@@ -23,7 +23,7 @@ std::vector<double> parse_numbers(const std::string& spelling) {
     if (parsed.ec != std::errc() || !std::isfinite(numbers.back())) return {};
     at = parsed.ptr;
     if (at == end) return numbers;
-    if (*at != ',') return {};
+    if (*at != separator) return {};
   }
 }
 
@@ -40,6 +40,18 @@ Seed parse_seed(const Parameter& parameter, const std::string& spelling) {
   if (count >= 4) seed.label = static_cast<int>(numbers[3]);
   if (count == 6) seed.range = Interval{numbers[4], numbers[5]};
   return seed;
+}
+
+std::vector<double> parse_list(const Parameter& parameter, const std::string& spelling) {
+  if (std::vector<double> listed = parse_numbers(spelling); !listed.empty()) return listed;
+  const std::vector<double> range = parse_numbers(spelling, ':');
+  if (range.size() != 3) refuse(parameter, "numbers with commas between, or FIRST:LAST:STEP", "'" + spelling + "'");
+  const double steps = std::floor((range[1] - range[0]) / range[2] + 1e-9);
+  if (!(steps >= 0 && steps < 10'000))
+    refuse(parameter, "a range that reaches LAST from FIRST in under 10,000 steps", "'" + spelling + "'");
+  std::vector<double> numbers;
+  for (int step = 0; step <= steps; ++step) numbers.push_back(range[0] + step * range[2]);
+  return numbers;
 }
 
 void check_interval(const Parameter& parameter, Interval range) {
@@ -87,6 +99,13 @@ void check(const Parameter& parameter, const Value& value) {
       break;
     case ParameterType::label_layer:
       expect<NamedImage>(parameter, value);
+      break;
+    case ParameterType::numbers:
+      for (const double number : expect<std::vector<double>>(parameter, value)) check_number(parameter, number);
+      break;
+    case ParameterType::rectangle:
+      check_interval(parameter, expect<Rectangle>(parameter, value).x);
+      check_interval(parameter, std::get<Rectangle>(value).y);
       break;
   }
 }
@@ -153,13 +172,30 @@ Value parse_value(const Parameter& parameter, const std::string& spelling) {
       return Interval{numbers[0], numbers[1]};
     case ParameterType::seeds:
       return std::vector{parse_seed(parameter, spelling)};
+    case ParameterType::numbers:
+      return parse_list(parameter, spelling);
+    case ParameterType::rectangle:
+      if (numbers.size() != 4) refuse(parameter, "X0,X1,Y0,Y1", quoted);
+      return Rectangle{{numbers[0], numbers[1]}, {numbers[2], numbers[3]}};
     default:
       return spelling;
   }
 }
 
+std::string list_text(const std::vector<double>& numbers, int digits) {
+  const auto spell = [&](double number) { return text("{:.{}g}", number, digits); };
+  const auto uneven = [&](double a, double b) { return b <= a || spell(b - a) != spell(numbers[1] - numbers[0]); };
+  if (numbers.size() > 4 && std::ranges::adjacent_find(numbers, uneven) == numbers.end()) {
+    return spell(numbers[0]) + ":" + spell(numbers.back()) + ":" + spell(numbers[1] - numbers[0]);
+  }
+  std::string list;
+  for (const double number : numbers) list += (list.empty() ? "" : ",") + spell(number);
+  return list;
+}
+
 std::string allowed_text(const Parameter& parameter) {
-  if (parameter.type == ParameterType::integer || parameter.type == ParameterType::number) {
+  if (parameter.type == ParameterType::integer || parameter.type == ParameterType::number ||
+      parameter.type == ParameterType::numbers) {
     return std::isfinite(parameter.maximum) ? text("{} to {}", parameter.minimum, parameter.maximum)
                                             : text("at least {}", parameter.minimum);
   }

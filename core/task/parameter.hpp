@@ -32,7 +32,8 @@ struct NamedImage {
 };
 
 /// A parameter's value. `std::monostate` means that an optional one is not set.
-using Value = std::variant<std::monostate, bool, int, double, std::string, Interval, std::vector<Seed>, NamedImage>;
+using Value = std::variant<std::monostate, bool, int, double, std::string, Interval, std::vector<Seed>, NamedImage,
+                           std::vector<double>, Rectangle>;
 
 enum class ParameterType : std::uint8_t {
   flag,         ///< bool
@@ -42,6 +43,8 @@ enum class ParameterType : std::uint8_t {
   intensities,  ///< Interval of the input's values
   seeds,        ///< std::vector<Seed>
   label_layer,  ///< NamedImage
+  numbers,      ///< std::vector<double>, spelt A,B,C or FIRST:LAST:STEP
+  rectangle,    ///< Rectangle
 };
 
 /// One parameter of a task. The panel, the command line, the help and the report are all made from this.
@@ -57,6 +60,7 @@ struct Parameter {
   bool advanced = false;
   std::string group{};  ///< Of the parameters in one group, at most one may be set.
   Value suggestion{};   ///< What the panel starts with, where that is not the default.
+  int input = 0;        ///< For labels: which of the input images they belong to.
 
   bool optional() const { return std::holds_alternative<std::monostate>(default_value); }
 };
@@ -89,6 +93,9 @@ Arguments complete(const std::vector<Parameter>& parameters, const Arguments& gi
 
 /// Reads a value as the command line spells it; for seeds, one seed. Layers are files, which `core` cannot read.
 Value parse_value(const Parameter& parameter, const std::string& spelling);
+
+/// Numbers as `parse_value` reads them, to this many digits.
+std::string list_text(const std::vector<double>& numbers, int digits = 15);
 
 /// "2 to 16", "at least 0" or "faces, full": what a parameter allows, or nothing if any value will do.
 std::string allowed_text(const Parameter& parameter);

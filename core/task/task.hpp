@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <string>
 #include <vector>
@@ -18,13 +19,33 @@ struct Figure {
   std::variant<std::monostate, bool, std::int64_t, double, std::string, std::vector<double>> value;
 };
 
+struct Series {
+  std::string title;  ///< With its unit.
+  std::vector<double> values;
+};
+
+/// Quantities against one variable: a plot in the window, and a table on disk.
+struct Curve {
+  std::string key;  ///< Its file's name without the ending.
+  Series x;
+  std::vector<Series> series;
+  bool logarithmic = false;      ///< The x axis.
+  std::optional<double> mark{};  ///< The x to point out.
+};
+
 struct TaskResult {
   /// The first is the main one, by which runs on two devices are compared.
   std::vector<Layer> layers;
   std::vector<Figure> figures;
+  std::vector<Curve> curves;
   std::string summary;  ///< The outcome in one line.
   std::vector<std::string> warnings;
   Arguments chosen;  ///< The values that the task picked for optional parameters.
+
+  /// A figure that is a real number.
+  double number(const std::string& key) const {
+    return std::get<double>(std::ranges::find(figures, key, &Figure::key)->value);
+  }
 };
 
 struct Request {
@@ -47,10 +68,5 @@ struct Task {
   /// Gets complete, checked arguments. The call is what is timed.
   std::function<TaskResult(const Request&, Device, Context&)> run{};
 };
-
-/// The objection of tasks that work on one value for each voxel.
-inline std::string needs_one_channel(const Image& image) {
-  return image.channels() == 1 ? "" : "it needs a grey image, and this one has several channels";
-}
 
 }  // namespace tessera

@@ -40,6 +40,12 @@ const char* orientation_name(Orientation orientation) {
 
 SlicePlane::SlicePlane(const Image& image, Orientation orientation)
     : to_world_(image.geometry().to_world), size_(image.size()), orientation_(orientation) {
+  if (image.geometry().space == Space::map && size_.z == 1) {
+    orientation_ = Orientation::axial;
+    right_ = {1, 0, 0};
+    down_ = {0, -1, 0};
+    return;
+  }
   const auto axes = slice_axes(to_world_);
   if (size_.z == 1) orientation_ = static_cast<Orientation>(std::ranges::find(axes, 2) - axes.begin());
   axis_ = axes[static_cast<int>(orientation_)];

@@ -31,7 +31,7 @@ struct Viewport {
 /// Showing stored slices means that a pixel on screen is one voxel, also in an oblique or sheared volume.
 class SlicePlane {
  public:
-  /// A 2D image has one plane, whatever orientation is asked for.
+  /// A 2D image has one plane, whatever orientation is asked for. A map has north up.
   SlicePlane(const Image& image, Orientation orientation);
 
   Orientation orientation() const { return orientation_; }

@@ -32,12 +32,15 @@ __device__ __forceinline__ void add(std::int64_t* place, std::int64_t amount) {
 /// Union-find in which a set's root is its lowest member, for any number of threads at once.
 struct SharedSets {
   U32* parents;
+  int stride = 1;  ///< In words, for parents that are members of larger records.
+
+  __device__ U32* parent_of(U32 member) const { return parents + std::int64_t{member} * stride; }
 
   __device__ U32 find(U32 member) const {
-    U32 parent = load_fresh(parents + member);
+    U32 parent = load_fresh(parent_of(member));
     while (parent != member) {
-      const U32 above = load_fresh(parents + parent);
-      if (above != parent) parents[member] = above;
+      const U32 above = load_fresh(parent_of(parent));
+      if (above != parent) *parent_of(member) = above;
       member = parent;
       parent = above;
     }
@@ -50,7 +53,7 @@ struct SharedSets {
       a = find(a);
       b = find(b);
       if (a == b) return ~0U;
-      if (const U32 high = max(a, b); atomicCAS(parents + high, high, min(a, b)) == high) return high;
+      if (const U32 high = max(a, b); atomicCAS(parent_of(high), high, min(a, b)) == high) return high;
     }
   }
 };

@@ -65,14 +65,21 @@ DeviceArray<PassKey> spanning_forest(Extent size, const float* relief, const Bas
   return sorted(forest, edges);
 }
 
+/// The set whose root a node is. Nodes are visited at random, so all of it lies in one sector of memory.
+struct alignas(16) Set {
+  U32 parent;
+  U32 last_merge;  ///< 0 while no merge touches it.
+  U32 floor, size;
+};
+
 /// The dendrogram's nodes: the basins, and after them the lake that each merge makes.
 struct Nodes {
   U32 first_merge;
   Lake* lakes;
+  Set* records;
   SharedSets sets;
-  U32 *last_merges, *floors, *sizes;  ///< Of the set whose root a node is. The first is 0 while no merge touches it.
-  uint2* sides;                       ///< The two nodes that each merge joins, as far as is known.
-  U32* hung;                          ///< The root that each merge hung under another.
+  uint2* sides;  ///< The two nodes that each merge joins, as far as is known.
+  U32* hung;     ///< The root that each merge hung under another.
 };
 
 /// One level of the halving, for stretches of 2 * `half` merges. Before it, each merge's sides are the lakes that they
@@ -81,10 +88,8 @@ struct Nodes {
 void halve(Nodes nodes, U32 count, U32 half) {
   for_each_index(count, [=] __device__(std::int64_t i) {
     for (const U32 node : {nodes.sides[i].x, nodes.sides[i].y}) {
-      nodes.sets.parents[node] = node;
-      nodes.last_merges[node] = 0;
-      nodes.floors[node] = sortable_bits(nodes.lakes[node].floor);
-      nodes.sizes[node] = nodes.lakes[node].size;
+      const Lake lake = nodes.lakes[node];
+      nodes.records[node] = {node, 0, sortable_bits(lake.floor), lake.size};
     }
   });
   for_each_index(count, [=] __device__(std::int64_t i) {
@@ -94,18 +99,18 @@ void halve(Nodes nodes, U32 count, U32 half) {
     // Backwards, so that most threads find the last merge of a large set already there.
     const U32 i = count - 1 - thread;
     if ((i & half) != 0) return;
-    const U32 root = nodes.sets.find(nodes.hung[i]);
-    raise(nodes.last_merges + root, nodes.first_merge + i);
-    lower(nodes.floors + root, sortable_bits(nodes.lakes[nodes.hung[i]].floor));
-    atomicAdd(nodes.sizes + root, nodes.lakes[nodes.hung[i]].size);
+    Set &own = nodes.records[nodes.hung[i]], &root = nodes.records[nodes.sets.find(nodes.hung[i])];
+    raise(&root.last_merge, nodes.first_merge + i);
+    lower(&root.floor, own.floor);
+    atomicAdd(&root.size, own.size);
   });
   for_each_index(count, [=] __device__(std::int64_t i) {
     if ((i & half) == 0) return;
     const auto grown = [&](U32 node) {
-      const U32 root = nodes.sets.find(node), lake = nodes.last_merges[root];
-      if (lake == 0) return node;
-      nodes.lakes[lake] = {from_sortable_bits(nodes.floors[root]), nodes.sizes[root]};
-      return lake;
+      const Set root = nodes.records[nodes.sets.find(node)];
+      if (root.last_merge == 0) return node;
+      nodes.lakes[root.last_merge] = {from_sortable_bits(root.floor), root.size};
+      return root.last_merge;
     };
     nodes.sides[i] = {grown(nodes.sides[i].x), grown(nodes.sides[i].y)};
   });
@@ -120,11 +125,12 @@ DeviceArray<Merge> find_merges(Extent size, const float* relief, const Basins& b
   const std::int64_t count = forest.size(), node_count = basins.lakes.size() + count;
   DeviceArray<Merge> result(count);
   const DeviceArray<Lake> lakes(node_count);
-  const DeviceArray<U32> parents(node_count), last_merges(node_count), floors(node_count), sizes(node_count),
-      hung(count);
+  const DeviceArray<Set> records(node_count);
+  const DeviceArray<U32> hung(count);
   const DeviceArray<uint2> sides(count);
-  const Nodes nodes{basins.count + 1, lakes.data(), {parents.data()}, last_merges.data(),
-                    floors.data(),    sizes.data(), sides.data(),     hung.data()};
+  const Nodes nodes{basins.count + 1, lakes.data(),
+                    records.data(),   {&records.data()->parent, sizeof(Set) / sizeof(U32)},
+                    sides.data(),     hung.data()};
   copy_bytes(lakes.data(), basins.lakes.data(), basins.lakes.size() * sizeof(Lake), cudaMemcpyDeviceToDevice);
   Merge* merges = result.data();
   for_each_index(count, [=, keys = forest.data(), labels = basins.of_voxel.data()] __device__(std::int64_t i) {

@@ -5,6 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
 #include "core/image/summary.hpp"
+#include "io/raster/raster.hpp"
 
 namespace tessera::io {
 namespace {
@@ -19,6 +20,7 @@ std::string dump(const Json& json, int indent = 2) {
 struct ToJson {
   Json operator()(std::monostate /*unset*/) const { return nullptr; }
   Json operator()(const Interval& range) const { return {range.low, range.high}; }
+  Json operator()(const Rectangle& area) const { return {area.x.low, area.x.high, area.y.low, area.y.high}; }
   Json operator()(const NamedImage& layer) const { return layer.name; }
   Json operator()(const std::vector<Seed>& seeds) const {
     Json list = Json::array();
@@ -94,6 +96,13 @@ void ImageReport::add(const NamedImage& named) {
   if (summary.centroid && image.geometry().space == Space::patient) {
     json["centroid_lps"] = {summary.centroid->x, summary.centroid->y, summary.centroid->z};
   }
+  if (metadata.raster) {
+    const MapFacts map = map_facts(image.geometry());
+    json["bands"] = metadata.band_names;
+    json["epsg"] = map.epsg ? Json(*map.epsg) : Json();
+    json["geotransform"] = image.geometry().space == Space::map ? Json(map.geotransform) : Json();
+    json["valid_pixels"] = summary.valid_voxels / image.frames();
+  }
   json["warnings"] = metadata.warnings;
   objects_.push_back(dump(json));
 }
@@ -107,7 +116,7 @@ std::string ImageReport::json() const {
 std::string ImageReport::plain() const {
   // Text stays in JSON's quotes, so that a file's control characters never reach the terminal.
   const auto spell = [](const Json& value) {
-    return value.is_number_float() ? text("{:.6g}", value.get<double>()) : value.is_null() ? "unknown" : dump(value);
+    return value.is_number_float() ? text("{:.9g}", value.get<double>()) : value.is_null() ? "unknown" : dump(value);
   };
   std::string lines;
   for (const std::string& object : objects_) {

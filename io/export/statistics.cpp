@@ -1,6 +1,7 @@
 #include "io/export/statistics.hpp"
 
 #include "core/base/text.hpp"
+#include "core/labels/attributes.hpp"
 #include "io/atomic_file.hpp"
 
 namespace tessera::io {
@@ -14,11 +15,36 @@ std::string cell(std::string value) {
   return quoted + '"';
 }
 
-std::string cell(double value) { return std::isnan(value) ? "" : text("{:.7g}", value); }
+std::string cell(double value) { return std::isnan(value) ? "" : text("{:.10g}", value); }
+
+void write_attributes(const Layer& layer, const Image& image, const Path& path) {
+  const Attributes attributes = measure_labels(layer_voxels(layer), image);
+  const std::vector<Label> parents = parents_of(layer);
+  std::string table = "id,parent,name";
+  for (const std::string& column : attributes.columns) table += "," + column;
+  for (std::size_t row = 0; row < attributes.labels.size(); ++row) {
+    const Label label = attributes.labels[row];
+    table += text("\n{},{},{}", label, cell(label < parents.size() ? 1.0 * parents[label] : NAN),
+                  cell(layer.style(label).name));
+    for (const double value : attributes.row(row)) table += "," + cell(value);
+  }
+  write_file(path, {table, "\n"});
+}
 
 }  // namespace
 
+void write_curve(const Curve& curve, const Path& path) {
+  std::string table = cell(curve.x.title);
+  for (const Series& series : curve.series) table += "," + cell(series.title);
+  for (std::size_t row = 0; row < curve.x.values.size(); ++row) {
+    table += "\n" + cell(curve.x.values[row]);
+    for (const Series& series : curve.series) table += "," + cell(series.values[row]);
+  }
+  write_file(path, {table, "\n"});
+}
+
 void write_statistics(const Layer& labels, const Image& intensities, const Path& path) {
+  if (intensities.metadata().raster) return write_attributes(labels, intensities, path);
   const std::vector<LabelSums> sums = sum_labels(layer_voxels(labels), intensities);
   const auto measure = voxel_measure(labels.image);
   const char* unit = intensities.metadata().modality == "CT" ? "HU" : "intensity";

@@ -1,12 +1,16 @@
 #pragma once
 
 #include "core/document/layer.hpp"
+#include "core/task/task.hpp"
 #include "io/path.hpp"
 
 namespace tessera::io {
 
 /// Writes one CSV row for each label that has voxels, with units in the headers.
+/// For a raster they are the measures of core/labels/attributes.hpp, as in its polygons.
 /// Names that a spreadsheet would take for formulas get a leading apostrophe.
 void write_statistics(const Layer& labels, const Image& intensities, const Path& path);
+
+void write_curve(const Curve& curve, const Path& path);
 
 }  // namespace tessera::io

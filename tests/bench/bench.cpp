@@ -29,8 +29,8 @@ double median(std::vector<Timing> timings, Part part) {
 }  // namespace
 
 void Bench::add(const std::string& name, const std::function<void()>& body) {
-  if (!only.empty() && std::ranges::none_of(only, [&](const std::string& start) { return name.starts_with(start); }))
-    return;
+  const auto asks = [&](const std::string& start) { return (name + "$").starts_with(start); };
+  if (only.empty() ? name.starts_with("large/") : std::ranges::none_of(only, asks)) return;
   case_ = name;
   try {
     body();

@@ -18,7 +18,8 @@ struct Row {
 class Bench {
  public:
   std::filesystem::path data;
-  std::vector<std::string> only;  ///< Beginnings of the names of the cases to run; all if empty.
+  /// Beginnings of the names of the cases to run, with $ for a name's end. With none, all but those in large/ run.
+  std::vector<std::string> only;
   std::string device = "both";
   int repeats = 5;
 
@@ -49,5 +50,6 @@ Image mirrored_to(const Image& image, Extent size, Voxel corner = {}, std::optio
 
 void bcfcm_cases(Bench& bench);
 void region_cases(Bench& bench);
+void multires_cases(Bench& bench);
 
 }  // namespace tessera::bench

@@ -21,7 +21,7 @@ TEST_CASE("two series in one folder are never mixed") {
     write_slice(folder / text("{}.dcm", i), i, i, {{DCM_SeriesInstanceUID, text("1.2.{}", i % 2)}});
   CHECK_THROWS_WITH(open(folder.path()), ContainsSubstring("--series"));
   Context context;
-  CHECK(io::open_image(folder.path(), context, "1.2.1").image.value({0, 0, 1}) == 3);
+  CHECK(io::open_image(folder.path(), context, {.series = "1.2.1"}).image.value({0, 0, 1}) == 3);
 }
 
 }  // namespace tessera::test

@@ -2,6 +2,7 @@
 
 #include <QComboBox>
 
+#include <QLineEdit>
 #include "core/image/summary.hpp"
 #include "ui/panels/seed_list.hpp"
 #include "ui/widgets/controls.hpp"
@@ -28,6 +29,30 @@ Editor number_editor(const Parameter& parameter, const std::function<void()>& ed
           [box](const Value& value) {
             set_quietly(box, QString::number(number_in(value, box->value()), 'g', 4).toDouble());
           }};
+}
+
+Editor list_editor(const Parameter& parameter, const std::function<void()>& edited) {
+  auto* line = new QLineEdit;
+  line->setPlaceholderText("automatic");
+  QObject::connect(line, &QLineEdit::textEdited, line, edited);
+  return {line,
+          [line, &parameter] {
+            return line->text().isEmpty() ? Value() : parse_value(parameter, line->text().toStdString());
+          },
+          [line](const Value& value) { line->setText(qt(list_text(std::get<std::vector<double>>(value), 4))); }};
+}
+
+Editor area_editor(Model& model, Toolbox& tools, const std::function<void()>& edited) {
+  QPushButton* draw = make_button("Draw", "Drag a rectangle on the image.", [&tools] { tools.choose("Area"); });
+  QPushButton* in_view = make_button("In view", "Take the part of the image that is on the screen.", [&model] {
+    model.document.set("Area", model.source_id(), &Layer::area, model.area_in_view());
+  });
+  QWidget* row = make_row({draw, in_view});
+  model.changed.listen(row, [=, &model, seen = std::optional<Rectangle>()]() mutable {
+    const auto area = model.source() ? model.source()->area : std::nullopt;
+    if (std::exchange(seen, area) != area && area) edited();
+  });
+  return {row, [&model] { return model.source()->area ? Value(*model.source()->area) : Value(); }, [](const Value&) {}};
 }
 
 Editor choice_editor(const Parameter& parameter, const std::function<void()>& edited) {
@@ -109,6 +134,10 @@ Editor make_editor(const Parameter& parameter, Model& model, Toolbox& tools, con
     }
     case ParameterType::choice:
       return choice_editor(parameter, edited);
+    case ParameterType::numbers:
+      return list_editor(parameter, edited);
+    case ParameterType::rectangle:
+      return area_editor(model, tools, edited);
     case ParameterType::intensities:
       return range_editor(model, edited);
     case ParameterType::seeds:

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <QFormLayout>
 #include <QTreeWidget>
 
 #include "ui/model.hpp"
@@ -15,19 +14,11 @@ class LayerPanel : public QWidget {
   LayerPanel(Model& model, const QList<QAction*>& actions);
 
  private:
-  void add_display_controls();
   void refresh_list();
-  void refresh_display();
-  void change(const std::function<void(Display&)>& change);
 
   Model& model_;
   QTreeWidget* list_;
   std::map<LayerId, QTreeWidgetItem*> items_;
-  QFormLayout* form_;
-  QSlider* opacity_ = nullptr;
-  NumberBox *black_ = nullptr, *white_ = nullptr;
-  QCheckBox *outline_ = nullptr, *surface_ = nullptr;
-  QWidget *window_row_ = nullptr, *style_row_ = nullptr;
 };
 
 }  // namespace tessera::ui

@@ -167,37 +167,43 @@ void TaskPanel::refresh() {
   devices_->button(tasks_run_.contains(task().name) ? fastest : on_both)->setChecked(true);
 }
 
+std::optional<Request> TaskPanel::checked_request() {
+  try {
+    return form().request();
+  } catch (const std::exception& error) {
+    show_words({}, {as_sentence(user_message(error)).toStdString()});
+    return {};
+  }
+}
+
 void TaskPanel::run() {
   if (running_ || !run_->isEnabled()) return;
-  Request request;
-  try {
-    request = form().request();
-  } catch (const std::exception& error) {
-    return show_words({}, {as_sentence(user_message(error)).toStdString()});
-  }
+  const auto request = checked_request();
+  if (!request) return;
   if (gpu_) jobs_.cancel();
   running_ = true;
   has_result_ = preview_wanted_ = false;
-  plot_->start(qt(task().metric));
+  plot_->start(task().metric);
   progress_->setValue(0);
   timing_->hide();
   show_words("Starting", {});
   refresh();
-  jobs_.start([this, &task = task(), request, source = source_, where = devices_->checkedId()](Context& context) {
-    RunOptions options{.gpu = catalogue_.gpu()};
-    const DeviceChoice both = options.gpu.available ? DeviceChoice::both : DeviceChoice::threads;
-    options.device = where == on_cpu ? DeviceChoice::cpu : where == on_gpu ? DeviceChoice::gpu : both;
-    context.on_preview = [&](const Image& labels) {
-      jobs_.deliver(context, [=, this] { model_.set_preview(preview_layer(labels, source)); });
-    };
-    const Outcome outcome = run_task(task, request, options, context, [&](const Outcome& first) {
-      context.on_preview = {};
-      jobs_.deliver(context, [=, this, &task] { show_first_result(first, task, source, options.device); });
-    });
-    return [this, gpu = options.gpu, timed = Outcome{{}, {}, outcome.runs, outcome.agreement}] {
-      timing_->show_runs(timed, gpu);
-    };
-  });
+  jobs_.start(
+      [this, &task = task(), request = *request, source = source_, where = devices_->checkedId()](Context& context) {
+        RunOptions options{.gpu = catalogue_.gpu()};
+        const DeviceChoice both = options.gpu.available ? DeviceChoice::both : DeviceChoice::threads;
+        options.device = where == on_cpu ? DeviceChoice::cpu : where == on_gpu ? DeviceChoice::gpu : both;
+        context.on_preview = [&](const Image& labels) {
+          jobs_.deliver(context, [=, this] { model_.set_preview(preview_layer(labels, source)); });
+        };
+        const Outcome outcome = run_task(task, request, options, context, [&](const Outcome& first) {
+          context.on_preview = {};
+          jobs_.deliver(context, [=, this, &task] { show_first_result(first, task, source, options.device); });
+        });
+        return [this, gpu = options.gpu, timed = Outcome{{}, {}, outcome.runs, outcome.agreement}] {
+          timing_->show_runs(timed, gpu);
+        };
+      });
 }
 
 void TaskPanel::show_first_result(const Outcome& outcome, const Task& task, LayerId source, DeviceChoice devices) {
@@ -209,6 +215,9 @@ void TaskPanel::show_first_result(const Outcome& outcome, const Task& task, Laye
   if (source == model_.source_id()) model_.make_current(first);
   form().show_chosen(outcome.result.chosen);
   show_words(qt(outcome.result.summary), outcome.result.warnings);
+  for (const Curve& curve : outcome.result.curves) {
+    if (curve.x.values.size() > 1) plot_->show_curve(curve);
+  }
   const char* waiting = devices == DeviceChoice::both ? "CPU" : devices == DeviceChoice::threads ? "CPU  1 thread" : "";
   timing_->show_runs(outcome, gpu_.value_or(GpuStatus()), waiting);
 }
@@ -218,7 +227,9 @@ void TaskPanel::preview() {
   // One preview at a time, and then the latest wish: a drag never queues up work.
   preview_wanted_ = jobs_.busy();
   if (preview_wanted_) return;
-  jobs_.start([this, &task = task(), request = form().request(), source = source_](Context& context) {
+  const auto request = checked_request();
+  if (!request) return;
+  jobs_.start([this, &task = task(), request = *request, source = source_](Context& context) {
     TaskResult result = run_task(task, request, {.gpu = catalogue_.gpu()}, context).result;
     result.layers[0].source = source;
     return [this, result] {

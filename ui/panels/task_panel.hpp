@@ -31,6 +31,7 @@ class TaskPanel : public QWidget {
   void find_gpu();
   void switch_task();
   void refresh();
+  std::optional<Request> checked_request();
   void preview();
   void show_first_result(const Outcome& outcome, const Task& task, LayerId source, DeviceChoice devices);
   void show_words(const QString& summary, const std::vector<std::string>& warnings);

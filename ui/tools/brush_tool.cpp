@@ -50,7 +50,7 @@ class BrushTool : public Tool {
 
   void drag(const Pointer& pointer) override {
     if (!gesture_) return;
-    Stroke stroke{std::exchange(last_, pointer.world), pointer.world, size_->value()};
+    Stroke stroke{std::exchange(last_, pointer.world), pointer.world, diameter()};
     if (!sphere_->isChecked()) stroke.flat_axis = pointer.view.plane().axis();
     editing_.edit("Paint", [&](HandEdits& edits) { edits.paint(stroke, label_); });
   }
@@ -66,7 +66,7 @@ class BrushTool : public Tool {
 
   void draw(QPainter& painter, const SliceView& view) const override {
     if (&view != view_) return;
-    const double radius = size_->value() / 2 / view.viewport().pixel_size;
+    const double radius = diameter() / 2 / view.viewport().pixel_size;
     painter.setBrush(Qt::NoBrush);
     for (const QPen& pen :
          {QPen(Qt::black, 3), QPen(erases_ ? colours::ink : editing_.current_colour().value_or(colours::ink), 1.5)}) {
@@ -76,6 +76,13 @@ class BrushTool : public Tool {
   }
 
  private:
+  /// In world units. The box counts pixels unless the image is in millimetres.
+  double diameter() const {
+    const Image& image = model().source()->image;
+    return size_->value() *
+           (image.geometry().space == Space::patient ? 1 : image.geometry().finest_spacing(image.size()));
+  }
+
   Editing& editing_;
   bool erases_;
   NumberBox* size_ = nullptr;

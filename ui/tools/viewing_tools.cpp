@@ -6,9 +6,16 @@ namespace {
 class CrosshairTool : public Tool {
  public:
   explicit CrosshairTool(Model& model)
-      : Tool(model, {"Crosshair", "crosshair", "Click or drag to move the crosshair; the other views follow."}) {}
+      : Tool(model, {"Crosshair", "crosshair",
+                     "Click or drag to move the crosshair. On a scene, click a segment to see its attributes."}) {}
 
-  void drag(const Pointer& pointer) override { model().move_cursor(pointer.voxel); }
+  void drag(const Pointer& pointer) override {
+    model().move_cursor(pointer.voxel);
+    // A 2D image has no other views to follow, so a click asks what is there.
+    if (model().source()->image.size().z > 1) return;
+    const auto pick = pick_at(model().shown(), pointer.world);
+    model().select(pick && pick->layer != 0 ? Selection{*pick} : Selection());
+  }
 };
 
 class ContrastTool : public Tool {

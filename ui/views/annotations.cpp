@@ -1,5 +1,6 @@
 #include "ui/views/annotations.hpp"
 
+#include "core/image/crop.hpp"
 #include "ui/theme.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -36,6 +37,20 @@ void draw_seeds(QPainter& painter, const Model& model, const SliceView& view) {
   }
 }
 
+void draw_area(QPainter& painter, const Model& model, const SliceView& view) {
+  const Layer& source = *model.source();
+  if (!source.area || view.plane().axis() != 2) return;
+  QPolygonF outline;
+  for (const Vec3& corner : corners_of(*source.area, source.image, model.cursor().z))
+    outline << view.position_of(corner);
+  painter.setBrush(Qt::NoBrush);
+  for (const QPen& pen : {QPen(QColor(0, 0, 0, 170), 3), QPen(colours::amber, 1.3)}) {
+    painter.setPen(pen);
+    painter.drawPolygon(outline);
+  }
+  for (const QPointF& corner : outline) painter.fillRect(QRectF(corner - QPointF(3, 3), QSizeF(6, 6)), colours::amber);
+}
+
 void draw_letters(QPainter& painter, const QRectF& area, const SlicePlane& plane) {
   const auto letters = [&](int alignment, Vec3 direction) {
     draw_caption(painter, area, alignment, qt(direction_letters(direction)), colours::ink);
@@ -46,7 +61,16 @@ void draw_letters(QPainter& painter, const QRectF& area, const SlicePlane& plane
   letters(Qt::AlignTop | Qt::AlignHCenter, plane.down() * -1);
 }
 
-void draw_scale_bar(QPainter& painter, const QRectF& area, double pixel_size, const QString& unit_name) {
+void draw_scale_bar(QPainter& painter, const QRectF& area, const Geometry& geometry, const Viewport& view) {
+  const Vec3 step = geometry.to_world.inverse().direction(view.right * view.pixel_size);
+  double pixel_size = geometry.space == Space::patient ? view.pixel_size : length(step);
+  QString unit_name = qt(geometry.unit_name());
+  if (geometry.ground) {
+    const PixelSize metres = geometry.ground->at(view.centre);
+    pixel_size = std::hypot(step.x * metres.width, step.y * metres.height);
+    unit_name = pixel_size > 10 ? "km" : "m";
+    if (pixel_size > 10) pixel_size /= 1000;
+  }
   const double most = pixel_size * std::min(140.0, area.width() / 4),
                decade = std::pow(10, std::floor(std::log10(most)));
   const double span = decade * (most >= 5 * decade ? 5 : most >= 2 * decade ? 2 : 1);
@@ -90,7 +114,10 @@ void annotate(QPainter& painter, const Model& model, const SliceView& view) {
   }
   draw_seeds(painter, model, view);
   if (patient) draw_letters(painter, area, plane);
-  draw_scale_bar(painter, area, view.viewport().pixel_size, qt(image.geometry().unit_name()));
+  if (image.geometry().space == Space::map)
+    draw_caption(painter, area, Qt::AlignTop | Qt::AlignHCenter, "N", colours::ink);
+  draw_area(painter, model, view);
+  draw_scale_bar(painter, area, image.geometry(), view.viewport());
 }
 
 }  // namespace tessera::ui

@@ -1,4 +1,5 @@
 #include "ui/views/regions_bar.hpp"
+#include "core/base/text.hpp"
 
 namespace tessera::ui {
 namespace {
@@ -9,24 +10,25 @@ constexpr int slider_steps = 1000;
 
 RegionsBar::RegionsBar(Model& model)
     : model_(model),
-      slider_(make_slider(slider_steps,
-                          "Drag from a few large regions to every basin. Labels made by hand stay as they are.",
-                          [this](int step) {
-                            if (regions()) cut_to(std::pow(regions()->hierarchy->basins, 1.0 * step / slider_steps));
-                          })),
-      count_(new NumberBox(1, 4e9, "The number of regions.", [this](double count) { cut_to(count); })) {
+      slider_(make_slider(slider_steps, "Drag for larger or smaller regions. Labels made by hand stay as they are.",
+                          [this](int step) { slide_to(step); })),
+      count_(new NumberBox(1, 4e9, "The number of regions.", [this](double count) { cut_to(count); })),
+      title_(make_label({}, "note")),
+      level_(make_label()) {
+  level_->setObjectName("level");
+  level_->setMinimumWidth(190);
   slider_->setObjectName("regions slider");
-  slider_->setSingleStep(10);
-  slider_->setPageStep(50);
+
   count_->setObjectName("region count");
   count_->setDecimals(0);
   connect(slider_, &QSlider::sliderPressed, this, [this] { gesture_.emplace(model_.document, "Number of regions"); });
   connect(slider_, &QSlider::sliderReleased, this, [this] { gesture_.reset(); });
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(9, 5, 9, 5);
-  layout->addWidget(make_label("Regions", "note"));
+  layout->addWidget(title_);
   layout->addWidget(slider_, 1);
   layout->addWidget(count_);
+  layout->addWidget(level_);
   hide();
   model.changed.listen(this, [this] { refresh(); });
 }
@@ -41,8 +43,20 @@ const Layer* RegionsBar::regions() const {
 
 void RegionsBar::refresh() {
   const Layer* layer = regions();
-  setVisible(layer != nullptr);
-  if (!layer) return;
+  setVisible(layer && layer->hierarchy->levels.size() != 1);
+  if (isHidden()) return;
+  const std::vector<Level>& levels = layer->hierarchy->levels;
+  const QSignalBlocker quiet(slider_);
+  title_->setText(levels.empty() ? "Regions" : "Scale");
+  count_->setVisible(levels.empty());
+  level_->setVisible(!levels.empty());
+  slider_->setMaximum(levels.empty() ? slider_steps : static_cast<int>(levels.size()) - 1);
+  slider_->setSingleStep(levels.empty() ? 10 : 1);
+  slider_->setPageStep(levels.empty() ? 50 : 1);
+  if (const auto level = std::ranges::find(levels, layer->grouping.chosen, &Level::cut); level != levels.end()) {
+    slider_->setValue(static_cast<int>(level - levels.begin()));
+    return level_->setText(qt(text("{:.4g}: {} segments", level->scale, count_text(level->cut->regions))));
+  }
   const double count = layer->grouping.chosen->regions, most = std::max(2.0, 1.0 * layer->hierarchy->basins);
   set_quietly(count_, count);
   // Many places of the slider give one count when regions are few; it stays where the user put it.
@@ -51,11 +65,23 @@ void RegionsBar::refresh() {
   }
 }
 
+void RegionsBar::slide_to(int step) {
+  const Layer* layer = regions();
+  if (!layer) return;
+  if (!layer->hierarchy->levels.empty()) return show_cut(layer->hierarchy->levels[step].cut);
+  cut_to(std::pow(layer->hierarchy->basins, 1.0 * step / slider_steps));
+}
+
 void RegionsBar::cut_to(double count) {
   const Layer* layer = regions();
   if (!layer) return;
   auto cut = std::make_shared<const Cut>(cut_by_count(*layer->hierarchy, static_cast<Label>(std::llround(count))));
   if (*cut == *layer->grouping.chosen) return set_quietly(count_, cut->regions);
+  show_cut(std::move(cut));
+}
+
+void RegionsBar::show_cut(std::shared_ptr<const Cut> cut) {
+  const Layer* layer = regions();
   const Document::Gesture gesture(model_.document, "Number of regions");
   // Regions are numbered afresh, so what was said about a number no longer holds.
   model_.select({});

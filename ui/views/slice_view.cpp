@@ -48,6 +48,7 @@ void SliceView::paintEvent(QPaintEvent* /*event*/) {
   painter.fillRect(rect(), colours::canvas);
   if (!model_.source()) return;
 
+  if (plane().axis() == 2) model_.set_slice_viewport(viewport());
   const double density = devicePixelRatioF();
   Viewport pixels = viewport();
   pixels.width = qRound(width() * density);

@@ -1,4 +1,5 @@
 #include "ui/views/view_grid.hpp"
+#include "ui/panels/attribute_card.hpp"
 
 namespace tessera::ui {
 
@@ -13,6 +14,7 @@ ViewGrid::ViewGrid(Model& model, Toolbox& tools)
   }
   volume_->double_clicked.listen(this, [this] { toggle_maximised(volume_); });
   grid_->addWidget(volume_, 0, 1);
+  new AttributeCard(model, this);
   model.changed.listen(this, [this] { arrange(); });
 }
 

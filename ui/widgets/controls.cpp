@@ -44,6 +44,16 @@ QCheckBox* make_check(const QString& title, const QString& help, const std::func
   return box;
 }
 
+QComboBox* make_choice(const QStringList& items, const QString& help, const std::function<void(int)>& chosen) {
+  auto* box = new QComboBox;
+  box->addItems(items);
+  box->setToolTip(tooltip(help));
+  box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  box->setMinimumContentsLength(4);
+  QObject::connect(box, &QComboBox::activated, box, chosen);
+  return box;
+}
+
 QSlider* make_slider(int maximum, const QString& help, const std::function<void(int)>& moved) {
   auto* slider = new QSlider(Qt::Horizontal);
   slider->setMaximum(maximum);

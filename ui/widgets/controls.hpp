@@ -10,6 +10,7 @@
 #include <QSlider>
 #include <functional>
 
+#include <QComboBox>
 #include "core/image/image.hpp"
 #include "core/view/picture.hpp"
 
@@ -29,6 +30,7 @@ void show_text(QLabel* label, const QString& words);
 QPushButton* make_button(const QString& title, const QString& help, const std::function<void()>& clicked);
 /// `clicked` and `moved` are called only for the user's changes, as long as code uses `set_quietly`.
 QCheckBox* make_check(const QString& title, const QString& help, const std::function<void(bool)>& clicked);
+QComboBox* make_choice(const QStringList& items, const QString& help, const std::function<void(int)>& chosen);
 QSlider* make_slider(int maximum, const QString& help, const std::function<void(int)>& moved);
 
 template <class Control, class Value>

@@ -1,25 +1,36 @@
 #pragma once
 
 #include <QWidget>
-#include <vector>
+#include <optional>
+
+#include "core/task/task.hpp"
 
 namespace tessera::ui {
 
-/// A small line chart that grows as points arrive. It takes a logarithmic scale when its values span decades.
+/// A small line chart. Each series fills the height, on a logarithmic scale if its values span decades, and the legend
+/// gives the values under the pointer.
 class Plot : public QWidget {
  public:
   Plot();
 
-  void start(const QString& title);
+  /// Begins a single series that grows as points arrive.
+  void start(const std::string& title);
   void add(double value);
-  int point_count() const { return static_cast<int>(values_.size()); }
+  void show_curve(Curve curve);
+  int point_count() const { return static_cast<int>(curve_.x.values.size()); }
 
  protected:
   void paintEvent(QPaintEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void leaveEvent(QEvent* event) override;
 
  private:
-  QString title_;
-  std::vector<double> values_;
+  QRectF area() const;
+  double position_of(double x) const;
+  int point_near(double position) const;
+
+  Curve curve_;
+  std::optional<double> pointer_;
 };
 
 }  // namespace tessera::ui

@@ -1,0 +1,223 @@
+#include "core/multires/task.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/image/resample.hpp"
+#include "core/multires/reference.hpp"
+
+namespace tessera::multires {
+namespace {
+
+using Numbers = std::vector<double>;
+
+std::vector<Parameter> parameters() {
+  using enum ParameterType;
+  return {
+      {.name = "scale",
+       .title = "Scale",
+       .help = "Larger gives larger segments. Several, with commas between, give nested levels. Unless given, it "
+               "follows the spread of the image's values.",
+       .type = numbers,
+       .group = "size"},
+      {.name = "segments",
+       .title = "Segments",
+       .help = "Instead of a scale: merge until this many segments are left.",
+       .type = integer,
+       .minimum = 1,
+       .group = "size"},
+      {.name = "coarser",
+       .title = "Coarser levels",
+       .help = "Add this many nested levels, each at 1.41 times the scale of the last.",
+       .type = integer,
+       .default_value = 0,
+       .maximum = 24,
+       .suggestion = 6},
+      {.name = "shape",
+       .title = "Shape",
+       .help = "How much the form of a segment counts against its colour.",
+       .default_value = 0.1,
+       .maximum = 0.99},
+      {.name = "compactness",
+       .title = "Compactness",
+       .help = "Within the form, how much being round counts against having a smooth outline.",
+       .default_value = 0.5,
+       .maximum = 1},
+      {.name = "min-size",
+       .title = "Smallest segment",
+       .help = "Smaller segments join their cheapest neighbour, whatever the cost.",
+       .type = integer,
+       .default_value = 1,
+       .unit = "px",
+       .minimum = 1,
+       .advanced = true},
+      {.name = "refine",
+       .title = "Refine borders",
+       .help = "Afterwards, let border pixels move this many times to the segment that they are most like. Unless "
+               "given it is 0, but 5 for a number of segments with no smallest size.",
+       .type = integer,
+       .maximum = 100,
+       .advanced = true},
+      {.name = "weights",
+       .title = "Band weights",
+       .help = "One for each band, with commas between. Unless given they are 1; but if the scale is not given either, "
+               "values as small as reflectances get larger weights, so that colour still counts.",
+       .type = numbers,
+       .advanced = true},
+      {.name = "fitting",
+       .title = "Fitting",
+       .help = "Merge two segments when each is the other's cheapest neighbour (mutual), or when one is (best).",
+       .type = choice,
+       .default_value = "mutual",
+       .choices = {"mutual", "best"},
+       .advanced = true},
+      {.name = "features",
+       .title = "Form features",
+       .help = "Compactness and smoothness of the outline, or the paper's ellipse compactness and solidity.",
+       .type = choice,
+       .default_value = "outline",
+       .choices = {"outline", "ellipse"},
+       .advanced = true},
+      {.name = "reference",
+       .title = "Reference",
+       .help = "Polygons or labels of true objects, to score the segments against.",
+       .type = label_layer,
+       .advanced = true},
+      {.name = "reference-size",
+       .title = "Smallest reference",
+       .help = "Smaller reference objects are not scored.",
+       .type = integer,
+       .default_value = 100,
+       .unit = "px",
+       .minimum = 1,
+       .advanced = true},
+      {.name = "fit",
+       .title = "Fit the reference",
+       .help = "Search for the scale, shape and compactness that match the reference best.",
+       .type = flag,
+       .default_value = false,
+       .advanced = true},
+  };
+}
+
+Params params_of(const Image& image, const Arguments& arguments) {
+  Params params{.scales = arguments.find<Numbers>("scale").value_or(Numbers()),
+                .segments = arguments.find<int>("segments"),
+                .coarser = arguments.get<int>("coarser"),
+                .shape = arguments.get<double>("shape"),
+                .compactness = arguments.get<double>("compactness"),
+                .fitting = arguments.get<std::string>("fitting") == "best" ? Fitting::best : Fitting::mutual,
+                .features = arguments.get<std::string>("features") == "ellipse" ? Features::ellipse : Features::outline,
+                .weights = arguments.find<Numbers>("weights").value_or(Numbers(image.channels(), 1)),
+                .min_size = arguments.get<int>("min-size")};
+  // A scale promises the merging rule's own result, and a count does not.
+  params.refine = arguments.find<int>("refine").value_or(params.segments && params.min_size == 1 ? 5 : 0);
+  std::ranges::sort(params.scales);
+  if (!params.scales.empty()) return params;
+  double spread = band_spread(image, params.weights);
+  // The form terms count in pixels, and were tuned on 8-bit values.
+  if (const double each = spread / image.channels(); !arguments.has("weights") && each > 0 && each < 4) {
+    params.weights.assign(image.channels(), std::pow(10, std::ceil(std::log10(20 / each))));
+    spread *= params.weights[0];
+  }
+  if (!params.segments || arguments.get<bool>("fit"))
+    params.scales = {std::max(10.0, std::round(std::sqrt(12 * spread)))};
+  return params;
+}
+
+void add_scores(TaskResult& out, Curve& curve, const std::vector<Match>& matches) {
+  const Match& first = matches[0];
+  out.figures.insert(out.figures.end(), {{"references", std::int64_t{first.references}},
+                                         {"rbsb", first.rbsb},
+                                         {"median_rbsb", first.median_rbsb},
+                                         {"achievable_iou", first.achievable_iou}});
+  out.summary +=
+      text("; on {} references RBSB {:.3f}, achievable IoU {:.3f}", first.references, first.rbsb, first.achievable_iou);
+  Series rbsb{"RBSB", {}}, iou{"achievable IoU", {}};
+  for (const Match& one : matches) {
+    rbsb.values.push_back(one.rbsb);
+    iou.values.push_back(one.achievable_iou);
+  }
+  curve.series.insert(curve.series.end(), {rbsb, iou});
+}
+
+TaskResult run(const Request& request, BackendFactory backend, Context& context) {
+  const Image& image = request.inputs[0].image;
+  const Arguments& arguments = request.arguments;
+  Params params = params_of(image, arguments);
+  const auto given = arguments.find<NamedImage>("reference");
+  const Image reference = given ? on_grid_of(image, as_labels(given->image)) : Image();
+  const int least = arguments.get<int>("reference-size");
+  if (arguments.get<bool>("fit")) {
+    if (!given) throw UsageError("fitting needs a reference");
+    params = fit(image, reference, least, params, context, backend);
+  }
+  Result result = segment(image, params, context, backend);
+  const Level finest = result.levels[0];
+  const std::int64_t count = finest.cut->regions;
+  if (count == 0) throw Error("there are no pixels with data to segment");
+
+  Curve curve{.key = "scales",
+              .x = {"scale", {}},
+              .series = {{"segments", {}}, {"local variance", result.local_variance}},
+              .logarithmic = true};
+  for (const Level& level : result.levels) {
+    curve.x.values.push_back(level.scale);
+    curve.series[0].values.push_back(level.cut->regions);
+  }
+  TaskResult out;
+  out.figures = {{"segments", count},
+                 {"scale", finest.scale},
+
+                 {"rounds", std::int64_t{result.rounds}},
+                 {"level_scales", curve.x.values},
+                 {"level_segments", curve.series[0].values}};
+  out.summary = text("{} segment{} at scale {:.4g}", count_text(count), count == 1 ? "" : "s", finest.scale);
+  if (result.levels.size() > 1)
+    out.summary += text(", to {} at {:.4g}", count_text(result.levels.back().cut->regions), result.levels.back().scale);
+  if (given) {
+    add_scores(out, curve, match(result, reference, least));
+    out.figures.push_back({"deviation", mean_deviation(result.labels, image)});
+  }
+  if (params.segments && std::abs(count - *params.segments) > *params.segments / 50) {
+    out.warnings.push_back(
+        text("With its pixels, gaps and smallest size this image gives {} segments, not {}.", count, *params.segments));
+  }
+  out.chosen = {{"weights", params.weights},
+                {"refine", params.refine},
+                {"shape", params.shape},
+                {"compactness", params.compactness},
+                {"scale", params.segments ? Numbers{finest.scale} : params.scales}};
+  if (arguments.has("segments") && !params.segments) out.chosen.set("segments", {});
+  out.curves.push_back(std::move(curve));
+  out.layers.push_back(
+      {.name = "Segments",
+       .key = "labels",
+       .kind = LayerKind::regions,
+       .image = std::move(result.labels),
+       .display = {.opacity = 0.35, .outline = true},
+       .hierarchy = std::make_shared<const Hierarchy>(finest.cut->regions, Scratch<Merge>(), std::move(result.levels)),
+       .grouping = Grouping::of(finest.cut)});
+  return out;
+}
+
+}  // namespace
+
+Task task(BackendFactory gpu_backend) {
+  return {.name = "multires",
+          .title = "Multiresolution segmentation",
+          .help = "Grows objects of even colour and compact form from the pixels of a scene, at one scale or several.",
+          .inputs = {"input"},
+          .parameters = parameters(),
+          .metric = "Segments left after each round",
+          .objection =
+              [](const Image& image) { return image.size().z > 1 ? "it needs a 2D image, and this is a volume" : ""; },
+          .run =
+              [gpu_backend](const Request& request, Device device, Context& context) {
+                return run(request, device == Device::gpu ? gpu_backend : cpu_backend, context);
+              }};
+}
+
+}  // namespace tessera::multires

@@ -1,0 +1,114 @@
+#include "core/task/part.hpp"
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/image/crop.hpp"
+#include "core/image/resample.hpp"
+
+namespace tessera {
+namespace {
+
+/// Takes the data from the voxels that `mask` leaves out, and returns the box around the rest.
+Box apply_mask(Image& image, const NamedImage& mask) {
+  const Extent size = image.size();
+  const Image on_grid = on_grid_of(image, mask.image);
+  const SampleView wanted = on_grid.view();
+  const std::uint8_t* had_data = image.view().validity;
+  Image validity(SampleType::uint8, size, image.geometry());
+  const auto valid = validity.writable<std::uint8_t>();
+  Voxel low{size.x, size.y, 0}, high{-1, -1, 0};
+  std::vector<float> values(size.x);
+  for (std::int64_t row = 0, i = 0; row < size.rows(); ++row) {
+    wanted.read(i, size.x, values.data());
+    for (Voxel at = size.row_start(row); at.x < size.x; ++at.x, ++i) {
+      valid[i] = has_value(values[at.x]) && values[at.x] != 0 && (!had_data || had_data[i]) ? 1 : 0;
+      if (valid[i] == 0) continue;
+      low = {std::min(low.x, at.x), std::min(low.y, at.y), 0};
+      high = {std::max(high.x, at.x), std::max(high.y, at.y), 0};
+    }
+  }
+  if (high.x < 0) throw Error(text("the mask {} covers none of the image's data", mask.name));
+  image.set_validity(std::move(validity));
+  return {low, {high.x - low.x + 1, high.y - low.y + 1, size.z}};
+}
+
+void move_seeds(Arguments& arguments, const Image& whole, const Image& part, Voxel corner) {
+  const Arguments given = arguments;
+  for (auto [name, value] : given.values()) {
+    auto* seeds = std::get_if<std::vector<Seed>>(&value);
+    if (!seeds) continue;
+    check_seeds(*seeds, whole);
+    for (std::size_t i = 0; i < seeds->size(); ++i) {
+      Voxel& at = (*seeds)[i].at;
+      at = {at.x - corner.x, at.y - corner.y, at.z};
+      if (!part.size().contains(at) || !has_value(part.view().at(part.size().offset(at))))
+        throw Error(text("seed {} is outside the chosen part of the image", i + 1));
+    }
+    arguments.set(name, value);
+  }
+}
+
+}  // namespace
+
+Task on_any_part(Task task) {
+  const bool own_mask = std::ranges::count(task.parameters, "mask", &Parameter::name) > 0;
+  task.parameters.push_back({.name = "roi",
+                             .title = "Only a rectangle",
+                             .help = "Work on columns X0 up to X1 and rows Y0 up to Y1 only.",
+                             .type = ParameterType::rectangle,
+                             .unit = "px"});
+  if (!own_mask)
+    task.parameters.push_back({.name = "mask",
+                               .title = "Only inside",
+                               .help = "Work only inside these polygons or labels.",
+                               .type = ParameterType::label_layer,
+                               .advanced = true});
+  task.run = [own_mask, run = task.run](Request request, Device device, Context& context) {
+    const auto roi = request.arguments.find<Rectangle>("roi");
+    const auto mask = own_mask ? std::nullopt : request.arguments.find<NamedImage>("mask");
+    if (!roi && !mask) return run(request, device, context);
+    const Image whole = request.inputs[0].image;
+    Image& part = request.inputs[0].image;
+    Voxel corner;
+    const auto narrow = [&](Box box) {
+      part = cropped(part, box);
+      corner = {corner.x + box.corner.x, corner.y + box.corner.y, 0};
+    };
+    if (roi) narrow(box_of(*roi, whole.size()));
+    if (mask) narrow(apply_mask(part, *mask));
+    move_seeds(request.arguments, whole, part, corner);
+    TaskResult result = run(request, device, context);
+    for (Layer& layer : result.layers) {
+      layer.image = padded(layer.image, corner, whole);
+      if (!layer.relief.empty()) layer.relief = padded(layer.relief, corner, whole);
+    }
+    return result;
+  };
+  return task;
+}
+
+Task on_one_band(Task task) {
+  task.parameters.push_back({.name = "band",
+                             .title = "Band",
+                             .help = "Which band of a multi-band image to work on, counted from 1.",
+                             .type = ParameterType::integer,
+                             .minimum = 1,
+                             .advanced = true});
+  task.run = [run = task.run](Request request, Device device, Context& context) {
+    Image& image = request.inputs[0].image;
+    const int bands = image.channels(), band = request.arguments.find<int>("band").value_or(1);
+    if (band > bands) throw Error(text("there is no band {}: the image has {}", band, bands));
+    if (bands == 1) return run(request, device, context);
+    image = channel_of(image, band - 1);
+    TaskResult result = run(request, device, context);
+    if (!request.arguments.has("band"))
+      result.warnings.push_back(text("The image has {} bands; the task ran on the first.", bands));
+    result.chosen.set("band", band);
+    return result;
+  };
+  return task;
+}
+
+}  // namespace tessera

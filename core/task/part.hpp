@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/task/task.hpp"
+
+// Wrappers that let a task work on a part of its input without knowing it.
+namespace tessera {
+
+/// Adds `roi`, and `mask` unless the task has its own. The task gets the cropped image, so time and memory follow the
+/// part; its results are put back on the whole grid.
+Task on_any_part(Task task);
+
+/// Adds `band`, for a task that needs one value for each voxel.
+Task on_one_band(Task task);
+
+}  // namespace tessera

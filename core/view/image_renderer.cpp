@@ -1,0 +1,131 @@
+#include "core/view/image_renderer.hpp"
+
+#include "core/cpu/parallel.hpp"
+#include "core/view/row_path.hpp"
+#include "core/view/shader.hpp"
+
+namespace tessera {
+namespace {
+
+/// The voxels around a point and their weights. An axis along which the point is on a voxel adds none.
+struct Taps {
+  std::array<std::int64_t, 8> offsets{};
+  std::array<float, 8> weights{1};
+  int count = 1;
+
+  Taps(Extent size, Vec3 index) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const double inside = std::clamp(index[axis] + 1e-4, 0.0, size[axis] - 1.0);
+      const int whole = static_cast<int>(inside);
+      const auto fraction = static_cast<float>(inside - whole);
+      for (int i = 0; i < count; ++i) offsets[i] += whole * size.stride(axis);
+      if (fraction < 1e-3F) continue;
+      for (int i = 0; i < count; ++i) {
+        offsets[count + i] = offsets[i] + size.stride(axis);
+        weights[count + i] = weights[i] * fraction;
+        weights[i] *= 1 - fraction;
+      }
+      count *= 2;
+    }
+  }
+};
+
+/// The values of one channel under the pixels of a row.
+template <class T>
+void sample_row(const Image& image, int channel, const RowPath& path, bool smooth, float* values) {
+  const Extent size = image.size();
+  const T* samples = image.samples<T>().data() + channel;
+  const std::uint8_t* validity = image.view().validity;
+  const auto at = [=, channels = image.channels()](std::int64_t voxel) {
+    return validity && !validity[voxel] ? no_value : static_cast<float>(samples[voxel * channels]);
+  };
+  const auto mixed = [&](const Taps& taps, std::int64_t shift) {
+    float sum = 0;
+    for (int i = 0; i < taps.count; ++i) sum += taps.weights[i] * at(taps.offsets[i] + shift);
+    return sum;
+  };
+  if (const auto axis = path.axis(); smooth && axis) {
+    // The usual case: mix the stored lines on either side once, and then only stretch the result.
+    const double from = path.index(path.first)[*axis], to = path.index(path.end - 1)[*axis];
+    const int low = std::max(0, static_cast<int>(std::min(from, to))),
+              high = std::min(size[*axis] - 1, static_cast<int>(std::max(from, to) + 1));
+    Vec3 start = path.start;
+    start[*axis] = low;
+    const Taps taps(size, start);
+    std::vector<float> line(high - low + 2);
+    for (int i = 0; i <= high - low; ++i) line[i] = mixed(taps, i * size.stride(*axis));
+    line.back() = line[high - low];
+    const auto first = static_cast<float>(from - low), step = static_cast<float>(path.step[*axis]),
+               last = static_cast<float>(high - low);
+    for (int x = path.first; x < path.end; ++x) {
+      const float place = smaller(larger(first + step * static_cast<float>(x - path.first), 0), last);
+      const int i = static_cast<int>(place);
+      values[x] = line[i] + (place - static_cast<float>(i)) * (line[i + 1] - line[i]);
+    }
+  } else if (smooth) {
+    for (int x = path.first; x < path.end; ++x) values[x] = mixed(Taps(size, path.index(x)), 0);
+  }
+  if (smooth && !validity && std::is_integral_v<T>) return;
+  // Beside a gap the nearest voxel decides.
+  path.for_each_nearest(size, [&](int x, std::int64_t voxel) {
+    if (!smooth || !has_value(SampleView::finite(values[x]))) values[x] = SampleView::finite(at(voxel));
+  });
+}
+
+/// The coarsest level of the pyramid that still has about a pixel for each one on screen.
+Image level_for(const Layer& layer, const Viewport& viewport) {
+  Image image = layer.shown_frame();
+  if (!layer.pyramid) return image;
+  for (const Image& level : *layer.pyramid) {
+    if (level.geometry().finest_spacing(level.size()) < 1.3 * viewport.pixel_size) image = level;
+  }
+  return image;
+}
+
+/// The planes of a slab: the view's own and those on either side, a voxel apart.
+std::vector<Viewport> planes_of(const Layer& layer, const Viewport& viewport, const Affine& to_index) {
+  std::vector<Viewport> planes{viewport};
+  if (layer.display.slab <= 0 || layer.image.size().z == 1) return planes;
+  const Vec3 normal = cross(viewport.right, viewport.down), step = normal * (1 / length(to_index.direction(normal)));
+  for (int i = 1; i * length(step) <= layer.display.slab / 2; ++i) {
+    for (const int side : {-i, i}) planes.emplace_back(viewport).centre = viewport.centre + step * side;
+  }
+  return planes;
+}
+
+}  // namespace
+
+void draw_image(const Layer& layer, const Viewport& viewport, Picture& picture) {
+  const Image image = level_for(layer, viewport);
+  const Affine to_index = image.geometry().to_world.inverse();
+  const std::vector<Viewport> planes = planes_of(layer, viewport, to_index);
+  const auto sample = with_sample_type(image.type(), []<class T>(T) { return &sample_row<T>; });
+  const Shader shader(layer);
+  const std::uint32_t weight = weight_of(layer.display.opacity);
+  parallel_for(picture.height, rows_at_once, [&](std::int64_t begin, std::int64_t end) {
+    const int width = picture.width;
+    std::vector<float> values(3 * width), deeper(width);
+    for (std::int64_t y = begin; y < end; ++y) {
+      const RowPath path(viewport, image, to_index, y);
+      if (path.first >= path.end) continue;
+      for (int input = 0; input < shader.inputs(); ++input) {
+        float* row = &values[input * width];
+        sample(image, shader.channel(input), path, layer.display.smooth, row);
+        for (std::size_t plane = 1; plane < planes.size(); ++plane) {
+          const RowPath other(planes[plane], image, to_index, y);
+          if (other.first < other.end) sample(image, shader.channel(input), other, layer.display.smooth, deeper.data());
+          for (int x = other.first; x < other.end; ++x) row[x] = larger(row[x], deeper[x]);
+        }
+      }
+      std::uint32_t* pixels = picture.row(y);
+      for (int x = path.first; x < path.end; ++x) {
+        if (!has_value(values[x])) continue;
+        const Colour shade =
+            shader.inputs() == 1 ? shader(values[x]) : shader(values[x], values[width + x], values[2 * width + x]);
+        pixels[x] = weight == 256 ? 0xFF000000 | shade : blend(pixels[x], shade, weight);
+      }
+    }
+  });
+}
+
+}  // namespace tessera

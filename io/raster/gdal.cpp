@@ -1,0 +1,105 @@
+#include "io/raster/gdal.hpp"
+
+#include <cpl_conv.h>
+#include <cpl_http.h>
+#include <cpl_string.h>
+#include <cpl_vsi.h>
+#include <dlfcn.h>
+
+#include <array>
+#include <mutex>
+
+namespace tessera::io::gdal {
+namespace {
+
+constexpr const char* only_local = "it refers to something on the network, and Tessera opens only local files";
+
+/// The folder above the library's, which holds its data in a checkout's environment and in a package alike.
+Path installation() {
+  Dl_info library{};
+  dladdr(reinterpret_cast<void*>(&GDALAllRegister), &library);
+  return std::filesystem::canonical(library.dli_fname).parent_path().parent_path();
+}
+
+void cut_off_network() {
+  for (const std::string& prefix : strings_of(VSIGetFileSystemsPrefixes())) {
+    if (!VSIIsLocal((prefix + "file").c_str())) VSIRemovePluginHandler(prefix.c_str());
+  }
+  CPLHTTPSetFetchCallback(
+      [](const char*, CSLConstList, GDALProgressFunc, void*, CPLHTTPFetchWriteFunc, void*, void*) {
+        auto* refusal = static_cast<CPLHTTPResult*>(CPLCalloc(1, sizeof(CPLHTTPResult)));
+        refusal->nStatus = 1;
+        refusal->pszErrBuf = CPLStrdup(only_local);
+        return refusal;
+      },
+      nullptr);
+  for (const char* name :
+       {"HTTP", "WMS", "WMTS", "WCS", "WFS", "OAPIF", "OGCAPI", "STACIT", "STACTA", "GDALG", "GPSBabel"}) {
+    if (GDALDriverH driver = GDALGetDriverByName(name)) GDALDeregisterDriver(driver);
+  }
+  OSRSetPROJEnableNetwork(FALSE);
+}
+
+}  // namespace
+
+void start() {
+  static std::once_flag started;
+  std::call_once(started, [] {
+    const Path root = installation(), proj = root / "share/proj";
+    const std::array<const char*, 2> paths{proj.c_str(), nullptr};
+    OSRSetPROJSearchPaths(paths.data());
+    CPLSetConfigOption("GDAL_DATA", (root / "share/gdal").c_str());
+    CPLSetConfigOption("GDAL_DRIVER_PATH", (root / "lib/gdalplugins").c_str());
+    CPLSetConfigOption("GDAL_NUM_THREADS", "ALL_CPUS");
+    CPLSetConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", "TRUE");
+    CPLSetErrorHandler(CPLQuietErrorHandler);
+    // Images are read once and whole, so a large cache would only hold a second copy.
+    GDALSetCacheMax64(96 << 20);
+    GDALAllRegister();
+    cut_off_network();
+  });
+  CPLErrorReset();
+}
+
+void require(bool success, const std::string& otherwise) {
+  if (!success) throw Error(CPLGetLastErrorType() >= CE_Failure ? otherwise + ": " + CPLGetLastErrorMsg() : otherwise);
+}
+
+Dataset open(const std::string& name, unsigned kind) {
+  start();
+  Dataset dataset(GDALOpenEx(name.c_str(), kind | GDAL_OF_VERBOSE_ERROR, nullptr, nullptr, nullptr));
+  for (const std::string& part :
+       dataset ? strings_of(GDALGetFileList(dataset.get())) : std::vector<std::string>{CPLGetLastErrorMsg()}) {
+    if (part.find("://") != std::string::npos) throw Error(only_local);
+  }
+  require(dataset != nullptr, "it cannot be read");
+  return dataset;
+}
+
+std::string driver_for(const Path& path, unsigned kind) {
+  start();
+  GDALDriverH driver = GDALIdentifyDriverEx(std::filesystem::absolute(path).c_str(), kind, nullptr, nullptr);
+  return driver ? GDALGetDriverShortName(driver) : "";
+}
+
+Dataset create(const char* driver, const std::string& name, int width, int height, int bands, GDALDataType type,
+               std::vector<const char*> options) {
+  start();
+  options.push_back(nullptr);
+  Dataset dataset(GDALCreate(GDALGetDriverByName(driver), name.c_str(), width, height, bands, type, options.data()));
+  require(dataset != nullptr, "it cannot be written");
+  return dataset;
+}
+
+void finish(Dataset dataset) {
+  CPLErrorReset();
+  require(GDALClose(dataset.release()) == CE_None && CPLGetLastErrorType() < CE_Failure, "it cannot be written");
+}
+
+std::vector<std::string> strings_of(char** list) {
+  std::vector<std::string> strings(list, list + CSLCount(list));
+  CSLDestroy(list);
+  return strings;
+}
+
+}  // namespace tessera::io::gdal

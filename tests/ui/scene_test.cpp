@@ -1,0 +1,61 @@
+#include <QSlider>
+
+#include "core/samples/phantom.hpp"
+#include "io/raster/raster.hpp"
+#include "tests/io/polygon_files.hpp"
+#include "tests/ui/user.hpp"
+
+namespace tessera::test {
+
+TEST_CASE_METHOD(User, "open a scene, segment a part, choose a scale, merge, and read the GeoPackage back") {
+  io::write_tiff(landscape_phantom({300, 200, 1}).image, false, folder / "scene.tif");
+  press(QKeySequence::Open);
+  answer_with(folder / "scene.tif");
+  const QColor natural = colour_at({20, 20, 0});
+  choose("red band", "near");
+  CHECK(colour_at({20, 20, 0}) != natural);
+
+  choose("task", "Multiresolution");
+  click("Draw");
+  drag({40, 30, 0}, {240, 180, 0});
+  const Rectangle area = model().source()->area.value();
+  CHECK_THAT(area.x.high - area.x.low, WithinAbs(200, 1));
+  run_task();
+  const int finest = table_rows();
+  QTest::keyClick(&find("regions slider"), Qt::Key_Right);
+  settle();
+  const int coarser = table_rows();
+  CHECK(coarser < finest);
+
+  press(Qt::Key_1);
+  click_on({100, 100, 0});
+  CHECK_THAT(words_in("attributes"), ContainsSubstring("area_m2"));
+  press(Qt::Key_4);
+  drag({50, 100, 0}, {230, 100, 0});
+  const auto merged = std::ssize(model().highlight().selected);
+  const LayerId segments = model().current()->id;
+  press(Qt::Key_M);
+  model().make_current(segments);
+  press(QKeySequence("Ctrl+E"));
+  answer_with(folder / "objects.gpkg");
+  const auto features = features_of(folder / "objects.gpkg");
+  CHECK(merged > 1);
+  CHECK(std::ssize(features) == coarser - merged + 1);
+  CHECK_THAT(valid_area(features), WithinRel((area.x.high - area.x.low) * (area.y.high - area.y.low), 1e-9));
+}
+
+TEST_CASE_METHOD(User, "an undeclared collar is taken out, and comes back with undo") {
+  io::write_tiff(image_of(SampleType::uint8, {40, 30, 1}, [](Voxel at) { return at.x < 10 ? 0 : at.x; }, {}), false,
+                 folder / "collar.tif");
+  press(QKeySequence::Open);
+  answer_with(folder / "collar.tif");
+  window.files().ask_for_no_data();
+  click("OK");
+  settle();
+  click_on({3, 3, 0});
+  CHECK_THAT(words_in("readout"), ContainsSubstring("no data"));
+  press(QKeySequence::Undo);
+  CHECK_THAT(words_in("readout"), ContainsSubstring("Value 0"));
+}
+
+}  // namespace tessera::test

@@ -1,0 +1,62 @@
+#include "ui/dialogs/dialogs.hpp"
+
+#include <QDialogButtonBox>
+#include <QListWidget>
+#include <QVBoxLayout>
+
+#include "ui/widgets/controls.hpp"
+
+namespace tessera::ui {
+
+QDialog& ask_with(QWidget* window, const QString& title, std::initializer_list<QWidget*> contents,
+                  const std::function<void()>& accepted) {
+  auto* dialog = new QDialog(window);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setWindowTitle(title);
+  dialog->setMinimumWidth(360);
+  auto* buttons =
+      new QDialogButtonBox(accepted ? QDialogButtonBox::Ok | QDialogButtonBox::Cancel : QDialogButtonBox::Close);
+  for (QAbstractButton* button : buttons->buttons()) button->setObjectName(button->text().remove('&'));
+  QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, &QDialog::accept);
+  QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+  if (accepted) QObject::connect(dialog, &QDialog::accepted, window, accepted);
+  auto* layout = new QVBoxLayout(dialog);
+  for (QWidget* widget : contents) layout->addWidget(widget);
+  layout->addWidget(buttons);
+  dialog->open();
+  return *dialog;
+}
+
+void ask_for_bands(QWidget* window, const std::vector<std::string>& bands,
+                   const std::function<void(std::vector<std::string>)>& chosen) {
+  auto* list = new QListWidget;
+  list->setObjectName("bands");
+  list->setDragDropMode(QAbstractItemView::InternalMove);
+  for (const std::string& band : bands) {
+    const int number = list->count() + 1;
+    auto* item = new QListWidgetItem(band.empty() ? QString("Band %1").arg(number) : qt(band), list);
+    item->setData(Qt::UserRole, number);
+    item->setCheckState(Qt::Checked);
+  }
+  ask_with(window, "Choose bands",
+           {make_paragraph(
+                "Tick the bands to open, and drag them into order. They are stacked on the finest grid among them."),
+            list},
+           [=] {
+             std::vector<std::string> numbers;
+             for (int row = 0; row < list->count(); ++row) {
+               if (list->item(row)->checkState() == Qt::Checked)
+                 numbers.push_back(list->item(row)->data(Qt::UserRole).toString().toStdString());
+             }
+             if (!numbers.empty()) chosen(numbers);
+           });
+}
+
+void ask_for_number(QWidget* window, const QString& title, const QString& question,
+                    const std::function<void(double)>& chosen) {
+  auto* box = new NumberBox(-1e15, 1e15, question, [](double) {});
+  box->setObjectName("answer");
+  ask_with(window, title, {make_paragraph(question), box}, [=] { chosen(box->value()); });
+}
+
+}  // namespace tessera::ui

@@ -1,0 +1,23 @@
+#pragma once
+
+// Questions to the user. None blocks: each calls back if it is answered, and deletes itself.
+
+#include <QDialog>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace tessera::ui {
+
+/// Shows `contents` over OK and Cancel.
+QDialog& ask_with(QWidget* window, const QString& title, std::initializer_list<QWidget*> contents,
+                  const std::function<void()>& accepted);
+
+/// `chosen` gets band numbers, counted from 1, in the order that the user has given them.
+void ask_for_bands(QWidget* window, const std::vector<std::string>& bands,
+                   const std::function<void(std::vector<std::string>)>& chosen);
+
+void ask_for_number(QWidget* window, const QString& title, const QString& question,
+                    const std::function<void(double)>& chosen);
+
+}  // namespace tessera::ui

@@ -1,0 +1,129 @@
+#include "ui/panels/display_controls.hpp"
+
+#include "ui/widgets/controls.hpp"
+
+namespace tessera::ui {
+namespace {
+
+bool is_image(const Layer& layer) { return !layer.is_labels(); }
+bool is_volume(const Layer& layer) { return layer.image.size().z > 1; }
+
+QStringList band_titles(const Image& image) {
+  QStringList titles;
+  for (int band = 0; band < image.channels(); ++band) {
+    const auto& names = image.metadata().band_names;
+    titles << (names.empty() || names[band].empty() ? QString::number(band + 1) : qt(names[band]));
+  }
+  return titles;
+}
+
+}  // namespace
+
+DisplayControls::DisplayControls(Model& model) : model_(model), form_(new QFormLayout(this)) {
+  form_->setContentsMargins({});
+  QSlider* opacity = make_slider(100, "How much this layer covers those under it, in percent.", [this](int percent) {
+    change([&](Display& display) { display.opacity = percent / 100.0; });
+  });
+  opacity->setObjectName("opacity");
+  form_->addRow("Opacity", opacity);
+  follow([=](const Layer& layer) { set_quietly(opacity, qRound(100 * layer.display.opacity)); });
+  add_window_rows();
+  add_band_row();
+  add_colour_rows();
+  add_row("Draw",
+          make_row({check_for(&Display::outline, "Outline", "Draw only the borders of the labels."),
+                    check_for(&Display::means, "Mean colours", "Fill each segment with the mean of its pixels.",
+                              [](const Layer& layer) { return layer.band_sums != nullptr; }),
+                    check_for(&Display::surface, "Surface in 3D",
+                              "Show the labels, at most the 64 largest, as surfaces in the 3D view.", is_volume),
+                    nullptr}),
+          &Layer::is_labels);
+}
+
+void DisplayControls::add_window_rows() {
+  auto* black = new NumberBox(-1e15, 1e15, "The value that is drawn black.",
+                              [this](double value) { change([&](Display& display) { display.window.low = value; }); });
+  auto* white = new NumberBox(-1e15, 1e15, "The value that is drawn white.",
+                              [this](double value) { change([&](Display& display) { display.window.high = value; }); });
+  QPushButton* automatic = make_button("Auto", "Go back to the window that the image opened with.", [this] {
+    change([&](Display& display) {
+      display.window = display.mix ? Interval{0, 100} : default_window(model_.current()->shown_frame());
+    });
+  });
+  add_row("Window", make_row({black, white, automatic}), is_image);
+  follow([=](const Layer& layer) {
+    const Interval window = layer.display.window;
+    for (const auto& [box, value] : {std::pair(black, window.low), std::pair(white, window.high)}) {
+      set_quietly(box, rounded_within(value, window));
+      box->setSuffix(layer.display.mix ? " %" : "");
+    }
+  });
+}
+
+void DisplayControls::add_band_row() {
+  QWidget* row = make_row({});
+  for (int i = 0; i < 3; ++i) {
+    const QString colour = std::array{"red", "green", "blue"}[i];
+    QComboBox* box = make_choice({}, "The band shown as " + colour + ", stretched from 2% to 98% of its values.",
+                                 [this, i](int band) {
+                                   change([&](Display& display) {
+                                     std::array<int, 3> bands = display.mix.value().bands;
+                                     bands[i] = band;
+                                     display.mix = stretched(model_.current()->image, bands);
+                                   });
+                                 });
+    box->setObjectName(colour + " band");
+    row->layout()->addWidget(box);
+    follow([=](const Layer& layer) {
+      if (!layer.display.mix) return;
+      box->clear();
+      box->addItems(band_titles(layer.image));
+      box->setCurrentIndex(layer.display.mix->bands[i]);
+    });
+  }
+  add_row("R, G, B", row, [](const Layer& layer) { return layer.display.mix.has_value(); });
+}
+
+void DisplayControls::add_colour_rows() {
+  QComboBox* colours = make_choice(
+      {"Grey", "Hot", "Ocean", "Rainbow", "Diverging"}, "The colours that values are drawn in.",
+      [this](int map) { change([&](Display& display) { display.colour_map = static_cast<ColourMap>(map); }); });
+  colours->setObjectName("colour map");
+  add_row("Colours",
+          make_row({colours, check_for(&Display::inverted, "Invert", "Swap the ends of the colours."),
+                    check_for(&Display::smooth, "Smooth",
+                              "Interpolate linearly, instead of drawing each voxel as a square.")}),
+          is_image);
+  follow([=](const Layer& layer) {
+    colours->setCurrentIndex(static_cast<int>(layer.display.colour_map));
+    colours->setEnabled(!layer.display.mix && !layer.image.metadata().colour);
+  });
+}
+
+void DisplayControls::add_row(const QString& title, QWidget* row, const Test& suits) {
+  form_->addRow(title, row);
+  follow([=, this](const Layer& layer) { form_->setRowVisible(row, suits(layer)); });
+}
+
+QWidget* DisplayControls::check_for(bool Display::* member, const QString& title, const QString& help,
+                                    const Test& suits) {
+  QCheckBox* box =
+      make_check(title, help, [=, this](bool on) { change([&](Display& display) { display.*member = on; }); });
+  follow([=](const Layer& layer) {
+    box->setChecked(layer.display.*member);
+    box->setVisible(!suits || suits(layer));
+  });
+  return box;
+}
+
+void DisplayControls::follow(const std::function<void(const Layer&)>& show) {
+  model_.changed.listen(this, [this, show] {
+    if (model_.current()) show(*model_.current());
+  });
+}
+
+void DisplayControls::change(const std::function<void(Display&)>& change) {
+  if (model_.current()) model_.change_display(model_.current()->id, change);
+}
+
+}  // namespace tessera::ui
