@@ -5,6 +5,7 @@
 
 #include "core/base/error.hpp"
 #include "core/bcfcm/task.hpp"
+#include "core/fluid/task.hpp"
 #include "core/grow/task.hpp"
 #include "core/multires/task.hpp"
 #include "core/task/part.hpp"
@@ -18,13 +19,16 @@ const Catalogue& catalogue() {
   static const Catalogue all{.tasks = {on_any_part(on_one_band(bcfcm::task(TESSERA_GPU_BACKEND(bcfcm_backend)))),
                                        on_any_part(on_one_band(grow::task(TESSERA_GPU_BACKEND(grow_backend)))),
                                        on_any_part(watershed::task(TESSERA_GPU_BACKEND(watershed_backend))),
-                                       on_any_part(multires::task(TESSERA_GPU_BACKEND(multires_backend)))},
+                                       on_any_part(multires::task(TESSERA_GPU_BACKEND(multires_backend))),
+                                       fluid::task(TESSERA_GPU_BACKEND(fluid_backend))},
                              .samples = {{"brain", "Brain MRI", "A simulated T1 brain with a bias field", "bcfcm",
                                           [] { return brain_phantom(); }},
                                          {"torso", "Torso CT", "A simulated CT with seeds in bone, vessels and lungs",
                                           "grow", [] { return torso_phantom(); }},
                                          {"landscape", "Landscape", "Simulated farmland from the air, in four bands",
-                                          "multires", [] { return landscape_phantom(); }}},
+                                          "multires", [] { return landscape_phantom(); }},
+                                         {"pair", "Brain pair", "A simulated T1 brain and a deformed T2 follow-up",
+                                          "register", [] { return pair_phantom(); }}},
                              .gpu = [] {
                                static std::once_flag reserved;
                                std::call_once(reserved, gpu::reserve_pinned_memory);

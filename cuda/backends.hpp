@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/bcfcm/bcfcm.hpp"
+#include "core/fluid/backend.hpp"
 #include "core/grow/grow.hpp"
 #include "core/multires/multires.hpp"
 #include "core/watershed/watershed.hpp"
@@ -15,6 +16,7 @@
 namespace tessera::gpu {
 
 std::unique_ptr<bcfcm::Backend> bcfcm_backend(Context& context);
+std::unique_ptr<fluid::Backend> fluid_backend(Context& context);
 std::unique_ptr<grow::Backend> grow_backend(Context& context);
 std::unique_ptr<multires::Backend> multires_backend(Context& context);
 std::unique_ptr<watershed::Backend> watershed_backend(Context& context);

@@ -143,7 +143,12 @@ void Files::open_sample(const Sample& sample) {
   jobs_.start([this, &sample](Context& context) {
     context.report("Drawing the sample", 0);
     Phantom phantom = sample.make();
-    return adding({sample.title, std::move(phantom.image)}, {}, std::move(phantom.seeds));
+    const Jobs::Delivery second =
+        phantom.partner.empty() ? [] {} : adding({sample.title + ", follow-up", std::move(phantom.partner)}, {});
+    return [second, first = adding({sample.title, std::move(phantom.image)}, {}, std::move(phantom.seeds))] {
+      second();
+      first();
+    };
   });
 }
 

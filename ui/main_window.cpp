@@ -15,6 +15,7 @@
 #include "ui/panels/readout.hpp"
 #include "ui/panels/task_panel.hpp"
 #include "ui/theme.hpp"
+#include "ui/transfers.hpp"
 #include "ui/views/regions_bar.hpp"
 #include "ui/views/time_bar.hpp"
 #include "ui/views/view_grid.hpp"
@@ -141,6 +142,9 @@ void MainWindow::add_other_menus() {
   needs_image(view.addAction("&Fit to the views", QKeySequence("F"), [this] { views_->fit(); }));
   QMenu& task = *menuBar()->addMenu("&Task");
   needs_image(task.addAction("&Run", QKeySequence("Ctrl+R"), [this] { tasks_->run(); }));
+  const QList<QAction*> transfers = transfer_actions(model_, files_.jobs(), this);
+  task.addActions(transfers);
+  layer_actions_ << transfers;
   menuBar()->addMenu("&Help")->addAction("&About Tessera", [this] {
     QMessageBox::about(this, "About Tessera",
                        QString("Tessera %1\n\nFor research. It is not a medical device.").arg(version()));

@@ -39,7 +39,8 @@ void Model::make_current(LayerId id) {
 std::vector<const Layer*> Model::shown() const {
   auto layers = document.family(source_id());
   if (!preview_ || preview_->source != source_id()) return layers;
-  std::erase_if(layers, [](const Layer* layer) { return layer->is_labels() && !layer->task.empty(); });
+  std::erase_if(
+      layers, [&](const Layer* layer) { return layer->is_labels() == preview_->is_labels() && !layer->task.empty(); });
   layers.push_back(&*preview_);
   std::ranges::stable_sort(layers, {}, &Layer::kind);
   return layers;

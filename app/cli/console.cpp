@@ -80,7 +80,7 @@ std::string timing_text(const Outcome& outcome) {
   }
   if (!outcome.agreement) return lines;
   return lines + text("  speed-up {:.1f}x; {}\n", outcome.runs[1].timing.total_ms / outcome.runs[0].timing.total_ms,
-                      agreement_text(*outcome.agreement));
+                      outcome.agreement->words);
 }
 
 }  // namespace tessera::cli

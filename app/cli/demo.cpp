@@ -43,6 +43,12 @@ std::vector<Demo> demos() {
        [](const Phantom&, const Outcome& outcome) {
          return text("merging whole segments gives a mean IoU of {:.3f}", outcome.result.number("achievable_iou"));
        }},
+      {"register", "pair",
+       [](const Phantom& pair) { return Arguments{{"labels", NamedImage{"truth", pair.partner_truth}}}; },
+       [](const Phantom& pair, const Outcome& outcome) {
+         return text("white matter Dice {:.3f} before, {:.3f} after", dice(pair.partner_truth, 3, pair.truth, 3),
+                     dice(outcome.result.layers.back().image, 3, pair.truth, 3));
+       }},
   };
 }
 
@@ -61,7 +67,8 @@ void demo(const std::string& folder, const DeviceFlags& devices, Context& contex
   for (const Demo& one : demos()) {
     const Task& task = task_named(one.task);
     const Phantom& phantom = phantoms.at(one.sample);
-    const Request request{{{"sample:" + one.sample, phantom.image}}, one.arguments(phantom)};
+    Request request{{{"sample:" + one.sample, phantom.image}}, one.arguments(phantom)};
+    if (task.inputs.size() > 1) request.inputs.push_back({"sample:" + one.sample + ":partner", phantom.partner});
     const Outcome outcome = run_task(task, request, options, context);
     const io::Path place = std::filesystem::absolute(folder) / task.name;
     io::save_outcome(task, request, outcome, place, context.stop);

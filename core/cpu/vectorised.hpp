@@ -7,3 +7,10 @@
 #else
 #define TESSERA_VECTORISED
 #endif
+
+/// Promises that the passes of the loop that follows do not depend on one another.
+#ifdef __clang__
+#define TESSERA_INDEPENDENT
+#else
+#define TESSERA_INDEPENDENT _Pragma("GCC ivdep")
+#endif

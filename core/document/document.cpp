@@ -72,8 +72,11 @@ LayerId Document::add_results(LayerId source, const std::string& task, std::vect
     if (old.task == task) {
       // A second run is looked at as the first was.
       const auto successor = std::ranges::find(results, old.key, &Layer::key);
-      if (successor != results.end()) successor->display.opacity = old.display.opacity;
-      if (successor != results.end()) successor->display.outline = old.display.outline;
+      if (successor != results.end()) {
+        successor->display.opacity = old.display.opacity;
+        successor->display.outline = old.display.outline;
+        successor->display.overlay = old.display.overlay;
+      }
       remove(old.id);
     } else if (old.is_labels() && !old.task.empty()) {
       old.display.visible = false;

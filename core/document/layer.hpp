@@ -33,6 +33,14 @@ struct BandMix {
 
 enum class ColourMap : std::uint8_t { grey, hot, ocean, rainbow, diverging };
 
+/// How an image is laid over those under it.
+enum class Overlay : std::uint8_t {
+  blend,
+  checkerboard,
+  wipe,  ///< From the left, as far as the opacity says.
+  difference,
+};
+
 /// How a layer is drawn. Changing it is no edit, and is not undone.
 struct Display {
   bool visible = true;
@@ -45,6 +53,7 @@ struct Display {
   bool means = false;  ///< Segments: filled with their mean colours.
   std::optional<BandMix> mix{};
   ColourMap colour_map = ColourMap::grey;
+  Overlay overlay = Overlay::blend;
   bool inverted = false;
   bool smooth = true;  ///< Images: linear interpolation, and not the nearest voxel.
   double slab = 0;     ///< Volumes: the thickness in world units over which the largest value is shown.

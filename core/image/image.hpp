@@ -28,10 +28,12 @@ struct Rectangle {
 /// What a file says about its image besides samples and geometry. All text is UTF-8 and may be empty.
 struct Metadata {
   std::string description, modality, patient_name, series_uid;
-  std::optional<Interval> window;       ///< The values that the file asks to show as black and white.
-  bool inverted = false;                ///< Low values are to be shown bright.
-  bool colour = false;                  ///< The first three channels are red, green and blue.
-  bool raster = false;                  ///< It came from a raster format, so results go to GeoTIFF.
+  std::optional<Interval> window;  ///< The values that the file asks to show as black and white.
+  bool inverted = false;           ///< Low values are to be shown bright.
+  bool colour = false;             ///< The first three channels are red, green and blue.
+  bool displacement =
+      false;            ///< The channels are a vector in world units, from each voxel to its place in another image.
+  bool raster = false;  ///< It came from a raster format, so results go to GeoTIFF.
   std::vector<std::string> band_names;  ///< One for each channel, or none.
   std::vector<std::string> warnings;
 };

@@ -11,7 +11,8 @@ namespace tessera {
 struct Phantom {
   Image image;
   Image truth;
-  std::vector<Seed> seeds{};  ///< Placed for region growing to start from.
+  std::vector<Seed> seeds{};         ///< Placed for region growing to start from.
+  Image partner{}, partner_truth{};  ///< For registration: the moving image.
 };
 
 /// A phantom as the programs offer it.
@@ -24,6 +25,9 @@ struct Sample {
 /// A skull-stripped T1 brain, 180 mm long, under a field of about 0.8 to 1.2 with Rician noise of 3%.
 /// The truth is 1 for fluid, 2 for grey matter and 3 for white matter.
 Phantom brain_phantom(double spacing_mm = 1);
+
+/// The brain, and as its partner a T2-like scan of it that is shifted, turned by 6 degrees and bent by up to 7 mm.
+Phantom pair_phantom(double spacing_mm = 1.5);
 
 /// A contrast-enhanced CT of a torso, 320 mm wide, in Hounsfield units with noise of 12.
 /// The truth is 1 for bone, 2 for arteries and kidneys, 3 for the lungs and 4 for the liver; the first three have

@@ -15,12 +15,12 @@ void Context::report(std::string stage, double fraction, std::optional<double> m
   check();
 }
 
-void Context::offer_preview(const std::function<Image()>& make_labels) {
+void Context::offer_preview(const std::function<Image()>& make_image) {
   // Previews may take about a tenth of the run.
   if (!on_preview || since_preview_.milliseconds() < std::max(200.0, 10 * last_preview_ms_)) return;
   const Stopwatch watch;
   const Timing before = timing;
-  on_preview(make_labels());
+  on_preview(make_image());
   timing = before;
   last_preview_ms_ = watch.milliseconds();
   preview_ms_ += last_preview_ms_;

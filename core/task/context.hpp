@@ -30,15 +30,15 @@ class Context {
  public:
   std::stop_token stop;
   std::function<void(const Progress&)> on_progress;
-  std::function<void(const Image& labels)> on_preview;
+  std::function<void(const Image&)> on_preview;  ///< Gets labels, or floats from 0 to 1.
   Timing timing;
 
   /// Throws Cancelled if a stop was requested.
   void check() const;
   /// Reports progress, and checks.
   void report(std::string stage, double fraction, std::optional<double> metric = {}) const;
-  /// Calls `make_labels` only if somebody is watching and the last preview is old enough.
-  void offer_preview(const std::function<Image()>& make_labels);
+  /// Calls `make_image` only if somebody is watching and the last preview is old enough.
+  void offer_preview(const std::function<Image()>& make_image);
 
   /// Runs `work` and fills in `timing`, leaving out the time spent on previews.
   void measure(const std::function<void()>& work);

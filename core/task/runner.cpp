@@ -25,6 +25,12 @@ Request checked(const Task& task, const Request& given) {
   return request;
 }
 
+/// By the share of labelled voxels that have the same label, rounded down in words so that it never reads 100%.
+Agreement compare_labels(const TaskResult& first, const TaskResult& second) {
+  const double share = label_agreement(layer_voxels(first.layers.at(0)), layer_voxels(second.layers.at(0)));
+  return {share, share == 1 ? "labels identical" : text("{:.4f}% of labels agree", std::floor(share * 1e6) / 1e4)};
+}
+
 std::vector<Run> plan(const RunOptions& options, std::vector<std::string>& warnings) {
   const int threads = usable_threads(options.threads);
   const Run cpu{Device::cpu, processor_name(), threads, {}}, gpu{Device::gpu, options.gpu.name, threads, {}};
@@ -46,10 +52,6 @@ std::vector<Run> plan(const RunOptions& options, std::vector<std::string>& warni
 }
 
 }  // namespace
-
-std::string agreement_text(double agreement) {
-  return agreement == 1 ? "labels identical" : text("{:.4f}% of labels agree", std::floor(agreement * 1e6) / 1e4);
-}
 
 Outcome run_task(const Task& task, const Request& request, const RunOptions& options, Context& context,
                  const std::function<void(const Outcome&)>& on_first_result) {
@@ -86,7 +88,7 @@ Outcome run_task(const Task& task, const Request& request, const RunOptions& opt
   if (runs.size() > 1) {
     const TaskResult second = execute(runs[1]);
     outcome.runs.push_back(runs[1]);
-    outcome.agreement = label_agreement(layer_voxels(outcome.result.layers.at(0)), layer_voxels(second.layers.at(0)));
+    outcome.agreement = task.compare ? task.compare(outcome.result, second) : compare_labels(outcome.result, second);
   }
   return outcome;
 }

@@ -35,12 +35,8 @@ struct Outcome {
   TaskResult result;    ///< Of the first run.
   Arguments arguments;  ///< Every value used.
   std::vector<Run> runs;
-  /// With two runs, the share of labelled voxels to which both gave the same label.
-  std::optional<double> agreement;
+  std::optional<Agreement> agreement;  ///< With two runs.
 };
-
-/// "labels identical", or the share that agrees, rounded down so that it never reads 100%.
-std::string agreement_text(double agreement);
 
 /// Checks the request and runs it on the chosen devices, one after the other. A GPU that runs out of memory hands
 /// over to the CPU with a warning. `on_first_result` is called as soon as there is a result to show.

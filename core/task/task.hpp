@@ -34,7 +34,7 @@ struct Curve {
 };
 
 struct TaskResult {
-  /// The first is the main one, by which runs on two devices are compared.
+  /// The first is the main one.
   std::vector<Layer> layers;
   std::vector<Figure> figures;
   std::vector<Curve> curves;
@@ -46,6 +46,12 @@ struct TaskResult {
   double number(const std::string& key) const {
     return std::get<double>(std::ranges::find(figures, key, &Figure::key)->value);
   }
+};
+
+/// How far two runs gave the same result.
+struct Agreement {
+  double share = 0;
+  std::string words;
 };
 
 struct Request {
@@ -67,6 +73,8 @@ struct Task {
   std::function<std::string(const Image&)> objection{};
   /// Gets complete, checked arguments. The call is what is timed.
   std::function<TaskResult(const Request&, Device, Context&)> run{};
+  /// Without one, the labels of the first layers are compared.
+  std::function<Agreement(const TaskResult&, const TaskResult&)> compare{};
 };
 
 }  // namespace tessera

@@ -1,6 +1,8 @@
 #include "core/view/image_renderer.hpp"
 
+#include <utility>
 #include "core/cpu/parallel.hpp"
+#include "core/image/resample.hpp"
 #include "core/view/row_path.hpp"
 #include "core/view/shader.hpp"
 
@@ -82,6 +84,46 @@ Image level_for(const Layer& layer, const Viewport& viewport) {
   return image;
 }
 
+Colour difference(Colour a, Colour b) {
+  const auto part = [&](Colour mask) { return std::max(a & mask, b & mask) - std::min(a & mask, b & mask); };
+  return part(0xFF0000) | part(0xFF00) | part(0xFF);
+}
+
+/// `shade` laid over the picture's pixel.
+std::uint32_t overlaid(const Display& display, const Picture& picture, int x, int y, Colour shade) {
+  const std::uint32_t under = picture.row(y)[x];
+  if (display.overlay == Overlay::difference) return 0xFF000000 | difference(under, shade);
+  const int square = std::min(picture.width, picture.height) / 8 + 1;
+  const bool shown =
+      display.overlay == Overlay::wipe ? x < display.opacity * picture.width : (x / square + y / square) % 2 == 0;
+  return shown ? 0xFF000000 | shade : under;
+}
+
+/// Where the lines of a square grid in the other image fall in this one.
+void draw_deformed_grid(const Layer& layer, const Viewport& viewport, Picture& picture) {
+  const Image& field = layer.image;
+  const Affine to_index = field.geometry().to_world.inverse();
+  const double pitch = std::exp2(std::round(std::log2(22 * viewport.pixel_size))), opacity = layer.display.opacity;
+  parallel_for(picture.height, rows_at_once, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t y = begin; y < end; ++y) {
+      const RowPath path(viewport, field, to_index, y);
+      constexpr int run = 4;  // The field is smooth, so it is read only for every few pixels.
+      Vec3 from, to = vector_at(field, path.index(path.first));
+      for (int x = path.first; x < path.end; ++x) {
+        const int part = (x - path.first) % run;
+        if (part == 0) from = std::exchange(to, vector_at(field, path.index(x + run)));
+        const Vec3 place =
+            viewport.world_at(x + 0.5, static_cast<double>(y) + 0.5) + from + (to - from) * (1.0 * part / run);
+        const auto gap = [&](Vec3 axis) {
+          return std::abs(std::remainder(dot(place, axis), pitch)) / viewport.pixel_size;
+        };
+        picture.row(y)[x] = blend(picture.row(y)[x], 0x58C7F3,
+                                  weight_of(opacity * (1.1 - std::min(gap(viewport.right), gap(viewport.down)))));
+      }
+    }
+  });
+}
+
 /// The planes of a slab: the view's own and those on either side, a voxel apart.
 std::vector<Viewport> planes_of(const Layer& layer, const Viewport& viewport, const Affine& to_index) {
   std::vector<Viewport> planes{viewport};
@@ -96,6 +138,7 @@ std::vector<Viewport> planes_of(const Layer& layer, const Viewport& viewport, co
 }  // namespace
 
 void draw_image(const Layer& layer, const Viewport& viewport, Picture& picture) {
+  if (layer.image.metadata().displacement) return draw_deformed_grid(layer, viewport, picture);
   const Image image = level_for(layer, viewport);
   const Affine to_index = image.geometry().to_world.inverse();
   const std::vector<Viewport> planes = planes_of(layer, viewport, to_index);
@@ -122,7 +165,11 @@ void draw_image(const Layer& layer, const Viewport& viewport, Picture& picture) 
         if (!has_value(values[x])) continue;
         const Colour shade =
             shader.inputs() == 1 ? shader(values[x]) : shader(values[x], values[width + x], values[2 * width + x]);
-        pixels[x] = weight == 256 ? 0xFF000000 | shade : blend(pixels[x], shade, weight);
+        if (layer.display.overlay != Overlay::blend) {
+          pixels[x] = overlaid(layer.display, picture, x, static_cast<int>(y), shade);
+        } else {
+          pixels[x] = weight == 256 ? 0xFF000000 | shade : blend(pixels[x], shade, weight);
+        }
       }
     }
   });

@@ -72,7 +72,7 @@ std::string task_report(const Task& task, const Request& request, const Outcome&
     report["results"][figure.key] = std::visit(ToJson(), figure.value);
   for (const std::string& warning : outcome.result.warnings) report["warnings"].push_back(warning);
   for (const Run& run : outcome.runs) report["runs"].push_back(run_to_json(run));
-  if (outcome.agreement) report["agreement"] = *outcome.agreement;
+  if (outcome.agreement) report["agreement"] = outcome.agreement->share;
   return dump(report);
 }
 

@@ -51,5 +51,6 @@ Image mirrored_to(const Image& image, Extent size, Voxel corner = {}, std::optio
 void bcfcm_cases(Bench& bench);
 void region_cases(Bench& bench);
 void multires_cases(Bench& bench);
+void fluid_cases(Bench& bench);
 
 }  // namespace tessera::bench

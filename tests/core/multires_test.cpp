@@ -4,6 +4,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <map>
 
+#include <set>
 #include "core/cpu/memory.hpp"
 #include "core/image/crop.hpp"
 #include "core/multires/multires.hpp"

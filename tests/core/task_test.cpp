@@ -38,7 +38,7 @@ TEST_CASE("with a GPU, auto takes it and both compares it with the CPU") {
   CHECK(mark(DeviceChoice::automatic, true).runs.at(0).device == Device::gpu);
   const Outcome both = mark(DeviceChoice::both, true);
   CHECK(both.runs.at(1).device == Device::cpu);
-  CHECK(both.agreement == 0.99);
+  CHECK(both.agreement->share == 0.99);
 }
 
 TEST_CASE("with no GPU, auto and both take the CPU and gpu is an error") {

@@ -30,8 +30,8 @@ TEST_CASE("fuzzy c-means on the GPU agrees with the CPU, and repeats exactly", "
 TEST_CASE("fuzzy c-means on the GPU converges as on the CPU on a brain", "[gpu]") {
   require_gpu();
   const Phantom brain = brain_phantom(2);
-  CHECK(run("bcfcm", brain.image, {}, DeviceChoice::both).agreement >= 0.9999);
-  CHECK(run("bcfcm", brain.image, {{"mask", NamedImage{"truth", brain.truth}}}, DeviceChoice::both).agreement >=
+  CHECK(run("bcfcm", brain.image, {}, DeviceChoice::both).agreement->share >= 0.9999);
+  CHECK(run("bcfcm", brain.image, {{"mask", NamedImage{"truth", brain.truth}}}, DeviceChoice::both).agreement->share >=
         0.9999);
 }
 
@@ -40,7 +40,7 @@ TEST_CASE("fuzzy c-means on the GPU copes with constant and NaN images, and with
   const auto filled = [](double value) {
     return image_of(SampleType::float32, {20, 10, 5}, [=](Voxel) { return value; });
   };
-  CHECK(run("bcfcm", filled(5), {}, DeviceChoice::both).agreement == 1);
+  CHECK(run("bcfcm", filled(5), {}, DeviceChoice::both).agreement->share == 1);
   CHECK_THROWS_WITH(run("bcfcm", filled(std::nan("")), {}, DeviceChoice::gpu), ContainsSubstring("nothing to segment"));
 
   const std::stop_source stop;

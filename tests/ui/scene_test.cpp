@@ -49,7 +49,7 @@ TEST_CASE_METHOD(User, "an undeclared collar is taken out, and comes back with u
                  folder / "collar.tif");
   press(QKeySequence::Open);
   answer_with(folder / "collar.tif");
-  window.files().ask_for_no_data();
+  trigger("Set the no-data");
   click("OK");
   settle();
   click_on({3, 3, 0});

@@ -44,6 +44,15 @@ void User::press(const QKeySequence& keys) {
   QTest::qWait(2);
 }
 
+void User::trigger(const QString& entry) {
+  const auto actions = window.findChildren<QAction*>();
+  const auto found = std::ranges::find_if(
+      actions, [&](const QAction* action) { return action->text().remove('&').startsWith(entry); });
+  REQUIRE((found != actions.end() && (*found)->isEnabled()));
+  (*found)->trigger();
+  QTest::qWait(5);
+}
+
 void User::type(const QString& box, const QString& words) const {
   QTest::keySequence(&find(box), QKeySequence::SelectAll);
   QTest::keyClicks(&find(box), words);

@@ -33,6 +33,8 @@ class User {
   void settle();
   void click(const QString& button) const;
   void press(const QKeySequence& keys);
+  /// The menu entry that starts with these words.
+  void trigger(const QString& entry);
   void type(const QString& box, const QString& words) const;
   void choose(const QString& box, const QString& item) const;
   /// Answers the file dialog that is opening.

@@ -1,11 +1,12 @@
 #include "ui/panels/display_controls.hpp"
 
+#include "core/view/shader.hpp"
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {
 namespace {
 
-bool is_image(const Layer& layer) { return !layer.is_labels(); }
+bool is_image(const Layer& layer) { return !layer.is_labels() && !layer.image.metadata().displacement; }
 bool is_volume(const Layer& layer) { return layer.image.size().z > 1; }
 
 QStringList band_titles(const Image& image) {
@@ -27,6 +28,13 @@ DisplayControls::DisplayControls(Model& model) : model_(model), form_(new QFormL
   opacity->setObjectName("opacity");
   form_->addRow("Opacity", opacity);
   follow([=](const Layer& layer) { set_quietly(opacity, qRound(100 * layer.display.opacity)); });
+  QComboBox* overlay = make_choice(
+      {"Blend", "Checkerboard", "Wipe", "Difference"},
+      "How to compare this image with the one under it. Opacity moves the wipe.",
+      [this](int mode) { change([&](Display& display) { display.overlay = static_cast<Overlay>(mode); }); });
+  overlay->setObjectName("compare");
+  add_row("Compare", overlay, [](const Layer& layer) { return is_image(layer) && layer.source != 0; });
+  follow([=](const Layer& layer) { overlay->setCurrentIndex(static_cast<int>(layer.display.overlay)); });
   add_window_rows();
   add_band_row();
   add_colour_rows();
@@ -86,7 +94,7 @@ void DisplayControls::add_band_row() {
 
 void DisplayControls::add_colour_rows() {
   QComboBox* colours = make_choice(
-      {"Grey", "Hot", "Ocean", "Rainbow", "Diverging"}, "The colours that values are drawn in.",
+      QStringList(colour_map_names.begin(), colour_map_names.end()), "The colours that values are drawn in.",
       [this](int map) { change([&](Display& display) { display.colour_map = static_cast<ColourMap>(map); }); });
   colours->setObjectName("colour map");
   add_row("Colours",

@@ -51,7 +51,9 @@ void ParameterForm::add_inputs(QFormLayout& form, Model& model) {
   for (const std::string& input : task_.inputs) {
     // Results lie on the first input's grid, so that is one of the images on show; the others come from elsewhere.
     const auto offered = [&model, first = inputs_.empty()](const Layer& layer) {
-      return !layer.is_labels() && first == (layer.id == model.source_id() || layer.source == model.source_id());
+      if (layer.is_labels() || layer.image.metadata().displacement) return false;
+      const bool on_show = layer.id == model.source_id() || layer.source == model.source_id();
+      return first ? on_show && same_grid(layer.image, model.source()->image) : !on_show;
     };
     QWidget* box = inputs_.emplace_back(layer_editor(model, {}, offered, [this] { edited(); })).widget;
     box->setObjectName(qt(input));

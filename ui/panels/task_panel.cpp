@@ -11,10 +11,13 @@ QString as_sentence(const QString& words) {
   return words.isEmpty() ? words : words.first(1).toUpper() + words.sliced(1) + (words.endsWith('.') ? "" : ".");
 }
 
-Layer preview_layer(Image labels, LayerId source) {
+Layer preview_layer(Image image, LayerId source) {
+  if (!is_integer(image.type()))
+    return {
+        .name = "Preview", .image = std::move(image), .display = {.opacity = 0.5, .window = {0, 1}}, .source = source};
   return {.name = "Preview",
           .kind = LayerKind::labels,
-          .image = std::move(labels),
+          .image = std::move(image),
           .display = {.opacity = 0.45},
           .source = source};
 }

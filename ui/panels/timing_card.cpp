@@ -55,7 +55,7 @@ void TimingCard::show_runs(const Outcome& outcome, const GpuStatus& gpu, const Q
   if (outcome.agreement) {
     const double ratio = outcome.runs[1].timing.total_ms / outcome.runs[0].timing.total_ms;
     verdict_ = qt(ratio >= 1 ? text("{:.1f}\u00D7 faster", ratio) : text("{:.1f}\u00D7 slower", 1 / ratio));
-    agreement_ = qt(agreement_text(*outcome.agreement));
+    agreement_ = qt(outcome.agreement->words);
   }
 
   QStringList lines;

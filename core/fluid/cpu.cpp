@@ -1,0 +1,114 @@
+#include <cstring>
+#include <mutex>
+
+#include "core/cpu/memory.hpp"
+#include "core/fluid/cpu_team.hpp"
+#include "core/fluid/fluid.hpp"
+#include "core/fluid/passes.hpp"
+
+namespace tessera::fluid {
+namespace {
+
+/// Across rows a sweep is a weighted sum of whole rows, which vectorises; the order of additions stays that of `Taps`.
+TESSERA_VECTORISED void sweep_rows(const Sweep sweep, std::int64_t begin, std::int64_t end) {
+  const Extent size = sweep.extent();
+  for (std::int64_t row = begin; row < end; ++row) {
+    const Voxel start = size.row_start(row);
+    float* __restrict to = sweep.to + row * size.x;
+    const float* line = sweep.line(start);
+    if (sweep.axis == 0) {
+      for (int x = 0; x < size.x; ++x) to[x] = sweep.taps.apply(x, line, 1);
+      continue;
+    }
+    const Taps::Span span = sweep.taps.spans[sweep.output(start)];
+    std::fill_n(to, size.x, 0.0F);
+    for (int tap = 0; tap < span.count; ++tap) {
+      const float* from = line + (span.first + tap) * sweep.size.stride(sweep.axis);
+      const float weight = sweep.taps.weights[span.weights + tap];
+      for (int x = 0; x < size.x; ++x) to[x] += weight * from[x];
+    }
+  }
+}
+
+TESSERA_VECTORISED void count_rows(Extent size, std::int64_t begin, std::int64_t end, const Warp warp, int bins,
+                                   Counts& counts) {
+  std::int64_t squares = 0;
+  for (std::int64_t row = begin; row < end; ++row) {
+    const Voxel start = size.row_start(row);
+    TESSERA_INDEPENDENT
+    for (int x = 0; x < size.x; ++x) warp({x, start.y, start.z});
+    for (std::int64_t i = row * size.x; i < (row + 1) * size.x; ++i) {
+      squares += count_pair({warp.fixed.data[i], warp.warped.data[i], warp.weights.data[i]}, bins,
+                            [&](int place, int amount) { counts[place] += amount; });
+    }
+  }
+  counts.back() = squares;
+}
+
+class CpuLoops {
+ public:
+  template <class T>
+  using Array = Scratch<T>;
+
+  explicit CpuLoops(Context& context) : stop_(context.stop) {}
+
+  static SampleView upload(const Image& image) {
+    require_memory(56 * image.size().count(), "register smaller or coarser images");
+    return image.view();
+  }
+
+  static void download(const float* from, Image& to) {
+    std::memcpy(to.writable_bytes().data(), from, to.bytes().size());
+  }
+  static void read(const void* from, void* to, std::size_t bytes) { std::memcpy(to, from, bytes); }
+  /// From the host or from the device.
+  static void write(const void* from, void* to, std::size_t bytes) { std::memcpy(to, from, bytes); }
+  static void clear(const Array<float>& floats) { std::ranges::fill(floats.span(), 0); }
+
+  template <class Body>
+  void each(Extent size, const Body& body) const {
+    CpuTeam{size, stop_}.each(body);
+  }
+
+  /// Leaves the sortable bits of the lowest first and second value that `body` returns.
+  template <class Body>
+  void lowest(Extent size, const Body& body, std::uint32_t* bits) const {
+    const Two<float> low =
+        CpuTeam{size, stop_}.fold(Two<float>{INFINITY, INFINITY}, body, [](float a, float b) { return smaller(a, b); });
+    bits[0] = sortable_bits(low.first);
+    bits[1] = sortable_bits(low.second);
+  }
+
+  void filter(const Sweep& sweep) const {
+    parallel_for(
+        sweep.extent().rows(), 1 + 8192 / sweep.extent().x,
+        [&](std::int64_t begin, std::int64_t end) { sweep_rows(sweep, begin, end); }, stop_);
+  }
+
+  /// Warps, and fills in `Counts`.
+  void count(Extent size, const Warp& warp, int bins, std::int64_t* counts) const {
+    std::fill_n(counts, Counts().size(), 0);
+    std::mutex adding;
+    const auto piece = [&](std::int64_t begin, std::int64_t end) {
+      Counts own{};
+      count_rows(size, begin, end, warp, bins, own);
+      const std::scoped_lock lock(adding);
+      for (std::size_t i = 0; i < own.size(); ++i) counts[i] += own[i];
+    };
+    parallel_for(size.rows(), 1 + 16384 / size.x, piece, stop_);
+  }
+
+  void solve(const System& system) const {
+    const CpuTeam team{system.force.size, stop_};
+    fluid::solve(team, system);
+  }
+
+ private:
+  std::stop_token stop_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> cpu_backend(Context& context) { return std::make_unique<Passes<CpuLoops>>(context); }
+
+}  // namespace tessera::fluid
