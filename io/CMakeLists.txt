@@ -1,5 +1,6 @@
 find_package(DCMTK REQUIRED)
 find_package(GDAL CONFIG REQUIRED)
+find_package(HighFive REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenJPEG REQUIRED)
 find_package(PNG REQUIRED)
@@ -9,10 +10,10 @@ find_package(zlib-ng REQUIRED)
 add_library(tessera_raw STATIC raw/raw.cpp atomic_file.cpp)
 target_link_libraries(tessera_raw PUBLIC tessera_core PRIVATE nlohmann_json::nlohmann_json)
 
-file(GLOB sources CONFIGURE_DEPENDS open.cpp dicom/*.cpp export/*.cpp nifti/*.cpp raster/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS open.cpp dicom/*.cpp export/*.cpp nifti/*.cpp raster/*.cpp ultrasound/*.cpp)
 add_library(tessera_io STATIC ${sources})
 target_link_libraries(tessera_io PUBLIC tessera_raw PRIVATE
-  DCMTK::dcmdata DCMTK::dcmjpeg DCMTK::dcmjpls GDAL::GDAL
+  DCMTK::dcmdata DCMTK::dcmjpeg DCMTK::dcmjpls GDAL::GDAL HighFive::HighFive
   nlohmann_json::nlohmann_json openjp2 PNG::PNG zlib-ng::zlib)
 # zlib-ng declares its gz functions only when asked.
 target_compile_definitions(tessera_io PRIVATE WITH_GZFILEOP)

@@ -5,6 +5,7 @@
 #include "io/nifti/nifti.hpp"
 #include "io/raster/raster.hpp"
 #include "io/raw/raw.hpp"
+#include "io/ultrasound/ultrasound.hpp"
 
 namespace tessera::io {
 namespace {
@@ -31,6 +32,7 @@ std::vector<Found> find_any(const Path& path, Context& context, const OpenOption
   if (path.filename().string().starts_with("MTD_MSI"))
     return find_in_folder(std::filesystem::absolute(path).parent_path(), context, options);
   const std::string name = (has_ending(path, ".gz") ? path.stem() : path).stem().string();
+  if (is_hdf5(path)) return {{name, {}, [path](Context& reading) { return read_channel_data(path, reading); }}};
   // ERDAS and ENVI rasters end in .img too.
   if (is_nifti_name(path) && !(has_ending(path, ".img") && is_raster(path)))
     return {{name, {}, [path](Context& reading) { return read_nifti(path, reading); }}};

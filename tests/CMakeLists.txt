@@ -2,6 +2,7 @@ find_package(Catch2 3 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(DCMTK REQUIRED)
 find_package(GDAL CONFIG REQUIRED)
+find_package(HighFive REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Qt6 REQUIRED COMPONENTS Test Widgets)
 include(Catch)
@@ -26,7 +27,7 @@ endfunction()
 # The first program and the benchmark link no file library, so that they are small enough to copy to a GPU host.
 add_test_program(tessera-method-tests FOLDERS core cuda reference LIBRARIES Catch2::Catch2WithMain)
 add_test_program(tessera-file-tests FOLDERS io app
-  LIBRARIES tessera_io Catch2::Catch2WithMain DCMTK::dcmdata GDAL::GDAL nlohmann_json::nlohmann_json)
+  LIBRARIES tessera_io Catch2::Catch2WithMain DCMTK::dcmdata GDAL::GDAL HighFive::HighFive nlohmann_json::nlohmann_json)
 add_dependencies(tessera-file-tests tessera-cli)
 add_test_program(tessera-window-tests FOLDERS ui LIBRARIES tessera_ui Qt6::Test GDAL::GDAL)
 

@@ -8,14 +8,18 @@
 #include "core/image/crop.hpp"
 #include "core/image/resample.hpp"
 #include "io/export/save.hpp"
+#include "io/export/statistics.hpp"
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {
 namespace {
 
-const QStringList image_filters{"All files (*)", "NIfTI (*.nii *.nii.gz *.hdr)", "DICOM (*.dcm *.ima DICOMDIR)",
+const QStringList image_filters{"All files (*)",
+                                "NIfTI (*.nii *.nii.gz *.hdr)",
+                                "DICOM (*.dcm *.ima DICOMDIR)",
                                 "Rasters (*.tif *.tiff *.jp2 *.png *.jpg *.vrt *.zip MTD_MSI*.xml)",
+                                "Channel data (*.uff *.hdf5 *.h5)",
                                 "Polygons (*.gpkg *.geojson *.shp)"};
 
 io::Path path_of(const QString& path) { return QFile::encodeName(path).toStdString(); }
@@ -193,11 +197,21 @@ void Files::ask_to_export(const Layer* layer, bool as_table) {
   if (!layer) return;
   QStringList filters = export_filters(*layer, *model_.source());
   if (as_table) filters.move(filters.indexOf(table_filter), 0);
-  QFileDialog& dialog = ask("Export " + qt(layer->name), filters,
-                            [this, id = layer->id](const QString& path) { export_layer(id, path); });
+  ask_to_save(qt(layer->name), filters, [this, id = layer->id](const QString& path) { export_layer(id, path); });
+}
+
+void Files::ask_to_export(const Curve& curve) {
+  ask_to_save(qt(curve.key), {"Table (*.csv)"}, [=, this](const QString& path) {
+    write(path, [=](const io::Path& file, Context&) { io::write_curve(curve, file); });
+  });
+}
+
+void Files::ask_to_save(const QString& name, const QStringList& filters,
+                        const std::function<void(const QString&)>& chosen) {
+  QFileDialog& dialog = ask("Export " + name, filters, chosen);
   dialog.setAcceptMode(QFileDialog::AcceptSave);
   dialog.setDefaultSuffix(ending_of(filters[0]));
-  dialog.selectFile(qt(layer->name).toLower().replace(QRegularExpression("[^\\p{L}\\d]+"), "_"));
+  dialog.selectFile(name.toLower().replace(QRegularExpression("[^\\p{L}\\d]+"), "_"));
   connect(&dialog, &QFileDialog::filterSelected, this,
           [&dialog](const QString& filter) { dialog.setDefaultSuffix(ending_of(filter)); });
 }
@@ -207,11 +221,17 @@ void Files::export_layer(LayerId id, const QString& path) {
   if (!layer) return;
   const Layer* source = layer->source != 0 ? model_.document.find(layer->source) : layer;
   const Layer* assigned = layer->kind == LayerKind::regions ? model_.document.assigned(source->id) : nullptr;
-  jobs_.start([this, path, copy = *layer, by_hand = assigned ? std::optional(*assigned) : std::nullopt,
-               intensities = source->shown_frame(), inputs = opened_paths_](Context& context) {
+  write(path, [copy = *layer, by_hand = assigned ? std::optional(*assigned) : std::nullopt,
+               intensities = source->shown_frame()](const io::Path& file, Context& context) {
+    io::save_layer(by_hand ? with_hand_merges(copy, *by_hand) : copy, intensities, file, context.stop);
+  });
+}
+
+void Files::write(const QString& path, std::function<void(const io::Path&, Context&)> write) {
+  jobs_.start([this, path, write = std::move(write), inputs = opened_paths_](Context& context) {
     context.report("Exporting", 0);
     io::protect_inputs(path_of(path), inputs);
-    io::save_layer(by_hand ? with_hand_merges(copy, *by_hand) : copy, intensities, path_of(path), context.stop);
+    write(path_of(path), context);
     return [this, path] { model_.said(Severity::hint, "Exported " + path); };
   });
 }

@@ -3,6 +3,7 @@
 #include <QFileDialog>
 
 #include "core/samples/phantom.hpp"
+#include "core/task/task.hpp"
 #include "io/open.hpp"
 #include "ui/jobs.hpp"
 #include "ui/model.hpp"
@@ -29,12 +30,16 @@ class Files : public QObject {
   void add_labels(const QString& path);
 
   void ask_to_export(const Layer* layer, bool as_table);
+  void ask_to_export(const Curve& curve);
   void export_layer(LayerId id, const QString& path);
 
   Jobs& jobs() { return jobs_; }
 
  private:
   QFileDialog& ask(const QString& title, const QStringList& filters, const std::function<void(const QString&)>& chosen);
+  void ask_to_save(const QString& name, const QStringList& filters, const std::function<void(const QString&)>& chosen);
+  /// Runs `write` as a job, unless the path is that of an opened file.
+  void write(const QString& path, std::function<void(const io::Path&, Context&)> write);
   void choose_among(const std::vector<io::Found>& found, const QString& path);
   Jobs::Delivery adding(NamedImage opened, const QString& path, std::vector<Seed> seeds = {});
 

@@ -61,6 +61,7 @@ MainWindow::MainWindow(const Catalogue& catalogue)
   bar.addSeparator();
   tools_.add_to(bar);
   fill_status_bar();
+  tasks_->curve_wanted.listen(this, [this](const Curve& curve) { files_.ask_to_export(curve); });
 
   auto* pages = new QStackedWidget;
   pages->addWidget(new Welcome(catalogue, files_, [this](const Sample& sample) { open_sample(sample); }));

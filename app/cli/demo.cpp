@@ -5,6 +5,7 @@
 #include "app/cli/console.hpp"
 #include "core/base/text.hpp"
 #include "core/labels/overlap.hpp"
+#include "core/samples/echoes.hpp"
 #include "io/export/save.hpp"
 
 namespace tessera::cli {
@@ -48,6 +49,11 @@ std::vector<Demo> demos() {
        [](const Phantom& pair, const Outcome& outcome) {
          return text("white matter Dice {:.3f} before, {:.3f} after", dice(pair.partner_truth, 3, pair.truth, 3),
                      dice(outcome.result.layers.back().image, 3, pair.truth, 3));
+       }},
+      {"soundspeed", "echoes", [](const Phantom&) { return Arguments(); },
+       [](const Phantom&, const Outcome& outcome) {
+         return text("{:+.1f} m/s from {:.0f}", outcome.result.number("speed") - echo_phantom_speed,
+                     echo_phantom_speed);
        }},
   };
 }

@@ -14,3 +14,6 @@
 #else
 #define TESSERA_INDEPENDENT _Pragma("GCC ivdep")
 #endif
+
+/// Keeps a short loop from being unrolled before the vectoriser has seen it.
+#define TESSERA_KEEP_LOOP _Pragma("GCC unroll 1")

@@ -39,6 +39,7 @@ enum class Overlay : std::uint8_t {
   checkerboard,
   wipe,  ///< From the left, as far as the opacity says.
   difference,
+  beside,  ///< In a view of its own, which moves with the first.
 };
 
 /// How a layer is drawn. Changing it is no edit, and is not undone.
@@ -72,7 +73,7 @@ struct Grouping {
 /// An image or a labelling in the document or in a task's result. Copies share everything large.
 struct Layer {
   std::string name;
-  std::string key{};  ///< For a task's output, its file's name without the ending.
+  std::string key{};  ///< For a task's output, its file's name; without an ending, the input decides that.
   LayerKind kind = LayerKind::image;
   Image image;  ///< For regions, the basins.
   Display display{};

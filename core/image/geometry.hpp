@@ -73,6 +73,7 @@ struct Geometry {
   std::shared_ptr<const Ground> ground{};  ///< For maps with a known system.
   /// For maps: the first pixel's outer corner with all the digits of the file, which `to_world` may have rounded.
   Vec3 corner{};
+  bool oriented = true;  ///< False for an image in millimetres that says nothing of the patient's directions.
 
   /// The distance between neighbouring voxel centres along each axis.
   Vec3 spacing() const { return {length(to_world.axes[0]), length(to_world.axes[1]), length(to_world.axes[2])}; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include <utility>
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/cpu/parallel.hpp"
@@ -80,6 +81,13 @@ void Image::set_validity(Image mask) {
 
 void Image::require_type(SampleType type) const {
   if (type != type_) throw Error(text("the image holds {}, not {}", sample_name(type_), sample_name(type)));
+}
+
+Image Image::slices_as_frames() const {
+  Image result = *this;
+  result.frames_ *= std::exchange(result.size_.z, 1);
+  result.validity_ = nullptr;
+  return result;
 }
 
 bool same_grid(const Image& a, const Image& b) {

@@ -25,6 +25,8 @@ struct Rectangle {
   bool operator==(const Rectangle&) const = default;
 };
 
+struct Recording;
+
 /// What a file says about its image besides samples and geometry. All text is UTF-8 and may be empty.
 struct Metadata {
   std::string description, modality, patient_name, series_uid;
@@ -34,7 +36,10 @@ struct Metadata {
   bool displacement =
       false;            ///< The channels are a vector in world units, from each voxel to its place in another image.
   bool raster = false;  ///< It came from a raster format, so results go to GeoTIFF.
-  std::vector<std::string> band_names;  ///< One for each channel, or none.
+  std::vector<std::string> band_names;         ///< One for each channel, or none.
+  double frame_ms = 0;                         ///< The time between frames, if known.
+  std::vector<double> frame_speeds;            ///< For a sweep: the speed of sound that each frame was formed with.
+  std::shared_ptr<const Recording> recording;  ///< The channel data that the image was formed from.
   std::vector<std::string> warnings;
 };
 
@@ -79,6 +84,10 @@ class Image {
 
   /// One frame, sharing the samples.
   Image frame(int index) const;
+  /// Which frame of the original image is this one's first.
+  int first_frame() const { return static_cast<int>(first_byte_ / (size_.count() * channels_ * sample_size(type_))); }
+  /// The slices of a volume as frames, sharing the samples.
+  Image slices_as_frames() const;
 
   /// A uint8 image that is 0 where voxels hold no data, or null if all do.
   const Image* validity() const { return validity_.get(); }

@@ -18,7 +18,7 @@ Request checked(const Task& task, const Request& given) {
   Request request{given.inputs, complete(task.parameters, given.arguments)};
   for (NamedImage& input : request.inputs) {
     if (input.image.empty()) throw Error("the image is empty");
-    input.image = input.image.frame(0);
+    if (!task.all_frames) input.image = input.image.frame(0);
     const std::string objection = task.objection ? task.objection(input.image) : "";
     if (!objection.empty()) throw Error(text("{} cannot run: {}", task.name, objection));
   }
@@ -59,7 +59,8 @@ Outcome run_task(const Task& task, const Request& request, const RunOptions& opt
   std::vector<std::string> warnings;
   for (const NamedImage& input : request.inputs) {
     const int frames = input.image.frames();
-    if (frames > 1) warnings.push_back(text("The image has {} frames; the task ran on the first.", frames));
+    if (frames > 1 && !task.all_frames)
+      warnings.push_back(text("The image has {} frames; the task ran on the first.", frames));
   }
   std::vector<Run> runs = plan(options, warnings);
 

@@ -69,6 +69,7 @@ struct Task {
   std::string metric{};  ///< What the live plot shows, if there is one.
   bool live = false;     ///< Quick enough to preview while its parameters change.
 
+  bool all_frames = false;  ///< Otherwise it gets only the first frame of each input.
   /// Why the task cannot work on an image, or nothing if it can.
   std::function<std::string(const Image&)> objection{};
   /// Gets complete, checked arguments. The call is what is timed.

@@ -165,7 +165,7 @@ void draw_image(const Layer& layer, const Viewport& viewport, Picture& picture) 
         if (!has_value(values[x])) continue;
         const Colour shade =
             shader.inputs() == 1 ? shader(values[x]) : shader(values[x], values[width + x], values[2 * width + x]);
-        if (layer.display.overlay != Overlay::blend) {
+        if (layer.display.overlay != Overlay::blend && layer.display.overlay != Overlay::beside) {
           pixels[x] = overlaid(layer.display, picture, x, static_cast<int>(y), shade);
         } else {
           pixels[x] = weight == 256 ? 0xFF000000 | shade : blend(pixels[x], shade, weight);

@@ -90,10 +90,11 @@ void ImageReport::add(const NamedImage& named) {
             {"min", figure(summary.min)},
             {"max", figure(summary.max)},
             {"mean", figure(summary.mean)}};
+  if (metadata.frame_ms > 0) json["frame_ms"] = metadata.frame_ms;
   if (!metadata.modality.empty()) json["modality"] = metadata.modality;
   if (!metadata.series_uid.empty()) json["series_uid"] = metadata.series_uid;
   if (!metadata.patient_name.empty()) json["patient_name"] = metadata.patient_name;
-  if (summary.centroid && image.geometry().space == Space::patient) {
+  if (summary.centroid && image.geometry().space == Space::patient && image.geometry().oriented) {
     json["centroid_lps"] = {summary.centroid->x, summary.centroid->y, summary.centroid->z};
   }
   if (metadata.raster) {

@@ -96,7 +96,12 @@ void save_outcome(const Task& task, const Request& request, const Outcome& outco
                          [&, levels](const Path& path) { write_polygons(levels, input, path, stop); });
     for (std::size_t i = 0; i < levels.size(); ++i) {
       const std::string number = i == 0 ? "" : text("_{}", i + 1);
-      add(layer.key + number + (input.metadata().raster ? ".tif" : ".nii.gz"), levels[i]);
+      if (!layer.key.empty())
+        add(layer.key + number +
+                (Path(layer.key).has_extension() ? ""
+                 : input.metadata().raster       ? ".tif"
+                                                 : ".nii.gz"),
+            levels[i]);
       if (layer.key == "labels") add("statistics" + number + ".csv", levels[i]);
     }
   }

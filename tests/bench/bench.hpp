@@ -52,5 +52,6 @@ void bcfcm_cases(Bench& bench);
 void region_cases(Bench& bench);
 void multires_cases(Bench& bench);
 void fluid_cases(Bench& bench);
+void soundspeed_cases(Bench& bench);
 
 }  // namespace tessera::bench

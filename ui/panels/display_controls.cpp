@@ -29,7 +29,7 @@ DisplayControls::DisplayControls(Model& model) : model_(model), form_(new QFormL
   form_->addRow("Opacity", opacity);
   follow([=](const Layer& layer) { set_quietly(opacity, qRound(100 * layer.display.opacity)); });
   QComboBox* overlay = make_choice(
-      {"Blend", "Checkerboard", "Wipe", "Difference"},
+      {"Blend", "Checkerboard", "Wipe", "Difference", "Side by side"},
       "How to compare this image with the one under it. Opacity moves the wipe.",
       [this](int mode) { change([&](Display& display) { display.overlay = static_cast<Overlay>(mode); }); });
   overlay->setObjectName("compare");

@@ -3,6 +3,7 @@
 #include <QComboBox>
 
 #include <QLineEdit>
+#include "core/image/crop.hpp"
 #include "core/image/summary.hpp"
 #include "ui/panels/seed_list.hpp"
 #include "ui/widgets/controls.hpp"
@@ -33,7 +34,8 @@ Editor number_editor(const Parameter& parameter, const std::function<void()>& ed
 
 Editor list_editor(const Parameter& parameter, const std::function<void()>& edited) {
   auto* line = new QLineEdit;
-  line->setPlaceholderText("automatic");
+  line->setPlaceholderText(
+      parameter.optional() ? "automatic" : qt(list_text(std::get<std::vector<double>>(parameter.default_value))));
   QObject::connect(line, &QLineEdit::textEdited, line, edited);
   return {line,
           [line, &parameter] {
@@ -52,7 +54,15 @@ Editor area_editor(Model& model, Toolbox& tools, const std::function<void()>& ed
     const auto area = model.source() ? model.source()->area : std::nullopt;
     if (std::exchange(seen, area) != area && area) edited();
   });
-  return {row, [&model] { return model.source()->area ? Value(*model.source()->area) : Value(); }, [](const Value&) {}};
+  const auto value = [&model]() -> Value {
+    const Layer& source = *model.source();
+    if (!source.area) return {};
+    if (!source.image.metadata().recording) return *source.area;
+    // Channel data has no pixels of its own, so its regions are in mm.
+    const auto corners = corners_of(*source.area, source.image);
+    return Rectangle{{corners[0].x, corners[2].x}, {corners[0].y, corners[2].y}};
+  };
+  return {row, value, [](const Value&) {}};
 }
 
 Editor choice_editor(const Parameter& parameter, const std::function<void()>& edited) {
@@ -102,7 +112,7 @@ Editor range_editor(Model& model, const std::function<void()>& edited) {
 }  // namespace
 
 Editor layer_editor(Model& model, const QString& none, const std::function<bool(const Layer&)>& offered,
-                    const std::function<void()>& edited) {
+                    const std::function<void()>& edited, bool all_frames) {
   auto* box = new QComboBox;
   box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   QObject::connect(box, &QComboBox::activated, box, edited);
@@ -118,9 +128,10 @@ Editor layer_editor(Model& model, const QString& none, const std::function<bool(
     }
     box->setCurrentIndex(std::max(0, box->findData(chosen)));
   });
-  return {box, [box, &model]() -> Value {
+  return {box, [box, &model, all_frames]() -> Value {
             const Layer* layer = model.document.find(box->currentData().toInt());
             if (!layer) return {};
+            if (all_frames && !layer->image.metadata().recording) return NamedImage{layer->name, layer->image};
             return NamedImage{layer->name, layer->is_labels() ? layer_voxels(*layer) : layer->shown_frame()};
           }};
 }

@@ -21,6 +21,6 @@ Editor make_editor(const Parameter& parameter, Model& model, Toolbox& tools, con
 /// A choice among the document's layers that follows the document. Its value is a NamedImage, or unset for `none`,
 /// which is offered unless it is empty.
 Editor layer_editor(Model& model, const QString& none, const std::function<bool(const Layer&)>& offered,
-                    const std::function<void()>& edited);
+                    const std::function<void()>& edited, bool all_frames = false);
 
 }  // namespace tessera::ui

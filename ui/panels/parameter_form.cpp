@@ -55,7 +55,8 @@ void ParameterForm::add_inputs(QFormLayout& form, Model& model) {
       const bool on_show = layer.id == model.source_id() || layer.source == model.source_id();
       return first ? on_show && same_grid(layer.image, model.source()->image) : !on_show;
     };
-    QWidget* box = inputs_.emplace_back(layer_editor(model, {}, offered, [this] { edited(); })).widget;
+    QWidget* box =
+        inputs_.emplace_back(layer_editor(model, {}, offered, [this] { edited(); }, task_.all_frames)).widget;
     box->setObjectName(qt(input));
     box->setToolTip(inputs_.size() == 1 ? "The image to work on." : "Another opened image.");
     form.addRow(qt(input).first(1).toUpper() + qt(input).sliced(1), box);

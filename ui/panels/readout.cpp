@@ -15,6 +15,7 @@ std::string place_text(const Image& image, Voxel at) {
     return place + text("     X {:.{}f}  Y {:.{}f}", world.x, decimals, world.y, decimals);
   }
   if (image.geometry().space != Space::patient) return place;
+  if (!image.geometry().oriented) return place + text("     {:.1f}, {:.1f} mm", world.x, world.y);
   place += "     ";
   for (int axis = 0; axis < 3; ++axis)
     place += text("{} {:.1f}  ", (world[axis] < 0 ? "RAI" : "LPS")[axis], std::abs(world[axis]));

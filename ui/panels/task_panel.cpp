@@ -34,7 +34,9 @@ TaskPanel::TaskPanel(const Catalogue& catalogue, Model& model, Toolbox& tools)
       status_(make_paragraph({}, "")),
       warnings_(make_paragraph({}, "warning")),
       plot_(new Plot),
-      timing_(new TimingCard) {
+      timing_(new TimingCard),
+      save_curve_(make_button("Export the curve...", "Save the values of the chart as CSV.",
+                              [this] { curve_wanted(curves_.back()); })) {
   tasks_->setObjectName("task");
   tasks_->setToolTip("The method to run.");
   tasks_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
@@ -54,7 +56,8 @@ TaskPanel::TaskPanel(const Catalogue& catalogue, Model& model, Toolbox& tools)
       if (form == &this->form()) preview();
     });
   }
-  for (QWidget* widget : std::array<QWidget*, 6>{make_controls(), progress_, status_, timing_, plot_, warnings_})
+  for (QWidget* widget :
+       std::array<QWidget*, 7>{make_controls(), progress_, status_, warnings_, timing_, plot_, save_curve_})
     layout->addWidget(widget);
   layout->addStretch();
 
@@ -142,6 +145,7 @@ void TaskPanel::clear_outcome() {
   preview_wanted_ = false;
   model_.set_preview({});
   plot_->hide();
+  save_curve_->hide();
   timing_->hide();
   show_words({}, {});
 }
@@ -187,6 +191,7 @@ void TaskPanel::run() {
   running_ = true;
   has_result_ = preview_wanted_ = false;
   plot_->start(task().metric);
+  save_curve_->hide();
   progress_->setValue(0);
   timing_->hide();
   show_words("Starting", {});
@@ -218,9 +223,7 @@ void TaskPanel::show_first_result(const Outcome& outcome, const Task& task, Laye
   if (source == model_.source_id()) model_.make_current(first);
   form().show_chosen(outcome.result.chosen);
   show_words(qt(outcome.result.summary), outcome.result.warnings);
-  for (const Curve& curve : outcome.result.curves) {
-    if (curve.x.values.size() > 1) plot_->show_curve(curve);
-  }
+  show_curves(outcome.result);
   const char* waiting = devices == DeviceChoice::both ? "CPU" : devices == DeviceChoice::threads ? "CPU  1 thread" : "";
   timing_->show_runs(outcome, gpu_.value_or(GpuStatus()), waiting);
 }
@@ -237,10 +240,19 @@ void TaskPanel::preview() {
     result.layers[0].source = source;
     return [this, result] {
       model_.set_preview(result.layers[0]);
+      show_curves(result);
       form().show_chosen(result.chosen);
       show_words("Preview: " + qt(result.summary) + ". Run keeps it.", result.warnings);
     };
   });
+}
+
+void TaskPanel::show_curves(const TaskResult& result) {
+  for (const Curve& curve : result.curves) {
+    if (curve.x.values.size() > 1) plot_->show_curve(curve);
+  }
+  curves_ = result.curves;
+  save_curve_->setVisible(!curves_.empty() && !plot_->isHidden());
 }
 
 void TaskPanel::show_words(const QString& summary, const std::vector<std::string>& warnings) {

@@ -19,6 +19,8 @@ class TaskPanel : public QWidget {
  public:
   TaskPanel(const Catalogue& catalogue, Model& model, Toolbox& tools);
 
+  Signal<Curve> curve_wanted;
+
   void choose(const std::string& task_name);
   void run();
   bool busy() const { return jobs_.busy(); }
@@ -34,6 +36,7 @@ class TaskPanel : public QWidget {
   std::optional<Request> checked_request();
   void preview();
   void show_first_result(const Outcome& outcome, const Task& task, LayerId source, DeviceChoice devices);
+  void show_curves(const TaskResult& result);
   void show_words(const QString& summary, const std::vector<std::string>& warnings);
   void clear_outcome();
 
@@ -55,6 +58,8 @@ class TaskPanel : public QWidget {
   QLabel *help_, *status_, *warnings_;
   Plot* plot_;
   TimingCard* timing_;
+  QPushButton* save_curve_;
+  std::vector<Curve> curves_;
   Jobs jobs_;
 };
 

@@ -1,6 +1,7 @@
 #include "ui/views/annotations.hpp"
 
 #include "core/image/crop.hpp"
+#include "core/image/recording.hpp"
 #include "ui/theme.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -49,6 +50,21 @@ void draw_area(QPainter& painter, const Model& model, const SliceView& view) {
     painter.drawPolygon(outline);
   }
   for (const QPointF& corner : outline) painter.fillRect(QRectF(corner - QPointF(3, 3), QSizeF(6, 6)), colours::amber);
+}
+
+/// What the topmost image is, where that is not plain.
+QString subject_of(const SliceView& view) {
+  QString subject;
+  for (const Layer* layer : view.layers()) {
+    if (layer->is_labels() || !layer->display.visible) continue;
+    const Metadata& metadata = layer->image.metadata();
+    if (layer->display.overlay == Overlay::beside) subject = qt(layer->name);
+    if (metadata.recording) subject = QString("%1 m/s").arg(nominal_speed);
+    if (!metadata.frame_speeds.empty())
+      subject = QString(layer->image.frames() > 1 ? "%1 m/s" : "Best: %1 m/s")
+                    .arg(metadata.frame_speeds[layer->display.frame]);
+  }
+  return subject;
 }
 
 void draw_letters(QPainter& painter, const QRectF& area, const SlicePlane& plane) {
@@ -103,7 +119,7 @@ void annotate(QPainter& painter, const Model& model, const SliceView& view) {
   const Image& image = model.source()->image;
   const SlicePlane plane = view.plane();
   const QRectF area = view.rect().adjusted(9, 6, -9, -6);
-  const bool patient = image.geometry().space == Space::patient;
+  const bool patient = image.geometry().space == Space::patient && image.geometry().oriented;
   if (image.size().z > 1) {
     draw_crosshair(painter, model, view);
     draw_caption(painter, area, Qt::AlignLeft | Qt::AlignTop, patient ? orientation_name(plane.orientation()) : "Slice",
@@ -112,6 +128,7 @@ void annotate(QPainter& painter, const Model& model, const SliceView& view) {
                  QString("%1 / %2").arg(model.cursor()[plane.axis()] + 1).arg(image.size()[plane.axis()]),
                  colours::faint);
   }
+  draw_caption(painter, area, Qt::AlignLeft | Qt::AlignBottom, subject_of(view), colours::ink);
   draw_seeds(painter, model, view);
   if (patient) draw_letters(painter, area, plane);
   if (image.geometry().space == Space::map)

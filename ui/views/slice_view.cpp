@@ -26,8 +26,8 @@ SliceView::SliceView(Model& model, Toolbox& tools, Orientation orientation)
 Viewport SliceView::viewport() const {
   const SlicePlane slices = plane();
   Viewport view = slices.fit(model_.cursor()[slices.axis()], width(), height());
-  const auto camera = cameras_.find(model_.source_id());
-  const auto [zoom, pan] = camera != cameras_.end() ? camera->second : Camera();
+  const auto camera = leader_->cameras_.find(model_.source_id());
+  const auto [zoom, pan] = camera != leader_->cameras_.end() ? camera->second : Camera();
   view.pixel_size *= 1.04 / zoom;
   view.centre = view.centre + pan;
   return view;
@@ -38,9 +38,17 @@ QPointF SliceView::position_of(Vec3 world) const {
   return {x, y};
 }
 
+std::vector<const Layer*> SliceView::layers() const {
+  std::vector<const Layer*> own = model_.shown();
+  std::erase_if(own, [&](const Layer* layer) {
+    return !layer->is_labels() && (layer->display.overlay == Overlay::beside) == (leader_ == this);
+  });
+  return own;
+}
+
 void SliceView::fit() {
-  cameras_.erase(model_.source_id());
-  update();
+  leader_->cameras_.erase(model_.source_id());
+  model_.redraw();
 }
 
 void SliceView::paintEvent(QPaintEvent* /*event*/) {
@@ -55,7 +63,7 @@ void SliceView::paintEvent(QPaintEvent* /*event*/) {
   pixels.height = qRound(height() * density);
   pixels.pixel_size /= density;
   if (pixels != drawn_viewport_ || model_.revision() != drawn_revision_) {
-    picture_ = render_slice(model_.shown(), pixels, model_.highlight());
+    picture_ = render_slice(layers(), pixels, model_.highlight());
     drawn_viewport_ = pixels;
     drawn_revision_ = model_.revision();
   }
@@ -89,9 +97,9 @@ void SliceView::mouseMoveEvent(QMouseEvent* event) {
   if (event->buttons().testFlag(Qt::RightButton)) return zoom_about(pressed_at_, std::exp(-moved.y() / 150));
   if (event->buttons().testFlag(Qt::MiddleButton)) {
     const Viewport view = viewport();
-    Vec3& pan = cameras_[model_.source_id()].pan;
+    Vec3& pan = leader_->cameras_[model_.source_id()].pan;
     pan = pan - (view.right * moved.x() + view.down * moved.y()) * view.pixel_size;
-    return update();
+    return model_.redraw();
   }
   const Pointer pointer = pointer_at(event->position(), event->modifiers());
   if (dragging_ == &tools_.active()) dragging_->drag(pointer);
@@ -141,10 +149,10 @@ void SliceView::step(int slices) {
 
 void SliceView::zoom_about(QPointF position, double factor) {
   const Vec3 fixed = viewport().world_at(position.x(), position.y());
-  Camera& camera = cameras_[model_.source_id()];
+  Camera& camera = leader_->cameras_[model_.source_id()];
   camera.zoom = std::clamp(camera.zoom * factor, 0.2, 2000.0);
   camera.pan = camera.pan + (fixed - viewport().world_at(position.x(), position.y()));
-  update();
+  model_.redraw();
 }
 
 }  // namespace tessera::ui

@@ -14,10 +14,15 @@ class SliceView : public QWidget {
   Signal<> double_clicked;
 
   /// These need an open image.
-  SlicePlane plane() const { return {model_.source()->image, orientation_}; }
+  SlicePlane plane() const { return {model_.source()->image, leader_->orientation_}; }
   /// In the widget's coordinates, which on a dense screen are coarser than its pixels.
   Viewport viewport() const;
   QPointF position_of(Vec3 world) const;
+
+  /// The layers that it draws, in order.
+  std::vector<const Layer*> layers() const;
+  /// Makes it the second of a pair: it takes the other's plane, zoom and pan, and draws the layers set beside.
+  void follow(SliceView* leader) { leader_ = leader; }
 
   /// Shows the whole slice again.
   void fit();
@@ -46,6 +51,7 @@ class SliceView : public QWidget {
   Model& model_;
   Toolbox& tools_;
   Orientation orientation_;
+  SliceView* leader_ = this;
   std::map<LayerId, Camera> cameras_;
   QPointF pressed_at_, last_at_;
   Tool* dragging_ = nullptr;

@@ -4,7 +4,12 @@
 namespace tessera::ui {
 
 ViewGrid::ViewGrid(Model& model, Toolbox& tools)
-    : model_(model), grid_(new QGridLayout(this)), volume_(new VolumeView(model)) {
+    : model_(model),
+      grid_(new QGridLayout(this)),
+      beside_(new SliceView(model, tools, Orientation::axial)),
+      volume_(new VolumeView(model)) {
+  beside_->setObjectName("Beside");
+  grid_->addWidget(beside_, 0, 2, 2, 1);
   grid_->setContentsMargins({});
   grid_->setSpacing(2);
   for (int i = 0; i < 3; ++i) {
@@ -15,7 +20,7 @@ ViewGrid::ViewGrid(Model& model, Toolbox& tools)
   volume_->double_clicked.listen(this, [this] { toggle_maximised(volume_); });
   grid_->addWidget(volume_, 0, 1);
   new AttributeCard(model, this);
-  model.changed.listen(this, [this] { arrange(); });
+  model.redraw.listen(this, [this] { arrange(); });
 }
 
 void ViewGrid::fit() {
@@ -31,14 +36,20 @@ void ViewGrid::toggle_maximised(QWidget* view) {
 
 void ViewGrid::arrange() {
   if (!model_.source()) return;
-  const QWidget* only = model_.source()->image.size().z == 1 ? slices_[0] : maximised_;
+  const bool paired = std::ranges::any_of(model_.shown(), [](const Layer* layer) {
+    return layer->display.visible && layer->display.overlay == Overlay::beside;
+  });
+  QWidget* only = model_.source()->image.size().z == 1 ? slices_[0] : maximised_;
+  if (paired && !dynamic_cast<SliceView*>(only)) only = slices_[0];
+  beside_->follow(paired ? dynamic_cast<SliceView*>(only) : slices_[0]);
+  beside_->setVisible(paired);
   for (QWidget* view : std::array<QWidget*, 4>{slices_[0], slices_[1], slices_[2], volume_}) {
     view->setVisible(!only || view == only);
   }
-  for (const int i : {0, 1}) {
-    grid_->setRowStretch(i, only ? 0 : 1);
-    grid_->setColumnStretch(i, only ? 0 : 1);
-  }
+  for (const int i : {0, 1}) grid_->setRowStretch(i, only ? 0 : 1);
+  grid_->setColumnStretch(0, !only || only == slices_[0] || only == slices_[1] ? 1 : 0);
+  grid_->setColumnStretch(1, !only || only == slices_[2] || only == volume_ ? 1 : 0);
+  grid_->setColumnStretch(2, paired ? 1 : 0);
 }
 
 }  // namespace tessera::ui

@@ -21,6 +21,7 @@ class ViewGrid : public QWidget {
   Model& model_;
   QGridLayout* grid_;
   std::array<SliceView*, 3> slices_{};
+  SliceView* beside_;
   VolumeView* volume_;
   QWidget* maximised_ = nullptr;
 };

@@ -1,0 +1,37 @@
+#include "core/image/recording.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace tessera {
+
+double dominant_frequency(const Image& samples) {
+  constexpr int lags = 48, bands = 256;
+  const Extent size = samples.size();
+  std::array<double, lags> correlation{};
+  for (std::int64_t row = 0; row < size.rows(); row += 1 + size.rows() / 64) {
+    const auto line = samples.samples<float>().subspan(row * size.x, size.x);
+    double mean = 0;
+    for (const float value : line) mean += 1.0 * value / size.x;
+    for (int lag = 0; lag < lags; ++lag) {
+      for (int i = lag; i < size.x; ++i) correlation[lag] += (line[i] - mean) * (line[i - lag] - mean);
+    }
+  }
+  std::array<double, bands> power{};
+  for (int band = 1; band < bands; ++band) {
+    for (int lag = 1 - lags; lag < lags; ++lag) {
+      power[band] += correlation[std::abs(lag)] * (1 + std::cos(std::numbers::pi * lag / lags)) *
+                     std::cos(std::numbers::pi * lag * band / bands);
+    }
+  }
+  const double floor = std::ranges::max(power) / 4;
+  double sum = 0, weighted = 0;
+  for (int band = 1; band < bands; ++band) {
+    sum += std::max(0.0, power[band] - floor);
+    weighted += std::max(0.0, power[band] - floor) * band;
+  }
+  return sum > 0 ? weighted / sum / bands / 2 : 0.25;
+}
+
+}  // namespace tessera

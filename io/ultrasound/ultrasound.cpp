@@ -1,0 +1,204 @@
+#include "io/ultrasound/ultrasound.hpp"
+
+#include <highfive/highfive.hpp>
+#include <mutex>
+
+#include "core/base/text.hpp"
+#include "core/cpu/memory.hpp"
+#include "core/soundspeed/beamform.hpp"
+
+namespace tessera::io {
+namespace {
+
+using HighFive::Group;
+
+/// HDF5 must not be entered by two threads at once.
+std::mutex hdf5_mutex;
+
+void require_member(const Group& group, const std::string& name) {
+  if (!group.exist(name)) throw Error(text("it has no {}/{}", group.getPath(), name));
+}
+
+Group group_in(const Group& group, const std::string& name) {
+  require_member(group, name);
+  return group.getGroup(name);
+}
+
+std::vector<double> numbers_in(const Group& group, const std::string& name) {
+  require_member(group, name);
+  const HighFive::DataSet set = group.getDataSet(name);
+  if (set.getElementCount() == 0 || set.getElementCount() > 1'000'000)
+    throw Error(text("its {} holds {} values", name, set.getElementCount()));
+  std::vector<double> numbers(set.getElementCount());
+  // Unlike HighFive, this also converts enumerations.
+  if (H5Dread(set.getId(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, numbers.data()) < 0)
+    throw Error(text("its {} is not a number", name));
+  return numbers;
+}
+
+double number_in(const Group& group, const std::string& name, std::optional<double> otherwise = {}) {
+  return otherwise && !group.exist(name) ? *otherwise : numbers_in(group, name)[0];
+}
+
+std::string class_of(const Group& group) {
+  if (!group.hasAttribute("class")) return {};
+  // A fixed-length string comes with its padding.
+  return group.getAttribute("class").read<std::string>().c_str();  // NOLINT(readability-redundant-string-cstr)
+}
+
+std::optional<Group> find_uff(const Group& group, int depth = 0) {
+  if (class_of(group) == "uff.channel_data") return group;
+  for (const std::string& name : depth < 3 ? group.listObjectNames() : std::vector<std::string>()) {
+    if (group.getObjectType(name) != HighFive::ObjectType::Group) continue;
+    if (auto found = find_uff(group.getGroup(name), depth + 1)) return found;
+  }
+  return {};
+}
+
+/// `parts` are the real and, for IQ, the imaginary samples, by frame, wave, element and time.
+Image read_samples(const std::vector<HighFive::DataSet>& parts, std::size_t elements, std::size_t waves) {
+  const std::vector<std::size_t> shape = parts[0].getDimensions();
+  const std::size_t count = parts[0].getElementCount(), rank = shape.size();
+  if (rank < 2 || rank > 4 || shape[rank - 2] != elements || count == 0 ||
+      count / elements / shape.back() % waves != 0 || (rank > 2 && waves > 1 && shape[rank - 3] != waves) ||
+      parts.back().getDimensions() != shape || shape.back() > 1'000'000) {
+    throw Error(text("its samples are not laid out as frames, {} waves, {} elements and time", waves, elements));
+  }
+  require_memory(static_cast<std::int64_t>(std::min(1e18, 12.0 * static_cast<double>(count))),
+                 "keep fewer frames in the file");
+  const Extent size{static_cast<int>(shape.back()), static_cast<int>(elements), static_cast<int>(waves)};
+  Image samples(SampleType::float32, size, {}, static_cast<int>(parts.size()), static_cast<int>(count / size.count()));
+  const auto values = samples.writable<float>();
+  const Scratch<float> part(static_cast<std::int64_t>(count));
+  for (std::size_t channel = 0; channel < parts.size(); ++channel) {
+    parts[channel].read_raw(part.data());
+    if (!std::ranges::all_of(part.span(), [](float value) { return std::isfinite(value); }))
+      throw Error("some of its samples are not finite");
+    for (std::size_t i = 0; i < count; ++i) values[i * parts.size() + channel] = part.data()[i];
+  }
+  return samples;
+}
+
+/// `geometry` has rows of x, y and z.
+void place_elements(Recording& recording, const std::vector<double>& geometry, int elements) {
+  const auto at = [&](int row, int element) { return geometry[std::size_t{1} * row * elements + element]; };
+  const double pitch = (at(0, elements - 1) - at(0, 0)) / (elements - 1), slack = std::abs(pitch) / 50;
+  for (int i = 0; i < elements; ++i) {
+    if (!(std::abs(at(1, i) - at(1, 0)) <= slack))
+      throw Error("its probe is a matrix array; only linear arrays are supported");
+    if (!(std::abs(at(2, i)) <= slack))
+      throw Error("its probe is curved or not at depth 0; only linear arrays are supported");
+    if (!(std::abs(at(0, i) - at(0, 0) - i * pitch) < slack))
+      throw Error("its elements are unevenly spaced; only linear arrays are supported");
+  }
+  if (std::abs(pitch) > 0.01) throw Error("its elements are more than a centimetre apart; positions must be in metres");
+  recording.pitch = std::abs(pitch);
+  recording.first_element = std::min(at(0, 0), at(0, elements - 1));
+  if (pitch > 0) return;
+  const std::int64_t line = std::int64_t{recording.samples.size().x} * recording.samples.channels();
+  const auto values = recording.samples.writable<float>();
+  for (auto wave = values.begin(); wave != values.end(); wave += line * elements) {
+    for (int i = 0; i < elements / 2; ++i)
+      std::swap_ranges(wave + i * line, wave + (i + 1) * line, wave + (elements - 1 - i) * line);
+  }
+}
+
+/// Both layouts name the samples and their timing alike.
+Recording read_recording(const Group& root, std::vector<PlaneWave> waves, const Group& probe,
+                         const std::string& geometry_name, double pulse_frequency) {
+  const std::vector<double> geometry = numbers_in(probe, geometry_name);
+  const std::vector<std::size_t> shape = probe.getDataSet(geometry_name).getDimensions();
+  if (shape.size() != 2 || shape[0] < 3 || shape[0] > 7 || shape[1] < 2)
+    throw Error(text("its {} must have rows of x, y and z, with a column for each element", geometry_name));
+  Recording recording{.samples = {},
+                      .sampling_frequency = number_in(root, "sampling_frequency"),
+                      .initial_time = number_in(root, "initial_time"),
+                      .frequency = number_in(root, "modulation_frequency", 0),
+                      .waves = std::move(waves)};
+  if (!(recording.sampling_frequency > 0) || !(recording.frequency >= 0))
+    throw Error("its sampling and modulation frequencies must be positive");
+  for (const PlaneWave& wave : recording.waves) {
+    if (!(std::abs(wave.angle) < 1.4 && wave.speed > 0 && std::isfinite(wave.delay)))
+      throw Error("a wave's angle, speed or delay makes no sense; angles must be in radians");
+  }
+  require_member(root, "data");
+  const bool split = root.getObjectType("data") == HighFive::ObjectType::Group;
+  std::vector parts{root.getDataSet(split ? "data/real" : "data")};
+  if (recording.frequency > 0 && !(split && root.exist("data/imag")))
+    throw Error("it has a modulation frequency, but its samples are not complex");
+  if (recording.frequency > 0) parts.push_back(root.getDataSet("data/imag"));
+  recording.samples = read_samples(parts, shape[1], recording.waves.size());
+  place_elements(recording, geometry, static_cast<int>(shape[1]));
+  if (recording.frequency == 0)
+    recording.frequency =
+        pulse_frequency > 0 ? pulse_frequency : dominant_frequency(recording.samples) * recording.sampling_frequency;
+  return recording;
+}
+
+PlaneWave read_wave(const Group& wave, double speed) {
+  const Group source = group_in(wave, "source");
+  const double front = number_in(wave, "wavefront", 1), azimuth = number_in(source, "azimuth", 0);
+  if (front == 2) throw Error("it is photoacoustic; only plane waves are supported");
+  if (front != 0 && std::isfinite(number_in(source, "distance"))) {
+    throw Error(text("its waves are {}; only plane waves are supported",
+                     number_in(source, "distance") * std::cos(azimuth) > 1e-6 ? "focused" : "diverging"));
+  }
+  if (std::abs(number_in(source, "elevation", 0)) > 1e-6)
+    throw Error("its waves are steered in elevation, which is not supported");
+  return {azimuth, number_in(wave, "sound_speed", speed), number_in(wave, "delay", 0)};
+}
+
+Recording read_uff(const Group& root) {
+  const Group sequence = group_in(root, "sequence");
+  const double speed = number_in(root, "sound_speed", nominal_speed);
+  std::vector<PlaneWave> waves;
+  if (sequence.exist("source")) waves.push_back(read_wave(sequence, speed));
+  for (std::string name; sequence.exist(name = text("sequence_{:04}", waves.size() + 1));)
+    waves.push_back(read_wave(sequence.getGroup(name), speed));
+  if (waves.empty()) throw Error("its sequence has no waves");
+  return read_recording(root, waves, group_in(root, "probe"), "geometry",
+                        root.exist("pulse") ? number_in(root.getGroup("pulse"), "center_frequency", 0) : 0);
+}
+
+Recording read_picmus(const Group& root) {
+  std::vector<PlaneWave> waves;
+  for (const double angle : numbers_in(root, "angles"))
+    waves.push_back({angle, number_in(root, "sound_speed", nominal_speed), 0});
+  return read_recording(root, waves, root, "probe_geometry", number_in(root, "center_frequency", 0));
+}
+
+/// With the time between frames in ms, or 0.
+std::pair<Recording, double> read_file(const Path& path) try {
+  const std::scoped_lock lock(hdf5_mutex);
+  const HighFive::SilenceHDF5 quiet;
+  const HighFive::File file(path.string());
+  constexpr const char* picmus = "/US/US_DATASET0000";
+  const auto uff = find_uff(file.getGroup("/"));
+  if (!uff && !file.exist(picmus)) throw Error("it is HDF5, but holds no channel data in UFF or PICMUS layout");
+  const Group root = uff ? *uff : file.getGroup(picmus);
+  Recording recording = uff ? read_uff(root) : read_picmus(root);
+  const double firing_rate = recording.samples.frames() > 1 ? number_in(root, "PRF", 0) : 0,
+               frame_ms = firing_rate > 0 ? 1000 * recording.samples.size().z / firing_rate : 0;
+  return {std::move(recording), frame_ms};
+} catch (const HighFive::Exception& error) {
+  throw Error(text("the HDF5 file is damaged or cut short ({})", error.what()));
+}
+
+}  // namespace
+
+bool is_hdf5(const Path& path) {
+  const std::scoped_lock lock(hdf5_mutex);
+  const HighFive::SilenceHDF5 quiet;
+  return H5Fis_accessible(path.c_str(), H5P_DEFAULT) > 0;
+}
+
+Image read_channel_data(const Path& path, Context& context) {
+  return about_file(path, [&] {
+    auto [recording, frame_ms] = read_file(path);
+    Image picture = soundspeed::picture_of(std::make_shared<const Recording>(std::move(recording)), context);
+    picture.metadata().frame_ms = frame_ms;
+    return picture;
+  });
+}
+
+}  // namespace tessera::io

@@ -1,0 +1,48 @@
+#include "core/base/text.hpp"
+#include "core/samples/echoes.hpp"
+#include "tests/app/program.hpp"
+#include "tests/io/channel_files.hpp"
+#include "tests/support/images.hpp"
+
+namespace tessera::test {
+
+TEST_CASE("the speeds of the shared recordings are found, or not claimed", "[real]") {
+  const TemporaryFolder folder;
+  for (const Json& one : read_json(real_data("ultrasound/expected.json"))) {
+    INFO(one.dump());
+    const Json& roi = one["roi"];
+    const std::string kind = one["kind"], region = text("{},{},{},{}", roi["x"][0].dump(), roi["x"][1].dump(),
+                                                        roi["z"][0].dump(), roi["z"][1].dump());
+    const auto check = [&](std::vector<std::string> words, double within) {
+      words.insert(words.begin(), {"soundspeed", real_data("ultrasound/" + one["path"].get<std::string>()), "--speeds",
+                                   "1400:1700:10", "--device", "both"});
+      const Json report = report_of(words, folder.path());
+      CHECK(report.value("agreement", 1.0) == 1);
+      if (kind == "real_disk" && report["results"]["reliable"] == false) return;
+      CHECK(report["results"]["reliable"] == true);
+      CHECK_THAT(report["results"]["speed"].get<double>(), WithinAbs(one["true_speed"].get<double>(), within));
+    };
+    const bool frames = roi["unit"] == "px";
+    check({"--roi", region}, frames ? 6 : kind == "real_point" ? 10 : kind == "real_disk" ? 25 : 3);
+    if (kind.starts_with("real")) continue;
+    check({}, frames ? 6 : 3);
+    check({"--criterion", "texture"}, 6);
+    check({"--criterion", "texture", "--roi", region}, 6);
+  }
+}
+
+TEST_CASE("channel arrays in a plain HDF5 file open, and a curved probe is named") {
+  const TemporaryFolder folder;
+  const Recording recording = simulate_echoes(speckle(8000, 5), 1610);
+  write_picmus(recording, folder / "a.h5");
+  CHECK_THAT(open(folder / "a.h5").metadata().recording->frequency, WithinRel(5e6, 0.04));
+  CHECK_THAT(report_of({"soundspeed", folder / "a.h5"}, folder / "out")["results"]["speed"].get<double>(),
+             WithinAbs(1610, 3));
+  CHECK(open(folder / "out/sweep.tif").frames() == 31);
+  CHECK(open(folder / "out/best.png").frames() == 1);
+  CHECK_THAT(read_text(folder / "out/curve.csv"), ContainsSubstring("\n1700,"));
+  write_picmus(recording, folder / "b.h5", 8);
+  CHECK_THROWS_WITH(open(folder / "b.h5"), ContainsSubstring("curved"));
+}
+
+}  // namespace tessera::test
