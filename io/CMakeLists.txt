@@ -13,7 +13,7 @@ target_link_libraries(tessera_raw PUBLIC tessera_core PRIVATE nlohmann_json::nlo
 file(GLOB sources CONFIGURE_DEPENDS open.cpp dicom/*.cpp export/*.cpp nifti/*.cpp raster/*.cpp ultrasound/*.cpp)
 add_library(tessera_io STATIC ${sources})
 target_link_libraries(tessera_io PUBLIC tessera_raw PRIVATE
-  DCMTK::dcmdata DCMTK::dcmjpeg DCMTK::dcmjpls GDAL::GDAL HighFive::HighFive
+  DCMTK::dcmdata DCMTK::dcmiod DCMTK::dcmjpeg DCMTK::dcmjpls GDAL::GDAL HighFive::HighFive
   nlohmann_json::nlohmann_json openjp2 PNG::PNG zlib-ng::zlib)
 # zlib-ng declares its gz functions only when asked.
 target_compile_definitions(tessera_io PRIVATE WITH_GZFILEOP)

@@ -13,6 +13,8 @@ namespace tessera::io {
 
 struct OpenOptions {
   std::string series{};              ///< DICOM: a Series Instance UID.
+  int image = 0;                     ///< Among those that are found, from 1; 0 leaves the choice open.
+  std::optional<int> frame{};        ///< From 0.
   std::vector<std::string> bands{};  ///< Rasters: names, or numbers from 1.
   std::vector<Path> stack{};         ///< Rasters: files whose bands follow those of the first.
   std::optional<double> no_data{};   ///< Rasters: pixels with this value in every band have no data.
@@ -25,6 +27,12 @@ struct Found {
   std::string series_uid;
   std::function<Image(Context&)> read;
   std::vector<std::string> bands{};  ///< All that there are to choose from; a name may be empty.
+  // What can be told without reading it all, for a chooser.
+  Metadata about{};
+  std::string size{};
+  std::function<Image(Context&)> read_middle{};
+  std::shared_ptr<const std::vector<std::string>>
+      skipped{};  ///< The files of its folder that are in no image, each with the reason.
 };
 
 /// The images in a file, a folder or a zip. One file of a DICOM series stands for the series.

@@ -27,9 +27,9 @@ endfunction()
 # The first program and the benchmark link no file library, so that they are small enough to copy to a GPU host.
 add_test_program(tessera-method-tests FOLDERS core cuda reference LIBRARIES Catch2::Catch2WithMain)
 add_test_program(tessera-file-tests FOLDERS io app
-  LIBRARIES tessera_io Catch2::Catch2WithMain DCMTK::dcmdata GDAL::GDAL HighFive::HighFive nlohmann_json::nlohmann_json)
+  LIBRARIES tessera_io Catch2::Catch2WithMain DCMTK::dcmdata DCMTK::dcmjpeg DCMTK::dcmjpls GDAL::GDAL HighFive::HighFive nlohmann_json::nlohmann_json)
 add_dependencies(tessera-file-tests tessera-cli)
-add_test_program(tessera-window-tests FOLDERS ui LIBRARIES tessera_ui Qt6::Test GDAL::GDAL)
+add_test_program(tessera-window-tests FOLDERS ui LIBRARIES tessera_ui Qt6::Test DCMTK::dcmdata GDAL::GDAL)
 
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(tessera-bench ${sources})

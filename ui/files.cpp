@@ -1,6 +1,5 @@
 #include "ui/files.hpp"
 
-#include <QInputDialog>
 #include <QRegularExpression>
 #include <QSettings>
 
@@ -122,25 +121,60 @@ void Files::open(const QString& path, const io::OpenOptions& options) {
     context.report("Opening", 0);
     if (io::holds_only_polygons(path_of(path))) return [=, this] { add_labels(path); };
     const auto found = io::find_images(path_of(path), context, options);
-    if (found.size() > 1) return [=, this] { choose_among(found, path); };
-    return adding({found[0].name, found[0].read(context)}, path);
+    if (found.size() == 1) return reading(found[0], path, context);
+    return [=, this] {
+      ask_for_series(window_, found, [=, this](const io::Found& one) {
+        jobs_.start([=, this](Context& later) { return reading(one, path, later); });
+      });
+    };
   });
 }
 
-void Files::choose_among(const std::vector<io::Found>& found, const QString& path) {
-  QStringList names;
-  for (const io::Found& one : found) names << QString("%1.  %2").arg(names.size() + 1).arg(qt(one.name));
-  auto* dialog = new QInputDialog(window_);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setOption(QInputDialog::UseListViewForComboBoxItems);
-  dialog->setLabelText("There are several series. Which one?");
-  dialog->setComboBoxItems(names);
-  connect(dialog, &QInputDialog::textValueSelected, this, [=, this](const QString& name) {
-    jobs_.start([this, path, one = found[names.indexOf(name)]](Context& context) {
-      return adding({one.name, one.read(context)}, path);
-    });
+Jobs::Delivery Files::reading(const io::Found& found, const QString& path, Context& context) {
+  NamedImage opened{found.name, found.read(context)};
+  if (!opened.image.metadata().segments.empty()) return [=, this] { place_segments(opened, path); };
+  const Jobs::Delivery add = adding(std::move(opened), path);
+  return [this, add, skipped = found.skipped] {
+    add();
+    if (skipped) skipped_ = *skipped;
+    if (skipped && !skipped->empty())
+      model_.said(Severity::hint, QString("Opened. Files skipped: %1; the File menu lists them.").arg(skipped->size()));
+  };
+}
+
+void Files::show_skipped() {
+  QStringList lines;
+  for (const std::string& line : skipped_) lines << qt(line);
+  show_lines(window_, "Skipped files", lines.isEmpty() ? QStringList("The last folder had none.") : lines);
+}
+
+void Files::place_segments(const NamedImage& segments, const QString& path) {
+  const std::string series = segments.image.metadata().segmented_series;
+  const auto& layers = model_.document.layers();
+  const auto open = std::ranges::find_if(layers, [&](const Layer& layer) {
+    return layer.source == 0 && !series.empty() && layer.image.metadata().series_uid == series;
   });
-  dialog->open();
+  if (open != layers.end()) model_.make_current(open->id);
+  if (open != layers.end()) return add_labels(path, [segments](const Image&, Context&) { return segments; });
+  jobs_.start([=, this](Context& context) -> Jobs::Delivery {
+    const QFileInfo file(path);
+    const QString around = file.isDir() || file.suffix().toLower() == "zip" ? path : file.absolutePath();
+    Jobs::Delivery add_image;
+    try {
+      if (!series.empty())
+        add_image = adding(io::open_image(path_of(around), context, {.series = series, .image = 1}), {});
+    } catch (const Error&) {
+      add_image = {};
+    }
+    return [=, this, add_image = add_image ? add_image : adding(segments, path), alone = !add_image] {
+      add_image();
+      add_labels(path, [segments](const Image&, Context&) { return segments; });
+      if (alone)
+        model_.said(
+            Severity::warning,
+            "The series that this segmentation belongs to is neither open nor beside it, so it is shown alone.");
+    };
+  });
 }
 
 void Files::open_sample(const Sample& sample) {
@@ -174,16 +208,24 @@ Jobs::Delivery Files::adding(NamedImage opened, const QString& path, std::vector
 }
 
 void Files::add_labels(const QString& path) {
+  add_labels(path, [file = path_of(path)](const Image& image, Context& context) {
+    return io::open_labels(file, image, context);
+  });
+}
+
+void Files::add_labels(const QString& path, const std::function<NamedImage(const Image&, Context&)>& read) {
   if (!model_.source())
     return model_.said(Severity::error, path + ": it holds labels; open the image that they belong to first");
-  jobs_.start([this, file = path_of(path), source = model_.source_id(),
+  jobs_.start([this, read, file = path_of(path), source = model_.source_id(),
                image = model_.source()->shown_frame()](Context& context) {
-    const NamedImage opened = io::open_labels(file, image, context);
+    const NamedImage opened = read(image, context);
     Layer layer{.name = opened.name,
                 .kind = LayerKind::labels,
                 .image = io::about_file(file, [&] { return on_grid_of(image, as_labels(opened.image)); }),
                 .display = {.opacity = 0.45},
                 .source = source};
+    for (const auto& [label, name, colour] : opened.image.metadata().segments)
+      layer.styles[label] = {name, colour.value_or(default_colour(label))};
     prepare_layer(layer, image, context.stop);
     if (layer.sums->size() == 1) throw io::FileError(file, "none of its labels lies in the image on show");
     return [this, layer, file] {

@@ -24,6 +24,7 @@ class Files : public QObject {
   void ask_to_open_bands();
   void ask_for_no_data();
   void open(const QString& path, const io::OpenOptions& options = {});
+  void show_skipped();
   void open_sample(const Sample& sample);
   /// Reads labels, such as a brain mask, onto the image on show.
   void ask_to_add_labels();
@@ -40,12 +41,16 @@ class Files : public QObject {
   void ask_to_save(const QString& name, const QStringList& filters, const std::function<void(const QString&)>& chosen);
   /// Runs `write` as a job, unless the path is that of an opened file.
   void write(const QString& path, std::function<void(const io::Path&, Context&)> write);
-  void choose_among(const std::vector<io::Found>& found, const QString& path);
+  Jobs::Delivery reading(const io::Found& found, const QString& path, Context& context);
+  /// Lays a DICOM segmentation over its series, which is opened first if it lies beside it.
+  void place_segments(const NamedImage& segments, const QString& path);
+  void add_labels(const QString& path, const std::function<NamedImage(const Image&, Context&)>& read);
   Jobs::Delivery adding(NamedImage opened, const QString& path, std::vector<Seed> seeds = {});
 
   Model& model_;
   QWidget* window_;
   std::vector<io::Path> opened_paths_;
+  std::vector<std::string> skipped_;
   Jobs jobs_;
 };
 

@@ -10,6 +10,7 @@
 #include <QStatusBar>
 
 #include "core/base/version.hpp"
+#include "ui/dialogs/dialogs.hpp"
 #include "ui/panels/label_panel.hpp"
 #include "ui/panels/layer_panel.hpp"
 #include "ui/panels/readout.hpp"
@@ -103,6 +104,7 @@ void MainWindow::add_file_menu(QToolBar& bar) {
   for (const Sample& sample : catalogue_.samples)
     samples->addAction(qt(sample.title), [this, &sample] { open_sample(sample); });
   needs_image(menu.addAction("Add &labels or polygons...", [this] { files_.ask_to_add_labels(); }));
+  menu.addAction("Skipped f&iles...", [this] { files_.show_skipped(); });
   menu.addSeparator();
   layer_actions_ << needs_image(menu.addAction(icon("export"), "&Export layer...", QKeySequence("Ctrl+E"),
                                                [this] { files_.ask_to_export(model_.current(), false); }));
@@ -141,6 +143,11 @@ void MainWindow::add_edit_menu(QToolBar& bar) {
 void MainWindow::add_other_menus() {
   QMenu& view = *menuBar()->addMenu("&View");
   needs_image(view.addAction("&Fit to the views", QKeySequence("F"), [this] { views_->fit(); }));
+  QAction* tags = view.addAction("DICOM &tags...", QKeySequence("Ctrl+T"),
+                                 [this] { show_tags(this, *model_.source()->image.metadata().provenance); });
+  model_.changed.listen(
+      tags, [this, tags] { tags->setEnabled(model_.source() && model_.source()->image.metadata().provenance); });
+  layer_actions_ << tags;
   QMenu& task = *menuBar()->addMenu("&Task");
   needs_image(task.addAction("&Run", QKeySequence("Ctrl+R"), [this] { tasks_->run(); }));
   const QList<QAction*> transfers = transfer_actions(model_, files_.jobs(), this);

@@ -63,7 +63,8 @@ void run_task_command(const Task& task, const TaskCommand& command, Context& con
   command.devices.prepare();
   with_threads(usable_threads(command.devices.threads), [&] {
     for (const std::string& path : command.inputs) {
-      request.inputs.push_back(open_input(path, context, request.inputs.empty() ? command.opening : io::OpenOptions()));
+      request.inputs.push_back(open_input(
+          path, context, request.inputs.empty() ? command.opening : io::OpenOptions{.series = command.second_series}));
     }
     for (const Parameter& parameter : task.parameters) {
       if (parameter.type != ParameterType::label_layer || !request.arguments.has(parameter.name)) continue;
@@ -93,6 +94,7 @@ void info(const std::string& input, const io::OpenOptions& opening, bool json, C
       warn({error.what()});
     }
   }
+  if (found[0].skipped) report.skipped = *found[0].skipped;
   print(json ? report.json() : report.plain());
 }
 

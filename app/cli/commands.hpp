@@ -22,6 +22,7 @@ struct TaskCommand {
   std::vector<std::string> inputs;
   std::string folder;
   io::OpenOptions opening;
+  std::string second_series;
   DeviceFlags devices;
   /// As typed, by parameter name. A flag has one empty string.
   std::map<std::string, std::vector<std::string>> values;

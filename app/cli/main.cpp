@@ -60,6 +60,10 @@ void add_opening_flags(CLI::App& command, io::OpenOptions& options) {
     return command.add_option(flag, value, help)->type_name(spelling)->group("Input");
   };
   add("--series", options.series, "UID", "Which series, in a folder with several");
+  add("--image", options.image, "N", "Which image, counted from 1 as `info` lists them")
+      ->check(CLI::Range(1, INT_MAX).description(""));
+  add("--frame", options.frame, "N", "Only this frame of a 4D image or cine, counted from 0")
+      ->check(CLI::Range(0, INT_MAX).description(""));
   add("--bands", options.bands, "B[,B...]", "Which bands of a raster, by name or by number from 1")
       ->delimiter(',')
       ->allow_extra_args(false);
@@ -77,6 +81,13 @@ void add_task(CLI::App& app, const Task& task, Context& context) {
   command.add_option("-o,--output", given->folder, "The folder for the results")->required()->type_name("DIR");
   add_device_flags(command, given->devices);
   add_opening_flags(command, given->opening);
+  if (task.inputs.size() > 1) {
+    command
+        .add_option("--" + task.inputs[1] + "-series", given->second_series,
+                    "Which series of the " + task.inputs[1] + " input")
+        ->type_name("UID")
+        ->group("Input");
+  }
   for (const Parameter& parameter : task.parameters) add_parameter(command, parameter, given->values[parameter.name]);
   command.callback([&task, given, &context] { run_task_command(task, *given, context); });
 }

@@ -54,8 +54,8 @@ class Passes : public Backend {
     }
     loops_.count(dense_.size, Warp{{dense_, to_moving}, fixed_, cover_, moving_, warped_.view(), weights_.view()},
                  bins_, trial_.data()->counts.data());
-    loops_.read(trial_.data(), &seen_, sizeof seen_);
-    return seen_;
+    loops_.read(trial_.data(), seen_.data(), sizeof(Trial));
+    return seen_[0];
   }
 
   void accept(bool regrid) override {
@@ -228,7 +228,7 @@ class Passes : public Backend {
   Floats table_{table_size};
   Array<Trial> trial_{1};
   Array<std::uint32_t> fastest_{2};
-  Trial seen_{};
+  Scratch<Trial> seen_{1, Buffer::Use::image};
 
   // On the level's voxels. `dense_` is the displacement during a try, and the force after it.
   int bins_ = 0;

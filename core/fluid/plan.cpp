@@ -107,7 +107,7 @@ Level fluid_level(const Image& fixed, const Image& moving, int factor, std::opti
                              bins.value_or(std::clamp(static_cast<int>(std::sqrt(voxels) / 3), 16, most_bins)));
   const double affordable = fixed.size().z > 1 ? std::cbrt(voxels * fixed.geometry().voxel_volume() / affordable_nodes)
                                                : std::sqrt(voxels * fixed.geometry().pixel_area() / affordable_nodes);
-  const double sigma = factor * smoothing, cell = factor * std::clamp(affordable, smoothing / 2.5, smoothing / 0.85);
+  const double sigma = factor * smoothing, cell = factor * std::clamp(affordable, smoothing / 2, smoothing / 0.85);
   double closest = INFINITY;
   for (int axis = 0; axis < 3; ++axis) {
     const int count = level.size[axis], step = whole_steps(cell, level.spacing[axis], count),

@@ -25,11 +25,25 @@ struct Rectangle {
   bool operator==(const Rectangle&) const = default;
 };
 
+/// A part of an ultrasound picture with its own scale.
+struct Calibration {
+  Rectangle pixels;
+  double across = 0, down = 0;  ///< In mm for each pixel.
+};
+
+struct SegmentName {
+  std::uint32_t label = 0;
+  std::string name;
+  std::optional<std::uint32_t> colour;  ///< 0xRRGGBB.
+};
+
+struct Provenance;
 struct Recording;
+struct Summary;
 
 /// What a file says about its image besides samples and geometry. All text is UTF-8 and may be empty.
 struct Metadata {
-  std::string description, modality, patient_name, series_uid;
+  std::string description, modality, patient_name, series_uid, date;
   std::optional<Interval> window;  ///< The values that the file asks to show as black and white.
   bool inverted = false;           ///< Low values are to be shown bright.
   bool colour = false;             ///< The first three channels are red, green and blue.
@@ -40,6 +54,12 @@ struct Metadata {
   double frame_ms = 0;                         ///< The time between frames, if known.
   std::vector<double> frame_speeds;            ///< For a sweep: the speed of sound that each frame was formed with.
   std::shared_ptr<const Recording> recording;  ///< The channel data that the image was formed from.
+  std::vector<double> frame_times;             ///< In ms from the first, if they are uneven.
+  std::vector<Calibration> calibrations;       ///< If there are any, nothing outside them has a scale.
+  std::vector<SegmentName> segments;           ///< For a segmentation.
+  std::string segmented_series;
+  std::shared_ptr<const Provenance> provenance;
+  std::shared_ptr<const Summary> as_stored;  ///< Of the voxels in the files, if they had to be interpolated.
   std::vector<std::string> warnings;
 };
 

@@ -17,11 +17,11 @@ double fall_from_peak(const Result& result) {
 
 }  // namespace
 
-std::string doubt_about_curve(const Result& result, const Params& params) {
+std::string doubt_about_curve(const Result& result) {
   const std::vector<double>& score = result.score;
   const auto [lowest, highest] = std::ranges::minmax(score);
   const double span = highest - lowest,
-               needed = (params.criterion == Criterion::texture ? 0.01 : 0.05) * std::abs(highest);
+               needed = (result.criterion == Criterion::texture ? 0.01 : 0.05) * std::abs(highest);
   if (span <= needed) return "the score is flat, so no speed focuses better than another";
   if (!result.speed) return "the score is highest at an end of the range of speeds";
   // A focus has one peak, so the curve should hardly rise on its way down from there.
@@ -38,7 +38,7 @@ std::string doubt_about_waves(const Result& result, const Params& params, const 
   const bool point_target = coherence > std::min(0.4, 2.5 * std::ranges::min(result.coherence));
   if (!is_compounded(recording)) {
     const std::string waves = recording.waves.size() == 1 ? "one plane wave" : "plane waves less than 6 degrees apart";
-    if (params.criterion != Criterion::coherence)
+    if (result.criterion != Criterion::coherence)
       return "with " + waves + " only weighted coherence on a point target finds the speed";
     if (!point_target)
       return "with " + waves + " speckle says nothing of the speed, and the region holds no clear point target";

@@ -6,7 +6,7 @@
 
 namespace tessera::soundspeed {
 
-std::string doubt_about_curve(const Result& result, const Params& params);
+std::string doubt_about_curve(const Result& result);
 std::string doubt_about_waves(const Result& result, const Params& params, const Recording& recording);
 std::string doubt_about_frames(const Image& frames, const std::vector<Texture>& textures);
 

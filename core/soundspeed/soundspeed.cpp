@@ -72,7 +72,8 @@ void check(const Image& image, const Params& params) {
   const auto ordered = [&](auto breaks) { return std::ranges::adjacent_find(speeds, breaks) == speeds.end(); };
   if (speeds.size() < 3 || !(ordered(std::greater_equal()) || ordered(std::less_equal())))
     throw UsageError("give three or more speeds, in order");
-  if (!image.metadata().recording && params.criterion != Criterion::texture)
+  if (!image.metadata().recording &&
+      (params.criterion == Criterion::coherence || params.criterion == Criterion::plain_coherence))
     throw Error("coherence needs channel data, and these are frames");
 }
 
@@ -94,20 +95,24 @@ Result estimate(const Image& image, const Params& params, Context& context, Back
     Sweep sweep = beamform(*recording, image.first_frame(), params.speeds, params.focusing, params.region, *device);
     result.frames = std::move(sweep.frames);
     result.coherence = sweep.coherence;
-    result.score = params.criterion == Criterion::coherence ? sweep.coherence : sweep.plain_coherence;
+    // In speckle the weighted factor is about twice the plain one; far more means that bright targets fill the region.
+    const bool targets = std::ranges::max(sweep.coherence) > 3.5 * std::ranges::max(sweep.plain_coherence);
+    result.criterion = targets || !is_compounded(*recording) ? Criterion::coherence : Criterion::plain_coherence;
+    if (params.criterion != Criterion::automatic) result.criterion = params.criterion;
+    result.score = result.criterion == Criterion::coherence ? sweep.coherence : sweep.plain_coherence;
   } else {
     device->use_frames(result.frames = as_grey_levels(image));
   }
   const std::vector<Texture> textures = device->textures(windows);
   add_features(result, textures, windows);
   result.frames.metadata().frame_speeds = params.speeds;
-  if (params.criterion == Criterion::texture) result.score = texture_score(result, params.weights);
+  if (result.criterion == Criterion::texture) result.score = texture_score(result, params.weights);
   result.best_frame = static_cast<int>(std::ranges::max_element(result.score) - result.score.begin());
   if (result.best_frame > 0 && result.best_frame + 1 < std::ssize(result.score))
     result.speed = vertex(params.speeds, result.score, result.best_frame);
   result.doubt =
       recording ? doubt_about_waves(result, params, *recording) : doubt_about_frames(result.frames, textures);
-  if (result.doubt.empty()) result.doubt = doubt_about_curve(result, params);
+  if (result.doubt.empty()) result.doubt = doubt_about_curve(result);
   return result;
 }
 

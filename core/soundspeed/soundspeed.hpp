@@ -15,7 +15,8 @@ namespace tessera::soundspeed {
 enum class Criterion : std::uint8_t {
   texture,
   coherence,        ///< Weighted by intensity, so that a point target counts: all that works with one wave.
-  plain_coherence,  ///< The most accurate with several.
+  plain_coherence,  ///< The most accurate in speckle.
+  automatic,
 };
 
 /// Whether the waves differ enough in angle to focus on transmit.
@@ -24,7 +25,7 @@ bool is_compounded(const Recording& recording);
 struct Params {
   std::vector<double> speeds;  ///< In m/s, rising or falling; for frames, one for each.
   Box region{};
-  Criterion criterion = Criterion::texture;
+  Criterion criterion = Criterion::automatic;
   std::array<double, 3> weights{0, 0, 1};  ///< Of energy, contrast and mean, each over its largest value in the sweep.
   int window = 32;
   Voxel displacement{3, 0, 0};
@@ -32,6 +33,7 @@ struct Params {
 };
 
 struct Result {
+  Criterion criterion = Criterion::texture;  ///< The one used.
   Image frames;
   std::vector<double> energy, contrast, mean, coherence, score;  ///< For each speed. Frames have no coherence.
   int best_frame = 0;

@@ -31,8 +31,8 @@ std::vector<Parameter> parameters() {
        .type = rectangle},
       {.name = "criterion",
        .title = "Criterion",
-       .help = "Coherence is weighted by intensity. Auto takes texture for frames, coherence for one wave, and plain "
-               "coherence for several.",
+       .help = "Coherence is weighted by intensity. Auto takes texture for frames, coherence for one wave or bright "
+               "targets, and otherwise plain coherence.",
        .type = choice,
        .default_value = "auto",
        .choices = criteria},
@@ -97,9 +97,6 @@ Params params_of(const Image& image, const Arguments& arguments) {
   const bool channels = image.metadata().recording != nullptr;
   const auto &weights = arguments.get<Numbers>("weights"), &step = arguments.get<Numbers>("displacement");
   const auto& criterion = arguments.get<std::string>("criterion");
-  const Criterion best = !channels                                    ? Criterion::texture
-                         : is_compounded(*image.metadata().recording) ? Criterion::plain_coherence
-                                                                      : Criterion::coherence;
   if (weights.size() != 3) throw UsageError("weights must be three numbers");
   if (step.size() > 2 || std::ranges::any_of(step, [](double part) { return part != std::round(part); }))
     throw UsageError("the displacement must be one or two whole numbers");
@@ -112,9 +109,7 @@ Params params_of(const Image& image, const Arguments& arguments) {
   for (int speed = 1400; speed <= 1700; speed += 10) usual.push_back(speed);
   return {.speeds = arguments.find<Numbers>("speeds").value_or(usual),
           .region = region_of(image, arguments.find<Rectangle>("roi")),
-          .criterion = criterion == "auto"
-                           ? best
-                           : static_cast<Criterion>(std::ranges::find(criteria, criterion) - criteria.begin()),
+          .criterion = static_cast<Criterion>(std::ranges::find(criteria, criterion) - criteria.begin()),
           .weights = {weights[0], weights[1], weights[2]},
           .window = arguments.get<int>("window"),
           .displacement = nearest_voxel({step[0], step.size() > 1 ? step[1] : 0, 0}),
@@ -142,7 +137,7 @@ TaskResult run(const Request& request, BackendFactory backend, Context& context)
   const bool channels = image.metadata().recording != nullptr;
   const Params params = params_of(image, request.arguments);
   Result result = estimate(image, params, context, backend);
-  const std::string& criterion = criteria[static_cast<int>(params.criterion)];
+  const std::string& criterion = criteria[static_cast<int>(result.criterion)];
 
   TaskResult out;
   out.figures = {{"speed", {}}, {"reliable", result.doubt.empty()}, {"reason", {}}, {"criterion", criterion}};

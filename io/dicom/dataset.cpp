@@ -1,52 +1,114 @@
 #include "io/dicom/dataset.hpp"
 
+#include <dcmtk/dcmdata/dcistrmb.h>
+#include <dcmtk/dcmdata/dcostrmb.h>
 #include <dcmtk/dcmdata/dcrledrg.h>
+#include <dcmtk/dcmdata/dcsequen.h>
 #include <dcmtk/dcmdata/dcspchrs.h>
 #include <dcmtk/dcmjpeg/djdecode.h>
 #include <dcmtk/dcmjpls/djdecode.h>
 
+#include <algorithm>
 #include <cmath>
 #include <mutex>
 
 namespace tessera::io {
 
-Dataset::Dataset(const Path& path) {
+void start_dcmtk() {
   static std::once_flag once;
   std::call_once(once, [] {
     // Failures reach the user as exceptions; DCMTK's own log would only repeat them.
     OFLog::configure(OFLogger::OFF_LOG_LEVEL);
+    dcmEnableUnknownVRConversion.set(OFTrue);
     DcmRLEDecoderRegistration::registerCodecs();
-    DJDecoderRegistration::registerCodecs();
-    DJLSDecoderRegistration::registerCodecs();
+    DJDecoderRegistration::registerCodecs(EDC_photometricInterpretation, EUC_never, EPC_colorByPixel);
+    DJLSDecoderRegistration::registerCodecs(EJLSUC_never, EJLSPC_colorByPixel);
   });
-  if (const OFCondition loaded = file_.loadFile(path.c_str()); loaded.bad()) failure_ = loaded.text();
 }
 
-std::string Dataset::text(const DcmTagKey& tag) {
+DcmElement* Tags::element(const DcmTagKey& tag) const {
+  DcmElement* found = nullptr;
+  if (item_) item_->findAndGetElement(tag, found);
+  return found;
+}
+
+std::string Tags::text(const DcmTagKey& tag) const {
   OFString value;
-  raw().findAndGetOFStringArray(tag, value);
+  if (item_) item_->findAndGetOFStringArray(tag, value);
   return {value.c_str(), value.size()};
 }
 
-std::string Dataset::utf8(const DcmTagKey& tag) {
+std::string Tags::utf8(const DcmTagKey& tag) const {
   std::string stored = text(tag);
+  if (std::ranges::all_of(stored, [](char letter) { return letter >= ' '; })) return stored;
   DcmSpecificCharacterSet converter;
   OFString converted;
-  const bool decoded = converter.selectCharacterSet(raw()).good() &&
+  const bool decoded = converter.selectCharacterSet(item_->getRootItem() ? *item_->getRootItem() : *item_).good() &&
                        converter.convertString(stored.data(), stored.size(), converted, "\\^=").good();
   return decoded ? std::string(converted.c_str(), converted.size()) : stored;
 }
 
-std::optional<double> Dataset::number(const DcmTagKey& tag, int index) {
+std::optional<double> Tags::number(const DcmTagKey& tag, int index) const {
   OFString value;
   OFBool parsed = OFFalse;
-  if (raw().findAndGetOFString(tag, value, index).bad()) return {};
+  if (!item_ || item_->findAndGetOFString(tag, value, index).bad()) return {};
   const double result = OFStandard::atof(value.c_str(), &parsed);
   return parsed && std::isfinite(result) ? std::optional(result) : std::nullopt;
 }
 
-int Dataset::integer(const DcmTagKey& tag, int otherwise) {
+std::optional<Vec3> Tags::vector(const DcmTagKey& tag, int first) const {
+  const auto x = number(tag, first), y = number(tag, first + 1), z = number(tag, first + 2);
+  return x && y && z ? std::optional(Vec3{*x, *y, *z}) : std::nullopt;
+}
+
+int Tags::integer(const DcmTagKey& tag, int otherwise) const {
   return static_cast<int>(std::clamp(number(tag).value_or(otherwise), -2e9, 2e9));
+}
+
+Tags Tags::operator[](const DcmTagKey& tag) const {
+  DcmItem* first = nullptr;
+  if (item_) item_->findAndGetSequenceItem(tag, first);
+  return first;
+}
+
+std::vector<Tags> Tags::items(const DcmTagKey& tag) const {
+  std::vector<Tags> all;
+  auto* sequence = dynamic_cast<DcmSequenceOfItems*>(element(tag));
+  for (DcmObject* item = nullptr; sequence && (item = sequence->nextInContainer(item)) != nullptr;)
+    all.emplace_back(dynamic_cast<DcmItem*>(item));
+  return all;
+}
+
+Dataset::Dataset(const Path& path) {
+  start_dcmtk();
+  if (const OFCondition loaded = file_.loadFile(path.c_str()); loaded.bad()) failure_ = loaded.text();
+}
+
+std::string header_bytes(const Path& path) {
+  Dataset file(path);
+  DcmDataset& header = file.raw();
+  for (const DcmTagKey& tag : {DCM_PixelData, DCM_FloatPixelData, DCM_DoubleFloatPixelData, DCM_IconImageSequence})
+    header.findAndDeleteElement(tag, true, true);
+  std::string bytes(header.getLength(EXS_LittleEndianExplicit, EET_ExplicitLength) + 64, 0);
+  DcmOutputBufferStream stream(bytes.data(), std::ssize(bytes) / 2 * 2);
+  header.transferInit();
+  const bool written =
+      header.write(stream, EXS_LittleEndianExplicit, EET_ExplicitLength, nullptr, EGL_withoutGL).good();
+  header.transferEnd();
+  bytes.resize(written ? stream.tell() : 0);
+  return bytes;
+}
+
+DcmDataset parse_header(const std::string& bytes) {
+  start_dcmtk();
+  DcmInputBufferStream stream;
+  stream.setBuffer(bytes.data(), std::ssize(bytes));
+  stream.setEos();
+  DcmDataset header;
+  header.transferInit();
+  header.read(stream, EXS_LittleEndianExplicit);
+  header.transferEnd();
+  return header;
 }
 
 }  // namespace tessera::io

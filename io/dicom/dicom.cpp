@@ -9,86 +9,96 @@
 namespace tessera::io {
 namespace {
 
-namespace fs = std::filesystem;
-
 struct Scan {
   std::vector<Slice> slices;
-  std::vector<std::string> failures;
+  std::vector<std::string> skipped, damaged;
 };
 
-template <class Iterator>
-std::vector<Path> files_in(const Path& folder) {
-  std::vector<Path> files;
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : Iterator(folder, fs::directory_options::skip_permission_denied)) {
-    if (entry.is_regular_file(ignored)) files.push_back(entry.path());
-  }
-  std::ranges::sort(files);
-  return files;
+std::string why_no_image(const Path& path) {
+  return has_dicom_marker(path) ? "this DICOM file holds no image"
+                                : "this is not an image in a format that Tessera knows";
 }
 
 Scan scan(const std::vector<Path>& files, Context& context) {
-  std::vector<std::optional<Slice>> slices(files.size());
-  Scan result;
-  std::mutex mutex;
+  std::vector<Scan> each(files.size());
+  std::mutex progress;
   double done = 0;
   parallel_for(std::ssize(files), 1, [&](std::int64_t i, std::int64_t) {
-    std::string failure;
     try {
-      slices[i] = read_slice_header(files[i]);
+      each[i].slices = read_slices(files[i]);
+      if (each[i].slices.empty())
+        each[i].skipped = {files[i].string() +
+                           (has_dicom_marker(files[i]) ? ": it holds no image" : ": it is not DICOM")};
     } catch (const Error& error) {
-      failure = error.what();
+      each[i].skipped = each[i].damaged = {error.what()};
     }
-    const std::scoped_lock lock(mutex);
-    if (!failure.empty()) result.failures.push_back(failure);
+    const std::scoped_lock lock(progress);
     context.report("Looking for images", ++done / static_cast<double>(files.size()));
   });
-  std::ranges::sort(result.failures);
-  for (auto& slice : slices) {
-    if (slice) result.slices.push_back(std::move(*slice));
+  Scan all;
+  for (Scan& one : each) {
+    std::ranges::move(one.slices, std::back_inserter(all.slices));
+    std::ranges::move(one.skipped, std::back_inserter(all.skipped));
+    std::ranges::move(one.damaged, std::back_inserter(all.damaged));
   }
-  return result;
+  return all;
 }
 
-Found describe(Stack stack, const Path& path, const std::vector<std::string>& failures) {
-  const Slice& first = stack[0];
-  std::string name = first.metadata.description;
-  if (name.empty()) name = text("{} series {}", first.metadata.modality, first.series_number);
-  std::string uid = first.metadata.series_uid;
-  return {std::move(name), std::move(uid), [stack = std::move(stack), path, failures](Context& context) {
-            Image image = about_file(path, [&] { return read_stack(stack, context); });
-            // A skipped file may have been one of this series' slices.
-            for (const auto& failure : failures) image.metadata().warnings.push_back("Skipped " + failure + ".");
-            return image;
-          }};
-}
-
-Found series_of_file(const Path& path, Context& context) {
-  const std::optional<Slice> own = read_slice_header(path);
-  if (!own) throw Error(has_dicom_marker(path) ? "this DICOM file holds no image" : "this is not DICOM or NIfTI");
-  if (!own->position || !own->unsupported.empty()) return describe({*own}, path, {});
-
-  Scan around = scan(files_in<fs::directory_iterator>(fs::absolute(path).parent_path()), context);
-  std::erase_if(around.slices, [&](const Slice& slice) { return slice.path.filename() == path.filename(); });
-  around.slices.insert(around.slices.begin(), *own);
-  Stack stack = group_into_stacks(std::move(around.slices)).front();
-  // Files that all lie at one place are versions of the slice, and the user has picked one.
-  if (by_position(stack).size() == 1) stack = {*own};
-  return describe(std::move(stack), path, around.failures);
+Found describe(Stack given, const std::vector<std::string>& damaged) {
+  const auto stack = std::make_shared<const Stack>(std::move(given));
+  const ImageFile& file = *stack->first().file;
+  Found found{file.metadata.description, file.metadata.series_uid, {}};
+  if (found.name.empty()) found.name = text("{} series {}", file.metadata.modality, file.series_number);
+  if (file.echo > 1) found.name += text(", echo {}", file.echo);
+  found.about = stack->metadata();
+  // A damaged file may have been one of this image's slices.
+  for (const std::string& failure : damaged) {
+    if (failure.starts_with(file.path.parent_path().string()) && found.about.warnings.size() < 20)
+      found.about.warnings.push_back("Skipped " + failure + ".");
+  }
+  found.size = size_text(stack->size()) + (stack->frames() > 1 ? text(", {} frames", stack->frames()) : "");
+  found.read = [stack, known = found.about.warnings, own = stack->metadata().warnings.size()](Context& context) {
+    Image image = about_file(stack->first().file->path, [&] { return read_stack(*stack, context); });
+    std::ranges::copy(std::span(known).subspan(own), std::back_inserter(image.metadata().warnings));
+    return image;
+  };
+  found.read_middle = [stack](Context& context) {
+    return read_stack({{{stack->positions[stack->positions.size() / 2][0]}}}, context);
+  };
+  return found;
 }
 
 }  // namespace
 
-std::vector<Found> find_dicom(const Path& path, Context& context) {
-  if (!fs::is_directory(path)) return {series_of_file(path, context)};
-  Scan all = scan(files_in<fs::recursive_directory_iterator>(path), context);
-  if (all.slices.empty()) {
-    throw Error(all.failures.empty() ? "there are no DICOM images in this folder"
-                                     : "no image opens: " + all.failures[0]);
-  }
+std::vector<Found> find_dicom(const std::vector<Path>& files, std::vector<std::string>& skipped, Context& context) {
+  Scan all = scan(files, context);
+  skipped = all.slices.empty() ? all.damaged : all.skipped;
   std::vector<Found> found;
-  for (Stack& stack : group_into_stacks(std::move(all.slices))) {
-    found.push_back(describe(std::move(stack), path, all.failures));
+  for (Stack& stack : group_into_stacks(std::move(all.slices)))
+    found.push_back(describe(std::move(stack), all.damaged));
+  return found;
+}
+
+std::vector<Found> find_dicom_series(const Path& path, const std::function<std::vector<Path>()>& neighbours,
+                                     Context& context) {
+  const std::vector<Slice> own = read_slices(path);
+  if (own.empty()) throw Error(why_no_image(path));
+  const ImageFile* file = own[0].file.get();
+  Scan around = own[0].position && file->metadata.segments.empty() ? scan(neighbours(), context) : Scan();
+  // Copies are dropped in favour of the first, which must be the file that the user picked.
+  around.slices.insert(around.slices.begin(), own.begin(), own.end());
+  std::vector<Found> found;
+  for (Stack& stack : group_into_stacks(std::move(around.slices))) {
+    const auto picked = [&](const Slice& slice) { return slice.file.get() == file; };
+    if (std::ranges::none_of(stack.positions,
+                             [&](const auto& repeats) { return std::ranges::any_of(repeats, picked); }))
+      continue;
+    // Files of one number that all lie at one place are versions of a slice.
+    const auto version = [&](const Slice& slice) {
+      return !picked(slice) && slice.file->instance_number == file->instance_number;
+    };
+    if (stack.positions.size() == 1) std::erase_if(stack.positions[0], version);
+    found.push_back(describe(std::move(stack), around.damaged));
   }
   return found;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/image/provenance.hpp"
 #include "io/open.hpp"
 
 namespace tessera::io {
@@ -7,7 +8,19 @@ namespace tessera::io {
 /// Whether the file has DICOM's "DICM" after its preamble.
 bool has_dicom_marker(const Path& path);
 
-/// The series under a folder, or the one that a file belongs to.
-std::vector<Found> find_dicom(const Path& path, Context& context);
+/// The images that some files make up. Each file that is left out gets a line in `skipped`.
+std::vector<Found> find_dicom(const std::vector<Path>& files, std::vector<std::string>& skipped, Context& context);
+
+/// The image that a file belongs to, with the rest of it from among `neighbours`.
+std::vector<Found> find_dicom_series(const Path& path, const std::function<std::vector<Path>()>& neighbours,
+                                     Context& context);
+
+struct TagRow {
+  int depth = 0;
+  std::string tag, name, value;
+};
+
+/// Every tag of the header, with those inside sequences after their sequence.
+std::vector<TagRow> list_tags(const Provenance& provenance);
 
 }  // namespace tessera::io

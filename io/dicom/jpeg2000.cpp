@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 
+#include <utility>
 #include "core/base/error.hpp"
 
 namespace tessera::io {
@@ -36,7 +37,8 @@ OPJ_BOOL seek_to(OPJ_OFF_T offset, void* data) {
 
 }  // namespace
 
-void decode_jpeg2000(std::span<const std::uint8_t> stream, std::span<std::int32_t> values) {
+bool decode_jpeg2000(std::span<const std::uint8_t> stream, Extent size, int samples, int width,
+                     std::span<std::uint8_t> bytes) {
   Cursor cursor{stream};
   const std::unique_ptr<opj_stream_t, decltype(&opj_stream_destroy)> input(opj_stream_default_create(OPJ_TRUE),
                                                                            opj_stream_destroy);
@@ -54,13 +56,25 @@ void decode_jpeg2000(std::span<const std::uint8_t> stream, std::span<std::int32_
   opj_image_t* header = nullptr;
   const bool opened = opj_setup_decoder(codec.get(), &parameters) && opj_read_header(input.get(), codec.get(), &header);
   const std::unique_ptr<opj_image_t, decltype(&opj_image_destroy)> image(header, opj_image_destroy);
-  if (opened && (image->numcomps != 1 || std::size_t{image->comps[0].w} * image->comps[0].h != values.size())) {
+  const auto parts = opened ? std::span(image->comps, image->numcomps) : std::span<opj_image_comp_t>();
+  const auto fits = [&](const opj_image_comp_t& part) {
+    return std::cmp_equal(part.w, size.x) && std::cmp_equal(part.h, size.y);
+  };
+  if (opened && (std::ssize(parts) != samples || !std::ranges::all_of(parts, fits)))
     throw Error("the JPEG 2000 data is not of the size that the header says");
-  }
-  if (!opened || !opj_decode(codec.get(), input.get(), image.get()) || !image->comps[0].data) {
+  opj_codestream_info_v2_t* about = opened ? opj_get_cstr_info(codec.get()) : nullptr;
+  const bool transformed = about && about->m_default_tile_info.mct != 0;
+  opj_destroy_cstr_info(&about);
+  if (!opened || !opj_decode(codec.get(), input.get(), image.get()) || std::cmp_not_equal(image->numcomps, samples))
     throw Error("the JPEG 2000 data is damaged");
+  for (int sample = 0; sample < samples; ++sample) {
+    const OPJ_INT32* values = image->comps[sample].data;
+    if (!values) throw Error("the JPEG 2000 data is damaged");
+    for (std::int64_t i = 0; i < size.count(); ++i) {
+      for (int byte = 0; byte < width; ++byte) bytes[(i * samples + sample) * width + byte] = values[i] >> 8 * byte;
+    }
   }
-  std::copy_n(image->comps[0].data, values.size(), values.begin());
+  return transformed;
 }
 
 }  // namespace tessera::io

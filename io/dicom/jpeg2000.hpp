@@ -3,9 +3,13 @@
 #include <cstdint>
 #include <span>
 
+#include "core/image/extent.hpp"
+
 namespace tessera::io {
 
-/// Decodes a grey JPEG 2000 stream, bare or in a JP2 box, that must hold exactly as many pixels as `values`.
-void decode_jpeg2000(std::span<const std::uint8_t> stream, std::span<std::int32_t> values);
+/// Decodes a JPEG 2000 stream, classic or high-throughput, bare or in a JP2 box, into interleaved samples of `width`
+/// bytes. Returns whether the stream had a colour transform of its own, which leaves RGB.
+bool decode_jpeg2000(std::span<const std::uint8_t> stream, Extent size, int samples, int width,
+                     std::span<std::uint8_t> bytes);
 
 }  // namespace tessera::io

@@ -1,38 +1,50 @@
 #pragma once
 
-#include <optional>
-#include <span>
+#include <functional>
 
 #include "core/image/image.hpp"
 #include "io/path.hpp"
 
 namespace tessera::io {
 
-/// What the header of one DICOM image says.
-struct Slice {
+/// What a DICOM file says of all its frames.
+struct ImageFile {
   Path path;
-  std::string instance_uid;
+  std::string class_uid, instance_uid;
+  std::string series;  ///< Everything by which two files belong to different images, as one key.
   Metadata metadata;
-  std::string unsupported;  ///< Why its pixels cannot be read, if they cannot.
-  int series_number = 0, instance_number = 0, acquisition = 0, echo = 0;
+  int series_number = 0, instance_number = 0, echo = 0;
+  int columns = 0, rows = 0, frames = 1, channels = 1;
+  int bits_stored = 0;  ///< After any look-up table; 32 for floats.
+  bool is_signed = false, is_float = false;
+  bool frames_stand_alone = true;  ///< Each can be decoded without those before it.
 
-  int columns = 0, rows = 0, bits_allocated = 0, bits_stored = 0;
-  bool is_signed = false;
-  double slope = 1, intercept = 0;
-
-  std::optional<Vec3> position;
-  Vec3 along_row{1, 0, 0}, along_column{0, 1, 0};  ///< Unit vectors.
-  std::optional<std::array<double, 2>> spacing;    ///< Between columns, then between rows.
-  double thickness = 1;
-
-  Vec3 normal() const { return unit(cross(along_row, along_column)); }
-  std::int64_t pixels() const { return std::int64_t{columns} * rows; }
+  std::int64_t values_in_frame() const { return std::int64_t{columns} * rows * channels; }
 };
 
-/// Nothing if the file is not DICOM or holds no image. Throws an Error naming it if it is damaged or unreadable.
-std::optional<Slice> read_slice_header(const Path& path);
+/// One plane: a file's only image, one of its frames, or one tile of a mosaic.
+struct Slice {
+  std::shared_ptr<const ImageFile> file;
+  int frame = 0;
+  Voxel corner{};  ///< Within the frame.
+  int columns = 0, rows = 0;
+  int acquisition = 0, segment = 0;
+  double trigger_time = 0;
+  double slope = 1, intercept = 0;
+  std::optional<Vec3> position{};
+  Vec3 along_row{1, 0, 0}, along_column{0, 1, 0};  ///< Unit vectors.
+  std::optional<std::array<double, 2>> spacing{};  ///< Between columns, then between rows.
+  double thickness = 1, stated_step = 0;
 
-/// Decodes the stored values: sign-extended, but not rescaled.
-void read_slice_values(const Slice& slice, std::span<std::int32_t> values);
+  Vec3 normal() const { return unit(cross(along_row, along_column)); }
+  Vec3 origin() const { return position.value_or(Vec3()); }
+};
+
+/// None if the file is not DICOM or holds no image. Throws an Error naming it if it is damaged or unreadable.
+std::vector<Slice> read_slices(const Path& path);
+
+/// Calls `take(frame, values)` for frames `begin` up to `end`: 8-bit RGB, or grey values that are not yet rescaled.
+void read_frames(const ImageFile& file, int begin, int end,
+                 const std::function<void(int, std::span<const double>)>& take);
 
 }  // namespace tessera::io

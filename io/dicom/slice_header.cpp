@@ -1,9 +1,9 @@
 #include <fstream>
 
 #include "core/base/text.hpp"
-#include "io/dicom/dataset.hpp"
+#include "io/dicom/describe.hpp"
 #include "io/dicom/dicom.hpp"
-#include "io/dicom/slice.hpp"
+#include "io/dicom/frame_reader.hpp"
 
 namespace tessera::io {
 namespace {
@@ -22,92 +22,129 @@ bool starts_with_a_tag(const Path& path) {
   return ((bytes[0] == 2 || bytes[0] == 8) && bytes[1] == 0) || (bytes[0] == 0 && bytes[1] == 8);
 }
 
-std::optional<Vec3> vector_at(Dataset& file, const DcmTagKey& tag, int first) {
-  const auto x = file.number(tag, first), y = file.number(tag, first + 1), z = file.number(tag, first + 2);
-  return x && y && z ? std::optional(Vec3{*x, *y, *z}) : std::nullopt;
-}
+/// Where a frame's attributes are: in its own functional groups, in the shared ones, or in the data set itself.
+struct Groups {
+  Tags top, own{};
 
-void read_geometry(Dataset& file, Slice& slice) {
-  const auto row = vector_at(file, DCM_ImageOrientationPatient, 0);
-  const auto column = vector_at(file, DCM_ImageOrientationPatient, 3);
-  if (row && column && length(cross(*row, *column)) > 0.5) {
-    slice.along_row = unit(*row);
-    slice.along_column = unit(*column);
-    slice.position = vector_at(file, DCM_ImagePositionPatient, 0);
+  Tags operator[](const DcmTagKey& group) const {
+    if (const Tags found = own[group]) return found;
+    const Tags shared = top[DCM_SharedFunctionalGroupsSequence][group];
+    return shared ? shared : top;
   }
-  for (const DcmTagKey& tag : {DCM_ImagerPixelSpacing, DCM_PixelSpacing}) {
-    // DICOM gives the distance between rows first.
-    const double across = file.number(tag, 1).value_or(0), down = file.number(tag, 0).value_or(0);
-    if (across > 0 && down > 0) slice.spacing = {across, down};
-  }
-  if (const double thickness = file.number(DCM_SliceThickness).value_or(0); thickness > 0) slice.thickness = thickness;
-}
+};
 
-Metadata read_metadata(Dataset& file) {
+Metadata read_metadata(Groups first) {
+  const Tags tags = first.top, window = first[DCM_FrameVOILUTSequence];
   Metadata metadata;
-  metadata.series_uid = file.text(DCM_SeriesInstanceUID);
-  metadata.modality = file.text(DCM_Modality);
-  metadata.description = file.utf8(DCM_SeriesDescription);
-  metadata.patient_name = file.utf8(DCM_PatientName);
-  metadata.inverted = file.text(DCM_PhotometricInterpretation) == "MONOCHROME1";
-  const auto centre = file.number(DCM_WindowCenter), width = file.number(DCM_WindowWidth);
+  metadata.series_uid = tags.text(DCM_SeriesInstanceUID);
+  metadata.modality = tags.text(DCM_Modality);
+  metadata.description = tags.utf8(DCM_SeriesDescription);
+  metadata.patient_name = tags.utf8(DCM_PatientName);
+  metadata.patient_name.erase(metadata.patient_name.find_last_not_of('=') + 1);
+  metadata.date = tags.text(tags.has(DCM_SeriesDate) ? DCM_SeriesDate : DCM_StudyDate);
+  if (metadata.date.size() == 8) metadata.date.insert(6, "-").insert(4, "-");
+  metadata.inverted = tags.text(DCM_PhotometricInterpretation) == "MONOCHROME1";
+  const auto centre = window.number(DCM_WindowCenter), width = window.number(DCM_WindowWidth);
   if (centre && width && *width > 0) metadata.window = {*centre - *width / 2, *centre + *width / 2};
+  describe_ultrasound(tags, metadata);
+  describe_segments(tags, metadata);
   return metadata;
 }
 
-/// Kinds that would be misread as a plain grey slice are named instead.
-std::string why_unsupported(Dataset& file, const Slice& slice) {
-  const auto kind = [](const std::string& name) { return name + " cannot be opened yet"; };
-  if (slice.metadata.modality == "SEG") return kind("DICOM segmentations");
-  if (file.integer(DCM_NumberOfFrames, 1) > 1 || file.raw().tagExists(DCM_PerFrameFunctionalGroupsSequence)) {
-    return kind("multi-frame DICOM images");
+std::shared_ptr<const ImageFile> describe_file(const Path& path, Dataset& dataset) {
+  const Tags tags = dataset.tags();
+  auto file = std::make_shared<ImageFile>(FrameReader(dataset).layout());
+  file->path = path;
+  file->class_uid = tags.text(DCM_SOPClassUID);
+  file->instance_uid = tags.text(DCM_SOPInstanceUID);
+  file->metadata = read_metadata({tags, tags[DCM_PerFrameFunctionalGroupsSequence]});
+  file->metadata.colour = file->channels == 3;
+  if (file->metadata.colour) file->metadata.window.reset();
+  file->series_number = tags.integer(DCM_SeriesNumber);
+  file->instance_number = tags.integer(DCM_InstanceNumber);
+  file->echo = tags.integer(DCM_EchoNumbers);
+  // Anonymisers may blank the UIDs, so the names count too. Each segmentation stands alone.
+  const Metadata& named = file->metadata;
+  file->series = text("{}\n{}\n{:010}\n{}\n{}\n{:03} {} {} {}", named.patient_name, tags.text(DCM_StudyInstanceUID),
+                      file->series_number, named.series_uid, named.series_uid.empty() ? named.description : "",
+                      file->echo, file->channels, tags.text(DCM_ImageType).find("LOCALIZER") != std::string::npos,
+                      named.segments.empty() ? "" : path.string());
+  return file;
+}
+
+void read_geometry(Groups groups, Slice& slice) {
+  const Tags detector = groups.top[DCM_DetectorInformationSequence], measures = groups[DCM_PixelMeasuresSequence];
+  const bool tomogram = detector.has(DCM_ImageOrientationPatient) && groups.top.has(DCM_SliceVector);
+  const Tags plane = tomogram ? detector : groups[DCM_PlaneOrientationSequence];
+  const auto row = plane.vector(DCM_ImageOrientationPatient), column = plane.vector(DCM_ImageOrientationPatient, 3);
+  if (row && column && length(cross(*row, *column)) > 0.5) {
+    slice.along_row = unit(*row);
+    slice.along_column = unit(*column);
+    slice.position = (tomogram ? detector : groups[DCM_PlanePositionSequence]).vector(DCM_ImagePositionPatient);
   }
-  if (file.text(DCM_ImageType).find("MOSAIC") != std::string::npos) return kind("Siemens mosaics");
-  if (file.integer(DCM_SamplesPerPixel, 1) != 1 || file.text(DCM_PhotometricInterpretation) == "PALETTE COLOR") {
-    return kind("colour DICOM images");
+  for (const DcmTagKey& tag : {DCM_ImagerPixelSpacing, DCM_PixelSpacing}) {
+    // DICOM gives the distance between rows first.
+    const double across = measures.number(tag, 1).value_or(0), down = measures.number(tag, 0).value_or(0);
+    if (across > 0 && down > 0) slice.spacing = {across, down};
   }
-  if (file.raw().tagExists(DCM_ModalityLUTSequence)) return kind("images with a modality look-up table");
-  if (slice.bits_allocated != 8 && slice.bits_allocated != 16) {
-    return kind(text("DICOM images of {} bits", slice.bits_allocated));
+  if (const auto& regions = slice.file->metadata.calibrations; !regions.empty())
+    slice.spacing = {regions[0].across, regions[0].down};
+  if (const double thickness = measures.number(DCM_SliceThickness).value_or(0); thickness > 0)
+    slice.thickness = thickness;
+  const double step = measures.number(DCM_SpacingBetweenSlices).value_or(0);
+  slice.stated_step = std::abs(step);
+  if (!slice.position) return;
+  // Dose grids and nuclear medicine give one position, and offsets from it.
+  const Tags top = groups.top;
+  const double offset = tomogram ? (top.number(DCM_SliceVector, slice.frame).value_or(1) - 1) * step
+                                 : top.number(DCM_GridFrameOffsetVector, slice.frame).value_or(0) -
+                                       top.number(DCM_GridFrameOffsetVector).value_or(0);
+  slice.position = *slice.position + slice.normal() * offset;
+}
+
+Slice describe_frame(const std::shared_ptr<const ImageFile>& file, int frame, Groups groups) {
+  Slice slice{.file = file, .frame = frame, .columns = file->columns, .rows = file->rows};
+  const Tags content = groups[DCM_FrameContentSequence], scale = groups[DCM_PixelValueTransformationSequence],
+             top = groups.top;
+  slice.acquisition = content.integer(DCM_TemporalPositionIndex,
+                                      top.integer(DCM_TemporalPositionIdentifier, top.integer(DCM_AcquisitionNumber)));
+  slice.trigger_time = top.number(DCM_TriggerTime).value_or(0);
+  slice.segment = groups[DCM_SegmentIdentificationSequence].integer(DCM_ReferencedSegmentNumber);
+  if (file->channels == 1 && !top.has(DCM_ModalityLUTSequence)) {
+    if (const double slope = scale.number(DCM_RescaleSlope).value_or(top.number(DCM_DoseGridScaling).value_or(0));
+        slope != 0)
+      slice.slope = slope;
+    slice.intercept = scale.number(DCM_RescaleIntercept).value_or(0);
   }
-  if (slice.columns < 1 || slice.rows < 1 || slice.bits_stored < 1 || slice.bits_stored > slice.bits_allocated) {
-    return "the header's rows, columns or bits are not valid";
-  }
-  return {};
+  // A fractional segment counts where it is at least half.
+  if (top.has(DCM_MaximumFractionalValue)) slice.slope = 1.0 / std::max(1, top.integer(DCM_MaximumFractionalValue));
+  read_geometry(groups, slice);
+  return slice;
 }
 
 }  // namespace
 
 bool has_dicom_marker(const Path& path) { return std::string_view(first_bytes(path).data() + 128, 4) == "DICM"; }
 
-std::optional<Slice> read_slice_header(const Path& path) {
+std::vector<Slice> read_slices(const Path& path) {
   const bool marked = has_dicom_marker(path);
   if (!marked && !starts_with_a_tag(path)) return {};
-  Dataset file(path);
-  if (!file.failure().empty()) {
-    if (!marked) return {};
-    throw FileError(path, "the DICOM file is damaged or cut short (" + file.failure() + ")");
-  }
-  if (!file.raw().tagExists(DCM_Rows)) return {};
-
-  Slice slice;
-  slice.path = path;
-  slice.instance_uid = file.text(DCM_SOPInstanceUID);
-  slice.metadata = read_metadata(file);
-  slice.series_number = file.integer(DCM_SeriesNumber);
-  slice.instance_number = file.integer(DCM_InstanceNumber);
-  slice.acquisition = file.integer(DCM_TemporalPositionIdentifier, file.integer(DCM_AcquisitionNumber));
-  slice.echo = file.integer(DCM_EchoNumbers);
-  slice.columns = file.integer(DCM_Columns);
-  slice.rows = file.integer(DCM_Rows);
-  slice.bits_allocated = file.integer(DCM_BitsAllocated);
-  slice.bits_stored = file.integer(DCM_BitsStored, slice.bits_allocated);
-  slice.is_signed = file.integer(DCM_PixelRepresentation) == 1;
-  if (const double slope = file.number(DCM_RescaleSlope).value_or(0); slope != 0) slice.slope = slope;
-  slice.intercept = file.number(DCM_RescaleIntercept).value_or(0);
-  read_geometry(file, slice);
-  slice.unsupported = why_unsupported(file, slice);
-  return slice;
+  Dataset dataset(path);
+  const Tags tags = dataset.tags();
+  if (!dataset.failure().empty() && (marked || tags.has(DCM_Modality)))
+    throw FileError(path, "the DICOM file is damaged or cut short (" + dataset.failure() + ")");
+  if (!dataset.failure().empty() || !tags.has(DCM_Rows) || tags.has(DCM_SpectroscopyData)) return {};
+  return about_file(path, [&] {
+    const auto file = describe_file(path, dataset);
+    const std::vector<Tags> own = tags.items(DCM_PerFrameFunctionalGroupsSequence);
+    if (!own.empty() && std::ssize(own) < file->frames)
+      throw Error("its header describes fewer frames than it says that it has");
+    std::vector<Slice> slices;
+    for (int frame = 0; frame < file->frames; ++frame)
+      slices.push_back(describe_frame(file, frame, {tags, own.empty() ? Tags() : own[frame]}));
+    const bool mosaic = file->frames == 1 && tags.text(DCM_ImageType).find("\\MOSAIC") != std::string::npos;
+    return mosaic ? unpack_mosaic(tags, slices[0]) : slices;
+  });
 }
 
 }  // namespace tessera::io

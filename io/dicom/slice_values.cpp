@@ -1,73 +1,69 @@
-#include "io/dicom/dataset.hpp"
-
-#include <dcmtk/dcmdata/dcpixel.h>
-#include <dcmtk/dcmdata/dcpixseq.h>
-#include <dcmtk/dcmdata/dcpxitem.h>
-
-#include "io/dicom/jpeg2000.hpp"
-#include "io/dicom/slice.hpp"
+#include "core/cpu/memory.hpp"
+#include "io/dicom/frame_reader.hpp"
+#include "io/dicom/lookup.hpp"
 
 namespace tessera::io {
 namespace {
 
-bool is_jpeg2000(E_TransferSyntax syntax) {
-  return std::string_view(DcmXfer(syntax).getXferName()).find("JPEG 2000") != std::string_view::npos;
-}
-
-/// The compressed stream, which may be stored in several fragments after an offset table.
-std::vector<std::uint8_t> joined_fragments(DcmDataset& dataset) {
-  DcmElement* element = nullptr;
-  dataset.findAndGetElement(DCM_PixelData, element);
-  auto* pixels = dynamic_cast<DcmPixelData*>(element);
-  DcmPixelSequence* fragments = nullptr;
-  if (!pixels || pixels->getEncapsulatedRepresentation(dataset.getOriginalXfer(), nullptr, fragments).bad()) {
-    throw Error("the compressed pixel data is missing");
-  }
-  std::vector<std::uint8_t> stream;
-  for (unsigned long i = 1; i < fragments->card(); ++i) {
-    DcmPixelItem* fragment = nullptr;
-    Uint8* bytes = nullptr;
-    if (fragments->getItem(fragment, i).good() && fragment->getUint8Array(bytes).good() && bytes) {
-      stream.insert(stream.end(), bytes, bytes + fragment->getLength());
+std::vector<Lookup> tables_of(Tags tags) {
+  const bool is_signed = tags.integer(DCM_PixelRepresentation) == 1;
+  std::vector<Lookup> tables;
+  if (tags.text(DCM_PhotometricInterpretation) == "PALETTE COLOR") {
+    for (Uint16 colour = 1; colour <= 3; ++colour) {
+      const auto tag = [&](int first) { return DcmTagKey(0x0028, first + colour); };
+      tables.emplace_back(tags, tag(0x1100), tag(0x1200), tag(0x1220), is_signed).narrow();
     }
+  } else if (const Tags modality = tags[DCM_ModalityLUTSequence];
+             modality && tags.integer(DCM_SamplesPerPixel, 1) == 1) {
+    tables.emplace_back(modality, DCM_LUTDescriptor, DCM_LUTData, DCM_LUTData, is_signed);
   }
-  return stream;
+  return tables;
 }
 
-void decode_with_dcmtk(DcmDataset& dataset, const Slice& slice, std::span<std::int32_t> values) {
-  if (const OFCondition decoded = dataset.chooseRepresentation(EXS_LittleEndianExplicit, nullptr); decoded.bad()) {
-    throw Error(std::string("the pixels, stored as ") + DcmXfer(dataset.getOriginalXfer()).getXferName() +
-                ", could not be decoded (" + decoded.text() + ")");
+void look_up(const std::vector<Lookup>& tables, std::vector<double>& values) {
+  const auto count = std::ssize(values);
+  values.resize(count * tables.size());
+  for (std::int64_t i = count - 1; i >= 0; --i) {
+    const double stored = values[i];
+    for (std::size_t channel = 0; channel < tables.size(); ++channel)
+      values[i * tables.size() + channel] = tables[channel](stored);
   }
-  const Uint8* bytes = nullptr;
-  const Uint16* words = nullptr;
-  unsigned long count = 0;
-  // Decoding may have widened the samples.
-  Uint16 bits = slice.bits_allocated;
-  dataset.findAndGetUint16(DCM_BitsAllocated, bits);
-  bits == 8 ? dataset.findAndGetUint8Array(DCM_PixelData, bytes, &count)
-            : dataset.findAndGetUint16Array(DCM_PixelData, words, &count);
-  if ((!bytes && !words) || count < values.size()) {
-    throw Error("the file is cut short: it holds fewer pixels than its header says");
+}
+
+void to_rgb(std::vector<double>& values) {
+  const auto level = [](double value) { return std::floor(std::clamp(value + 0.5, 0.0, 255.0)); };
+  for (std::size_t i = 0; i < values.size(); i += 3) {
+    const double luma = values[i], blue = values[i + 1] - 128, red = values[i + 2] - 128;
+    values[i] = level(luma + 1.402 * red);
+    values[i + 1] = level(luma - 0.344136 * blue - 0.714136 * red);
+    values[i + 2] = level(luma + 1.772 * blue);
   }
-  bytes ? std::copy_n(bytes, values.size(), values.begin()) : std::copy_n(words, values.size(), values.begin());
 }
 
 }  // namespace
 
-void read_slice_values(const Slice& slice, std::span<std::int32_t> values) {
-  about_file(slice.path, [&] {
-    Dataset file(slice.path);
-    if (!file.failure().empty()) throw Error(file.failure());
-    if (is_jpeg2000(file.raw().getOriginalXfer())) {
-      decode_jpeg2000(joined_fragments(file.raw()), values);
-    } else {
-      decode_with_dcmtk(file.raw(), slice, values);
+void read_frames(const ImageFile& file, int begin, int end,
+                 const std::function<void(int, std::span<const double>)>& take) {
+  about_file(file.path, [&] {
+    if (file.values_in_frame() > 1 << 24)
+      require_memory(20 * file.values_in_frame(), "this frame is too large to open here");
+    Dataset dataset(file.path);
+    if (!dataset.failure().empty()) throw Error(dataset.failure());
+    FrameReader reader(dataset);
+    const std::vector<Lookup> tables = tables_of(dataset.tags());
+    const int spare_bits = file.channels == 3 && tables.empty() ? dataset.tags().integer(DCM_BitsStored) - 8 : 0;
+    thread_local std::vector<double> values;
+    for (int frame = begin; frame < end; ++frame) {
+      const bool ybr = reader.read(frame, values);
+      for (double& value : spare_bits > 0 ? std::span(values) : std::span<double>())
+        value = std::floor(std::ldexp(value, -spare_bits));
+      if (ybr) to_rgb(values);
+      if (!tables.empty()) look_up(tables, values);
+      if (std::ssize(values) != file.values_in_frame()) throw Error("the file changed while it was read");
+      take(frame, values);
     }
+    if (values.size() > 1 << 20) values = std::vector<double>();
   });
-  // The bits above Bits Stored may hold anything.
-  const std::int32_t mask = (1 << slice.bits_stored) - 1, sign = slice.is_signed ? 1 << (slice.bits_stored - 1) : 0;
-  for (std::int32_t& value : values) value = ((value & mask) ^ sign) - sign;
 }
 
 }  // namespace tessera::io

@@ -1,175 +1,156 @@
 #include "io/dicom/stack.hpp"
 
-#include <atomic>
-#include <mutex>
+#include <algorithm>
+#include <map>
 #include <numbers>
 #include <set>
 
 #include "core/base/text.hpp"
-#include "core/cpu/parallel.hpp"
 
 namespace tessera::io {
 namespace {
 
-using Positions = std::vector<std::vector<const Slice*>>;
-
-bool belong_together(const Slice& a, const Slice& b) {
+bool lie_alike(const Slice& a, const Slice& b) {
   const auto near = [](const auto& p, const auto& q) {
     return p && q ? std::abs((*p)[0] / (*q)[0] - 1) + std::abs((*p)[1] / (*q)[1] - 1) < 1e-3 : !p && !q;
   };
-  return a.metadata.series_uid == b.metadata.series_uid && a.series_number == b.series_number && a.position &&
-         b.position && a.columns == b.columns && a.rows == b.rows && a.echo == b.echo && near(a.spacing, b.spacing) &&
+  return a.position.has_value() == b.position.has_value() && a.columns == b.columns && a.rows == b.rows &&
+         near(a.spacing, b.spacing) &&
          length(a.along_row - b.along_row) + length(a.along_column - b.along_column) < 0.01;
 }
 
-Vec3 position_of(const Slice& slice) { return slice.position.value_or(Vec3()); }
-
-Geometry stack_geometry(const Positions& positions, std::vector<std::string>& warnings) {
-  const Slice& first = *positions.front()[0];
-  const auto spacing = first.spacing.value_or(std::array{1.0, 1.0});
-  Geometry geometry{{{first.along_row * spacing[0], first.along_column * spacing[1], first.normal() * first.thickness},
-                     position_of(first)},
-                    first.spacing ? Space::patient : Space::pixels,
-                    {}};
-  if (!first.spacing) warnings.emplace_back("The file gives no pixel size, so distances are in pixels.");
-  if (!first.position) warnings.emplace_back("The file does not give its orientation in the patient.");
-  if (positions.size() == 1) return geometry;
-
-  const Vec3 step = (position_of(*positions.back()[0]) - position_of(first)) * (1 / (std::ssize(positions) - 1.0));
-  const double tilt = std::acos(std::min(1.0, dot(unit(step), first.normal()))) * 180 / std::numbers::pi;
-  // Less than this is the rounding of the positions, and would make exports needlessly sheared.
-  geometry.to_world.axes[2] = tilt > 0.05 ? step : first.normal() * dot(step, first.normal());
-  if (tilt > 0.5) warnings.push_back(text("The slices are tilted by {:.1f} degrees; the shear is kept.", tilt));
-  return geometry;
+auto time_order(const Slice& slice) {
+  return std::tie(slice.acquisition, slice.file->instance_number, slice.trigger_time, slice.file->instance_uid,
+                  slice.file->path, slice.frame);
 }
 
-/// A small integer type if all rescaled values are whole, else float. Whether they fit shows only while reading.
-SampleType likely_type(const Stack& stack) {
-  const auto whole = [](const Slice& s) { return s.slope == 1 && s.intercept == std::round(s.intercept); };
-  const auto plain = [](const Slice& s) { return s.slope == 1 && s.intercept == 0 && !s.is_signed; };
-  if (!std::ranges::all_of(stack, whole)) return SampleType::float32;
-  if (!std::ranges::all_of(stack, plain)) return SampleType::int16;
-  return std::ranges::max(stack, {}, &Slice::bits_stored).bits_stored <= 8 ? SampleType::uint8 : SampleType::uint16;
+Stack by_position(std::vector<Slice> slices) {
+  const auto height = [normal = slices[0].normal()](const Slice& slice) { return dot(slice.origin(), normal); };
+  std::ranges::sort(slices, {}, height);
+  Stack stack;
+  for (Slice& slice : slices) {
+    if (stack.positions.empty() || height(slice) - height(stack.positions.back()[0]) > 1e-3)
+      stack.positions.emplace_back();
+    stack.positions.back().push_back(std::move(slice));
+  }
+  for (auto& repeats : stack.positions) std::ranges::sort(repeats, {}, time_order);
+  return stack;
 }
 
-/// Returns false if a value does not fit the image's type.
-bool decode_into(Image& image, const Positions& positions, Context& context) {
-  const std::int64_t count = std::ssize(positions) * image.frames();
-  std::atomic<bool> fits = true;
-  std::mutex progress;
-  std::int64_t done = 0;
-  with_sample_type(image.type(), [&]<class T>(T) {
-    const auto samples = image.writable<T>();
-    parallel_for(count, 1, [&](std::int64_t index, std::int64_t) {
-      const Slice& slice = *positions[index % positions.size()][index / positions.size()];
-      std::vector<std::int32_t> stored(slice.pixels());
-      read_slice_values(slice, stored);
-      const auto [low, high] = std::ranges::minmax(stored);
-      if (low + slice.intercept < std::numeric_limits<T>::lowest() ||
-          high + slice.intercept > std::numeric_limits<T>::max()) {
-        fits = false;
-        return;
-      }
-      std::ranges::transform(stored, &samples[index * slice.pixels()],
-                             [&](std::int32_t value) { return static_cast<T>(value * slice.slope + slice.intercept); });
-      const std::scoped_lock lock(progress);
-      context.report("Reading slices", static_cast<double>(++done) / static_cast<double>(count));
-    });
-  });
-  return fits;
+/// Takes out the slices that keep the positions from having as many each: the acquisitions that do not cover them all,
+/// or else the later repeats.
+std::vector<Slice> trim_ragged(Stack& stack) {
+  const auto count = [](const auto& repeats) { return repeats.size(); };
+  const auto is_even = [&](const Stack& one) {
+    return count(std::ranges::min(one.positions, {}, count)) == count(std::ranges::max(one.positions, {}, count));
+  };
+  if (stack.is_segmentation() || is_even(stack)) return {};
+  std::map<int, std::set<const void*>> covered;
+  for (const auto& repeats : stack.positions) {
+    for (const Slice& slice : repeats) covered[slice.acquisition].insert(&repeats);
+  }
+  Stack whole = stack;
+  std::vector<Slice> rest;
+  for (auto& repeats : whole.positions) {
+    const auto partial = [&](const Slice& slice) { return covered[slice.acquisition].size() < whole.positions.size(); };
+    std::ranges::copy_if(repeats, std::back_inserter(rest), partial);
+    std::erase_if(repeats, partial);
+  }
+  if (!whole.positions[0].empty() && is_even(whole)) {
+    stack = std::move(whole);
+    return rest;
+  }
+  rest.clear();
+  const std::size_t fewest = count(std::ranges::min(stack.positions, {}, count));
+  for (auto& repeats : stack.positions) {
+    rest.insert(rest.end(), repeats.begin() + static_cast<std::ptrdiff_t>(fewest), repeats.end());
+    repeats.resize(fewest);
+  }
+  return rest;
 }
 
-/// Interpolates slices that lie at `heights` onto as many evenly spaced ones.
-Image evened_out(const Image& uneven, const std::vector<double>& heights) {
-  Image even = uneven;
-  const std::int64_t pixels = uneven.size().stride(2), count = std::ssize(heights);
-  with_sample_type(uneven.type(), [&]<class T>(T) {
-    const T* from = uneven.samples<T>().data();
-    T* to = even.writable<T>().data();
-    parallel_for(count * uneven.frames(), 1, [&](std::int64_t index, std::int64_t) {
-      const std::int64_t z = index % count;
-      const double height = heights.back() * static_cast<double>(z) / static_cast<double>(count - 1);
-      const auto upper = std::upper_bound(heights.begin() + 1, heights.end() - 1, height);
-      const double share = (height - upper[-1]) / (upper[0] - upper[-1]);
-      const T* below = from + (index - z + (upper - heights.begin()) - 1) * pixels;
-      for (std::int64_t i = 0; i < pixels; ++i) {
-        const double value = std::lerp(static_cast<double>(below[i]), static_cast<double>(below[i + pixels]), share);
-        to[index * pixels + i] = static_cast<T>(std::is_integral_v<T> ? std::round(value) : value);
-      }
-    });
-  });
-  return even;
+double tilt_of(Vec3 step, Vec3 normal) {
+  return std::acos(std::min(1.0, dot(unit(step), normal))) * 180 / std::numbers::pi;
 }
 
 }  // namespace
 
+Geometry Stack::geometry() const {
+  const Slice& slice = first();
+  const auto spacing = slice.spacing.value_or(std::array{1.0, 1.0});
+  Geometry result{{{slice.along_row * spacing[0], slice.along_column * spacing[1], slice.normal() * slice.thickness},
+                   slice.origin()},
+                  slice.spacing ? Space::patient : Space::pixels,
+                  {}};
+  result.oriented = slice.position.has_value();
+  if (positions.size() == 1) return result;
+  const Vec3 step = (positions.back()[0].origin() - slice.origin()) * (1.0 / (size().z - 1));
+  // Less than this is the rounding of the positions, and would make exports needlessly sheared.
+  result.to_world.axes[2] = tilt_of(step, slice.normal()) > 0.05 ? step : slice.normal() * dot(step, slice.normal());
+  return result;
+}
+
+bool Stack::is_uneven() const {
+  const double step = height(positions.size() - 1) / std::max(1, size().z - 1);
+  for (int z = 1; z < size().z && !is_segmentation(); ++z) {
+    if (std::abs(height(z) - step * z) > 0.05 * step) return true;
+  }
+  return false;
+}
+
+Metadata Stack::metadata() const {
+  Metadata result = positions[positions.size() / 2][0].file->metadata;
+  const Affine to_world = geometry().to_world, to_index = to_world.inverse();
+  const auto warn = [&](bool needed, std::string words) {
+    if (needed) result.warnings.push_back(std::move(words));
+  };
+  const auto astray = [&](const auto& repeats) {
+    return std::hypot(to_index(repeats[0].origin()).x, to_index(repeats[0].origin()).y) > 1;
+  };
+  const double tilt = tilt_of(to_world.axes[2], first().normal());
+  warn(!first().spacing, "The file gives no pixel size, so distances are in pixels.");
+  warn(!first().position && (result.modality == "CT" || result.modality == "MR"),
+       "The file does not give its orientation in the patient.");
+  warn(tilt > 0.5, text("The slices are tilted by {:.1f} degrees; the shear is kept.", tilt));
+  warn(is_uneven(),
+       text("The slices are unevenly spaced, or some are missing; they were interpolated to every {:.3g} mm.",
+            dot(to_world.axes[2], first().normal())));
+  warn(std::ranges::any_of(positions, astray),
+       "Some slices are shifted sideways against the others; they are shown stacked in line.");
+  warn(ragged,
+       "Some positions occur more often than others in this series, so it was split; check that its frames belong "
+       "together.");
+  return result;
+}
+
 std::vector<Stack> group_into_stacks(std::vector<Slice> slices) {
-  std::vector<Stack> stacks;
-  std::set<std::tuple<std::string, int, double, double, double>> seen;
+  std::map<std::pair<std::string, const void*>, std::vector<std::vector<Slice>>> groups;
+  std::set<std::tuple<std::string, int, int, double, double, double>> seen;
   for (Slice& slice : slices) {
     // Anonymisers sometimes give all slices one UID, so a copy must also lie at the same place.
-    const Vec3 at = position_of(slice);
-    if (!slice.instance_uid.empty() &&
-        !seen.emplace(slice.instance_uid, slice.instance_number, at.x, at.y, at.z).second) {
+    const ImageFile& file = *slice.file;
+    const Vec3 at = slice.origin();
+    if (!file.instance_uid.empty() &&
+        !seen.emplace(file.series + file.instance_uid, file.instance_number, slice.frame, at.x, at.y, at.z).second)
       continue;
+    auto& alike = groups[{file.series, slice.position ? nullptr : &file}];
+    const auto home = std::ranges::find_if(alike, [&](const auto& group) { return lie_alike(group[0], slice); });
+    (home == alike.end() ? alike.emplace_back() : *home).push_back(std::move(slice));
+  }
+  std::vector<Stack> stacks;
+  for (auto& [key, alike] : groups) {
+    for (std::vector<Slice>& rest : alike) {
+      for (bool ragged = false; !rest.empty();) {
+        Stack& stack = stacks.emplace_back(by_position(std::move(rest)));
+        rest = trim_ragged(stack);
+        stack.ragged = ragged = ragged || !rest.empty();
+      }
     }
-    const auto home =
-        std::ranges::find_if(stacks, [&](const Stack& stack) { return belong_together(stack[0], slice); });
-    (home == stacks.end() ? stacks.emplace_back() : *home).push_back(std::move(slice));
   }
+  std::ranges::stable_sort(stacks, {}, [](const Stack& stack) {
+    return std::tuple_cat(std::tie(stack.first().file->series), time_order(stack.first()));
+  });
   return stacks;
-}
-
-Positions by_position(const Stack& stack) {
-  const auto height = [normal = stack[0].normal()](const Slice* slice) { return dot(position_of(*slice), normal); };
-  std::vector<const Slice*> sorted;
-  for (const Slice& slice : stack) sorted.push_back(&slice);
-  std::ranges::sort(sorted, {}, height);
-  Positions positions;
-  for (const Slice* slice : sorted) {
-    if (positions.empty() || height(slice) - height(positions.back()[0]) > 1e-3) positions.emplace_back();
-    positions.back().push_back(slice);
-  }
-  for (auto& repeats : positions) {
-    std::ranges::sort(repeats, {},
-                      [](const Slice* s) { return std::tie(s->acquisition, s->instance_number, s->path); });
-  }
-  return positions;
-}
-
-Image read_stack(const Stack& stack, Context& context) {
-  for (const Slice& slice : stack) {
-    if (!slice.unsupported.empty()) throw FileError(slice.path, slice.unsupported);
-  }
-  const Positions positions = by_position(stack);
-  const std::size_t frames = positions[0].size();
-  if (!std::ranges::all_of(positions, [&](const auto& repeats) { return repeats.size() == frames; })) {
-    throw Error("the series is incomplete: some slice positions occur more often than others");
-  }
-  const Slice& first = *positions[0][0];
-  Metadata metadata = positions[positions.size() / 2][0]->metadata;
-  const Geometry geometry = stack_geometry(positions, metadata.warnings);
-  const Extent size{first.columns, first.rows, static_cast<int>(positions.size())};
-  Image image(likely_type(stack), size, geometry, 1, static_cast<int>(frames));
-  if (!decode_into(image, positions, context)) {
-    image = Image(SampleType::float32, size, geometry, 1, image.frames());
-    decode_into(image, positions, context);
-  }
-
-  std::vector<double> heights;
-  double error = 0;
-  const double step = dot(geometry.to_world.axes[2], first.normal());
-  for (const auto& repeats : positions) {
-    heights.push_back(dot(position_of(*repeats[0]) - position_of(first), first.normal()));
-    error = std::max(error, std::abs(heights.back() - step * static_cast<double>(heights.size() - 1)));
-  }
-  if (error > 0.05 * step) {
-    image = evened_out(image, heights);
-    metadata.warnings.push_back(
-        text("The slices are unevenly spaced, or some are missing; they were interpolated to every {:.3g} mm.", step));
-  }
-  image.metadata() = std::move(metadata);
-  return image;
 }
 
 }  // namespace tessera::io

@@ -79,7 +79,7 @@ std::string task_report(const Task& task, const Request& request, const Outcome&
 void ImageReport::add(const NamedImage& named) {
   const Image& image = named.image;
   const Metadata& metadata = image.metadata();
-  const Summary summary = summarise(image);
+  const Summary summary = metadata.as_stored ? *metadata.as_stored : summarise(image);
   const auto figure = [&](double value) { return summary.valid_voxels > 0 ? Json(value) : Json(); };
   Json json{{"name", named.name},
             {"size", {image.size().x, image.size().y, image.size().z}},
@@ -91,6 +91,8 @@ void ImageReport::add(const NamedImage& named) {
             {"max", figure(summary.max)},
             {"mean", figure(summary.mean)}};
   if (metadata.frame_ms > 0) json["frame_ms"] = metadata.frame_ms;
+  if (!metadata.frame_times.empty()) json["frame_times_ms"] = metadata.frame_times;
+  if (!metadata.date.empty()) json["date"] = metadata.date;
   if (!metadata.modality.empty()) json["modality"] = metadata.modality;
   if (!metadata.series_uid.empty()) json["series_uid"] = metadata.series_uid;
   if (!metadata.patient_name.empty()) json["patient_name"] = metadata.patient_name;
@@ -111,7 +113,7 @@ void ImageReport::add(const NamedImage& named) {
 std::string ImageReport::json() const {
   Json images = Json::array();
   for (const std::string& object : objects_) images.push_back(Json::parse(object));
-  return dump({{"images", images}}) + "\n";
+  return dump({{"images", images}, {"skipped", skipped}}) + "\n";
 }
 
 std::string ImageReport::plain() const {
@@ -129,6 +131,7 @@ std::string ImageReport::plain() const {
       if (!values.empty()) lines += text("{:<13}{}\n", key, values);
     }
   }
+  for (const std::string& file : skipped) lines += text("{:<13} {}\n", "skipped", dump(file));
   return lines;
 }
 

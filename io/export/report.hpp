@@ -10,6 +10,8 @@ std::string task_report(const Task& task, const Request& request, const Outcome&
 /// Collects descriptions of images without holding on to them.
 class ImageReport {
  public:
+  std::vector<std::string> skipped;
+
   void add(const NamedImage& named);
 
   /// {"images": [...]}

@@ -23,7 +23,9 @@ int main(int argc, char** argv) try {
 
   const GpuStatus card = catalogue().gpu();
   std::cout << text("CPU: {}\nGPU: {}\n", processor_name(), card.available ? card.name : "skipped, " + card.reason);
-  for (const auto cases : {bench::bcfcm_cases, bench::region_cases, bench::multires_cases}) cases(bench);
+  for (const auto cases :
+       {bench::bcfcm_cases, bench::region_cases, bench::multires_cases, bench::fluid_cases, bench::soundspeed_cases})
+    cases(bench);
   if (!json.empty()) io::write_file(json, {bench.json()});
 } catch (const std::exception& error) {
   std::cerr << "tessera-bench: " << error.what() << '\n';

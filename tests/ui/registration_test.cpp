@@ -30,4 +30,16 @@ TEST_CASE_METHOD(User, "register a follow-up, compare it by eye, and carry its l
   CHECK(dice(exported(), 3, pair.truth, 3) > dice(pair.partner_truth, 3, pair.truth, 3) + 0.2);
 }
 
+TEST_CASE_METHOD(User, "the pair sample is registered, and its deformed grid is drawn", "[picture]") {
+  click("Brain pair");
+  settle();
+  run_task();
+  choose("compare", "Checkerboard");
+  const QImage plain = view().grab().toImage();
+  model().change_display(model().document.layers().back().id, [](Display& display) { display.visible = true; });
+  settle();
+  screenshot("pair");
+  CHECK(view().grab().toImage() != plain);
+}
+
 }  // namespace tessera::test

@@ -58,4 +58,14 @@ TEST_CASE_METHOD(User, "an undeclared collar is taken out, and comes back with u
   CHECK_THAT(words_in("readout"), ContainsSubstring("Value 0"));
 }
 
+TEST_CASE_METHOD(User, "the landscape sample is segmented at seven scales", "[picture]") {
+  click("Landscape");
+  settle();
+  run_task();
+  for (int step = 0; step < 3; ++step) QTest::keyClick(&find("regions slider"), Qt::Key_Right);
+  click_on({900, 500, 0});
+  screenshot("landscape");
+  CHECK(find<QSlider>("regions slider").maximum() == 6);
+}
+
 }  // namespace tessera::test

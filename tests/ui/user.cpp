@@ -123,7 +123,7 @@ QColor User::colour_at(Voxel voxel) {
 void User::screenshot(const QString& name) {
   if (!qEnvironmentVariableIsSet("TESSERA_SCREENSHOTS")) return;
   const auto* volume = dynamic_cast<ui::VolumeView*>(window.findChild<QWidget*>("3D"));
-  wait_until([&] { return volume->up_to_date(); });
+  wait_until([&] { return volume->isHidden() || volume->up_to_date(); });
   REQUIRE(window.grab().save(qEnvironmentVariable("TESSERA_SCREENSHOTS") + "/" + name + ".png"));
 }
 

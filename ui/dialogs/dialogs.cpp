@@ -52,6 +52,13 @@ void ask_for_bands(QWidget* window, const std::vector<std::string>& bands,
            });
 }
 
+void show_lines(QWidget* window, const QString& title, const QStringList& lines) {
+  auto* list = new QListWidget;
+  list->setObjectName("lines");
+  list->addItems(lines);
+  ask_with(window, title, {list}, {}).resize(820, 420);
+}
+
 void ask_for_number(QWidget* window, const QString& title, const QString& question,
                     const std::function<void(double)>& chosen) {
   auto* box = new NumberBox(-1e15, 1e15, question, [](double) {});

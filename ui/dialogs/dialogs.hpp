@@ -6,6 +6,7 @@
 #include <functional>
 #include <string>
 #include <vector>
+#include "io/open.hpp"
 
 namespace tessera::ui {
 
@@ -16,6 +17,12 @@ QDialog& ask_with(QWidget* window, const QString& title, std::initializer_list<Q
 /// `chosen` gets band numbers, counted from 1, in the order that the user has given them.
 void ask_for_bands(QWidget* window, const std::vector<std::string>& bands,
                    const std::function<void(std::vector<std::string>)>& chosen);
+
+void ask_for_series(QWidget* window, const std::vector<io::Found>& found,
+                    const std::function<void(const io::Found&)>& chosen);
+
+void show_tags(QWidget* window, const Provenance& provenance);
+void show_lines(QWidget* window, const QString& title, const QStringList& lines);
 
 void ask_for_number(QWidget* window, const QString& title, const QString& question,
                     const std::function<void(double)>& chosen);

@@ -13,7 +13,7 @@ Toolbox::Toolbox(Model& model, Editing& editing) : model_(model) {
   for (const auto make : {crosshair_tool, contrast_tool, seed_tool}) tools_.push_back(make(model));
   tools_.push_back(select_tool(model, editing));
   for (const bool erases : {false, true}) tools_.push_back(brush_tool(model, editing, erases));
-  tools_.push_back(area_tool(model));
+  for (const auto make : {area_tool, ruler_tool}) tools_.push_back(make(model));
 }
 
 void Toolbox::add_to(QToolBar& bar) {

@@ -1,0 +1,73 @@
+#include "io/dicom/describe.hpp"
+
+#include <dcmtk/dcmiod/cielabutil.h>
+
+#include "core/base/text.hpp"
+
+namespace tessera::io {
+
+void describe_ultrasound(Tags tags, Metadata& metadata) {
+  constexpr int centimetres = 3;
+  const int columns = tags.integer(DCM_Columns), rows = tags.integer(DCM_Rows),
+            frames = tags.integer(DCM_NumberOfFrames, 1);
+  bool overhangs = false;
+  for (const Tags region : tags.items(DCM_SequenceOfUltrasoundRegions)) {
+    const auto step = [&](const DcmTagKey& unit, const DcmTagKey& delta) {
+      return region.integer(unit) == centimetres ? 10 * std::abs(region.number(delta).value_or(0)) : 0;
+    };
+    const auto span = [&](const DcmTagKey& first, const DcmTagKey& last) {
+      return Interval{1.0 * region.integer(first), region.integer(last) + 1.0};
+    };
+    const Calibration one{{span(DCM_RegionLocationMinX0, DCM_RegionLocationMaxX1),
+                           span(DCM_RegionLocationMinY0, DCM_RegionLocationMaxY1)},
+                          step(DCM_PhysicalUnitsXDirection, DCM_PhysicalDeltaX),
+                          step(DCM_PhysicalUnitsYDirection, DCM_PhysicalDeltaY)};
+    if (one.across == 0 || one.down == 0) continue;
+    metadata.calibrations.push_back(one);
+    overhangs = overhangs || one.pixels.x.high > columns + 2 || one.pixels.y.high > rows + 2;
+  }
+  if (overhangs)
+    metadata.warnings.emplace_back(
+        "A calibrated region reaches beyond the image, which may have been resized; distances may be wrong.");
+  if (!metadata.calibrations.empty() && metadata.calibrations[0].across * columns > 600) {
+    metadata.warnings.push_back(text("The calibration makes the image {:.0f} cm wide; distances may be wrong.",
+                                     metadata.calibrations[0].across * columns / 10));
+  }
+  if (frames < 2) return;
+  const double rate = tags.number(DCM_CineRate).value_or(tags.number(DCM_RecommendedDisplayFrameRate).value_or(0));
+  metadata.frame_ms = std::max(0.0, tags.number(DCM_FrameTime).value_or(rate > 0 ? 1000 / rate : 0));
+  if (!tags.number(DCM_FrameTimeVector, frames - 1)) return;
+  metadata.frame_times = {0};
+  for (int i = 1; i < frames; ++i)
+    metadata.frame_times.push_back(metadata.frame_times.back() +
+                                   std::abs(tags.number(DCM_FrameTimeVector, i).value_or(0)));
+  metadata.frame_ms = metadata.frame_times.back() / (frames - 1);
+}
+
+void describe_segments(Tags tags, Metadata& metadata) {
+  for (const Tags segment : tags.items(DCM_SegmentSequence)) {
+    const auto lab = segment.vector(DCM_RecommendedDisplayCIELabValue);
+    metadata.segments.push_back({static_cast<std::uint16_t>(segment.integer(DCM_SegmentNumber)),
+                                 segment.utf8(DCM_SegmentLabel), lab ? std::optional(colour_of(*lab)) : std::nullopt});
+  }
+  metadata.segmented_series = tags[DCM_ReferencedSeriesSequence].text(DCM_SeriesInstanceUID);
+}
+
+std::array<std::uint16_t, 3> lab_of(std::uint32_t colour) {
+  Vec3 lab;
+  IODCIELabUtil::rgb2DicomLab(lab.x, lab.y, lab.z, (colour >> 16 & 255) / 255.0, (colour >> 8 & 255) / 255.0,
+                              (colour & 255) / 255.0);
+  const auto word = [](double value) { return static_cast<std::uint16_t>(std::clamp(std::lround(value), 0L, 65535L)); };
+  return {word(lab.x), word(lab.y), word(lab.z)};
+}
+
+std::uint32_t colour_of(Vec3 lab) {
+  Vec3 rgb;
+  IODCIELabUtil::dicomLab2RGB(rgb.x, rgb.y, rgb.z, lab.x, lab.y, lab.z);
+  const auto byte = [](double value) {
+    return static_cast<std::uint32_t>(std::clamp(std::lround(255 * value), 0L, 255L));
+  };
+  return byte(rgb.x) << 16 | byte(rgb.y) << 8 | byte(rgb.z);
+}
+
+}  // namespace tessera::io

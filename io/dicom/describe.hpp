@@ -1,0 +1,23 @@
+#pragma once
+
+// The parts of reading a header that only some kinds of file need.
+
+#include "io/dicom/dataset.hpp"
+#include "io/dicom/slice.hpp"
+
+namespace tessera::io {
+
+/// The tiles of a Siemens mosaic, each at its own position.
+std::vector<Slice> unpack_mosaic(Tags tags, const Slice& whole);
+
+/// Reads the ultrasound regions that are in centimetres on both axes, and the times of a cine's frames.
+void describe_ultrasound(Tags tags, Metadata& metadata);
+
+/// Reads the names and colours of a segmentation, and which series it is of.
+void describe_segments(Tags tags, Metadata& metadata);
+
+/// DICOM's scaled CIELab for 0xRRGGBB, and back.
+std::array<std::uint16_t, 3> lab_of(std::uint32_t colour);
+std::uint32_t colour_of(Vec3 lab);
+
+}  // namespace tessera::io

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <algorithm>
+#include "io/dicom/dataset.hpp"
+
+namespace tessera::io {
+
+/// A palette channel or a modality table. Values beyond its ends get the end's entry.
+class Lookup {
+ public:
+  /// Reads `data`, or else expands `segments`. `is_signed` is that of the pixels.
+  Lookup(Tags tags, const DcmTagKey& descriptor, const DcmTagKey& data, const DcmTagKey& segments, bool is_signed);
+
+  int operator()(double value) const {
+    return entries_[static_cast<int>(std::clamp(value - first_, 0.0, static_cast<double>(entries_.size() - 1)))];
+  }
+  /// Keeps the high byte of 16-bit entries.
+  void narrow();
+
+ private:
+  std::vector<std::uint16_t> entries_;
+  int first_ = 0;
+};
+
+}  // namespace tessera::io

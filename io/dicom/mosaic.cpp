@@ -1,0 +1,70 @@
+#include <charconv>
+#include <cstring>
+
+#include "io/dicom/describe.hpp"
+
+namespace tessera::io {
+namespace {
+
+/// The numbers of one entry of the Siemens CSA image header, in its "SV10" form.
+std::vector<double> csa_numbers(Tags tags, std::string_view wanted) {
+  Uint8* data = nullptr;
+  DcmElement* element = nullptr;
+  for (Uint16 block = 0x10; block < 0x20 && !element; ++block) {
+    if (tags.text({0x0029, block}) == "SIEMENS CSA HEADER")
+      element = tags.element({0x0029, static_cast<Uint16>(block << 8 | 0x10)});
+  }
+  if (!element || element->getUint8Array(data).bad() || !data) return {};
+  const std::string_view bytes(reinterpret_cast<const char*>(data), element->getLength());
+  const auto word = [&](std::size_t at) {
+    std::uint32_t value = 0;
+    std::memcpy(&value, &bytes[at], sizeof value);
+    return std::size_t{value};
+  };
+  constexpr std::size_t entry_bytes = 84, item_bytes = 16;
+  for (std::size_t at = 16; bytes.starts_with("SV10") && at + entry_bytes <= bytes.size();) {
+    const std::string_view name = bytes.substr(at, 64);
+    std::vector<double> numbers;
+    std::size_t items = word(at + 76);
+    for (at += entry_bytes; items > 0 && at + item_bytes <= bytes.size(); --items) {
+      const std::string_view value = bytes.substr(at + item_bytes, word(at + 4));
+      if (double number = 0; std::from_chars(value.begin(), value.end(), number).ec == std::errc())
+        numbers.push_back(number);
+      at += item_bytes + (word(at + 4) + 3) / 4 * 4;
+    }
+    if (name.substr(0, name.find('\0')) == wanted) return numbers;
+  }
+  return {};
+}
+
+}  // namespace
+
+std::vector<Slice> unpack_mosaic(Tags tags, const Slice& whole) {
+  const std::vector<double> count = csa_numbers(tags, "NumberOfImagesInMosaic"),
+                            normal = csa_numbers(tags, "SliceNormalVector");
+  if (count.empty() || !(count[0] >= 1 && count[0] <= std::min(whole.columns * 1.0 * whole.rows, 4096.0)) ||
+      normal.size() < 3 || !whole.position || !whole.spacing) {
+    throw Error(
+        "this Siemens mosaic has lost the private header that says how its slices lie; export it again with private "
+        "tags kept");
+  }
+  const int side = static_cast<int>(std::ceil(std::sqrt(count[0])));
+  Slice tile = whole;
+  tile.columns = whole.columns / side;
+  tile.rows = whole.rows / side;
+  if (tile.columns == 0 || tile.rows == 0) throw Error("the mosaic is too small for its number of slices");
+  // The stated position is that of the whole mosaic, were it centred on the first slice.
+  const Vec3 first = *whole.position + whole.along_row * ((*whole.spacing)[0] * (whole.columns - tile.columns) / 2) +
+                     whole.along_column * ((*whole.spacing)[1] * (whole.rows - tile.rows) / 2);
+  const double step = std::copysign(whole.stated_step > 0 ? whole.stated_step : whole.thickness,
+                                    dot(whole.normal(), {normal[0], normal[1], normal[2]}));
+  std::vector<Slice> tiles;
+  for (int i = 0; i < count[0]; ++i) {
+    tile.corner = {i % side * tile.columns, i / side * tile.rows, 0};
+    tile.position = first + whole.normal() * (i * step);
+    tiles.push_back(tile);
+  }
+  return tiles;
+}
+
+}  // namespace tessera::io

@@ -1,0 +1,82 @@
+#include <algorithm>
+#include <map>
+
+#include "core/cpu/memory.hpp"
+#include "io/dicom/stack.hpp"
+
+namespace tessera::io {
+namespace {
+
+/// Empty frames are left out of a file, so the grid's step is the stated one if that fits, or else the smallest gap.
+/// If neither does, the series was uneven, and there is nothing.
+std::optional<double> step_of(const Stack& stack) {
+  double smallest = INFINITY;
+  for (int z = 1; z < stack.size().z; ++z) smallest = std::min(smallest, stack.height(z) - stack.height(z - 1));
+  const double span = stack.height(stack.size().z - 1);
+  for (const double rough :
+       {stack.first().stated_step, stack.first().thickness > smallest / 1.5 ? 0 : stack.first().thickness, smallest}) {
+    const double step = span / std::round(span / rough);
+    bool fits = rough > 0 && std::abs(step / rough - 1) < 0.02 && span / step < 100'000;
+    for (int z = 1; fits && z < stack.size().z; ++z)
+      fits = std::abs(std::remainder(stack.height(z), step)) < 0.1 * step;
+    if (fits) return step;
+  }
+  return {};
+}
+
+/// For each slice of the grid, the position that fills it, or -1.
+std::vector<int> positions_for(const Stack& stack) {
+  const int count = stack.size().z;
+  if (count == 1) return {0};
+  const double span = stack.height(count - 1);
+  if (const auto step = step_of(stack)) {
+    std::vector<int> filling(std::lround(span / *step) + 1, -1);
+    for (int z = 0; z < count; ++z) filling[std::lround(stack.height(z) / *step)] = z;
+    return filling;
+  }
+  std::vector<int> filling;
+  for (int slice = 0, z = 0; slice < count; ++slice) {
+    while (z + 1 < count && stack.height(z) + stack.height(z + 1) < 2 * span * slice / (count - 1)) ++z;
+    filling.push_back(z);
+  }
+  return filling;
+}
+
+}  // namespace
+
+Image read_segmentation(const Stack& stack, Context& context) {
+  const ImageFile& file = *stack.first().file;
+  const std::vector<int> filling = positions_for(stack);
+  const Extent size{file.columns, file.rows, static_cast<int>(filling.size())};
+  Geometry geometry = stack.geometry();
+  if (size.z > 1) geometry.to_world.axes[2] = geometry.to_world.axes[2] * ((stack.size().z - 1.0) / (size.z - 1));
+  require_memory(2 * size.count(), "the segmentation is too large to open here");
+  Image labels = Image::zeros(SampleType::uint16, size, geometry);
+  const auto voxels = labels.writable<std::uint16_t>();
+  std::multimap<int, std::pair<const Slice*, int>> places;
+  for (int z = 0; z < size.z; ++z) {
+    for (const Slice& slice : filling[z] < 0 ? std::span<const Slice>() : stack.positions[filling[z]])
+      places.emplace(slice.frame, std::pair(&slice, z));
+  }
+  bool overlaps = false;
+  read_frames(file, 0, file.frames, [&](int frame, std::span<const double> values) {
+    context.report("Reading segments", 1.0 * frame / file.frames);
+    for (auto [place, end] = places.equal_range(frame); place != end; ++place) {
+      const auto [slice, z] = place->second;
+      for (std::int64_t i = 0; i < size.stride(2); ++i) {
+        if (values[i] * slice->slope < 0.5) continue;
+        // In a label map no frame names a segment, and the values are the labels.
+        const auto label =
+            static_cast<std::uint16_t>(slice->segment > 0 ? slice->segment : std::clamp(values[i], 1.0, 65535.0));
+        std::uint16_t& voxel = voxels[z * size.stride(2) + i];
+        overlaps = overlaps || (voxel != 0 && voxel != label);
+        voxel = std::max(voxel, label);
+      }
+    }
+  });
+  if (overlaps)
+    labels.metadata().warnings.emplace_back("Some segments overlap; there the one with the highest number is shown.");
+  return labels;
+}
+
+}  // namespace tessera::io

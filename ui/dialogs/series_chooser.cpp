@@ -1,0 +1,73 @@
+#include <QHeaderView>
+#include <QTreeWidget>
+
+#include "core/view/slice_renderer.hpp"
+#include "ui/dialogs/dialogs.hpp"
+#include "ui/jobs.hpp"
+#include "ui/widgets/controls.hpp"
+
+namespace tessera::ui {
+namespace {
+
+constexpr int thumbnail_side = 64;
+
+QStringList as_list(const std::vector<std::string>& lines) {
+  QStringList list;
+  for (const std::string& line : lines) list << qt(line);
+  return list;
+}
+
+/// Fills the pictures in as they arrive, for as long as the list is there.
+void draw_thumbnails(QTreeWidget* list, const std::vector<io::Found>& found) {
+  auto* jobs = new Jobs;
+  jobs->setParent(list);
+  for (int row = 0; row < std::ssize(found); ++row) {
+    if (!found[row].read_middle) continue;
+    jobs->start([list, row, read = found[row].read_middle](Context& context) {
+      Layer layer{.name = {}, .image = read(context)};
+      prepare_layer(layer, layer.image);
+      const Viewport viewport =
+          SlicePlane(layer.image, Orientation::axial).fit(0, 2 * thumbnail_side, 2 * thumbnail_side);
+      return [=, picture = as_qimage(render_slice({&layer}, viewport)).copy()] {
+        list->topLevelItem(row)->setIcon(0, QPixmap::fromImage(picture));
+      };
+    });
+  }
+}
+
+}  // namespace
+
+void ask_for_series(QWidget* window, const std::vector<io::Found>& found,
+                    const std::function<void(const io::Found&)>& chosen) {
+  auto* list = new QTreeWidget;
+  list->setObjectName("series");
+  list->setRootIsDecorated(false);
+  list->setIconSize({thumbnail_side, thumbnail_side});
+  list->setSelectionMode(QAbstractItemView::ExtendedSelection);
+  list->setHeaderLabels({"", "Patient", "Date", "Modality", "Description", "Size", "Warnings"});
+  for (const io::Found& one : found) {
+    const Metadata& about = one.about;
+    const QString warnings = as_list(about.warnings).join('\n');
+    auto* item = new QTreeWidgetItem(
+        list, {"", qt(about.patient_name), qt(about.date), qt(about.modality), qt(one.name), qt(one.size), warnings});
+    item->setSizeHint(0, {thumbnail_side + 12, thumbnail_side + 4});
+    item->setToolTip(6, tooltip(warnings));
+  }
+  list->header()->resizeSections(QHeaderView::ResizeToContents);
+  list->setCurrentItem(list->topLevelItem(0));
+  draw_thumbnails(list, found);
+
+  const QStringList skipped = found[0].skipped ? as_list(*found[0].skipped) : QStringList();
+  QPushButton* why =
+      make_button(QString("Files skipped: %1...").arg(skipped.size()), "Show each file that is in no image, and why.",
+                  [=] { show_lines(list, "Skipped files", skipped); });
+  QDialog& dialog = ask_with(window, "Choose images", {list, make_row({why, nullptr})}, [=] {
+    for (QTreeWidgetItem* item : list->selectedItems()) chosen(found[list->indexOfTopLevelItem(item)]);
+  });
+  why->setVisible(!skipped.isEmpty());
+  why->setAutoDefault(false);
+  QObject::connect(list, &QTreeWidget::itemDoubleClicked, &dialog, &QDialog::accept);
+  dialog.resize(1000, 560);
+}
+
+}  // namespace tessera::ui
