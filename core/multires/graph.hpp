@@ -171,7 +171,7 @@ struct Graph {
     links[edge.high] = edge.low;
   }
 
-  TESSERA_HD bool touched(const Edge& edge) const { return changed(links[edge.low]) | changed(links[edge.high]); }
+  TESSERA_HD bool touched(const Edge& edge) const { return changed(edge.low) + changed(edge.high) > 0; }
 
   /// Marks a touched edge as stale, or as gone if it lies inside a segment or another edge takes over its length.
   template <class Shared>
@@ -223,7 +223,8 @@ struct Graph {
   }
 
  private:
-  TESSERA_HD bool changed(std::uint32_t link) const { return (link < standing) | (link == (standing | round)); }
+  /// 1 or 0, without a branch.
+  TESSERA_HD int changed(std::uint32_t id) const { return (links[id] < standing) | (links[id] == (standing | round)); }
 
   TESSERA_HD bool proposed(const Edge& edge, Key limit, std::uint32_t& turn) const {
     const Key key = edge.key();

@@ -13,7 +13,32 @@ namespace {
 
 using Numbers = std::vector<double>;
 
-std::vector<Parameter> parameters() {
+std::vector<Parameter> scoring_parameters() {
+  using enum ParameterType;
+  return {
+      {.name = "reference",
+       .title = "Reference",
+       .help = "Polygons or labels of true objects, to score the segments against.",
+       .type = label_layer,
+       .advanced = true},
+      {.name = "reference-size",
+       .title = "Smallest reference",
+       .help = "Smaller reference objects are not scored.",
+       .type = integer,
+       .default_value = 100,
+       .unit = "px",
+       .minimum = 1,
+       .advanced = true},
+      {.name = "fit",
+       .title = "Fit the reference",
+       .help = "Search for the scale, shape and compactness that match the reference best.",
+       .type = flag,
+       .default_value = false,
+       .advanced = true},
+  };
+}
+
+std::vector<Parameter> merging_parameters() {
   using enum ParameterType;
   return {
       {.name = "scale",
@@ -79,25 +104,6 @@ std::vector<Parameter> parameters() {
        .type = choice,
        .default_value = "outline",
        .choices = {"outline", "ellipse"},
-       .advanced = true},
-      {.name = "reference",
-       .title = "Reference",
-       .help = "Polygons or labels of true objects, to score the segments against.",
-       .type = label_layer,
-       .advanced = true},
-      {.name = "reference-size",
-       .title = "Smallest reference",
-       .help = "Smaller reference objects are not scored.",
-       .type = integer,
-       .default_value = 100,
-       .unit = "px",
-       .minimum = 1,
-       .advanced = true},
-      {.name = "fit",
-       .title = "Fit the reference",
-       .help = "Search for the scale, shape and compactness that match the reference best.",
-       .type = flag,
-       .default_value = false,
        .advanced = true},
   };
 }
@@ -206,11 +212,13 @@ TaskResult run(const Request& request, BackendFactory backend, Context& context)
 }  // namespace
 
 Task task(BackendFactory gpu_backend) {
+  std::vector<Parameter> parameters = merging_parameters();
+  std::ranges::copy(scoring_parameters(), std::back_inserter(parameters));
   return {.name = "multires",
           .title = "Multiresolution segmentation",
           .help = "Grows objects of even colour and compact form from the pixels of a scene, at one scale or several.",
           .inputs = {"input"},
-          .parameters = parameters(),
+          .parameters = parameters,
           .metric = "Segments left after each round",
           .objection =
               [](const Image& image) { return image.size().z > 1 ? "it needs a 2D image, and this is a volume" : ""; },

@@ -54,7 +54,11 @@ std::string doubt_about_frames(const Image& frames, const std::vector<Texture>& 
       std::ranges::count_if(textures, [&](const Texture& texture) { return texture.brightest + 1 >= white; });
   if (10 * reaching < 9 * std::ssize(textures) || textures.size() < 5) return {};
   // One gain that clips leaves many white pixels in a frame; a gain set by each frame's maximum leaves very few.
-  const auto whites = std::ranges::count(frames.samples<std::uint8_t>(), white);
+  const std::string_view pixels(reinterpret_cast<const char*>(frames.bytes().data()), frames.bytes().size());
+  int whites = 0;
+  for (auto at = pixels.find(static_cast<char>(white));
+       at != std::string_view::npos && whites < 10 * std::ssize(textures); at = pixels.find(pixels[at], at + 1))
+    ++whites;
   return whites < 10 * std::ssize(textures) ? "every frame seems to have its own gain, which hides the focus" : "";
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 Blur gaussian_blur(double sigma_voxels) {
   Blur blur;
-  blur.radius = static_cast<int>(3 * sigma_voxels + 0.5);
+  blur.radius = static_cast<int>(std::lround(3 * sigma_voxels));
   double total = 1;
   const auto bell = [&](int distance) { return std::exp(-0.5 * std::pow(distance / sigma_voxels, 2)); };
   for (int i = 1; i <= blur.radius; ++i) total += 2 * bell(i);

@@ -20,6 +20,6 @@ std::vector<BandSource> bands_in(const std::string& file, bool expand_palette);
 std::vector<BandSource> choose_bands(const std::vector<BandSource>& all, const std::vector<std::string>& wanted);
 
 /// Reads bands onto the grid of the finest of them. A pixel has data if a band's mask accepts it and no band is NaN.
-Image read_bands(const std::vector<BandSource>& bands, Context& context);
+Image read_bands(const std::vector<BandSource>& sources, Context& context);
 
 }  // namespace tessera::io::gdal

@@ -7,7 +7,10 @@ namespace tessera::bench {
 
 void soundspeed_cases(Bench& bench) {
   bench.add("soundspeed/texture", [&] {
-    const Image frames = mirrored_to(bench.input("sim_a_sweep").frame(0), {256, 512, 31}).slices_as_frames();
+    const Image sweep = bench.input("sim_a_sweep");
+    Image stacked(sweep.type(), {sweep.size().x, sweep.size().y, sweep.frames()});
+    std::ranges::copy(sweep.bytes(), stacked.writable_bytes().begin());
+    const Image frames = mirrored_to(stacked, {256, 512, 31}).slices_as_frames();
     const Value speeds =
         parse_value({.name = {}, .title = {}, .help = {}, .type = ParameterType::numbers}, "1400:1700:10");
     bench.time("soundspeed", {{{"", frames}}, {{"speeds", speeds}, {"roi", Rectangle{{0, 256}, {0, 512}}}}}, true);

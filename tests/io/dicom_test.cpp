@@ -1,6 +1,9 @@
 #include <cpl_conv.h>
+#include <catch2/generators/catch_generators.hpp>
 #include "core/image/measure.hpp"
 #include "tests/io/dicom_files.hpp"
+#include "tests/io/files.hpp"
+#include "tests/support/images.hpp"
 
 namespace tessera::test {
 

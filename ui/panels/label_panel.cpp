@@ -12,6 +12,8 @@ namespace tessera::ui {
 LabelPanel::LabelPanel(Model& model, const std::function<void()>& export_table, const QList<QAction*>& actions)
     : model_(model), rows_(new LabelRows(model, this)), table_(new QTableView), title_(make_label({}, "heading")) {
   table_->setObjectName("labels");
+  table_->setTextElideMode(Qt::ElideMiddle);
+  table_->setWordWrap(false);
   table_->setModel(rows_);
   table_->setFont(QFont(font().family(), font().pointSize() - 1));
   table_->setShowGrid(false);

@@ -72,6 +72,7 @@ void ParameterForm::add_row(QFormLayout& form, const Parameter& parameter, Model
   if (!parameter.group.empty() || (parameter.optional() && row.editor.show)) {
     title = row.used = make_check(qt(parameter.title), {}, [this, index](bool on) { use(index, on); });
     row.used->setChecked(!std::holds_alternative<std::monostate>(parameter.suggestion));
+    if (!row.editor.wide) title->setMinimumHeight(row.editor.widget->sizeHint().height());
   } else {
     title = make_label(qt(parameter.title));
   }

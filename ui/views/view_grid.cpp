@@ -46,7 +46,8 @@ void ViewGrid::arrange() {
   for (QWidget* view : std::array<QWidget*, 4>{slices_[0], slices_[1], slices_[2], volume_}) {
     view->setVisible(!only || view == only);
   }
-  for (const int i : {0, 1}) grid_->setRowStretch(i, only ? 0 : 1);
+  grid_->setRowStretch(0, !only || only == slices_[0] || only == volume_ ? 1 : 0);
+  grid_->setRowStretch(1, !only || only == slices_[1] || only == slices_[2] ? 1 : 0);
   grid_->setColumnStretch(0, !only || only == slices_[0] || only == slices_[1] ? 1 : 0);
   grid_->setColumnStretch(1, !only || only == slices_[2] || only == volume_ ? 1 : 0);
   grid_->setColumnStretch(2, paired ? 1 : 0);

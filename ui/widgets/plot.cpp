@@ -20,7 +20,9 @@ double share_of(double value, Interval range, bool logarithmic) {
   return (value - range.low) / (range.high - range.low);
 }
 
-QString plotted_number(double value) { return QString::number(value, 'g', std::abs(value) >= 1000 ? 9 : 4); }
+QString plotted_number(double value) {
+  return std::abs(value) >= 1000 ? QString::number(value, 'f', 0) : QString::number(value, 'g', 4);
+}
 
 }  // namespace
 
