@@ -104,6 +104,7 @@ std::vector<Found> find_any(const Path& path, Context& context, const OpenOption
   if (fs::file_size(path) == 0) throw Error("the file is empty");
   if (has_ending(path, "dicomdir") || path.filename().string().starts_with("MTD_MSI"))
     return find_in_folder(fs::absolute(path).parent_path(), context, options);
+  if (has_ending(path, ".tessera")) throw Error("this is saved work; open it in the window");
   if (has_dicom_marker(path)) return find_series(path, context);
   if (has_ending(path, ".zip")) return find_in_zip(path, context, options);
   const std::string name = name_of(path);

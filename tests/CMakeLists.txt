@@ -29,6 +29,7 @@ add_test_program(tessera-method-tests FOLDERS core cuda reference LIBRARIES Catc
 add_test_program(tessera-file-tests FOLDERS io app
   LIBRARIES tessera_io Catch2::Catch2WithMain DCMTK::dcmdata DCMTK::dcmjpeg DCMTK::dcmjpls GDAL::GDAL HighFive::HighFive nlohmann_json::nlohmann_json)
 add_dependencies(tessera-file-tests tessera-cli)
+target_compile_definitions(tessera-file-tests PRIVATE TESSERA_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 add_test_program(tessera-window-tests FOLDERS ui LIBRARIES tessera_ui Qt6::Test DCMTK::dcmdata GDAL::GDAL)
 
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)

@@ -1,6 +1,6 @@
 find_package(Qt6 REQUIRED COMPONENTS Widgets)
 set(vtk_modules CommonCore CommonDataModel CommonTransforms FiltersCore FiltersGeneral FiltersSources RenderingCore
-  RenderingOpenGL2)
+  RenderingOpenGL2 RenderingVolume RenderingVolumeOpenGL2)
 find_package(VTK REQUIRED COMPONENTS ${vtk_modules})
 list(TRANSFORM vtk_modules PREPEND VTK::)
 

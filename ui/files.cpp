@@ -7,7 +7,7 @@
 #include "core/image/crop.hpp"
 #include "core/image/resample.hpp"
 #include "io/export/save.hpp"
-#include "io/export/statistics.hpp"
+
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -15,25 +15,18 @@ namespace tessera::ui {
 namespace {
 
 const QStringList image_filters{"All files (*)",
+                                "Saved work (*.tessera)",
                                 "NIfTI (*.nii *.nii.gz *.hdr)",
                                 "DICOM (*.dcm *.ima DICOMDIR)",
                                 "Rasters (*.tif *.tiff *.jp2 *.png *.jpg *.vrt *.zip MTD_MSI*.xml)",
                                 "Channel data (*.uff *.hdf5 *.h5)",
                                 "Polygons (*.gpkg *.geojson *.shp)"};
 
-io::Path path_of(const QString& path) { return QFile::encodeName(path).toStdString(); }
-
-const QString table_filter = "Table of labels (*.csv)";
-
-/// The formats that suit a layer, the most likely first.
-QStringList export_filters(const Layer& layer, const Layer& source) {
-  const bool flat = layer.image.size().z == 1;
-  QStringList filters{"NIfTI (*.nii.gz)", "NIfTI, not compressed (*.nii)"}, for_maps;
-  if (flat && layer.is_labels()) for_maps << "GeoPackage (*.gpkg)" << "GeoJSON (*.geojson)" << "Shapefile (*.shp)";
-  if (flat) for_maps << "GeoTIFF (*.tif)";
-  filters = source.image.metadata().raster ? for_maps + filters : filters + for_maps;
-  if (layer.is_labels()) filters << table_filter;
-  return filters << "Picture (*.png)";
+std::vector<std::string> flags_for(const io::OpenOptions& options) {
+  std::vector<std::string> flags;
+  for (const io::Path& file : options.stack) flags.insert(flags.end(), {"--stack", file});
+  for (const std::string& band : options.bands) flags.insert(flags.end(), {"--bands", band});
+  return flags;
 }
 
 /// "NIfTI (*.nii.gz)" gives "nii.gz".
@@ -98,12 +91,15 @@ void Files::ask_for_no_data() {
                  [this](double value) {
                    jobs_.start([this, value, layer = *model_.source()](Context& context) mutable {
                      layer.image = with_no_data(layer.image, value);
+                     if (!layer.origin.empty())
+                       layer.origin.insert(layer.origin.end(), {"--nodata", list_text({value})});
                      prepare_layer(layer, layer.image, context.stop);
                      return [this, layer] {
                        if (!model_.document.find(layer.id)) return;
                        const Document::Gesture gesture(model_.document, "No data");
                        model_.document.set({}, layer.id, &Layer::image, layer.image);
                        model_.document.set({}, layer.id, &Layer::pyramid, layer.pyramid);
+                       model_.document.set({}, layer.id, &Layer::origin, layer.origin);
                        model_.document.set({}, layer.id, &Layer::display, layer.display);
                      };
                    });
@@ -117,23 +113,32 @@ void Files::ask_to_add_labels() {
 }
 
 void Files::open(const QString& path, const io::OpenOptions& options) {
+  if (path.endsWith(".tessera", Qt::CaseInsensitive)) return work_wanted(path);
   jobs_.start([this, path, options](Context& context) -> Jobs::Delivery {
     context.report("Opening", 0);
     if (io::holds_only_polygons(path_of(path))) return [=, this] { add_labels(path); };
     const auto found = io::find_images(path_of(path), context, options);
-    if (found.size() == 1) return reading(found[0], path, context);
+    if (found.size() == 1) return reading(found[0], path, flags_for(options), context);
     return [=, this] {
-      ask_for_series(window_, found, [=, this](const io::Found& one) {
-        jobs_.start([=, this](Context& later) { return reading(one, path, later); });
+      ask_for_series(window_, found, model_.anonymous, [=, this](int index) {
+        const io::Found& one = found[index];
+        const bool own_uid =
+            !one.series_uid.empty() && std::ranges::count(found, one.series_uid, &io::Found::series_uid) == 1;
+        jobs_.start([=, this](Context& later) {
+          return reading(one, path,
+                         {own_uid ? "--series" : "--image", own_uid ? one.series_uid : std::to_string(index + 1)},
+                         later);
+        });
       });
     };
   });
 }
 
-Jobs::Delivery Files::reading(const io::Found& found, const QString& path, Context& context) {
+Jobs::Delivery Files::reading(const io::Found& found, const QString& path, std::vector<std::string> flags,
+                              Context& context) {
   NamedImage opened{found.name, found.read(context)};
   if (!opened.image.metadata().segments.empty()) return [=, this] { place_segments(opened, path); };
-  const Jobs::Delivery add = adding(std::move(opened), path);
+  const Jobs::Delivery add = adding(std::move(opened), path, {}, std::move(flags));
   return [this, add, skipped = found.skipped] {
     add();
     if (skipped) skipped_ = *skipped;
@@ -190,8 +195,13 @@ void Files::open_sample(const Sample& sample) {
   });
 }
 
-Jobs::Delivery Files::adding(NamedImage opened, const QString& path, std::vector<Seed> seeds) {
-  Layer layer{.name = std::move(opened.name), .image = std::move(opened.image), .seeds = std::move(seeds)};
+Jobs::Delivery Files::adding(NamedImage opened, const QString& path, std::vector<Seed> seeds,
+                             std::vector<std::string> flags) {
+  if (!path.isEmpty()) flags.insert(flags.begin(), std::filesystem::absolute(path_of(path)));
+  Layer layer{.name = std::move(opened.name),
+              .image = std::move(opened.image),
+              .seeds = std::move(seeds),
+              .origin = std::move(flags)};
   prepare_layer(layer, layer.image);
   return [this, layer, path] {
     model_.make_current(model_.document.add(layer));
@@ -200,11 +210,15 @@ Jobs::Delivery Files::adding(NamedImage opened, const QString& path, std::vector
       model_.said(Severity::warning, qt(layer.name + ": " + warning));
     if (path.isEmpty()) return;
     opened_paths_.push_back(path_of(path));
-    QStringList paths = QStringList(QFileInfo(path).absoluteFilePath()) + recent();
-    paths.removeDuplicates();
-    QSettings().setValue("recent", paths.mid(0, 8));
-    recent_changed();
+    remember(path);
   };
+}
+
+void Files::remember(const QString& path) {
+  QStringList paths = QStringList(QFileInfo(path).absoluteFilePath()) + recent();
+  paths.removeDuplicates();
+  QSettings().setValue("recent", paths.mid(0, 8));
+  recent_changed();
 }
 
 void Files::add_labels(const QString& path) {
@@ -224,8 +238,8 @@ void Files::add_labels(const QString& path, const std::function<NamedImage(const
                 .image = io::about_file(file, [&] { return on_grid_of(image, as_labels(opened.image)); }),
                 .display = {.opacity = 0.45},
                 .source = source};
-    for (const auto& [label, name, colour] : opened.image.metadata().segments)
-      layer.styles[label] = {name, colour.value_or(default_colour(label))};
+    layer.styles = styles_of(opened.image.metadata());
+    layer.origin = {file};
     prepare_layer(layer, image, context.stop);
     if (layer.sums->size() == 1) throw io::FileError(file, "none of its labels lies in the image on show");
     return [this, layer, file] {
@@ -235,38 +249,15 @@ void Files::add_labels(const QString& path, const std::function<NamedImage(const
   });
 }
 
-void Files::ask_to_export(const Layer* layer, bool as_table) {
-  if (!layer) return;
-  QStringList filters = export_filters(*layer, *model_.source());
-  if (as_table) filters.move(filters.indexOf(table_filter), 0);
-  ask_to_save(qt(layer->name), filters, [this, id = layer->id](const QString& path) { export_layer(id, path); });
-}
-
-void Files::ask_to_export(const Curve& curve) {
-  ask_to_save(qt(curve.key), {"Table (*.csv)"}, [=, this](const QString& path) {
-    write(path, [=](const io::Path& file, Context&) { io::write_curve(curve, file); });
-  });
-}
-
-void Files::ask_to_save(const QString& name, const QStringList& filters,
-                        const std::function<void(const QString&)>& chosen) {
-  QFileDialog& dialog = ask("Export " + name, filters, chosen);
+QFileDialog& Files::ask_to_save(const QString& title, const QString& name, const QStringList& filters,
+                                const std::function<void(const QString&)>& chosen) {
+  QFileDialog& dialog = ask(title, filters, chosen);
   dialog.setAcceptMode(QFileDialog::AcceptSave);
   dialog.setDefaultSuffix(ending_of(filters[0]));
   dialog.selectFile(name.toLower().replace(QRegularExpression("[^\\p{L}\\d]+"), "_"));
   connect(&dialog, &QFileDialog::filterSelected, this,
           [&dialog](const QString& filter) { dialog.setDefaultSuffix(ending_of(filter)); });
-}
-
-void Files::export_layer(LayerId id, const QString& path) {
-  const Layer* layer = model_.document.find(id);
-  if (!layer) return;
-  const Layer* source = layer->source != 0 ? model_.document.find(layer->source) : layer;
-  const Layer* assigned = layer->kind == LayerKind::regions ? model_.document.assigned(source->id) : nullptr;
-  write(path, [copy = *layer, by_hand = assigned ? std::optional(*assigned) : std::nullopt,
-               intensities = source->shown_frame()](const io::Path& file, Context& context) {
-    io::save_layer(by_hand ? with_hand_merges(copy, *by_hand) : copy, intensities, file, context.stop);
-  });
+  return dialog;
 }
 
 void Files::write(const QString& path, std::function<void(const io::Path&, Context&)> write) {

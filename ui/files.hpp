@@ -2,6 +2,7 @@
 
 #include <QFileDialog>
 
+#include <QFile>
 #include "core/samples/phantom.hpp"
 #include "core/task/task.hpp"
 #include "io/open.hpp"
@@ -10,13 +11,18 @@
 
 namespace tessera::ui {
 
-/// Opening and exporting: the dialogs, and the jobs that do the work.
+inline io::Path path_of(const QString& path) { return QFile::encodeName(path).toStdString(); }
+
+/// Opening and writing files: the dialogs, and the jobs that do the work.
 class Files : public QObject {
  public:
   Files(Model& model, QWidget* window);
 
   Signal<> recent_changed;
+  /// A .tessera file is to be opened.
+  Signal<QString> work_wanted;
   static QStringList recent();
+  void remember(const QString& path);
 
   void ask_to_open();
   void ask_to_open_folder();
@@ -30,22 +36,22 @@ class Files : public QObject {
   void ask_to_add_labels();
   void add_labels(const QString& path);
 
-  void ask_to_export(const Layer* layer, bool as_table);
-  void ask_to_export(const Curve& curve);
-  void export_layer(LayerId id, const QString& path);
+  QFileDialog& ask_to_save(const QString& title, const QString& name, const QStringList& filters,
+                           const std::function<void(const QString&)>& chosen);
+  /// Runs `write` as a job, unless the path is that of an opened file.
+  void write(const QString& path, std::function<void(const io::Path&, Context&)> write);
 
   Jobs& jobs() { return jobs_; }
 
  private:
   QFileDialog& ask(const QString& title, const QStringList& filters, const std::function<void(const QString&)>& chosen);
-  void ask_to_save(const QString& name, const QStringList& filters, const std::function<void(const QString&)>& chosen);
-  /// Runs `write` as a job, unless the path is that of an opened file.
-  void write(const QString& path, std::function<void(const io::Path&, Context&)> write);
-  Jobs::Delivery reading(const io::Found& found, const QString& path, Context& context);
+  /// `flags` choose it among the images at `path`, as the command line would.
+  Jobs::Delivery reading(const io::Found& found, const QString& path, std::vector<std::string> flags, Context& context);
   /// Lays a DICOM segmentation over its series, which is opened first if it lies beside it.
   void place_segments(const NamedImage& segments, const QString& path);
   void add_labels(const QString& path, const std::function<NamedImage(const Image&, Context&)>& read);
-  Jobs::Delivery adding(NamedImage opened, const QString& path, std::vector<Seed> seeds = {});
+  Jobs::Delivery adding(NamedImage opened, const QString& path, std::vector<Seed> seeds = {},
+                        std::vector<std::string> flags = {});
 
   Model& model_;
   QWidget* window_;

@@ -9,11 +9,17 @@
 #include <QStackedWidget>
 #include <QStatusBar>
 
+#include <QCloseEvent>
+#include <QScreen>
+#include <QSettings>
+#include <QTabBar>
+#include <QTabWidget>
 #include "core/base/version.hpp"
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/panels/label_panel.hpp"
 #include "ui/panels/layer_panel.hpp"
 #include "ui/panels/readout.hpp"
+#include "ui/panels/records.hpp"
 #include "ui/panels/task_panel.hpp"
 #include "ui/theme.hpp"
 #include "ui/transfers.hpp"
@@ -48,21 +54,24 @@ MainWindow::MainWindow(const Catalogue& catalogue)
       tools_(model_, editing_),
       files_(model_, this),
       views_(new ViewGrid(model_, tools_)),
-      tasks_(new TaskPanel(catalogue, model_, tools_)) {
+      tasks_(new TaskPanel(catalogue, model_, tools_)),
+      exports_(model_, files_, views_),
+      saving_(model_, files_, this) {
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
-  resize(1500, 920);
+  resize(QSize(1500, 920).boundedTo(screen()->availableSize()));
   QToolBar& bar = *addToolBar("Tools");
   bar.setMovable(false);
   bar.setIconSize({20, 20});
   bar.setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   add_file_menu(bar);
   add_edit_menu(bar);
-  add_other_menus();
   bar.addSeparator();
   tools_.add_to(bar);
+  add_view_menu();
+  add_other_menus();
   fill_status_bar();
-  tasks_->curve_wanted.listen(this, [this](const Curve& curve) { files_.ask_to_export(curve); });
+  tasks_->curve_wanted.listen(this, [this](const Curve& curve) { exports_.ask(curve); });
 
   auto* pages = new QStackedWidget;
   pages->addWidget(new Welcome(catalogue, files_, [this](const Sample& sample) { open_sample(sample); }));
@@ -70,9 +79,34 @@ MainWindow::MainWindow(const Catalogue& catalogue)
   setCentralWidget(stacked({new Banner(model_), pages}, pages));
   model_.changed.listen(this, [this, pages] {
     pages->setCurrentIndex(model_.source() ? 1 : 0);
-    setWindowTitle(model_.source() ? qt(model_.source()->name) + " - Tessera" : "Tessera");
+    show_title();
   });
+  saving_.saved.listen(this, [this] { show_title(); });
+  const QSettings settings;
+  restoreGeometry(settings.value("window/geometry").toByteArray());
+  for (QSplitter* splitter : findChildren<QSplitter*>())
+    splitter->restoreState(settings.value("window/" + splitter->objectName()).toByteArray());
+  views_->set_arrangement(settings.value("window/arrangement").toInt());
   model_.changed();
+}
+
+void MainWindow::show_title() {
+  setWindowTitle(model_.source()
+                     ? qt(model_.source()->name) + (saving_.has_unsaved_work() ? " (not saved)" : "") + " - Tessera"
+                     : "Tessera");
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  if (saving_.has_unsaved_work()) {
+    event->ignore();
+    return saving_.ask_before_closing([this] { QTimer::singleShot(0, this, &QWidget::close); });
+  }
+  QSettings settings;
+  settings.setValue("window/geometry", saveGeometry());
+  settings.setValue("window/arrangement", views_->arrangement());
+  for (const QSplitter* splitter : centralWidget()->findChildren<QSplitter*>()) {
+    if (splitter->isVisible()) settings.setValue("window/" + splitter->objectName(), splitter->saveState());
+  }
 }
 
 MainWindow::~MainWindow() {
@@ -106,8 +140,10 @@ void MainWindow::add_file_menu(QToolBar& bar) {
   needs_image(menu.addAction("Add &labels or polygons...", [this] { files_.ask_to_add_labels(); }));
   menu.addAction("Skipped f&iles...", [this] { files_.show_skipped(); });
   menu.addSeparator();
-  layer_actions_ << needs_image(menu.addAction(icon("export"), "&Export layer...", QKeySequence("Ctrl+E"),
-                                               [this] { files_.ask_to_export(model_.current(), false); }));
+  needs_image(menu.addAction("Sa&ve the work", QKeySequence::Save, [this] { saving_.save(); }));
+  needs_image(menu.addAction("Save the work &as...", QKeySequence("Ctrl+Shift+S"), [this] { saving_.save_as(); }));
+  layer_actions_ << needs_image(
+      menu.addAction(icon("export"), "&Export...", QKeySequence("Ctrl+E"), [this] { exports_.ask(model_.current()); }));
   add_icon_button(bar, layer_actions_.last());
   layer_actions_ << needs_image(
       menu.addAction("&Close layer", QKeySequence("Ctrl+W"), [this] { model_.document.remove(model_.current()->id); }));
@@ -140,20 +176,40 @@ void MainWindow::add_edit_menu(QToolBar& bar) {
   needs_image(menu.addAction("Set the no-&data value...", [this] { files_.ask_for_no_data(); }));
 }
 
-void MainWindow::add_other_menus() {
+void MainWindow::add_view_menu() {
   QMenu& view = *menuBar()->addMenu("&View");
   needs_image(view.addAction("&Fit to the views", QKeySequence("F"), [this] { views_->fit(); }));
   QAction* tags = view.addAction("DICOM &tags...", QKeySequence("Ctrl+T"),
                                  [this] { show_tags(this, *model_.source()->image.metadata().provenance); });
-  model_.changed.listen(
-      tags, [this, tags] { tags->setEnabled(model_.source() && model_.source()->image.metadata().provenance); });
+  model_.changed.listen(tags, [this, tags] {
+    tags->setEnabled(!model_.anonymous && model_.source() && model_.source()->image.metadata().provenance);
+  });
   layer_actions_ << tags;
+  QAction* hide = view.addAction("&Hide the patient's identity", QKeySequence("Ctrl+H"), [this](bool on) {
+    QSettings().setValue("anonymous", model_.anonymous = on);
+    model_.changed();
+    model_.redraw();
+  });
+  hide->setCheckable(true);
+  hide->setChecked(model_.anonymous = QSettings().value("anonymous").toBool());
+  view.addSeparator();
+  for (int i = 0; const char* title : {"F&our views", "&Axial", "&Coronal", "&Sagittal", "&3D"}) {
+    needs_image(
+        view.addAction(title, QKeySequence(QString("Ctrl+%1").arg(i)), [this, i] { views_->set_arrangement(i); }));
+    ++i;
+  }
+}
+
+void MainWindow::add_other_menus() {
+  menuBar()->addMenu("T&ools")->addActions(tools_.actions());
   QMenu& task = *menuBar()->addMenu("&Task");
   needs_image(task.addAction("&Run", QKeySequence("Ctrl+R"), [this] { tasks_->run(); }));
   const QList<QAction*> transfers = transfer_actions(model_, files_.jobs(), this);
   task.addActions(transfers);
   layer_actions_ << transfers;
-  menuBar()->addMenu("&Help")->addAction("&About Tessera", [this] {
+  QMenu& help = *menuBar()->addMenu("&Help");
+  help.addAction("&Shortcuts", QKeySequence("F1"), [this] { show_shortcuts(this); });
+  help.addAction("&About Tessera", [this] {
     QMessageBox::about(this, "About Tessera",
                        QString("Tessera %1\n\nFor research. It is not a medical device.").arg(version()));
   });
@@ -162,8 +218,18 @@ void MainWindow::add_other_menus() {
 QWidget* MainWindow::make_work_area() {
   auto* left = new QSplitter(Qt::Vertical);
   left->addWidget(new LayerPanel(model_, layer_actions_));
-  left->addWidget(new LabelPanel(model_, [this] { files_.ask_to_export(model_.labels(), true); }, editing_.actions()));
-  left->setSizes({330, 520});
+  auto* tabs = new QTabWidget;
+  tabs->setDocumentMode(true);
+  tabs->tabBar()->setDrawBase(false);
+  tabs->addTab(new LabelPanel(
+                   model_, [this] { exports_.ask(model_.labels(), Exports::First::label_table); }, editing_.actions()),
+               "Labels");
+  tabs->addTab(make_measurement_list(model_, [this] { exports_.ask(model_.source(), Exports::First::measurements); }),
+               "Measurements");
+  tabs->addTab(make_history_list(model_), "History");
+  left->addWidget(tabs);
+  left->setObjectName("left");
+  left->setSizes({400, 450});
   auto* right = new QScrollArea;
   right->setWidget(tasks_);
   right->setWidgetResizable(true);
@@ -171,6 +237,7 @@ QWidget* MainWindow::make_work_area() {
   right->setMinimumWidth(330);
 
   auto* area = new QSplitter;
+  area->setObjectName("across");
   area->addWidget(left);
   area->addWidget(stacked({views_, new TimeBar(model_), new RegionsBar(model_)}, views_));
   area->addWidget(right);

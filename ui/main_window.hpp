@@ -3,7 +3,9 @@
 #include <QMainWindow>
 
 #include "core/task/catalogue.hpp"
+#include "ui/exports.hpp"
 #include "ui/files.hpp"
+#include "ui/saving.hpp"
 #include "ui/tools/toolbox.hpp"
 
 namespace tessera::ui {
@@ -19,18 +21,22 @@ class MainWindow : public QMainWindow {
 
   Model& model() { return model_; }
   Files& files() { return files_; }
+  const Saving& saving() const { return saving_; }
   /// Whether a file or a task is being worked on.
   bool busy();
 
  protected:
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
+  void closeEvent(QCloseEvent* event) override;
 
  private:
   QAction* needs_image(QAction* action);
   void add_file_menu(QToolBar& bar);
   void add_edit_menu(QToolBar& bar);
+  void add_view_menu();
   void add_other_menus();
+  void show_title();
   QWidget* make_work_area();
   void fill_status_bar();
   void open_sample(const Sample& sample);
@@ -42,6 +48,8 @@ class MainWindow : public QMainWindow {
   Files files_;
   ViewGrid* views_;
   TaskPanel* tasks_;
+  Exports exports_;
+  Saving saving_;
   QList<QAction*> layer_actions_;
 };
 

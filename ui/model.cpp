@@ -15,6 +15,21 @@ Model::Model() {
   };
 }
 
+Workspace Model::workspace() const { return {document.layers(), viewing_, runs, current() ? current()->id : 0}; }
+
+void Model::add(Workspace workspace) {
+  const Document::Gesture gesture(document, "Open saved work");
+  std::map<LayerId, LayerId> ids;
+  for (Layer& layer : workspace.layers) {
+    const LayerId saved = layer.id;
+    layer.source = ids[layer.source];
+    ids[saved] = document.add(std::move(layer));
+    viewing_[ids[saved]] = workspace.viewing[saved];
+  }
+  runs.insert(runs.end(), workspace.runs.begin(), workspace.runs.end());
+  make_current(ids[workspace.current]);
+}
+
 const Layer* Model::current() const {
   // When the current layer goes, its image takes over, or else the one opened last.
   const Layer* layer = document.find(current_);
@@ -58,8 +73,9 @@ const Layer* Model::labels() const {
 Voxel Model::cursor() const {
   if (!source()) return {};
   const Extent size = source()->image.size();
-  const auto found = cursors_.find(source_id());
-  return found != cursors_.end() ? found->second : Voxel{size.x / 2, size.y / 2, size.z / 2};
+  const auto found = viewing_.find(source_id());
+  return (found != viewing_.end() ? found->second.cursor : std::nullopt)
+      .value_or(Voxel{size.x / 2, size.y / 2, size.z / 2});
 }
 
 Vec3 Model::cursor_world() const {
@@ -69,7 +85,7 @@ Vec3 Model::cursor_world() const {
 void Model::move_cursor(Voxel to) {
   if (!source()) return;
   for (int axis = 0; axis < 3; ++axis) to[axis] = std::clamp(to[axis], 0, source()->image.size()[axis] - 1);
-  cursors_[source_id()] = to;
+  viewing_[source_id()].cursor = to;
   redraw();
 }
 

@@ -3,6 +3,7 @@
 #include <QTimer>
 
 #include "core/document/document.hpp"
+#include "core/document/workspace.hpp"
 #include "core/view/slice_renderer.hpp"
 #include "ui/signal.hpp"
 
@@ -16,6 +17,12 @@ class Model : public QObject {
   Model();
 
   Document document;
+  std::vector<PastRun> runs;
+
+  /// A copy of all that is saved.
+  Workspace workspace() const;
+  /// Adds saved work to what is open.
+  void add(Workspace workspace);
 
   /// The document or the current layer has changed. Changes in one turn of the event loop are told once.
   Signal<> changed;
@@ -43,6 +50,11 @@ class Model : public QObject {
   Vec3 cursor_world() const;
   void move_cursor(Voxel to);
 
+  Camera& camera(Orientation orientation) { return viewing_[source_id()].cameras[static_cast<int>(orientation)]; }
+
+  /// Whether the patient's identity is kept off the screen and out of reports.
+  bool anonymous = false;
+
   /// The pixels of the source that the view across its stored slices shows.
   std::optional<Rectangle> area_in_view() const;
   void set_slice_viewport(const Viewport& viewport) { slice_viewport_ = viewport; }
@@ -62,7 +74,7 @@ class Model : public QObject {
 
   LayerId current_ = 0;
   mutable LayerId last_source_ = 0;
-  std::map<LayerId, Voxel> cursors_;
+  std::map<LayerId, Viewing> viewing_;
   Viewport slice_viewport_;
   Highlight highlight_;
   std::optional<Layer> preview_;

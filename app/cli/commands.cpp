@@ -104,17 +104,22 @@ void convert(const std::string& input, const std::string& output, const io::Open
   io::protect_inputs(output, {input, reference});
   io::OpenOptions options = opening;
   options.as_labels = io::is_for_labels(output);
-  Layer layer{.name = input, .image = open_input(input, context, options).image};
-  Image intensities = layer.image;
+  // With a reference, the flags that choose a series or a frame choose among its images.
+  const io::OpenOptions of_reference{.series = opening.series, .image = opening.image, .frame = opening.frame};
+  const bool second = !reference.empty() && !std::filesystem::is_directory(input);
+  if (second)
+    options = {
+        .bands = opening.bands, .stack = opening.stack, .no_data = opening.no_data, .as_labels = options.as_labels};
+  const NamedImage opened = io::open_image(input, context, options);
+  warn(opened.image.metadata().warnings);
+  Layer layer{.name = opened.name, .image = opened.image, .styles = styles_of(opened.image.metadata())};
+  Image intensities = reference.empty()
+                          ? layer.image
+                          : open_input(reference, context, second ? of_reference : io::OpenOptions()).image.frame(0);
   if (options.as_labels) {
     layer.kind = LayerKind::labels;
-    layer.image = io::about_file(input, [&] { return as_labels(layer.image); });
-    if (reference.empty()) {
-      intensities.set_validity(Image::zeros(SampleType::uint8, layer.image.size()));
-    } else {
-      intensities = open_input(reference, context).image.frame(0);
-      layer.image = on_grid_of(intensities, layer.image);
-    }
+    layer.image = on_grid_of(intensities, io::about_file(input, [&] { return as_labels(layer.image); }));
+    if (reference.empty()) intensities.set_validity(Image::zeros(SampleType::uint8, layer.image.size()));
   } else {
     prepare_layer(layer, intensities);
   }

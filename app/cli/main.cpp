@@ -110,11 +110,16 @@ int run(int argc, char** argv) {
 
   CLI::App& rewrite = *app.add_subcommand("convert", "Writes an image in another format.");
   rewrite.add_option("input", input, "An image file, a folder or a zip")->required()->type_name("");
-  rewrite.add_option("output", output, ".nii, .nii.gz, .tif, .png, .raw; for labels also .csv, .gpkg, .geojson, .shp")
+  rewrite
+      .add_option("output", output,
+                  ".nii, .nii.gz, .tif, .png, .raw, or FOLDER/ for DICOM; for labels also .dcm, .stl, .csv, .gpkg, "
+                  ".geojson, .shp")
       ->required()
       ->type_name("");
   add_opening_flags(rewrite, opening);
-  rewrite.add_option("--reference", reference, "The image that labels belong to")->type_name("IMAGE");
+  rewrite
+      .add_option("--reference", reference, "The image that labels belong to, or the series that DICOM is derived from")
+      ->type_name("IMAGE");
   rewrite.callback([&] { convert(input, output, opening, reference, context); });
 
   for (const Task& task : catalogue().tasks) add_task(app, task, context);

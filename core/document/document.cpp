@@ -117,6 +117,7 @@ void Document::close_step() {
   if (open_.commands.empty()) return;
   done_.push_back(std::exchange(open_, {}));
   undone_.clear();
+  ++edits_;
   while (done_.size() > 1 && history_size() > history_bytes_) done_.pop_front();
   notify();
 }
@@ -137,6 +138,7 @@ void Document::undo() {
   for (const auto& command : std::views::reverse(done_.back().commands)) command->toggle(layers_);
   undone_.push_back(std::move(done_.back()));
   done_.pop_back();
+  ++edits_;
   notify();
 }
 
@@ -145,6 +147,7 @@ void Document::redo() {
   for (const auto& command : undone_.back().commands) command->toggle(layers_);
   done_.push_back(std::move(undone_.back()));
   undone_.pop_back();
+  ++edits_;
   notify();
 }
 

@@ -60,6 +60,8 @@ class Document {
   void undo();
   void redo();
   std::size_t history_size() const;
+  /// Counts every edit, undo and redo.
+  std::uint64_t edits() const { return edits_; }
 
  private:
   struct Step {
@@ -75,6 +77,7 @@ class Document {
   std::deque<Step> done_, undone_;
   Step open_;
   int gestures_ = 0;
+  std::uint64_t edits_ = 0;
   std::size_t history_bytes_;
 };
 

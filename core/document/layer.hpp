@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/image/measure.hpp"
 #include "core/labels/hierarchy.hpp"
 #include "core/labels/label_style.hpp"
 #include "core/labels/label_sums.hpp"
@@ -82,8 +83,10 @@ struct Layer {
   LayerId source = 0;  ///< The opened image that it belongs to; 0 for such an image itself.
   std::string task{};  ///< The task that made it.
 
-  std::vector<Seed> seeds{};        ///< Opened images only.
-  std::optional<Rectangle> area{};  ///< Opened images only: the part that the user has drawn, in pixels.
+  std::vector<Seed> seeds{};                ///< Opened images only.
+  std::optional<Rectangle> area{};          ///< Opened images only: the part that the user has drawn, in pixels.
+  std::vector<Measurement> measurements{};  ///< Opened images only.
+  std::vector<std::string> origin{};        ///< The file that it was read from, and the flags that choose it there.
   std::shared_ptr<const std::vector<Image>> pyramid{};  ///< A large 2D image, halved again and again.
   LabelStyles styles{};
   std::shared_ptr<const std::vector<LabelSums>> sums{};  ///< Of the labels in `image`.

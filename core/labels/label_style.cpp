@@ -16,6 +16,13 @@ Colour default_colour(Label label) {
   return static_cast<Colour>(((bits & 0x7F7F7F) + 0x505050) | 0xF0U << (bits >> 32) % 3 * 8);
 }
 
+LabelStyles styles_of(const Metadata& metadata) {
+  LabelStyles styles;
+  for (const auto& [label, name, colour] : metadata.segments)
+    styles[label] = {name, colour.value_or(default_colour(label))};
+  return styles;
+}
+
 LabelStyle style_of(const LabelStyles& styles, Label label, const char* noun) {
   const auto found = styles.find(label);
   return found != styles.end() ? found->second : LabelStyle{text("{} {}", noun, label), default_colour(label)};

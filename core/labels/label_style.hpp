@@ -25,6 +25,9 @@ using LabelStyles = std::map<Label, LabelStyle>;
 /// Distinct for the first dozen labels, and scattered after that.
 Colour default_colour(Label label);
 
+/// The names and colours that a segmentation's file gives.
+LabelStyles styles_of(const Metadata& metadata);
+
 /// The style in `styles`, or else "`noun` 7" in the default colour.
 LabelStyle style_of(const LabelStyles& styles, Label label, const char* noun = "Label");
 

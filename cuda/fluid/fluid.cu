@@ -46,7 +46,8 @@ __global__ void __launch_bounds__(wide_block)
       if (amount != 0) atomicAdd(own + place, amount);
     });
   }
-  if ((squares = warp_sum(squares)) > 0 && lane() == 0) add(counts + table_size, squares);
+  squares = warp_sum(squares);
+  if (squares > 0 && lane() == 0) add(counts + table_size, squares);
   __syncthreads();
   for (int i = static_cast<int>(threadIdx.x); i < table_size; i += wide_block) {
     if (own[i] != 0) add(counts + i, own[i]);
@@ -137,7 +138,7 @@ class GpuLoops {
     const auto blocks = std::min<std::int64_t>(
         {card().multiprocessors, ceil_div<std::int64_t>(system.force.size.count(), solver_block), solver_block});
     double2* sums = partial_sums_.data();
-    void* arguments[] = {&system, &sums};
+    void* arguments[] = {&system, static_cast<void*>(&sums)};
     check(cudaLaunchCooperativeKernel(solve_kernel, blocks, solver_block, arguments, 0, card().stream));
   }
 

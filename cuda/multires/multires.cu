@@ -39,7 +39,9 @@ __global__ void each_edge_kernel(const __grid_constant__ Graph graph, std::int64
   int sum = 0;
   for (U32 i = lane(), length = graph.strip_lengths[strip]; i < length; i += warp_size)
     sum += body(graph, static_cast<U32>(strip * strip_edges + i));
-  if (total && (sum = warp_sum(sum)) > 0 && lane() == 0) add(total, sum);
+  if (!total) return;
+  sum = warp_sum(sum);
+  if (sum > 0 && lane() == 0) add(total, sum);
 }
 
 template <class Body>

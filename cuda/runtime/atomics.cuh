@@ -20,7 +20,8 @@ __device__ __forceinline__ void lower(U32* place, U32 value) {
   if (value < load_fresh(place)) atomicMin(place, value);
 }
 __device__ __forceinline__ void lower(U64* place, U64 value) {
-  if (value < load_fresh(place)) atomicMin(reinterpret_cast<unsigned long long*>(place), value);
+  auto* word = reinterpret_cast<unsigned long long*>(place);
+  if (value < load_fresh(word)) atomicMin(word, value);
 }
 __device__ __forceinline__ void raise(U32* place, U32 value) {
   if (value > load_fresh(place)) atomicMax(place, value);

@@ -31,6 +31,7 @@ __global__ void beamform_kernel(const __grid_constant__ Beamformer former) {
   if (thread_index() >= former.size.count()) return;
   const Voxel turned = Extent{former.size.z, former.size.x, former.size.y}.voxel(thread_index()),
               at{turned.y, turned.z, turned.x};
+  constexpr int unrolled = Waves > 0 ? Waves : 4;
   const int waves = Waves > 0 ? Waves : former.waves;
   const Arrival* __restrict__ arrivals = former.arrivals + at.z * waves;
   const auto x = static_cast<float>(at.x), last = static_cast<float>(former.pieces - 1);
@@ -42,7 +43,7 @@ __global__ void beamform_kernel(const __grid_constant__ Beamformer former) {
   for (int left = former.end_element(at) - former.first_element(at); left > 0; --left, aside -= 2) {
     const float square = fmaf(aside, aside, depth * depth), back = square * rsqrtf(square) * per_distance;
     Complex channel;
-#pragma unroll(Waves > 0 ? Waves : 4)
+#pragma unroll unrolled
     for (int wave = 0; wave < waves; ++wave, line += former.pieces) {
       const float time = fminf(fmaxf(arrivals[wave].at(x, depth) + back, 0), last);
       // Adding 2^23 leaves the whole part in the low bits, without the slow conversions.

@@ -4,9 +4,11 @@
 #include "core/cpu/parallel.hpp"
 #include "core/view/slice_renderer.hpp"
 #include "io/atomic_file.hpp"
+#include "io/dicom/derived.hpp"
 #include "io/export/png.hpp"
 #include "io/export/report.hpp"
 #include "io/export/statistics.hpp"
+#include "io/export/stl.hpp"
 #include "io/nifti/nifti.hpp"
 #include "io/raster/raster.hpp"
 #include "io/raw/raw.hpp"
@@ -38,7 +40,9 @@ bool ends_in_any(const Path& path, std::span<const char* const> endings) {
 }
 
 constexpr std::array image_endings{".nii", ".nii.gz", ".tif", ".tiff", ".png", ".raw"};
-constexpr std::array label_endings{".csv", ".gpkg", ".geojson", ".shp"};
+constexpr std::array label_endings{".csv", ".gpkg", ".geojson", ".shp", ".dcm", ".stl"};
+
+bool names_a_folder(const Path& path) { return !path.has_filename() || path.extension() == ".dicom"; }
 
 /// A layer for each of its levels, or else itself.
 std::vector<Layer> levels_of(const Layer& layer) {
@@ -53,16 +57,17 @@ std::vector<Layer> levels_of(const Layer& layer) {
 bool is_for_labels(const Path& path) { return ends_in_any(path, label_endings); }
 
 void check_ending(const Path& path) {
-  if (ends_in_any(path, image_endings) || is_for_labels(path)) return;
+  if (ends_in_any(path, image_endings) || is_for_labels(path) || names_a_folder(path)) return;
   std::string endings;
   for (const char* ending : image_endings) endings += text("{}, ", ending);
-  endings += "or for labels";
+  endings += "/ or .dicom for a folder of DICOM, or for labels";
   for (const char* ending : label_endings) endings += text(" {}", ending);
   throw UsageError(path.string() + ": the name must end in " + endings);
 }
 
 void save_layer(const Layer& layer, const Image& intensities, const Path& path, const std::stop_token& stop) {
   check_ending(path);
+  if (names_a_folder(path)) return write_derived_series(layer, intensities, path, stop);
   if (has_ending(path, ".png")) return write_png(picture_of(layer), path);
   if (has_ending(path, ".raw")) return write_raw(layer_voxels(layer), path);
   if (has_ending(path, ".tif") || has_ending(path, ".tiff"))
@@ -70,6 +75,8 @@ void save_layer(const Layer& layer, const Image& intensities, const Path& path, 
   if (!is_for_labels(path)) return write_nifti(layer_voxels(layer), path, stop);
   if (!layer.is_labels()) throw FileError(path, "only labels can be written in this format");
   if (has_ending(path, ".csv")) return write_statistics(layer, intensities, path);
+  if (has_ending(path, ".dcm")) return write_segmentation(layer, intensities, path, stop);
+  if (has_ending(path, ".stl")) return write_stl(layer_voxels(layer), path, stop);
   write_polygons({layer}, intensities, path, stop);
 }
 

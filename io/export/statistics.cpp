@@ -33,6 +33,19 @@ void write_attributes(const Layer& layer, const Image& image, const Path& path) 
 
 }  // namespace
 
+void write_measurements(const Layer& source, const Path& path) {
+  std::string table = "number,kind,quantity,value,unit,x,y,z\n";
+  for (int number = 1; const Measurement& one : source.measurements) {
+    for (const Quantity& quantity : quantities_of(one, source.shown_frame())) {
+      const Vec3 at = one.points[0];
+      table += text("{},{},{},{},{},{},{},{}\n", number, kind_name(one.kind), quantity.name, cell(quantity.amount),
+                    quantity.unit, cell(at.x), cell(at.y), cell(at.z));
+    }
+    ++number;
+  }
+  write_file(path, {table});
+}
+
 void write_curve(const Curve& curve, const Path& path) {
   std::string table = cell(curve.x.title);
   for (const Series& series : curve.series) table += "," + cell(series.title);

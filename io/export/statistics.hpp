@@ -11,6 +11,9 @@ namespace tessera::io {
 /// Names that a spreadsheet would take for formulas get a leading apostrophe.
 void write_statistics(const Layer& labels, const Image& intensities, const Path& path);
 
+/// A row for each quantity of each measurement.
+void write_measurements(const Layer& source, const Path& path);
+
 void write_curve(const Curve& curve, const Path& path);
 
 }  // namespace tessera::io

@@ -11,7 +11,9 @@ int main(int argc, char** argv) {
   // Listing the tests needs no display.
   if (catch2.configData().listTests) return catch2.run();
   const QTemporaryDir home;
-  for (const char* variable : {"XDG_CONFIG_HOME", "XDG_DATA_HOME"}) qputenv(variable, home.path().toUtf8());
+  // A test that starts this program again shares its home with it.
+  qputenv("TESSERA_TEST_HOME", qEnvironmentVariable("TESSERA_TEST_HOME", home.path()).toUtf8());
+  for (const char* variable : {"XDG_CONFIG_HOME", "XDG_DATA_HOME"}) qputenv(variable, qgetenv("TESSERA_TEST_HOME"));
   const QApplication application(argc, argv);
   QApplication::setOrganizationName("Tessera");
   QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);

@@ -5,6 +5,7 @@
 #include <QLabel>
 #include <QLineEdit>
 
+#include <QSettings>
 #include "app/catalogue.hpp"
 #include "io/nifti/nifti.hpp"
 #include "ui/views/volume_view.hpp"
@@ -16,6 +17,8 @@ User::User() : window(catalogue()) {
   REQUIRE(QTest::qWaitForWindowExposed(&window));
   settle();
 }
+
+User::~User() { QSettings().clear(); }
 
 std::string User::words_in(const QString& label) const { return find<QLabel>(label).text().toStdString(); }
 
@@ -69,10 +72,11 @@ void User::choose(const QString& box, const QString& item) const {
   QTest::qWait(2);
 }
 
-void User::answer_with(const io::Path& path) {
+void User::answer_with(const io::Path& path, const QString& format) {
   wait_until([] { return QApplication::activeModalWidget() != nullptr; });
   auto* name = QApplication::activeModalWidget()->findChild<QLineEdit*>("fileNameEdit");
   REQUIRE(name != nullptr);
+  if (!format.isEmpty()) choose("fileTypeCombo", format);
   name->setText(QString::fromStdString(path));
   QTest::keyClick(name, Qt::Key_Return);
   settle();

@@ -16,6 +16,9 @@ namespace tessera::test {
 class User {
  public:
   User();
+  ~User();
+  User(const User&) = delete;
+  User& operator=(const User&) = delete;
 
   template <class Widget = QWidget>
   Widget& find(const QString& name) const {
@@ -38,7 +41,7 @@ class User {
   void type(const QString& box, const QString& words) const;
   void choose(const QString& box, const QString& item) const;
   /// Answers the file dialog that is opening.
-  void answer_with(const io::Path& path);
+  void answer_with(const io::Path& path, const QString& format = {});
 
   /// Saves an image as NIfTI and opens it through the dialog.
   void open(const Image& image, const std::string& name = "scan.nii");

@@ -4,6 +4,8 @@
 #include <QListWidget>
 #include <QVBoxLayout>
 
+#include <QMenu>
+#include <QTreeWidget>
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {
@@ -57,6 +59,30 @@ void show_lines(QWidget* window, const QString& title, const QStringList& lines)
   list->setObjectName("lines");
   list->addItems(lines);
   ask_with(window, title, {list}, {}).resize(820, 420);
+}
+
+void show_shortcuts(QWidget* window) {
+  auto* list = new QTreeWidget;
+  list->setObjectName("shortcuts");
+  list->setHeaderLabels({"Keys or mouse", "Action"});
+  list->setRootIsDecorated(false);
+  list->setColumnWidth(0, 230);
+  for (const QStringList& row : {QStringList{"Wheel, Up, Down, Page keys", "Step through slices"},
+                                 {"Shift+arrows", "Move the crosshair"},
+                                 {"Right drag, Ctrl+wheel", "Zoom"},
+                                 {"Middle drag", "Pan"},
+                                 {"Double click", "Maximise a view"},
+                                 {"+, -", "Size of the brush"},
+                                 {"Space", "Play a cine"}}) {
+    new QTreeWidgetItem(list, row);
+  }
+  for (const QMenu* menu : window->findChildren<QMenu*>()) {
+    for (const QAction* action : menu->actions()) {
+      if (!action->shortcut().isEmpty())
+        new QTreeWidgetItem(list, {action->shortcut().toString(QKeySequence::NativeText), action->iconText()});
+    }
+  }
+  ask_with(window, "Shortcuts", {list}, {}).resize(520, 680);
 }
 
 void ask_for_number(QWidget* window, const QString& title, const QString& question,

@@ -18,10 +18,12 @@ QDialog& ask_with(QWidget* window, const QString& title, std::initializer_list<Q
 void ask_for_bands(QWidget* window, const std::vector<std::string>& bands,
                    const std::function<void(std::vector<std::string>)>& chosen);
 
-void ask_for_series(QWidget* window, const std::vector<io::Found>& found,
-                    const std::function<void(const io::Found&)>& chosen);
+void ask_for_series(QWidget* window, const std::vector<io::Found>& found, bool anonymous,
+                    const std::function<void(int index)>& chosen);
 
 void show_tags(QWidget* window, const Provenance& provenance);
+/// The keys of every action in the window, and what the mouse does.
+void show_shortcuts(QWidget* window);
 void show_lines(QWidget* window, const QString& title, const QStringList& lines);
 
 void ask_for_number(QWidget* window, const QString& title, const QString& question,

@@ -37,8 +37,8 @@ void draw_thumbnails(QTreeWidget* list, const std::vector<io::Found>& found) {
 
 }  // namespace
 
-void ask_for_series(QWidget* window, const std::vector<io::Found>& found,
-                    const std::function<void(const io::Found&)>& chosen) {
+void ask_for_series(QWidget* window, const std::vector<io::Found>& found, bool anonymous,
+                    const std::function<void(int index)>& chosen) {
   auto* list = new QTreeWidget;
   list->setObjectName("series");
   list->setRootIsDecorated(false);
@@ -54,6 +54,7 @@ void ask_for_series(QWidget* window, const std::vector<io::Found>& found,
     item->setToolTip(6, tooltip(warnings));
   }
   list->header()->resizeSections(QHeaderView::ResizeToContents);
+  for (const int column : {1, 2}) list->setColumnHidden(column, anonymous);
   list->setCurrentItem(list->topLevelItem(0));
   draw_thumbnails(list, found);
 
@@ -62,7 +63,7 @@ void ask_for_series(QWidget* window, const std::vector<io::Found>& found,
       make_button(QString("Files skipped: %1...").arg(skipped.size()), "Show each file that is in no image, and why.",
                   [=] { show_lines(list, "Skipped files", skipped); });
   QDialog& dialog = ask_with(window, "Choose images", {list, make_row({why, nullptr})}, [=] {
-    for (QTreeWidgetItem* item : list->selectedItems()) chosen(found[list->indexOfTopLevelItem(item)]);
+    for (QTreeWidgetItem* item : list->selectedItems()) chosen(list->indexOfTopLevelItem(item));
   });
   why->setVisible(!skipped.isEmpty());
   why->setAutoDefault(false);

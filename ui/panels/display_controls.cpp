@@ -1,7 +1,9 @@
 #include "ui/panels/display_controls.hpp"
 
 #include "core/view/shader.hpp"
+#include "ui/panels/presets.hpp"
 #include "ui/widgets/controls.hpp"
+#include "ui/widgets/histogram.hpp"
 
 namespace tessera::ui {
 namespace {
@@ -53,14 +55,34 @@ void DisplayControls::add_window_rows() {
                               [this](double value) { change([&](Display& display) { display.window.low = value; }); });
   auto* white = new NumberBox(-1e15, 1e15, "The value that is drawn white.",
                               [this](double value) { change([&](Display& display) { display.window.high = value; }); });
-  QPushButton* automatic = make_button("Auto", "Go back to the window that the image opened with.", [this] {
-    change([&](Display& display) {
-      display.window = display.mix ? Interval{0, 100} : default_window(model_.current()->shown_frame());
-    });
-  });
+  QPushButton* automatic = make_button(
+      "Auto", "Go back to the file's window; press again for nearly the whole range of the values.", [this] {
+        change([&](Display& display) {
+          Image frame = model_.current()->shown_frame();
+          if (display.window == frame.metadata().window) frame.metadata().window.reset();
+          display.window = display.mix ? Interval{0, 100} : default_window(frame);
+        });
+      });
+  const auto set_window = [this](Interval window) { change([&](Display& display) { display.window = window; }); };
+  auto* histogram = new Histogram;
+  histogram->moved.listen(this, set_window);
+  QPushButton* preset = make_preset_button([this] { return model_.current()->display.window; }, set_window);
   add_row("Window", make_row({black, white, automatic}), is_image);
+  add_row("Values", make_row({histogram, preset}),
+          [](const Layer& layer) { return is_image(layer) && layer.image.channels() == 1; });
+  auto* slab = new NumberBox(0, 1e4, "Show the largest value within a slab of this thickness (MIP).",
+                             [this](double thickness) { change([&](Display& display) { display.slab = thickness; }); });
+  slab->setObjectName("slab");
+  slab->setSuffix(" mm");
+  slab->setSpecialValueText("One slice");
+  slab->setStepType(QAbstractSpinBox::DefaultStepType);
+  slab->setSingleStep(5);
+  add_row("Slab", slab, [](const Layer& layer) { return is_image(layer) && is_volume(layer); });
   follow([=](const Layer& layer) {
     const Interval window = layer.display.window;
+    if (is_image(layer)) histogram->show_values(layer.shown_frame(), window);
+    preset->setVisible(!layer.image.metadata().raster && layer.image.metadata().modality != "MR");
+    set_quietly(slab, layer.display.slab);
     for (const auto& [box, value] : {std::pair(black, window.low), std::pair(white, window.high)}) {
       set_quietly(box, rounded_within(value, window));
       box->setSuffix(layer.display.mix ? " %" : "");

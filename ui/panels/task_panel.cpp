@@ -3,6 +3,7 @@
 #include <QStandardItemModel>
 
 #include "core/base/error.hpp"
+#include "ui/panels/records.hpp"
 
 namespace tessera::ui {
 namespace {
@@ -206,10 +207,16 @@ void TaskPanel::run() {
         };
         const Outcome outcome = run_task(task, request, options, context, [&](const Outcome& first) {
           context.on_preview = {};
-          jobs_.deliver(context, [=, this, &task] { show_first_result(first, task, source, options.device); });
+          jobs_.deliver(context, [=, this, &task] {
+            model_.runs.push_back(record_of(model_, task, request, first.arguments, first.result.summary));
+            model_.runs.back().timing = timing_words(first.runs);
+            show_first_result(first, task, source, options.device);
+          });
         });
         return [this, gpu = options.gpu, timed = Outcome{{}, {}, outcome.runs, outcome.agreement}] {
           timing_->show_runs(timed, gpu);
+          model_.runs.back().timing = timing_words(timed.runs);
+          model_.changed();
         };
       });
 }

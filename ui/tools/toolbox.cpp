@@ -13,7 +13,9 @@ Toolbox::Toolbox(Model& model, Editing& editing) : model_(model) {
   for (const auto make : {crosshair_tool, contrast_tool, seed_tool}) tools_.push_back(make(model));
   tools_.push_back(select_tool(model, editing));
   for (const bool erases : {false, true}) tools_.push_back(brush_tool(model, editing, erases));
-  for (const auto make : {area_tool, ruler_tool}) tools_.push_back(make(model));
+  tools_.push_back(area_tool(model));
+  using enum Measurement::Kind;
+  for (const auto kind : {ruler, angle, ellipse}) tools_.push_back(measure_tool(model, kind));
 }
 
 void Toolbox::add_to(QToolBar& bar) {
@@ -22,10 +24,16 @@ void Toolbox::add_to(QToolBar& bar) {
     const Tool::Description& tool = tools_[i]->description();
     QAction* button = buttons_.emplace_back(group->addAction(icon(tool.icon), tool.name));
     button->setCheckable(true);
-    button->setShortcut(QString::number(i + 1));
-    button->setToolTip(tooltip(QString("%1 (%2)\n%3").arg(tool.name, QString::number(i + 1), tool.help)));
+    button->setShortcut(QString::number((i + 1) % 10));
+    button->setToolTip(tooltip(QString("%1 (%2)\n%3").arg(tool.name, QString::number((i + 1) % 10), tool.help)));
     connect(button, &QAction::triggered, this, [this, i] { activate(i); });
     bar.addAction(button);
+    // Only the active tool is named, which leaves room for its options on a small screen.
+    const auto name = [widget = bar.widgetForAction(button)](bool on) {
+      widget->setProperty("toolButtonStyle", on ? Qt::ToolButtonTextBesideIcon : Qt::ToolButtonIconOnly);
+    };
+    connect(button, &QAction::toggled, &bar, name);
+    name(false);
   }
   bar.addSeparator();
   for (const auto& tool : tools_) {

@@ -18,6 +18,7 @@ class Toolbox : public QObject {
 
   Tool& active() const { return *tools_[active_]; }
   void choose(const QString& name);
+  QList<QAction*> actions() const { return {buttons_.begin(), buttons_.end()}; }
 
  private:
   void activate(std::size_t index);

@@ -52,6 +52,44 @@ void draw_area(QPainter& painter, const Model& model, const SliceView& view) {
   for (const QPointF& corner : outline) painter.fillRect(QRectF(corner - QPointF(3, 3), QSizeF(6, 6)), colours::amber);
 }
 
+void draw_measurements(QPainter& painter, const Layer& source, const SliceView& view) {
+  using enum Measurement::Kind;
+  painter.setBrush(Qt::NoBrush);
+  for (const Measurement& one : source.measurements) {
+    if (!view.shows(one)) continue;
+    const QPointF a = view.position_of(one.points[0]), b = view.position_of(one.points[1]),
+                  c = view.position_of(one.points[2]);
+    const QPolygonF handles = one.kind == ruler   ? QPolygonF{a, b}
+                              : one.kind == angle ? QPolygonF{a, b, c}
+                                                  : QPolygonF{a};
+    const double across = QLineF(a, b).length();
+    for (const QPen& pen : {QPen(QColor(0, 0, 0, 170), 3), QPen(colours::green, 1.5)}) {
+      painter.setPen(pen);
+      one.kind == ellipse ? painter.drawEllipse(a, across, QLineF(a, c).length()) : painter.drawPolyline(handles);
+      for (const QPointF& handle : handles) painter.drawEllipse(handle, 2, 2);
+    }
+    draw_caption(painter, {(one.kind == ellipse ? a + QPointF(across, 0) : b) + QPointF(8, -8), QSizeF(200, 100)},
+                 Qt::AlignLeft, qt(measurement_text(one, source.shown_frame(), "\n")), colours::green);
+  }
+}
+
+void draw_corner_facts(QPainter& painter, const QRectF& area, const Model& model) {
+  const Metadata& about = model.source()->image.metadata();
+  if (about.modality.empty() || about.recording) return;
+  const Interval window = model.source()->display.window;
+  QStringList lines;
+  if (!model.anonymous) lines << qt(about.patient_name) << qt(about.date);
+  lines << QString("%1  W %2  L %3")
+               .arg(qt(about.modality))
+               .arg(rounded_within(window.high - window.low, window))
+               .arg(rounded_within((window.high + window.low) / 2, window));
+  lines.removeAll("");
+  painter.save();
+  painter.setFont(QFont(painter.font().family(), 8));
+  draw_caption(painter, area, Qt::AlignLeft | Qt::AlignBottom, lines.join('\n'), colours::ink);
+  painter.restore();
+}
+
 /// What the topmost image is, where that is not plain.
 QString subject_of(const SliceView& view) {
   QString subject;
@@ -128,7 +166,10 @@ void annotate(QPainter& painter, const Model& model, const SliceView& view) {
                  QString("%1 / %2").arg(model.cursor()[plane.axis()] + 1).arg(image.size()[plane.axis()]),
                  colours::faint);
   }
-  draw_caption(painter, area, Qt::AlignLeft | Qt::AlignBottom, subject_of(view), colours::ink);
+  const QString subject = subject_of(view);
+  subject.isEmpty() ? draw_corner_facts(painter, area, model)
+                    : draw_caption(painter, area, Qt::AlignLeft | Qt::AlignBottom, subject, colours::ink);
+  draw_measurements(painter, *model.source(), view);
   draw_seeds(painter, model, view);
   if (patient) draw_letters(painter, area, plane);
   if (image.geometry().space == Space::map)

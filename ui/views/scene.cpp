@@ -94,6 +94,7 @@ struct Scene::Parts {
   vtkNew<vtkRenderer> renderer;
   vtkNew<vtkLightKit> lights;
   std::vector<Actor> volume;
+  std::optional<VolumeRendering> rendering;
   std::map<vtkPolyData*, Actor> surfaces;
   Vec3 centre;
   double diameter = 1;
@@ -124,6 +125,18 @@ void Scene::show_volume(const std::vector<const Layer*>& layers, std::optional<V
     if (slices_through) parts_->volume.push_back(slice_actor(layers, orientation, *slices_through));
   }
   for (const Actor& actor : parts_->volume) parts_->renderer->AddActor(actor);
+}
+
+void Scene::render_volume(const Layer& layer, Rendering rendering, Box crop) {
+  auto& shown = parts_->rendering;
+  const bool wanted = rendering != Rendering::none && layer.image.channels() == 1;
+  if (shown && !(wanted && shown->shows(layer.shown_frame()))) {
+    parts_->renderer->RemoveVolume(shown->volume());
+    shown.reset();
+  }
+  if (!wanted) return;
+  if (!shown) parts_->renderer->AddVolume(shown.emplace(layer.shown_frame()).volume());
+  shown->set_up(rendering, layer.display.window, crop);
 }
 
 void Scene::show_surfaces(const std::vector<Surface>& surfaces) {

@@ -5,6 +5,7 @@
 
 #include "core/document/layer.hpp"
 #include "ui/views/surfaces.hpp"
+#include "ui/views/volume_rendering.hpp"
 
 namespace tessera::ui {
 
@@ -35,6 +36,8 @@ class Scene {
 
   /// The box of the first layer, and if asked for, the three slices through a voxel.
   void show_volume(const std::vector<const Layer*>& layers, std::optional<Voxel> slices_through);
+  /// Draws the layer's voxels inside `crop` as a volume, among the surfaces.
+  void render_volume(const Layer& layer, Rendering rendering, Box crop);
   void show_surfaces(const std::vector<Surface>& surfaces);
   QImage render(const Orbit& orbit, QSize size);
 

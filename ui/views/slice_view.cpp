@@ -26,8 +26,7 @@ SliceView::SliceView(Model& model, Toolbox& tools, Orientation orientation)
 Viewport SliceView::viewport() const {
   const SlicePlane slices = plane();
   Viewport view = slices.fit(model_.cursor()[slices.axis()], width(), height());
-  const auto camera = leader_->cameras_.find(model_.source_id());
-  const auto [zoom, pan] = camera != leader_->cameras_.end() ? camera->second : Camera();
+  const auto [zoom, pan] = camera();
   view.pixel_size *= 1.04 / zoom;
   view.centre = view.centre + pan;
   return view;
@@ -46,8 +45,16 @@ std::vector<const Layer*> SliceView::layers() const {
   return own;
 }
 
+bool SliceView::shows(const Measurement& measurement) const {
+  const Affine to_index = model_.source()->image.geometry().to_world.inverse();
+  const int axis = plane().axis();
+  return std::ranges::all_of(
+      std::span(measurement.points).first(measurement.kind == Measurement::Kind::ruler ? 2 : 3),
+      [&](Vec3 point) { return std::abs(to_index(point)[axis] - model_.cursor()[axis]) < 0.25; });
+}
+
 void SliceView::fit() {
-  leader_->cameras_.erase(model_.source_id());
+  camera() = {};
   model_.redraw();
 }
 
@@ -97,7 +104,7 @@ void SliceView::mouseMoveEvent(QMouseEvent* event) {
   if (event->buttons().testFlag(Qt::RightButton)) return zoom_about(pressed_at_, std::exp(-moved.y() / 150));
   if (event->buttons().testFlag(Qt::MiddleButton)) {
     const Viewport view = viewport();
-    Vec3& pan = leader_->cameras_[model_.source_id()].pan;
+    Vec3& pan = camera().pan;
     pan = pan - (view.right * moved.x() + view.down * moved.y()) * view.pixel_size;
     return model_.redraw();
   }
@@ -132,7 +139,14 @@ void SliceView::wheelEvent(QWheelEvent* event) {
 void SliceView::keyPressEvent(QKeyEvent* event) {
   static const std::map<int, int> steps{
       {Qt::Key_Up, 1}, {Qt::Key_Down, -1}, {Qt::Key_PageUp, 10}, {Qt::Key_PageDown, -10}};
-  if (!model_.source() || !steps.contains(event->key())) return QWidget::keyPressEvent(event);
+  const int key = event->key();
+  if (model_.source() && key >= Qt::Key_Left && key <= Qt::Key_Down && event->modifiers().testFlag(Qt::ShiftModifier)) {
+    const Vec3 along = key == Qt::Key_Left || key == Qt::Key_Right ? plane().right() : plane().down();
+    const Vec3 move =
+        unit(model_.source()->image.geometry().to_world.inverse().direction(along)) * (key <= Qt::Key_Up ? -1 : 1);
+    return model_.move_cursor(nearest_voxel(centre_of(model_.cursor()) + move));
+  }
+  if (!model_.source() || !steps.contains(key)) return QWidget::keyPressEvent(event);
   step(steps.at(event->key()));
 }
 
@@ -149,9 +163,8 @@ void SliceView::step(int slices) {
 
 void SliceView::zoom_about(QPointF position, double factor) {
   const Vec3 fixed = viewport().world_at(position.x(), position.y());
-  Camera& camera = leader_->cameras_[model_.source_id()];
-  camera.zoom = std::clamp(camera.zoom * factor, 0.2, 2000.0);
-  camera.pan = camera.pan + (fixed - viewport().world_at(position.x(), position.y()));
+  camera().zoom = std::clamp(camera().zoom * factor, 0.2, 2000.0);
+  camera().pan = camera().pan + (fixed - viewport().world_at(position.x(), position.y()));
   model_.redraw();
 }
 

@@ -19,6 +19,8 @@ class SliceView : public QWidget {
   Viewport viewport() const;
   QPointF position_of(Vec3 world) const;
 
+  /// Whether a measurement lies in its slice.
+  bool shows(const Measurement& measurement) const;
   /// The layers that it draws, in order.
   std::vector<const Layer*> layers() const;
   /// Makes it the second of a pair: it takes the other's plane, zoom and pan, and draws the layers set beside.
@@ -38,11 +40,7 @@ class SliceView : public QWidget {
   void leaveEvent(QEvent* event) override;
 
  private:
-  struct Camera {
-    double zoom = 1;
-    Vec3 pan;
-  };
-
+  Camera& camera() const { return model_.camera(leader_->orientation_); }
   Pointer pointer_at(QPointF position, Qt::KeyboardModifiers modifiers) const;
   void point(const Pointer& pointer);
   void step(int slices);
@@ -52,7 +50,7 @@ class SliceView : public QWidget {
   Toolbox& tools_;
   Orientation orientation_;
   SliceView* leader_ = this;
-  std::map<LayerId, Camera> cameras_;
+
   QPointF pressed_at_, last_at_;
   Tool* dragging_ = nullptr;
   int wheel_ = 0;

@@ -28,6 +28,18 @@ void ViewGrid::fit() {
   volume_->fit();
 }
 
+void ViewGrid::set_arrangement(int arrangement) {
+  maximised_ = choices()[std::clamp(arrangement, 0, 4)];
+  arrange();
+}
+
+int ViewGrid::arrangement() const {
+  const auto all = choices();
+  return static_cast<int>(std::ranges::find(all, maximised_) - all.begin());
+}
+
+std::array<QWidget*, 5> ViewGrid::choices() const { return {nullptr, slices_[0], slices_[1], slices_[2], volume_}; }
+
 void ViewGrid::toggle_maximised(QWidget* view) {
   if (!model_.source() || model_.source()->image.size().z == 1) return;
   maximised_ = maximised_ ? nullptr : view;

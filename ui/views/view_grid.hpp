@@ -13,9 +13,13 @@ class ViewGrid : public QWidget {
   ViewGrid(Model& model, Toolbox& tools);
 
   void fit();
+  /// 0 is all four views; 1 to 4 are axial, coronal, sagittal and 3D alone.
+  void set_arrangement(int arrangement);
+  int arrangement() const;
 
  private:
   void toggle_maximised(QWidget* view);
+  std::array<QWidget*, 5> choices() const;
   void arrange();
 
   Model& model_;

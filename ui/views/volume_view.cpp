@@ -27,7 +27,21 @@ VolumeView::VolumeView(Model& model) : model_(model), state_(std::make_unique<St
     request_picture();
   });
   slices_->setChecked(true);
-  (new QVBoxLayout(this))->addWidget(slices_, 0, Qt::AlignRight | Qt::AlignTop);
+  const auto redo = [this](int) {
+    slices_chosen_ = state_->slices_stale = true;
+    if (rendering_->currentIndex() > 0) slices_->setChecked(false);
+    cut_->setVisible(rendering_->currentIndex() > 0);
+    request_picture();
+  };
+  rendering_ = make_choice(QStringList(rendering_names.begin(), rendering_names.end()),
+                           "Draw the image as a volume. A rectangle of the Area tool crops it.", redo);
+  cut_ = make_choice({"Whole", "Cut the top", "Cut the front", "Cut the left"},
+                     "Take a part of the volume away, as far as the crosshair.", redo);
+  rendering_->setObjectName("rendering");
+  cut_->setObjectName("cut");
+  for (QComboBox* box : {rendering_, cut_}) box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  cut_->hide();
+  (new QVBoxLayout(this))->addWidget(make_row({slices_, rendering_, cut_}), 0, Qt::AlignRight | Qt::AlignTop);
 
   for (QTimer* timer : {&slices_settled_, &labels_settled_}) timer->setSingleShot(true);
   model.redraw.listen(this, [this] { slices_settled_.start(60); });
@@ -35,7 +49,7 @@ VolumeView::VolumeView(Model& model) : model_(model), state_(std::make_unique<St
   connect(&labels_settled_, &QTimer::timeout, this, &VolumeView::mesh);
   connect(&slices_settled_, &QTimer::timeout, this, [this] {
     state_->slices_stale = true;
-    if (slices_->isChecked()) request_picture();
+    if (slices_->isChecked() || rendering_->currentIndex() > 0) request_picture();
   });
   drawing_.busy_changed.listen(this, [this] { draw_next(); });
   meshing_.busy_changed.listen(this, [this] { update(); });
@@ -43,7 +57,7 @@ VolumeView::VolumeView(Model& model) : model_(model), state_(std::make_unique<St
                          [this](const QString& cause) { model_.said(Severity::error, "No 3D surface: " + cause); });
   drawing_.failed.listen(this, [this](const QString& cause) {
     problem_ = cause;
-    slices_->hide();
+    slices_->parentWidget()->hide();
     update();
   });
 }
@@ -87,6 +101,20 @@ void VolumeView::mesh() {
   });
 }
 
+Box VolumeView::crop() const {
+  const Layer& source = *model_.source();
+  Box box = source.area ? box_of(*source.area, source.image.size()) : Box{{}, source.image.size()};
+  if (cut_->currentIndex() == 0) return box;
+  const auto orientation = static_cast<Orientation>(cut_->currentIndex() - 1);
+  const int axis = SlicePlane(source.image, orientation).axis(), end = box.corner[axis] + box.size[axis];
+  const int cut = std::clamp(model_.cursor()[axis], box.corner[axis], end - 1);
+  const Vec3 away = std::array{Vec3{0, 0, 1}, Vec3{0, -1, 0}, Vec3{1, 0, 0}}[static_cast<int>(orientation)];
+  const bool keeps_start = dot(source.image.geometry().to_world.axes[axis], away) > 0;
+  box.size[axis] = keeps_start ? cut + 1 - box.corner[axis] : end - cut;
+  if (!keeps_start) box.corner[axis] = cut;
+  return box;
+}
+
 void VolumeView::request_picture() {
   picture_stale_ = true;
   draw_next();
@@ -100,12 +128,14 @@ void VolumeView::draw_next() {
     for (const Layer* layer : model_.shown()) layers.push_back(*layer);
   }
   const auto through = slices_->isChecked() ? std::optional(model_.cursor()) : std::nullopt;
-  drawing_.start([this, layers, through, surfaces = state_->surfaces, orbit = state_->orbit,
+  drawing_.start([this, layers, through, crop = crop(), rendering = static_cast<Rendering>(rendering_->currentIndex()),
+                  surfaces = state_->surfaces, orbit = state_->orbit,
                   pixels = size() * devicePixelRatioF()](Context&) mutable {
     if (!state_->scene) state_->scene = std::make_unique<Scene>();
     std::vector<const Layer*> pointers;
     for (const Layer& layer : layers) pointers.push_back(&layer);
     if (!layers.empty()) state_->scene->show_volume(pointers, through);
+    if (!layers.empty()) state_->scene->render_volume(layers[0], rendering, crop);
     layers.clear();  // While they are held, an edit has to copy their voxels.
     state_->scene->show_surfaces(surfaces);
     return [this, picture = state_->scene->render(orbit, pixels)] {

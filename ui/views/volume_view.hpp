@@ -3,6 +3,8 @@
 #include <QCheckBox>
 #include <QWidget>
 
+#include <QComboBox>
+#include "core/image/crop.hpp"
 #include "ui/jobs.hpp"
 #include "ui/model.hpp"
 
@@ -33,6 +35,7 @@ class VolumeView : public QWidget {
   struct State;
 
   void mesh();
+  Box crop() const;
   void request_picture();
   void draw_next();
   void zoom(double factor);
@@ -40,6 +43,7 @@ class VolumeView : public QWidget {
   Model& model_;
   std::unique_ptr<State> state_;
   QCheckBox* slices_;
+  QComboBox *rendering_, *cut_;
   QTimer slices_settled_, labels_settled_;
   QImage picture_;
   QString problem_;

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+
+#include "core/document/layer.hpp"
+
+namespace tessera {
+
+struct Camera {
+  double zoom = 1;
+  Vec3 pan;
+};
+
+/// How an opened image is being looked at.
+struct Viewing {
+  std::optional<Voxel> cursor;
+  std::array<Camera, 3> cameras;  ///< By Orientation.
+};
+
+struct PastRun {
+  std::string task, image, when, summary, timing, parameters;
+  std::string command;  ///< Repeats it, with every parameter.
+};
+
+/// Everything that is saved.
+struct Workspace {
+  std::vector<Layer> layers;
+  std::map<LayerId, Viewing> viewing;
+  std::vector<PastRun> runs;
+  LayerId current = 0;
+};
+
+}  // namespace tessera

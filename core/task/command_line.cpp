@@ -1,0 +1,72 @@
+#include "core/task/command_line.hpp"
+
+#include "core/base/text.hpp"
+
+namespace tessera {
+namespace {
+
+using Words = std::vector<std::string>;
+
+std::string for_shell(const std::string& word) {
+  if (!word.empty() && std::ranges::all_of(word, [](unsigned char letter) {
+        return std::isalnum(letter) != 0 || std::string_view("+-./,:_").find(letter) != std::string_view::npos;
+      }))
+    return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
+  return quoted + "'";
+}
+
+std::string joined(const Words& words) {
+  std::string line;
+  for (const std::string& word : words) line += (line.empty() ? "" : " ") + for_shell(word);
+  return line;
+}
+
+/// One word for each time that the flag is given.
+struct Spelling {
+  Words operator()(const std::string& choice) const { return {choice}; }
+  Words operator()(int number) const { return {text("{}", number)}; }
+  Words operator()(double number) const { return {text("{}", number)}; }
+  Words operator()(const std::vector<double>& numbers) const { return {list_text(numbers)}; }
+  Words operator()(Interval range) const { return {text("{},{}", range.low, range.high)}; }
+  Words operator()(const Rectangle& area) const { return {(*this)(area.x)[0] + "," + (*this)(area.y)[0]}; }
+  Words operator()(const auto& /*other*/) const { return {}; }
+
+  Words operator()(const std::vector<Seed>& seeds) const {
+    Words words;
+    for (const auto& [at, label, range] : seeds) {
+      words.push_back(text("{},{},{}{}{}", at.x, at.y, at.z, label || range ? text(",{}", label.value_or(1)) : "",
+                           range ? "," + (*this)(*range)[0] : ""));
+    }
+    return words;
+  }
+};
+
+}  // namespace
+
+std::string command_line(const Task& task, const Request& request, const Origin& origin) {
+  Words words{"tessera-cli", task.name}, flags{"-o", task.name + "-results"};
+  for (std::size_t i = 0; i < request.inputs.size(); ++i) {
+    const Words own = origin(request.inputs[i]);
+    words.push_back(own[0]);
+    if (i == 0) flags.insert(flags.end(), own.begin() + 1, own.end());
+    if (i > 0 && own.size() > 2 && own[1] == "--series")
+      flags.insert(flags.end(), {"--" + task.inputs[i] + "-series", own[2]});
+  }
+  words.insert(words.end(), flags.begin(), flags.end());
+  return joined(words) + " " + flags_text(request.arguments, origin);
+}
+
+std::string flags_text(const Arguments& arguments, const Origin& origin) {
+  Words flags;
+  for (const auto& [name, value] : arguments.values()) {
+    if (const bool* on = std::get_if<bool>(&value); on && *on) flags.push_back("--" + name);
+    if (const auto* layer = std::get_if<NamedImage>(&value))
+      flags.insert(flags.end(), {"--" + name, origin ? origin(*layer)[0] : layer->name});
+    for (const std::string& word : std::visit(Spelling(), value)) flags.insert(flags.end(), {"--" + name, word});
+  }
+  return joined(flags);
+}
+
+}  // namespace tessera

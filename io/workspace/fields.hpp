@@ -1,0 +1,248 @@
+#pragma once
+
+// The members that are saved, by name. Saved files depend on these names and on the numbers of enumerations, so
+// both may be added to but never changed. A member that a file lacks keeps its default.
+
+#include "core/document/workspace.hpp"
+#include "core/image/provenance.hpp"
+#include "core/image/recording.hpp"
+#include "core/image/summary.hpp"
+
+namespace tessera::io {
+
+template <class T, class Plain>
+concept Like = std::same_as<std::remove_const_t<T>, Plain>;
+
+void fields(auto& visit, Like<Vec3> auto& value) {
+  visit("x", value.x);
+  visit("y", value.y);
+  visit("z", value.z);
+}
+
+void fields(auto& visit, Like<Voxel> auto& value) {
+  visit("x", value.x);
+  visit("y", value.y);
+  visit("z", value.z);
+}
+
+void fields(auto& visit, Like<Extent> auto& value) {
+  visit("x", value.x);
+  visit("y", value.y);
+  visit("z", value.z);
+}
+
+void fields(auto& visit, Like<Interval> auto& value) {
+  visit("low", value.low);
+  visit("high", value.high);
+}
+
+void fields(auto& visit, Like<Rectangle> auto& value) {
+  visit("x", value.x);
+  visit("y", value.y);
+}
+
+void fields(auto& visit, Like<Affine> auto& value) {
+  visit("axes", value.axes);
+  visit("origin", value.origin);
+}
+
+void fields(auto& visit, Like<PixelSize> auto& value) {
+  visit("width", value.width);
+  visit("height", value.height);
+  visit("area", value.area);
+}
+
+void fields(auto& visit, Like<Ground> auto& value) {
+  visit("to_lattice", value.to_lattice);
+  visit("side", value.side);
+  visit("lattice", value.lattice);
+}
+
+void fields(auto& visit, Like<Geometry> auto& value) {
+  visit("to_world", value.to_world);
+  visit("space", value.space);
+  visit("crs", value.crs);
+  visit("ground", value.ground);
+  visit("corner", value.corner);
+  visit("oriented", value.oriented);
+}
+
+void fields(auto& visit, Like<Calibration> auto& value) {
+  visit("pixels", value.pixels);
+  visit("across", value.across);
+  visit("down", value.down);
+}
+
+void fields(auto& visit, Like<SegmentName> auto& value) {
+  visit("label", value.label);
+  visit("name", value.name);
+  visit("colour", value.colour);
+}
+
+void fields(auto& visit, Like<SourceImage> auto& value) {
+  visit("class_uid", value.class_uid);
+  visit("instance_uid", value.instance_uid);
+  visit("frame", value.frame);
+  visit("position", value.position);
+}
+
+void fields(auto& visit, Like<Provenance> auto& value) {
+  visit("header", value.header);
+  visit("sources", value.sources);
+}
+
+void fields(auto& visit, Like<Summary> auto& value) {
+  visit("valid_voxels", value.valid_voxels);
+  visit("min", value.min);
+  visit("max", value.max);
+  visit("mean", value.mean);
+  visit("centroid", value.centroid);
+}
+
+void fields(auto& visit, Like<PlaneWave> auto& value) {
+  visit("angle", value.angle);
+  visit("speed", value.speed);
+  visit("delay", value.delay);
+}
+
+void fields(auto& visit, Like<Recording> auto& value) {
+  visit("samples", value.samples);
+  visit("first_element", value.first_element);
+  visit("pitch", value.pitch);
+  visit("sampling_frequency", value.sampling_frequency);
+  visit("initial_time", value.initial_time);
+  visit("frequency", value.frequency);
+  visit("waves", value.waves);
+}
+
+void fields(auto& visit, Like<Metadata> auto& value) {
+  visit("description", value.description);
+  visit("modality", value.modality);
+  visit("patient_name", value.patient_name);
+  visit("series_uid", value.series_uid);
+  visit("date", value.date);
+  visit("window", value.window);
+  visit("inverted", value.inverted);
+  visit("colour", value.colour);
+  visit("displacement", value.displacement);
+  visit("raster", value.raster);
+  visit("band_names", value.band_names);
+  visit("frame_ms", value.frame_ms);
+  visit("frame_speeds", value.frame_speeds);
+  visit("recording", value.recording);
+  visit("frame_times", value.frame_times);
+  visit("calibrations", value.calibrations);
+  visit("segments", value.segments);
+  visit("segmented_series", value.segmented_series);
+  visit("provenance", value.provenance);
+  visit("as_stored", value.as_stored);
+  visit("warnings", value.warnings);
+}
+
+void fields(auto& visit, Like<BandMix> auto& value) {
+  visit("bands", value.bands);
+  visit("stretch", value.stretch);
+}
+
+void fields(auto& visit, Like<Display> auto& value) {
+  visit("visible", value.visible);
+  visit("opacity", value.opacity);
+  visit("window", value.window);
+  visit("frame", value.frame);
+  visit("outline", value.outline);
+  visit("surface", value.surface);
+  visit("means", value.means);
+  visit("mix", value.mix);
+  visit("colour_map", value.colour_map);
+  visit("overlay", value.overlay);
+  visit("inverted", value.inverted);
+  visit("smooth", value.smooth);
+  visit("slab", value.slab);
+}
+
+void fields(auto& visit, Like<Seed> auto& value) {
+  visit("at", value.at);
+  visit("label", value.label);
+  visit("range", value.range);
+}
+
+void fields(auto& visit, Like<Measurement> auto& value) {
+  visit("kind", value.kind);
+  visit("points", value.points);
+}
+
+void fields(auto& visit, Like<LabelStyle> auto& value) {
+  visit("name", value.name);
+  visit("colour", value.colour);
+  visit("visible", value.visible);
+  visit("locked", value.locked);
+}
+
+void fields(auto& visit, Like<Cut> auto& value) {
+  visit("region_of", value.region_of);
+  visit("regions", value.regions);
+}
+
+void fields(auto& visit, Like<Level> auto& value) {
+  visit("scale", value.scale);
+  visit("cut", value.cut);
+}
+
+void fields(auto& visit, Like<Hierarchy> auto& value) {
+  visit("basins", value.basins);
+  visit("merges", value.merges);
+  visit("levels", value.levels);
+}
+
+void fields(auto& visit, Like<Grouping> auto& value) {
+  visit("chosen", value.chosen);
+  visit("split", value.split);
+}
+
+void fields(auto& visit, Like<Layer> auto& value) {
+  visit("name", value.name);
+  visit("key", value.key);
+  visit("kind", value.kind);
+  visit("image", value.image);
+  visit("display", value.display);
+  visit("id", value.id);
+  visit("source", value.source);
+  visit("task", value.task);
+  visit("seeds", value.seeds);
+  visit("area", value.area);
+  visit("measurements", value.measurements);
+  visit("origin", value.origin);
+  visit("styles", value.styles);
+  visit("hierarchy", value.hierarchy);
+  visit("grouping", value.grouping);
+  visit("relief", value.relief);
+}
+
+void fields(auto& visit, Like<Camera> auto& value) {
+  visit("zoom", value.zoom);
+  visit("pan", value.pan);
+}
+
+void fields(auto& visit, Like<Viewing> auto& value) {
+  visit("cursor", value.cursor);
+  visit("cameras", value.cameras);
+}
+
+void fields(auto& visit, Like<PastRun> auto& value) {
+  visit("task", value.task);
+  visit("image", value.image);
+  visit("when", value.when);
+  visit("summary", value.summary);
+  visit("timing", value.timing);
+  visit("parameters", value.parameters);
+  visit("command", value.command);
+}
+
+void fields(auto& visit, Like<Workspace> auto& value) {
+  visit("layers", value.layers);
+  visit("viewing", value.viewing);
+  visit("runs", value.runs);
+  visit("current", value.current);
+}
+
+}  // namespace tessera::io

@@ -1,0 +1,114 @@
+#include "io/workspace/workspace.hpp"
+
+#include "core/image/crop.hpp"
+#include "core/image/provenance.hpp"
+#include "core/image/recording.hpp"
+#include "core/samples/echoes.hpp"
+#include "core/soundspeed/beamform.hpp"
+
+#include "tests/io/files.hpp"
+#include "tests/support/images.hpp"
+
+namespace tessera::test {
+namespace {
+
+Image scan() {
+  return image_of(
+      SampleType::int16, {12, 9, 4}, [](Voxel at) { return 50 * std::abs(at.x % 4 - 2) + at.y % 3; },
+      Geometry::patient({0.5, 0.75, 2}, {-3, 4, 5}));
+}
+
+/// A little of everything that can be saved. tests/fixtures/version-1.tessera holds this.
+Workspace example() {
+  Workspace work{.layers = {{.name = "scan \xFF",
+                             .image = scan(),
+                             .display = {.window = {-5, 90}, .colour_map = ColourMap::hot},
+                             .id = 1}},
+                 .viewing = {},
+                 .runs = {},
+                 .current = 2};
+  work.layers[0].seeds = {{{1, 2, 3}, 7, Interval{0, 60}}};
+  work.layers[0].measurements = {{Measurement::Kind::ruler, {{{0, 5, 5}, {3, 9, 5}, {}}}}};
+  work.layers[0].image.metadata().provenance =
+      std::make_shared<const Provenance>(std::string("\0\xFE", 2), std::vector<SourceImage>{{"1.2", "3.4", 0, {}}});
+  const auto add = [&](Layer layer, LayerId source) {
+    layer.id = static_cast<LayerId>(work.layers.size()) + 1;
+    layer.source = source;
+    work.layers.push_back(std::move(layer));
+  };
+  add(run("watershed", scan(), {{"gradient", "none"}, {"regions", 3}}).result.layers[0], 1);
+  add({.name = "My labels",
+       .kind = LayerKind::assigned,
+       .image = image_of(
+           SampleType::uint16, {12, 9, 4}, [](Voxel at) { return at.x < 2; }, scan().geometry()),
+       .styles = {{1, {"=1+1", 0x123456, true, true}}}},
+      1);
+  const Image scene = with_no_data(landscape_phantom({24, 16, 1}).image, 0);
+  add({.name = "scene", .image = scene}, 0);
+  add(run("multires", scene, {{"scale", std::vector{20.0, 200.0}}}).result.layers[0], 4);
+  Recording recording = simulate_echoes({}, 1500, {-5, 5});
+  recording.samples = image_of(SampleType::float32, {64, 4, 2}, [](Voxel at) { return at.x % 4; });
+  Context context;
+  add({.name = "echoes", .image = soundspeed::picture_of(std::make_shared<const Recording>(recording), context)}, 0);
+  work.viewing[1] = {Voxel{3, 2, 1}, {{{2, {1, 0, 0}}, {}, {}}}};
+  work.runs = {{.task = "Watershed",
+                .image = "scan",
+                .when = {},
+                .summary = {},
+                .timing = {},
+                .parameters = "--regions 3",
+                .command = {}}};
+  return work;
+}
+
+void check_whole(const io::Path& path) {
+  Context context;
+  const Workspace work = io::read_workspace(path, context);
+  REQUIRE(work.layers.size() == 6);
+  const Layer &source = work.layers[0], &regions = work.layers[1], &segments = work.layers[4];
+  CHECK(source.name == "scan \xFF");
+  CHECK((same_grid(source.image, scan()) && values_of(source.image) == values_of(scan())));
+  CHECK(source.display == Display{.window = {-5, 90}, .colour_map = ColourMap::hot});
+  CHECK(source.seeds == std::vector<Seed>{{{1, 2, 3}, 7, Interval{0, 60}}});
+  CHECK(measurement_text(source.measurements.at(0), source.image) == "5.00 mm");
+  CHECK(source.image.metadata().provenance->header == std::string("\0\xFE", 2));
+  CHECK(connected_parts(layer_voxels(regions)) == 3);
+  CHECK(cut_by_count(*regions.hierarchy, 3) == *regions.grouping.cut);
+  CHECK(work.layers[2].style(1) == LabelStyle{"=1+1", 0x123456, true, true});
+  CHECK(layer_sums(work.layers[2]).at(1).voxels == 72);
+  CHECK(parents_of(segments).size() == segments.grouping.cut->regions + 1);
+  CHECK_THAT(work.layers[3].image.geometry().ground->at({}).area, WithinAbs(1, 0.01));
+  CHECK(work.layers[5].image.metadata().recording->samples.value({7, 1, 1}) == 3);
+  CHECK((work.viewing.at(1).cursor == Voxel{3, 2, 1} && work.viewing.at(1).cameras[0].zoom == 2));
+  CHECK((work.runs.at(0).parameters == "--regions 3" && work.current == 2));
+}
+
+}  // namespace
+
+TEST_CASE("saved work comes back whole after it is moved") {
+  const TemporaryFolder here, there;
+  io::write_workspace(example(), here / "a.tessera");
+  std::filesystem::rename(here / "a.tessera", there / "b.tessera");
+  check_whole(there / "b.tessera");
+}
+
+TEST_CASE("work saved in format 1 still opens") { check_whole(io::Path(TESSERA_FIXTURES) / "version-1.tessera"); }
+
+TEST_CASE("saved work that is newer or damaged is refused with the reason") {
+  const TemporaryFolder folder;
+  Context context;
+  write_text(folder / "new.tessera", std::string("TESSERA\0\0\0\0\0\2\0\0\0\0\0\0\0\0\0\0\0", 24));
+  CHECK_THROWS_WITH(io::read_workspace(folder / "new.tessera", context), ContainsSubstring("newer Tessera"));
+  io::write_workspace(example(), folder / "a.tessera");
+  const std::string whole = read_text(folder / "a.tessera");
+  Random random(5);
+  for (int i = 0; i < 40; ++i) {
+    std::string bytes = whole;
+    const int at = 10 + random.below(static_cast<int>(bytes.size()) - 20);
+    i % 2 == 0 ? bytes.resize(at) : void(bytes[at] ^= 0x55);
+    write_text(folder / "a.tessera", bytes);
+    CHECK_THROWS_AS(io::read_workspace(folder / "a.tessera", context), Error);
+  }
+}
+
+}  // namespace tessera::test

@@ -1,0 +1,162 @@
+#include <QApplication>
+#include <QClipboard>
+#include <QListWidget>
+#include <QProcess>
+#include <QTabBar>
+#include <catch2/generators/catch_generators.hpp>
+#include <iostream>
+
+#include "core/image/resample.hpp"
+#include "core/samples/phantom.hpp"
+#include "io/workspace/workspace.hpp"
+#include "tests/io/dicom_files.hpp"
+#include "tests/ui/user.hpp"
+#include "ui/pdf_report.hpp"
+#include "ui/widgets/controls.hpp"
+
+namespace tessera::test {
+namespace {
+
+void write_study(const Image& image, const io::Path& folder) {
+  std::filesystem::create_directory(folder);
+  const Extent size = image.size();
+  const auto values = image.samples<std::int16_t>();
+  for (int z = 0; z < size.z; ++z) {
+    const Vec3 at = image.geometry().to_world({0, 0, 1.0 * z});
+    const auto slice = values.subspan(z * size.stride(2), size.stride(2));
+    write_dicom(folder / text("{}", z), {slice.begin(), slice.end()},
+                {{"Modality", "MR"},
+                 {"PatientName", "<b>x"},
+                 {"Rows", text("{}", size.y)},
+                 {"Columns", text("{}", size.x)},
+                 {"PixelSpacing", "3\\3"},
+                 {"ImagePositionPatient", text("{}\\{}\\{}", at.x, at.y, at.z)}});
+  }
+}
+
+void choose_tab(const User& user, int index) {
+  auto* tabs = user.window.findChild<QTabBar*>();
+  QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(index).center());
+}
+
+/// Runs one of the hidden tests below in another process, and kills it once it says so.
+void kill_during(const QString& test, int after_ms) {
+  QProcess victim;
+  victim.start(QApplication::applicationFilePath(), {test});
+  while (!victim.readAllStandardOutput().contains("kill me")) REQUIRE(victim.waitForReadyRead(120'000));
+  QTest::qWait(after_ms);
+  victim.kill();
+  victim.waitForFinished();
+}
+
+io::Path shared_file() { return io::Path(qgetenv("TESSERA_TEST_HOME").toStdString()) / "work.tessera"; }
+
+}  // namespace
+
+TEST_CASE("a whole day: open, segment, correct, measure, register, export, quit, and carry on") {
+  const TemporaryFolder disk;
+  const Phantom pair = pair_phantom(3);
+  write_study(pair.image, disk / "study");
+  std::vector<double> corrected;
+  {
+    User user;
+    user.open(pair.partner, "follow-up.nii");
+    user.window.files().open(ui::qt(disk / "study"));
+    user.settle();
+    user.run_task();
+    user.press(Qt::Key_5);
+    user.drag({10, 30, 26}, {40, 30, 26});
+    const LayerId own = user.model().current()->id;
+    corrected = values_of(user.model().current()->image);
+    CHECK(values_of(on_grid_of(pair.image, user.exported("labels.dcm"))) == corrected);
+
+    user.press(Qt::Key_8);
+    user.drag({10, 20, 26}, {22, 36, 26});
+    user.press(Qt::Key_9);
+    user.drag({30, 10, 26}, {40, 10, 26});
+    user.press(Qt::Key_0);
+    user.drag({28, 45, 26}, {33, 48, 26});
+    const auto amount = [&](int i) {
+      return quantities_of(user.model().source()->measurements.at(i), pair.image)[0].amount;
+    };
+    CHECK_THAT(amount(0), WithinAbs(60, 1));
+    CHECK_THAT(amount(1), WithinAbs(90, 1e-6));
+    CHECK_THAT(amount(2), WithinRel(3.1416 * 15 * 9, 0.08));
+
+    user.choose("task", "Fluid");
+    user.run_task();
+    CHECK(same_grid(user.exported("warped.dicom"), pair.image));
+    user.model().make_current(own);
+    for (const auto& [name, format] : {std::pair("report.pdf", "Report"),
+                                       {"views.png", "The views"},
+                                       {"sizes.csv", "Measurements"},
+                                       {"brain.stl", "Surfaces"}}) {
+      user.press(QKeySequence("Ctrl+E"));
+      user.answer_with(disk / name, format);
+    }
+    CHECK(read_text(disk / "report.pdf").starts_with("%PDF"));
+    CHECK_THAT(read_text(disk / "sizes.csv"), ContainsSubstring("2,Angle,angle,90"));
+    CHECK(ui::report_page(user.model()).contains("&lt;b&gt;x"));
+    user.press(QKeySequence("Ctrl+H"));
+    CHECK(!ui::report_page(user.model()).contains("b&gt;x"));
+    user.screenshot("day");
+
+    user.press(QKeySequence("Ctrl+Q"));
+    user.click("Save");
+    user.answer_with(disk / "day.tessera");
+    User::wait_until([&] { return user.window.isHidden(); });
+  }
+  std::filesystem::remove_all(disk / "study");
+  User user;
+  user.press(QKeySequence::Open);
+  user.answer_with(disk / "day.tessera");
+  CHECK(!user.window.saving().has_unsaved_work());
+  CHECK(values_of(on_grid_of(pair.image, user.exported("again.dcm"))) == corrected);
+  choose_tab(user, 1);
+  CHECK(user.find<QListWidget>("measurements").count() == 3);
+  choose_tab(user, 2);
+  user.click("Copy as a command");
+  CHECK_THAT(
+      QApplication::clipboard()->text().toStdString(),
+      ContainsSubstring("tessera-cli register " + (disk / "study").string()) && ContainsSubstring("--init rigid"));
+}
+
+TEST_CASE_METHOD(User, "victim that edits", "[.]") {
+  open(random_patches({40, 30, 20}, 9, 3, 1));
+  press(Qt::Key_5);
+  drag({5, 5, 10}, {30, 5, 10});
+  wait_until([&] { return window.saving().backed_up(); });
+  std::cout << "kill me" << std::flush;
+  for (int y = 10;; y = 35 - y) drag({5, y, 10}, {30, y, 10});
+}
+
+TEST_CASE("after a kill during editing, the next start offers the work back") {
+  kill_during("victim that edits", 100);
+  User user;
+  user.click("Restore");
+  user.settle();
+  CHECK(user.model().labels()->image.value({20, 5, 10}) == 1);
+  CHECK(user.window.saving().has_unsaved_work());
+  User::wait_until([&] { return user.window.saving().backed_up(); });
+}
+
+TEST_CASE_METHOD(User, "victim that saves", "[.]") {
+  open(random_patches({200, 200, 100}, 200, 1, 1));
+  press(QKeySequence::Save);
+  answer_with(shared_file());
+  std::cout << "kill me" << std::flush;
+  while (true) {
+    trigger("Save the work");
+    settle();
+  }
+}
+
+TEST_CASE("a kill during saving leaves the last file whole") {
+  std::filesystem::remove(shared_file());
+  kill_during("victim that saves", GENERATE(30, 170));
+  Context context;
+  CHECK(largest_difference(io::read_workspace(shared_file(), context).layers.at(0).image,
+                           random_patches({200, 200, 100}, 200, 1, 1)) == 0);
+}
+
+}  // namespace tessera::test

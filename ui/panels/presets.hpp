@@ -1,0 +1,11 @@
+#pragma once
+
+#include <QPushButton>
+#include "core/image/image.hpp"
+
+namespace tessera::ui {
+
+/// A button with a menu of CT windows, which the user can add to, change and delete. They are kept in the settings.
+QPushButton* make_preset_button(const std::function<Interval()>& current, const std::function<void(Interval)>& chosen);
+
+}  // namespace tessera::ui

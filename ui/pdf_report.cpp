@@ -1,0 +1,95 @@
+#include "ui/pdf_report.hpp"
+#include <QAbstractTextDocumentLayout>
+#include <QDate>
+#include <QPainter>
+#include <QPdfWriter>
+#include <QTextDocument>
+#include <ranges>
+#include "core/base/text.hpp"
+#include "core/base/version.hpp"
+#include "ui/widgets/controls.hpp"
+
+namespace tessera::ui {
+namespace {
+
+constexpr std::size_t most_rows = 12;
+
+QString escaped(const std::string& plain) { return qt(plain).toHtmlEscaped(); }
+
+QString table_row(const std::vector<std::string>& cells, const char* kind = "td") {
+  QString row = "<tr>";
+  for (const std::string& cell : cells)
+    row += QString("<%1 align=left>").arg(kind) + escaped(cell) + QString("</%1>").arg(kind);
+  return row + "</tr>";
+}
+
+QString section(const QString& title, const QString& rows) {
+  return rows.isEmpty() ? "" : "<h3>" + title + "</h3><table width=100% cellpadding=1>" + rows + "</table>";
+}
+
+QString label_rows(const Layer& layer) {
+  const std::vector<LabelSums> sums = layer_sums(layer);
+  std::vector<Label> labels;
+  for (Label label = 1; label < sums.size(); ++label) {
+    if (sums[label].voxels > 0) labels.push_back(label);
+  }
+  if (labels.size() > most_rows)
+    std::ranges::sort(labels, std::greater(), [&](Label label) { return sums[label].voxels; });
+  const auto measure = voxel_measure(layer.image);
+  QString rows = table_row(
+      {"Label", "Voxels", measure ? text("{} ({})", measure->quantity, measure->unit) : "", "Mean", "Deviation"}, "th");
+  for (const Label label : labels | std::views::take(most_rows)) {
+    const LabelSums& sum = sums[label];
+    rows += table_row({layer.style(label).name, count_text(sum.voxels),
+                       measure ? text("{:.5g}", measure->amount * static_cast<double>(sum.voxels)) : "",
+                       text("{:.5g}", sum.mean()), text("{:.4g}", sum.deviation())});
+  }
+  return labels.size() > most_rows ? rows + table_row({text("and {} smaller", labels.size() - most_rows)}) : rows;
+}
+
+}  // namespace
+
+QString report_page(const Model& model) {
+  const Layer& source = *model.source();
+  const Metadata& about = source.image.metadata();
+  QString page = "<h2>" + escaped(source.name) + "</h2><p>";
+  if (!model.anonymous) page += escaped(about.patient_name + " " + about.date + " ");
+  page += escaped(about.modality + " " + size_text(source.image.size())) + "</p><img src=views>";
+  if (const Layer* labels = model.labels()) page += section(escaped(labels->name), label_rows(*labels));
+  QString rows;
+  for (const Measurement& one : source.measurements | std::views::take(most_rows))
+    rows += table_row({kind_name(one.kind), measurement_text(one, source.shown_frame())});
+  page += section("Measurements", rows);
+  rows.clear();
+  const auto on_source = [&](const PastRun& run) { return run.image == source.name; };
+  for (const PastRun& run : model.runs | std::views::filter(on_source) | std::views::reverse | std::views::take(3)) {
+    rows += table_row({run.task + ", " + run.when}, "th") + table_row({run.summary + ". " + run.timing}) +
+            table_row({run.parameters});
+  }
+  return page + section("Runs", rows) +
+         QString("<p><small>Tessera %1, %2. For research; not a medical device.</small></p>")
+             .arg(version(), QDate::currentDate().toString(Qt::ISODate));
+}
+
+void print_report(const QString& page, const QImage& views, QIODevice& to) {
+  constexpr int width = 700;
+  const QSize shown = views.size().scaled(width, 430, Qt::KeepAspectRatio);
+  QTextDocument document;
+  document.setDefaultFont(QFont(document.defaultFont().family(), 8));
+  document.addResource(QTextDocument::ImageResource, QUrl("views"), views);
+  document.setHtml(QString(page).replace(
+      "<img src=views>", QString("<img src=views width=%1 height=%2>").arg(shown.width()).arg(shown.height())));
+  document.setTextWidth(width + 10);
+  QPdfWriter writer(&to);
+  writer.setPageSize(QPageSize(QPageSize::A4));
+  writer.setPageMargins({15, 15, 15, 15}, QPageLayout::Millimeter);
+  writer.setCreator("Tessera");
+  QPainter painter(&writer);
+  const double scale = std::min(writer.width() / document.size().width(), writer.height() / document.size().height());
+  painter.scale(scale, scale);
+  QAbstractTextDocumentLayout::PaintContext paper;
+  paper.palette.setColor(QPalette::Text, Qt::black);
+  document.documentLayout()->draw(&painter, paper);
+}
+
+}  // namespace tessera::ui

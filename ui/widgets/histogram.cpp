@@ -1,0 +1,61 @@
+#include "ui/widgets/histogram.hpp"
+#include <QMouseEvent>
+#include <QPainter>
+#include "core/base/hash.hpp"
+#include "ui/theme.hpp"
+
+namespace tessera::ui {
+
+Histogram::Histogram() {
+  setObjectName("histogram");
+  setFixedHeight(38);
+  setCursor(Qt::SizeHorCursor);
+  setToolTip("How many voxels have each value. Drag an end of the window to move it.");
+}
+
+void Histogram::show_values(const Image& frame, Interval window) {
+  window_ = window;
+  update();
+  if (const std::pair now(frame.buffer()->id(), frame.first_frame()); std::exchange(counted_, now) == now) return;
+  std::vector<float> values;
+  for (std::uint64_t i = 0; i < 20'000; ++i) {
+    if (const float value = frame.view().at(static_cast<std::int64_t>(scramble(i) % frame.size().count()));
+        has_value(value))
+      values.push_back(value);
+  }
+  range_ = values.empty() ? window : Interval{std::ranges::min(values), std::ranges::max(values)};
+  if (range_.high == range_.low) range_.high += std::max(1.0, std::abs(range_.low));
+  counts_ = {};
+  for (const float value : values)
+    ++counts_[std::lround((value - range_.low) / (range_.high - range_.low) * static_cast<double>(counts_.size() - 1))];
+}
+
+void Histogram::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(this);
+  const auto position_of = [&](double value) {
+    return std::clamp((value - range_.low) / (range_.high - range_.low), 0.0, 1.0) * width();
+  };
+  painter.fillRect(rect(), colours::well);
+  painter.fillRect(QRectF(QPointF(position_of(window_.low), 0), QPointF(position_of(window_.high), height())),
+                   QColor(0x2B, 0x46, 0x73));
+  const double bar = 1.0 * width() / static_cast<double>(counts_.size()),
+               tallest = std::log1p(std::max(1, std::ranges::max(counts_)));
+  for (double x = 0; const int count : counts_) {
+    painter.fillRect(QRectF(x, height(), bar, (2 - height()) * std::log1p(count) / tallest), colours::faint);
+    x += bar;
+  }
+}
+
+void Histogram::mousePressEvent(QMouseEvent* event) {
+  moving_low_ =
+      value_at(event->position().x()) < (std::max(window_.low, range_.low) + std::min(window_.high, range_.high)) / 2;
+  mouseMoveEvent(event);
+}
+
+void Histogram::mouseMoveEvent(QMouseEvent* event) {
+  const double value = value_at(event->position().x());
+  if (moving_low_ ? value < window_.high : value > window_.low)
+    moved(moving_low_ ? Interval{value, window_.high} : Interval{window_.low, value});
+}
+
+}  // namespace tessera::ui
