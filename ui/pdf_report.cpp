@@ -54,7 +54,7 @@ QString report_page(const Model& model) {
   const Metadata& about = source.image.metadata();
   QString page = "<h2>" + escaped(source.name) + "</h2><p>";
   if (!model.anonymous) page += escaped(about.patient_name + " " + about.date + " ");
-  page += escaped(about.modality + " " + size_text(source.image.size())) + "</p><img src=views>";
+  page += escaped(about.modality + " " + size_text(source.image.size())) + "</p><p><img src=views></p>";
   if (const Layer* labels = model.labels()) page += section(escaped(labels->name), label_rows(*labels));
   QString rows;
   for (const Measurement& one : source.measurements | std::views::take(most_rows))

@@ -75,10 +75,9 @@ DcmDataset Derivation::start(const char* class_uid, const std::string& modality)
        {DCM_PatientName, DCM_PatientID, DCM_PatientBirthDate, DCM_PatientSex, DCM_StudyDate, DCM_StudyTime,
         DCM_ReferringPhysicianName, DCM_StudyID, DCM_AccessionNumber},
        true);
-  copy(dataset,
-       {DCM_IssuerOfPatientID, DCM_StudyDescription, DCM_PatientAge, DCM_PatientWeight, DCM_BodyPartExamined,
-        DCM_Laterality},
-       false);
+  copy(dataset, {DCM_IssuerOfPatientID, DCM_StudyDescription, DCM_PatientWeight}, false);
+  // The body part decides whether an image must have a laterality or must not, so the body part is left out.
+  copy(dataset, {DCM_Laterality}, modality != "SEG");
   OFString date, time;
   DcmDate::getCurrentDate(date);
   DcmTime::getCurrentTime(time);
@@ -110,10 +109,11 @@ const SourceImage& Derivation::image_at(int slice) const {
 
 void Derivation::place(const Item& measures, const Item& orientation) const {
   const Geometry& geometry = source_.geometry();
-  if (geometry.space == Space::patient) measures.set(DCM_PixelSpacing, {geometry.spacing().y, geometry.spacing().x});
+  if (geometry.space != Space::patient) return;
+  measures.set(DCM_PixelSpacing, {geometry.spacing().y, geometry.spacing().x})
+      .set(DCM_SliceThickness, {geometry.voxel_volume() / geometry.pixel_area()});
   if (!placed()) return;
   const Vec3 row = unit(geometry.to_world.axes[0]), column = unit(geometry.to_world.axes[1]);
-  measures.set(DCM_SliceThickness, {geometry.voxel_volume() / geometry.pixel_area()});
   orientation.set(DCM_ImageOrientationPatient, {row.x, row.y, row.z, column.x, column.y, column.z});
 }
 

@@ -69,7 +69,7 @@ void draw_measurements(QPainter& painter, const Layer& source, const SliceView& 
       for (const QPointF& handle : handles) painter.drawEllipse(handle, 2, 2);
     }
     draw_caption(painter, {(one.kind == ellipse ? a + QPointF(across, 0) : b) + QPointF(8, -8), QSizeF(200, 100)},
-                 Qt::AlignLeft, qt(measurement_text(one, source.shown_frame(), "\n")), colours::green);
+                 Qt::AlignLeft, qt(measurement_text(one, source.shown_frame(), "\n")), colours::ink);
   }
 }
 
@@ -146,7 +146,7 @@ QColor orientation_colour(Orientation orientation) {
 
 void draw_caption(QPainter& painter, const QRectF& area, int alignment, const QString& words, QColor colour) {
   painter.setPen(QColor(0, 0, 0, 200));
-  for (const QPointF shift : {QPointF(1, 1), QPointF(-1, 0), QPointF(0, -1)}) {
+  for (const QPointF shift : {QPointF(1, 1), QPointF(-1, 1), QPointF(1, -1), QPointF(-1, -1)}) {
     painter.drawText(area.translated(shift), alignment, words);
   }
   painter.setPen(colour);
