@@ -11,7 +11,7 @@ if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   # CUDA 13 starts at compute capability 7.5.
   string(REGEX MATCHALL "75|[89][0-9]|1[0-2][0-9]" cards "${cards}")
   list(REMOVE_DUPLICATES cards)
-  if(no_card OR NOT cards)
+  if(no_card OR NOT cards OR TESSERA_EVERY_CARD)
     # Machine code for Turing, Ampere and Ada, and Hopper; the driver compiles the last one's PTX for newer cards.
     set(cards 75-real 80-real 90)
   endif()

@@ -1,6 +1,7 @@
 // Stands in for the runtime when TESSERA_CUDA is off.
 
 #include "cuda/gpu.hpp"
+#include "cuda/tuning.hpp"
 
 namespace tessera::gpu {
 
@@ -12,6 +13,12 @@ const GpuStatus& status() {
 void start() {}
 void reserve_pinned_memory() {}
 void forget_images() {}
-void limit_memory(std::size_t /*bytes*/) {}
+Meter& device_memory() {
+  static Meter unused;
+  return unused;
+}
+
+Ceilings measure_ceilings() { return {}; }
+std::int64_t reserved_bytes() { return 0; }
 
 }  // namespace tessera::gpu

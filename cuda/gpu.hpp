@@ -2,6 +2,7 @@
 
 // The GPU as the programs see it. Nothing here needs a CUDA header, a card or a driver.
 
+#include "core/base/meter.hpp"
 #include "core/task/runner.hpp"
 
 namespace tessera::gpu {
@@ -20,7 +21,7 @@ void reserve_pinned_memory();
 /// Frees the copies of images kept on the card, so that the next run uploads its input again.
 void forget_images();
 
-/// Makes runs fail with GpuOutOfMemory when they need more than this. 0 lifts the limit.
-void limit_memory(std::size_t bytes);
+/// Counts what runs hold on the card. One that would pass its limit fails with GpuOutOfMemory.
+Meter& device_memory();
 
 }  // namespace tessera::gpu

@@ -17,4 +17,9 @@ std::string duration_text(double milliseconds) {
   return text("{:.{}f} ms", milliseconds, milliseconds < 10 ? 2 : milliseconds < 100 ? 1 : 0);
 }
 
+std::string bytes_text(std::int64_t bytes) {
+  const double megabytes = static_cast<double>(bytes) / 1e6;
+  return megabytes < 999.5 ? text("{:.3g} MB", megabytes) : text("{:.1f} GB", megabytes / 1000);
+}
+
 }  // namespace tessera

@@ -21,4 +21,7 @@ std::string count_text(std::int64_t count);
 /// "0.42 ms", "18.3 ms" or "2.41 s".
 std::string duration_text(double milliseconds);
 
+/// "310 MB" or "1.4 GB".
+std::string bytes_text(std::int64_t bytes);
+
 }  // namespace tessera

@@ -10,6 +10,9 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
+  /// Throws unless the device has room for the working arrays and results, and a card for the inputs too.
+  virtual void require(std::int64_t working_bytes, std::int64_t input_bytes) const = 0;
+
   /// Takes the inputs, which outlive the back end, and sums them over the cells. `mask` may be empty.
   virtual std::vector<CellSums> sum_cells(const Image& image, const Image& mask, CellGrid grid) = 0;
 

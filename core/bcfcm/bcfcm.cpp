@@ -40,6 +40,15 @@ Layout make_layout(const ForegroundPlan& plan, double wanted_samples) {
   return layout;
 }
 
+/// If all of the image is foreground: two working volumes, the field's sums, and the results.
+std::int64_t memory_needed(Extent size, const Params& params) {
+  ForegroundPlan everything;
+  everything.box = size;
+  const std::int64_t floats = 2 + (params.memberships ? params.classes : 0);
+  return 8 * make_layout(everything, 1).total() + std::min<std::int64_t>(4 * params.classes * size.count(), 4'000'000) +
+         (1 + 4 * floats) * size.count();
+}
+
 Stencil make_stencil(const Layout& layout, Neighbourhood neighbourhood) {
   Stencil stencil;
   const auto add_pairs = [&](bool faces) {
@@ -143,6 +152,7 @@ Result segment(const Image& image, const Params& params, Context& context, Backe
   check_inputs(image, params);
   context.report("Finding the foreground", 0);
   const auto backend = backend_factory(context);
+  backend->require(memory_needed(image.size(), params), stored_bytes(image) + stored_bytes(params.mask));
   const CellGrid grid = CellGrid::over(image);
   const ForegroundPlan plan = plan_foreground(image, params, grid, backend->sum_cells(image, params.mask, grid));
 

@@ -4,6 +4,7 @@
 #include "core/bcfcm/backend.hpp"
 #include "core/bcfcm/cpu_loops.hpp"
 #include "core/bcfcm/math.hpp"
+#include "core/cpu/memory.hpp"
 #include "core/cpu/parallel.hpp"
 
 namespace tessera::bcfcm {
@@ -14,6 +15,10 @@ constexpr std::int64_t voxels_per_piece = 32768;
 class CpuBackend : public Backend {
  public:
   explicit CpuBackend(const Context& context) : stop_(context.stop) {}
+
+  void require(std::int64_t working_bytes, std::int64_t /*input_bytes*/) const override {
+    require_memory(working_bytes, "run on a part of the image");
+  }
 
   std::vector<CellSums> sum_cells(const Image& image, const Image& mask, CellGrid grid) override {
     source_ = {image.view(), mask.empty() ? SampleView{} : mask.view(), image.size()};

@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <atomic>
+
 #include <fstream>
 #include <optional>
 
@@ -14,18 +14,12 @@
 namespace tessera {
 namespace {
 
-std::atomic<std::int64_t> byte_limit = 0;
-
 /// The number after the word `key` in one of the kernel's files, or with no key its first word.
 std::optional<std::int64_t> figure_in(const char* path, const std::string& key = {}) {
   std::ifstream file(path);
   for (std::string word; word != key && file >> word;) continue;
   std::int64_t figure = 0;
   return file >> figure ? std::optional(figure) : std::nullopt;
-}
-
-std::string amount_text(std::int64_t bytes) {
-  return bytes < 1e9 ? text("{:.0f} MB", bytes / 1e6) : text("{:.1f} GB", bytes / 1e9);
 }
 
 }  // namespace
@@ -39,15 +33,23 @@ std::int64_t available_memory() {
         room, static_cast<std::int64_t>(space.rlim_cur) - figure_in("/proc/self/status", "VmSize:").value_or(0) * 1024);
   }
   room = std::max<std::int64_t>(room, 0) + static_cast<std::int64_t>(plain_memory().idle());
-  return byte_limit > 0 ? std::min<std::int64_t>(room, byte_limit) : room;
+  const Meter::Reading meter = host_memory().read();
+  return std::clamp<std::int64_t>(meter.limit - meter.in_use, 0, room);
 }
 
-void limit_host_memory(std::int64_t bytes) { byte_limit = bytes; }
+Meter& host_memory() {
+  // Never destroyed, because images in other static objects may outlive it.
+  static auto& meter = *new Meter;
+  return meter;
+}
 
 void require_memory(std::int64_t bytes, const std::string& remedy) {
   if (const std::int64_t room = available_memory(); bytes > room) {
-    throw Error(text("this needs {} of memory and {} is free; {}", amount_text(bytes), amount_text(room), remedy));
+    throw Error(text("this needs {} of memory and {} is free; {}", bytes_text(bytes), bytes_text(room), remedy));
   }
+  host_memory().announce(bytes);
+  // What the pool keeps for later would count against a limit too.
+  if (host_memory().read().limit < INT64_MAX) plain_memory().release_idle();
 }
 
 }  // namespace tessera

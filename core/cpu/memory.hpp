@@ -2,14 +2,15 @@
 
 #include <cstdint>
 #include <string>
+#include "core/base/meter.hpp"
 
 namespace tessera {
 
-/// The bytes that this process can still take without swapping or being killed, and at most the limit below.
-std::int64_t available_memory();
+/// Counts images and the methods' working arrays.
+Meter& host_memory();
 
-/// Makes `available_memory` give no more than this. 0 lifts the limit.
-void limit_host_memory(std::int64_t bytes);
+/// The bytes that this process can still take without swapping, being killed or passing the meter's limit.
+std::int64_t available_memory();
 
 /// Throws an Error that gives both amounts and the remedy, unless this much is available.
 void require_memory(std::int64_t bytes, const std::string& remedy);

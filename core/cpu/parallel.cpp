@@ -6,6 +6,7 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "core/base/error.hpp"
 #include "core/base/host_device.hpp"
@@ -19,6 +20,12 @@ void parallel_for(std::int64_t count, std::int64_t grain, const RangeBody& body,
       if (stop.stop_requested()) throw Cancelled();
       body(piece * grain, std::min(count, (piece + 1) * grain));
     });
+  });
+}
+
+void parallel_copy(void* to, const void* from, std::int64_t bytes) {
+  parallel_for(bytes, 1 << 20, [&](std::int64_t begin, std::int64_t end) {
+    std::memcpy(static_cast<std::byte*>(to) + begin, static_cast<const std::byte*>(from) + begin, end - begin);
   });
 }
 

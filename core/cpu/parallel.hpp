@@ -14,6 +14,7 @@ using RangeBody = std::function<void(std::int64_t begin, std::int64_t end)>;
 /// Throws Cancelled once a stop is requested.
 void parallel_for(std::int64_t count, std::int64_t grain, const RangeBody& body, const std::stop_token& stop = {});
 
+void parallel_copy(void* to, const void* from, std::int64_t bytes);
 void parallel_sort(std::span<std::uint64_t> keys);
 
 /// How many rows of this length make a piece that is worth handing to a thread.

@@ -52,18 +52,21 @@ class CpuLoops {
 
   explicit CpuLoops(Context& context) : stop_(context.stop) {}
 
-  static SampleView upload(const Image& image) {
-    require_memory(56 * image.size().count(), "register smaller or coarser images");
-    return image.view();
+  /// Throws unless there is room for these amounts. The inputs are on the host already, and the results end there.
+  static void require(std::int64_t working, std::int64_t /*inputs*/, std::int64_t results) {
+    require_memory(working + results, "register smaller or coarser images");
   }
-
+  static SampleView upload(const Image& image) { return image.view(); }
   static void download(const float* from, Image& to) {
-    std::memcpy(to.writable_bytes().data(), from, to.bytes().size());
+    parallel_copy(to.writable_bytes().data(), from, std::ssize(to.bytes()));
   }
   static void read(const void* from, void* to, std::size_t bytes) { std::memcpy(to, from, bytes); }
   /// From the host or from the device.
-  static void write(const void* from, void* to, std::size_t bytes) { std::memcpy(to, from, bytes); }
-  static void clear(const Array<float>& floats) { std::ranges::fill(floats.span(), 0); }
+  static void write(const void* from, void* to, std::size_t bytes) { parallel_copy(to, from, bytes); }
+  static void clear(const Array<float>& floats) {
+    parallel_for(floats.size(), 1 << 16,
+                 [&](std::int64_t begin, std::int64_t end) { std::fill(&floats[begin], floats.data() + end, 0); });
+  }
 
   template <class Body>
   void each(Extent size, const Body& body) const {
@@ -81,7 +84,7 @@ class CpuLoops {
 
   void filter(const Sweep& sweep) const {
     parallel_for(
-        sweep.extent().rows(), 1 + 8192 / sweep.extent().x,
+        sweep.extent().rows(), CpuTeam{sweep.extent()}.grain(),
         [&](std::int64_t begin, std::int64_t end) { sweep_rows(sweep, begin, end); }, stop_);
   }
 
@@ -95,7 +98,7 @@ class CpuLoops {
       const std::scoped_lock lock(adding);
       for (std::size_t i = 0; i < own.size(); ++i) counts[i] += own[i];
     };
-    parallel_for(size.rows(), 1 + 16384 / size.x, piece, stop_);
+    parallel_for(size.rows(), 1 + std::clamp<std::int64_t>(size.count() / 64, 4096, 32768) / size.x, piece, stop_);
   }
 
   void solve(const System& system) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <stop_token>
 #include <vector>
 
@@ -23,7 +24,8 @@ struct CpuTeam {
   Extent size;
   std::stop_token stop{};
 
-  std::int64_t grain() const { return 1 + 4096 / size.x; }
+  /// Small grids are cut finely, so that many threads share them evenly.
+  std::int64_t grain() const { return 1 + std::clamp<std::int64_t>(size.count() / 128, 512, 8192) / size.x; }
 
   template <class Body>
   void each(const Body& body) const {

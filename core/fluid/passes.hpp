@@ -19,11 +19,14 @@ class Passes : public Backend {
 
   void load(const Image& fixed, Interval fixed_range, const Image& moving, Interval moving_range,
             const Image& mask) override {
+    const std::int64_t most = std::max(3 * Bordered::outer_size(fixed.size()).count(), moving.size().count());
+    result_bytes_ = 20 * fixed.size().count();
+    Loops::require(8 * most + 36 * fixed.size().count() + 6 * moving.size().count(),
+                   stored_bytes(fixed) + stored_bytes(moving) + stored_bytes(mask), result_bytes_);
     const SampleView fixed_view = loops_.upload(fixed);
     moving_view_ = loops_.upload(moving);
     full_fixed_ = normalised(fixed_view, fixed.size(), fixed_range);
     full_moving_ = normalised(moving_view_, moving.size(), moving_range);
-    const std::int64_t most = std::max(3 * Bordered::outer_size(fixed.size()).count(), moving.size().count());
     for (Floats& floats : between_) floats = Floats(most);
     if (mask.empty() && !fixed.validity() && is_integer(fixed.type())) return;
     full_cover_ = Stored(fixed.size());
@@ -197,6 +200,7 @@ class Passes : public Backend {
     const std::array fields{
         &stored_,        &displacement_,          &moved_, &tried_, &rate_, &system_.force, &system_.product,
         &system_.search, &system_.search_product, &total_};
+    Loops::require((std::ssize(fields) + 2) * each * 4, 0, result_bytes_);
     const Field coarse = total_;
     const Floats coarse_floats = std::exchange(node_floats_, Floats((std::ssize(fields) + 2) * each));
     loops_.clear(node_floats_);
@@ -222,6 +226,7 @@ class Passes : public Backend {
   }
 
   Loops loops_;
+  std::int64_t result_bytes_ = 0;
   SampleView moving_view_;
   Stored full_fixed_, full_moving_, full_cover_;
   std::array<Floats, 2> between_;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/base/atomics.hpp"
+#include "core/cpu/memory.hpp"
 #include "core/cpu/parallel.hpp"
 #include "core/grow/backend.hpp"
 #include "core/labels/components.hpp"
@@ -16,6 +17,9 @@ class CpuBackend : public Backend {
 
   void load(const Image& image, const std::vector<Interval>& ranges, int erosion,
             const std::vector<Front>& fronts) override {
+    // Labels and the fronts' lists, and for each range a bit for each voxel in each of its parts.
+    require_memory((24 + std::ssize(ranges) * (erosion > 0 ? 3 : 1)) * image.size().count() / 8,
+                   "run on a part of the image");
     fronts_ = fronts;
     remember_ = erosion > 0;
     claimed_by_.resize(fronts.size());

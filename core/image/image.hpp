@@ -134,4 +134,9 @@ bool same_grid(const Image& a, const Image& b);
 /// "181 x 217 x 181", or "512 x 512" in 2D.
 std::string size_text(Extent size);
 
+/// The bytes of the samples and of the validity mask.
+inline std::int64_t stored_bytes(const Image& image) {
+  return image.empty() ? 0 : std::ssize(image.bytes()) + (image.validity() ? std::ssize(image.validity()->bytes()) : 0);
+}
+
 }  // namespace tessera

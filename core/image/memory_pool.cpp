@@ -85,6 +85,11 @@ std::size_t MemoryPool::idle() const {
   return total;
 }
 
+void MemoryPool::release_idle() {
+  const std::scoped_lock lock(mutex_);
+  trim(0);
+}
+
 void MemoryPool::trim(std::size_t idle_limit) {
   std::size_t idle = 0;
   std::erase_if(slabs_, [&](const auto& slab) {

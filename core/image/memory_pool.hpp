@@ -30,6 +30,8 @@ class MemoryPool {
   std::size_t held() const;
   /// Those of them that are not in use.
   std::size_t idle() const;
+  /// Gives back the slabs that are wholly unused.
+  void release_idle();
 
  private:
   using Ranges = std::map<std::byte*, std::size_t>;

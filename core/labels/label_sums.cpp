@@ -1,8 +1,10 @@
 #include "core/labels/label_sums.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/base/error.hpp"
+#include "core/cpu/parallel.hpp"
 
 namespace tessera {
 namespace {
@@ -26,6 +28,35 @@ LabelSums sum_samples(const SampleView& view, std::int64_t first, std::int64_t c
 
 auto summing_function(SampleType type) {
   return with_sample_type(type, []<class T>(T) { return &sum_samples<T>; });
+}
+
+struct Share {
+  Label label = 0;
+  LabelSums sums;
+};
+
+/// The sums of some rows. They are gathered in a small cache, so a label may have more than one share.
+std::vector<Share> shares_of(const Image& labels, const Image& intensities, std::int64_t first_row,
+                             std::int64_t end_row) {
+  const auto sum_run = summing_function(intensities.type());
+  const SampleView view = intensities.view();
+  const std::int64_t width = labels.size().x;
+  std::vector<Share> shares, cache(4096);
+  std::vector<Label> row(width);
+  for (std::int64_t start = first_row * width; start < end_row * width; start += width) {
+    read_labels(labels, start, width, row.data());
+    for (std::int64_t x = 0, end = 0; x < width; x = end) {
+      const Label label = row[x];
+      while (end < width && row[end] == label) ++end;
+      if (label == 0) continue;
+      Share& slot = cache[label % 4096];
+      if (slot.label != label && slot.label != 0) shares.push_back(std::exchange(slot, {}));
+      slot.label = label;
+      slot.sums += sum_run(view, start + x, end - x);
+    }
+  }
+  std::ranges::copy_if(cache, std::back_inserter(shares), [](const Share& slot) { return slot.label != 0; });
+  return shares;
 }
 
 }  // namespace
@@ -56,19 +87,20 @@ LabelSums sum_voxels(const Image& intensities, std::int64_t first_voxel, std::in
 
 std::vector<LabelSums> sum_labels(const Image& labels, const Image& intensities, const std::stop_token& stop) {
   if (labels.size() != intensities.size()) throw Error("labels and image differ in size");
-  const auto sum_run = summing_function(intensities.type());
-  const SampleView view = intensities.view();
-  const std::int64_t width = labels.size().x;
+  const std::int64_t rows = labels.size().rows(), grain = 4 * rows_per_piece(labels.size().x);
   std::vector<LabelSums> sums(1);
-  std::vector<Label> row(width);
-  for (std::int64_t start = 0; start < labels.size().count(); start += width) {
-    if (stop.stop_requested()) throw Cancelled();
-    read_labels(labels, start, width, row.data());
-    for (std::int64_t x = 0, end = 0; x < width; x = end) {
-      const Label label = row[x];
-      while (end < width && row[end] == label) ++end;
-      if (label >= sums.size()) sums.resize(label + std::size_t{1});
-      if (label != 0) sums[label] += sum_run(view, start + x, end - x);
+  // A batch of pieces at a time bounds the memory, and adding them in order makes the sums repeat exactly.
+  std::vector<std::vector<Share>> pieces(64);
+  for (std::int64_t first = 0; first < rows; first += grain * std::ssize(pieces)) {
+    const auto piece = [&](std::int64_t begin, std::int64_t end) {
+      pieces[begin / grain] = shares_of(labels, intensities, first + begin, first + end);
+    };
+    parallel_for(std::min(rows - first, grain * std::ssize(pieces)), grain, piece, stop);
+    for (std::vector<Share>& shares : pieces) {
+      for (const Share& share : std::exchange(shares, {})) {
+        if (share.label >= sums.size()) sums.resize(share.label + std::size_t{1});
+        sums[share.label] += share.sums;
+      }
     }
   }
   return sums;

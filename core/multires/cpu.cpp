@@ -95,20 +95,18 @@ class CpuBackend : public Backend {
  public:
   explicit CpuBackend(Context& context) : context_(context) {}
 
-  std::int64_t start(const Image& image, const std::vector<Band>& bands, const CostModel& model, Fitting fitting,
-                     Rule rule) override {
-    const std::int64_t pixels = image.size().count();
-    require_memory(
-        memory_needed(image.size(), model.bands, fitting, model.ellipse ? Features::ellipse : Features::outline),
-        "run on a part of the scene, or on fewer bands");
-    graph_ = {.model = model,
-              .width = static_cast<std::uint32_t>(image.size().x),
-              .pixels = static_cast<std::uint32_t>(pixels),
-              .rule = rule};
-    graph_.lay_out(fitting == Fitting::best, [&](std::int64_t bytes) { return arrays_.emplace_back(bytes).data(); });
-    std::fill_n(graph_.strip_lengths, graph_.strips(), strip_edges);
-    const SampleView view = image_ = image.view();
-    bands_ = bands;
+  bool on_host() const override { return true; }
+  std::int64_t room_for(std::int64_t /*bytes*/) const override { return available_memory(); }
+  void require(std::int64_t bytes) const override {
+    require_memory(bytes, "run on a part of the scene, or on fewer bands");
+  }
+
+  std::int64_t start(const Image& image, const Setup& setup, int first_row) override {
+    lay_out(image, setup, setup.graph_of(image.size(), first_row), false);
+    std::fill_n(graph_.strip_lengths, graph_.strips, strip_edges);
+    const std::int64_t pixels = graph_.nodes;
+    const std::vector<Band>& bands = bands_;
+    const SampleView view = image_;
     const std::int64_t valid = sum_over_strips([&](std::int64_t strip) {
       const std::int64_t first = strip * strip_pixels, count = std::min<std::int64_t>(strip_pixels, pixels - first);
       std::vector<std::array<float, strip_pixels>> values(bands.size());
@@ -127,6 +125,15 @@ class CpuBackend : public Backend {
     }));
     confirm_bids();
     return valid;
+  }
+
+  void resume(const Image& image, const Setup& setup, Graph graph, std::vector<Piece> pieces) override {
+    lay_out(image, setup, graph, true);
+    fill_from(std::move(pieces), graph_, parallel_copy);
+    parallel_for(graph_.nodes, grain, [&](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t node = begin; node < end; ++node) graph_.start_node(node);
+    });
+    bid();
   }
 
   void change_rule(Rule rule) override {
@@ -165,8 +172,8 @@ class CpuBackend : public Backend {
   }
 
   void number_segments() override {
-    std::vector<std::vector<std::uint32_t>> found(ceil_div<std::int64_t>(graph_.pixels, grain));
-    parallel_for(graph_.pixels, grain, [&](std::int64_t begin, std::int64_t end) {
+    std::vector<std::vector<std::uint32_t>> found(ceil_div<std::int64_t>(graph_.nodes, grain));
+    parallel_for(graph_.nodes, grain, [&](std::int64_t begin, std::int64_t end) {
       for (std::int64_t pixel = begin; pixel < end; ++pixel) {
         if (graph_.stands(pixel)) found[begin / grain].push_back(pixel);
       }
@@ -174,17 +181,40 @@ class CpuBackend : public Backend {
     for (const auto& piece : found) roots_.insert(roots_.end(), piece.begin(), piece.end());
   }
 
-  void write_labels(Image& image, Refinement refinement) override {
-    const auto labels = image.writable<Label>();
-    for (std::size_t i = 0; i < roots_.size(); ++i) labels[roots_[i]] = i + 1;
-    parallel_for(graph_.pixels, grain, [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t pixel = begin; pixel < end; ++pixel) {
-        // Links point backwards, so one that stays in this piece ends on a pixel that has its label already.
-        const std::uint32_t link = graph_.links[pixel];
-        if (link < Graph::standing) labels[pixel] = labels[link >= begin ? link : graph_.root(link)];
-        if (link == Graph::no_data) labels[pixel] = 0;
+  std::vector<std::uint32_t> roots() override { return roots_; }
+
+  Piece cut_out(Cutter cutter) override {
+    const std::int64_t size = graph_.model.segment_bytes();
+    Piece piece{{}, Scratch<std::byte>(cutter.count * size), {}};
+    parallel_for(std::ssize(roots_), 4096, [&](std::int64_t begin, std::int64_t end) {
+      for (auto i = static_cast<std::uint32_t>(begin); i < end; ++i) {
+        graph_.table[roots_[i]] = i;
+        if (i - cutter.first < cutter.count)
+          std::memcpy(&piece.segments[(i - cutter.first) * size], &graph_.segment(roots_[i]), size);
       }
     });
+    const auto taken = [&](const Edge& edge) { return cutter.takes(graph_, edge); };
+    std::vector<std::int64_t> ends(graph_.strips + 1);
+    piece.edges = Scratch<Edge>(sum_over_strips(
+        [&](std::int64_t strip) { return ends[strip + 1] = std::ranges::count_if(edges_of(graph_, strip), taken); }));
+    std::partial_sum(ends.begin(), ends.end(), ends.begin());
+    sum_over_strips([&](std::int64_t strip) {
+      for (std::int64_t next = ends[strip]; const Edge& edge : edges_of(graph_, strip)) {
+        if (taken(edge)) piece.edges[next++] = cutter.renumbered(graph_, edge);
+      }
+      return 0;
+    });
+    return piece;
+  }
+
+  void write_labels(Image& image, Refinement refinement) override {
+    const auto labels = image.writable<Label>();
+    label_nodes(graph_.names ? graph_.table : labels.data());
+    if (graph_.names) {
+      parallel_for(std::ssize(labels), grain, [&](std::int64_t begin, std::int64_t end) {
+        for (Label& label : labels.subspan(begin, end - begin)) label = label == 0 ? 0 : graph_.table[label - 1];
+      });
+    }
     const Borders borders{graph_,        image_,         bands_.data(),  roots_.data(),
                           labels.data(), image.size().x, image.size().y, refinement.pull};
     for (int pass = 0; pass < 4 * refinement.sweeps; ++pass) {
@@ -206,6 +236,26 @@ class CpuBackend : public Backend {
   }
 
  private:
+  void lay_out(const Image& image, const Setup& setup, const Graph& graph, bool stitched) {
+    image_ = image.view();
+    bands_ = setup.bands;
+    graph_ = graph;
+    graph_.lay_out(setup.fitting == Fitting::best, stitched,
+                   [&](std::int64_t bytes) { return arrays_.emplace_back(bytes).data(); });
+  }
+
+  void label_nodes(Label* labels) const {
+    for (std::size_t i = 0; i < roots_.size(); ++i) labels[roots_[i]] = i + 1;
+    parallel_for(graph_.nodes, grain, [&](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t node = begin; node < end; ++node) {
+        // Links point backwards, so one that stays in this piece ends on a node that has its label already.
+        const std::uint32_t link = graph_.links[node];
+        if (link < Graph::standing) labels[node] = labels[link >= begin ? link : graph_.root(link)];
+        if (link == Graph::no_data) labels[node] = 0;
+      }
+    });
+  }
+
   template <class Body>
   std::int64_t sum_over_strips(const Body& body) {
     std::int64_t total = 0;
@@ -218,7 +268,7 @@ class CpuBackend : public Backend {
       }
       add_shared(total, sum);
     };
-    parallel_for(graph_.strips(), 64, piece, context_.stop);
+    parallel_for(graph_.strips, 64, piece, context_.stop);
     return total;
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include "core/base/hash.hpp"
 #include "core/image/sample.hpp"
 #include "core/multires/cost.hpp"
@@ -8,6 +9,7 @@
 //
 // A segment is known by its first pixel and keeps that pixel's place in every array, so nothing is ever moved or
 // numbered until the end. Edges stay in the list of the strip of pixels where they began, which shrinks in place.
+// A graph that was stitched from tiles starts with their segments in place of pixels, in the same order.
 // A round is: merge the chosen edges; fold edges that now join the same two segments; cost the changed edges and bid.
 // `Shared` supplies a device's atomic operations.
 namespace tessera::multires {
@@ -27,8 +29,6 @@ struct alignas(16) Edge {
   std::uint32_t low, high;  ///< The segments.
   std::uint32_t shared;     ///< The pixel edges between them.
   std::uint32_t rank;       ///< The upper half of the key, or one of the marks above.
-
-  TESSERA_HD Key key() const { return Key{rank} << 32 | shuffle(low + high); }
 };
 
 /// Which edges may merge.
@@ -50,7 +50,10 @@ struct Graph {
   static constexpr std::uint32_t standing = 1U << 31, no_data = ~0U, free_slot = ~0U;
 
   CostModel model;
-  std::uint32_t width = 0, pixels = 0;
+  std::uint32_t width = 0, nodes = 0;
+  std::int64_t strips = 0;
+  std::uint32_t first_pixel = 0;   ///< Of a tile, within the scene.
+  std::uint32_t* names = nullptr;  ///< Only if stitched: each node's first pixel.
   std::byte* segments = nullptr;
   std::uint32_t* links = nullptr;
   Key* best = nullptr;
@@ -61,30 +64,36 @@ struct Graph {
 
   Rule rule{};
   std::uint32_t round = 0, table_size = 0;
-  std::uint64_t table_step = 0;  ///< Slots for each pixel, times 2^24.
+  std::uint64_t table_step = 0;  ///< Slots for each node, times 2^24.
 
-  TESSERA_HD std::int64_t strips() const { return ceil_div<std::int64_t>(pixels, strip_pixels); }
   static std::int64_t slots_for(std::int64_t edge_count) { return edge_count + edge_count / 2 + 16; }
   void size_table(std::int64_t edge_count) {
     table_size = static_cast<std::uint32_t>(slots_for(edge_count));
-    table_step = (std::uint64_t{table_size - 12} << 24) / pixels;
+    table_step = (std::uint64_t{table_size - 12} << 24) / nodes;
   }
 
   /// Gets every array from `allocate(bytes)`.
   template <class Allocate>
-  void lay_out(bool best_fitting, const Allocate& allocate) {
+  void lay_out(bool best_fitting, bool stitched, const Allocate& allocate) {
     const auto get = [&]<class T>(T*& array, std::int64_t count) {
       array = reinterpret_cast<T*>(allocate(count * sizeof(T)));
     };
-    get(segments, std::int64_t{pixels} * model.segment_bytes());
-    get(links, pixels);
-    get(best, pixels);
-    if (best_fitting) get(claims, pixels);
-    get(edges, strips() * strip_edges);
-    get(strip_lengths, strips());
-    get(table, slots_for(std::int64_t{2} * pixels));
+    get(segments, std::int64_t{nodes} * model.segment_bytes());
+    get(links, nodes);
+    get(best, nodes);
+    if (best_fitting) get(claims, nodes);
+    if (stitched) get(names, nodes);
+    get(edges, strips * strip_edges);
+    get(strip_lengths, strips);
+    // Between rounds the table holds a number for each node.
+    get(table, std::max<std::int64_t>(slots_for(strips * strip_edges), nodes));
   }
 
+  /// It depends on the segments' places in the whole scene, so that tiles break ties as the whole would.
+  TESSERA_HD Key key_of(const Edge& edge) const {
+    return Key{edge.rank} << 32 |
+           shuffle(names ? names[edge.low] + names[edge.high] : edge.low + edge.high + 2 * first_pixel);
+  }
   TESSERA_HD Segment& segment(std::uint32_t id) const {
     return *reinterpret_cast<Segment*>(segments + std::int64_t{id} * model.segment_bytes());
   }
@@ -98,7 +107,7 @@ struct Graph {
   template <class Value>
   TESSERA_HD bool start_pixel(std::uint32_t pixel, const Value& value) const {
     Segment& own = segment(pixel);
-    start_segment(model, own, static_cast<int>(pixel % width), static_cast<int>(pixel / width));
+    start_segment(model, own, static_cast<int>(pixel % width), static_cast<int>((first_pixel + pixel) / width));
     bool valid = true;
     for (int band = 0; band < model.bands; ++band) {
       const float mean = value(band);
@@ -111,11 +120,17 @@ struct Graph {
     return valid;
   }
 
+  /// For a stitched graph, whose segments and edges have been copied in.
+  TESSERA_HD void start_node(std::uint32_t id) const {
+    links[id] = standing;
+    best[id] = no_key;
+  }
+
   /// The edge to the right of a pixel for an even index, and below it for an odd one.
   TESSERA_HD Edge first_edge(std::uint32_t index) const {
     const std::uint32_t pixel = index / 2, other = pixel + (index % 2 == 0 ? 1 : width);
     const bool there =
-        other < pixels && (index % 2 == 1 || other % width != 0) && links[pixel] != no_data && links[other] != no_data;
+        other < nodes && (index % 2 == 1 || other % width != 0) && links[pixel] != no_data && links[other] != no_data;
     return {pixel, other, 1, there ? Edge::stale : Edge::gone};
   }
 
@@ -145,8 +160,8 @@ struct Graph {
   template <class Shared>
   TESSERA_HD void bid(const Edge& edge) const {
     if (edge.rank == Edge::barred) return;
-    Shared::lower(best[edge.low], edge.key());
-    Shared::lower(best[edge.high], edge.key());
+    Shared::lower(best[edge.low], key_of(edge));
+    Shared::lower(best[edge.high], key_of(edge));
   }
 
   /// Best fitting: a segment's turn in this round is a hash, and of the proposals that touch a segment the first wins.
@@ -161,7 +176,7 @@ struct Graph {
   TESSERA_HD bool chosen(const Edge& edge, Key limit) const {
     if (std::uint32_t turn = 0; claims)
       return proposed(edge, limit, turn) && claims[edge.low] == turn && claims[edge.high] == turn;
-    const Key key = edge.key();
+    const Key key = key_of(edge);
     return (edge.rank != Edge::barred) & (key <= limit) & (best[edge.low] == key) & (best[edge.high] == key);
   }
 
@@ -197,8 +212,11 @@ struct Graph {
   template <class Take>
   TESSERA_HD void sample(const Edge& edge, std::uint32_t stride, const Take& take) const {
     if (edge.rank == Edge::barred) return;
-    if ((shuffle(edge.low) & (stride - 1)) == 0 && best[edge.low] == edge.key()) take(edge.key());
-    if ((shuffle(edge.high) & (stride - 1)) == 0 && best[edge.high] == edge.key()) take(edge.key());
+    const auto offer = [&](std::uint32_t end) {
+      if ((shuffle(names ? names[end] : end) & (stride - 1)) == 0 && best[end] == key_of(edge)) take(best[end]);
+    };
+    offer(edge.low);
+    offer(edge.high);
   }
 
   TESSERA_HD Fate fate(std::uint32_t id) const {
@@ -227,7 +245,7 @@ struct Graph {
   TESSERA_HD int changed(std::uint32_t id) const { return (links[id] < standing) | (links[id] == (standing | round)); }
 
   TESSERA_HD bool proposed(const Edge& edge, Key limit, std::uint32_t& turn) const {
-    const Key key = edge.key();
+    const Key key = key_of(edge);
     if (edge.rank == Edge::barred || key > limit) return false;
     const bool by_low = best[edge.low] == key, by_high = best[edge.high] == key;
     const std::uint32_t low = shuffle(edge.low + shuffle(round)), high = shuffle(edge.high + shuffle(round));

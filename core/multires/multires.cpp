@@ -6,7 +6,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/multires/backend.hpp"
+#include "core/multires/tiles.hpp"
 
 namespace tessera::multires {
 namespace {
@@ -29,8 +29,15 @@ Rule rule_for(double scale) { return {.cost_below = static_cast<float>(scale * s
 /// Runs the rounds, and keeps count.
 class Merger {
  public:
-  Merger(Backend& backend, std::int64_t segments, Context& context)
-      : backend_(backend), context_(context), first_count_(segments), count_(segments) {}
+  /// Until there are fewer than this many times the wanted segments, no segment needs to wait.
+  static constexpr int far_from_wanted = 32;
+
+  Merger(const Started& started, std::int64_t pixels, Context& context)
+      : backend_(*started.backend),
+        context_(context),
+        first_count_(pixels),
+        count_(started.segments),
+        rounds_(started.rounds) {}
 
   int rounds() const { return rounds_; }
 
@@ -45,7 +52,7 @@ class Merger {
     while (count_ > wanted) {
       const auto stride =
           static_cast<std::uint32_t>(std::bit_ceil<std::uint64_t>(ceil_div<std::int64_t>(count_, sample_capacity / 4)));
-      std::vector<Key> keys = count_ > 32 * wanted ? std::vector<Key>() : backend_.sample_bids(stride);
+      std::vector<Key> keys = count_ > far_from_wanted * wanted ? std::vector<Key>() : backend_.sample_bids(stride);
       const std::int64_t last = std::max<std::int64_t>((count_ - wanted) / stride, 1) - 1;
       if (last < std::ssize(keys)) std::ranges::nth_element(keys, keys.begin() + last);
       const Key next = last < std::ssize(keys) ? keys[last] : no_key;
@@ -73,7 +80,7 @@ class Merger {
   Backend& backend_;
   Context& context_;
   std::int64_t first_count_, count_;
-  int rounds_ = 0;
+  int rounds_;
 };
 
 /// `finest` are the fates at the first level, whose roots ascend.
@@ -136,13 +143,6 @@ double band_spread(const Image& image, const std::vector<double>& weights) {
   return spread;
 }
 
-std::int64_t memory_needed(Extent size, int bands, Fitting fitting, Features features) {
-  const std::int64_t words = Graph::slots_for(2 * size.count()) + size.count() * (fitting == Fitting::best ? 3 : 2);
-  const std::int64_t each =
-      CostModel{bands, features == Features::ellipse}.segment_bytes() + sizeof(Key) + 2 * sizeof(Edge);
-  return 4 * words + each * size.count();
-}
-
 Result segment(const Image& image, const Params& params, Context& context, BackendFactory backend) {
   check(image, params);
   const std::vector<Band> bands = bands_of(image, params.weights, 1 - params.shape);
@@ -151,15 +151,16 @@ Result segment(const Image& image, const Params& params, Context& context, Backe
   const CostModel model{static_cast<int>(bands.size()), params.features == Features::ellipse,
                         static_cast<float>(params.shape * params.compactness),
                         static_cast<float>(params.shape * (1 - params.compactness))};
-  const auto device = backend(context);
   double scale = params.segments ? 0 : params.scales[0];
-  Merger merger(
-      *device,
-      device->start(image, bands, model, params.fitting, params.segments ? Rule{.even = true} : rule_for(scale)),
-      context);
+  const Setup setup{bands, model, params.fitting, params.segments ? Rule{.even = true} : rule_for(scale)};
+  const std::int64_t first_count = params.segments.value_or(0) * (params.min_size > 1 ? 4 : 1);
+  Started started =
+      start_merging(image, setup, Merger::far_from_wanted * first_count, params.refine > 0, context, backend);
+  Backend* device = started.backend.get();
+  Merger merger(started, image.size().count(), context);
   if (params.segments && params.min_size > 1) {
     // Absorbing small segments last would spoil the count, and doing it first would blur the edges.
-    merger.reduce_to(4 * *params.segments);
+    merger.reduce_to(first_count);
     merger.absorb_smaller_than(params.min_size);
     device->change_rule({.even = true});
   }
@@ -170,8 +171,7 @@ Result segment(const Image& image, const Params& params, Context& context, Backe
     if (params.min_size > 1) merger.absorb_smaller_than(params.min_size);
   }
 
-  Result result{
-      .labels = Image(SampleType::uint32, image.size(), image.geometry()), .levels = {}, .local_variance = {}};
+  Result result{.labels = std::move(started.labels), .levels = {}, .local_variance = {}, .tiles = started.tiles};
   device->number_segments();
   const std::vector<Fate> finest = device->fates();
   device->write_labels(result.labels, refinement_for(params.refine, finest));

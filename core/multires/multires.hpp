@@ -46,6 +46,7 @@ struct Result {
   /// For each level, the mean over segments and bands of the standard deviation (Drăguţ et al. 2010), before refining.
   std::vector<double> local_variance;
   int rounds = 0;
+  int tiles = 1;
 };
 
 class Backend;
@@ -55,10 +56,8 @@ std::unique_ptr<Backend> cpu_backend(Context& context);
 /// The weighted sum of the bands' standard deviations, from a fixed subset of the pixels.
 double band_spread(const Image& image, const std::vector<double>& weights);
 
-/// The working memory of a run with its labels, in bytes.
-std::int64_t memory_needed(Extent size, int bands, Fitting fitting, Features features);
-
-/// The result is the same on every device and for any number of threads.
+/// The result is the same on every device and for any number of threads. A scene that does not fit in the
+/// device's memory starts in tiles, which changes nothing either.
 Result segment(const Image& image, const Params& params, Context& context, BackendFactory backend = cpu_backend);
 
 }  // namespace tessera::multires

@@ -178,11 +178,13 @@ TaskResult run(const Request& request, BackendFactory backend, Context& context)
                  {"scale", finest.scale},
 
                  {"rounds", std::int64_t{result.rounds}},
+                 {"tiles", std::int64_t{result.tiles}},
                  {"level_scales", curve.x.values},
                  {"level_segments", curve.series[0].values}};
   out.summary = text("{} segment{} at scale {:.4g}", count_text(count), count == 1 ? "" : "s", finest.scale);
   if (result.levels.size() > 1)
     out.summary += text(", to {} at {:.4g}", count_text(result.levels.back().cut->regions), result.levels.back().scale);
+  if (result.tiles > 1) out.summary += text(", begun in {} tiles", result.tiles);
   if (given) {
     add_scores(out, curve, match(result, reference, least));
     out.figures.push_back({"deviation", mean_deviation(result.labels, image)});

@@ -102,7 +102,7 @@ Box default_region(Extent size) {
 Sweep beamform(const Recording& recording, int frame, const std::vector<double>& speeds, Focusing focusing, Box region,
                Backend& backend) {
   const auto [size, geometry] = grid_for(recording);
-  Sweep sweep{{SampleType::uint8, size, geometry, 1, static_cast<int>(speeds.size())}, {}, {}};
+  Sweep sweep;
   float brightest = 1e-30F;
   for (const Focus& focus :
        backend.beamform(recording.samples.frame(frame), plan_for(recording, speeds, focusing), region)) {
@@ -110,6 +110,7 @@ Sweep beamform(const Recording& recording, int frame, const std::vector<double>&
     sweep.plain_coherence.push_back(focus.coherence / static_cast<double>(region.size.count()));
     brightest = std::max(brightest, focus.brightest);
   }
+  sweep.frames = {SampleType::uint8, size, geometry, 1, static_cast<int>(speeds.size())};
   backend.compress(brightest, sweep.frames);
   sweep.frames.metadata().modality = "US";
   sweep.frames.metadata().window = {0, 255};

@@ -7,16 +7,6 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-std::string for_shell(const std::string& word) {
-  if (!word.empty() && std::ranges::all_of(word, [](unsigned char letter) {
-        return std::isalnum(letter) != 0 || std::string_view("+-./,:_").find(letter) != std::string_view::npos;
-      }))
-    return word;
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
-  return quoted + "'";
-}
-
 std::string joined(const Words& words) {
   std::string line;
   for (const std::string& word : words) line += (line.empty() ? "" : " ") + for_shell(word);
@@ -44,6 +34,16 @@ struct Spelling {
 };
 
 }  // namespace
+
+std::string for_shell(const std::string& word) {
+  if (!word.empty() && std::ranges::all_of(word, [](unsigned char letter) {
+        return std::isalnum(letter) != 0 || std::string_view("+-./,:_").find(letter) != std::string_view::npos;
+      }))
+    return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
+  return quoted + "'";
+}
 
 std::string command_line(const Task& task, const Request& request, const Origin& origin) {
   Words words{"tessera-cli", task.name}, flags{"-o", task.name + "-results"};

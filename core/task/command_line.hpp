@@ -11,4 +11,7 @@ using Origin = std::function<std::vector<std::string>(const NamedImage&)>;
 std::string command_line(const Task& task, const Request& request, const Origin& origin);
 std::string flags_text(const Arguments& arguments, const Origin& origin = {});
 
+/// Quoted if it needs to be.
+std::string for_shell(const std::string& word);
+
 }  // namespace tessera

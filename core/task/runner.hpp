@@ -6,8 +6,9 @@ namespace tessera {
 
 struct GpuStatus {
   bool available = false;
-  std::string name;    ///< The card, if available.
-  std::string reason;  ///< Why not, otherwise.
+  std::string name;       ///< The card, if available.
+  std::string reason;     ///< Why not, otherwise.
+  std::string details{};  ///< Its memory, generation and driver.
 };
 
 enum class DeviceChoice : std::uint8_t {

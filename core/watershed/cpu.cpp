@@ -1,5 +1,6 @@
 #include <mutex>
 
+#include "core/cpu/memory.hpp"
 #include "core/cpu/parallel.hpp"
 #include "core/image/summary.hpp"
 #include "core/watershed/cpu_stages.hpp"
@@ -12,6 +13,7 @@ class CpuBackend : public Backend {
   explicit CpuBackend(const Context& context) : context_(context) {}
 
   void make_relief(const Image& image, const ReliefPlan& plan) override {
+    require_memory(12 * image.size().count(), "run on a part of the image");
     relief_ = cpu_relief(image, plan, context_.stop);
   }
 
@@ -57,7 +59,11 @@ class CpuBackend : public Backend {
     return drainage_.lakes.size() - 1;
   }
 
-  Scratch<Merge> join_basins() override { return cpu_join(relief_, drainage_, context_); }
+  Scratch<Merge> join_basins() override {
+    // A basin has about ten passes.
+    require_memory(250 * std::ssize(drainage_.lakes), "blur more, or run on a part of the image");
+    return cpu_join(relief_, drainage_, context_);
+  }
 
   void write(Result& result, bool with_relief) override {
     result.basins = drainage_.basins;

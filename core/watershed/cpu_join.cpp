@@ -46,7 +46,7 @@ class PassCache {
 PassLists find_passes(const Image& relief, const Label* basins, std::vector<Lake>& lakes, const std::stop_token& stop) {
   const Extent size = relief.size();
   const float* heights = relief.samples<float>().data();
-  const std::int64_t grain = 16 * rows_per_piece(size.x);
+  const std::int64_t grain = std::max<std::int64_t>(4 * rows_per_piece(size.x), size.rows() / 256);
   PassLists lists(ceil_div(size.rows(), grain));
   const auto piece = [&](std::int64_t begin, std::int64_t end) {
     PassCache cache(lists[begin / grain]);
@@ -99,20 +99,30 @@ std::vector<PassKey> spanning_forest(PassLists lists, const Label* basins, Exten
     };
     parallel_for(std::ssize(lists), 1, offer, context.stop);
 
+    // The group behind each one's pass; of two that take the same pass, the higher keeps to itself.
+    std::vector<Label> partners(groups);
+    const auto find_partners = [&](std::int64_t begin, std::int64_t end) {
+      for (auto group = static_cast<Label>(begin); group < end; ++group) {
+        partners[group] = group;
+        if (lowest[group] == no_pass) continue;
+        const Merge merge = merge_at(lowest[group], basins, size);
+        const Label other = group_of[merge.a] + group_of[merge.b] - group;
+        if (lowest[other] != lowest[group] || other > group) partners[group] = other;
+      }
+    };
+    parallel_for(std::ssize(partners), 4096, find_partners, context.stop);
     DisjointSets sets(groups);
     const std::size_t before = forest.size();
     for (std::size_t group = 0; group < groups; ++group) {
-      if (group % 65536 == 0) context.check();
-      if (lowest[group] == no_pass) continue;
-      const Merge merge = merge_at(lowest[group], basins, size);
-      const Label other = group_of[merge.a] + group_of[merge.b] - group;
-      if (lowest[other] == lowest[group] && other < group) continue;
-      sets.join(group, other);
+      if (partners[group] == group) continue;
+      sets.join(group, partners[group]);
       forest.push_back(lowest[group]);
     }
     if (forest.size() == before) return forest;
     std::tie(renumbered, groups) = std::move(sets).number();
-    for (Label& group : group_of) group = renumbered[group];
+    parallel_for(std::ssize(group_of), 16384, [&](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t basin = begin; basin < end; ++basin) group_of[basin] = renumbered[group_of[basin]];
+    });
   }
 }
 
@@ -125,7 +135,7 @@ Scratch<Merge> cpu_join(const Image& relief, const Drainage& drainage, const Con
                                                 lakes.size() - 1, context);
   parallel_sort(forest);
   Scratch<Merge> merges(std::ssize(forest));
-  parallel_for(merges.size(), 65536, [&](std::int64_t begin, std::int64_t end) {
+  parallel_for(merges.size(), 4096, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t i = begin; i < end; ++i) merges[i] = merge_at(forest[i], basins, relief.size());
   });
   DisjointSets sets(lakes.size());

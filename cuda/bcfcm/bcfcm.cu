@@ -44,6 +44,10 @@ class BcfcmBackend : public bcfcm::Backend {
  public:
   explicit BcfcmBackend(Context& context) : session_(context) {}
 
+  void require(std::int64_t working_bytes, std::int64_t input_bytes) const override {
+    require_room(working_bytes + input_bytes);
+  }
+
   std::vector<CellSums> sum_cells(const Image& image, const Image& mask, CellGrid grid) override {
     source_ = {session_.upload(image), mask.empty() ? SampleView{} : session_.upload(mask), image.size()};
     const DeviceArray<CellSums> sums(grid.cells.count());

@@ -105,6 +105,9 @@ class GpuLoops {
 
   explicit GpuLoops(Context& context) : session_(context) {}
 
+  static void require(std::int64_t working, std::int64_t inputs, std::int64_t /*results*/) {
+    require_room(working + inputs);
+  }
   SampleView upload(const Image& image) { return session_.upload(image); }
   void download(const float* from, Image& to) { session_.download(from, to.writable_bytes()); }
   static void read(const void* from, void* to, std::size_t bytes) {

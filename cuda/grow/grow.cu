@@ -111,12 +111,14 @@ class GrowBackend : public Backend {
 
   void load(const Image& image, const std::vector<Interval>& ranges, int erosion,
             const std::vector<Front>& fronts) override {
-    const SampleView view = session_.upload(image);
     grid_ = BitGrid(image.size());
+    range_stride_ = grid_.words() * (erosion > 0 ? 3 : 1);
+    // The labels, and a claim and a place in the queue for each voxel.
+    require_room(stored_bytes(image) + 10 * image.size().count() + 4 * range_stride_ * std::ssize(ranges));
+    const SampleView view = session_.upload(image);
     first_label_ = fronts[0].label;
     fronts_ = DeviceArray<Front>(fronts);
     result_.labels = Image(label_type(fronts.back().label), image.size(), image.geometry());
-    range_stride_ = grid_.words() * (erosion > 0 ? 3 : 1);
     parts_ = DeviceArray<U32>(range_stride_ * std::ssize(ranges));
     for (std::int64_t i = 0; i < std::ssize(ranges); ++i) {
       U32* whole = parts_.data() + i * range_stride_;

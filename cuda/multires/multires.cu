@@ -35,7 +35,7 @@ template <class Body>
 __global__ void each_edge_kernel(const __grid_constant__ Graph graph, std::int64_t* total,
                                  const __grid_constant__ Body body) {
   const std::int64_t strip = thread_index() / warp_size;
-  if (strip >= graph.strips()) return;
+  if (strip >= graph.strips) return;
   int sum = 0;
   for (U32 i = lane(), length = graph.strip_lengths[strip]; i < length; i += warp_size)
     sum += body(graph, static_cast<U32>(strip * strip_edges + i));
@@ -46,14 +46,14 @@ __global__ void each_edge_kernel(const __grid_constant__ Graph graph, std::int64
 
 template <class Body>
 void for_each_edge(const Graph& graph, std::int64_t* total, const Body& body) {
-  launch(each_edge_kernel<Body>, blocks_for(graph.strips() * warp_size), block_size, graph, total, body);
+  launch(each_edge_kernel<Body>, blocks_for(graph.strips * warp_size), block_size, graph, total, body);
 }
 
 /// Closes up each strip's list while it costs the stale edges and bids.
 template <bool First>
 __global__ void bid_kernel(const __grid_constant__ Graph graph, Tally* tally) {
   const std::int64_t strip = thread_index() / warp_size;
-  if (strip >= graph.strips()) return;
+  if (strip >= graph.strips) return;
   const U32 first = strip * strip_edges, length = First ? strip_edges : graph.strip_lengths[strip];
   U32 kept = 0;
   for (U32 i = lane(); i - lane() < length; i += warp_size) {
@@ -74,7 +74,7 @@ __global__ void bid_kernel(const __grid_constant__ Graph graph, Tally* tally) {
 __global__ void start_kernel(const __grid_constant__ Graph graph, SampleView image, const Band* bands, Tally* tally) {
   const std::int64_t pixel = thread_index();
   const auto value = [&](int band) { return image.at(pixel, bands[band].channel) * bands[band].weight; };
-  const int valid = __syncthreads_count(pixel < graph.pixels && graph.start_pixel(pixel, value) ? 1 : 0);
+  const int valid = __syncthreads_count(pixel < graph.nodes && graph.start_pixel(pixel, value) ? 1 : 0);
   if (threadIdx.x == 0) add(&tally->pixels, valid);
 }
 
@@ -120,20 +120,21 @@ void collect_bids(const Graph& whole, U32 stride, Key* keys) {
 
 /// The table is idle between rounds, and large enough for a number for each pixel.
 void number_roots(const Graph& graph) {
-  for_each_index(graph.pixels,
-                 [=] __device__(std::int64_t pixel) { graph.table[pixel] = graph.stands(pixel) ? 1 : 0; });
-  exclusive_sum(graph.table, graph.pixels);
+  for_each_index(graph.nodes, [=] __device__(std::int64_t pixel) { graph.table[pixel] = graph.stands(pixel) ? 1 : 0; });
+  exclusive_sum(graph.table, graph.nodes);
 }
 
 void list_roots(const Graph& graph, U32* roots) {
-  for_each_index(graph.pixels, [=] __device__(std::int64_t pixel) {
+  for_each_index(graph.nodes, [=] __device__(std::int64_t pixel) {
     if (graph.stands(pixel)) roots[graph.table[pixel]] = pixel;
   });
 }
 
 void label_pixels(const Borders& borders, int sweeps) {
-  for_each_index(borders.graph.pixels, [graph = borders.graph, labels = borders.labels] __device__(std::int64_t pixel) {
-    labels[pixel] = graph.links[pixel] == Graph::no_data ? 0 : graph.table[graph.root(pixel)] + 1;
+  const std::int64_t pixels = std::int64_t{borders.width} * borders.height;
+  for_each_index(pixels, [graph = borders.graph, labels = borders.labels] __device__(std::int64_t pixel) {
+    const bool has_data = graph.names ? labels[pixel] != 0 : graph.links[pixel] != Graph::no_data;
+    labels[pixel] = has_data ? graph.table[graph.root(graph.names ? labels[pixel] - 1 : pixel)] + 1 : 0;
   });
   const Extent cells{ceil_div(borders.width, 2), ceil_div(borders.height, 2), 1};
   for (int pass = 0; pass < 4 * sweeps; ++pass) {
@@ -147,22 +148,59 @@ void find_fates(const Graph& graph, std::int64_t count, const U32* roots, Fate* 
   for_each_index(count, [=] __device__(std::int64_t i) { fates[i] = graph.fate(roots[i]); });
 }
 
+void start_nodes(const Graph& graph) {
+  for_each_index(graph.nodes, [=] __device__(std::int64_t node) { graph.start_node(node); });
+}
+
+DeviceArray<U64> cut_segments(const Graph& graph, Cutter cutter, const U32* roots) {
+  const int words = graph.model.segment_bytes() / 8;
+  DeviceArray<U64> segments(std::int64_t{cutter.count} * words);
+  for_each_index(segments.size(), [=, to = segments.data()] __device__(std::int64_t i) {
+    to[i] = reinterpret_cast<const U64*>(&graph.segment(roots[cutter.first + i / words]))[i % words];
+  });
+  return segments;
+}
+
+/// Their order varies, which changes no result.
+DeviceArray<Edge> cut_edges(const Graph& whole, Cutter cutter) {
+  const auto count = DeviceArray<std::int64_t>::holding(0);
+  for_each_edge(whole, count.data(),
+                [=] __device__(const Graph& graph, U32 i) { return cutter.takes(graph, graph.edges[i]) ? 1 : 0; });
+  DeviceArray<Edge> edges(count.read());
+  const auto placed = DeviceArray<U32>::holding(0);
+  for_each_edge(whole, nullptr, [=, to = edges.data(), next = placed.data()] __device__(const Graph& graph, U32 i) {
+    if (cutter.takes(graph, graph.edges[i])) to[atomicAdd(next, 1)] = cutter.renumbered(graph, graph.edges[i]);
+    return 0;
+  });
+  return edges;
+}
+
 class MultiresBackend : public Backend {
  public:
   explicit MultiresBackend(Context& context) : session_(context) {}
 
-  std::int64_t start(const Image& image, const std::vector<Band>& bands, const CostModel& model, Fitting fitting,
-                     Rule rule) override {
-    graph_ = {.model = model,
-              .width = static_cast<U32>(image.size().x),
-              .pixels = static_cast<U32>(image.size().count()),
-              .rule = rule};
-    graph_.lay_out(fitting == Fitting::best, [&](std::int64_t bytes) { return arrays_.emplace_back(bytes).data(); });
-    image_ = session_.upload(image);
-    bands_ = DeviceArray<Band>(bands);
-    launch(start_kernel, blocks_for(graph_.pixels), block_size, graph_, image_, bands_.data(), tally_.data());
+  bool on_host() const override { return false; }
+  std::int64_t room_for(std::int64_t bytes) const override { return gpu::room_for(bytes); }
+  void require(std::int64_t bytes) const override { require_room(bytes); }
+
+  std::int64_t start(const Image& image, const Setup& setup, int first_row) override {
+    lay_out(image, setup, setup.graph_of(image.size(), first_row), false);
+    edge_count_ = graph_.strips * strip_edges;
+    launch(start_kernel, blocks_for(graph_.nodes), block_size, graph_, session_.upload(image), bands_.data(),
+           tally_.data());
     bid<true>();
     return seen_.pixels;
+  }
+
+  void resume(const Image& image, const Setup& setup, Graph graph, std::vector<Piece> pieces) override {
+    lay_out(image, setup, graph, true);
+    for (const Piece& piece : pieces) edge_count_ += piece.edges.size();
+    fill_from(std::move(pieces), graph_, [&](void* to, const void* from, std::size_t bytes) {
+      session_.upload({static_cast<const std::byte*>(from), bytes}, to);
+    });
+    tally_ = DeviceArray<Tally>::holding({graph_.nodes, 0, 0});
+    start_nodes(graph_);
+    bid<false>();
   }
 
   void change_rule(Rule rule) override {
@@ -194,10 +232,25 @@ class MultiresBackend : public Backend {
     list_roots(graph_, roots_.data());
   }
 
+  std::vector<U32> roots() override { return roots_.read_all(); }
+
+  Piece cut_out(Cutter cutter) override {
+    const DeviceArray<U64> segments = cut_segments(graph_, cutter, roots_.data());
+    const DeviceArray<Edge> edges = cut_edges(graph_, cutter);
+    Piece piece{{},
+                Scratch<std::byte>(8 * segments.size(), Buffer::Use::image),
+                Scratch<Edge>(edges.size(), Buffer::Use::image)};
+    session_.download(segments.data(), piece.segments.span());
+    session_.download(edges.data(), std::as_writable_bytes(piece.edges.span()));
+    return piece;
+  }
+
   void write_labels(Image& image, Refinement refinement) override {
-    const DeviceArray<Label> labels(graph_.pixels);
+    const DeviceArray<Label> labels(image.size().count());
+    if (graph_.names) session_.upload(image.bytes(), labels.data());
+    const SampleView samples = refinement.sweeps > 0 ? session_.upload(*image_) : SampleView();
     label_pixels(
-        {graph_, image_, bands_.data(), roots_.data(), labels.data(), image.size().x, image.size().y, refinement.pull},
+        {graph_, samples, bands_.data(), roots_.data(), labels.data(), image.size().x, image.size().y, refinement.pull},
         refinement.sweeps);
     session_.download(labels, image);
   }
@@ -209,18 +262,27 @@ class MultiresBackend : public Backend {
   }
 
  private:
+  void lay_out(const Image& image, const Setup& setup, const Graph& graph, bool stitched) {
+    image_ = &image;
+    bands_ = DeviceArray<Band>(setup.bands);
+    graph_ = graph;
+    graph_.lay_out(setup.fitting == Fitting::best, stitched,
+                   [&](std::int64_t bytes) { return arrays_.emplace_back(bytes).data(); });
+  }
+
   template <bool First>
   void bid() {
-    launch(bid_kernel<First>, blocks_for(graph_.strips() * warp_size), block_size, graph_, tally_.data());
+    launch(bid_kernel<First>, blocks_for(graph_.strips * warp_size), block_size, graph_, tally_.data());
     seen_ = tally_.read();
-    graph_.size_table(graph_.strips() * strip_edges - seen_.edges_dropped);
+    graph_.size_table(edge_count_ - seen_.edges_dropped);
   }
 
   Session session_;
-  SampleView image_;
+  const Image* image_ = nullptr;
   DeviceArray<Band> bands_;
   Graph graph_;
   std::vector<DeviceBytes> arrays_;
+  std::int64_t edge_count_ = 0;  ///< At the start.
   Tally seen_{};
   DeviceArray<Tally> tally_ = DeviceArray<Tally>::holding({});
   DeviceArray<U32> roots_;

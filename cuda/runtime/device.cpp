@@ -72,11 +72,15 @@ Startup open_card() {
   check(cudaMemPoolSetAttribute(card.pool, cudaMemPoolAttrReleaseThreshold, &keep));
   std::size_t free = 0, total = 0;
   check(cudaMemGetInfo(&free, &total));
+  card.memory = static_cast<std::int64_t>(free);
   void* reserve = nullptr;
   check(cudaMallocAsync(&reserve, std::min<std::size_t>(free / 8, 1 << 30), card.stream));
   check(cudaFreeAsync(reserve, card.stream));
   check(cudaStreamSynchronize(card.stream));
-  return {{true, properties.name, {}}, card};
+  const std::string details =
+      text("{}, compute capability {}.{}, driver for CUDA {}.{}", bytes_text(static_cast<std::int64_t>(total)),
+           properties.major, properties.minor, driver / 1000, driver % 1000 / 10);
+  return {{true, properties.name, {}, details}, card};
 }
 
 const std::shared_future<Startup>& startup() {

@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <cstdint>
 #include <source_location>
 
 namespace tessera::gpu {
@@ -15,6 +16,7 @@ struct Card {
   cudaMemPool_t pool = nullptr;
   cudaEvent_t before = nullptr, after = nullptr;
   int multiprocessors = 0;
+  std::int64_t memory = 0;  ///< The bytes that were free at start-up.
 };
 
 /// Waits for start-up, and throws Error if there is no usable GPU.

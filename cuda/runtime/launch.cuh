@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cuda_runtime.h>
+#include <algorithm>
 
 #include "core/image/extent.hpp"
 #include "cuda/runtime/device.hpp"
+#include "cuda/tuning.hpp"
 
 namespace tessera::gpu {
 
@@ -56,18 +58,23 @@ void for_each_index(std::int64_t count, const Body& body) {
 constexpr int tile_rows = block_size / warp_size;
 
 template <class Body>
-__global__ void each_voxel_kernel(Extent size, Extent tiles, const __grid_constant__ Body body) {
+__global__ void each_voxel_kernel(Extent size, Extent tiles, int each, const __grid_constant__ Body body) {
   const int tile = static_cast<int>(blockIdx.x), tile_row = tile / tiles.x;
-  const Voxel at{tile % tiles.x * warp_size + static_cast<int>(threadIdx.x),
-                 tile_row % tiles.y * tile_rows + static_cast<int>(threadIdx.y), tile_row / tiles.y};
-  if (at.x < size.x && at.y < size.y) body(at);
+  Voxel at{tile % tiles.x * warp_size + static_cast<int>(threadIdx.x),
+           tile_row % tiles.y * tile_rows * each + static_cast<int>(threadIdx.y), tile_row / tiles.y};
+  if (at.x >= size.x) return;
+#pragma unroll 1
+  for (const int end = min(size.y, at.y + each * tile_rows); at.y < end; at.y += tile_rows) body(at);
 }
 
 /// Calls the device function `body(voxel)` for each voxel. A warp holds 32 voxels of one row.
 template <class Body>
 void for_each_voxel(Extent size, const Body& body) {
-  const Extent tiles{ceil_div(size.x, warp_size), ceil_div(size.y, tile_rows), size.z};
-  launch(each_voxel_kernel<Body>, tiles.count(), dim3(warp_size, tile_rows), size, tiles, body);
+  // A grid that hardly fills the card needs all the threads that it can get.
+  const std::int64_t waves = size.count() / (std::int64_t{2048} * card().multiprocessors);
+  const int each = static_cast<int>(std::clamp<std::int64_t>(waves / 2, 1, voxels_per_thread));
+  const Extent tiles{ceil_div(size.x, warp_size), ceil_div(size.y, tile_rows * each), size.z};
+  launch(each_voxel_kernel<Body>, tiles.count(), dim3(warp_size, tile_rows), size, tiles, each, body);
 }
 
 }  // namespace tessera::gpu

@@ -1,6 +1,6 @@
 #include "cuda/runtime/memory.hpp"
 
-#include <atomic>
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <tuple>
@@ -11,8 +11,6 @@
 
 namespace tessera::gpu {
 namespace {
-
-std::atomic<std::size_t> bytes_in_use = 0, byte_limit = 0;
 
 struct Residents {
   struct Entry {
@@ -33,14 +31,20 @@ Residents& residents() {
 }
 
 void* try_allocate(std::size_t size) {
-  if (byte_limit > 0 && bytes_in_use + size > byte_limit) return nullptr;
+  cudaStream_t stream = card().stream;
+  if (!device_memory().take(static_cast<std::int64_t>(size))) return nullptr;
   void* memory = nullptr;
-  try {
-    check(cudaMallocAsync(&memory, size, card().stream));
-  } catch (const GpuOutOfMemory&) {
-    return nullptr;
-  }
-  return memory;
+  const cudaError_t result = cudaMallocAsync(&memory, size, stream);
+  if (result == cudaSuccess) return memory;
+  device_memory().give_back(static_cast<std::int64_t>(size));
+  if (result != cudaErrorMemoryAllocation) check(result);
+  cudaGetLastError();
+  return nullptr;
+}
+
+std::int64_t memory_left() {
+  const Meter::Reading meter = device_memory().read();
+  return std::min(meter.limit, card().memory) - meter.in_use;
 }
 
 }  // namespace
@@ -55,10 +59,9 @@ DeviceBytes::DeviceBytes(std::size_t size) : size_(size) {
     data_ = try_allocate(size);
   }
   if (!data_) {
-    throw GpuOutOfMemory(text("the GPU has too little free memory; the task needs over {} MB",
-                              count_text(static_cast<std::int64_t>((bytes_in_use + size) / 1'000'000))));
+    throw GpuOutOfMemory(text("the GPU has too little free memory; the task needs over {}",
+                              bytes_text(device_memory().read().in_use + static_cast<std::int64_t>(size))));
   }
-  bytes_in_use += size;
 }
 
 DeviceBytes& DeviceBytes::operator=(DeviceBytes&& other) noexcept {
@@ -69,7 +72,7 @@ DeviceBytes& DeviceBytes::operator=(DeviceBytes&& other) noexcept {
 
 DeviceBytes::~DeviceBytes() {  // NOLINT(bugprone-exception-escape): card() throws only where nothing was allocated
   if (!data_) return;
-  bytes_in_use -= size_;
+  device_memory().give_back(static_cast<std::int64_t>(size_));
   // This fails only after an error that poisons the card, which the next checked call reports.
   if (cudaFreeAsync(data_, card().stream) != cudaSuccess) cudaGetLastError();
 }
@@ -99,6 +102,23 @@ void forget_images() {
   std::erase_if(residents().entries, [](const auto& entry) { return entry.second.copy.use_count() == 1; });
 }
 
-void limit_memory(std::size_t bytes) { byte_limit = bytes; }
+Meter& device_memory() {
+  static auto& meter = *new Meter;
+  return meter;
+}
+
+std::int64_t room_for(std::int64_t bytes) {
+  if (bytes > memory_left()) forget_images();
+  return memory_left();
+}
+
+void require_room(std::int64_t bytes) {
+  if (const std::int64_t room = room_for(bytes); bytes > room) {
+    const std::int64_t held = device_memory().read().in_use;
+    throw GpuOutOfMemory(text("the GPU has too little free memory; the task needs {} and may take {}",
+                              bytes_text(held + bytes), bytes_text(held + room)));
+  }
+  device_memory().announce(bytes);
+}
 
 }  // namespace tessera::gpu

@@ -73,4 +73,10 @@ struct Resident {
 /// Finds or makes room for an image. It is safe from eviction while the pointer is held.
 std::shared_ptr<Resident> resident_for(const Image& image);
 
+/// The bytes left on the card and under the limit. Images of earlier runs go if this many would not fit beside them.
+std::int64_t room_for(std::int64_t bytes);
+
+/// Throws GpuOutOfMemory, with both amounts, unless there is room for this much more.
+void require_room(std::int64_t bytes);
+
 }  // namespace tessera::gpu

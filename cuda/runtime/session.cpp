@@ -23,11 +23,8 @@ Session::Session(Context& context) : turn_(card_mutex), context_(context) {}
 const void* Session::upload_samples(const Image& image) {
   Resident& copy = *in_use_.emplace_back(resident_for(image));
   if (in_use_.size() == 1) context_.timing.input_was_resident = copy.filled;
-  if (!copy.filled) {
-    context_.timing.upload_ms +=
-        timed_copy(copy.bytes.data(), image.bytes().data(), image.bytes().size(), cudaMemcpyHostToDevice);
-    copy.filled = true;
-  }
+  if (!copy.filled) upload(image.bytes(), copy.bytes.data());
+  copy.filled = true;
   return copy.bytes.data();
 }
 
@@ -36,6 +33,10 @@ SampleView Session::upload(const Image& image) {
   view.data = upload_samples(image);
   if (image.validity()) view.validity = static_cast<const std::uint8_t*>(upload_samples(*image.validity()));
   return view;
+}
+
+void Session::upload(std::span<const std::byte> from, void* to) {
+  if (!from.empty()) context_.timing.upload_ms += timed_copy(to, from.data(), from.size(), cudaMemcpyHostToDevice);
 }
 
 void Session::download(const void* from, std::span<std::byte> to) {

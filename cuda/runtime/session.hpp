@@ -17,6 +17,7 @@ class Session {
   /// The image on the card, in its own sample type; uploaded only if it is not there already.
   SampleView upload(const Image& image);
 
+  void upload(std::span<const std::byte> from, void* to);
   void download(const void* from, std::span<std::byte> to);
   template <class T>
   void download(const DeviceArray<T>& from, Image& to) {

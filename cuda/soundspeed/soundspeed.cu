@@ -129,6 +129,7 @@ class SoundSpeedBackend : public Backend {
     Beamformer former = plan.beamformer;
     Resampler resampler = plan.resampler;
     size_ = former.size;
+    require_room(stored_bytes(samples) + samples.size().rows() * former.pieces * 16 + size_.count() * 9);
     const DeviceArray<Complex> taps(plan.taps), carrier(plan.carrier);
     const DeviceArray<Arrival> arrivals(plan.arrivals);
     const DeviceArray<float> stretches(plan.stretches), coherence(size_.count());
@@ -168,6 +169,7 @@ class SoundSpeedBackend : public Backend {
   }
 
   void use_frames(const Image& frames) override {
+    require_room(stored_bytes(frames));
     size_ = {frames.size().x, frames.size().y, frames.frames()};
     frames_ = static_cast<const std::uint8_t*>(session_.upload(frames).data);
   }

@@ -66,6 +66,7 @@ class WatershedBackend : public Backend {
   explicit WatershedBackend(Context& context) : session_(context) {}
 
   void make_relief(const Image& image, const ReliefPlan& plan) override {
+    require_room(stored_bytes(image) + 15 * image.size().count());
     const SampleView view = session_.upload(image);
     size_ = image.size();
     geometry_ = image.geometry();
@@ -113,6 +114,7 @@ class WatershedBackend : public Backend {
   }
 
   Scratch<Merge> join_basins() override {
+    require_room(std::int64_t{96} * basins_.count + size_.count() / 4);
     const DeviceArray<Merge> found = find_merges(size_, relief_.data(), basins_, session_.context());
     Scratch<Merge> merges(found.size(), Buffer::Use::image);
     session_.download(found.data(), std::as_writable_bytes(merges.span()));

@@ -3,13 +3,13 @@
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <map>
-
 #include <set>
-#include "core/cpu/memory.hpp"
+
 #include "core/image/crop.hpp"
 #include "core/multires/multires.hpp"
 #include "core/samples/phantom.hpp"
 #include "tests/support/images.hpp"
+#include "tests/support/memory_limit.hpp"
 
 namespace tessera::test {
 namespace {
@@ -155,11 +155,30 @@ TEST_CASE("fitting to references finds parameters that match them better") {
         run("multires", scene.image, {{"reference", truth}}).result.number("rbsb"));
 }
 
+TEMPLATE_TEST_CASE("a scene that is begun in tiles gets exactly the labels of the whole", "", OnCpu, OnGpu) {
+  const Arguments arguments = GENERATE(Arguments{{"scale", Numbers{40, 90}}}, Arguments{{"segments", 60}},
+                                       Arguments{{"segments", 25}, {"min-size", 9}},
+                                       Arguments{{"scale", Numbers{50}}, {"features", "ellipse"}, {"refine", 2}});
+  // Farmland, a flat stretch, a ramp, and a stretch of no data that is longer than a tile's own rows.
+  const auto value = [scene = farmland({47, 300, 1})](Voxel at) -> double {
+    if (at.y > 5000 && at.y < 7600) return NAN;
+    return at.y / 900 == 1 ? 500 : at.y / 900 == 3 ? 0.01 * at.y : scene.value({at.x, at.y % 300, 0}) / 8;
+  };
+  const Image image = image_of(SampleType::float32, {47, 9001, 1}, value);
+  const Outcome whole = run("multires", image, arguments);
+  const MemoryLimit limit(TestType::device(), GENERATE(62, 75) * image.size().count());
+  const Outcome tiled = run("multires", image, arguments, TestType::device());
+  CHECK(tiled.result.warnings.empty());
+  CHECK(figure<std::int64_t>(tiled, "tiles") > 2);
+  CHECK(figure<std::int64_t>(tiled, "rounds") == figure<std::int64_t>(whole, "rounds"));
+  CHECK(figure<Numbers>(tiled, "level_segments") == figure<Numbers>(whole, "level_segments"));
+  CHECK(std::ranges::equal(tiled.result.layers[0].image.bytes(), whole.result.layers[0].image.bytes()));
+}
+
 TEST_CASE("a scene too large for memory is refused with the amount and a way out") {
   const Image image = farmland({400, 300, 1});
-  limit_host_memory(1 << 20);
+  const MemoryLimit limit(DeviceChoice::cpu, 1 << 20);
   CHECK_THROWS_WITH(run("multires", image), ContainsSubstring("MB") && ContainsSubstring("part of the scene"));
-  limit_host_memory(0);
 }
 
 }  // namespace tessera::test

@@ -1,6 +1,7 @@
 #include "cuda/gpu.hpp"
 #include "cuda/runtime/diagnosis.hpp"
 #include "tests/support/images.hpp"
+#include "tests/support/memory_limit.hpp"
 
 namespace tessera::test {
 
@@ -25,9 +26,10 @@ TEST_CASE("an image stays on the card until it changes", "[gpu]") {
 TEST_CASE("running out of GPU memory is a warning and a CPU run, and the card works afterwards", "[gpu]") {
   require_gpu();
   const Image image = tissue_blocks({97, 61, 35}, 1);
-  gpu::limit_memory(GENERATE(1000, 2'000'000));
-  const Outcome squeezed = run("bcfcm", image, {}, DeviceChoice::gpu);
-  gpu::limit_memory(0);
+  const Outcome squeezed = [&, bytes = GENERATE(1000, 2'000'000)] {
+    const MemoryLimit limit(DeviceChoice::gpu, bytes);
+    return run("bcfcm", image, {}, DeviceChoice::gpu);
+  }();
   CHECK(squeezed.runs.at(0).device == Device::cpu);
   CHECK_THAT(squeezed.result.warnings.at(0), ContainsSubstring("too little free memory"));
   CHECK(run("bcfcm", image, {}, DeviceChoice::gpu).runs.at(0).device == Device::gpu);

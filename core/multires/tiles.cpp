@@ -1,0 +1,140 @@
+#include "core/multires/tiles.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/cpu/parallel.hpp"
+#include "core/image/crop.hpp"
+
+namespace tessera::multires {
+namespace {
+
+/// After this many a fifth of the segments are left, and more would need wider margins than they save.
+constexpr int most_rounds = 7;
+/// On real scenes a round leaves less than this share of the segments, with fewer than three edges for each.
+constexpr double kept_by_round = 0.8;
+
+int margin_for(int rounds) { return 3 << rounds; }
+
+std::int64_t bytes_of(Graph graph, Fitting fitting, bool stitched) {
+  std::int64_t total = 0;
+  graph.lay_out(fitting == Fitting::best, stitched, [&](std::int64_t bytes) -> std::byte* {
+    total += bytes;
+    return nullptr;
+  });
+  return total;
+}
+
+class Tiler {
+ public:
+  Tiler(const Image& image, const Setup& setup, bool refining, Context& context, BackendFactory factory)
+      : image_(image), size_(image.size()), setup_(setup), refining_(refining), context_(context), factory_(factory) {}
+
+  Started start(std::int64_t fewest) {
+    Started started{factory_(context_), {}};
+    on_host_ = started.backend->on_host();
+    const std::int64_t whole = bytes_for_rows(size_.y), room = started.backend->room_for(whole);
+    // The other half is for the pieces. Margins may double the work, but no more.
+    const int rows = static_cast<int>(std::min<double>(size_.y, 0.5 * size_.y * room / whole));
+    int rounds = whole <= room || setup_.fitting == Fitting::best ? 0 : most_rounds;
+    while (rounds > 0 && 4 * margin_for(rounds) > rows) --rounds;
+    for (; rounds > 0; --rounds) {
+      const auto expected = static_cast<std::int64_t>(std::pow(kept_by_round, rounds) * size_.count());
+      const std::int64_t later = bytes_for_stitched(setup_.stitched_graph(expected, 3 * expected), on_host_);
+      started.backend->require(std::min(whole, std::max(later, bytes_for_rows(rows))));
+      started.backend.reset();
+      started = through_tiles(rows - 2 * margin_for(rounds), rounds);
+      if (started.segments > fewest) return started;
+      started = {};
+      started.backend = factory_(context_);
+    }
+    started.backend->require(whole);
+    started.labels = blank_labels(size_);
+    started.segments = started.backend->start(image_, setup_, 0);
+    return started;
+  }
+
+ private:
+  Image blank_labels(Extent size) const { return {SampleType::uint32, size, image_.geometry()}; }
+
+  /// For the graph of this many rows, their labels, and on a card their samples.
+  std::int64_t bytes_for_rows(int rows) const {
+    const Extent size{size_.x, rows, 1};
+    return bytes_of(setup_.graph_of(size), setup_.fitting, false) + 4 * size.count() +
+           (on_host_ ? 0 : stored_bytes(image_) / size_.y * rows);
+  }
+
+  std::int64_t bytes_for_stitched(const Graph& graph, bool with_pieces) const {
+    const std::int64_t pieces =
+        std::int64_t{graph.nodes} * (4 + graph.model.segment_bytes()) + graph.strips * strip_edges * sizeof(Edge);
+    return bytes_of(graph, setup_.fitting, true) + 4 * size_.count() + (with_pieces ? pieces : 0) +
+           (!on_host_ && refining_ ? stored_bytes(image_) : 0);
+  }
+
+  Started through_tiles(int step, int rounds) {
+    Started started{{}, blank_labels(size_), 0, rounds, ceil_div(size_.y, step)};
+    std::vector<Piece> pieces;
+    std::int64_t edges = 0;
+    for (int top = 0; top < size_.y; top += step) {
+      context_.report(text("Tile {} of {}", top / step + 1, started.tiles), 0.8 * top / size_.y);
+      const Piece& piece = pieces.emplace_back(merge_tile(top, std::min(size_.y, top + step), started));
+      started.segments += std::ssize(piece.names);
+      edges += piece.edges.size();
+    }
+    started.backend = factory_(context_);
+    if (started.segments == 0) throw Error("there are no pixels with data to segment");
+    const Graph graph = setup_.stitched_graph(started.segments, edges);
+    started.backend->require(bytes_for_stitched(graph, false) - (on_host_ ? stored_bytes(started.labels) : 0));
+    started.backend->resume(image_, setup_, graph, std::move(pieces));
+    return started;
+  }
+
+  /// Gives the pixels of these rows their nodes, which follow those that `started` has so far.
+  Piece merge_tile(int top, int bottom, Started& started) {
+    const int first_row = std::max(0, top - margin_for(started.rounds));
+    const Extent size{size_.x, std::min(size_.y, bottom + margin_for(started.rounds)) - first_row, 1};
+    const Image tile = cropped(image_, {{0, first_row, 0}, size});
+    const auto backend = factory_(context_);
+    backend->start(tile, setup_, first_row);
+    for (int round = 0; round < started.rounds && backend->merge_round(no_key) > 0; ++round) context_.check();
+    backend->number_segments();
+    Image labels = blank_labels(size);
+    backend->write_labels(labels, {});
+
+    // Segments are numbered in the same order here as in the scene, so near the tile's own rows one shift maps them
+    // all.
+    const std::vector<std::uint32_t> roots = backend->roots();
+    const std::int64_t own_start = size.offset({0, top - first_row, 0}),
+                       own_end = size.offset({0, bottom - first_row, 0});
+    const auto first = std::ranges::lower_bound(roots, own_start), last = std::ranges::lower_bound(roots, own_end);
+    const Cutter cutter{static_cast<std::uint32_t>(first - roots.begin()), static_cast<std::uint32_t>(last - first),
+                        static_cast<std::uint32_t>(started.segments)};
+    const Label* from = labels.samples<Label>().data() + own_start;
+    Label* to = started.labels.writable<Label>().data() + size_.offset({0, top, 0});
+    parallel_for(own_end - own_start, 1 << 18, [&](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t i = begin; i < end; ++i) to[i] = from[i] == 0 ? 0 : from[i] - cutter.first + cutter.first_node;
+    });
+    Piece piece = backend->cut_out(cutter);
+    piece.names.assign(first, last);
+    for (std::uint32_t& name : piece.names) name += static_cast<std::uint32_t>(first_row) * size.x;
+    return piece;
+  }
+
+  const Image& image_;
+  Extent size_;
+  const Setup& setup_;
+  bool refining_, on_host_ = true;
+  Context& context_;
+  BackendFactory factory_;
+};
+
+}  // namespace
+
+Started start_merging(const Image& image, const Setup& setup, std::int64_t fewest, bool refining, Context& context,
+                      BackendFactory factory) {
+  return Tiler(image, setup, refining, context, factory).start(fewest);
+}
+
+}  // namespace tessera::multires
