@@ -34,4 +34,5 @@ add_test_program(tessera-window-tests FOLDERS ui LIBRARIES tessera_ui Qt6::Test 
 
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(tessera-bench ${sources})
+set_source_files_properties(bench/ceilings.cpp PROPERTIES COMPILE_OPTIONS -mprefer-vector-width=512)
 target_link_libraries(tessera-bench PRIVATE tessera_catalogue tessera_raw CLI11::CLI11 nlohmann_json::nlohmann_json)

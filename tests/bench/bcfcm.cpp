@@ -1,28 +1,69 @@
+#include <algorithm>
+
+#include "core/base/text.hpp"
+#include "core/labels/label_image.hpp"
+#include "core/labels/overlap.hpp"
 #include "core/samples/phantom.hpp"
 #include "tests/bench/bench.hpp"
+#include "tests/bench/inputs.hpp"
 
 namespace tessera::bench {
+namespace {
+
+/// An iteration reads each foreground voxel, takes its neighbours' means and its field, and weighs it for each class.
+Case case_of(const Image& image, const Arguments& arguments = {}) {
+  const auto work = [classes = arguments.find<int>("classes").value_or(3)](const TaskResult& result) {
+    const auto labels = result.layers[0].image.samples<std::uint8_t>();
+    const auto iterations =
+        std::get<std::int64_t>(std::ranges::find(result.figures, "iterations", &Figure::key)->value);
+    const auto visits = static_cast<double>((std::ssize(labels) - std::ranges::count(labels, 0)) * iterations);
+    return Work{4 * visits, (30 + 10 * classes) * visits};
+  };
+  return {"bcfcm", {{{"", image}}, arguments}, {}, work};
+}
+
+/// On the inside of a real slice, so that every pixel is foreground. The difference of two runs leaves out the set-up.
+Row one_iteration(const Bench& bench, int side, int classes, Place place) {
+  const Image slice = mirrored_to(bench.input("head256"), {side, side, 1}, {84, 72, 140}, Extent{88, 112, 1});
+  const auto measure = [&](int iterations) {
+    return bench.measure(
+        case_of(slice, {{"classes", classes}, {"foreground", "all"}, {"tolerance", 0.0}, {"iterations", iterations}}),
+        place);
+  };
+  const int more = place.device == Device::gpu ? 200 : 12;
+  Row row = measure(4 + more);
+  const Row few = measure(4);
+  row.total_ms = row.compute_ms = (row.compute_ms - few.compute_ms) / more;
+  row.floor_ms = (row.floor_ms - few.floor_ms) / more;
+  row.upload_ms = row.download_ms = 0;
+  row.outcome = text("one iteration on {}, {} classes, with the field", row.size, classes);
+  return row;
+}
+
+}  // namespace
 
 void bcfcm_cases(Bench& bench) {
-  bench.add("bcfcm/sample", [&] { bench.time("bcfcm", {{{"", brain_phantom().image}}, {}}); });
-  bench.add("bcfcm/icbm", [&] { bench.time("bcfcm", {{{"", bench.input("tissue_icbm1mm_f40_n3_image")}}, {}}, true); });
-  bench.add("bcfcm/head256", [&] { bench.time("bcfcm", {{{"", bench.input("head256")}}, {}}); });
-  bench.add("bcfcm/iteration", [&] {
-    // The inside of a real slice, so that every pixel is foreground. The difference of two runs leaves out the set-up.
-    const Image slice = mirrored_to(bench.input("head256"), {2560, 2560, 1}, {84, 72, 140}, Extent{88, 112, 1});
-    const auto request = [&](int iterations) {
-      return Request{{{"", slice}},
-                     {{"classes", 7}, {"foreground", "all"}, {"tolerance", 0.0}, {"iterations", iterations}}};
+  const auto icbm = [&] { return bench.input("tissue_icbm1mm_f40_n3_image"); };
+  bench.add("bcfcm/sample", [&] { bench.time(case_of(brain_phantom().image)); });
+  bench.add("bcfcm/icbm", [&] {
+    Case scored = case_of(icbm());
+    scored.quality = [truth = as_labels(bench.input("tissue_icbm1mm_f40_n3_labels"))](const TaskResult& result) {
+      return text("Dice {:.3f}", mean_dice(result.layers[0].image, truth, 3));
     };
-    for (const auto& [on, threads] : bench.places()) {
-      const int more = on == Device::gpu ? 200 : 20;
-      Row row = bench.measure("bcfcm", request(8 + more), on, threads);
-      row.total_ms = row.compute_ms =
-          (row.compute_ms - bench.measure("bcfcm", request(8), on, threads).compute_ms) / more;
-      row.upload_ms = row.download_ms = 0;
-      row.outcome = "one iteration, 7 classes, with the field";
-      bench.record(row);
-    }
+    bench.time(scored);
+  });
+  bench.add("bcfcm/head256", [&] { bench.time(case_of(bench.input("head256"))); });
+  bench.add("bcfcm/iteration", [&] {
+    for (const auto& place : bench.places()) bench.record(one_iteration(bench, 2560, 7, place.first));
+  });
+  bench.add("tenfold/bcfcm", [&] { bench.time(case_of(resampled(icbm(), tenfold(icbm().size())))); });
+  bench.add("sweep/bcfcm-size", [&] {
+    for (const int side : {256, 512, 1024, 2048, 4096})
+      bench.record(one_iteration(bench, side, 7, bench.places()[0].first));
+  });
+  bench.add("sweep/bcfcm-classes", [&] {
+    for (int classes = 2; classes <= 14; classes += 2)
+      bench.record(one_iteration(bench, 2560, classes, bench.places()[0].first));
   });
 }
 

@@ -1,14 +1,15 @@
 #include "tests/bench/bench.hpp"
 
-#include <cstring>
+#include <algorithm>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "app/catalogue.hpp"
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
+#include "core/cpu/memory.hpp"
 #include "core/cpu/parallel.hpp"
 #include "core/cpu/processor.hpp"
+#include "core/task/command_line.hpp"
 #include "cuda/gpu.hpp"
 #include "io/raw/raw.hpp"
 
@@ -26,7 +27,35 @@ double median(std::vector<Timing> timings, Part part) {
   return std::invoke(part, *middle);
 }
 
+/// Stops early after two seconds. A first run that takes over five is not repeated, since warming up is then nothing.
+std::vector<Timing> repeated(int repeats, const std::function<Timing()>& run) {
+  const Timing first = run();
+  if (first.total_ms > 5000) return {first};
+  std::vector<Timing> timings;
+  for (const Stopwatch watch; std::ssize(timings) < repeats && watch.milliseconds() < 2000;) timings.push_back(run());
+  return timings;
+}
+
+std::string place_text(Place place) { return place.device == Device::gpu ? "GPU" : text("CPU {}", place.threads); }
+const char* device_name(Place place) { return place.device == Device::gpu ? "gpu" : "cpu"; }
+
 }  // namespace
+
+void Bench::start() {
+  const auto wanted = [&](const char* device) { return std::ranges::count(devices, device) > 0; };
+  const int threads = hardware_threads();
+  if (wanted("gpu") && catalogue().gpu().available)
+    places_.emplace_back(Place{Device::gpu, threads}, gpu::measure_ceilings());
+  if (wanted("cpu")) places_.emplace_back(Place{Device::cpu, threads}, cpu_ceilings(threads));
+  if (wanted("one") && !(wanted("cpu") && threads == 1)) places_.emplace_back(Place{Device::cpu, 1}, cpu_ceilings(1));
+  if (places_.empty()) throw Error("there is no GPU: " + catalogue().gpu().reason);
+  for (const auto& [place, most] : places_) {
+    std::cout << text("{:<6} copies {:.0f} GB/s and does {:.0f} billion operations a second\n", place_text(place),
+                      most.bytes_per_second / 1e9, most.operations_per_second / 1e9);
+  }
+  std::cout << text("\n{:<26} {:<6} {:>10} {:>10} {:>8} {:>7} {:>7}\n", "case", "on", "compute ms", "total ms",
+                    "floor ms", "host MB", "card MB");
+}
 
 void Bench::add(const std::string& name, const std::function<void()>& body) {
   const auto asks = [&](const std::string& start) { return (name + "$").starts_with(start); };
@@ -39,101 +68,115 @@ void Bench::add(const std::string& name, const std::function<void()>& body) {
   }
 }
 
-Image Bench::input(const std::string& name) const {
-  const auto path = data / (name + ".raw");
-  if (!std::filesystem::exists(path)) throw MissingInput(path.string());
-  return io::read_raw(path);
+std::filesystem::path Bench::file(const std::string& name) const {
+  if (!std::filesystem::exists(data / name)) throw MissingInput((data / name).string());
+  return data / name;
 }
 
-std::vector<std::pair<Device, int>> Bench::places(bool one_thread) const {
-  std::vector<std::pair<Device, int>> all;
-  if (device != "cpu" && catalogue().gpu().available) all.emplace_back(Device::gpu, hardware_threads());
-  if (device != "gpu") all.emplace_back(Device::cpu, hardware_threads());
-  if (device != "gpu" && one_thread && hardware_threads() > 1) all.emplace_back(Device::cpu, 1);
-  return all;
-}
+Image Bench::input(const std::string& name) const { return io::read_raw(file(name + ".raw")); }
 
-Row Bench::measure(const std::string& task, const Request& request, Device on, int threads) const {
-  const Task& method = task_named(task);
-  const Request ready{request.inputs, complete(method.parameters, request.arguments)};
-  std::vector<Timing> timings;
-  std::string outcome;
-  for (int run = 0; run <= repeats; ++run) {
+Row Bench::measure(const Case& one, Place place) const {
+  const Task& task = task_named(one.task);
+  const Request ready{one.request.inputs, complete(task.parameters, one.request.arguments)};
+  gpu::forget_images();
+  host_memory().restart();
+  gpu::device_memory().restart();
+  const std::int64_t held = host_memory().read().in_use;
+  TaskResult result;
+  const std::vector<Timing> timings = repeated(repeats, [&] {
     gpu::forget_images();
     Context context;
-    TaskResult result;
-    with_threads(threads, [&] { context.measure([&] { result = method.run(ready, on, context); }); });
-    if (run > 0) timings.push_back(context.timing);
-    outcome = result.summary;
-  }
-  return {case_,
-          size_text(request.inputs[0].image.size()),
-          on,
-          threads,
+    result = {};
+    with_threads(place.threads, [&] { context.measure([&] { result = task.run(ready, place.device, context); }); });
+    return context.timing;
+  });
+  Row row{case_,
+          size_text(ready.inputs[0].image.size()),
+          place,
           median(timings, &Timing::upload_ms),
           median(timings, &Timing::compute_ms),
           median(timings, &Timing::download_ms),
-          median(timings, &Timing::total_ms),
-          outcome};
+          median(timings, &Timing::total_ms)};
+  row.host_bytes = host_memory().read().peak - held;
+  row.device_bytes = place.device == Device::gpu ? gpu::device_memory().read().peak : 0;
+  row.outcome = result.summary + (one.quality ? "; " + one.quality(result) : "");
+  row.flags = flags_text(ready.arguments);
+
+  Work work = one.work ? one.work(result) : Work();
+  for (const NamedImage& input : ready.inputs) {
+    row.host_bytes += stored_bytes(input.image);
+    work.bytes += stored_bytes(input.image);
+    // Peers have nothing to match the larger cases and the sweeps.
+    if (!keep_inputs || std::ranges::any_of(std::array{"tenfold/", "sweep/", "large/"},
+                                            [&](auto kind) { return case_.starts_with(kind); }))
+      continue;
+    const auto path = std::filesystem::absolute(data) / "timed" / text("{}-{}.raw", case_, row.inputs.size());
+    std::filesystem::create_directories(path.parent_path());
+    if (place.device == places_[0].first.device) io::write_raw(input.image, path);
+    row.inputs.push_back(path.string());
+  }
+  for (const Layer& layer : result.layers) work.bytes += stored_bytes(layer.image);
+  for (const auto& [at, most] : places_) {
+    if (at.device != place.device || at.threads != place.threads) continue;
+    row.floor_ms = 1000 * std::max(work.bytes / most.bytes_per_second, work.operations / most.operations_per_second);
+  }
+  return row;
 }
 
 void Bench::record(const Row& row) {
-  std::cout << text("{:<26} {:<6} compute {:>9.3f}  total {:>9.3f} ms  {}\n", row.name,
-                    row.device == Device::gpu ? "GPU" : text("CPU {}", row.threads), row.compute_ms, row.total_ms,
-                    row.outcome)
+  std::cout << text("{:<26} {:<6} {:>10.3f} {:>10.3f} {:>8.3f} {:>7} {:>7}  {}\n", row.name, place_text(row.place),
+                    row.compute_ms, row.total_ms, row.floor_ms, row.host_bytes / 1'000'000,
+                    row.device_bytes / 1'000'000, row.outcome)
             << std::flush;
   rows_.push_back(row);
 }
 
-void Bench::time(const std::string& task, const Request& request, bool one_thread) {
-  for (const auto& [on, threads] : places(one_thread)) record(measure(task, request, on, threads));
+void Bench::time(const Case& one) {
+  for (const auto& place : places_) record(measure(one, place.first));
 }
 
-void Bench::time_work(const std::string& what, const std::function<void()>& work) {
-  std::vector<Timing> timings;
-  for (int run = 0; run <= repeats; ++run) {
+void Bench::time_once(const Case& one, const std::string& remark) {
+  Row row = measure(one, places_[0].first);
+  row.outcome = remark + ": " + row.outcome;
+  record(row);
+}
+
+void Bench::time_work(const std::string& what, Place place, const std::function<void()>& work) {
+  const auto run = [&] {
     Context context;
     context.measure(work);
-    if (run > 0) timings.push_back(context.timing);
-  }
-  const double time = median(timings, &Timing::total_ms);
-  record({case_, {}, Device::cpu, hardware_threads(), 0, time, 0, time, what});
+    return context.timing;
+  };
+  const double time = median(repeated(repeats, run), &Timing::total_ms);
+  record({.name = case_, .size = {}, .place = place, .compute_ms = time, .total_ms = time, .outcome = what});
 }
 
 std::string Bench::json() const {
   nlohmann::ordered_json all{
       {"version", version()}, {"cpu", processor_name()}, {"gpu", catalogue().gpu().name}, {"repeats", repeats}};
+  for (const auto& [place, most] : places_) {
+    all["ceilings"].push_back({{"device", device_name(place)},
+                               {"threads", place.threads},
+                               {"bytes_per_second", most.bytes_per_second},
+                               {"operations_per_second", most.operations_per_second}});
+  }
   for (const Row& row : rows_) {
     all["cases"].push_back({{"name", row.name},
                             {"size", row.size},
-                            {"device", row.device == Device::gpu ? "gpu" : "cpu"},
-                            {"threads", row.threads},
+                            {"device", device_name(row.place)},
+                            {"threads", row.place.threads},
                             {"upload_ms", row.upload_ms},
                             {"compute_ms", row.compute_ms},
                             {"download_ms", row.download_ms},
                             {"total_ms", row.total_ms},
-                            {"outcome", row.outcome}});
+                            {"floor_ms", row.floor_ms},
+                            {"host_bytes", row.host_bytes},
+                            {"device_bytes", row.device_bytes},
+                            {"outcome", row.outcome},
+                            {"flags", row.flags},
+                            {"inputs", row.inputs}});
   }
   return all.dump(2) + "\n";
-}
-
-Image mirrored_to(const Image& image, Extent size, Voxel corner, std::optional<Extent> part) {
-  Image result(image.type(), size, image.geometry(), image.channels());
-  const Extent period = part.value_or(image.size());
-  const std::int64_t bytes = std::int64_t{sample_size(image.type())} * image.channels();
-  std::byte* to = result.writable_bytes().data();
-  const std::byte* from = image.bytes().data();
-  parallel_for(size.count(), 1 << 16, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) {
-      Voxel at = size.voxel(i);
-      for (int axis = 0; axis < 3; ++axis) {
-        const int phase = at[axis] % (2 * period[axis]);
-        at[axis] = corner[axis] + std::min(phase, 2 * period[axis] - 1 - phase);
-      }
-      std::memcpy(to + i * bytes, from + image.size().offset(at) * bytes, bytes);
-    }
-  });
-  return result;
 }
 
 }  // namespace tessera::bench

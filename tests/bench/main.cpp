@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "app/catalogue.hpp"
+#include "app/memory_flags.hpp"
 #include "core/base/text.hpp"
 #include "core/cpu/processor.hpp"
 #include "cuda/gpu.hpp"
@@ -16,15 +17,21 @@ int main(int argc, char** argv) try {
   CLI::App app("Times Tessera's methods: the median of several runs after one to warm up.");
   app.add_option("cases", bench.only, "Run only the cases whose names begin so");
   app.add_option("--data", bench.data, "The folder of real images as .raw files")->take_last();
-  app.add_option("--device", bench.device)->check(CLI::IsMember({"cpu", "gpu", "both"}));
+  app.add_option("--on", bench.devices, "Any of gpu, cpu (all threads) and one (thread), with commas between")
+      ->check(CLI::IsMember({"gpu", "cpu", "one"}))
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  add_memory_flags(app);
+  app.add_flag("--keep-inputs", bench.keep_inputs, "Write the inputs into the data folder, for the peers");
   app.add_option("--repeats", bench.repeats, "Timed runs for each case")->check(CLI::Range(1, 1000));
-  app.add_option("--json", json, "Also write the figures to this file");
+  app.add_option("--json", json, "Also write the figures to this file")->take_last();
   CLI11_PARSE(app, argc, argv);
 
   const GpuStatus card = catalogue().gpu();
   std::cout << text("CPU: {}\nGPU: {}\n", processor_name(), card.available ? card.name : "skipped, " + card.reason);
-  for (const auto cases :
-       {bench::bcfcm_cases, bench::region_cases, bench::multires_cases, bench::fluid_cases, bench::soundspeed_cases})
+  bench.start();
+  for (const auto cases : {bench::bcfcm_cases, bench::region_cases, bench::multires_cases, bench::fluid_cases,
+                           bench::soundspeed_cases, bench::window_cases})
     cases(bench);
   if (!json.empty()) io::write_file(json, {bench.json()});
 } catch (const std::exception& error) {

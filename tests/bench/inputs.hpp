@@ -1,0 +1,26 @@
+// Real images, brought to the sizes that the cases need.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/task/parameter.hpp"
+
+namespace tessera::bench {
+
+/// `image` continued by mirroring, or cropped, from `corner` to the given size.
+Image mirrored_to(const Image& image, Extent size, Voxel corner = {}, std::optional<Extent> part = {});
+
+/// The same field of view, interpolated linearly onto a grid of another size.
+Image resampled(const Image& image, Extent size);
+
+/// A volume with ten times the voxels, in the same proportions.
+Extent tenfold(Extent size);
+
+/// A real abdomen, resampled linearly to the size in Pan et al. (2008), with noise of 15 HU.
+Image large_ct(const Image& small);
+
+/// Seeds in the white matter of `head256`.
+Arguments white_matter_seeds();
+
+}  // namespace tessera::bench

@@ -1,0 +1,75 @@
+// What the window does between a click and its next picture, short of handing the pixels to the screen.
+#include "core/cpu/parallel.hpp"
+#include "core/document/hand_edits.hpp"
+#include "core/view/slice_renderer.hpp"
+#include "tests/bench/bench.hpp"
+#include "tests/bench/inputs.hpp"
+
+namespace tessera::bench {
+namespace {
+
+struct Desk {
+  Image head;
+  Document document;
+  LayerId source;
+
+  explicit Desk(const Image& image)
+      : head(image), source(document.add({.name = {}, .image = head, .display = {.window = {0, 255}}})) {}
+
+  LayerId run(const std::string& task, const Arguments& arguments, Device device) {
+    Context context;
+    const RunOptions options{device == Device::gpu ? DeviceChoice::gpu : DeviceChoice::cpu, 0, catalogue().gpu()};
+    return document.add_results(source, "",
+                                run_task(task_named(task), {{{"", head}}, arguments}, options, context).result.layers);
+  }
+
+  /// Three slices of 700 x 500 pixels, and the sums for the label table.
+  void redraw(LayerId labels) const {
+    layer_sums(*document.find(labels));
+    for (const Orientation orientation : {Orientation::axial, Orientation::coronal, Orientation::sagittal})
+      render_slice(document.family(source), SlicePlane(head, orientation).fit(128, 700, 500));
+  }
+};
+
+void time_edits(Bench& bench) {
+  Desk desk(bench.input("head256"));
+  Document& document = desk.document;
+  const LayerId regions = desk.run("watershed", {{"gradient", "morphological"}, {"regions", 300}}, Device::cpu);
+  const Place place{Device::cpu, hardware_threads()};
+  Label next = 10;
+  bench.time_work("a merge of ten regions, redrawn", place, [&] {
+    Selection picks;
+    for (int i = 0; i < 10; ++i) picks.insert({regions, 2 + (next += 37) % 298});
+    HandEdits(document, desk.source).merge(picks);
+    desk.redraw(regions);
+  });
+  bench.time_work("an undo, redrawn", place, [&] {
+    document.undo();
+    desk.redraw(regions);
+  });
+  bench.time_work("a slider step, redrawn", place, [&] {
+    const Cut cut = cut_by_count(*document.find(regions)->hierarchy, next += 100);
+    document.set("", regions, &Layer::grouping, Grouping::of(std::make_shared<const Cut>(cut)));
+    desk.redraw(regions);
+  });
+}
+
+}  // namespace
+
+void window_cases(Bench& bench) {
+  bench.add("edit/head256", [&] { time_edits(bench); });
+  for (const auto& [task, arguments] : {std::pair<std::string, Arguments>("bcfcm", {}),
+                                        {"grow", white_matter_seeds()},
+                                        {"watershed", {{"regions", 300}}}}) {
+    bench.add("click/" + task, [&] {
+      Desk desk(bench.input("head256"));
+      const Place place = bench.places()[0].first;
+      bench.time_work("a run on head256, drawn", place, [&] {
+        desk.redraw(desk.run(task, arguments, place.device));
+        desk.document.undo();
+      });
+    });
+  }
+}
+
+}  // namespace tessera::bench
