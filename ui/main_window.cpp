@@ -14,7 +14,8 @@
 #include <QSettings>
 #include <QTabBar>
 #include <QTabWidget>
-#include "core/base/version.hpp"
+
+#include "ui/dialogs/about.hpp"
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/panels/label_panel.hpp"
 #include "ui/panels/layer_panel.hpp"
@@ -209,10 +210,7 @@ void MainWindow::add_other_menus() {
   layer_actions_ << transfers;
   QMenu& help = *menuBar()->addMenu("&Help");
   help.addAction("&Shortcuts", QKeySequence("F1"), [this] { show_shortcuts(this); });
-  help.addAction("&About Tessera", [this] {
-    QMessageBox::about(this, "About Tessera",
-                       QString("Tessera %1\n\nFor research. It is not a medical device.").arg(version()));
-  });
+  help.addAction("&About Tessera", [this] { show_about(this, catalogue_); });
 }
 
 QWidget* MainWindow::make_work_area() {

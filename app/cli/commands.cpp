@@ -3,9 +3,9 @@
 #include "app/catalogue.hpp"
 #include "app/cli/console.hpp"
 #include "core/base/text.hpp"
-#include "core/base/version.hpp"
+
 #include "core/cpu/parallel.hpp"
-#include "core/cpu/processor.hpp"
+
 #include "core/image/resample.hpp"
 #include "cuda/gpu.hpp"
 #include "io/export/report.hpp"
@@ -58,25 +58,37 @@ RunOptions DeviceFlags::options() const {
   return {choice, threads, catalogue().gpu()};
 }
 
-void run_task_command(const Task& task, const TaskCommand& command, Context& context) {
+Request read_request(const Task& task, const TaskCommand& command, Context& context) {
   Request request{{}, parse_arguments(task, command)};
-  command.devices.prepare();
-  with_threads(usable_threads(command.devices.threads), [&] {
-    for (const std::string& path : command.inputs) {
-      request.inputs.push_back(open_input(
-          path, context, request.inputs.empty() ? command.opening : io::OpenOptions{.series = command.second_series}));
-    }
-    for (const Parameter& parameter : task.parameters) {
-      if (parameter.type != ParameterType::label_layer || !request.arguments.has(parameter.name)) continue;
-      const std::string path = request.arguments.get<NamedImage>(parameter.name).name;
-      request.arguments.set(
-          parameter.name,
-          NamedImage{path, io::open_labels(path, request.inputs[parameter.input].image, context).image});
-    }
-    const Outcome outcome =
-        io::about_file(command.inputs[0], [&] { return run_task(task, request, command.devices.options(), context); });
-    warn(outcome.result.warnings);
-    io::save_outcome(task, request, outcome, command.folder, context.stop);
+  for (const std::string& path : command.inputs) {
+    const io::OpenOptions opening =
+        request.inputs.empty() ? command.opening : io::OpenOptions{.series = command.second_series};
+    request.inputs.push_back({path, io::open_image(path, context, opening).image});
+  }
+  for (const Parameter& parameter : task.parameters) {
+    if (parameter.type != ParameterType::label_layer || !request.arguments.has(parameter.name)) continue;
+    const std::string path = request.arguments.get<NamedImage>(parameter.name).name;
+    request.arguments.set(
+        parameter.name, NamedImage{path, io::open_labels(path, request.inputs[parameter.input].image, context).image});
+  }
+  return request;
+}
+
+Outcome run_and_save(const Task& task, const Request& request, const io::Path& folder, const DeviceFlags& devices,
+                     Context& context) {
+  for (const NamedImage& input : request.inputs) warn(input.image.metadata().warnings);
+  Outcome outcome =
+      io::about_file(request.inputs[0].name, [&] { return run_task(task, request, devices.options(), context); });
+  warn(outcome.result.warnings);
+  io::save_outcome(task, request, outcome, folder, context.stop);
+  return outcome;
+}
+
+void run_task_command(const Task& task, const TaskCommand& command, const io::Path& folder, const DeviceFlags& devices,
+                      Context& context) {
+  devices.prepare();
+  with_threads(usable_threads(devices.threads), [&] {
+    const Outcome outcome = run_and_save(task, read_request(task, command, context), folder, devices, context);
     print(outcome.result.summary + "\n" + timing_text(outcome));
   });
 }
@@ -124,12 +136,6 @@ void convert(const std::string& input, const std::string& output, const io::Open
     prepare_layer(layer, intensities);
   }
   io::save_layer(layer, intensities, output, context.stop);
-}
-
-void doctor() {
-  const GpuStatus& card = gpu::status();
-  print(text("Tessera {}\nCPU      {}, {} threads\nGPU      {}\n", version(), processor_name(), hardware_threads(),
-             card.available ? card.name : "none, so tasks run on the CPU: " + card.reason));
 }
 
 }  // namespace tessera::cli

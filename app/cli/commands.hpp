@@ -20,15 +20,27 @@ struct DeviceFlags {
 
 struct TaskCommand {
   std::vector<std::string> inputs;
-  std::string folder;
   io::OpenOptions opening;
   std::string second_series;
-  DeviceFlags devices;
   /// As typed, by parameter name. A flag has one empty string.
   std::map<std::string, std::vector<std::string>> values;
 };
 
-void run_task_command(const Task& task, const TaskCommand& command, Context& context);
+/// Checks the parameters, and then reads the images.
+Request read_request(const Task& task, const TaskCommand& command, Context& context);
+Outcome run_and_save(const Task& task, const Request& request, const io::Path& folder, const DeviceFlags& devices,
+                     Context& context);
+
+/// Every `count`th case, starting with that numbered `index`. 0 stands for `count`, so shards may be counted from
+/// either.
+struct Shard {
+  int index = 1, count = 1;
+};
+
+void run_task_command(const Task& task, const TaskCommand& command, const io::Path& folder, const DeviceFlags& devices,
+                      Context& context);
+void batch(const io::Path& manifest_file, const io::Path& folder, Shard shard, const DeviceFlags& devices,
+           Context& context);
 void info(const std::string& input, const io::OpenOptions& opening, bool json, Context& context);
 void convert(const std::string& input, const std::string& output, const io::OpenOptions& opening,
              const std::string& reference, Context& context);

@@ -1,9 +1,11 @@
-#include <CLI/CLI.hpp>
+
+#include <map>
 #include <memory>
 
 #include "app/catalogue.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
+#include "app/cli/flags.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
@@ -12,85 +14,6 @@ namespace tessera::cli {
 namespace {
 
 constexpr int failed = 1, wrong_usage = 2, interrupted = 130;
-
-struct DefaultText {
-  std::string operator()(int number) const { return text("{}", number); }
-  std::string operator()(double number) const { return text("{:g}", number); }
-  std::string operator()(const std::string& choice) const { return choice; }
-  std::string operator()(const auto& /*other*/) const { return {}; }
-};
-
-std::string help_for(const Parameter& parameter) {
-  std::string facts;
-  const std::string usual = std::visit(DefaultText(), parameter.default_value);
-  for (const std::string& fact : {parameter.unit, allowed_text(parameter), usual.empty() ? "" : "default " + usual}) {
-    if (!fact.empty()) facts += (facts.empty() ? "" : "; ") + fact;
-  }
-  return facts.empty() ? parameter.help : parameter.help + " (" + facts + ")";
-}
-
-void add_parameter(CLI::App& command, const Parameter& parameter, std::vector<std::string>& typed) {
-  constexpr std::array spellings{"",     "N",        "X",          "NAME", "LOW,HIGH", "I,J,K[,LABEL[,LOW,HIGH]]",
-                                 "FILE", "X[,X...]", "X0,X1,Y0,Y1"};
-  const std::string flag = "--" + parameter.name;
-  CLI::Option* option = nullptr;
-  if (parameter.type == ParameterType::flag) {
-    option = command.add_flag_callback(flag, [&typed] { typed.emplace_back(); }, parameter.help);
-  } else if (parameter.type == ParameterType::seeds) {
-    option = command.add_option(flag, typed, help_for(parameter))->allow_extra_args(false);
-  } else {
-    option = command.add_option_function<std::string>(
-        flag, [&typed](const std::string& value) { typed = {value}; }, help_for(parameter));
-  }
-  option->type_name(spellings.at(static_cast<int>(parameter.type)));
-  option->group(parameter.advanced ? "Advanced" : "Parameters");
-}
-
-void add_device_flags(CLI::App& command, DeviceFlags& flags) {
-  command.add_option("--device", flags.device, "Where to run; auto takes the GPU if there is one")
-      ->check(CLI::IsMember({"auto", "cpu", "gpu", "both"}))
-      ->type_name("");
-  command.add_option("--threads", flags.threads, "The most CPU threads to use (default: all)")
-      ->check(CLI::Range(1, 4096).description(""))
-      ->type_name("N");
-}
-
-void add_opening_flags(CLI::App& command, io::OpenOptions& options) {
-  const auto add = [&](const char* flag, auto& value, const char* spelling, const char* help) {
-    return command.add_option(flag, value, help)->type_name(spelling)->group("Input");
-  };
-  add("--series", options.series, "UID", "Which series, in a folder with several");
-  add("--image", options.image, "N", "Which image, counted from 1 as `info` lists them")
-      ->check(CLI::Range(1, INT_MAX).description(""));
-  add("--frame", options.frame, "N", "Only this frame of a 4D image or cine, counted from 0")
-      ->check(CLI::Range(0, INT_MAX).description(""));
-  add("--bands", options.bands, "B[,B...]", "Which bands of a raster, by name or by number from 1")
-      ->delimiter(',')
-      ->allow_extra_args(false);
-  add("--stack", options.stack, "FILE", "Another raster whose bands follow the input's")->allow_extra_args(false);
-  add("--nodata", options.no_data, "X", "Pixels of a raster with this value in every band have no data");
-}
-
-void add_task(CLI::App& app, const Task& task, Context& context) {
-  const auto given = std::make_shared<TaskCommand>();
-  CLI::App& command = *app.add_subcommand(task.name, task.help);
-  given->inputs.resize(task.inputs.size());
-  for (std::size_t i = 0; i < task.inputs.size(); ++i) {
-    command.add_option(task.inputs[i], given->inputs[i], "An image file, a folder or a zip")->required()->type_name("");
-  }
-  command.add_option("-o,--output", given->folder, "The folder for the results")->required()->type_name("DIR");
-  add_device_flags(command, given->devices);
-  add_opening_flags(command, given->opening);
-  if (task.inputs.size() > 1) {
-    command
-        .add_option("--" + task.inputs[1] + "-series", given->second_series,
-                    "Which series of the " + task.inputs[1] + " input")
-        ->type_name("UID")
-        ->group("Input");
-  }
-  for (const Parameter& parameter : task.parameters) add_parameter(command, parameter, given->values[parameter.name]);
-  command.callback([&task, given, &context] { run_task_command(task, *given, context); });
-}
 
 int run(int argc, char** argv) {
   Context context = console_context(stop_on_interrupt());
@@ -122,14 +45,32 @@ int run(int argc, char** argv) {
       ->type_name("IMAGE");
   rewrite.callback([&] { convert(input, output, opening, reference, context); });
 
-  for (const Task& task : catalogue().tasks) add_task(app, task, context);
+  const auto add_runner = [&](const std::string& name, const std::string& help) -> CLI::App& {
+    CLI::App& command = *app.add_subcommand(name, help);
+    command.add_option("-o,--output", output, "The folder for the results")->required()->type_name("DIR");
+    add_device_flags(command, devices);
+    return command;
+  };
+  std::map<std::string, TaskCommand> given;
+  for (const Task& task : catalogue().tasks) {
+    CLI::App& command = add_runner(task.name, task.help);
+    add_task_flags(command, task, given[task.name]);
+    command.callback([&] { run_task_command(task, given[task.name], output, devices, context); });
+  }
 
-  CLI::App& show = *app.add_subcommand("demo", "Runs every method on its built-in sample.");
-  show.add_option("-o,--output", output, "The folder for the results")->required()->type_name("DIR");
-  add_device_flags(show, devices);
-  show.callback([&] { demo(output, devices, context); });
+  std::pair<int, int> shard{1, 1};
+  CLI::App& cohort = add_runner("batch", "Runs a case for each row of a table, and carries on where it stopped.");
+  cohort.add_option("manifest", input, "A CSV file with columns for the task, its inputs and any of its flags")
+      ->required()
+      ->type_name("");
+  cohort.add_option("--shard", shard, "Run only every Nth case, starting with the Ith")
+      ->delimiter('/')
+      ->type_name("I/N");
+  cohort.callback([&] { batch(input, output, {shard.first, shard.second}, devices, context); });
 
-  app.add_subcommand("doctor", "Shows the version, the processor and the GPU.")->callback(doctor);
+  add_runner("demo", "Runs every method on its built-in sample.").callback([&] { demo(output, devices, context); });
+  app.add_subcommand("doctor", "Shows the version, the GPU, OpenGL and the formats, and what to do about gaps.")
+      ->callback(doctor);
 
   try {
     app.parse(argc, argv);

@@ -1,4 +1,5 @@
 #include "io/dicom/dataset.hpp"
+#include "io/installation.hpp"
 
 #include <dcmtk/dcmdata/dcistrmb.h>
 #include <dcmtk/dcmdata/dcostrmb.h>
@@ -8,6 +9,9 @@
 #include <dcmtk/dcmjpeg/djdecode.h>
 #include <dcmtk/dcmjpls/djdecode.h>
 
+#include <dcmtk/dcmdata/dcdict.h>
+#include <dcmtk/dcmdata/dcuid.h>
+#include <dcmtk/oficonv/iconv.h>
 #include <algorithm>
 #include <cmath>
 #include <mutex>
@@ -19,6 +23,13 @@ void start_dcmtk() {
   std::call_once(once, [] {
     // Failures reach the user as exceptions; DCMTK's own log would only repeat them.
     OFLog::configure(OFLogger::OFF_LOG_LEVEL);
+    const Path data = installation_of(OFiconv_setpath) / "share/dcmtk-" OFFIS_DCMTK_VERSION_STRING;
+    OFiconv_setpath(data.c_str());
+    if (!dcmDataDict.isDictionaryLoaded()) {
+      DcmDataDictionary& dictionary = dcmDataDict.wrlock();
+      for (const char* file : {"dicom.dic", "private.dic"}) dictionary.loadDictionary((data / file).c_str());
+      dcmDataDict.wrunlock();
+    }
     dcmEnableUnknownVRConversion.set(OFTrue);
     DcmRLEDecoderRegistration::registerCodecs();
     DJDecoderRegistration::registerCodecs(EDC_photometricInterpretation, EUC_never, EPC_colorByPixel);

@@ -3,19 +3,10 @@
 #include "core/base/text.hpp"
 #include "core/labels/attributes.hpp"
 #include "io/atomic_file.hpp"
+#include "io/export/csv.hpp"
 
 namespace tessera::io {
 namespace {
-
-std::string cell(std::string value) {
-  if (value.find_first_of("=+-@\t\r") == 0) value.insert(0, "'");
-  if (value.find_first_of("\",;\t\r\n") == std::string::npos) return value;
-  std::string quoted = "\"";
-  for (const char letter : value) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
-}
-
-std::string cell(double value) { return std::isnan(value) ? "" : text("{:.10g}", value); }
 
 void write_attributes(const Layer& layer, const Image& image, const Path& path) {
   const Attributes attributes = measure_labels(layer_voxels(layer), image);

@@ -8,7 +8,7 @@ namespace tessera::io {
 
 /// Writes one CSV row for each label that has voxels, with units in the headers.
 /// For a raster they are the measures of core/labels/attributes.hpp, as in its polygons.
-/// Names that a spreadsheet would take for formulas get a leading apostrophe.
+
 void write_statistics(const Layer& labels, const Image& intensities, const Path& path);
 
 /// A row for each quantity of each measurement.

@@ -1,10 +1,10 @@
 #include "io/raster/gdal.hpp"
+#include "io/installation.hpp"
 
 #include <cpl_conv.h>
 #include <cpl_http.h>
 #include <cpl_string.h>
 #include <cpl_vsi.h>
-#include <dlfcn.h>
 
 #include <array>
 #include <mutex>
@@ -13,13 +13,6 @@ namespace tessera::io::gdal {
 namespace {
 
 constexpr const char* only_local = "it refers to something on the network, and Tessera opens only local files";
-
-/// The folder above the library's, which holds its data in a checkout's environment and in a package alike.
-Path installation() {
-  Dl_info library{};
-  dladdr(reinterpret_cast<void*>(&GDALAllRegister), &library);
-  return std::filesystem::canonical(library.dli_fname).parent_path().parent_path();
-}
 
 void cut_off_network() {
   for (const std::string& prefix : strings_of(VSIGetFileSystemsPrefixes())) {
@@ -45,7 +38,7 @@ void cut_off_network() {
 void start() {
   static std::once_flag started;
   std::call_once(started, [] {
-    const Path root = installation(), proj = root / "share/proj";
+    const Path root = installation_of(GDALAllRegister), proj = root / "share/proj";
     const std::array<const char*, 2> paths{proj.c_str(), nullptr};
     OSRSetPROJSearchPaths(paths.data());
     CPLSetConfigOption("GDAL_DATA", (root / "share/gdal").c_str());
@@ -65,9 +58,10 @@ void require(bool success, const std::string& otherwise) {
   if (!success) throw Error(CPLGetLastErrorType() >= CE_Failure ? otherwise + ": " + CPLGetLastErrorMsg() : otherwise);
 }
 
-Dataset open(const std::string& name, unsigned kind) {
+Dataset open(const std::string& name, unsigned kind, std::vector<const char*> options) {
   start();
-  Dataset dataset(GDALOpenEx(name.c_str(), kind | GDAL_OF_VERBOSE_ERROR, nullptr, nullptr, nullptr));
+  options.push_back(nullptr);
+  Dataset dataset(GDALOpenEx(name.c_str(), kind | GDAL_OF_VERBOSE_ERROR, nullptr, options.data(), nullptr));
   for (const std::string& part :
        dataset ? strings_of(GDALGetFileList(dataset.get())) : std::vector<std::string>{CPLGetLastErrorMsg()}) {
     if (part.find("://") != std::string::npos) throw Error(only_local);

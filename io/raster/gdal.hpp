@@ -30,7 +30,7 @@ void start();
 void require(bool success, const std::string& otherwise);
 
 /// `kind` is GDAL_OF_RASTER or GDAL_OF_VECTOR.
-Dataset open(const std::string& name, unsigned kind);
+Dataset open(const std::string& name, unsigned kind, std::vector<const char*> options = {});
 
 /// The short name of the driver that knows the file, or nothing.
 std::string driver_for(const Path& path, unsigned kind);

@@ -76,4 +76,20 @@ TEST_CASE("the demo runs every task") {
   }
 }
 
+TEST_CASE_METHOD(ScanOnDisk, "a memory limit is honoured, and its size must make sense") {
+  const auto with = [&](const char* size) {
+    return cli({"bcfcm", scan, "-o", out, "--device", "cpu", "--memory", size});
+  };
+  io::write_nifti(tissue_blocks({80, 80, 40}, 1), scan);
+  CHECK_THAT(with("3").err, ContainsSubstring("this needs"));
+  CHECK(with("0.5GB").status == 0);
+  CHECK(with("lots").status == 2);
+}
+
+TEST_CASE("the doctor finds every format's data") {
+  const auto ending = cli({"doctor"});
+  CHECK(ending.status == 0);
+  CHECK_THAT(ending.out, ContainsSubstring("OpenGL") && ContainsSubstring("DCMTK") && !ContainsSubstring("Missing"));
+}
+
 }  // namespace tessera::test

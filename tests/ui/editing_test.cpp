@@ -1,3 +1,5 @@
+#include <QApplication>
+#include <QComboBox>
 #include <QSlider>
 
 #include "tests/ui/user.hpp"
@@ -123,6 +125,13 @@ TEST_CASE_METHOD(User, "the torso sample grows from its seeds, and its liver is 
   press(Qt::Key_M);
   screenshot("merged");
   CHECK_THAT(cell(0, 3).toDouble(), WithinAbs(110, 10));
+  press(QKeySequence("Ctrl+E"));
+  wait_until([] { return QApplication::activeModalWidget() != nullptr; });
+  find<QComboBox>("fileTypeCombo").showPopup();
+  screenshot("export");
+  find<QComboBox>("fileTypeCombo").hidePopup();
+  answer_with(folder / "liver.stl", "Surfaces");
+  CHECK(std::filesystem::file_size(folder / "liver.stl") > 10'000);
 }
 
 }  // namespace tessera::test

@@ -5,6 +5,7 @@
 #include <QLabel>
 #include <QLineEdit>
 
+#include <QPainter>
 #include <QSettings>
 #include "app/catalogue.hpp"
 #include "io/nifti/nifti.hpp"
@@ -127,8 +128,12 @@ QColor User::colour_at(Voxel voxel) {
 void User::screenshot(const QString& name) {
   if (!qEnvironmentVariableIsSet("TESSERA_SCREENSHOTS")) return;
   const auto* volume = dynamic_cast<ui::VolumeView*>(window.findChild<QWidget*>("3D"));
-  wait_until([&] { return volume->isHidden() || volume->up_to_date(); });
-  REQUIRE(window.grab().save(qEnvironmentVariable("TESSERA_SCREENSHOTS") + "/" + name + ".png"));
+  wait_until([&] { return !volume->isVisible() || volume->up_to_date(); });
+  QPixmap picture = window.grab();
+  for (QWidget* above : {QApplication::activeModalWidget(), QApplication::activePopupWidget()}) {
+    if (above) QPainter(&picture).drawPixmap(window.mapFromGlobal(above->mapToGlobal(QPoint())), above->grab());
+  }
+  REQUIRE(picture.save(qEnvironmentVariable("TESSERA_SCREENSHOTS") + "/" + name + ".png"));
 }
 
 }  // namespace tessera::test

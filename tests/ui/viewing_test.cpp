@@ -35,7 +35,7 @@ TEST_CASE_METHOD(User, "a mark at the patient's left, back and top is drawn ther
   } while (std::ranges::next_permutation(order).found);
 }
 
-TEST_CASE_METHOD(User, "a CT is drawn as a volume, cut at the crosshair, and as a slab") {
+TEST_CASE_METHOD(User, "a CT is drawn as a volume, cut at the crosshair, and as a slab", "[picture]") {
   open(torso_phantom(4).image);
   auto& volume = dynamic_cast<ui::VolumeView&>(find("3D"));
   const auto lit = [&] {
@@ -57,6 +57,14 @@ TEST_CASE_METHOD(User, "a CT is drawn as a volume, cut at the crosshair, and as 
   CHECK(view().grab().toImage() != thin);
   press(QKeySequence("Ctrl+2"));
   CHECK((view("Coronal").isVisible() && !volume.isVisible()));
+}
+
+TEST_CASE_METHOD(User, "the About box names the GPU, OpenGL and the formats") {
+  trigger("About");
+  screenshot("about");
+  CHECK_THAT(words_in("findings"),
+             ContainsSubstring("GPU") && ContainsSubstring(", version ") && ContainsSubstring("GDAL"));
+  click("Close");
 }
 
 TEST_CASE_METHOD(User, "print how quickly the window redraws and how long it stalls", "[.][benchmark]") {

@@ -108,8 +108,8 @@ QVariant LabelRows::headerData(int section, Qt::Orientation orientation, int rol
   if (role == Qt::TextAlignmentRole)
     return static_cast<int>((section == name ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
   const QString unit = measure_ ? qt(measure_->unit).replace('2', QChar(0xB2)) : "";
-  const QStringList titles{"Name", "Voxels", unit, "Mean", "SD"};
-  const QStringList helps{"Tick a label to show it.", "The number of voxels.", "The size in " + unit + ".",
+  const QStringList titles{"Name", "Count", unit, "Mean", "SD"};
+  const QStringList helps{"Tick a label to show it.", "The number of voxels or pixels.", "The size in " + unit + ".",
                           "The mean value of the opened image.", "The standard deviation of its values."};
   return role == Qt::DisplayRole   ? titles[section]
          : role == Qt::ToolTipRole ? helps[section] + " Click to sort."

@@ -15,6 +15,7 @@
 #include <vtkTexture.h>
 #include <vtkUnsignedCharArray.h>
 
+#include <QRegularExpression>
 #include <numbers>
 
 #include "core/base/error.hpp"
@@ -113,6 +114,15 @@ Scene::Scene() : parts_(std::make_unique<Parts>()) {
 }
 
 Scene::~Scene() = default;
+
+std::string Scene::renderer() const {
+  parts_->window->Render();
+  const QString report = parts_->window->ReportCapabilities();
+  const auto entry = [&](const QString& name) {
+    return QRegularExpression("OpenGL " + name + " string: *(.*)").match(report).captured(1);
+  };
+  return (entry("renderer") + ", version " + entry("version")).toStdString();
+}
 
 void Scene::show_volume(const std::vector<const Layer*>& layers, std::optional<Voxel> slices_through) {
   const Image& image = layers.front()->image;

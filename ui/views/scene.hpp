@@ -34,6 +34,9 @@ class Scene {
   Scene(const Scene&) = delete;
   Scene& operator=(const Scene&) = delete;
 
+  /// The name and version of the OpenGL that it draws with.
+  std::string renderer() const;
+
   /// The box of the first layer, and if asked for, the three slices through a voxel.
   void show_volume(const std::vector<const Layer*>& layers, std::optional<Voxel> slices_through);
   /// Draws the layer's voxels inside `crop` as a volume, among the surfaces.

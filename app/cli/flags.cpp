@@ -1,0 +1,86 @@
+#include "app/cli/flags.hpp"
+
+#include "app/memory_flags.hpp"
+#include "core/base/text.hpp"
+
+namespace tessera::cli {
+namespace {
+
+struct DefaultText {
+  std::string operator()(int number) const { return text("{}", number); }
+  std::string operator()(double number) const { return text("{:g}", number); }
+  std::string operator()(const std::string& choice) const { return choice; }
+  std::string operator()(const auto& /*other*/) const { return {}; }
+};
+
+std::string help_for(const Parameter& parameter) {
+  std::string facts;
+  const std::string usual = std::visit(DefaultText(), parameter.default_value);
+  for (const std::string& fact : {parameter.unit, allowed_text(parameter), usual.empty() ? "" : "default " + usual}) {
+    if (!fact.empty()) facts += (facts.empty() ? "" : "; ") + fact;
+  }
+  return facts.empty() ? parameter.help : parameter.help + " (" + facts + ")";
+}
+
+void add_parameter(CLI::App& command, const Parameter& parameter, std::vector<std::string>& typed) {
+  constexpr std::array spellings{"",     "N",        "X",          "NAME", "LOW,HIGH", "I,J,K[,LABEL[,LOW,HIGH]]",
+                                 "FILE", "X[,X...]", "X0,X1,Y0,Y1"};
+  const std::string flag = "--" + parameter.name;
+  CLI::Option* option = nullptr;
+  if (parameter.type == ParameterType::flag) {
+    option = command.add_flag_callback(flag, [&typed] { typed.emplace_back(); }, parameter.help);
+  } else if (parameter.type == ParameterType::seeds) {
+    option = command.add_option(flag, typed, help_for(parameter))->allow_extra_args(false);
+  } else {
+    option = command.add_option_function<std::string>(
+        flag, [&typed](const std::string& value) { typed = {value}; }, help_for(parameter));
+  }
+  option->type_name(spellings.at(static_cast<int>(parameter.type)));
+  option->group(parameter.advanced ? "Advanced" : "Parameters");
+}
+
+}  // namespace
+
+void add_device_flags(CLI::App& command, DeviceFlags& flags) {
+  command.add_option("--device", flags.device, "Where to run; auto takes the GPU if there is one")
+      ->check(CLI::IsMember({"auto", "cpu", "gpu", "both"}))
+      ->type_name("");
+  command.add_option("--threads", flags.threads, "The most CPU threads to use (default: all)")
+      ->check(CLI::Range(1, 4096).description(""))
+      ->type_name("N");
+  add_memory_flags(command);
+}
+
+void add_opening_flags(CLI::App& command, io::OpenOptions& options) {
+  const auto add = [&](const char* flag, auto& value, const char* spelling, const char* help) {
+    return command.add_option(flag, value, help)->type_name(spelling)->group("Input");
+  };
+  add("--series", options.series, "UID", "Which series, in a folder with several");
+  add("--image", options.image, "N", "Which image, counted from 1 as `info` lists them")
+      ->check(CLI::Range(1, INT_MAX).description(""));
+  add("--frame", options.frame, "N", "Only this frame of a 4D image or cine, counted from 0")
+      ->check(CLI::Range(0, INT_MAX).description(""));
+  add("--bands", options.bands, "B[,B...]", "Which bands of a raster, by name or by number from 1")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  add("--stack", options.stack, "FILE", "Another raster whose bands follow the input's")->allow_extra_args(false);
+  add("--nodata", options.no_data, "X", "Pixels of a raster with this value in every band have no data");
+}
+
+void add_task_flags(CLI::App& command, const Task& task, TaskCommand& given) {
+  given.inputs.resize(task.inputs.size());
+  for (std::size_t i = 0; i < task.inputs.size(); ++i) {
+    command.add_option(task.inputs[i], given.inputs[i], "An image file, a folder or a zip")->required()->type_name("");
+  }
+  add_opening_flags(command, given.opening);
+  if (task.inputs.size() > 1) {
+    command
+        .add_option("--" + task.inputs[1] + "-series", given.second_series,
+                    "Which series of the " + task.inputs[1] + " input")
+        ->type_name("UID")
+        ->group("Input");
+  }
+  for (const Parameter& parameter : task.parameters) add_parameter(command, parameter, given.values[parameter.name]);
+}
+
+}  // namespace tessera::cli

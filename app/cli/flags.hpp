@@ -1,0 +1,16 @@
+// The flags that several commands share. A batch parses each of its cases with those of its task.
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "app/cli/commands.hpp"
+
+namespace tessera::cli {
+
+void add_device_flags(CLI::App& command, DeviceFlags& flags);
+void add_opening_flags(CLI::App& command, io::OpenOptions& options);
+
+/// The inputs, the flags that choose images in them, and the parameters.
+void add_task_flags(CLI::App& command, const Task& task, TaskCommand& given);
+
+}  // namespace tessera::cli

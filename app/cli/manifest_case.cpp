@@ -1,0 +1,98 @@
+#include "app/cli/manifest_case.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+#include "app/catalogue.hpp"
+#include "app/cli/flags.hpp"
+#include "core/base/text.hpp"
+
+namespace tessera::cli {
+namespace {
+
+bool has_flag(const CLI::App& flags, const std::string& name) {
+  return name != "help" && flags.get_option_no_throw("--" + name) != nullptr;
+}
+
+bool is_yes(const std::string& column, const std::string& cell) {
+  const std::string word = io::lower_case(cell);
+  if (word == "true" || word == "yes" || word == "1") return true;
+  if (word == "false" || word == "no" || word == "0") return false;
+  throw Error(text("{} must be yes or no, not '{}'", column, cell));
+}
+
+/// The values to give a parameter's flag, once each.
+std::vector<std::string> values_in(std::string cell, const Parameter& parameter, const io::Manifest& manifest) {
+  if (parameter.type == ParameterType::choice) return {io::lower_case(cell)};
+  if (parameter.type == ParameterType::seeds) {
+    std::vector<std::string> seeds;
+    std::istringstream list(cell);
+    for (std::string seed; std::getline(list >> std::ws, seed, ';');) seeds.push_back(seed);
+    return seeds;
+  }
+  const bool numeric = parameter.type == ParameterType::numbers || parameter.type == ParameterType::number;
+  if (numeric && !manifest.comma_separated && std::ranges::count(cell, ',') == 1 &&
+      cell.find(", ") == std::string::npos)
+    throw Error(text("{} '{}' may have a decimal comma; write a point, or in a list a space after the comma",
+                     parameter.name, cell));
+  return {std::move(cell)};
+}
+
+}  // namespace
+
+void check_columns(const io::Manifest& manifest) {
+  std::vector<std::string> unknown = manifest.columns;
+  for (const Task& task : catalogue().tasks) {
+    CLI::App flags;
+    TaskCommand unused;
+    add_task_flags(flags, task, unused);
+    std::erase_if(unknown, [&](const std::string& column) {
+      return column == "task" || has_flag(flags, column) || std::ranges::count(task.inputs, column) > 0;
+    });
+  }
+  if (!unknown.empty())
+    throw Error(
+        text("no task has an input or a parameter called `{}`; to have a column ignored, start its title with #",
+             unknown[0]));
+}
+
+CaseCommand command_for(const io::Manifest::Case& one, const io::Manifest& manifest, const io::Path& base) {
+  if (one["task"].empty()) throw Error("its task is not filled in");
+  const std::string name = io::lower_case(one["task"]);
+  const Task& task = task_named(name);
+  CaseCommand result{&task, {}, {}};
+  CLI::App flags;
+  add_task_flags(flags, task, result.command);
+  const auto file = [&](const std::string& cell) { return result.files.emplace_back(base / cell).string(); };
+
+  auto cells = one.cells;
+  cells.erase("task");
+  std::vector<std::string> inputs, words;
+  for (const std::string& input : task.inputs) {
+    const auto cell = cells.extract(inputs.empty() && !cells.contains(input) ? "input" : input);
+    if (!cell) throw Error(text("{} needs a file in the column `{}`", task.name, input));
+    inputs.push_back(file(cell.mapped()));
+  }
+  for (const auto& [column, cell] : cells) {
+    if (!has_flag(flags, column))
+      throw Error(text("{} has no use for the column `{}`; leave that cell empty", task.name, column));
+    const auto parameter = std::ranges::find(task.parameters, column, &Parameter::name);
+    if (parameter == task.parameters.end()) {
+      words.push_back("--" + column + "=" + (column == "stack" ? file(cell) : cell));
+    } else if (parameter->type == ParameterType::flag) {
+      if (is_yes(column, cell)) words.push_back("--" + column);
+    } else if (parameter->type == ParameterType::label_layer) {
+      words.push_back("--" + column + "=" + file(cell));
+    } else {
+      for (const std::string& value : values_in(cell, *parameter, manifest))
+        words.push_back("--" + column + "=" + value);
+    }
+  }
+  words.emplace_back("--");
+  words.insert(words.end(), inputs.begin(), inputs.end());
+  std::ranges::reverse(words);
+  flags.parse(words);
+  return result;
+}
+
+}  // namespace tessera::cli

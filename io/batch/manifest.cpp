@@ -1,0 +1,99 @@
+#include "io/batch/manifest.hpp"
+
+#include <cpl_csv.h>
+#include <cpl_string.h>
+#include <ogr_api.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/base/text.hpp"
+#include "io/raster/gdal.hpp"
+
+namespace tessera::io {
+namespace {
+
+using Row = std::vector<std::string>;
+
+bool is_blank(const Row& row) { return std::ranges::all_of(row, &std::string::empty); }
+
+/// The rows that are not blank, the header among them.
+std::vector<Row> read_rows(const Path& path, const char* separator) {
+  const gdal::Dataset table =
+      gdal::open("CSV:" + std::filesystem::absolute(path).string(), GDAL_OF_VECTOR, {"HEADERS=NO", separator});
+  OGRLayerH layer = GDALDatasetGetLayer(table.get(), 0);
+  gdal::require(layer != nullptr, "it is not a table");
+  std::vector<Row> rows;
+  while (const gdal::Owned<OGRFeatureH, OGR_F_Destroy> feature{OGR_L_GetNextFeature(layer)}) {
+    Row row;
+    for (int i = 0; i < OGR_F_GetFieldCount(feature.get()); ++i)
+      row.push_back(CPLString(OGR_F_GetFieldAsString(feature.get(), i)).Trim());
+    if (!is_blank(row)) rows.push_back(std::move(row));
+  }
+  gdal::require(CPLGetLastErrorType() < CE_Failure, "it cannot be read");
+  return rows;
+}
+
+/// The driver drops such cells without a word, and would turn an unquoted 40,80 in the last column into 40.
+void refuse_surplus_cells(const Path& path, std::size_t columns) {
+  const gdal::Owned<VSILFILE*, VSIFCloseL> file(VSIFOpenL(std::filesystem::absolute(path).c_str(), "rb"));
+  for (int line = 1; char** cells = CSVReadParseLineL(file.get()); ++line) {
+    const Row row = gdal::strings_of(cells);
+    if (row.size() > columns && !is_blank({row.begin() + columns, row.end()}))
+      throw Error(text("row {} has more cells than the header; put a value with commas in double quotes", line));
+  }
+}
+
+std::string column_name(const std::string& title) {
+  std::string name = lower_case(title.substr(std::min(title.find_first_not_of('-'), title.size())));
+  std::ranges::replace_if(name, [](char letter) { return letter == '_' || letter == ' '; }, '-');
+  return name == "id" || name == "name" ? "case" : name;
+}
+
+bool is_note(const std::string& column) { return column.starts_with("note") || column.starts_with('#'); }
+
+Manifest::Case case_of(const Row& header, const Row& row, std::size_t number) {
+  Manifest::Case one{text("case-{:04}", number), {}};
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    if (row[i].empty() || is_note(header[i])) continue;
+    if (header[i].empty())
+      throw Error(text("case {} has '{}' in column {}, which has no title", number, row[i], i + 1));
+    (header[i] == "case" ? one.name : one.cells[header[i]]) = row[i];
+  }
+  if (one.name.find('/') != std::string::npos || one.name.starts_with('.') || one.name == "summary.csv")
+    throw Error(text("case {} is called '{}', which its folder cannot be", number, one.name));
+  return one;
+}
+
+}  // namespace
+
+std::string lower_case(std::string words) { return CPLString(words).tolower(); }
+
+Manifest read_manifest(const Path& path) {
+  return about_file(path, [&] {
+    if (std::filesystem::file_size(path) == 0) throw Error("the file is empty");
+    const std::vector<Row> rows = read_rows(path, "SEPARATOR=AUTO");
+    Row header = rows.empty() ? Row() : rows[0];
+    std::ranges::transform(header, header.begin(), column_name);
+    if (!std::ranges::count(header, "task"))
+      throw Error(
+          "the first line must hold the columns' titles, with `task` among them; save the table as CSV in UTF-8");
+    if (rows.size() < 2) throw Error("there are no cases under the header");
+    Manifest manifest;
+    manifest.comma_separated = rows == read_rows(path, "SEPARATOR=COMMA");
+    if (manifest.comma_separated) refuse_surplus_cells(path, header.size());
+    for (const std::string& column : header) {
+      if (column.empty() || is_note(column)) continue;
+      if (std::ranges::count(header, column) > 1) throw Error(text("two columns mean `{}`", column));
+      if (column != "case") manifest.columns.push_back(column);
+    }
+    std::set<std::string> names;
+    for (std::size_t number = 1; number < rows.size(); ++number) {
+      const std::string& name = manifest.cases.emplace_back(case_of(header, rows[number], number)).name;
+      if (!names.insert(lower_case(name)).second) throw Error(text("two cases are called '{}'", name));
+    }
+    return manifest;
+  });
+}
+
+}  // namespace tessera::io

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "io/path.hpp"
+
+namespace tessera::io {
+
+struct Manifest {
+  struct Case {
+    std::string name;                          ///< Of its folder.
+    std::map<std::string, std::string> cells;  ///< Those that are filled in, by column.
+
+    std::string operator[](const std::string& column) const { return cells.contains(column) ? cells.at(column) : ""; }
+  };
+  std::vector<std::string> columns;  ///< Spelt as flags are, without the case's name and notes.
+  std::vector<Case> cases;
+  bool comma_separated = true;
+};
+
+/// Throws an Error that names the file and the cause unless it has a `task` column, cases, and a usable name for each.
+Manifest read_manifest(const Path& path);
+
+std::string lower_case(std::string words);
+
+}  // namespace tessera::io

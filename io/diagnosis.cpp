@@ -1,0 +1,71 @@
+#include "io/diagnosis.hpp"
+
+#include <dcmtk/dcmdata/dcdeftag.h>
+#include <dcmtk/dcmdata/dcspchrs.h>
+#include <dcmtk/dcmdata/dctag.h>
+#include <dcmtk/dcmdata/dcuid.h>
+
+#include <algorithm>
+
+#include "core/base/text.hpp"
+#include "core/base/version.hpp"
+#include "core/cpu/memory.hpp"
+#include "core/cpu/parallel.hpp"
+#include "core/cpu/processor.hpp"
+#include "io/dicom/dataset.hpp"
+#include "io/raster/gdal.hpp"
+
+namespace tessera::io {
+namespace {
+
+/// `parts` are what the formats need, each with whether it is there.
+Finding formats(const char* topic, const std::string& found,
+                std::initializer_list<std::pair<const char*, bool>> parts) {
+  std::string missing;
+  for (const auto& [part, there] : parts) missing += there ? "" : text("{}{}", missing.empty() ? "" : ", ", part);
+  return {topic, found,
+          missing.empty() ? "" : text("Missing: {}. Install Tessera again, and keep its folder whole.", missing)};
+}
+
+Finding dicom_formats() {
+  start_dcmtk();
+  return formats("DICOM", "DCMTK " OFFIS_DCMTK_VERSION_STRING ": uncompressed, RLE, JPEG, JPEG-LS and JPEG 2000; SEG",
+                 {{"the data dictionary", DcmTag(DCM_PatientName).getEVR() == EVR_PN},
+                  {"the character tables", DcmSpecificCharacterSet().selectCharacterSet("ISO_IR 144").good()}});
+}
+
+Finding map_formats() {
+  gdal::start();
+  const auto has = [](const char* driver) { return GDALGetDriverByName(driver) != nullptr; };
+  const gdal::Crs crs(OSRNewSpatialReference(nullptr));
+  return formats("Maps",
+                 text("GDAL {}: GeoTIFF, JPEG 2000 and other rasters; GeoPackage, GeoJSON, Shapefile",
+                      GDALVersionInfo("RELEASE_NAME")),
+                 {{"the JPEG 2000 plug-in", has("JP2OpenJPEG")},
+                  {"the GeoPackage driver", has("GPKG")},
+                  {"PROJ's database", OSRImportFromEPSG(crs.get(), 32633) == OGRERR_NONE}});
+}
+
+}  // namespace
+
+Finding opengl_finding(const std::string& renderer) {
+  if (!renderer.empty()) return {"OpenGL", renderer};
+  return {"OpenGL", "none that is usable, so there is no 3D view",
+          "Install the card's driver or Mesa (libgl1-mesa-dri), which must offer OpenGL 3.2."};
+}
+
+std::vector<Finding> diagnose(const GpuStatus& gpu, const Finding& opengl) {
+  return {
+      {"Tessera", text("{}, for research; not a medical device", version())},
+      {"CPU", text("{}, {} threads, {} free", processor_name(), hardware_threads(), bytes_text(available_memory()))},
+      gpu.available
+          ? Finding{"GPU", gpu.name + ", " + gpu.details}
+          : Finding{"GPU", "none: " + gpu.reason,
+                    "Tasks run on the CPU. A GPU must be an NVIDIA Turing card or later, with driver 580 or later."},
+      opengl,
+      dicom_formats(),
+      map_formats(),
+      {"Others", "NIfTI-1 and -2, UFF and PICMUS channel data, STL"}};
+}
+
+}  // namespace tessera::io

@@ -1,0 +1,121 @@
+#include <catch2/generators/catch_generators.hpp>
+#include <csignal>
+#include <sstream>
+#include <thread>
+
+#include "core/base/text.hpp"
+#include "io/nifti/nifti.hpp"
+#include "tests/app/program.hpp"
+
+namespace tessera::test {
+namespace {
+
+struct Cohort {
+  TemporaryFolder folder;
+  Image image = tissue_blocks({40, 30, 12}, 1);
+  io::Path out = folder / "out";
+
+  Cohort() { io::write_nifti(image, folder / "scan, one.nii"); }
+
+  std::vector<std::string> words_for(const std::string& manifest) const {
+    write_text(folder / "cases.csv", manifest);
+    return {"batch", folder / "cases.csv", "-o", out, "--device", "cpu"};
+  }
+  Program::Ending batch(const std::string& manifest, const std::vector<std::string>& more = {}) const {
+    std::vector<std::string> words = words_for(manifest);
+    words.insert(words.end(), more.begin(), more.end());
+    return cli(words);
+  }
+  static std::string many(int cases) {
+    std::string manifest = "task,input,classes\n";
+    for (int i = 0; i < cases; ++i) manifest += text("bcfcm,\"scan, one.nii\",{}\n", 2 + i % 4);
+    return manifest;
+  }
+  std::ptrdiff_t rows_with(const std::string& status) const {
+    std::istringstream table(read_text(out / "summary.csv"));
+    std::ptrdiff_t count = 0;
+    for (std::string line; std::getline(table, line);)
+      count += line.find("," + status + ",") != std::string::npos ? 1 : 0;
+    return count;
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Cohort, "a manifest gives the same results however a spreadsheet saved it") {
+  const std::string manifest = GENERATE(
+      "case,task,input,classes,seed,range,lines\na,bcfcm,\"scan, one.nii\",4,,,\nb,grow,\"scan, "
+      "one.nii\",,\"1,2,3;9,9,9,2\",\"-5,900\",\n"
+      "c,watershed,\"scan, one.nii\",,,,yes",
+      "\xEF\xBB\xBFID;Task;Input;Classes;Seed;Range;Lines;Notes;\r\na;BCFCM;scan, "
+      "one.nii;4;;;;fine;\r\n;;;;;;;;\r\n\r\n"
+      "b; Grow ;scan, one.nii;;\"1,2,3; 9,9,9,2\";-5,900;;;\r\nc;Watershed;scan, one.nii;;;;TRUE;;\r\n\r\n",
+      "name\ttask\tinput\t--classes\tseed\trange\tlines\na\tbcfcm\tscan, one.nii\t4\nb\tgrow\tscan, "
+      "one.nii\t\t1,2,3;9,9,9,2\t-5,900\n"
+      "c\twatershed\tscan, one.nii\t\t\t\t1\n");
+  const auto ending = batch(manifest);
+  INFO(ending.err);
+  REQUIRE(ending.status == 0);
+  const auto same = [&](const char* name, const char* task, const Arguments& arguments) {
+    return largest_difference(open(out / name / "labels.nii.gz"), output(run(task, image, arguments))) == 0;
+  };
+  CHECK(same("a", "bcfcm", {{"classes", 4}}));
+  CHECK(same("b", "grow",
+             {{"seed", std::vector<Seed>{{{1, 2, 3}, {}, {}}, {{9, 9, 9}, 2, {}}}}, {"range", Interval{-5, 900}}}));
+  CHECK(same("c", "watershed", {{"lines", true}}));
+  CHECK(rows_with("done") == 3);
+}
+
+TEST_CASE_METHOD(Cohort, "a manifest that could be misread is refused with the cause") {
+  const auto [manifest, cause] = GENERATE(table<std::string, std::string>({
+      {"", "empty"},
+      {"bcfcm,a.nii\n", "titles"},
+      {"task,input\n", "no cases"},
+      {"task,input,clases\nbcfcm,a.nii,4\n", "`clases`"},
+      {"task,input,scale\nmultires,a.tif,40,80\n", "row 2 has more cells"},
+      {"task;input;scale\nmultires;a.tif;40,5\n", "decimal comma"},
+      {"task,input,Input\nbcfcm,a,b\n", "two columns"},
+      {"case,task,input\nx,bcfcm,a\nX,bcfcm,b\n", "two cases"},
+      {"case,task,input\n../x,bcfcm,a\n", "its folder"},
+  }));
+  const auto ending = batch(manifest);
+  CHECK(ending.status == 1);
+  CHECK_THAT(ending.err, ContainsSubstring(cause));
+}
+
+TEST_CASE_METHOD(Cohort, "a batch carries on past bad cases, and later runs only those and the changed ones") {
+  const std::string rest = "bcfcm,=late.nii,3\ngrow,\"scan, one.nii\",3\n";
+  CHECK(batch(many(2) + rest).status == 1);
+  CHECK(rows_with("done") == 2);
+  CHECK_THAT(read_text(out / "summary.csv"),
+             ContainsSubstring(",'=late.nii,failed,") && ContainsSubstring("no use for the column"));
+  io::write_nifti(image, folder / "=late.nii");
+  CHECK_THAT(batch(many(1) + "bcfcm,\"scan, one.nii\",9\n" + rest).out,
+             ContainsSubstring("2 done, 1 done before, 1 failed"));
+}
+
+TEST_CASE_METHOD(Cohort, "a killed batch resumes without redoing finished cases") {
+  const Program killed(words_for(many(60)));
+  const io::Path third = out / "case-0003/case.json";
+  for (int wait = 0; wait < 60'000 && !std::filesystem::exists(third); ++wait)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  kill(killed.process(), SIGKILL);
+  killed.wait();
+  const auto written = std::filesystem::last_write_time(third);
+  CHECK(batch(many(60)).status == 0);
+  CHECK(std::filesystem::last_write_time(third) == written);
+  CHECK(rows_with("done") == 60);
+}
+
+TEST_CASE_METHOD(Cohort, "shards share the cases and one summary") {
+  const int first = GENERATE(0, 1);
+  for (int shard = 0; shard < 3; ++shard) {
+    if (shard > 0) CHECK(rows_with("waiting") == 9 - 3 * shard);
+    CHECK_THAT(batch(many(9), {"--shard", text("{}/3", first + shard)}).out,
+               ContainsSubstring("3 done, 0 done before"));
+  }
+  CHECK(rows_with("done") == 9);
+  CHECK(batch(many(9), {"--shard", "4/3"}).status == 2);
+}
+
+}  // namespace tessera::test
