@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.28)
 project(Tessera VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TESSERA_CUDA "Build the GPU code" ON)
+option(TESSERA_EVERY_CARD "Build it for every generation of card, not only the one present" OFF)
 option(TESSERA_UNITY "Compile the files of the window and the tests in batches" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -25,6 +26,7 @@ add_subdirectory(cuda)
 add_subdirectory(io)
 add_subdirectory(ui)
 add_subdirectory(app)
+add_subdirectory(installer)
 
 enable_testing()
 add_subdirectory(tests)

@@ -6,7 +6,7 @@
 namespace tessera::gpu {
 
 /// For kernels that visit a large grid. It is the winner of the benchmark's sweep, and results do not depend on it.
-inline int voxels_per_thread = 4;
+inline int voxels_per_thread = 16;
 
 struct Ceilings {
   double bytes_per_second = 0;       ///< Read plus written, in a large copy.

@@ -31,7 +31,7 @@ Finding dicom_formats() {
   start_dcmtk();
   return formats("DICOM", "DCMTK " OFFIS_DCMTK_VERSION_STRING ": uncompressed, RLE, JPEG, JPEG-LS and JPEG 2000; SEG",
                  {{"the data dictionary", DcmTag(DCM_PatientName).getEVR() == EVR_PN},
-                  {"the character tables", DcmSpecificCharacterSet().selectCharacterSet("ISO_IR 144").good()}});
+                  {"the character tables", DcmSpecificCharacterSet().selectCharacterSet("GB18030").good()}});
 }
 
 Finding map_formats() {

@@ -38,7 +38,8 @@ Components::Components(const BitVolume& set) : size_(set.size()), row_starts_(si
     }
   };
   parallel_for(rows, grain, [&](std::int64_t begin, std::int64_t end) { join_back(begin, end, false); });
-  for (std::int64_t row = 0; row < rows; row += grain) join_back(row, std::min(rows, row + grain), true);
+  for (std::int64_t row = 0; row < rows; row += grain)
+    join_back(row, std::min({rows, row + grain, row + size_.y}), true);
 
   const auto [component_of, count] = std::move(sets).number();
   for (std::size_t i = 0; i < runs_.size(); ++i) runs_[i].component = component_of[i];

@@ -110,7 +110,7 @@ void follow_drains(Extent size, const std::uint8_t* drains, Label* basins, const
       for (std::int64_t at = start; at != last; at += steps[drains[at]]) store_shared(basins[at], basin);
     }
   };
-  parallel_for(size.count(), 1 << 17, piece, stop);
+  parallel_for(size.count(), 1 << 16, piece, stop);
 }
 
 }  // namespace

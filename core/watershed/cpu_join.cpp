@@ -37,7 +37,7 @@ class PassCache {
   }
 
  private:
-  static constexpr int bits = 15;
+  static constexpr int bits = 14;
   std::vector<Pass>& out_;
   std::vector<Pass> slots_;
 };
@@ -46,10 +46,13 @@ class PassCache {
 PassLists find_passes(const Image& relief, const Label* basins, std::vector<Lake>& lakes, const std::stop_token& stop) {
   const Extent size = relief.size();
   const float* heights = relief.samples<float>().data();
-  const std::int64_t grain = std::max<std::int64_t>(4 * rows_per_piece(size.x), size.rows() / 256);
+  const std::int64_t grain = std::max<std::int64_t>(2 * rows_per_piece(size.x), size.rows() / 256);
   PassLists lists(ceil_div(size.rows(), grain));
   const auto piece = [&](std::int64_t begin, std::int64_t end) {
-    PassCache cache(lists[begin / grain]);
+    // Threads that grow vectors at once wait for one another in the kernel, so each list is made at its final size.
+    thread_local std::vector<Pass> found;
+    found.clear();
+    PassCache cache(found);
     std::vector<int> places(size.x);
     for (std::int64_t row = begin; row < end; ++row) {
       const Label* own = basins + row * size.x;
@@ -72,6 +75,7 @@ PassLists find_passes(const Image& relief, const Label* basins, std::vector<Lake
       }
     }
     cache.flush();
+    lists[begin / grain] = found;
   };
   parallel_for(size.rows(), grain, piece, stop);
   return lists;

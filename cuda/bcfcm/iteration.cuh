@@ -11,6 +11,18 @@ namespace tessera::gpu {
 
 using namespace bcfcm;
 
+/// See `blend_neighbours` for `Count`.
+template <int Count, int Capacity>
+__device__ __forceinline__ void add_own_voxels(const Model& model, const float* working, const float* centres,
+                                               float (&weighted)[Capacity], float (&weights)[Capacity]) {
+  const float* end = working + model.layout.margin + model.layout.body();
+  for (const float* at = working + model.layout.margin + thread_index(); at < end; at += thread_count()) {
+    if (!has_value(*at)) continue;
+    const auto voxel = blend_neighbours<float, Count>(model, [&](std::int64_t to) { return at[to]; });
+    add_to_centres(model, centres, voxel, weighted, weights);
+  }
+}
+
 /// Memberships and the sums for the next centres in one pass; memberships never leave the registers.
 /// Block b writes its sum s to partials[s * blocks + b], first the weighted values and then the weights.
 template <int Capacity>
@@ -22,14 +34,17 @@ __global__ void __launch_bounds__(block_size)
   TESSERA_UNROLL
   for (int i = 0; i < Capacity; ++i) centres[i] = state->centres[i];
 
-  const float* end = working + model.layout.margin + model.layout.body();
-  for (const float* at = working + model.layout.margin + thread_index(); at < end; at += thread_count()) {
-    if (!has_value(*at)) continue;
-    const auto read = [&](std::int64_t to) { return at[to]; };
-    const auto voxel = model.stencil.count == 4   ? blend_neighbours<float, 4>(model, read)
-                       : model.stencil.count == 6 ? blend_neighbours<float, 6>(model, read)
-                                                  : blend_neighbours<float>(model, read);
-    add_to_centres(model, centres, voxel, weighted, weights);
+  if (model.fuzziness != 2 || model.stencil.count > 6) {
+    add_own_voxels<0>(model, working, centres, weighted, weights);
+  } else {
+    // With the usual settings as constants the loop has no branches. Spare classes lie too far away to get any weight.
+    Model usual = model;
+    usual.classes = Capacity;
+    usual.fuzziness = 2;
+    TESSERA_UNROLL
+    for (int i = 0; i < Capacity; ++i) centres[i] = i < model.classes ? centres[i] : 1e18F;
+    model.stencil.count == 4 ? add_own_voxels<4>(usual, working, centres, weighted, weights)
+                             : add_own_voxels<6>(usual, working, centres, weighted, weights);
   }
 
   __shared__ float of_warp[2 * Capacity][block_size / warp_size];

@@ -1,4 +1,5 @@
 #include "io/dicom/dataset.hpp"
+#include "core/base/text.hpp"
 #include "io/installation.hpp"
 
 #include <dcmtk/dcmdata/dcistrmb.h>
@@ -12,6 +13,7 @@
 #include <dcmtk/dcmdata/dcdict.h>
 #include <dcmtk/dcmdata/dcuid.h>
 #include <dcmtk/oficonv/iconv.h>
+#include <fcntl.h>
 #include <algorithm>
 #include <cmath>
 #include <mutex>
@@ -24,7 +26,8 @@ void start_dcmtk() {
     // Failures reach the user as exceptions; DCMTK's own log would only repeat them.
     OFLog::configure(OFLogger::OFF_LOG_LEVEL);
     const Path data = installation_of(OFiconv_setpath) / "share/dcmtk-" OFFIS_DCMTK_VERSION_STRING;
-    OFiconv_setpath(data.c_str());
+    // The character tables cannot be read through a path with a space in it. The descriptor stays open for good.
+    OFiconv_setpath(text("/proc/self/fd/{}", open(data.c_str(), O_PATH | O_CLOEXEC)).c_str());
     if (!dcmDataDict.isDictionaryLoaded()) {
       DcmDataDictionary& dictionary = dcmDataDict.wrlock();
       for (const char* file : {"dicom.dic", "private.dic"}) dictionary.loadDictionary((data / file).c_str());

@@ -42,7 +42,7 @@ void region_cases(Bench& bench) {
   bench.add("sweep/voxels-per-thread", [&] {
     if (bench.places()[0].first.device != Device::gpu) return;
     const int usual = gpu::voxels_per_thread;
-    for (const int voxels : {1, 2, 4, 8, 16}) {
+    for (const int voxels : {1, 2, 4, 8, 16, 32}) {
       gpu::voxels_per_thread = voxels;
       for (const Image& image : {head(), ct()})
         bench.time_once({"watershed", {{{"", image}}, {}}}, text("{} a thread on {}", voxels, size_text(image.size())));

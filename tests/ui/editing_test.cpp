@@ -1,5 +1,6 @@
 #include <QApplication>
 #include <QComboBox>
+#include <QFileDialog>
 #include <QSlider>
 
 #include "tests/ui/user.hpp"
@@ -127,6 +128,8 @@ TEST_CASE_METHOD(User, "the torso sample grows from its seeds, and its liver is 
   CHECK_THAT(cell(0, 3).toDouble(), WithinAbs(110, 10));
   press(QKeySequence("Ctrl+E"));
   wait_until([] { return QApplication::activeModalWidget() != nullptr; });
+  dynamic_cast<QFileDialog&>(*QApplication::activeModalWidget()).setDirectory(folder.path().c_str());
+  QTest::qWait(100);
   find<QComboBox>("fileTypeCombo").showPopup();
   screenshot("export");
   find<QComboBox>("fileTypeCombo").hidePopup();

@@ -35,7 +35,7 @@ TEST_CASE_METHOD(User, "a mark at the patient's left, back and top is drawn ther
   } while (std::ranges::next_permutation(order).found);
 }
 
-TEST_CASE_METHOD(User, "a CT is drawn as a volume, cut at the crosshair, and as a slab", "[picture]") {
+TEST_CASE_METHOD(User, "a CT is drawn as a volume, cut at the crosshair, and as a slab") {
   open(torso_phantom(4).image);
   auto& volume = dynamic_cast<ui::VolumeView&>(find("3D"));
   const auto lit = [&] {
@@ -48,7 +48,7 @@ TEST_CASE_METHOD(User, "a CT is drawn as a volume, cut at the crosshair, and as 
   };
   choose("rendering", "CT bone");
   const int whole = lit();
-  screenshot("volume");
+
   choose("cut", "Cut the top");
   CHECK(whole > 2000);
   CHECK(lit() < 0.8 * whole);
@@ -57,6 +57,14 @@ TEST_CASE_METHOD(User, "a CT is drawn as a volume, cut at the crosshair, and as 
   CHECK(view().grab().toImage() != thin);
   press(QKeySequence("Ctrl+2"));
   CHECK((view("Coronal").isVisible() && !volume.isVisible()));
+}
+
+TEST_CASE_METHOD(User, "the torso sample opens as slices and a volume", "[picture]") {
+  click("Torso CT");
+  settle();
+  choose("rendering", "CT bone");
+  screenshot("volume");
+  CHECK(find("cut").isEnabled());
 }
 
 TEST_CASE_METHOD(User, "the About box names the GPU, OpenGL and the formats") {

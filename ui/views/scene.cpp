@@ -106,7 +106,9 @@ Scene::Scene() : parts_(std::make_unique<Parts>()) {
   parts_->window = vtkSmartPointer<vtkRenderWindow>::New();
   parts_->window->SetOffScreenRendering(1);
   parts_->window->SetMultiSamples(0);
-  if (!parts_->window->SupportsOpenGL())
+  // Where every kind of context fails, VTK still claims to support OpenGL.
+  parts_->window->Initialize();
+  if (!parts_->window->GetInitialized() || !parts_->window->SupportsOpenGL())
     throw Error("The 3D view needs OpenGL 3.2, which this display does not offer.");
   parts_->window->AddRenderer(parts_->renderer);
   parts_->renderer->SetBackground(colours::canvas.redF(), colours::canvas.greenF(), colours::canvas.blueF());
