@@ -95,8 +95,8 @@ void batch(const io::Path& manifest_file, const io::Path& folder, Shard shard, c
   if (shard.count < 1 || shard.index < 0 || shard.index > shard.count)
     throw UsageError("--shard must be I/N with I from 1 to N");
   devices.prepare();
-  const io::Manifest manifest = io::read_manifest(manifest_file);
-  io::about_file(manifest_file, [&] { check_columns(manifest); });
+  io::Manifest manifest = io::read_manifest(manifest_file);
+  warn(io::about_file(manifest_file, [&] { return drop_unknown_columns(manifest); }));
   if (const GpuStatus card = devices.options().gpu; devices.device == "gpu" && !card.available)
     throw Error("cannot run on a GPU: " + card.reason);
   const io::Ledger ledger(folder);

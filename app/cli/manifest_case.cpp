@@ -14,6 +14,13 @@ bool has_flag(const CLI::App& flags, const std::string& name) {
   return name != "help" && flags.get_option_no_throw("--" + name) != nullptr;
 }
 
+/// Whether one letter is added, missing or wrong, or two are swapped.
+bool one_slip_apart(std::string_view a, std::string_view b) {
+  for (; !a.empty() && !b.empty() && a.front() == b.front(); a.remove_prefix(1)) b.remove_prefix(1);
+  for (; !a.empty() && !b.empty() && a.back() == b.back(); a.remove_suffix(1)) b.remove_suffix(1);
+  return (a.size() <= 1 && b.size() <= 1) || (a.size() == 2 && b.size() == 2 && a[0] == b[1] && a[1] == b[0]);
+}
+
 bool is_yes(const std::string& column, const std::string& cell) {
   const std::string word = io::lower_case(cell);
   if (word == "true" || word == "yes" || word == "1") return true;
@@ -40,20 +47,25 @@ std::vector<std::string> values_in(std::string cell, const Parameter& parameter,
 
 }  // namespace
 
-void check_columns(const io::Manifest& manifest) {
-  std::vector<std::string> unknown = manifest.columns;
+std::vector<std::string> drop_unknown_columns(io::Manifest& manifest) {
+  std::vector<std::string> known{"task"}, warnings;
   for (const Task& task : catalogue().tasks) {
     CLI::App flags;
     TaskCommand unused;
     add_task_flags(flags, task, unused);
-    std::erase_if(unknown, [&](const std::string& column) {
-      return column == "task" || has_flag(flags, column) || std::ranges::count(task.inputs, column) > 0;
-    });
+    for (const CLI::Option* option : flags.get_options()) known.push_back(option->get_single_name());
   }
-  if (!unknown.empty())
-    throw Error(
-        text("no task has an input or a parameter called `{}`; to have a column ignored, start its title with #",
-             unknown[0]));
+  for (const std::string& column : manifest.columns) {
+    if (std::ranges::count(known, column) > 0) continue;
+    if (const auto meant =
+            std::ranges::find_if(known, [&](const std::string& name) { return one_slip_apart(name, column); });
+        meant != known.end())
+      throw Error(text("the column `{}` looks like a slip for `{}`; to have it ignored, start its title with #", column,
+                       *meant));
+    warnings.push_back(text("The column `{}` is ignored: no task has an input or a parameter of that name.", column));
+    for (io::Manifest::Case& one : manifest.cases) one.cells.erase(column);
+  }
+  return warnings;
 }
 
 CaseCommand command_for(const io::Manifest::Case& one, const io::Manifest& manifest, const io::Path& base) {

@@ -12,8 +12,8 @@ struct CaseCommand {
   std::vector<io::Path> files;  ///< All that it reads.
 };
 
-/// Throws Error for a column that no task has a use for.
-void check_columns(const io::Manifest& manifest);
+/// Returns a warning for each column that no task has a use for. Throws Error for one that seems to be misspelt.
+std::vector<std::string> drop_unknown_columns(io::Manifest& manifest);
 
 /// Files are taken to be relative to `base`. Throws Error or UsageError for a cell that does not suit the task.
 CaseCommand command_for(const io::Manifest::Case& one, const io::Manifest& manifest, const io::Path& base);

@@ -37,6 +37,11 @@ Record stamps_of(const std::vector<Path>& inputs) {
 
 std::string cell_of(const Record& value) {
   if (value.is_number()) return cell(value.get<double>());
+  if (value.is_array() && !value.empty() && value[0].is_string()) {
+    std::string sentences;
+    for (const Record& one : value) sentences += (sentences.empty() ? "" : " ") + one.get<std::string>();
+    return cell(sentences);
+  }
   if (value.is_string()) return cell(value.get<std::string>());
   return value.is_null() ? "" : cell(value.dump());
 }

@@ -47,7 +47,7 @@ TEST_CASE_METHOD(Cohort, "a manifest gives the same results however a spreadshee
       "case,task,input,classes,seed,range,lines\na,bcfcm,\"scan, one.nii\",4,,,\nb,grow,\"scan, "
       "one.nii\",,\"1,2,3;9,9,9,2\",\"-5,900\",\n"
       "c,watershed,\"scan, one.nii\",,,,yes",
-      "\xEF\xBB\xBFID;Task;Input;Classes;Seed;Range;Lines;Notes;\r\na;BCFCM;scan, "
+      "\xEF\xBB\xBFID;Task;Input;Classes;Seed;Range;Lines;Site;\r\na;BCFCM;scan, "
       "one.nii;4;;;;fine;\r\n;;;;;;;;\r\n\r\n"
       "b; Grow ;scan, one.nii;;\"1,2,3; 9,9,9,2\";-5,900;;;\r\nc;Watershed;scan, one.nii;;;;TRUE;;\r\n\r\n",
       "name\ttask\tinput\t--classes\tseed\trange\tlines\na\tbcfcm\tscan, one.nii\t4\nb\tgrow\tscan, "
