@@ -53,4 +53,12 @@ void write_file(const Path& path, std::initializer_list<std::string_view> pieces
   });
 }
 
+void remove_partial_files(const Path& folder) {
+  std::error_code ignored;
+  for (const Path& file : std::vector<Path>(std::filesystem::directory_iterator(folder, ignored), {})) {
+    if (file.filename().string().starts_with(".tessera-") && file.extension() == ".part")
+      std::filesystem::remove_all(file, ignored);
+  }
+}
+
 }  // namespace tessera::io

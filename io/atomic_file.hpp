@@ -18,4 +18,7 @@ void write_files_atomically(const Path& path, const std::function<void(const Pat
 /// The same for bytes that are at hand.
 void write_file(const Path& path, std::initializer_list<std::string_view> pieces);
 
+/// Removes the temporary files that a killed process left in a folder which nobody else writes to.
+void remove_partial_files(const Path& folder);
+
 }  // namespace tessera::io

@@ -251,12 +251,19 @@ void Files::add_labels(const QString& path, const std::function<NamedImage(const
 
 QFileDialog& Files::ask_to_save(const QString& title, const QString& name, const QStringList& filters,
                                 const std::function<void(const QString&)>& chosen) {
-  QFileDialog& dialog = ask(title, filters, chosen);
+  const auto ending = std::make_shared<QString>(ending_of(filters[0]));
+  QFileDialog& dialog = ask(title, filters, [=, this](const QString& path) {
+    // The dialog takes the end of a name like "scan v1.2" for an ending, and adds none.
+    if (!path.contains(QRegularExpression("\\.\\d[^./]*$"))) return chosen(path);
+    const QString whole = path + "." + *ending;
+    QFileInfo::exists(whole) ? model_.said(Severity::error, whole + " exists; to replace it, give its whole name")
+                             : chosen(whole);
+  });
   dialog.setAcceptMode(QFileDialog::AcceptSave);
-  dialog.setDefaultSuffix(ending_of(filters[0]));
+  dialog.setDefaultSuffix(*ending);
   dialog.selectFile(name.toLower().replace(QRegularExpression("[^\\p{L}\\d]+"), "_"));
   connect(&dialog, &QFileDialog::filterSelected, this,
-          [&dialog](const QString& filter) { dialog.setDefaultSuffix(ending_of(filter)); });
+          [&dialog, ending](const QString& filter) { dialog.setDefaultSuffix(*ending = ending_of(filter)); });
   return dialog;
 }
 

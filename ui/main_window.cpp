@@ -266,10 +266,12 @@ void MainWindow::fill_status_bar() {
   });
   files_.jobs().progressed.listen(hint, [=](const Progress& report) {
     hint->setText(qt(report.stage));
+    hint->setProperty("stage", hint->text());
     progress->setValue(qRound(100 * report.fraction));
   });
   files_.jobs().cancelled.listen(hint, [hint] { hint->setText("Stopped."); });
-  files_.jobs().busy_changed.listen(hint, [this, working] {
+  files_.jobs().busy_changed.listen(hint, [this, working, hint] {
+    if (!files_.jobs().busy() && hint->property("stage") == hint->text()) hint->clear();
     // A message about an earlier file would be taken for one about this.
     if (files_.jobs().busy() && working->isHidden()) findChild<QWidget*>("banner")->hide();
     working->setVisible(files_.jobs().busy());

@@ -3,6 +3,7 @@
 #include "app/cli/console.hpp"
 #include "app/cli/manifest_case.hpp"
 #include "core/base/text.hpp"
+#include "core/cpu/memory.hpp"
 #include "core/cpu/parallel.hpp"
 #include "io/batch/ledger.hpp"
 #include "io/export/save.hpp"
@@ -20,58 +21,69 @@ class Batch {
 
   int failures = 0, done_before = 0;
 
-  /// Each case is read while the one before it runs.
+  /// Each case is read while the one before it runs, unless they would compete for a limited memory.
   void run(const std::vector<const Case*>& cases) {
+    const bool ahead = host_memory().read().limit == INT64_MAX;
     std::future<Loaded> next;
     for (std::size_t i = 0; i < cases.size(); ++i) {
-      std::future<Loaded> current = i == 0 ? load(*cases[i]) : std::move(next);
-      current.wait();
+      std::optional<Loaded> early = taken(std::move(next));
       context_.check();
-      next = i + 1 < cases.size() ? load(*cases[i + 1]) : std::future<Loaded>();
-      say(text("[{}/{}] {}: {}", i + 1, cases.size(), cases[i]->name, finish(*cases[i], std::move(current))));
+      next = ahead && i + 1 < cases.size() ? std::async(std::launch::async, &Batch::load, this, cases[i + 1])
+                                           : std::future<Loaded>();
+      say(text("[{}/{}] {}: {}", i + 1, cases.size(), cases[i]->name, finish(*cases[i], std::move(early))));
     }
   }
 
  private:
   struct Loaded {
     CaseCommand parsed;
+    std::string stamp;               ///< Of its files, before they were read.
     std::optional<Request> request;  ///< Unless it is done already.
   };
 
-  std::future<Loaded> load(const Case& one) const {
-    return std::async(std::launch::async, [this, &one] {
-      Loaded loaded{command_for(one, manifest_, base_), {}};
-      if (ledger_.is_done(one, loaded.parsed.files)) return loaded;
-      Context quiet;
-      quiet.stop = context_.stop;
-      with_threads(usable_threads(devices_.threads),
-                   [&] { loaded.request = read_request(*loaded.parsed.task, loaded.parsed.command, quiet); });
-      return loaded;
-    });
+  Loaded load(const Case* one) const {
+    Loaded loaded{command_for(*one, manifest_, base_), {}, {}};
+    loaded.stamp = ledger_.stamp_of(loaded.parsed.files);
+    if (ledger_.is_done(*one, loaded.stamp)) return loaded;
+    Context quiet;
+    quiet.stop = context_.stop;
+    with_threads(usable_threads(devices_.threads),
+                 [&] { loaded.request = read_request(*loaded.parsed.task, loaded.parsed.command, quiet); });
+    return loaded;
+  }
+
+  /// A read that failed or is out of date is repeated in its turn: the case before may have written its input.
+  std::optional<Loaded> taken(std::future<Loaded> reading) const try {
+    if (!reading.valid()) return {};
+    Loaded loaded = reading.get();
+    if (loaded.stamp != ledger_.stamp_of(loaded.parsed.files)) return {};
+    return loaded;
+  } catch (const std::exception&) {
+    return {};
   }
 
   /// Returns what became of the case.
-  std::string finish(const Case& one, std::future<Loaded> loading) {
-    try {
-      const Loaded loaded = loading.get();
-      if (!loaded.request) {
-        ++done_before;
-        return "done before";
-      }
-      ledger_.forget(one);
-      std::string summary;
-      with_threads(usable_threads(devices_.threads), [&] {
-        summary = run_and_save(*loaded.parsed.task, *loaded.request, ledger_.folder_of(one), devices_, context_)
-                      .result.summary;
-      });
-      ledger_.record_done(one, loaded.parsed.files, summary);
-      return summary;
-    } catch (const Cancelled&) {
-      throw;
-    } catch (const std::exception& error) {
-      ++failures;
-      return "failed: " + recorded_failure(one, user_message(error));
+  std::string finish(const Case& one, std::optional<Loaded> early) try {
+    const Loaded loaded = early ? std::move(*early) : load(&one);
+    if (!loaded.request) {
+      ++done_before;
+      return "done before";
     }
+    ledger_.record_start(one);
+    const Task& task = *loaded.parsed.task;
+    std::string summary;
+    with_threads(usable_threads(devices_.threads), [&] {
+      const Outcome outcome = run_request(task, *loaded.request, devices_, context_);
+      const auto files = io::save_outcome(task, *loaded.request, outcome, ledger_.folder_of(one), context_.stop,
+                                          loaded.parsed.command.opening);
+      ledger_.record_done(one, loaded.stamp, summary = outcome.result.summary, files, loaded.parsed.files);
+    });
+    return summary;
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const std::exception& error) {
+    ++failures;
+    return "failed: " + recorded_failure(one, user_message(error));
   }
 
   std::string recorded_failure(const Case& one, const std::string& cause) const try {

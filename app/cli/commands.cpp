@@ -74,13 +74,11 @@ Request read_request(const Task& task, const TaskCommand& command, Context& cont
   return request;
 }
 
-Outcome run_and_save(const Task& task, const Request& request, const io::Path& folder, const DeviceFlags& devices,
-                     Context& context) {
+Outcome run_request(const Task& task, const Request& request, const DeviceFlags& devices, Context& context) {
   for (const NamedImage& input : request.inputs) warn(input.image.metadata().warnings);
   Outcome outcome =
       io::about_file(request.inputs[0].name, [&] { return run_task(task, request, devices.options(), context); });
   warn(outcome.result.warnings);
-  io::save_outcome(task, request, outcome, folder, context.stop);
   return outcome;
 }
 
@@ -88,7 +86,9 @@ void run_task_command(const Task& task, const TaskCommand& command, const io::Pa
                       Context& context) {
   devices.prepare();
   with_threads(usable_threads(devices.threads), [&] {
-    const Outcome outcome = run_and_save(task, read_request(task, command, context), folder, devices, context);
+    const Request request = read_request(task, command, context);
+    const Outcome outcome = run_request(task, request, devices, context);
+    io::save_outcome(task, request, outcome, folder, context.stop, command.opening);
     print(outcome.result.summary + "\n" + timing_text(outcome));
   });
 }
@@ -99,7 +99,8 @@ void info(const std::string& input, const io::OpenOptions& opening, bool json, C
   std::size_t failures = 0;
   for (const io::Found& one : found) {
     try {
-      report.add({one.name, one.read(context)});
+      report.add({one.name, one.read(context)},
+                 opening.image > 0 ? opening.image : static_cast<int>(&one - found.data()) + 1);
     } catch (const Error& error) {
       // One bad series should not hide the others.
       if (++failures == found.size()) throw;

@@ -28,8 +28,8 @@ struct TaskCommand {
 
 /// Checks the parameters, and then reads the images.
 Request read_request(const Task& task, const TaskCommand& command, Context& context);
-Outcome run_and_save(const Task& task, const Request& request, const io::Path& folder, const DeviceFlags& devices,
-                     Context& context);
+/// Prints the warnings.
+Outcome run_request(const Task& task, const Request& request, const DeviceFlags& devices, Context& context);
 
 /// Every `count`th case, starting with that numbered `index`. 0 stands for `count`, so shards may be counted from
 /// either.

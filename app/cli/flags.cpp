@@ -62,9 +62,11 @@ void add_opening_flags(CLI::App& command, io::OpenOptions& options) {
       ->check(CLI::Range(0, INT_MAX).description(""));
   add("--bands", options.bands, "B[,B...]", "Which bands of a raster, by name or by number from 1")
       ->delimiter(',')
+      ->transform([](const std::string& band) { return CLI::detail::trim_copy(band); })
       ->allow_extra_args(false);
   add("--stack", options.stack, "FILE", "Another raster whose bands follow the input's")->allow_extra_args(false);
-  add("--nodata", options.no_data, "X", "Pixels of a raster with this value in every band have no data");
+  add("--nodata", options.no_data, "X", "Pixels of a raster with this value in every band have no data")
+      ->check(refuse_comma);
 }
 
 void add_task_flags(CLI::App& command, const Task& task, TaskCommand& given) {

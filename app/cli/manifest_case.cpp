@@ -1,6 +1,7 @@
 #include "app/cli/manifest_case.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <sstream>
 
 #include "app/catalogue.hpp"
@@ -21,11 +22,24 @@ bool one_slip_apart(std::string_view a, std::string_view b) {
   return (a.size() <= 1 && b.size() <= 1) || (a.size() == 2 && b.size() == 2 && a[0] == b[1] && a[1] == b[0]);
 }
 
+bool is_no(const std::string& cell) {
+  const std::string word = io::lower_case(cell);
+  return word == "false" || word == "no";
+}
+
 bool is_yes(const std::string& column, const std::string& cell) {
   const std::string word = io::lower_case(cell);
   if (word == "true" || word == "yes" || word == "1") return true;
-  if (word == "false" || word == "no" || word == "0") return false;
+  if (is_no(cell) || cell == "0") return false;
   throw Error(text("{} must be yes or no, not '{}'", column, cell));
+}
+
+/// Between commas, only a rising pair such as 40,80 passes for a list.
+bool may_be_one_number(const std::string& cell, bool comma_separated) {
+  if (std::ranges::count(cell, ',') != 1 || cell.find(", ") != std::string::npos) return false;
+  char* comma = nullptr;
+  const double first = std::strtod(cell.c_str(), &comma);
+  return !comma_separated || *comma != ',' || std::strtod(comma + 1, nullptr) <= first;
 }
 
 /// The values to give a parameter's flag, once each.
@@ -38,8 +52,7 @@ std::vector<std::string> values_in(std::string cell, const Parameter& parameter,
     return seeds;
   }
   const bool numeric = parameter.type == ParameterType::numbers || parameter.type == ParameterType::number;
-  if (numeric && !manifest.comma_separated && std::ranges::count(cell, ',') == 1 &&
-      cell.find(", ") == std::string::npos)
+  if (numeric && may_be_one_number(cell, manifest.comma_separated))
     throw Error(text("{} '{}' may have a decimal comma; write a point, or in a list a space after the comma",
                      parameter.name, cell));
   return {std::move(cell)};
@@ -86,6 +99,7 @@ CaseCommand command_for(const io::Manifest::Case& one, const io::Manifest& manif
     inputs.push_back(file(cell.mapped()));
   }
   for (const auto& [column, cell] : cells) {
+    if (!has_flag(flags, column) && is_no(cell)) continue;
     if (!has_flag(flags, column))
       throw Error(text("{} has no use for the column `{}`; leave that cell empty", task.name, column));
     const auto parameter = std::ranges::find(task.parameters, column, &Parameter::name);

@@ -102,7 +102,8 @@ class CpuBackend : public Backend {
   }
 
   std::int64_t start(const Image& image, const Setup& setup, int first_row) override {
-    lay_out(image, setup, setup.graph_of(image.size(), first_row), false);
+    take(image, setup, setup.graph_of(image.size(), first_row));
+    graph_.lay_out(setup.fitting == Fitting::best, allocator());
     std::fill_n(graph_.strip_lengths, graph_.strips, strip_edges);
     const std::int64_t pixels = graph_.nodes;
     const std::vector<Band>& bands = bands_;
@@ -128,8 +129,8 @@ class CpuBackend : public Backend {
   }
 
   void resume(const Image& image, const Setup& setup, Graph graph, std::vector<Piece> pieces) override {
-    lay_out(image, setup, graph, true);
-    fill_from(std::move(pieces), graph_, parallel_copy);
+    take(image, setup, graph);
+    stitch(std::move(pieces), graph_, allocator(), parallel_copy);
     parallel_for(graph_.nodes, grain, [&](std::int64_t begin, std::int64_t end) {
       for (std::int64_t node = begin; node < end; ++node) graph_.start_node(node);
     });
@@ -236,12 +237,14 @@ class CpuBackend : public Backend {
   }
 
  private:
-  void lay_out(const Image& image, const Setup& setup, const Graph& graph, bool stitched) {
+  std::function<void*(std::int64_t)> allocator() {
+    return [this](std::int64_t bytes) { return arrays_.emplace_back(bytes).data(); };
+  }
+
+  void take(const Image& image, const Setup& setup, const Graph& graph) {
     image_ = image.view();
     bands_ = setup.bands;
     graph_ = graph;
-    graph_.lay_out(setup.fitting == Fitting::best, stitched,
-                   [&](std::int64_t bytes) { return arrays_.emplace_back(bytes).data(); });
   }
 
   void label_nodes(Label* labels) const {

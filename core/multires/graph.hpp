@@ -72,17 +72,17 @@ struct Graph {
     table_step = (std::uint64_t{table_size - 12} << 24) / nodes;
   }
 
-  /// Gets every array from `allocate(bytes)`.
+  /// Gets every array that it does not have yet from `allocate(bytes)`.
   template <class Allocate>
-  void lay_out(bool best_fitting, bool stitched, const Allocate& allocate) {
+  void lay_out(bool best_fitting, const Allocate& allocate) {
     const auto get = [&]<class T>(T*& array, std::int64_t count) {
-      array = reinterpret_cast<T*>(allocate(count * sizeof(T)));
+      if (!array) array = reinterpret_cast<T*>(allocate(count * sizeof(T)));
     };
     get(segments, std::int64_t{nodes} * model.segment_bytes());
     get(links, nodes);
     get(best, nodes);
     if (best_fitting) get(claims, nodes);
-    if (stitched) get(names, nodes);
+
     get(edges, strips * strip_edges);
     get(strip_lengths, strips);
     // Between rounds the table holds a number for each node.

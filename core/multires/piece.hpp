@@ -1,6 +1,7 @@
 // What a tile hands on to the stitched graph.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "core/image/buffer.hpp"
@@ -27,19 +28,24 @@ struct Cutter {
   }
 };
 
-/// Copies the pieces, one after another, into a graph that has been laid out, and frees them as it goes.
+/// Lays a graph out around the pieces. Each part of them is freed once it is copied, so that little is held twice.
 /// `copy(to, from, bytes)` goes from the host to the graph's device.
-template <class Copy>
-void fill_from(std::vector<Piece> pieces, const Graph& graph, const Copy& copy) {
-  std::int64_t nodes = 0, edges = 0;
-  for (Piece& piece : pieces) {
-    copy(graph.names + nodes, piece.names.data(), piece.names.size() * sizeof(std::uint32_t));
-    copy(graph.segments + nodes * graph.model.segment_bytes(), piece.segments.data(), piece.segments.size());
-    copy(graph.edges + edges, piece.edges.data(), piece.edges.size() * sizeof(Edge));
-    nodes += std::ssize(piece.names);
-    edges += piece.edges.size();
-    piece = {};
-  }
+template <class Allocate, class Copy>
+void stitch(std::vector<Piece> pieces, Graph& graph, const Allocate& allocate, const Copy& copy) {
+  const auto gather = [&]<class Part, class T>(Part Piece::* part, T*& array, std::int64_t room) {
+    array = reinterpret_cast<T*>(allocate(room * sizeof(T)));
+    std::int64_t count = 0;
+    for (Piece& piece : pieces) {
+      const Part own = std::exchange(piece.*part, {});
+      copy(array + count, own.data(), own.size() * sizeof(T));
+      count += static_cast<std::int64_t>(own.size());
+    }
+    return count;
+  };
+  gather(&Piece::names, graph.names, graph.nodes);
+  gather(&Piece::segments, graph.segments, std::int64_t{graph.nodes} * graph.model.segment_bytes());
+  const std::int64_t edges = gather(&Piece::edges, graph.edges, graph.strips * strip_edges);
+  graph.lay_out(false, allocate);
   std::vector<std::uint32_t> lengths(graph.strips, strip_edges);
   lengths.back() = static_cast<std::uint32_t>(edges - (graph.strips - 1) * strip_edges);
   copy(graph.strip_lengths, lengths.data(), lengths.size() * sizeof(std::uint32_t));

@@ -224,6 +224,7 @@ Task task(BackendFactory gpu_backend) {
           .metric = "Segments left after each round",
           .objection =
               [](const Image& image) { return image.size().z > 1 ? "it needs a 2D image, and this is a volume" : ""; },
+          .made_for = [](const Image& image) { return image.geometry().space == Space::map; },
           .run =
               [gpu_backend](const Request& request, Device device, Context& context) {
                 return run(request, device == Device::gpu ? gpu_backend : cpu_backend, context);

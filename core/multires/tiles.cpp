@@ -13,14 +13,16 @@ namespace {
 
 /// After this many a fifth of the segments are left, and more would need wider margins than they save.
 constexpr int most_rounds = 7;
-/// On real scenes a round leaves less than this share of the segments, with fewer than three edges for each.
-constexpr double kept_by_round = 0.8;
+/// On real scenes a round leaves up to this share of the segments, with fewer than three edges for each.
+constexpr double kept_by_round = 0.78;
+/// Tiles take only this share of the room, so that a card's pool has some to spare.
+constexpr double share_for_tile = 0.8;
 
 int margin_for(int rounds) { return 3 << rounds; }
 
-std::int64_t bytes_of(Graph graph, Fitting fitting, bool stitched) {
+std::int64_t bytes_of(Graph graph, Fitting fitting) {
   std::int64_t total = 0;
-  graph.lay_out(fitting == Fitting::best, stitched, [&](std::int64_t bytes) -> std::byte* {
+  graph.lay_out(fitting == Fitting::best, [&](std::int64_t bytes) -> std::byte* {
     total += bytes;
     return nullptr;
   });
@@ -36,21 +38,29 @@ class Tiler {
     Started started{factory_(context_), {}};
     on_host_ = started.backend->on_host();
     const std::int64_t whole = bytes_for_rows(size_.y), room = started.backend->room_for(whole);
-    // The other half is for the pieces. Margins may double the work, but no more.
-    const int rows = static_cast<int>(std::min<double>(size_.y, 0.5 * size_.y * room / whole));
-    int rounds = whole <= room || setup_.fitting == Fitting::best ? 0 : most_rounds;
-    while (rounds > 0 && 4 * margin_for(rounds) > rows) --rounds;
-    for (; rounds > 0; --rounds) {
+    std::int64_t least = whole;
+    for (int rounds = whole <= room || setup_.fitting == Fitting::best ? 0 : most_rounds; rounds > 0; --rounds) {
       const auto expected = static_cast<std::int64_t>(std::pow(kept_by_round, rounds) * size_.count());
-      const std::int64_t later = bytes_for_stitched(setup_.stitched_graph(expected, 3 * expected), on_host_);
-      started.backend->require(std::min(whole, std::max(later, bytes_for_rows(rows))));
-      started.backend.reset();
-      started = through_tiles(rows - 2 * margin_for(rounds), rounds);
+      const Graph graph = setup_.stitched_graph(expected, 3 * expected);
+      const std::int64_t held = on_host_ ? bytes_of_pieces(graph) + 4 * size_.count() : 0;
+      const double per_row =
+          static_cast<double>(whole + (on_host_ ? stored_bytes(image_) : 0)) / size_.y / share_for_tile;
+      // Margins may treble the work, but no more.
+      const std::int64_t needed = std::max<std::int64_t>(
+          bytes_for_stitched(graph), held + std::llround(std::ceil(3 * margin_for(rounds) * per_row)));
+      if (expected < 2 * fewest) continue;
+      least = std::min(least, needed);
+      if (needed > room) continue;
+      started.backend->require(needed);
+      started = {};
+      started =
+          through_tiles(static_cast<int>(static_cast<double>(room - held) / per_row) - 2 * margin_for(rounds), rounds);
       if (started.segments > fewest) return started;
       started = {};
       started.backend = factory_(context_);
+      least = whole;
     }
-    started.backend->require(whole);
+    started.backend->require(least);
     started.labels = blank_labels(size_);
     started.segments = started.backend->start(image_, setup_, 0);
     return started;
@@ -62,14 +72,21 @@ class Tiler {
   /// For the graph of this many rows, their labels, and on a card their samples.
   std::int64_t bytes_for_rows(int rows) const {
     const Extent size{size_.x, rows, 1};
-    return bytes_of(setup_.graph_of(size), setup_.fitting, false) + 4 * size.count() +
+    return bytes_of(setup_.graph_of(size), setup_.fitting) + 4 * size.count() +
            (on_host_ ? 0 : stored_bytes(image_) / size_.y * rows);
   }
 
-  std::int64_t bytes_for_stitched(const Graph& graph, bool with_pieces) const {
-    const std::int64_t pieces =
-        std::int64_t{graph.nodes} * (4 + graph.model.segment_bytes()) + graph.strips * strip_edges * sizeof(Edge);
-    return bytes_of(graph, setup_.fitting, true) + 4 * size_.count() + (with_pieces ? pieces : 0) +
+  static std::int64_t bytes_of_pieces(const Graph& graph) {
+    return std::int64_t{graph.nodes} * graph.model.segment_bytes() +
+           graph.strips * strip_edges * std::int64_t{sizeof(Edge)};
+  }
+
+  /// With the labels, and on the host with the pieces while their largest part is there twice.
+  std::int64_t bytes_for_stitched(const Graph& graph) const {
+    const std::int64_t segments = std::int64_t{graph.nodes} * graph.model.segment_bytes(),
+                       pieces = bytes_of_pieces(graph);
+    const std::int64_t copying = on_host_ ? pieces + std::max(segments, pieces - segments) : 0;
+    return std::max(bytes_of(graph, setup_.fitting), copying) + 4 * (graph.nodes + size_.count()) +
            (!on_host_ && refining_ ? stored_bytes(image_) : 0);
   }
 
@@ -86,7 +103,8 @@ class Tiler {
     started.backend = factory_(context_);
     if (started.segments == 0) throw Error("there are no pixels with data to segment");
     const Graph graph = setup_.stitched_graph(started.segments, edges);
-    started.backend->require(bytes_for_stitched(graph, false) - (on_host_ ? stored_bytes(started.labels) : 0));
+    started.backend->require(bytes_for_stitched(graph) -
+                             (on_host_ ? stored_bytes(started.labels) + bytes_of_pieces(graph) : 0));
     started.backend->resume(image_, setup_, graph, std::move(pieces));
     return started;
   }

@@ -196,6 +196,7 @@ Task task(BackendFactory gpu_backend) {
                        ? ""
                        : "it needs ultrasound channel data, or three or more frames";
           },
+      .made_for = [](const Image& image) { return image.metadata().recording != nullptr; },
       .run = [gpu_backend](
                  const Request& request, Device device,
                  Context& context) { return run(request, device == Device::gpu ? gpu_backend : cpu_backend, context); },

@@ -72,6 +72,8 @@ struct Task {
   bool all_frames = false;  ///< Otherwise it gets only the first frame of each input.
   /// Why the task cannot work on an image, or nothing if it can.
   std::function<std::string(const Image&)> objection{};
+  /// Whether it is the task to offer first for an image.
+  std::function<bool(const Image&)> made_for{};
   /// Gets complete, checked arguments. The call is what is timed.
   std::function<TaskResult(const Request&, Device, Context&)> run{};
   /// Without one, the labels of the first layers are compared.

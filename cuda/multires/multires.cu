@@ -184,7 +184,8 @@ class MultiresBackend : public Backend {
   void require(std::int64_t bytes) const override { require_room(bytes); }
 
   std::int64_t start(const Image& image, const Setup& setup, int first_row) override {
-    lay_out(image, setup, setup.graph_of(image.size(), first_row), false);
+    take(image, setup, setup.graph_of(image.size(), first_row));
+    graph_.lay_out(setup.fitting == Fitting::best, allocator());
     edge_count_ = graph_.strips * strip_edges;
     launch(start_kernel, blocks_for(graph_.nodes), block_size, graph_, session_.upload(image), bands_.data(),
            tally_.data());
@@ -193,9 +194,9 @@ class MultiresBackend : public Backend {
   }
 
   void resume(const Image& image, const Setup& setup, Graph graph, std::vector<Piece> pieces) override {
-    lay_out(image, setup, graph, true);
+    take(image, setup, graph);
     for (const Piece& piece : pieces) edge_count_ += piece.edges.size();
-    fill_from(std::move(pieces), graph_, [&](void* to, const void* from, std::size_t bytes) {
+    stitch(std::move(pieces), graph_, allocator(), [&](void* to, const void* from, std::size_t bytes) {
       session_.upload({static_cast<const std::byte*>(from), bytes}, to);
     });
     tally_ = DeviceArray<Tally>::holding({graph_.nodes, 0, 0});
@@ -262,12 +263,14 @@ class MultiresBackend : public Backend {
   }
 
  private:
-  void lay_out(const Image& image, const Setup& setup, const Graph& graph, bool stitched) {
+  std::function<void*(std::int64_t)> allocator() {
+    return [this](std::int64_t bytes) { return arrays_.emplace_back(bytes).data(); };
+  }
+
+  void take(const Image& image, const Setup& setup, const Graph& graph) {
     image_ = &image;
     bands_ = DeviceArray<Band>(setup.bands);
     graph_ = graph;
-    graph_.lay_out(setup.fitting == Fitting::best, stitched,
-                   [&](std::int64_t bytes) { return arrays_.emplace_back(bytes).data(); });
   }
 
   template <bool First>

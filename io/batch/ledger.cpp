@@ -2,12 +2,15 @@
 
 #include <sys/file.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <fstream>
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "core/base/hash.hpp"
 #include "io/atomic_file.hpp"
+#include "io/dicom/dicom.hpp"
 #include "io/export/csv.hpp"
 
 namespace tessera::io {
@@ -26,21 +29,40 @@ std::string text_of(const Record& record) { return record.dump(2, ' ', false, Re
 
 Record cells_of(const Manifest::Case& one) { return Record::parse(text_of(one.cells)); }
 
-/// A folder's time changes when files come or go.
-Record stamps_of(const std::vector<Path>& inputs) {
-  Record stamps = Record::array();
-  std::error_code missing;
-  for (const Path& input : inputs)
-    stamps.push_back(std::filesystem::last_write_time(input, missing).time_since_epoch().count());
-  return stamps;
+std::vector<std::string> files_in(const Record& record) { return record.value("files", std::vector<std::string>()); }
+
+/// Leaves out whatever is under `results`.
+std::vector<Path> files_behind(const Path& input, const Path& results) {
+  namespace fs = std::filesystem;
+  std::vector<Path> files;
+  std::error_code ignored;
+  if (fs::is_directory(input, ignored)) {
+    for (fs::recursive_directory_iterator entry(input, fs::directory_options::skip_permission_denied, ignored);
+         entry != fs::end(entry); ++entry) {
+      fs::equivalent(*entry, results, ignored) ? entry.disable_recursion_pending() : files.push_back(*entry);
+    }
+    return files;
+  }
+  const auto is_dicom = [](const Path& file) {
+    return !file.has_extension() || has_ending(file, ".dcm") || has_dicom_marker(file);
+  };
+  const auto stem_of = [](const Path& file) {
+    return file.filename().string().substr(0, file.filename().string().find('.'));
+  };
+  const bool series = is_dicom(input);
+  for (const Path& file : fs::directory_iterator(fs::absolute(input).parent_path(), ignored)) {
+    if (series ? is_dicom(file) : stem_of(file) == stem_of(input) && !has_ending(file, ".csv")) files.push_back(file);
+  }
+  return files;
 }
 
 std::string cell_of(const Record& value) {
   if (value.is_number()) return cell(value.get<double>());
-  if (value.is_array() && !value.empty() && value[0].is_string()) {
-    std::string sentences;
-    for (const Record& one : value) sentences += (sentences.empty() ? "" : " ") + one.get<std::string>();
-    return cell(sentences);
+  if (value.is_array()) {
+    std::string parts;
+    for (const Record& one : value)
+      parts += (parts.empty() ? "" : " ") + (one.is_string() ? one.get<std::string>() : cell_of(one));
+    return cell(parts);
   }
   if (value.is_string()) return cell(value.get<std::string>());
   return value.is_null() ? "" : cell(value.dump());
@@ -52,29 +74,57 @@ Ledger::Ledger(Path folder) : folder_(std::move(folder)) {
   about_file(folder_, [&] { std::filesystem::create_directories(folder_); });
 }
 
-bool Ledger::is_done(const Manifest::Case& one, const std::vector<Path>& inputs) const {
+std::string Ledger::stamp_of(const std::vector<Path>& inputs) const {
+  std::uint64_t stamp = 0;
+  std::error_code ignored;
+  for (const Path& input : inputs) {
+    for (const Path& file : files_behind(input, folder_)) {
+      if (!std::filesystem::is_regular_file(file, ignored)) continue;
+      stamp += scramble(std::filesystem::last_write_time(file, ignored).time_since_epoch().count() +
+                        scramble(std::filesystem::file_size(file, ignored)));
+    }
+    stamp = scramble(stamp);
+  }
+  return text("{:016x}", stamp);
+}
+
+bool Ledger::is_done(const Manifest::Case& one, const std::string& stamp) const {
   Record record = read_record(record_file(one));
-  return record["status"] == "done" && record["cells"] == cells_of(one) && record["input_times"] == stamps_of(inputs) &&
-         std::filesystem::exists(folder_of(one) / "report.json");
+  return record["status"] == "done" && record["cells"] == cells_of(one) && record["stamp"] == stamp &&
+         std::ranges::all_of(files_in(record),
+                             [&](const std::string& name) { return std::filesystem::exists(folder_of(one) / name); });
 }
 
-void Ledger::forget(const Manifest::Case& one) const {
-  about_file(record_file(one), [&] { std::filesystem::remove(record_file(one)); });
+void Ledger::record_start(const Manifest::Case& one) const {
+  record_state(one, "waiting", "");
+  remove_partial_files(folder_of(one));
 }
 
-void Ledger::record_done(const Manifest::Case& one, const std::vector<Path>& inputs, const std::string& summary) const {
+void Ledger::record_done(const Manifest::Case& one, const std::string& stamp, const std::string& summary,
+                         const std::vector<std::string>& files, const std::vector<Path>& inputs) const {
+  for (const std::string& name : files_in(read_record(record_file(one)))) {
+    const Path old = folder_of(one) / Path(name).filename();
+    std::error_code ignored;
+    const auto is_old = [&](const Path& input) { return std::filesystem::equivalent(input, old, ignored); };
+    if (std::ranges::count(files, name) == 0 && std::ranges::none_of(inputs, is_old))
+      std::filesystem::remove(old, ignored);
+  }
   const Record record{
-      {"status", "done"}, {"message", summary}, {"cells", one.cells}, {"input_times", stamps_of(inputs)}};
+      {"status", "done"}, {"message", summary}, {"cells", one.cells}, {"stamp", stamp}, {"files", files}};
   write_file(record_file(one), {text_of(record), "\n"});
 }
 
 void Ledger::record_failure(const Manifest::Case& one, const std::string& cause) const {
-  about_file(folder_of(one), [&] {
-    std::filesystem::create_directories(folder_of(one));
-    // An earlier run's report would pass for this one's.
-    std::filesystem::remove(folder_of(one) / "report.json");
-  });
-  write_file(record_file(one), {text_of({{"status", "failed"}, {"message", cause}, {"cells", one.cells}}), "\n"});
+  record_state(one, "failed", cause);
+}
+
+void Ledger::record_state(const Manifest::Case& one, const char* status, const std::string& message) const {
+  about_file(folder_of(one), [&] { std::filesystem::create_directories(folder_of(one)); });
+  const Record record{{"status", status},
+                      {"message", message},
+                      {"cells", one.cells},
+                      {"files", files_in(read_record(record_file(one)))}};
+  write_file(record_file(one), {text_of(record), "\n"});
 }
 
 void Ledger::write_summary(const Manifest& manifest) const {

@@ -13,11 +13,16 @@ class Ledger {
   Path folder_of(const Manifest::Case& one) const { return folder_ / one.name; }
   Path summary_file() const { return folder_ / "summary.csv"; }
 
-  /// Whether the case was finished with the same cells, and these input files have not changed since.
-  bool is_done(const Manifest::Case& one, const std::vector<Path>& inputs) const;
-  /// To be called before its files are touched.
-  void forget(const Manifest::Case& one) const;
-  void record_done(const Manifest::Case& one, const std::vector<Path>& inputs, const std::string& summary) const;
+  /// Changes when a file that these inputs stand for does: one in a folder, of a DICOM series, or with the same stem.
+  std::string stamp_of(const std::vector<Path>& inputs) const;
+  /// Whether the case was finished with the same cells and stamp, and its files are still there.
+  bool is_done(const Manifest::Case& one, const std::string& stamp) const;
+
+  /// To be called before its files are touched. Clears away what a kill left half written.
+  void record_start(const Manifest::Case& one) const;
+  /// Removes the files of its earlier runs that this one did not write again, unless they are among `inputs`.
+  void record_done(const Manifest::Case& one, const std::string& stamp, const std::string& summary,
+                   const std::vector<std::string>& files, const std::vector<Path>& inputs) const;
   void record_failure(const Manifest::Case& one, const std::string& cause) const;
 
   /// A row for every case, whichever process ran it, with the results of its report as columns.
@@ -25,6 +30,9 @@ class Ledger {
 
  private:
   Path record_file(const Manifest::Case& one) const { return folder_of(one) / "case.json"; }
+
+  /// The names of the files that the case has written so far stay in the record.
+  void record_state(const Manifest::Case& one, const char* status, const std::string& message) const;
 
   Path folder_;
 };

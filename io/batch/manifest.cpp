@@ -5,6 +5,7 @@
 #include <ogr_api.h>
 
 #include <algorithm>
+#include <fstream>
 #include <set>
 
 #include "core/base/text.hpp"
@@ -19,8 +20,12 @@ bool is_blank(const Row& row) { return std::ranges::all_of(row, &std::string::em
 
 /// The rows that are not blank, the header among them.
 std::vector<Row> read_rows(const Path& path, const char* separator) {
-  const gdal::Dataset table =
-      gdal::open("CSV:" + std::filesystem::absolute(path).string(), GDAL_OF_VECTOR, {"HEADERS=NO", separator});
+  // The driver counts the columns in the first line, even if that is empty.
+  std::ifstream file(path);
+  while (file.peek() == '\r' || file.peek() == '\n') file.get();
+  const gdal::Dataset table = gdal::open(
+      text("CSV:/vsisubfile/{},{}", std::max<std::int64_t>(file.tellg(), 0), std::filesystem::absolute(path).string()),
+      GDAL_OF_VECTOR, {"HEADERS=NO", separator});
   OGRLayerH layer = GDALDatasetGetLayer(table.get(), 0);
   gdal::require(layer != nullptr, "it is not a table");
   std::vector<Row> rows;
@@ -35,12 +40,13 @@ std::vector<Row> read_rows(const Path& path, const char* separator) {
 }
 
 /// The driver drops such cells without a word, and would turn an unquoted 40,80 in the last column into 40.
-void refuse_surplus_cells(const Path& path, std::size_t columns) {
+void refuse_surplus_cells(const Path& path, char separator, std::size_t columns) {
   const gdal::Owned<VSILFILE*, VSIFCloseL> file(VSIFOpenL(std::filesystem::absolute(path).c_str(), "rb"));
-  for (int line = 1; char** cells = CSVReadParseLineL(file.get()); ++line) {
+  for (int line = 1; char** cells = CSVReadParseLine2L(file.get(), separator); ++line) {
     const Row row = gdal::strings_of(cells);
     if (row.size() > columns && !is_blank({row.begin() + columns, row.end()}))
-      throw Error(text("row {} has more cells than the header; put a value with commas in double quotes", line));
+      throw Error(
+          text("row {} has more cells than the header; put a value with '{}' in it in double quotes", line, separator));
   }
 }
 
@@ -48,6 +54,24 @@ std::string column_name(const std::string& title) {
   std::string name = lower_case(title.substr(std::min(title.find_first_not_of('-'), title.size())));
   std::ranges::replace_if(name, [](char letter) { return letter == '_' || letter == ' '; }, '-');
   return name == "id" || name == "name" ? "case" : name;
+}
+
+struct Table {
+  char separator;
+  Row header;
+  std::vector<Row> rows;
+};
+
+/// The separator is the one that gives a `task` column. The driver does not tell which it would have guessed.
+Table read_table(const Path& path) {
+  for (const auto& [separator, option] :
+       {std::pair(',', "SEPARATOR=COMMA"), {';', "SEPARATOR=SEMICOLON"}, {'\t', "SEPARATOR=TAB"}}) {
+    std::vector<Row> rows = read_rows(path, option);
+    Row header = rows.empty() ? Row() : rows[0];
+    std::ranges::transform(header, header.begin(), column_name);
+    if (std::ranges::count(header, "task") > 0) return {separator, header, std::move(rows)};
+  }
+  throw Error("the first line must hold the columns' titles, with `task` among them; save the table as CSV in UTF-8");
 }
 
 bool is_note(const std::string& column) { return column.starts_with("note") || column.starts_with('#'); }
@@ -72,19 +96,16 @@ std::string lower_case(std::string words) { return CPLString(words).tolower(); }
 Manifest read_manifest(const Path& path) {
   return about_file(path, [&] {
     if (std::filesystem::file_size(path) == 0) throw Error("the file is empty");
-    const std::vector<Row> rows = read_rows(path, "SEPARATOR=AUTO");
-    Row header = rows.empty() ? Row() : rows[0];
-    std::ranges::transform(header, header.begin(), column_name);
-    if (!std::ranges::count(header, "task"))
-      throw Error(
-          "the first line must hold the columns' titles, with `task` among them; save the table as CSV in UTF-8");
+    const auto [separator, header, rows] = read_table(path);
     if (rows.size() < 2) throw Error("there are no cases under the header");
+    refuse_surplus_cells(path, separator, header.size());
     Manifest manifest;
-    manifest.comma_separated = rows == read_rows(path, "SEPARATOR=COMMA");
-    if (manifest.comma_separated) refuse_surplus_cells(path, header.size());
+    manifest.comma_separated = separator == ',';
     for (const std::string& column : header) {
       if (column.empty() || is_note(column)) continue;
-      if (std::ranges::count(header, column) > 1) throw Error(text("two columns mean `{}`", column));
+      if (std::ranges::count(header, column) > 1)
+        throw Error(text("two columns mean `{}`{}; start the title of one with #", column,
+                         column == "case" ? ", as `id` and `name` do" : ""));
       if (column != "case") manifest.columns.push_back(column);
     }
     std::set<std::string> names;

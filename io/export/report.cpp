@@ -46,6 +46,17 @@ Json run_to_json(const Run& run) {
   return json;
 }
 
+Json opening_to_json(const OpenOptions& opening) {
+  Json flags = Json::object();
+  if (!opening.series.empty()) flags["series"] = opening.series;
+  if (opening.image > 0) flags["image"] = opening.image;
+  if (opening.frame) flags["frame"] = *opening.frame;
+  if (!opening.bands.empty()) flags["bands"] = opening.bands;
+  for (const Path& file : opening.stack) flags["stack"].push_back(file.string());
+  if (opening.no_data) flags["nodata"] = *opening.no_data;
+  return flags;
+}
+
 /// Between slices it is measured along their normal, which differs from the step under gantry tilt.
 Json spacing_to_json(const Image& image) {
   const Geometry& geometry = image.geometry();
@@ -56,7 +67,7 @@ Json spacing_to_json(const Image& image) {
 
 }  // namespace
 
-std::string task_report(const Task& task, const Request& request, const Outcome& outcome) {
+std::string task_report(const Task& task, const Request& request, const Outcome& outcome, const OpenOptions& opening) {
   Json report{{"task", task.name},         {"version", version()},
               {"inputs", Json::array()},   {"parameters", Json::object()},
               {"results", Json::object()}, {"warnings", Json::array()},
@@ -65,6 +76,7 @@ std::string task_report(const Task& task, const Request& request, const Outcome&
     report["inputs"].push_back(input.name);
     for (const std::string& warning : input.image.metadata().warnings) report["warnings"].push_back(warning);
   }
+  report["input_flags"] = opening_to_json(opening);
   for (const Parameter& parameter : task.parameters) {
     report["parameters"][parameter.name] = std::visit(ToJson(), outcome.arguments.values().at(parameter.name));
   }
@@ -76,12 +88,13 @@ std::string task_report(const Task& task, const Request& request, const Outcome&
   return dump(report);
 }
 
-void ImageReport::add(const NamedImage& named) {
+void ImageReport::add(const NamedImage& named, int number) {
   const Image& image = named.image;
   const Metadata& metadata = image.metadata();
   const Summary summary = metadata.as_stored ? *metadata.as_stored : summarise(image);
   const auto figure = [&](double value) { return summary.valid_voxels > 0 ? Json(value) : Json(); };
-  Json json{{"name", named.name},
+  Json json{{"image", number},
+            {"name", named.name},
             {"size", {image.size().x, image.size().y, image.size().z}},
             {"frames", image.frames()},
             {"channels", image.channels()},

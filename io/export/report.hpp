@@ -1,18 +1,21 @@
 #pragma once
 
 #include "core/task/runner.hpp"
+#include "io/open.hpp"
 
 namespace tessera::io {
 
 /// The text of report.json.
-std::string task_report(const Task& task, const Request& request, const Outcome& outcome);
+std::string task_report(const Task& task, const Request& request, const Outcome& outcome,
+                        const OpenOptions& opening = {});
 
 /// Collects descriptions of images without holding on to them.
 class ImageReport {
  public:
   std::vector<std::string> skipped;
 
-  void add(const NamedImage& named);
+  /// `number` is the one that --image chooses it by.
+  void add(const NamedImage& named, int number = 1);
 
   /// {"images": [...]}
   std::string json() const;

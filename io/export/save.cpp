@@ -89,8 +89,8 @@ void protect_inputs(const Path& output, const std::vector<Path>& inputs) {
   }
 }
 
-void save_outcome(const Task& task, const Request& request, const Outcome& outcome, const Path& folder,
-                  const std::stop_token& stop) {
+std::vector<std::string> save_outcome(const Task& task, const Request& request, const Outcome& outcome,
+                                      const Path& folder, const std::stop_token& stop, const OpenOptions& opening) {
   const Image input = request.inputs.at(0).image.frame(0);
   std::vector<std::pair<Path, std::function<void(const Path&)>>> files;
   const auto add = [&](const std::string& name, const Layer& layer) {
@@ -130,7 +130,10 @@ void save_outcome(const Task& task, const Request& request, const Outcome& outco
   });
   const auto write = [&](std::int64_t i, std::int64_t) { files[i].second(files[i].first); };
   parallel_for(std::ssize(files), 1, write, stop);
-  write_file(folder / "report.json", {task_report(task, request, outcome), "\n"});
+  write_file(folder / "report.json", {task_report(task, request, outcome, opening), "\n"});
+  std::vector<std::string> names{"report.json"};
+  for (const auto& file : files) names.push_back(file.first.filename());
+  return names;
 }
 
 }  // namespace tessera::io

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/task/runner.hpp"
+#include "io/open.hpp"
 #include "io/path.hpp"
 
 namespace tessera::io {
@@ -18,8 +19,10 @@ void save_layer(const Layer& layer, const Image& intensities, const Path& path, 
 /// Throws Error if writing `output` would replace one of `inputs`.
 void protect_inputs(const Path& output, const std::vector<Path>& inputs);
 
-/// Writes a task's layers and tables, preview.png and, last, report.json into a folder.
-void save_outcome(const Task& task, const Request& request, const Outcome& outcome, const Path& folder,
-                  const std::stop_token& stop = {});
+/// Writes a task's layers and tables, preview.png and, last, report.json into a folder, and returns their names.
+/// `opening` is how the first input was opened.
+std::vector<std::string> save_outcome(const Task& task, const Request& request, const Outcome& outcome,
+                                      const Path& folder, const std::stop_token& stop = {},
+                                      const OpenOptions& opening = {});
 
 }  // namespace tessera::io

@@ -91,7 +91,9 @@ void write_polygons(const std::vector<Layer>& layers, const Image& image, const 
   if (has_ending(path, ".geojson") && !geometry.crs.empty() && !gdal::epsg_of(geometry))
     options = {"RFC7946=YES", "COORDINATE_PRECISION=12"};
   write_files_atomically(path, [&](const Path& temporary) {
-    gdal::Dataset file = gdal::create(driver, std::filesystem::absolute(temporary));
+    // Older GIS programs warn about the newest version, which adds nothing that is used here.
+    gdal::Dataset file = gdal::create(driver, std::filesystem::absolute(temporary), 0, 0, 0, GDT_Unknown,
+                                      {has_ending(path, ".gpkg") ? "VERSION=1.2" : nullptr});
     for (std::size_t i = 0; i < layers.size(); ++i)
       write_layer(file.get(), i == 0 ? "segments" : text("segments_{}", i + 1), options, layers[i], image, stop);
     gdal::finish(std::move(file));

@@ -74,6 +74,9 @@ TEST_CASE_METHOD(Cohort, "a manifest that could be misread is refused with the c
       {"task,input,clases\nbcfcm,a.nii,4\n", "`clases`"},
       {"task,input,scale\nmultires,a.tif,40,80\n", "row 2 has more cells"},
       {"task;input;scale\nmultires;a.tif;40,5\n", "decimal comma"},
+      {"\ntask;input;seed\ngrow;a.nii;1,1,1;2,2,2\n", "more cells"},
+      {"task,input,scale\nmultires,a.tif,\"1,000\"\n", "decimal comma"},
+      {"task;input;nodata\nmultires;a.tif;25,5\n", "decimal point"},
       {"task,input,Input\nbcfcm,a,b\n", "two columns"},
       {"case,task,input\nx,bcfcm,a\nX,bcfcm,b\n", "two cases"},
       {"case,task,input\n../x,bcfcm,a\n", "its folder"},
@@ -94,10 +97,27 @@ TEST_CASE_METHOD(Cohort, "a batch carries on past bad cases, and later runs only
              ContainsSubstring("2 done, 1 done before, 1 failed"));
 }
 
+TEST_CASE_METHOD(Cohort, "a case may read the one before it, and follows when that changes") {
+  const auto chain = [&](const char* first) {
+    return batch(
+        text("case,task,input,classes,memberships\na,bcfcm,\"scan, "
+             "one.nii\",{}\nb,watershed,out/a/corrected.nii.gz,,FALSE\n",
+             first));
+  };
+  const auto files = [&] { return std::distance(std::filesystem::directory_iterator(out / "a"), {}); };
+  CHECK_THAT(chain("3,yes").out, ContainsSubstring("2 done, 0 done before"));
+  CHECK_THAT(chain("3,yes").out, ContainsSubstring("0 done, 2 done before"));
+  const auto with_memberships = files();
+  CHECK_THAT(chain("2,no").out, ContainsSubstring("2 done, 0 done before"));
+  CHECK(files() == with_memberships - 3);
+  std::filesystem::remove(out / "b/labels.nii.gz");
+  CHECK_THAT(chain("2,no").out, ContainsSubstring("1 done, 1 done before"));
+}
+
 TEST_CASE_METHOD(Cohort, "a killed batch resumes without redoing finished cases") {
   const Program killed(words_for(many(60)));
-  const io::Path third = out / "case-0003/case.json";
-  for (int wait = 0; wait < 60'000 && !std::filesystem::exists(third); ++wait)
+  const io::Path third = out / "case-0003/report.json";
+  for (int wait = 0; wait < 60'000 && !std::filesystem::exists(out / "case-0004"); ++wait)
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   kill(killed.process(), SIGKILL);
   killed.wait();

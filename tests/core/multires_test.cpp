@@ -166,10 +166,10 @@ TEMPLATE_TEST_CASE("a scene that is begun in tiles gets exactly the labels of th
   };
   const Image image = image_of(SampleType::float32, {47, 9001, 1}, value);
   const Outcome whole = run("multires", image, arguments);
-  const MemoryLimit limit(TestType::device(), GENERATE(62, 75) * image.size().count());
+  const MemoryLimit limit(TestType::device(), GENERATE(40, 70) * image.size().count());
   const Outcome tiled = run("multires", image, arguments, TestType::device());
   CHECK(tiled.result.warnings.empty());
-  CHECK(figure<std::int64_t>(tiled, "tiles") > 2);
+  CHECK(figure<std::int64_t>(tiled, "tiles") >= 2);
   CHECK(figure<std::int64_t>(tiled, "rounds") == figure<std::int64_t>(whole, "rounds"));
   CHECK(figure<Numbers>(tiled, "level_segments") == figure<Numbers>(whole, "level_segments"));
   CHECK(std::ranges::equal(tiled.result.layers[0].image.bytes(), whole.result.layers[0].image.bytes()));

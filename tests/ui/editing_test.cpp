@@ -133,8 +133,8 @@ TEST_CASE_METHOD(User, "the torso sample grows from its seeds, and its liver is 
   find<QComboBox>("fileTypeCombo").showPopup();
   screenshot("export");
   find<QComboBox>("fileTypeCombo").hidePopup();
-  answer_with(folder / "liver.stl", "Surfaces");
-  CHECK(std::filesystem::file_size(folder / "liver.stl") > 10'000);
+  answer_with(folder / "liver v1.2", "Surfaces");
+  CHECK(std::filesystem::file_size(folder / "liver v1.2.stl") > 10'000);
 }
 
 }  // namespace tessera::test

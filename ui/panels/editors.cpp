@@ -52,11 +52,11 @@ Editor area_editor(Model& model, Toolbox& tools, const std::function<void()>& ed
   QWidget* row = make_row({draw, in_view});
   model.changed.listen(row, [=, &model, seen = std::optional<Rectangle>()]() mutable {
     const auto area = model.source() ? model.source()->area : std::nullopt;
-    if (std::exchange(seen, area) != area && area) edited();
+    if (std::exchange(seen, area) != area) edited();
   });
   const auto value = [&model]() -> Value {
+    if (!model.source() || !model.source()->area) return {};
     const Layer& source = *model.source();
-    if (!source.area) return {};
     if (!source.image.metadata().recording) return *source.area;
     // Channel data has no pixels of its own, so its regions are in mm.
     const auto corners = corners_of(*source.area, source.image);

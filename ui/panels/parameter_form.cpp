@@ -65,7 +65,10 @@ void ParameterForm::add_inputs(QFormLayout& form, Model& model) {
 
 void ParameterForm::add_row(QFormLayout& form, const Parameter& parameter, Model& model, Toolbox& tools) {
   const std::size_t index = rows_.size();
-  Row& row = rows_.emplace_back(&parameter, make_editor(parameter, model, tools, [this, index] { use(index, true); }));
+  const auto on_edit = [this, index, drawn = parameter.type == ParameterType::rectangle] {
+    use(index, !drawn || std::holds_alternative<Rectangle>(rows_[index].editor.value()));
+  };
+  Row& row = rows_.emplace_back(&parameter, make_editor(parameter, model, tools, on_edit));
   const std::string allowed = parameter.type == ParameterType::choice ? "" : allowed_text(parameter);
   const QString help = qt(parameter.help + (allowed.empty() ? "" : "\nAllowed: " + allowed + " " + parameter.unit));
   QWidget* title = nullptr;

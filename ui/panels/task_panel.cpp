@@ -63,6 +63,7 @@ TaskPanel::TaskPanel(const Catalogue& catalogue, Model& model, Toolbox& tools)
   layout->addStretch();
 
   connect(tasks_, &QComboBox::currentIndexChanged, this, &TaskPanel::switch_task);
+  connect(tasks_, &QComboBox::activated, this, [this] { task_chosen_ = true; });
   model.changed.listen(this, [this] { refresh(); });
   listen_to_jobs();
   switch_task();
@@ -153,7 +154,12 @@ void TaskPanel::clear_outcome() {
 
 void TaskPanel::refresh() {
   const Layer* source = model_.source();
-  if (std::exchange(source_, model_.source_id()) != source_ && !running_) clear_outcome();
+  if (std::exchange(source_, model_.source_id()) != source_ && !running_) {
+    clear_outcome();
+    for (const Task& one : catalogue_.tasks) {
+      if (source && !task_chosen_ && one.made_for && one.made_for(source->image)) choose(one.name);
+    }
+  }
   QString own_objection;
   for (int i = 0; i < tasks_->count(); ++i) {
     const Task& one = catalogue_.tasks[i];

@@ -48,6 +48,7 @@ class TaskPanel : public QWidget {
   std::optional<GpuStatus> gpu_;
   std::set<std::string> tasks_run_;
   LayerId source_ = 0;
+  bool task_chosen_ = false;  ///< By the user, whose choice a new image does not overrule.
   bool running_ = false, has_result_ = false, device_chosen_ = false, preview_wanted_ = false;
 
   QComboBox* tasks_;
