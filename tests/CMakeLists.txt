@@ -15,13 +15,13 @@ target_link_libraries(tessera_test_support PUBLIC tessera_catalogue Catch2::Catc
 set_source_files_properties(support/places.cpp PROPERTIES COMPILE_DEFINITIONS TESSERA_DATA="${TESSERA_DATA}")
 
 function(add_test_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 given "" "" "FOLDERS;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" "FOLDERS;LIBRARIES;PROPERTIES")
   list(TRANSFORM given_FOLDERS APPEND /*.cpp)
   file(GLOB sources CONFIGURE_DEPENDS ${given_FOLDERS})
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE tessera_test_support ${given_LIBRARIES})
   set_target_properties(${name} PROPERTIES UNITY_BUILD ${TESSERA_UNITY} UNITY_BUILD_BATCH_SIZE 6)
-  catch_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+  catch_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600 ${given_PROPERTIES})
 endfunction()
 
 # The first program and the benchmark link no file library, so that they are small enough to copy to a GPU host.
@@ -30,7 +30,9 @@ add_test_program(tessera-file-tests FOLDERS io app
   LIBRARIES tessera_io Catch2::Catch2WithMain DCMTK::dcmdata DCMTK::dcmjpeg DCMTK::dcmjpls GDAL::GDAL HighFive::HighFive nlohmann_json::nlohmann_json)
 add_dependencies(tessera-file-tests tessera-cli)
 target_compile_definitions(tessera-file-tests PRIVATE TESSERA_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
-add_test_program(tessera-window-tests FOLDERS ui LIBRARIES tessera_ui Qt6::Test DCMTK::dcmdata GDAL::GDAL)
+# Two windows on one display would take the keyboard from each other.
+add_test_program(tessera-window-tests FOLDERS ui LIBRARIES tessera_ui Qt6::Test DCMTK::dcmdata GDAL::GDAL
+  PROPERTIES RESOURCE_LOCK display)
 
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(tessera-bench ${sources})

@@ -1,6 +1,7 @@
 #include "core/document/layer.hpp"
 
 #include <algorithm>
+#include "core/cpu/parallel.hpp"
 #include "core/image/pyramid.hpp"
 #include "core/image/summary.hpp"
 
@@ -100,8 +101,18 @@ Image layer_voxels(const Layer& layer) {
 std::vector<LabelSums> layer_sums(const Layer& layer) {
   if (!layer.sums) return {};
   if (!layer.grouping.cut) return *layer.sums;
-  std::vector<LabelSums> sums(layer.grouping.cut->regions + std::size_t{1});
-  for (Label basin = 1; basin < layer.sums->size(); ++basin) sums[layer.shown(basin)] += (*layer.sums)[basin];
+  // Millions of basins in a few regions are added up in pieces, or the window would wait for them.
+  const std::int64_t basins = std::ssize(*layer.sums), slots = layer.grouping.cut->regions + std::int64_t{1};
+  const std::int64_t grain = std::max<std::int64_t>(1 << 16, 16 * slots);
+  std::vector<std::vector<LabelSums>> pieces(ceil_div(basins, grain));
+  parallel_for(basins, grain, [&](std::int64_t begin, std::int64_t end) {
+    std::vector<LabelSums>& own = pieces[begin / grain] = std::vector<LabelSums>(slots);
+    for (auto basin = static_cast<Label>(begin); basin < end; ++basin) own[layer.shown(basin)] += (*layer.sums)[basin];
+  });
+  std::vector<LabelSums> sums = std::move(pieces.at(0));
+  for (std::size_t piece = 1; piece < pieces.size(); ++piece) {
+    for (std::int64_t region = 0; region < slots; ++region) sums[region] += pieces[piece][region];
+  }
   sums[0] = {};
   return sums;
 }
