@@ -24,12 +24,21 @@ struct Temporary {
   }
 };
 
+/// Libraries give a full disk many names, or the error of some later call.
+void write_into(const Path& temporary, const std::function<void(const Path&)>& write) try {
+  write(temporary);
+} catch (const Error&) {
+  std::error_code unknown;
+  if (std::filesystem::space(temporary, unknown).available == 0) throw Error("the disk is full");
+  throw;
+}
+
 }  // namespace
 
 void write_atomically(const Path& path, const std::function<void(const Path&)>& write) {
   const Temporary file(path);
   about_file(path, [&] {
-    write(file.path);
+    write_into(file.path, write);
     std::filesystem::rename(file.path, path);
   });
 }
@@ -38,7 +47,7 @@ void write_files_atomically(const Path& path, const std::function<void(const Pat
   const Temporary folder(path);
   about_file(path, [&] {
     std::filesystem::create_directory(folder.path);
-    write(folder.path / path.filename());
+    write_into(folder.path / path.filename(), write);
     for (const Path& file : std::vector<Path>(std::filesystem::directory_iterator(folder.path), {}))
       std::filesystem::rename(file, path.parent_path() / file.filename());
   });
