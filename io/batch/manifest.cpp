@@ -91,7 +91,7 @@ Manifest::Case case_of(const Row& header, const Row& row, std::size_t number) {
 
 }  // namespace
 
-std::string lower_case(std::string words) { return CPLString(words).tolower(); }
+std::string lower_case(const std::string& words) { return CPLString(words).tolower(); }
 
 Manifest read_manifest(const Path& path) {
   return about_file(path, [&] {

@@ -23,6 +23,6 @@ struct Manifest {
 /// Throws an Error that names the file and the cause unless it has a `task` column, cases, and a usable name for each.
 Manifest read_manifest(const Path& path);
 
-std::string lower_case(std::string words);
+std::string lower_case(const std::string& words);
 
 }  // namespace tessera::io

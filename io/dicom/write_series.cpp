@@ -37,8 +37,8 @@ DcmDataset start_slice(const Derivation& from, const Image& image) {
 
 }  // namespace
 
-void write_derived_series(const Layer& layer, const Image& source, const Path& given, const std::stop_token& stop) {
-  const Path folder = given.has_filename() ? given : given.parent_path();
+void write_derived_series(const Layer& layer, const Image& source, const Path& path, const std::stop_token& stop) {
+  const Path folder = path.has_filename() ? path : path.parent_path();
   write_atomically(folder, [&](const Path& temporary) {
     const Derivation from(source, layer.name);
     const Image image = layer.shown_frame();
