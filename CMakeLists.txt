@@ -4,7 +4,7 @@ project(Tessera VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TESSERA_CUDA "Build the GPU code" ON)
 option(TESSERA_EVERY_CARD "Build it for every generation of card, not only the one present" OFF)
-option(TESSERA_UNITY "Compile the files of the window and the tests in batches" ON)
+option(TESSERA_UNITY "Compile files in batches, which halves the first build" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -20,6 +20,18 @@ add_compile_options(
 # GCC 15 gives these warnings falsely for a std::variant that holds a std::string.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-free-nonheap-object;-Wno-maybe-uninitialized>")
 add_link_options(LINKER:--as-needed)
+
+include(cmake/batches.cmake)
+include(cmake/forwarding.cmake)
+
+# A build fails if an include runs against the direction of the folders.
+file(GLOB_RECURSE layered CONFIGURE_DEPENDS core/*.?pp cuda/*.?pp cuda/*.cu cuda/*.cuh io/*.?pp ui/*.?pp app/*.?pp)
+add_custom_command(OUTPUT layering.checked
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/layering.cmake
+  COMMAND ${CMAKE_COMMAND} -E touch layering.checked
+  DEPENDS ${layered} cmake/layering.cmake
+  COMMENT "Checking the direction of includes" VERBATIM)
+add_custom_target(layering ALL DEPENDS layering.checked)
 
 add_subdirectory(core)
 add_subdirectory(cuda)

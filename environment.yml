@@ -18,11 +18,16 @@ dependencies:
   - dcmtk=3.7
   - openjpeg=2.5
   - libgdal-core=3.12.3
-  - libgdal-jp2openjpeg=3.12.3 # the plug-in must match GDAL exactly
+  - libgdal-jp2openjpeg=3.12.3 # plug-ins must match GDAL exactly
+  - libgdal-hdf5=3.12.3
+  - libgdal-netcdf=3.12.3
+  - libitk-devel=5.4 # for its NrrdIO and MetaIO, which stand alone
   - sqlite>=3.45 # an older one overwrites the libsqlite3 that GDAL needs
   - hdf5
   - highfive=3
   - zlib-ng=2
+  - isa-l=2
+  - eigen
   - libpng=1.6
   - libgl-devel
   - libopengl-devel

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/task/catalogue.hpp"
+#include "core/samples/catalogue.hpp"
 
 namespace tessera {
 

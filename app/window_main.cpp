@@ -38,6 +38,6 @@ int main(int argc, char** argv) {
   ui::apply_theme();
   ui::MainWindow window(catalogue());
   window.show();
-  for (const QString& path : parser.positionalArguments()) window.files().open(path);
+  for (const QString& path : parser.positionalArguments()) window.opening().open(path);
   return QApplication::exec();
 }

@@ -1,11 +1,15 @@
 #pragma once
 
-#include "core/bcfcm/bcfcm.hpp"
-#include "core/fluid/backend.hpp"
-#include "core/grow/grow.hpp"
-#include "core/multires/multires.hpp"
-#include "core/soundspeed/backend.hpp"
-#include "core/watershed/watershed.hpp"
+#include "core/methods/bcfcm/contrasts.hpp"
+#include "core/methods/brain/brain.hpp"
+#include "core/methods/compare/compare.hpp"
+#include "core/methods/fluid/backend.hpp"
+#include "core/methods/grow/grow.hpp"
+#include "core/methods/multires/multires.hpp"
+#include "core/methods/soundspeed/backend.hpp"
+#include "core/methods/strokes/strokes.hpp"
+#include "core/methods/tidy/tidy.hpp"
+#include "core/methods/watershed/watershed.hpp"
 
 /// A GPU back end, or null in a build without CUDA.
 #ifdef TESSERA_CUDA
@@ -17,10 +21,17 @@
 namespace tessera::gpu {
 
 std::unique_ptr<bcfcm::Backend> bcfcm_backend(Context& context);
+bcfcm::Result bcfcm_joiner(const std::vector<bcfcm::Result>& alone, const bcfcm::Params& params, Context& context);
+brain::Engines brain_engines();
+std::vector<float> compare_ruler(const std::vector<Voxel>& from, const std::vector<Voxel>& to, Extent size, Vec3 sides,
+                                 Context& context);
 std::unique_ptr<fluid::Backend> fluid_backend(Context& context);
 std::unique_ptr<grow::Backend> grow_backend(Context& context);
 std::unique_ptr<multires::Backend> multires_backend(Context& context);
 std::unique_ptr<soundspeed::Backend> soundspeed_backend(Context& context);
+strokes::Result strokes_segmenter(const Image& image, const strokes::Drawing& drawing, const strokes::Solution* earlier,
+                                  Context& context);
+tidy::Steps tidy_steps();
 std::unique_ptr<watershed::Backend> watershed_backend(Context& context);
 
 }  // namespace tessera::gpu

@@ -1,27 +1,37 @@
+// The GPU as the programs see it. Nothing here needs a CUDA header, a card or a driver.
 #pragma once
 
-// The GPU as the programs see it. Nothing here needs a CUDA header, a card or a driver.
-
-#include "core/base/meter.hpp"
-#include "core/task/runner.hpp"
+#include "core/image/buffer.hpp"
+#include "core/task/resources.hpp"
 
 namespace tessera::gpu {
 
-/// Begins the GPU's start-up in the background, and makes images take pinned memory if it succeeds.
-/// Call it before other threads start, because it sets an environment variable for the driver.
+/// A new hold on the card of this number, not yet started. One that cannot be used says why in its status.
+std::shared_ptr<Gpu> open(int number = 0);
+
+/// The program's own hold on the first card. A back end takes it if its context names none.
+const std::shared_ptr<Gpu>& usual();
+
+/// Samples that somebody else keeps on a card, for `Image::over`. `owner` is held for as long as they are in use, and
+/// work that writes them must have finished before a task starts.
+std::shared_ptr<Buffer> borrow(const std::shared_ptr<Gpu>& gpu, const void* address, std::size_t size,
+                               std::shared_ptr<const void> owner = {});
+
+/// For a program that will run many tasks: starts the usual card in the background, loads all kernels with it, and
+/// makes images take pinned memory. Call it before other threads start, because it sets an environment variable.
 void start();
 
-/// Starts the GPU if need be, and waits for that.
-const GpuStatus& status();
+/// For a program whose own time counts: has the driver set up no more than one stream needs. It sets an environment
+/// variable too.
+void prefer_quick_start();
 
 /// Pins enough memory for an ordinary scan and its results, which takes a few tenths of a second that the first run
 /// would otherwise pay. Waits for start-up, and does nothing without a GPU.
 void reserve_pinned_memory();
 
-/// Frees the copies of images kept on the card, so that the next run uploads its input again.
-void forget_images();
-
-/// Counts what runs hold on the card. One that would pass its limit fails with GpuOutOfMemory.
-Meter& device_memory();
+// Short for the same calls on the usual card.
+inline GpuStatus status() { return usual()->status(); }
+inline void forget_images() { usual()->forget_images(); }
+inline Meter& device_memory() { return usual()->memory(); }
 
 }  // namespace tessera::gpu

@@ -5,7 +5,9 @@ if(POLICY CMP0207)
 endif()
 set(prefix "${CMAKE_INSTALL_PREFIX}/${home}")
 set(plugins
+  lib/gdalplugins/gdal_HDF5.so
   lib/gdalplugins/gdal_JP2OpenJPEG.so
+  lib/gdalplugins/gdal_netCDF.so
   lib/qt6/plugins/iconengines/libqsvgicon.so
   lib/qt6/plugins/imageformats/libqsvg.so
   lib/qt6/plugins/platforminputcontexts/libcomposeplatforminputcontextplugin.so

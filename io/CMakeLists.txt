@@ -1,20 +1,28 @@
 find_package(DCMTK REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(GDAL CONFIG REQUIRED)
 find_package(HighFive REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenJPEG REQUIRED)
 find_package(PNG REQUIRED)
+find_package(TIFF REQUIRED)
 find_package(zlib-ng REQUIRED)
+find_library(isal_library isal REQUIRED)
+# These two come with ITK but stand alone; its own package file would bring in all the rest.
+find_library(nrrd_library ITKNrrdIO-5.4 REQUIRED)
+find_library(metaio_library ITKMetaIO-5.4 REQUIRED)
+find_path(itk_headers NrrdIO.h PATH_SUFFIXES ITK-5.4 REQUIRED)
 
 # The raw format needs no file library, so the benchmark that reads it stays small enough to copy to a GPU host.
 add_library(tessera_raw STATIC raw/raw.cpp atomic_file.cpp)
 target_link_libraries(tessera_raw PUBLIC tessera_core PRIVATE nlohmann_json::nlohmann_json)
 
-file(GLOB sources CONFIGURE_DEPENDS diagnosis.cpp open.cpp batch/*.cpp dicom/*.cpp export/*.cpp nifti/*.cpp raster/*.cpp ultrasound/*.cpp
-  workspace/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/(raw|atomic_file)\\.cpp$")
 add_library(tessera_io STATIC ${sources})
 target_link_libraries(tessera_io PUBLIC tessera_raw PRIVATE
-  DCMTK::dcmdata DCMTK::dcmiod DCMTK::dcmjpeg DCMTK::dcmjpls DCMTK::oficonv GDAL::GDAL HighFive::HighFive
-  nlohmann_json::nlohmann_json openjp2 PNG::PNG zlib-ng::zlib)
-# zlib-ng declares its gz functions only when asked.
-target_compile_definitions(tessera_io PRIVATE WITH_GZFILEOP)
+  DCMTK::dcmdata DCMTK::dcmiod DCMTK::dcmjpeg DCMTK::dcmjpls DCMTK::oficonv Eigen3::Eigen GDAL::GDAL HighFive::HighFive
+  nlohmann_json::nlohmann_json openjp2 PNG::PNG TIFF::TIFF zlib-ng::zlib ${isal_library} ${nrrd_library} ${metaio_library})
+batch_by_folder(tessera_io)
+# That folder also has an OpenJPEG of its own, so nothing else may see it.
+set_source_files_properties(volumes/nrrd.cpp volumes/metaimage.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${itk_headers}")

@@ -39,9 +39,10 @@ Finding map_formats() {
   const auto has = [](const char* driver) { return GDALGetDriverByName(driver) != nullptr; };
   const gdal::Crs crs(OSRNewSpatialReference(nullptr));
   return formats("Maps",
-                 text("GDAL {}: GeoTIFF, JPEG 2000 and other rasters; GeoPackage, GeoJSON, Shapefile",
+                 text("GDAL {}: GeoTIFF, JPEG 2000, netCDF and other rasters; GeoPackage, GeoJSON, Shapefile",
                       GDALVersionInfo("RELEASE_NAME")),
                  {{"the JPEG 2000 plug-in", has("JP2OpenJPEG")},
+                  {"the netCDF and HDF5 plug-ins", has("netCDF") && has("HDF5")},
                   {"the GeoPackage driver", has("GPKG")},
                   {"PROJ's database", OSRImportFromEPSG(crs.get(), 32633) == OGRERR_NONE}});
 }
@@ -65,7 +66,7 @@ std::vector<Finding> diagnose(const GpuStatus& gpu, const Finding& opengl) {
       opengl,
       dicom_formats(),
       map_formats(),
-      {"Others", "NIfTI-1 and -2, UFF and PICMUS channel data, STL"}};
+      {"Others", "NIfTI-1 and -2, NRRD, MetaImage, UFF and PICMUS channel data, STL"}};
 }
 
 }  // namespace tessera::io

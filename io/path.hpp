@@ -18,8 +18,15 @@ inline bool has_ending(const Path& path, std::string_view ending) {
 }
 
 /// An Error whose message starts with the file that it is about.
-struct FileError : Error {
-  FileError(const Path& path, const std::string& cause) : Error(path.string() + ": " + cause) {}
+class FileError : public Error {
+ public:
+  FileError(const Path& path, const std::string& cause)
+      : Error(path.string() + ": " + cause), path_length_(path.string().size()) {}
+  /// The message without the file.
+  const char* cause() const { return what() + path_length_ + 2; }
+
+ private:
+  std::size_t path_length_;
 };
 
 /// Runs `work`, and names `path` in any failure that does not name a file already.

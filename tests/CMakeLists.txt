@@ -14,6 +14,12 @@ add_library(tessera_test_support STATIC ${sources})
 target_link_libraries(tessera_test_support PUBLIC tessera_catalogue Catch2::Catch2)
 set_source_files_properties(support/places.cpp PROPERTIES COMPILE_DEFINITIONS TESSERA_DATA="${TESSERA_DATA}")
 
+# Under the sanitizers, registration runs about twenty times as long.
+set(test_seconds 600)
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize")
+  set(test_seconds 3600)
+endif()
+
 function(add_test_program name)
   cmake_parse_arguments(PARSE_ARGV 1 given "" "" "FOLDERS;LIBRARIES;PROPERTIES")
   list(TRANSFORM given_FOLDERS APPEND /*.cpp)
@@ -21,15 +27,25 @@ function(add_test_program name)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE tessera_test_support ${given_LIBRARIES})
   set_target_properties(${name} PROPERTIES UNITY_BUILD ${TESSERA_UNITY} UNITY_BUILD_BATCH_SIZE 6)
-  catch_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600 ${given_PROPERTIES})
+  catch_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT ${test_seconds} ${given_PROPERTIES})
 endfunction()
 
 # The first program and the benchmark link no file library, so that they are small enough to copy to a GPU host.
 add_test_program(tessera-method-tests FOLDERS core cuda reference LIBRARIES Catch2::Catch2WithMain)
-add_test_program(tessera-file-tests FOLDERS io app
+add_test_program(tessera-file-tests FOLDERS io app release
   LIBRARIES tessera_io Catch2::Catch2WithMain DCMTK::dcmdata DCMTK::dcmjpeg DCMTK::dcmjpls GDAL::GDAL HighFive::HighFive nlohmann_json::nlohmann_json)
 add_dependencies(tessera-file-tests tessera-cli)
 target_compile_definitions(tessera-file-tests PRIVATE TESSERA_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+
+# The program that the release's records hold, built as the command line is.
+set(released_program ${TESSERA_DATA}/../released/program.cpp)
+if(EXISTS ${released_program})
+  add_executable(tessera-released-program ${released_program})
+  target_link_libraries(tessera-released-program PRIVATE tessera_catalogue tessera_io)
+  set_target_properties(tessera-released-program PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_test(NAME "the release's own program is still right" COMMAND tessera-released-program ${TESSERA_DATA})
+endif()
+
 # Two windows on one display would take the keyboard from each other.
 add_test_program(tessera-window-tests FOLDERS ui LIBRARIES tessera_ui Qt6::Test DCMTK::dcmdata GDAL::GDAL
   PROPERTIES RESOURCE_LOCK display)
@@ -38,3 +54,7 @@ file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(tessera-bench ${sources})
 set_source_files_properties(bench/ceilings.cpp PROPERTIES COMPILE_OPTIONS -mprefer-vector-width=512)
 target_link_libraries(tessera-bench PRIVATE tessera_catalogue tessera_raw CLI11::CLI11 nlohmann_json::nlohmann_json)
+add_dependencies(tessera-bench tessera-cli)
+if(TESSERA_CUDA)
+  add_dependencies(tessera-bench tessera-empty-cuda)
+endif()

@@ -5,7 +5,8 @@
 namespace tessera::ui {
 
 void Jobs::start(Work work) {
-  running_.push_back(worker_.submit([this, work = std::move(work)](const std::stop_token& stop) mutable {
+  if (!worker_) return;
+  running_.push_back(worker_->submit([this, work = std::move(work)](const std::stop_token& stop) mutable {
     Context context;
     context.stop = stop;
     context.on_progress = [&](const Progress& progress) {

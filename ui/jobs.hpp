@@ -24,6 +24,8 @@ class Jobs : public QObject {
   void start(Work work);
   /// Stops every job started so far.
   void cancel();
+  /// Stops them and waits. None can be started afterwards.
+  void abandon() { worker_.reset(); }
   bool busy() const { return !running_.empty(); }
 
   /// For a job to hand something over before it ends.
@@ -31,7 +33,7 @@ class Jobs : public QObject {
 
  private:
   std::list<std::stop_source> running_;
-  Worker worker_;
+  std::optional<Worker> worker_{std::in_place};
 };
 
 }  // namespace tessera::ui

@@ -10,6 +10,7 @@
 #include <QStatusBar>
 
 #include <QCloseEvent>
+#include <QFileInfo>
 #include <QScreen>
 #include <QSettings>
 #include <QTabBar>
@@ -23,12 +24,12 @@
 #include "ui/panels/records.hpp"
 #include "ui/panels/task_panel.hpp"
 #include "ui/theme.hpp"
-#include "ui/transfers.hpp"
 #include "ui/views/regions_bar.hpp"
 #include "ui/views/time_bar.hpp"
 #include "ui/views/view_grid.hpp"
 #include "ui/welcome.hpp"
 #include "ui/widgets/banner.hpp"
+#include "ui/workflows/transfers.hpp"
 
 namespace tessera::ui {
 namespace {
@@ -53,11 +54,13 @@ MainWindow::MainWindow(const Catalogue& catalogue)
     : catalogue_(catalogue),
       editing_(model_),
       tools_(model_, editing_),
+      cleaning_(catalogue, model_, editing_, tools_, this),
       files_(model_, this),
+      opening_(model_, files_, this),
       views_(new ViewGrid(model_, tools_)),
       tasks_(new TaskPanel(catalogue, model_, tools_)),
       exports_(model_, files_, views_),
-      saving_(model_, files_, this) {
+      saving_(model_, files_, opening_, this) {
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
   resize(QSize(1500, 920).boundedTo(screen()->availableSize()));
@@ -72,13 +75,16 @@ MainWindow::MainWindow(const Catalogue& catalogue)
   add_view_menu();
   add_other_menus();
   fill_status_bar();
-  tasks_->curve_wanted.listen(this, [this](const Curve& curve) { exports_.ask(curve); });
+  tasks_->table_wanted.listen(this, [this](const NamedData& table) { exports_.ask(table); });
+  editing_.strokes_wanted.listen(this, [this] { tasks_->follow_strokes(); });
+  editing_.result_wanted.listen(this, [this] { tasks_->accept_strokes(); });
+  tasks_->accepted.listen(this, [this](const Labels& result) { editing_.take_result(result); });
 
   auto* pages = new QStackedWidget;
-  pages->addWidget(new Welcome(catalogue, files_, [this](const Sample& sample) { open_sample(sample); }));
+  pages->addWidget(new Welcome(catalogue, files_, opening_, [this](const Sample& sample) { open_sample(sample); }));
   pages->addWidget(make_work_area());
   setCentralWidget(stacked({new Banner(model_), pages}, pages));
-  model_.changed.listen(this, [this, pages] {
+  model_.follow(Change::current | Change::history, this, [this, pages] {
     pages->setCurrentIndex(model_.source() ? 1 : 0);
     show_title();
   });
@@ -88,19 +94,28 @@ MainWindow::MainWindow(const Catalogue& catalogue)
   for (QSplitter* splitter : findChildren<QSplitter*>())
     splitter->restoreState(settings.value("window/" + splitter->objectName()).toByteArray());
   views_->set_arrangement(settings.value("window/arrangement").toInt());
-  model_.changed();
+  model_.tell(Change::all);
+  model_.tell_now();
 }
 
 void MainWindow::show_title() {
-  setWindowTitle(model_.source()
-                     ? qt(model_.source()->name) + (saving_.has_unsaved_work() ? " (not saved)" : "") + " - Tessera"
-                     : "Tessera");
+  if (!model_.source()) return setWindowTitle("Tessera");
+  QString title = qt(model_.source()->name);
+  if (const QString path = saving_.path(); !path.isEmpty()) title += " - " + QFileInfo(path).fileName();
+  if (saving_.has_unsaved_work()) title += " (not saved)";
+  setWindowTitle(title + " - Tessera");
+}
+
+void MainWindow::close_layer() {
+  const Layer& layer = *model_.current();
+  if (layer.source == 0) return saving_.close_image(layer.id);
+  model_.document.remove(layer.id);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
   if (saving_.has_unsaved_work()) {
     event->ignore();
-    return saving_.ask_before_closing([this] { QTimer::singleShot(0, this, &QWidget::close); });
+    return saving_.ask_before_quitting([this] { QTimer::singleShot(0, this, &QWidget::close); });
   }
   QSettings settings;
   settings.setValue("window/geometry", saveGeometry());
@@ -113,41 +128,42 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 MainWindow::~MainWindow() {
   // The widgets refer to the members, which would otherwise go first.
   tools_.active().release();
+  files_.jobs().abandon();
   delete takeCentralWidget();
 }
 
-bool MainWindow::busy() { return files_.jobs().busy() || tasks_->busy(); }
+bool MainWindow::busy() { return files_.jobs().busy() || tasks_->busy() || cleaning_.busy(); }
 
 QAction* MainWindow::needs_image(QAction* action) {
-  model_.changed.listen(action, [this, action] { action->setEnabled(model_.source() != nullptr); });
+  model_.follow(Change::current, action, [this, action] { action->setEnabled(model_.source() != nullptr); });
   return action;
 }
 
 void MainWindow::add_file_menu(QToolBar& bar) {
   QMenu& menu = *menuBar()->addMenu("&File");
-  add_icon_button(bar, menu.addAction(icon("open"), "&Open...", QKeySequence::Open, [this] { files_.ask_to_open(); }));
-  menu.addAction("Open &folder...", QKeySequence("Ctrl+Shift+O"), [this] { files_.ask_to_open_folder(); });
-  menu.addAction("Open &bands...", QKeySequence("Ctrl+B"), [this] { files_.ask_to_open_bands(); });
+  add_icon_button(bar,
+                  menu.addAction(icon("open"), "&Open...", QKeySequence::Open, [this] { opening_.ask_to_open(); }));
+  menu.addAction("Open &folder...", QKeySequence("Ctrl+Shift+O"), [this] { opening_.ask_to_open_folder(); });
+  menu.addAction("Open &bands...", QKeySequence("Ctrl+B"), [this] { opening_.ask_to_open_bands(); });
   QMenu* recent = menu.addMenu("Open &recent");
   connect(&menu, &QMenu::aboutToShow, this, [this, recent] {
     recent->clear();
     for (const QString& path : Files::recent())
-      recent->addAction(QString(path).replace("&", "&&"), [this, path] { files_.open(path); });
+      recent->addAction(QString(path).replace("&", "&&"), [this, path] { opening_.open(path); });
     recent->setEnabled(!recent->isEmpty());
   });
   QMenu* samples = menu.addMenu("Open &sample");
   for (const Sample& sample : catalogue_.samples)
     samples->addAction(qt(sample.title), [this, &sample] { open_sample(sample); });
-  needs_image(menu.addAction("Add &labels or polygons...", [this] { files_.ask_to_add_labels(); }));
-  menu.addAction("Skipped f&iles...", [this] { files_.show_skipped(); });
+  needs_image(menu.addAction("Add &labels or polygons...", [this] { opening_.ask_to_add_labels(); }));
+  menu.addAction("Skipped f&iles...", [this] { opening_.show_skipped(); });
   menu.addSeparator();
   needs_image(menu.addAction("Sa&ve the work", QKeySequence::Save, [this] { saving_.save(); }));
   needs_image(menu.addAction("Save the work &as...", QKeySequence("Ctrl+Shift+S"), [this] { saving_.save_as(); }));
   layer_actions_ << needs_image(
       menu.addAction(icon("export"), "&Export...", QKeySequence("Ctrl+E"), [this] { exports_.ask(model_.current()); }));
   add_icon_button(bar, layer_actions_.last());
-  layer_actions_ << needs_image(
-      menu.addAction("&Close layer", QKeySequence("Ctrl+W"), [this] { model_.document.remove(model_.current()->id); }));
+  layer_actions_ << needs_image(menu.addAction("&Close layer", QKeySequence("Ctrl+W"), [this] { close_layer(); }));
   menu.addSeparator();
   menu.addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
 }
@@ -162,7 +178,7 @@ void MainWindow::add_edit_menu(QToolBar& bar) {
     });
     action->setShortcuts(keys);
     add_icon_button(bar, action);
-    model_.changed.listen(action, [=, this] {
+    model_.follow(Change::history | Change::labels | Change::marks, action, [=, this] {
       const QString name = qt((model_.document.*step_name)());
       action->setEnabled(!name.isEmpty());
       action->setText(name.isEmpty() ? verb : verb + ": " + QString(name).replace("&", "&&"));
@@ -174,7 +190,7 @@ void MainWindow::add_edit_menu(QToolBar& bar) {
   menu.addSeparator();
   menu.addActions(editing_.actions());
   menu.addSeparator();
-  needs_image(menu.addAction("Set the no-&data value...", [this] { files_.ask_for_no_data(); }));
+  needs_image(menu.addAction("Set the no-&data value...", [this] { opening_.ask_for_no_data(); }));
 }
 
 void MainWindow::add_view_menu() {
@@ -182,17 +198,19 @@ void MainWindow::add_view_menu() {
   needs_image(view.addAction("&Fit to the views", QKeySequence("F"), [this] { views_->fit(); }));
   QAction* tags = view.addAction("DICOM &tags...", QKeySequence("Ctrl+T"),
                                  [this] { show_tags(this, *model_.source()->image.metadata().provenance); });
-  model_.changed.listen(tags, [this, tags] {
+  model_.follow(Change::current | Change::privacy, tags, [this, tags] {
     tags->setEnabled(!model_.anonymous && model_.source() && model_.source()->image.metadata().provenance);
   });
   layer_actions_ << tags;
   QAction* hide = view.addAction("&Hide the patient's identity", QKeySequence("Ctrl+H"), [this](bool on) {
-    QSettings().setValue("anonymous", model_.anonymous = on);
-    model_.changed();
+    model_.anonymous = on;
+    QSettings().setValue("anonymous", on);
+    model_.tell(Change::privacy);
     model_.redraw();
   });
   hide->setCheckable(true);
-  hide->setChecked(model_.anonymous = QSettings().value("anonymous").toBool());
+  model_.anonymous = QSettings().value("anonymous").toBool();
+  hide->setChecked(model_.anonymous);
   view.addSeparator();
   for (int i = 0; const char* title : {"F&our views", "&Axial", "&Coronal", "&Sagittal", "&3D"}) {
     needs_image(
@@ -203,6 +221,10 @@ void MainWindow::add_view_menu() {
 
 void MainWindow::add_other_menus() {
   menuBar()->addMenu("T&ools")->addActions(tools_.actions());
+  QMenu& clean = *menuBar()->addMenu("&Clean up");
+  clean.setToolTipsVisible(true);
+  clean.addActions(cleaning_.actions());
+  clean.addAction(editing_.keep_island);
   QMenu& task = *menuBar()->addMenu("&Task");
   needs_image(task.addAction("&Run", QKeySequence("Ctrl+R"), [this] { tasks_->run(); }));
   const QList<QAction*> transfers = transfer_actions(model_, files_.jobs(), this);
@@ -220,7 +242,8 @@ QWidget* MainWindow::make_work_area() {
   tabs->setDocumentMode(true);
   tabs->tabBar()->setDrawBase(false);
   tabs->addTab(new LabelPanel(
-                   model_, [this] { exports_.ask(model_.labels(), Exports::First::label_table); }, editing_.actions()),
+                   model_, [this] { exports_.ask(model_.labels(), Exports::First::label_table); },
+                   editing_.actions() + cleaning_.actions()),
                "Labels");
   tabs->addTab(make_measurement_list(model_, [this] { exports_.ask(model_.source(), Exports::First::measurements); }),
                "Measurements");
@@ -279,8 +302,7 @@ void MainWindow::fill_status_bar() {
 }
 
 void MainWindow::open_sample(const Sample& sample) {
-  files_.open_sample(sample);
-  tasks_->choose(sample.task);
+  opening_.open_sample(sample, [this, &sample] { tasks_->choose(sample.task); });
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
@@ -290,7 +312,7 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 void MainWindow::dropEvent(QDropEvent* event) {
   for (const QUrl& url : event->mimeData()->urls()) {
     if (url.isLocalFile()) {
-      files_.open(url.toLocalFile());
+      opening_.open(url.toLocalFile());
     } else {
       model_.said(Severity::error, url.toString() + ": only local files can be opened");
     }

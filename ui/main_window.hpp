@@ -2,11 +2,12 @@
 
 #include <QMainWindow>
 
-#include "core/task/catalogue.hpp"
-#include "ui/exports.hpp"
-#include "ui/files.hpp"
-#include "ui/saving.hpp"
+#include "core/samples/catalogue.hpp"
 #include "ui/tools/toolbox.hpp"
+#include "ui/workflows/cleaning.hpp"
+#include "ui/workflows/exports.hpp"
+#include "ui/workflows/files.hpp"
+#include "ui/workflows/saving.hpp"
 
 namespace tessera::ui {
 
@@ -20,7 +21,7 @@ class MainWindow : public QMainWindow {
   ~MainWindow() override;
 
   Model& model() { return model_; }
-  Files& files() { return files_; }
+  Opening& opening() { return opening_; }
   const Saving& saving() const { return saving_; }
   /// Whether a file or a task is being worked on.
   bool busy();
@@ -37,6 +38,7 @@ class MainWindow : public QMainWindow {
   void add_view_menu();
   void add_other_menus();
   void show_title();
+  void close_layer();
   QWidget* make_work_area();
   void fill_status_bar();
   void open_sample(const Sample& sample);
@@ -45,7 +47,9 @@ class MainWindow : public QMainWindow {
   Model model_;
   Editing editing_;
   Toolbox tools_;
+  Cleaning cleaning_;
   Files files_;
+  Opening opening_;
   ViewGrid* views_;
   TaskPanel* tasks_;
   Exports exports_;

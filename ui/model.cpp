@@ -1,33 +1,68 @@
 #include "ui/model.hpp"
 
 #include <ranges>
+#include "core/cpu/memory.hpp"
 #include "core/image/crop.hpp"
 
 namespace tessera::ui {
 
 Model::Model() {
   telling_.setSingleShot(true);
-  connect(&telling_, &QTimer::timeout, this, [this] { changed(); });
-  document.on_change = [this] {
+  connect(&telling_, &QTimer::timeout, this, &Model::tell_now);
+  document.on_change = [this](Change change) {
     std::erase_if(highlight_.selected, [&](const Pick& pick) { return !document.find(pick.layer); });
-    telling_.start();
+    tell(overlap(change, Change::layers) ? change | Change::current | Change::selection : change);
     touch();
   };
 }
 
+void Model::follow(Change changes, QObject* owner, std::function<void()> listener) {
+  changed_.listen(owner, [changes, listener = std::move(listener)](Change change) {
+    if (overlap(changes, change)) listener();
+  });
+}
+
+void Model::tell(Change change) {
+  untold_ = untold_ | change;
+  telling_.start();
+}
+
+void Model::tell_now() { changed_(std::exchange(untold_, Change::none)); }
+
 Workspace Model::workspace() const { return {document.layers(), viewing_, runs, current() ? current()->id : 0}; }
 
-void Model::add(Workspace workspace) {
-  const Document::Gesture gesture(document, "Open saved work");
+std::vector<LayerId> Model::add(Workspace workspace) {
   std::map<LayerId, LayerId> ids;
+  std::vector<LayerId> sources;
+  for (LayerId next = document.next_id(); const Layer& layer : workspace.layers) ids[layer.id] = next++;
   for (Layer& layer : workspace.layers) {
-    const LayerId saved = layer.id;
+    viewing_[ids[layer.id]] = workspace.viewing[layer.id];
+    if (layer.source == 0) sources.push_back(ids[layer.id]);
     layer.source = ids[layer.source];
-    ids[saved] = document.add(std::move(layer));
-    viewing_[ids[saved]] = workspace.viewing[saved];
+    if (auto* labels = layer.as<Labelling>()) {
+      Statistics statistics = *labels->statistics;
+      statistics.of.layer = ids[statistics.of.layer];
+      labels->statistics = std::make_shared<const Statistics>(std::move(statistics));
+    }
+    document.open(std::move(layer));
   }
   runs.insert(runs.end(), workspace.runs.begin(), workspace.runs.end());
+  tell(Change::runs);
   make_current(ids[workspace.current]);
+  return sources;
+}
+
+void Model::close(LayerId source) {
+  if (!document.find(source) || document.in_gesture()) return;
+  const std::string name = document.find(source)->name;
+  document.close(source);
+  viewing_.erase(source);
+  plain_memory().release_idle();
+  if (preview_ && preview_->source == source) preview_.reset();
+  // Or they would be saved with the next patient's work.
+  if (std::ranges::count(document.layers(), name, &Layer::name) == 0)
+    std::erase_if(runs, [&](const PastRun& run) { return run.image == name; });
+  tell(Change::runs);
 }
 
 const Layer* Model::current() const {
@@ -47,17 +82,18 @@ void Model::make_current(LayerId id) {
   const LayerId before = source_id();
   current_ = id;
   if (source_id() != before) highlight_ = {};
-  telling_.start();
+  tell(Change::current | Change::selection);
   touch();
 }
 
 std::vector<const Layer*> Model::shown() const {
   auto layers = document.family(source_id());
   if (!preview_ || preview_->source != source_id()) return layers;
-  std::erase_if(
-      layers, [&](const Layer* layer) { return layer->is_labels() == preview_->is_labels() && !layer->task.empty(); });
+  std::erase_if(layers, [&](const Layer* layer) {
+    return layer->is_labels() == preview_->is_labels() && !layer->origin.task.empty();
+  });
   layers.push_back(&*preview_);
-  std::ranges::stable_sort(layers, {}, &Layer::kind);
+  sort_for_drawing(layers);
   return layers;
 }
 
@@ -65,7 +101,7 @@ const Layer* Model::labels() const {
   if (const Layer* layer = current(); layer && layer->is_labels()) return layer;
   const auto family = document.family(source_id());
   for (const Layer* layer : std::views::reverse(family)) {
-    if (layer->is_labels() && layer->display.visible) return layer;
+    if (layer->is_labels() && !layer->is<Strokes>() && layer->display.visible) return layer;
   }
   return nullptr;
 }
@@ -100,7 +136,7 @@ std::optional<Rectangle> Model::area_in_view() const {
 void Model::select(Selection selection) {
   if (selection == highlight_.selected) return;
   highlight_.selected = std::move(selection);
-  telling_.start();
+  tell(Change::selection);
   touch();
 }
 
@@ -122,6 +158,13 @@ void Model::change_display(LayerId id, const std::function<void(Display&)>& chan
   Display display = layer->display;
   change(display);
   if (display != layer->display) document.set_display(id, display);
+}
+
+void Model::regroup(const std::string& step_name, LayerId id, Grouping grouping) {
+  const Document::Gesture gesture(document, step_name);
+  select({});
+  if (!document.find(id)->styles().empty()) document.set({}, id, &Labelling::styles, {});
+  document.set({}, id, &RegionTree::grouping, std::move(grouping));
 }
 
 void Model::touch() {

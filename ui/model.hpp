@@ -21,11 +21,18 @@ class Model : public QObject {
 
   /// A copy of all that is saved.
   Workspace workspace() const;
-  /// Adds saved work to what is open.
-  void add(Workspace workspace);
+  /// Adds saved work to what is open, which is no edit. Returns the ids that its opened images now have.
+  std::vector<LayerId> add(Workspace workspace);
+  /// Forgets an opened image with its layers, edits and past runs.
+  void close(LayerId source);
 
-  /// The document or the current layer has changed. Changes in one turn of the event loop are told once.
-  Signal<> changed;
+  /// Calls `listener` after any of these changes, for as long as `owner` lives. Changes in one turn of the event loop
+  /// are told once. A change of the layers counts as one of the current layer too.
+  void follow(Change changes, QObject* owner, std::function<void()> listener);
+  void tell(Change change);
+  /// Tells what is pending without waiting for the event loop.
+  void tell_now();
+
   /// Anything that is drawn has changed.
   Signal<> redraw;
   /// The pointer is over this world position, or has left the views.
@@ -68,6 +75,8 @@ class Model : public QObject {
   const Layer* preview() const { return preview_ ? &*preview_ : nullptr; }
 
   void change_display(LayerId id, const std::function<void(Display&)>& change);
+  /// Gives regions another grouping. They are numbered afresh, so the selection and their styles go.
+  void regroup(const std::string& step_name, LayerId id, Grouping grouping);
 
  private:
   void touch();
@@ -79,6 +88,8 @@ class Model : public QObject {
   Highlight highlight_;
   std::optional<Layer> preview_;
   std::uint64_t revision_ = 0;
+  Signal<Change> changed_;
+  Change untold_ = Change::none;
   QTimer telling_;
 };
 

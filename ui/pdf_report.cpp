@@ -28,18 +28,15 @@ QString section(const QString& title, const QString& rows) {
 }
 
 QString label_rows(const Layer& layer) {
-  const std::vector<LabelSums> sums = layer_sums(layer);
-  std::vector<Label> labels;
-  for (Label label = 1; label < sums.size(); ++label) {
-    if (sums[label].voxels > 0) labels.push_back(label);
-  }
+  const SumsByLabel sums = layer_sums(layer);
+  std::vector<Label> labels = labels_present(sums);
   if (labels.size() > most_rows)
-    std::ranges::sort(labels, std::greater(), [&](Label label) { return sums[label].voxels; });
+    std::ranges::sort(labels, std::greater(), [&](Label label) { return sums.of(label).voxels; });
   const auto measure = voxel_measure(layer.image);
   QString rows = table_row(
       {"Label", "Voxels", measure ? text("{} ({})", measure->quantity, measure->unit) : "", "Mean", "Deviation"}, "th");
   for (const Label label : labels | std::views::take(most_rows)) {
-    const LabelSums& sum = sums[label];
+    const LabelSums& sum = sums.of(label);
     rows += table_row({layer.style(label).name, count_text(sum.voxels),
                        measure ? text("{:.5g}", measure->amount * static_cast<double>(sum.voxels)) : "",
                        text("{:.5g}", sum.mean()), text("{:.4g}", sum.deviation())});
@@ -55,16 +52,20 @@ QString report_page(const Model& model) {
   QString page = "<h2>" + escaped(source.name) + "</h2><p>";
   if (!model.anonymous) page += escaped(about.patient_name + " " + about.date + " ");
   page += escaped(about.modality + " " + size_text(source.image.size())) + "</p><p><img src=views></p>";
-  if (const Layer* labels = model.labels()) page += section(escaped(labels->name), label_rows(*labels));
+  if (const Layer* labels = model.labels())
+    page +=
+        section(escaped(labels->name + ", counted as whole voxels and measured on " + labels->statistics().of.title()),
+                label_rows(*labels));
   QString rows;
-  for (const Measurement& one : source.measurements | std::views::take(most_rows))
-    rows += table_row({kind_name(one.kind), measurement_text(one, source.shown_frame())});
+  for (const Measurement& one : source.marks().measurements | std::views::take(most_rows))
+    rows += table_row({kind_name(one.kind), measurement_text(one, source.image)});
   page += section("Measurements", rows);
   rows.clear();
   const auto on_source = [&](const PastRun& run) { return run.image == source.name; };
   for (const PastRun& run : model.runs | std::views::filter(on_source) | std::views::reverse | std::views::take(3)) {
-    rows += table_row({run.task + ", " + run.when}, "th") + table_row({run.summary + ". " + run.timing}) +
-            table_row({run.parameters});
+    rows += table_row({run.task + ", " + run.when}, "th") + table_row({run.summary + ". " + run.timing});
+    for (const std::string& warning : run.warnings) rows += table_row({"Warning: " + warning}, "th");
+    rows += table_row({run.parameters});
   }
   return page + section("Runs", rows) +
          QString("<p><small>Tessera %1, %2. For research; not a medical device.</small></p>")

@@ -22,17 +22,17 @@ QToolButton* sample_card(const Sample& sample, const std::function<void(const Sa
   return card;
 }
 
-QWidget* recent_list(Files& files) {
+QWidget* recent_list(Files& files, Opening& opening) {
   auto* list = new QWidget;
   auto* layout = new QVBoxLayout(list);
   layout->setContentsMargins({});
   layout->setSpacing(0);
-  const auto refill = [=, &files] {
+  const auto refill = [=, &opening] {
     for (QWidget* old : list->findChildren<QWidget*>()) old->deleteLater();
     if (!Files::recent().isEmpty()) layout->addWidget(make_label("RECENT", "heading"));
     for (const QString& path : Files::recent().mid(0, 5)) {
       const QString shown = list->fontMetrics().elidedText(path, Qt::ElideLeft, 520).replace("&", "&&");
-      QPushButton* link = make_button(shown, path, [path, &files] { files.open(path); });
+      QPushButton* link = make_button(shown, path, [path, &opening] { opening.open(path); });
       link->setProperty("role", "link");
       layout->addWidget(link);
     }
@@ -44,11 +44,12 @@ QWidget* recent_list(Files& files) {
 
 }  // namespace
 
-Welcome::Welcome(const Catalogue& catalogue, Files& files, const std::function<void(const Sample&)>& open_sample) {
+Welcome::Welcome(const Catalogue& catalogue, Files& files, Opening& opening,
+                 const std::function<void(const Sample&)>& open_sample) {
   setObjectName("welcome");
   QLabel* logo = make_label();
   logo->setPixmap(icon("tessera").pixmap(52, 52));
-  QPushButton* open = make_button("Open...", "Open image files.", [&files] { files.ask_to_open(); });
+  QPushButton* open = make_button("Open...", "Open image files.", [&opening] { opening.ask_to_open(); });
   open->setProperty("role", "primary");
   auto* cards = new QHBoxLayout;
   for (const Sample& sample : catalogue.samples) cards->addWidget(sample_card(sample, open_sample));
@@ -62,13 +63,14 @@ Welcome::Welcome(const Catalogue& catalogue, Files& files, const std::function<v
       make_label("Fast image analysis on the GPU or the CPU. For research; not a medical device.", "note"));
   column->addSpacing(12);
   column->addWidget(make_row(
-      {open, make_button("Open folder...", "Open a folder of DICOM files.", [&files] { files.ask_to_open_folder(); }),
+      {open,
+       make_button("Open folder...", "Open a folder of DICOM files.", [&opening] { opening.ask_to_open_folder(); }),
        make_label("or drop files on this window", "note"), nullptr}));
   column->addSpacing(16);
   column->addWidget(make_label("SAMPLES", "heading"));
   column->addLayout(cards);
   column->addSpacing(16);
-  column->addWidget(recent_list(files));
+  column->addWidget(recent_list(files, opening));
   column->addStretch(3);
   auto* layout = new QHBoxLayout(this);
   layout->addStretch();

@@ -1,84 +1,88 @@
 #include <future>
 
+#include <deque>
+#include <shared_mutex>
+#include "app/cli/card_pool.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/manifest_case.hpp"
 #include "core/base/text.hpp"
 #include "core/cpu/memory.hpp"
 #include "core/cpu/parallel.hpp"
 #include "io/batch/ledger.hpp"
+#include "io/export/outcome.hpp"
 #include "io/export/save.hpp"
+#include "io/nifti/nifti.hpp"
 
 namespace tessera::cli {
 namespace {
 
 using Case = io::Manifest::Case;
 
+/// Each case is read, run and written by one of several workers. They take turns on the cards, or without one on the
+/// processor, so files are read and written while other cases run.
 class Batch {
  public:
   Batch(const io::Manifest& manifest, io::Path base, const io::Ledger& ledger, const DeviceFlags& devices,
-        Context& context)
-      : manifest_(manifest), base_(std::move(base)), ledger_(ledger), devices_(devices), context_(context) {}
+        std::vector<std::shared_ptr<Gpu>> cards, const Context& context)
+      : manifest_(manifest),
+        base_(std::move(base)),
+        ledger_(ledger),
+        devices_(devices),
+        cards_(std::move(cards)),
+        context_(context) {}
 
-  int failures = 0, done_before = 0;
+  std::atomic<int> failures = 0, done_before = 0;
 
-  /// Each case is read while the one before it runs, unless they would compete for a limited memory.
   void run(const std::vector<const Case*>& cases) {
-    const bool ahead = host_memory().read().limit == INT64_MAX;
-    std::future<Loaded> next;
+    count_ = cases.size();
+    std::deque<std::future<void>> running;
+    const auto wait_until_fewer_than = [&](std::size_t count) {
+      for (; !running.empty() && running.size() >= count; running.pop_front()) running.front().get();
+    };
+    const std::int64_t room = available_memory();
     for (std::size_t i = 0; i < cases.size(); ++i) {
-      std::optional<Loaded> early = taken(std::move(next));
+      wait_until_fewer_than(reads_results(*cases[i]) ? 1 : workers(room));
       context_.check();
-      next = ahead && i + 1 < cases.size() ? std::async(std::launch::async, &Batch::load, this, cases[i + 1])
-                                           : std::future<Loaded>();
-      say(text("[{}/{}] {}: {}", i + 1, cases.size(), cases[i]->name, finish(*cases[i], std::move(early))));
+      running.push_back(std::async(std::launch::async, [this, i, &one = *cases[i]] {
+        say(text("[{}/{}] {}: {}", i + 1, count_, one.name, finish(one)));
+      }));
     }
+    wait_until_fewer_than(1);
   }
 
  private:
-  struct Loaded {
-    CaseCommand parsed;
-    std::string stamp;               ///< Of its files, before they were read.
-    std::optional<Request> request;  ///< Unless it is done already.
-  };
-
-  Loaded load(const Case* one) const {
-    Loaded loaded{command_for(*one, manifest_, base_), {}, {}};
-    loaded.stamp = ledger_.stamp_of(loaded.parsed.files);
-    if (ledger_.is_done(*one, loaded.stamp)) return loaded;
-    Context quiet;
-    quiet.stop = context_.stop;
-    with_threads(usable_threads(devices_.threads),
-                 [&] { loaded.request = read_request(*loaded.parsed.task, loaded.parsed.command, quiet); });
-    return loaded;
+  /// One until a case has shown what memory it takes, and then as many as fit twice over.
+  std::size_t workers(std::int64_t room) const {
+    const std::int64_t each = first_peak_;
+    if (each == 0) return 1;
+    // Workers have threads of their own, which a user who limits them does not expect.
+    const int for_files = devices_.threads > 0 ? 0 : std::min(4, hardware_threads() / 2);
+    return std::clamp<std::int64_t>(room / (2 * each), 1, std::ssize(devices_.cards) + for_files);
   }
 
-  /// A read that failed or is out of date is repeated in its turn: the case before may have written its input.
-  std::optional<Loaded> taken(std::future<Loaded> reading) const try {
-    if (!reading.valid()) return {};
-    Loaded loaded = reading.get();
-    if (loaded.stamp != ledger_.stamp_of(loaded.parsed.files)) return {};
-    return loaded;
-  } catch (const std::exception&) {
-    return {};
+  bool reads_results(const Case& one) const {
+    std::error_code ignored;
+    const io::Path results = std::filesystem::weakly_canonical(ledger_.summary_file(), ignored).parent_path() / "";
+    return std::ranges::any_of(files_named_by(one), [&](const io::Path& file) {
+      const io::Path place = std::filesystem::weakly_canonical(file, ignored);
+      // Cells that name no file seem to lie beside the manifest, which may be in the results folder.
+      return place.string().starts_with(results.string()) && place.parent_path() / "" != results;
+    });
   }
 
   /// Returns what became of the case.
-  std::string finish(const Case& one, std::optional<Loaded> early) try {
-    const Loaded loaded = early ? std::move(*early) : load(&one);
-    if (!loaded.request) {
-      ++done_before;
-      return "done before";
+  std::string finish(const Case& one) try {
+    try {
+      const std::shared_lock beside_others(turns_);
+      return attempt(one);
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const std::exception&) {
+      if (first_peak_ == 0) throw;
     }
-    ledger_.record_start(one);
-    const Task& task = *loaded.parsed.task;
-    std::string summary;
-    with_threads(usable_threads(devices_.threads), [&] {
-      const Outcome outcome = run_request(task, *loaded.request, devices_, context_);
-      const auto files = io::save_outcome(task, *loaded.request, outcome, ledger_.folder_of(one), context_.stop,
-                                          loaded.parsed.command.opening);
-      ledger_.record_done(one, loaded.stamp, summary = outcome.result.summary, files, loaded.parsed.files);
-    });
-    return summary;
+    // The others may have held the memory that it needs.
+    const std::scoped_lock alone(turns_);
+    return attempt(one);
   } catch (const Cancelled&) {
     throw;
   } catch (const std::exception& error) {
@@ -86,7 +90,55 @@ class Batch {
     return "failed: " + recorded_failure(one, user_message(error));
   }
 
+  std::string attempt(const Case& one) {
+    const CaseCommand parsed = command_for(one, manifest_, base_);
+    const std::string stamp = ledger_.stamp_of(parsed.files);
+    if (ledger_.is_done(one, stamp)) {
+      ++done_before;
+      return "done before";
+    }
+    std::string summary;
+    with_threads(usable_threads(devices_.threads), [&] { summary = carry_out(one, parsed, stamp); });
+    if (first_peak_ == 0) first_peak_ = 1 + host_memory().read().peak;
+    return summary;
+  }
+
+  std::string carry_out(const Case& one, const CaseCommand& parsed, const std::string& stamp) {
+    Context context;
+    context.stop = context_.stop;
+    const Request request = read(parsed, context);
+    io::ResultsFolder folder(ledger_.folder_of(one));
+    ledger_.record_start(one);
+    context.resources.gpu = cards_.borrow();
+    const Outcome outcome = run_request(*parsed.task, request, devices_.options(count_), context);
+    context.resources.gpu.reset();
+    const auto files =
+        io::save_outcome(*parsed.task, request, outcome, folder, context.stop, parsed.command.input_flags);
+    ledger_.record_done(one, stamp, outcome.result.summary, files);
+    const auto tell = [&](const std::vector<std::string>& warnings) {
+      for (const std::string& warning : warnings) warn({one.name + ": " + warning});
+    };
+    for (const NamedData& input : request.inputs) tell(input.image().metadata().warnings);
+    tell(outcome.result.warnings);
+    return outcome.result.summary;
+  }
+
+  /// The libraries behind some formats have one state for all threads.
+  Request read(const CaseCommand& parsed, Context& context) {
+    std::unique_lock lock(reading_, std::defer_lock);
+    if (!std::ranges::all_of(parsed.files, io::is_nifti_name)) lock.lock();
+    return read_request(*parsed.task, parsed.command, context);
+  }
+
+  std::vector<io::Path> files_named_by(const Case& one) const {
+    std::vector<io::Path> files;
+    for (const auto& [column, cell] : one.cells) files.push_back(base_ / cell);
+    return files;
+  }
+
   std::string recorded_failure(const Case& one, const std::string& cause) const try {
+    // An earlier run's results would be taken for this one's.
+    io::ResultsFolder(ledger_.folder_of(one)).commit(files_named_by(one));
     ledger_.record_failure(one, cause);
     return cause;
   } catch (const Error& error) {
@@ -97,7 +149,12 @@ class Batch {
   io::Path base_;
   const io::Ledger& ledger_;
   const DeviceFlags& devices_;
-  Context& context_;
+  CardPool cards_;
+  const Context& context_;
+  std::size_t count_ = 0;
+  std::atomic<std::int64_t> first_peak_ = 0;
+  std::shared_mutex turns_;
+  std::mutex reading_;
 };
 
 }  // namespace
@@ -106,18 +163,20 @@ void batch(const io::Path& manifest_file, const io::Path& folder, Shard shard, c
            Context& context) {
   if (shard.count < 1 || shard.index < 0 || shard.index > shard.count)
     throw UsageError("--shard must be I/N with I from 1 to N");
-  devices.prepare();
+  const std::vector<std::shared_ptr<Gpu>> cards = devices.open_cards();
   io::Manifest manifest = io::read_manifest(manifest_file);
   warn(io::about_file(manifest_file, [&] { return drop_unknown_columns(manifest); }));
-  if (const GpuStatus card = devices.options().gpu; devices.device == "gpu" && !card.available)
-    throw Error("cannot run on a GPU: " + card.reason);
+  for (const auto& card : cards) {
+    if (devices.device == "gpu" && !card->status().available)
+      throw Error("cannot run on a GPU: " + card->status().reason);
+  }
   const io::Ledger ledger(folder);
   io::protect_inputs(ledger.summary_file(), {manifest_file});
 
   std::vector<const Case*> cases;
   for (std::size_t i = (shard.index + shard.count - 1) % shard.count; i < manifest.cases.size(); i += shard.count)
     cases.push_back(&manifest.cases[i]);
-  Batch work(manifest, manifest_file.parent_path(), ledger, devices, context);
+  Batch work(manifest, manifest_file.parent_path(), ledger, devices, cards, context);
   try {
     work.run(cases);
   } catch (const Cancelled&) {
@@ -126,8 +185,9 @@ void batch(const io::Path& manifest_file, const io::Path& folder, Shard shard, c
   }
   ledger.write_summary(manifest);
   print(text("{} done, {} done before, {} failed: {}\n", std::ssize(cases) - work.failures - work.done_before,
-             work.done_before, work.failures, ledger.summary_file().string()));
-  if (work.failures > 0) throw io::FileError(manifest_file, text("{} of {} cases failed", work.failures, cases.size()));
+             work.done_before.load(), work.failures.load(), ledger.summary_file().string()));
+  if (work.failures > 0)
+    throw io::FileError(manifest_file, text("{} of {} cases failed", work.failures.load(), cases.size()));
 }
 
 }  // namespace tessera::cli

@@ -1,16 +1,17 @@
 #include "app/cli/commands.hpp"
 
-#include "app/catalogue.hpp"
 #include "app/cli/console.hpp"
 #include "core/base/text.hpp"
-
 #include "core/cpu/parallel.hpp"
-
 #include "core/image/resample.hpp"
-#include "cuda/gpu.hpp"
+#include "io/export/outcome.hpp"
 #include "io/export/report.hpp"
 #include "io/export/save.hpp"
+#include "io/nifti/nifti.hpp"
 #include "io/open.hpp"
+#include "io/raster/raster.hpp"
+#include "io/raster/reproject.hpp"
+#include "io/transform/transform.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -22,7 +23,33 @@ NamedImage open_input(const std::string& path, Context& context, const io::OpenO
   return input;
 }
 
-/// All but the layers, so that a mistyped value is caught before any file is read.
+/// Channel data is formed into a picture only for a task that cannot take it as it is.
+/// Polygons are drawn on the grid of `like`, if there is one.
+Data read_input(const Input& input, const std::string& path, io::OpenOptions options, const Image& like,
+                Context& context) {
+  options.as_labels = input.kinds.at(0) == Kind::labels;
+  if (options.as_labels && !like.empty()) return io::open_labels(path, like, context, options).image;
+  if (std::ranges::count(input.kinds, Kind::recording) > 0) return io::open_data(path, context, options).data;
+  return io::open_image(path, context, options).image;
+}
+
+Data read_argument(const Parameter& parameter, const std::string& path, const Image& input,
+                   const io::OpenOptions& options, Context& context) {
+  if (parameter.kind == Kind::transform) return io::read_transform(path, context);
+  if (parameter.kind == Kind::image && !parameter.is_mask) return io::open_image(path, context, options).image;
+  const Image image = io::open_labels(path, input, context, options).image;
+  return io::about_file(path, [&] { return converted(image, parameter.kind); });
+}
+
+/// Bands that are chosen for the first input hold for a later one too, unless it has its own choice or only one band.
+io::OpenOptions with_bands_of(const io::OpenOptions& first, io::OpenOptions own, const std::string& path) {
+  if (first.bands.empty() || !own.bands.empty()) return own;
+  Context quiet;
+  if (io::find_images(path, quiet, own)[0].bands.size() > 1) own.bands = first.bands;
+  return own;
+}
+
+/// All but the data, so that a mistyped value is caught before any file is read.
 Arguments parse_arguments(const Task& task, const TaskCommand& command) {
   Arguments arguments;
   for (const Parameter& parameter : task.parameters) {
@@ -35,8 +62,12 @@ Arguments parse_arguments(const Task& task, const TaskCommand& command) {
       for (const auto& one : typed->second)
         seeds.push_back(std::get<std::vector<Seed>>(parse_value(parameter, one))[0]);
       arguments.set(parameter.name, seeds);
-    } else if (parameter.type == ParameterType::label_layer) {
-      arguments.set(parameter.name, NamedImage{typed->second[0], {}});
+    } else if (parameter.type == ParameterType::data) {
+      arguments.set(parameter.name, NamedData(typed->second[0], Image()));
+    } else if (parameter.type == ParameterType::several) {
+      std::vector<NamedData> files;
+      for (const std::string& path : typed->second) files.emplace_back(path, Image());
+      arguments.set(parameter.name, files);
     } else {
       arguments.set(parameter.name, parse_value(parameter, typed->second[0]));
     }
@@ -46,49 +77,56 @@ Arguments parse_arguments(const Task& task, const TaskCommand& command) {
 
 }  // namespace
 
-void DeviceFlags::prepare() const {
-  if (device != "cpu") gpu::start();
-}
-
-RunOptions DeviceFlags::options() const {
-  if (device == "cpu") return {DeviceChoice::cpu, threads, {}};
-  const auto choice = device == "auto"  ? DeviceChoice::automatic
-                      : device == "gpu" ? DeviceChoice::gpu
-                                        : DeviceChoice::both;
-  return {choice, threads, catalogue().gpu()};
-}
-
 Request read_request(const Task& task, const TaskCommand& command, Context& context) {
   Request request{{}, parse_arguments(task, command)};
-  for (const std::string& path : command.inputs) {
-    const io::OpenOptions opening =
-        request.inputs.empty() ? command.opening : io::OpenOptions{.series = command.second_series};
-    request.inputs.push_back({path, io::open_image(path, context, opening).image});
-  }
+  const auto options_for = [&](const std::string& input) { return command.input_flags.at(flag_prefix(task, input)); };
+  for (const std::string& path : command.inputs) request.inputs.emplace_back(path, Image());
+  // Only NIfTI files are read side by side: the libraries behind some other formats have one state for all threads.
+  const bool together = std::ranges::all_of(command.inputs, io::is_nifti_name);
+  const auto read_one = [&](std::int64_t i, std::int64_t) {
+    Context quiet;
+    quiet.stop = context.stop;
+    const std::string& path = command.inputs[i];
+    const io::OpenOptions options =
+        with_bands_of(options_for(task.inputs[0].name), options_for(task.inputs[i].name), path);
+    const Image like = together ? Image() : request.inputs[0].image();
+    request.inputs[i].data = read_input(task.inputs[i], path, options, like, i == 0 ? context : quiet);
+  };
+  if (together) parallel_for(std::ssize(task.inputs), 1, read_one);
+  for (std::int64_t i = 0; i < std::ssize(task.inputs) && !together; ++i) read_one(i, i + 1);
   for (const Parameter& parameter : task.parameters) {
-    if (parameter.type != ParameterType::label_layer || !request.arguments.has(parameter.name)) continue;
-    const std::string path = request.arguments.get<NamedImage>(parameter.name).name;
-    request.arguments.set(
-        parameter.name, NamedImage{path, io::open_labels(path, request.inputs[parameter.input].image, context).image});
+    if (!parameter.takes_data()) continue;
+    Value value = request.arguments.values().at(parameter.name);
+    const Image& input = request.inputs[parameter.input].image();
+    for (NamedData& file : data_in(value))
+      file.data = read_argument(parameter, file.name, input, options_for(parameter.name), context);
+    request.arguments.set(parameter.name, std::move(value));
   }
+  io::bring_into_one_system(task, request);
   return request;
 }
 
-Outcome run_request(const Task& task, const Request& request, const DeviceFlags& devices, Context& context) {
-  for (const NamedImage& input : request.inputs) warn(input.image.metadata().warnings);
-  Outcome outcome =
-      io::about_file(request.inputs[0].name, [&] { return run_task(task, request, devices.options(), context); });
-  warn(outcome.result.warnings);
-  return outcome;
+Outcome run_request(const Task& task, const Request& request, const RunOptions& options, Context& context) {
+  return io::about_file(request.inputs[0].name, [&] { return run_task(task, request, options, context); });
 }
 
 void run_task_command(const Task& task, const TaskCommand& command, const io::Path& folder, const DeviceFlags& devices,
                       Context& context) {
-  devices.prepare();
+  const Arguments arguments = parse_arguments(task, command);
+  io::ResultsFolder results(folder);
+  context.resources.gpu = devices.open_cards()[0];
+  RunOptions options = devices.options();
+  if (worth_an_early_start(task, command.inputs[0], arguments, devices)) {
+    context.resources.gpu->start();
+    // What is left of the start, once the input has been read.
+    options.gpu_start_ms /= 4;
+  }
   with_threads(usable_threads(devices.threads), [&] {
     const Request request = read_request(task, command, context);
-    const Outcome outcome = run_request(task, request, devices, context);
-    io::save_outcome(task, request, outcome, folder, context.stop, command.opening);
+    for (const NamedData& input : request.inputs) warn(input.image().metadata().warnings);
+    const Outcome outcome = run_request(task, request, options, context);
+    warn(outcome.result.warnings);
+    io::save_outcome(task, request, outcome, results, context.stop, command.input_flags);
     print(outcome.result.summary + "\n" + timing_text(outcome));
   });
 }
@@ -121,22 +159,30 @@ void convert(const std::string& input, const std::string& output, const io::Open
   const io::OpenOptions of_reference{.series = opening.series, .image = opening.image, .frame = opening.frame};
   const bool second = !reference.empty() && !std::filesystem::is_directory(input);
   if (second)
-    options = {
-        .bands = opening.bands, .stack = opening.stack, .no_data = opening.no_data, .as_labels = options.as_labels};
+    options = {.bands = opening.bands,
+               .stack = opening.stack,
+               .no_data = opening.no_data,
+               .as_labels = options.as_labels,
+               .names = opening.names};
   const NamedImage opened = io::open_image(input, context, options);
   warn(opened.image.metadata().warnings);
-  Layer layer{.name = opened.name, .image = opened.image, .styles = styles_of(opened.image.metadata())};
-  Image intensities = reference.empty()
-                          ? layer.image
+  io::protect_inputs(output, io::files_behind(opened));
+  const Image image = reference.empty()
+                          ? opened.image
                           : open_input(reference, context, second ? of_reference : io::OpenOptions()).image.frame(0);
-  if (options.as_labels) {
-    layer.kind = LayerKind::labels;
-    layer.image = on_grid_of(intensities, io::about_file(input, [&] { return as_labels(layer.image); }));
-    if (reference.empty()) intensities.set_validity(Image::zeros(SampleType::uint8, layer.image.size()));
-  } else {
-    prepare_layer(layer, intensities);
-  }
-  io::save_layer(layer, intensities, output, context.stop);
+  io::protect_inputs(output, io::files_behind({reference, image}));
+  // Named labels stay labels in any format, so that their names go with them.
+  const bool as_labels =
+      options.as_labels || !opened.image.metadata().segments.empty() || io::has_ending(output, ".seg.nrrd");
+  if (!as_labels) return io::save(opened, {.source = image}, output, context.stop);
+
+  Labels labels = std::get<Labels>(io::about_file(input, [&] { return converted(opened.image, Kind::labels); }));
+  labels.image = on_grid_of(
+      image, io::about_file(input, [&] { return io::in_system_of(image, labels.image, Interpolation::nearest); }));
+  io::Setting setting{image, image};
+  // With no reference there are no values to measure.
+  if (reference.empty()) setting.measured.set_validity(Image::zeros(SampleType::uint8, image.size()));
+  io::save({opened.name, labels}, setting, output, context.stop);
 }
 
 }  // namespace tessera::cli

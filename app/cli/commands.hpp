@@ -4,32 +4,28 @@
 #include <string>
 #include <vector>
 
+#include "app/cli/devices.hpp"
 #include "core/task/runner.hpp"
-#include "io/open.hpp"
+#include "io/export/report.hpp"
 
 namespace tessera::cli {
 
-struct DeviceFlags {
-  std::string device = "auto";
-  int threads = 0;
-
-  /// Begins the GPU's start-up if it will be needed, so that it overlaps with reading the input.
-  void prepare() const;
-  RunOptions options() const;
-};
-
 struct TaskCommand {
   std::vector<std::string> inputs;
-  io::OpenOptions opening;
-  std::string second_series;
+  io::InputFlags input_flags;
   /// As typed, by parameter name. A flag has one empty string.
   std::map<std::string, std::vector<std::string>> values;
 };
 
+/// What the flags that choose an image in an input's file start with: nothing for the first, else its name and a dash.
+inline std::string flag_prefix(const Task& task, const std::string& input) {
+  return input == task.inputs[0].name ? "" : input + "-";
+}
+
 /// Checks the parameters, and then reads the images.
 Request read_request(const Task& task, const TaskCommand& command, Context& context);
-/// Prints the warnings.
-Outcome run_request(const Task& task, const Request& request, const DeviceFlags& devices, Context& context);
+/// Its errors name the first input.
+Outcome run_request(const Task& task, const Request& request, const RunOptions& options, Context& context);
 
 /// Every `count`th case, starting with that numbered `index`. 0 stands for `count`, so shards may be counted from
 /// either.
@@ -44,6 +40,15 @@ void batch(const io::Path& manifest_file, const io::Path& folder, Shard shard, c
 void info(const std::string& input, const io::OpenOptions& opening, bool json, Context& context);
 void convert(const std::string& input, const std::string& output, const io::OpenOptions& opening,
              const std::string& reference, Context& context);
+
+struct ApplyCommand {
+  std::string input, output, like, interpolation;
+  std::vector<std::string> transforms;
+  bool backward = false;
+  io::OpenOptions opening, opening_like;
+};
+void apply(const ApplyCommand& command, Context& context);
+
 void demo(const std::string& folder, const DeviceFlags& devices, Context& context);
 void doctor();
 

@@ -56,7 +56,7 @@ void say(const std::string& line) {
   std::string safe = line;
   std::ranges::replace_if(safe, [](unsigned char letter) { return letter < ' '; }, ' ');
   clear_bar();
-  std::cerr << safe << '\n';
+  std::cerr << safe + '\n';
 }
 
 void warn(const std::vector<std::string>& warnings) {

@@ -5,8 +5,10 @@
 #include "app/cli/console.hpp"
 #include "core/base/text.hpp"
 #include "core/labels/overlap.hpp"
+#include "core/labels/runs.hpp"
 #include "core/samples/echoes.hpp"
-#include "io/export/save.hpp"
+#include "core/samples/strokes.hpp"
+#include "io/export/outcome.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -16,29 +18,62 @@ struct Demo {
   std::string task, sample;
   std::function<Arguments(const Phantom&)> arguments;
   std::function<std::string(const Phantom&, const Outcome&)> accuracy;
+  std::function<std::vector<Data>(const Phantom&)> inputs = [](const Phantom& phantom) {
+    return std::vector{phantom.input()};
+  };
 };
+
+constexpr Label liver = 4;
+
+/// The liver as somebody would draw it, on every fourth slice.
+std::vector<Data> sparse_liver(const Phantom& torso) {
+  const Extent size = torso.truth.size();
+  Runs drawn = shapes_of(torso.truth).at(liver);
+  std::erase_if(drawn, [&](const Stretch& run) { return size.voxel(run.first).z % 4 != 0; });
+  Image labels = Image::zeros(SampleType::uint8, size, torso.truth.geometry());
+  paint_runs(labels, drawn);
+  return {Labels{labels}};
+}
+
+std::string liver_dice(const Phantom& torso, const Outcome& outcome) {
+  return text("Dice {:.3f} liver", dice(outcome.result.voxels("labels"), liver, torso.truth, liver));
+}
+
+std::string tissue_dice(const Phantom& head, const Outcome& outcome) {
+  const Image labels = outcome.result.voxels("labels");
+  return text("Dice {:.3f} fluid, {:.3f} grey matter, {:.3f} white matter", dice(labels, 1, head.truth, 1),
+              dice(labels, 2, head.truth, 2), dice(labels, 3, head.truth, 3));
+}
 
 std::vector<Demo> demos() {
   return {
-      {"bcfcm", "brain", [](const Phantom&) { return Arguments(); },
-       [](const Phantom& brain, const Outcome& outcome) {
-         const Image labels = layer_voxels(outcome.result.layers[0]);
-         return text("Dice {:.3f} fluid, {:.3f} grey matter, {:.3f} white matter", dice(labels, 1, brain.truth, 1),
-                     dice(labels, 2, brain.truth, 2), dice(labels, 3, brain.truth, 3));
-       }},
+      {"brain", "brain", [](const Phantom&) { return Arguments(); }, tissue_dice},
+      {"bcfcm", "brain", [](const Phantom& head) { return Arguments{{"mask", NamedImage{"truth", head.truth}}}; },
+       tissue_dice},
       {"grow", "torso", [](const Phantom& torso) { return Arguments{{"seed", torso.seeds}}; },
        [](const Phantom& torso, const Outcome& outcome) {
-         const Image labels = layer_voxels(outcome.result.layers[0]);
+         const Image labels = outcome.result.voxels("labels");
          return text("Dice {:.3f} bone, {:.3f} arteries and kidneys, {:.3f} lungs", dice(labels, 1, torso.truth, 1),
                      dice(labels, 2, torso.truth, 2), dice(labels, 3, torso.truth, 3));
        }},
       {"watershed", "torso", [](const Phantom&) { return Arguments{{"regions", 200}}; },
        [](const Phantom& torso, const Outcome& outcome) {
-         const Image labels = layer_voxels(outcome.result.layers[0]);
+         const Image labels = outcome.result.voxels("labels");
          return text("merging whole regions gives Dice {:.3f} lungs, {:.3f} liver",
                      achievable_overlap(labels, torso.truth, 3).dice(),
                      achievable_overlap(labels, torso.truth, 4).dice());
        }},
+      {"strokes", "torso",
+       [](const Phantom& torso) {
+         return Arguments{{"strokes", NamedData("strokes", strokes_for(torso.truth, {liver}))}};
+       },
+       liver_dice},
+      {"tidy", "torso", [](const Phantom&) { return Arguments{{"interpolate", true}}; }, liver_dice, sparse_liver},
+      {"compare", "pair", [](const Phantom&) { return Arguments(); },
+       [](const Phantom& pair, const Outcome&) {
+         return text("counting voxels gives a mean Dice of {:.3f}", mean_dice(pair.partner_truth, pair.truth, 3));
+       },
+       [](const Phantom& pair) { return std::vector<Data>{Labels{pair.partner_truth}, Labels{pair.truth}}; }},
       {"multires", "landscape",
        [](const Phantom& scene) { return Arguments{{"reference", NamedImage{"truth", scene.truth}}}; },
        [](const Phantom&, const Outcome& outcome) {
@@ -48,8 +83,9 @@ std::vector<Demo> demos() {
        [](const Phantom& pair) { return Arguments{{"labels", NamedImage{"truth", pair.partner_truth}}}; },
        [](const Phantom& pair, const Outcome& outcome) {
          return text("white matter Dice {:.3f} before, {:.3f} after", dice(pair.partner_truth, 3, pair.truth, 3),
-                     dice(outcome.result.layers.back().image, 3, pair.truth, 3));
-       }},
+                     dice(outcome.result.voxels("warped_labels"), 3, pair.truth, 3));
+       },
+       [](const Phantom& pair) { return std::vector<Data>{pair.image, pair.partner}; }},
       {"soundspeed", "echoes", [](const Phantom&) { return Arguments(); },
        [](const Phantom&, const Outcome& outcome) {
          return text("{:+.1f} m/s from {:.0f}", outcome.result.number("speed") - echo_phantom_speed,
@@ -61,11 +97,15 @@ std::vector<Demo> demos() {
 }  // namespace
 
 void demo(const std::string& folder, const DeviceFlags& devices, Context& context) {
-  devices.prepare();
+  // The demo compares the devices unless one is named.
+  DeviceFlags compared = devices;
+  if (devices.device == "auto") compared.device = "both";
+  context.resources.gpu = compared.open_cards()[0];
   RunOptions options = devices.options();
   if (options.device == DeviceChoice::automatic) {
-    options.device = options.gpu.available ? DeviceChoice::both : DeviceChoice::threads;
-    if (!options.gpu.available) print(text("No GPU ({}), so all threads race against one.\n\n", options.gpu.reason));
+    const GpuStatus gpu = context.resources.gpu_status();
+    options.device = gpu.available ? DeviceChoice::both : DeviceChoice::threads;
+    if (!gpu.available) print(text("No GPU ({}), so all threads race against one.\n\n", gpu.reason));
   }
   std::map<std::string, Phantom> phantoms;
   for (const Sample& sample : catalogue().samples) phantoms[sample.name] = sample.make();
@@ -73,13 +113,15 @@ void demo(const std::string& folder, const DeviceFlags& devices, Context& contex
   for (const Demo& one : demos()) {
     const Task& task = task_named(one.task);
     const Phantom& phantom = phantoms.at(one.sample);
-    Request request{{{"sample:" + one.sample, phantom.image}}, one.arguments(phantom)};
-    if (task.inputs.size() > 1) request.inputs.push_back({"sample:" + one.sample + ":partner", phantom.partner});
+    Request request{{}, one.arguments(phantom)};
+    for (const Data& input : one.inputs(phantom))
+      request.inputs.emplace_back("sample:" + one.sample + (request.inputs.empty() ? "" : ":partner"), input);
     const Outcome outcome = run_task(task, request, options, context);
     const io::Path place = std::filesystem::absolute(folder) / task.name;
-    io::save_outcome(task, request, outcome, place, context.stop);
+    io::ResultsFolder results(place);
+    io::save_outcome(task, request, outcome, results, context.stop);
     print(text("{}, on the {} sample ({})\n  {}\n{}  against the truth: {}\n  picture: {}\n\n", task.title, one.sample,
-               size_text(phantom.image.size()), outcome.result.summary, timing_text(outcome),
+               size_text(request.inputs[0].image().size()), outcome.result.summary, timing_text(outcome),
                one.accuracy(phantom, outcome), (place / "preview.png").string()));
   }
 }

@@ -23,13 +23,13 @@ std::string help_for(const Parameter& parameter) {
 }
 
 void add_parameter(CLI::App& command, const Parameter& parameter, std::vector<std::string>& typed) {
-  constexpr std::array spellings{"",     "N",        "X",          "NAME", "LOW,HIGH", "I,J,K[,LABEL[,LOW,HIGH]]",
-                                 "FILE", "X[,X...]", "X0,X1,Y0,Y1"};
+  constexpr std::array spellings{
+      "", "N", "X", "NAME", "LOW,HIGH", "I,J,K[,LABEL[,LOW,HIGH]]", "FILE", "X[,X...]", "X0,X1,Y0,Y1[,Z0,Z1]", "FILE"};
   const std::string flag = "--" + parameter.name;
   CLI::Option* option = nullptr;
   if (parameter.type == ParameterType::flag) {
     option = command.add_flag_callback(flag, [&typed] { typed.emplace_back(); }, parameter.help);
-  } else if (parameter.type == ParameterType::seeds) {
+  } else if (parameter.type == ParameterType::seeds || parameter.type == ParameterType::several) {
     option = command.add_option(flag, typed, help_for(parameter))->allow_extra_args(false);
   } else {
     option = command.add_option_function<std::string>(
@@ -42,47 +42,61 @@ void add_parameter(CLI::App& command, const Parameter& parameter, std::vector<st
 }  // namespace
 
 void add_device_flags(CLI::App& command, DeviceFlags& flags) {
-  command.add_option("--device", flags.device, "Where to run; auto takes the GPU if there is one")
+  command.add_option("--device", flags.device, "Where to run; auto takes the one that will finish first")
       ->check(CLI::IsMember({"auto", "cpu", "gpu", "both"}))
       ->type_name("");
+  command.add_option("--gpu", flags.cards, "Which card, from 0; a batch keeps a worker on each that is listed")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::Range(0, 1023).description(""))
+      ->type_name("N[,M...]");
   command.add_option("--threads", flags.threads, "The most CPU threads to use (default: all)")
       ->check(CLI::Range(1, 4096).description(""))
       ->type_name("N");
   add_memory_flags(command);
 }
 
-void add_opening_flags(CLI::App& command, io::OpenOptions& options) {
-  const auto add = [&](const char* flag, auto& value, const char* spelling, const char* help) {
-    return command.add_option(flag, value, help)->type_name(spelling)->group("Input");
+void add_opening_flags(CLI::App& command, io::OpenOptions& options, const std::string& prefix) {
+  const auto add = [&](const char* name, auto& value, const char* spelling, const char* help) {
+    return command.add_option("--" + prefix + name, value, help)
+        ->type_name(spelling)
+        ->group(prefix.empty() ? "Input" : "");
   };
-  add("--series", options.series, "UID", "Which series, in a folder with several");
-  add("--image", options.image, "N", "Which image, counted from 1 as `info` lists them")
+  add("series", options.series, "UID", "Which series, in a folder with several");
+  add("image", options.image, "N", "Which image, counted from 1 as `info` lists them")
       ->check(CLI::Range(1, INT_MAX).description(""));
-  add("--frame", options.frame, "N", "Only this frame of a 4D image or cine, counted from 0")
+  add("frame", options.frame, "N", "Only this frame of a 4D image or cine, counted from 0")
       ->check(CLI::Range(0, INT_MAX).description(""));
-  add("--bands", options.bands, "B[,B...]", "Which bands of a raster, by name or by number from 1")
+  add("bands", options.bands, "B[,B...]", "Which bands of a raster, by name or by number from 1")
       ->delimiter(',')
       ->transform([](const std::string& band) { return CLI::detail::trim_copy(band); })
       ->allow_extra_args(false);
-  add("--stack", options.stack, "FILE", "Another raster whose bands follow the input's")->allow_extra_args(false);
-  add("--nodata", options.no_data, "X", "Pixels of a raster with this value in every band have no data")
-      ->check(refuse_comma);
+  add("stack", options.stack, "FILE", "Another raster whose bands follow the input's, or another contrast of a scan")
+      ->allow_extra_args(false);
+  add("nodata", options.no_data, "X", "Voxels with this value have no data")->check(refuse_comma);
+  add("names", options.names, "FILE", "For labels: a table of their names (.csv, .label, .ctbl or .txt)");
 }
 
 void add_task_flags(CLI::App& command, const Task& task, TaskCommand& given) {
   given.inputs.resize(task.inputs.size());
+  std::string examples;
+  const auto add_flags_of = [&](const std::string& input) {
+    const std::string prefix = flag_prefix(task, input);
+    add_opening_flags(command, given.input_flags[prefix], prefix);
+    if (!prefix.empty()) examples += text("{}--{}series UID", examples.empty() ? "" : ", ", prefix);
+  };
   for (std::size_t i = 0; i < task.inputs.size(); ++i) {
-    command.add_option(task.inputs[i], given.inputs[i], "An image file, a folder or a zip")->required()->type_name("");
+    command.add_option(task.inputs[i].name, given.inputs[i], "An image file, a folder or a zip")
+        ->required()
+        ->type_name("");
+    add_flags_of(task.inputs[i].name);
   }
-  add_opening_flags(command, given.opening);
-  if (task.inputs.size() > 1) {
-    command
-        .add_option("--" + task.inputs[1] + "-series", given.second_series,
-                    "Which series of the " + task.inputs[1] + " input")
-        ->type_name("UID")
-        ->group("Input");
+  for (const Parameter& parameter : task.parameters) {
+    add_parameter(command, parameter, given.values[parameter.name]);
+    if (parameter.takes_data()) add_flags_of(parameter.name);
   }
-  for (const Parameter& parameter : task.parameters) add_parameter(command, parameter, given.values[parameter.name]);
+  if (!examples.empty())
+    command.footer("Every further file takes the Input flags after its own name: " + examples + " and so on.");
 }
 
 }  // namespace tessera::cli

@@ -8,7 +8,9 @@
 namespace tessera::cli {
 
 void add_device_flags(CLI::App& command, DeviceFlags& flags);
-void add_opening_flags(CLI::App& command, io::OpenOptions& options);
+/// The flags that choose an image in a file. With a prefix they are those of a further input, and the help leaves them
+/// out.
+void add_opening_flags(CLI::App& command, io::OpenOptions& options, const std::string& prefix = {});
 
 /// The inputs, the flags that choose images in them, and the parameters.
 void add_task_flags(CLI::App& command, const Task& task, TaskCommand& given);

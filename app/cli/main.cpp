@@ -2,6 +2,8 @@
 #include <map>
 #include <memory>
 
+#include <cstdlib>
+#include <iostream>
 #include "app/catalogue.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
@@ -14,6 +16,29 @@ namespace tessera::cli {
 namespace {
 
 constexpr int failed = 1, wrong_usage = 2, interrupted = 130;
+
+void add_apply(CLI::App& app, ApplyCommand& given, Context& context) {
+  CLI::App& command = *app.add_subcommand("apply", "Brings an image, labels or points across a registration.");
+  command.add_option("input", given.input, "An image, labels, or a .csv of points with the columns x, y and z")
+      ->required()
+      ->type_name("");
+  command.add_option("output", given.output, "Any file that convert writes")->required()->type_name("");
+  command
+      .add_option("--transform", given.transforms,
+                  "A folder of register's results, ITK's .tfm or .mat, or a displacement field; several from the "
+                  "reference towards the input, as ANTs lists them")
+      ->required()
+      ->type_name("DIR|FILE");
+  command.add_option("--like", given.like, "The image whose grid the output gets (default: the transform's)")
+      ->type_name("REFERENCE");
+  command.add_flag("--backward", given.backward, "Go from the fixed image to the moving one");
+  command.add_option("--interpolation", given.interpolation, "Unless given, nearest for labels and otherwise linear")
+      ->check(CLI::IsMember({"nearest", "linear", "cubic"}))
+      ->type_name("");
+  add_opening_flags(command, given.opening);
+  add_opening_flags(command, given.opening_like, "like-");
+  command.callback([&] { apply(given, context); });
+}
 
 int run(int argc, char** argv) {
   Context context = console_context(stop_on_interrupt());
@@ -35,8 +60,8 @@ int run(int argc, char** argv) {
   rewrite.add_option("input", input, "An image file, a folder or a zip")->required()->type_name("");
   rewrite
       .add_option("output", output,
-                  ".nii, .nii.gz, .tif, .png, .raw, or FOLDER/ for DICOM; for labels also .dcm, .stl, .csv, .gpkg, "
-                  ".geojson, .shp")
+                  ".nii, .nii.gz, .nrrd, .mha, .tif, .png, .raw, or FOLDER/ for DICOM; for labels also .dcm, .stl, "
+                  ".csv, .gpkg, .geojson, .shp")
       ->required()
       ->type_name("");
   add_opening_flags(rewrite, opening);
@@ -44,6 +69,9 @@ int run(int argc, char** argv) {
       .add_option("--reference", reference, "The image that labels belong to, or the series that DICOM is derived from")
       ->type_name("IMAGE");
   rewrite.callback([&] { convert(input, output, opening, reference, context); });
+
+  ApplyCommand applying;
+  add_apply(app, applying, context);
 
   const auto add_runner = [&](const std::string& name, const std::string& help) -> CLI::App& {
     CLI::App& command = *app.add_subcommand(name, help);
@@ -82,21 +110,27 @@ int run(int argc, char** argv) {
   return 0;
 }
 
+int status_of_run(int argc, char** argv) {
+  try {
+    return run(argc, argv);
+  } catch (const Cancelled&) {
+    say("tessera-cli: interrupted");
+    return interrupted;
+  } catch (const UsageError& error) {
+    say(text("tessera-cli: {} (see --help)", error.what()));
+    return wrong_usage;
+  } catch (const std::exception& error) {
+    say(text("tessera-cli: {}", user_message(error)));
+    return failed;
+  }
+}
+
 }  // namespace
 }  // namespace tessera::cli
 
 int main(int argc, char** argv) {
-  using namespace tessera;
-  try {
-    return cli::run(argc, argv);
-  } catch (const Cancelled&) {
-    cli::say("tessera-cli: interrupted");
-    return cli::interrupted;
-  } catch (const UsageError& error) {
-    cli::say(text("tessera-cli: {} (see --help)", error.what()));
-    return cli::wrong_usage;
-  } catch (const std::exception& error) {
-    cli::say(text("tessera-cli: {}", user_message(error)));
-    return cli::failed;
-  }
+  const int status = tessera::cli::status_of_run(argc, argv);
+  std::cout.flush();
+  // Every file is closed by now. Taking CUDA and the file libraries down in order would only cost time.
+  std::_Exit(status);
 }

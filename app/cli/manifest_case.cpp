@@ -45,11 +45,11 @@ bool may_be_one_number(const std::string& cell, bool comma_separated) {
 /// The values to give a parameter's flag, once each.
 std::vector<std::string> values_in(std::string cell, const Parameter& parameter, const io::Manifest& manifest) {
   if (parameter.type == ParameterType::choice) return {io::lower_case(cell)};
-  if (parameter.type == ParameterType::seeds) {
-    std::vector<std::string> seeds;
+  if (parameter.type == ParameterType::seeds || parameter.type == ParameterType::several) {
+    std::vector<std::string> values;
     std::istringstream list(cell);
-    for (std::string seed; std::getline(list >> std::ws, seed, ';');) seeds.push_back(seed);
-    return seeds;
+    for (std::string value; std::getline(list >> std::ws, value, ';');) values.push_back(value);
+    return values;
   }
   const bool numeric = parameter.type == ParameterType::numbers || parameter.type == ParameterType::number;
   if (numeric && may_be_one_number(cell, manifest.comma_separated))
@@ -88,12 +88,18 @@ CaseCommand command_for(const io::Manifest::Case& one, const io::Manifest& manif
   CaseCommand result{&task, {}, {}};
   CLI::App flags;
   add_task_flags(flags, task, result.command);
-  const auto file = [&](const std::string& cell) { return result.files.emplace_back(base / cell).string(); };
+  const auto file = [&](std::string cell) {
+    // Tables are often written on Windows.
+    if (!std::filesystem::exists(base / cell)) std::ranges::replace(cell, '\\', '/');
+    result.files.push_back(base / cell);
+    return result.files.back().string();
+  };
 
   auto cells = one.cells;
   cells.erase("task");
   std::vector<std::string> inputs, words;
-  for (const std::string& input : task.inputs) {
+  for (const Input& port : task.inputs) {
+    const std::string& input = port.name;
     const auto cell = cells.extract(inputs.empty() && !cells.contains(input) ? "input" : input);
     if (!cell) throw Error(text("{} needs a file in the column `{}`", task.name, input));
     inputs.push_back(file(cell.mapped()));
@@ -104,14 +110,13 @@ CaseCommand command_for(const io::Manifest::Case& one, const io::Manifest& manif
       throw Error(text("{} has no use for the column `{}`; leave that cell empty", task.name, column));
     const auto parameter = std::ranges::find(task.parameters, column, &Parameter::name);
     if (parameter == task.parameters.end()) {
-      words.push_back("--" + column + "=" + (column == "stack" ? file(cell) : cell));
+      words.push_back("--" + column + "=" +
+                      (column.ends_with("stack") || column.ends_with("names") ? file(cell) : cell));
     } else if (parameter->type == ParameterType::flag) {
       if (is_yes(column, cell)) words.push_back("--" + column);
-    } else if (parameter->type == ParameterType::label_layer) {
-      words.push_back("--" + column + "=" + file(cell));
     } else {
       for (const std::string& value : values_in(cell, *parameter, manifest))
-        words.push_back("--" + column + "=" + value);
+        words.push_back("--" + column + "=" + (parameter->takes_data() ? file(value) : value));
     }
   }
   words.emplace_back("--");

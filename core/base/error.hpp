@@ -14,9 +14,13 @@ struct UsageError : Error {
   using Error::Error;
 };
 
-/// The card cannot hold the work; the caller may repeat it on the CPU.
-struct GpuOutOfMemory : Error {
+/// The card could not do the work; the caller may repeat it on the CPU.
+struct GpuFailure : Error {
   using Error::Error;
+};
+
+struct GpuOutOfMemory : GpuFailure {
+  using GpuFailure::GpuFailure;
 };
 
 /// Thrown through a job when its stop was requested.

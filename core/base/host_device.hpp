@@ -7,6 +7,13 @@
 #define TESSERA_HD inline
 #endif
 
+/// Marks a lambda that is the body of a loop on whichever device its file is compiled for.
+#ifdef __CUDACC__
+#define TESSERA_BODY __device__
+#else
+#define TESSERA_BODY
+#endif
+
 /// Keeps small arrays in GPU registers, which needs every index to be a constant.
 #ifdef __CUDA_ARCH__
 #define TESSERA_UNROLL _Pragma("unroll")

@@ -20,7 +20,8 @@ class Meter {
   bool take(std::int64_t bytes) {
     const std::scoped_lock lock(mutex_);
     if (bytes > now_.limit - now_.in_use) return false;
-    now_.peak = std::max(now_.peak, now_.in_use += bytes);
+    now_.in_use += bytes;
+    now_.peak = std::max(now_.peak, now_.in_use);
     return true;
   }
   void give_back(std::int64_t bytes) {

@@ -4,18 +4,20 @@
 
 #include <algorithm>
 
+#include <filesystem>
 #include <fstream>
 #include <optional>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/image/memory_pool.hpp"
 
 namespace tessera {
 namespace {
 
+thread_local const std::shared_ptr<HostMemory>* scoped_memory = nullptr;
+
 /// The number after the word `key` in one of the kernel's files, or with no key its first word.
-std::optional<std::int64_t> figure_in(const char* path, const std::string& key = {}) {
+std::optional<std::int64_t> figure_in(const std::filesystem::path& path, const std::string& key = {}) {
   std::ifstream file(path);
   for (std::string word; word != key && file >> word;) continue;
   std::int64_t figure = 0;
@@ -24,10 +26,26 @@ std::optional<std::int64_t> figure_in(const char* path, const std::string& key =
 
 }  // namespace
 
+std::int64_t room_in_cgroups(const std::filesystem::path& membership, const std::filesystem::path& root) {
+  std::int64_t room = INT64_MAX;
+  std::ifstream lines(membership);
+  for (std::string line; std::getline(lines, line);) {
+    const bool unified = line.starts_with("0::");
+    if (!unified && line.find(":memory:") == std::string::npos) continue;
+    // A limit may be set at any level above the process: Slurm sets it on the job, and runs the program in a step.
+    for (std::filesystem::path group = line.substr(line.find('/'));; group = group.parent_path()) {
+      const std::filesystem::path folder = (unified ? root : root / "memory") / group.relative_path();
+      if (const auto most = figure_in(folder / (unified ? "memory.max" : "memory.limit_in_bytes")))
+        room = std::min(room, *most - figure_in(folder / "memory.stat", unified ? "anon" : "total_rss").value_or(0));
+      if (!group.has_relative_path()) break;
+    }
+  }
+  return room;
+}
+
 std::int64_t available_memory() {
   std::int64_t room = figure_in("/proc/meminfo", "MemAvailable:").value_or(INT64_MAX >> 12) * 1024;
-  if (const auto most = figure_in("/sys/fs/cgroup/memory.max"))
-    room = std::min(room, *most - figure_in("/sys/fs/cgroup/memory.stat", "anon").value_or(0));
+  room = std::min(room, room_in_cgroups("/proc/self/cgroup", "/sys/fs/cgroup"));
   if (rlimit space{}; getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY) {
     room = std::min(
         room, static_cast<std::int64_t>(space.rlim_cur) - figure_in("/proc/self/status", "VmSize:").value_or(0) * 1024);
@@ -37,11 +55,21 @@ std::int64_t available_memory() {
   return std::clamp<std::int64_t>(meter.limit - meter.in_use, 0, room);
 }
 
-Meter& host_memory() {
+std::shared_ptr<HostMemory> current_host_memory() {
   // Never destroyed, because images in other static objects may outlive it.
-  static auto& meter = *new Meter;
-  return meter;
+  static const auto& programs_own = *new std::shared_ptr(std::make_shared<HostMemory>());
+  return scoped_memory ? *scoped_memory : programs_own;
 }
+
+HostMemoryScope::HostMemoryScope(const std::shared_ptr<HostMemory>& memory) : outer_(scoped_memory) {
+  if (memory) scoped_memory = &memory;
+}
+
+HostMemoryScope::~HostMemoryScope() { scoped_memory = outer_; }
+
+Meter& host_memory() { return current_host_memory()->meter; }
+
+MemoryPool& plain_memory() { return current_host_memory()->plain; }
 
 void require_memory(std::int64_t bytes, const std::string& remedy) {
   if (const std::int64_t room = available_memory(); bytes > room) {

@@ -10,14 +10,17 @@
 
 #include "core/base/error.hpp"
 #include "core/base/host_device.hpp"
+#include "core/cpu/memory.hpp"
 
 namespace tessera {
 
 void parallel_for(std::int64_t count, std::int64_t grain, const RangeBody& body, const std::stop_token& stop) {
+  const std::shared_ptr<HostMemory> memory = current_host_memory();
   // Isolation keeps a thread that waits here from taking up an outer loop's work, which may be long.
   tbb::this_task_arena::isolate([&] {
     tbb::parallel_for(std::int64_t{0}, ceil_div(count, grain), [&](std::int64_t piece) {
       if (stop.stop_requested()) throw Cancelled();
+      const HostMemoryScope scope(memory);
       body(piece * grain, std::min(count, (piece + 1) * grain));
     });
   });
@@ -31,7 +34,13 @@ void parallel_copy(void* to, const void* from, std::int64_t bytes) {
 
 void parallel_sort(std::span<std::uint64_t> keys) { tbb::parallel_sort(keys.begin(), keys.end()); }
 
-void with_threads(int threads, const std::function<void()>& work) { tbb::task_arena(threads).execute(work); }
+void with_threads(int threads, const std::function<void()>& work) {
+  // The arena may hand the work to another thread.
+  tbb::task_arena(threads).execute([&, memory = current_host_memory()] {
+    const HostMemoryScope scope(memory);
+    work();
+  });
+}
 
 int hardware_threads() { return tbb::info::default_concurrency(); }
 

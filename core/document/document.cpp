@@ -9,24 +9,51 @@ namespace {
 /// Moves a layer into or out of the document.
 class ToggleLayer : public Command {
  public:
-  ToggleLayer(std::ptrdiff_t position, std::optional<Layer> to_add) : position_(position), held_(std::move(to_add)) {}
+  /// The first toggle takes the layer out.
+  explicit ToggleLayer(LayerId id) : id_(id) {}
+  /// The first toggle puts it on top.
+  explicit ToggleLayer(Layer layer) : id_(layer.id), held_(std::move(layer)) {}
 
-  void toggle(std::vector<Layer>& layers) override {
+  Change toggle(std::vector<Layer>& layers) override {
+    // Ids rise from bottom to top, so they tell the place whatever was opened or closed meanwhile.
+    const auto place = std::ranges::lower_bound(layers, id_, {}, &Layer::id);
     if (held_) {
-      layers.insert(layers.begin() + position_, std::move(*held_));
+      layers.insert(place, std::move(*held_));
       held_.reset();
     } else {
-      held_ = std::move(layers[position_]);
-      layers.erase(layers.begin() + position_);
+      held_ = std::move(*place);
+      layers.erase(place);
     }
+    return Change::layers;
   }
 
-  std::size_t bytes() const override { return held_ ? held_->image.bytes().size() + held_->relief.bytes().size() : 0; }
+  LayerId layer() const override { return id_; }
+
+  std::size_t bytes() const override {
+    if (!held_) return 0;
+    const auto* tree = held_->as<RegionTree>();
+    return held_->image.byte_count() + (tree ? tree->relief.byte_count() : 0);
+  }
 
  private:
-  std::ptrdiff_t position_;
+  LayerId id_;
   std::optional<Layer> held_;
 };
+
+template <class Part>
+const Layer* topmost(const std::vector<const Layer*>& layers) {
+  for (const Layer* layer : std::views::reverse(layers)) {
+    if (layer->is<Part>()) return layer;
+  }
+  return nullptr;
+}
+
+/// A second run is looked at as the first was.
+void keep_look(const Display& before, Display& now) {
+  now.opacity = before.opacity;
+  now.outline = before.outline;
+  now.overlay = before.overlay;
+}
 
 }  // namespace
 
@@ -40,19 +67,41 @@ std::vector<const Layer*> Document::family(LayerId source) const {
   for (const Layer& layer : layers_) {
     if (source != 0 && (layer.id == source || layer.source == source)) members.push_back(&layer);
   }
-  std::ranges::stable_sort(members, {}, &Layer::kind);
+  sort_for_drawing(members);
   return members;
 }
 
-const Layer* Document::assigned(LayerId source) const {
-  const auto members = family(source);
-  return !members.empty() && members.back()->kind == LayerKind::assigned ? members.back() : nullptr;
+const Layer* Document::assigned(LayerId source) const { return topmost<HandLabels>(family(source)); }
+
+const Layer* Document::strokes(LayerId source) const { return topmost<Strokes>(family(source)); }
+
+LayerId Document::source_of(LayerId id) const {
+  const Layer* layer = find(id);
+  if (!layer) return 0;
+  return layer->source != 0 ? layer->source : id;
+}
+
+LayerId Document::open(Layer layer) {
+  layer.id = next_id_++;
+  layers_.push_back(std::move(layer));
+  notify(Change::layers);
+  return layers_.back().id;
+}
+
+void Document::close(LayerId source) {
+  if (in_gesture()) return;
+  std::erase_if(layers_, [&](const Layer& layer) { return layer.id == source || layer.source == source; });
+  for (std::deque<Step>* steps : {&done_, &undone_})
+    std::erase_if(*steps, [&](const Step& step) { return step.source == source; });
+  ++edits_;
+  notify(Change::layers | Change::history);
 }
 
 LayerId Document::add(Layer layer) {
-  const LayerId id = layer.id = next_id_++;
+  const LayerId id = next_id_++;
+  layer.id = id;
   const std::string step_name = "Add " + layer.name;
-  apply(step_name, std::make_unique<ToggleLayer>(std::ssize(layers_), std::move(layer)));
+  apply(step_name, std::make_unique<ToggleLayer>(std::move(layer)));
   return id;
 }
 
@@ -60,34 +109,31 @@ void Document::remove(LayerId id) {
   if (!find(id)) return;
   const Gesture gesture(*this, "Remove " + find(id)->name);
   for (auto i = std::ssize(layers_) - 1; i >= 0; --i) {
-    if (layers_[i].id == id || layers_[i].source == id) apply({}, std::make_unique<ToggleLayer>(i, std::nullopt));
+    if (layers_[i].id == id || layers_[i].source == id) apply({}, std::make_unique<ToggleLayer>(layers_[i].id));
   }
 }
 
-LayerId Document::add_results(LayerId source, const std::string& task, std::vector<Layer> results) {
-  const Gesture gesture(*this, task);
+LayerId Document::add_results(LayerId source, const std::string& step_name, std::vector<Layer> results) {
+  const Gesture gesture(*this, step_name);
+  const std::string task = results.at(0).origin.task;
   for (auto i = std::ssize(layers_) - 1; i >= 0; --i) {
     Layer& old = layers_[i];
-    if (old.source != source) continue;
-    if (old.task == task) {
-      // A second run is looked at as the first was.
-      const auto successor = std::ranges::find(results, old.key, &Layer::key);
-      if (successor != results.end()) {
-        successor->display.opacity = old.display.opacity;
-        successor->display.outline = old.display.outline;
-        successor->display.overlay = old.display.overlay;
-      }
-      remove(old.id);
-    } else if (old.is_labels() && !old.task.empty()) {
-      old.display.visible = false;
+    if (old.source != source || old.origin.task.empty()) continue;
+    if (old.origin.task != task) {
+      if (old.is_labels()) old.display.visible = false;
+      continue;
     }
+    for (Layer& successor : results) {
+      if (successor.origin.product == old.origin.product) keep_look(old.display, successor.display);
+    }
+    remove(old.id);
   }
   const LayerId first = next_id_;
   for (Layer& layer : results) {
     layer.source = source;
-    layer.task = task;
     add(std::move(layer));
   }
+  notify(Change::display);
   return first;
 }
 
@@ -95,14 +141,17 @@ void Document::set_display(LayerId id, const Display& display) {
   const auto layer = std::ranges::find(layers_, id, &Layer::id);
   if (layer == layers_.end()) return;
   layer->display = display;
-  notify();
+  notify(Change::display);
 }
 
 void Document::apply(const std::string& step_name, std::unique_ptr<Command> command) {
   const Gesture gesture(*this, step_name);
-  command->toggle(layers_);
+  // Its layer is there before the change, or after it, or both.
+  if (open_.source == 0) open_.source = source_of(command->layer());
+  const Change change = command->toggle(layers_);
+  if (open_.source == 0) open_.source = source_of(command->layer());
   if (open_.commands.empty() || !open_.commands.back()->covers(*command)) open_.commands.push_back(std::move(command));
-  notify();
+  notify(change);
 }
 
 Document::Gesture::Gesture(Document& document, std::string name) : document_(document) {
@@ -117,9 +166,14 @@ void Document::close_step() {
   if (open_.commands.empty()) return;
   done_.push_back(std::exchange(open_, {}));
   undone_.clear();
-  ++edits_;
+  count_edit(done_.back());
   while (done_.size() > 1 && history_size() > history_bytes_) done_.pop_front();
-  notify();
+  notify(Change::history);
+}
+
+void Document::count_edit(const Step& step) {
+  ++edits_;
+  last_edits_[step.source] = edits_;
 }
 
 std::size_t Document::history_size() const {
@@ -135,24 +189,26 @@ std::string Document::redo_name() const { return gestures_ > 0 || undone_.empty(
 
 void Document::undo() {
   if (gestures_ > 0 || done_.empty()) return;
-  for (const auto& command : std::views::reverse(done_.back().commands)) command->toggle(layers_);
+  Change change = Change::history;
+  for (const auto& command : std::views::reverse(done_.back().commands)) change = change | command->toggle(layers_);
   undone_.push_back(std::move(done_.back()));
   done_.pop_back();
-  ++edits_;
-  notify();
+  count_edit(undone_.back());
+  notify(change);
 }
 
 void Document::redo() {
   if (gestures_ > 0 || undone_.empty()) return;
-  for (const auto& command : undone_.back().commands) command->toggle(layers_);
+  Change change = Change::history;
+  for (const auto& command : undone_.back().commands) change = change | command->toggle(layers_);
   done_.push_back(std::move(undone_.back()));
   undone_.pop_back();
-  ++edits_;
-  notify();
+  count_edit(done_.back());
+  notify(change);
 }
 
-void Document::notify() const {
-  if (on_change) on_change();
+void Document::notify(Change change) const {
+  if (on_change) on_change(change);
 }
 
 }  // namespace tessera

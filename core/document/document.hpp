@@ -17,27 +17,37 @@ class Document {
   explicit Document(std::size_t history_bytes = std::size_t{2} << 30) : history_bytes_(history_bytes) {}
 
   /// Called after every change.
-  std::function<void()> on_change;
+  std::function<void(Change)> on_change;
 
   /// From bottom to top. Pointers to layers last until the next change.
   const std::vector<Layer>& layers() const { return layers_; }
   const Layer* find(LayerId id) const;
   /// An opened image and the layers that belong to it, in drawing order.
   std::vector<const Layer*> family(LayerId source) const;
-  /// The labels made by hand on an opened image, if there are any.
+  /// The labels made by hand on an opened image, and its strokes, if there are any.
   const Layer* assigned(LayerId source) const;
+  const Layer* strokes(LayerId source) const;
+  /// The id that the next layer will get.
+  LayerId next_id() const { return next_id_; }
+
+  /// Adds a layer without a step of the history, so that no undo takes away what was opened.
+  LayerId open(Layer layer);
+  /// Removes an opened image and its layers for good, with their steps of the history and their memory.
+  void close(LayerId source);
 
   LayerId add(Layer layer);
   /// Removes a layer, and the layers that belong to it.
   void remove(LayerId id);
-  /// Adds a task's layers in place of those from its last run on that image, and hides other tasks' labels.
-  /// Returns the id of the first.
-  LayerId add_results(LayerId source, const std::string& task, std::vector<Layer> results);
+  /// Adds the layers of one run in place of those from the task's last run on that image, and hides other tasks'
+  /// labels. Returns the id of the first.
+  LayerId add_results(LayerId source, const std::string& step_name, std::vector<Layer> results);
+
   void set_display(LayerId id, const Display& display);
 
-  template <class T>
-  void set(const std::string& step_name, LayerId id, T Layer::* member, std::type_identity_t<T> value) {
-    apply(step_name, std::make_unique<SetMember<T>>(id, member, std::move(value)));
+  /// Sets a member of the layer, or of the kind that it is.
+  template <class Part, class T>
+  void set(const std::string& step_name, LayerId id, T Part::* member, std::type_identity_t<T> value) {
+    apply(step_name, std::make_unique<SetMember<Part, T>>(id, member, std::move(value)));
   }
   void apply(const std::string& step_name, std::unique_ptr<Command> command);
 
@@ -62,15 +72,20 @@ class Document {
   std::size_t history_size() const;
   /// Counts every edit, undo and redo.
   std::uint64_t edits() const { return edits_; }
+  /// What that count was after the last of them on an opened image or its layers; 0 if there was none.
+  std::uint64_t last_edit(LayerId source) const { return last_edits_.contains(source) ? last_edits_.at(source) : 0; }
 
  private:
   struct Step {
     std::string name;
     std::vector<std::unique_ptr<Command>> commands;
+    LayerId source = 0;  ///< A step concerns one opened image.
   };
 
   void close_step();
-  void notify() const;
+  void count_edit(const Step& step);
+  LayerId source_of(LayerId id) const;
+  void notify(Change change) const;
 
   std::vector<Layer> layers_;
   LayerId next_id_ = 1;
@@ -78,6 +93,7 @@ class Document {
   Step open_;
   int gestures_ = 0;
   std::uint64_t edits_ = 0;
+  std::map<LayerId, std::uint64_t> last_edits_;
   std::size_t history_bytes_;
 };
 

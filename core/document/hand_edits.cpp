@@ -2,6 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/document/new_layers.hpp"
 #include "core/labels/components.hpp"
 
 namespace tessera {
@@ -18,54 +19,17 @@ std::map<LayerId, std::map<Label, Label>> unlocked_picks(const Document& documen
   return found;
 }
 
-std::vector<Stretch> stretches_under(const Stroke& stroke, const Image& image, Label label) {
-  const Extent size = image.size();
-  const Affine &to_world = image.geometry().to_world, to_index = to_world.inverse();
-  // From voxel centre to voxel centre, so that the finest brush still leaves a mark.
-  const Voxel start = nearest_voxel(to_index(stroke.from)), end = nearest_voxel(to_index(stroke.to));
-  const Vec3 from = to_world(centre_of(start)), along = to_world(centre_of(end)) - from;
-  const double radius = std::max(stroke.diameter, image.geometry().finest_spacing(size)) / 2 * (1 + 1e-9);
-  Voxel low, high;
-  for (int axis = 0; axis < 3; ++axis) {
-    const double reach = radius * length({to_index.axes[0][axis], to_index.axes[1][axis], to_index.axes[2][axis]});
-    const int margin = stroke.flat_axis == axis ? 0 : static_cast<int>(std::min<double>(reach, size[axis]));
-    low[axis] = std::max(0, std::min(start[axis], end[axis]) - margin);
-    high[axis] = std::min(size[axis] - 1, std::max(start[axis], end[axis]) + margin);
-  }
-  std::vector<Stretch> stretches;
-  for (Voxel at = low; at.z <= high.z; ++at.z) {
-    for (at.y = low.y; at.y <= high.y; ++at.y) {
-      Stretch row{0, 0, label};
-      for (at.x = low.x; at.x <= high.x; ++at.x) {
-        const Vec3 point = to_world(centre_of(at)) - from;
-        const Vec3 away = point - along * std::clamp(dot(point, along) / (dot(along, along) + 1e-300), 0.0, 1.0);
-        if (dot(away, away) <= radius * radius && row.count++ == 0) row.first = size.offset(at);
-      }
-      if (row.count > 0) stretches.push_back(row);
-    }
-  }
-  return stretches;
-}
-
 }  // namespace
 
 const Layer& HandEdits::assigned() {
   if (!document_.assigned(source_)) {
-    const Image& image = document_.find(source_)->image;
-    document_.add({.name = "My labels",
-                   .kind = LayerKind::assigned,
-                   .image = Image::zeros(SampleType::uint16, image.size(), image.geometry()),
-                   .display = {.opacity = 0.55, .surface = true},
-                   .source = source_,
-                   .sums = std::make_shared<const std::vector<LabelSums>>(1)});
+    document_.add(blank_layer("My labels", *document_.find(source_), HandLabels(), {.opacity = 0.55, .surface = true}));
   }
   return *document_.assigned(source_);
 }
 
 void HandEdits::apply(const std::vector<Stretch>& stretches, bool only_free) {
-  const Layer& layer = assigned();
-  if (auto command = repaint(layer, document_.find(source_)->image.frame(0), stretches, only_free))
-    document_.apply({}, std::move(command));
+  if (auto command = repaint(assigned(), stretches, only_free)) document_.apply({}, std::move(command));
 }
 
 Label HandEdits::unused_label(const LabelStyles& styles, Label wanted) const {
@@ -78,21 +42,21 @@ Label HandEdits::unused_label(const LabelStyles& styles, Label wanted) const {
 
 Label HandEdits::new_label() {
   const Document::Gesture gesture(document_, "New label");
-  LabelStyles styles = assigned().styles;
+  LabelStyles styles = assigned().styles();
   const Label label = unused_label(styles, 1);
   styles[label] = style_of({}, label);
-  document_.set({}, assigned().id, &Layer::styles, std::move(styles));
+  document_.set({}, assigned().id, &Labelling::styles, std::move(styles));
   return label;
 }
 
 void HandEdits::forget_emptied(const Selection& picks, Label except) {
   const Layer& layer = assigned();
-  LabelStyles styles = layer.styles;
+  LabelStyles styles = layer.styles();
   for (const Pick& pick : picks) {
     if (pick.layer != layer.id || pick.label == except || layer.style(pick.label).locked) continue;
-    if (pick.label >= layer.sums->size() || (*layer.sums)[pick.label].voxels == 0) styles.erase(pick.label);
+    if (layer.statistics().sums.of(pick.label).voxels == 0) styles.erase(pick.label);
   }
-  if (styles != layer.styles) document_.set({}, layer.id, &Layer::styles, std::move(styles));
+  if (styles != layer.styles()) document_.set({}, layer.id, &Labelling::styles, std::move(styles));
 }
 
 void HandEdits::assign(const Selection& picks, Label label) {
@@ -112,35 +76,105 @@ Label HandEdits::merge(const Selection& picks) {
   return label;
 }
 
+bool HandEdits::split_regions(const Layer& layer, const std::map<Label, Label>& picked) {
+  const RegionTree& tree = *layer.as<RegionTree>();
+  const Grouping& before = tree.grouping;
+  std::vector<Label> basins;
+  for (Label basin = 1; basin <= tree.hierarchy->basins; ++basin) {
+    if (picked.contains(before.cut->region_of[basin]) || std::ranges::binary_search(before.split, basin))
+      basins.push_back(basin);
+  }
+  Grouping after = Grouping::of(before.chosen, std::move(basins));
+  if (after.cut->regions == before.cut->regions) return false;
+  document_.set({}, layer.id, &RegionTree::grouping, std::move(after));
+  return true;
+}
+
 bool HandEdits::split(const Selection& picks) {
   const Document::Gesture gesture(document_, "Split");
   bool any = false;
   for (const auto& [id, picked] : unlocked_picks(document_, picks, 1)) {
     const Layer& layer = *document_.find(id);
-    if (layer.kind == LayerKind::assigned) {
+    if (layer.is<HandLabels>()) {
       std::vector<Stretch> stretches = stretches_of(layer, picked);
       for (Stretch& stretch : stretches) stretch.label = 0;
       apply(stretches);
       forget_emptied(picks, 0);
       any = true;
-    } else if (layer.kind == LayerKind::regions) {
-      std::vector<Label> basins;
-      for (Label basin = 1; basin <= layer.hierarchy->basins; ++basin) {
-        if (picked.contains(layer.shown(basin)) || std::ranges::binary_search(layer.grouping.split, basin))
-          basins.push_back(basin);
-      }
-      Grouping grouping = Grouping::of(layer.grouping.chosen, std::move(basins));
-      if (grouping.cut->regions == layer.grouping.cut->regions) continue;
-      document_.set({}, id, &Layer::grouping, std::move(grouping));
+    } else if (layer.is<RegionTree>() && split_regions(layer, picked)) {
       any = true;
     }
   }
   return any;
 }
 
-void HandEdits::paint(const Stroke& stroke, Label label) {
+void HandEdits::apply_within(const Runs& runs, const Limits& limits) {
+  if (!limits.range && !limits.over) return apply(runs);
+  const Extent size = assigned().image.size();
+  const auto labels = assigned().image.samples<std::uint16_t>();
+  const SampleView values = document_.find(source_)->shown_frame().view();
+  apply(runs_passing(runs, size, [&](Voxel at) {
+    const float value = values.at(size.offset(at));
+    const bool in_range = !limits.range || (value >= limits.range->low && value <= limits.range->high);
+    return in_range && (!limits.over || labels[size.offset(at)] == *limits.over);
+  }));
+}
+
+void HandEdits::paint(const Stroke& stroke, Label label, const Limits& limits) {
   const Document::Gesture gesture(document_, label == 0 ? "Erase" : "Paint");
-  if (label != 0 || document_.assigned(source_)) apply(stretches_under(stroke, document_.find(source_)->image, label));
+  if (label != 0 || document_.assigned(source_))
+    apply_within(stretches_under(stroke, document_.find(source_)->image, label), limits);
+}
+
+void HandEdits::fill(const Stencil& stencil, Box box, Label label, const Limits& limits) {
+  const Document::Gesture gesture(document_, "Lasso");
+  if (label == 0 && !document_.assigned(source_)) return;
+  const Image& image = document_.find(source_)->image;
+  const auto inside = [&](Voxel at) { return stencil.holds(image.geometry().to_world(centre_of(at))); };
+  apply_within(runs_passing(runs_filling(box, image.size(), label), image.size(), inside), limits);
+}
+
+void HandEdits::cut(const Stencil& stencil, bool outside, const std::set<Label>& only) {
+  const Document::Gesture gesture(document_, "Scissors");
+  const Layer* layer = document_.assigned(source_);
+  if (!layer) return;
+  Runs runs = runs_of(layer->image);
+  std::erase_if(runs, [&](const Stretch& run) {
+    const auto style = layer->styles().find(run.label);
+    return (style != layer->styles().end() && !style->second.visible) || (!only.empty() && !only.contains(run.label));
+  });
+  for (Stretch& run : runs) run.label = 0;
+  const Affine& to_world = layer->image.geometry().to_world;
+  apply(runs_passing(runs, layer->image.size(),
+                     [&](Voxel at) { return stencil.holds(to_world(centre_of(at))) != outside; }));
+}
+
+void HandEdits::take(const Runs& changes, const LabelStyles& styles) {
+  const Document::Gesture gesture(document_, "Change labels");
+  LabelStyles all = assigned().styles();
+  for (const Stretch& run : changes) {
+    if (run.label > max_seed_label)
+      throw Error(text("there can be at most {} labels made by hand", count_text(max_seed_label)));
+    if (run.label != 0 && !all.contains(run.label)) all[run.label] = style_of(styles, run.label);
+  }
+  if (all != assigned().styles()) document_.set({}, assigned().id, &Labelling::styles, std::move(all));
+  apply(changes);
+}
+
+void HandEdits::remove(const std::set<Label>& labels) {
+  const Document::Gesture gesture(document_, "Delete label");
+  Selection picks;
+  for (const Label label : labels) picks.insert({assigned().id, label});
+  for (const auto& [id, picked] : unlocked_picks(document_, picks, 1)) {
+    // Their strokes go too, or the next label with that number would inherit them.
+    for (const Layer* layer : {document_.strokes(source_), document_.find(id)}) {
+      if (!layer) continue;
+      Runs runs = stretches_of(*layer, picked);
+      for (Stretch& run : runs) run.label = 0;
+      if (auto command = repaint(*layer, runs)) document_.apply({}, std::move(command));
+    }
+  }
+  forget_emptied(picks, 0);
 }
 
 void HandEdits::keep_largest_island(Label label) {
@@ -159,15 +193,19 @@ void HandEdits::keep_largest_island(Label label) {
 std::map<Label, Label> HandEdits::adopt(LayerId id) {
   const Document::Gesture gesture(document_, "Edit by hand");
   const Layer original = *document_.find(id);
-  const std::vector<LabelSums> sums = layer_sums(original);
+
   const Layer* existing = document_.assigned(source_);
-  LabelStyles styles = existing ? existing->styles : LabelStyles();
+  LabelStyles styles = existing ? existing->styles() : LabelStyles();
   std::map<Label, Label> becomes;
-  for (Label label = 1, last = 0; label < sums.size(); ++label) {
-    if (sums[label].voxels > 0)
-      styles[last = becomes[label] = unused_label(styles, std::max(label, last + 1))] = original.style(label);
+  Label last = 0;
+  for (const Label label : labels_present(layer_sums(original))) {
+    // Numbers only rise, so the labels keep their order and the search for a free one stays short.
+    const Label number = unused_label(styles, std::max(label, last + 1));
+    becomes[label] = number;
+    styles[number] = original.style(label);
+    last = number;
   }
-  document_.set({}, assigned().id, &Layer::styles, std::move(styles));
+  document_.set({}, assigned().id, &Labelling::styles, std::move(styles));
   apply(stretches_of(original, becomes), true);
   Display hidden = original.display;
   hidden.visible = false;
@@ -175,26 +213,20 @@ std::map<Label, Label> HandEdits::adopt(LayerId id) {
   return becomes;
 }
 
-Layer with_hand_merges(const Layer& regions, const Layer& assigned) {
-  const Label first = regions.grouping.cut->regions;
-  const Image under = layer_voxels(regions);
+Labels with_hand_merges(const Layer& regions, const Layer& assigned) {
+  Labels merged = labels_of(regions);
+  const Image under = merged.image;
+  const Label offset = regions.shown().cut->regions;
+  const std::vector<Label> present = labels_present(assigned.statistics().sums);
   const auto by_hand = assigned.image.samples<std::uint16_t>();
-  Layer merged{.name = regions.name,
-               .key = regions.key,
-               .kind = LayerKind::regions,
-               .image = {},
-               .display = regions.display,
-               .styles = regions.styles};
-  merged.image =
-      make_labels(under, first + assigned.sums->size() - 1, [&](std::int64_t voxel, std::span<Label> labels) {
-        read_labels(under, voxel, std::ssize(labels), labels.data());
-        for (Label& label : labels) {
-          if (const Label own = by_hand[voxel++]; own != 0) label = first + own;
-        }
-      });
-  merged.band_sums = regions.band_sums;
-  merged.parents = parents_of(regions);
-  for (const auto& [label, style] : assigned.styles) merged.styles[first + label] = style;
+  merged.image = make_labels(under, offset + (present.empty() ? 0 : present.back()),
+                             [&](std::int64_t first, std::span<Label> labels) {
+                               read_labels(under, first, std::ssize(labels), labels.data());
+                               for (std::size_t i = 0; i < labels.size(); ++i) {
+                                 if (const Label own = by_hand[first + i]; own != 0) labels[i] = offset + own;
+                               }
+                             });
+  for (const auto& [label, style] : assigned.styles()) merged.styles[offset + label] = style;
   return merged;
 }
 

@@ -1,16 +1,16 @@
 #pragma once
 
 #include "core/document/document.hpp"
+#include "core/document/footprints.hpp"
 #include "core/document/pick.hpp"
 #include "core/document/repaint.hpp"
 
 namespace tessera {
 
-/// A round brush moved along a line, in world coordinates.
-struct Stroke {
-  Vec3 from, to;
-  double diameter = 1;
-  std::optional<int> flat_axis{};  ///< Keeps it to the slice of `from` across this axis.
+/// Where paint may go.
+struct Limits {
+  std::optional<Interval> range{};  ///< Of the opened image's first channel.
+  std::optional<Label> over{};      ///< Only over this label; 0 is where there is none.
 };
 
 /// Edits the labels that a user makes by hand on one opened image. They live in a layer of their own, so no task and
@@ -31,7 +31,15 @@ class HandEdits {
   bool split(const Selection& picks);
 
   /// Label 0 erases.
-  void paint(const Stroke& stroke, Label label);
+  void paint(const Stroke& stroke, Label label, const Limits& limits = {});
+  /// The same for the voxels of a box that lie inside a stencil.
+  void fill(const Stencil& stencil, Box box, Label label, const Limits& limits = {});
+  /// Erases what lies inside a stencil, or outside it, from `only` or else from all labels. Hidden ones stay.
+  void cut(const Stencil& stencil, bool outside, const std::set<Label>& only = {});
+  /// Makes changes that were worked out elsewhere. Labels that are new take their style from `styles`.
+  void take(const Runs& changes, const LabelStyles& styles);
+  /// Deletes labels with their voxels and strokes.
+  void remove(const std::set<Label>& labels);
   void keep_largest_island(Label label);
 
   /// Copies the labels of another layer, with their numbers if those are free, and hides that layer.
@@ -42,6 +50,8 @@ class HandEdits {
   const Layer& assigned();
   Label unused_label(const LabelStyles& styles, Label wanted) const;
   void apply(const std::vector<Stretch>& stretches, bool only_free = false);
+  void apply_within(const Runs& runs, const Limits& limits);
+  bool split_regions(const Layer& layer, const std::map<Label, Label>& picked);
   void forget_emptied(const Selection& picks, Label except);
 
   Document& document_;
@@ -49,6 +59,6 @@ class HandEdits {
 };
 
 /// A regions layer as plain labels, with each label by hand as one more region, numbered after the others.
-Layer with_hand_merges(const Layer& regions, const Layer& assigned);
+Labels with_hand_merges(const Layer& regions, const Layer& assigned);
 
 }  // namespace tessera

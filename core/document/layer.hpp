@@ -1,68 +1,42 @@
 #pragma once
 
-#include <array>
-#include <memory>
-#include <optional>
-#include <stop_token>
-#include <string>
-#include <vector>
+#include <concepts>
+#include <utility>
+#include <variant>
 
+#include "core/document/display.hpp"
+#include "core/document/statistics.hpp"
 #include "core/image/measure.hpp"
-#include "core/labels/hierarchy.hpp"
-#include "core/labels/label_style.hpp"
-#include "core/labels/label_sums.hpp"
 #include "core/task/parameter.hpp"
 
 namespace tessera {
 
-/// 0 is no layer.
-using LayerId = int;
+// The kinds of layer. One that is a special case of another derives from it, and `Layer::as` finds it as either.
 
-enum class LayerKind : std::uint8_t {
-  image,
-  labels,
-  regions,   ///< Basins, grouped by a cut through their hierarchy.
-  assigned,  ///< The uint16 labels that the user has made by hand.
+/// Values to be drawn through a window.
+struct Intensities {
+  std::shared_ptr<const std::vector<Image>> pyramid{};  ///< A large 2D image, halved again and again.
 };
 
-/// Three bands shown as red, green and blue.
-struct BandMix {
-  std::array<int, 3> bands{};
-  std::array<Interval, 3> stretch{};  ///< The values of each that count as 0 and 100 in the window.
-  bool operator==(const BandMix&) const = default;
+/// An image that was opened, with what the user has marked on it. All other layers belong to one of these.
+struct Opened : Intensities {
+  std::vector<Seed> seeds{};
+  std::optional<Rectangle> area{};  ///< In pixels.
+  std::vector<Measurement> measurements{};
+  std::optional<Recording> recording{};  ///< The channel data that the image is a picture of, if it is one.
 };
 
-enum class ColourMap : std::uint8_t { grey, hot, ocean, rainbow, diverging };
-
-/// How an image is laid over those under it.
-enum class Overlay : std::uint8_t {
-  blend,
-  checkerboard,
-  wipe,  ///< From the left, as far as the opacity says.
-  difference,
-  beside,  ///< In a view of its own, which moves with the first.
+/// A transform. The layer's image is its displacement.
+struct Deformation {
+  Affine linear;
 };
 
-/// How a layer is drawn. Changing it is no edit, and is not undone.
-struct Display {
-  bool visible = true;
-  double opacity = 1;
-  Interval window{};     ///< Images: the values drawn black and white.
-  int frame = 0;         ///< Images: the one shown.
-  bool outline = false;  ///< Labels: borders only.
-  bool surface = false;  ///< Labels: also drawn in 3D.
-
-  bool means = false;  ///< Segments: filled with their mean colours.
-  std::optional<BandMix> mix{};
-  ColourMap colour_map = ColourMap::grey;
-  Overlay overlay = Overlay::blend;
-  bool inverted = false;
-  bool smooth = true;  ///< Images: linear interpolation, and not the nearest voxel.
-  double slab = 0;     ///< Volumes: the thickness in world units over which the largest value is shown.
-  bool operator==(const Display&) const = default;
+struct Labelling {
+  LabelStyles styles{};
+  std::shared_ptr<const Statistics> statistics{};
 };
 
-/// How a regions layer groups its basins.
+/// How basins are grouped into regions.
 struct Grouping {
   std::shared_ptr<const Cut> chosen;  ///< By the task or the slider.
   std::vector<Label> split;           ///< Basins that the user has set apart, ascending.
@@ -71,59 +45,104 @@ struct Grouping {
   static Grouping of(std::shared_ptr<const Cut> chosen, std::vector<Label> split = {});
 };
 
-/// An image or a labelling in the document or in a task's result. Copies share everything large.
-struct Layer {
-  std::string name;
-  std::string key{};  ///< For a task's output, its file's name; without an ending, the input decides that.
-  LayerKind kind = LayerKind::image;
-  Image image;  ///< For regions, the basins.
-  Display display{};
-
-  LayerId id = 0;
-  LayerId source = 0;  ///< The opened image that it belongs to; 0 for such an image itself.
-  std::string task{};  ///< The task that made it.
-
-  std::vector<Seed> seeds{};                ///< Opened images only.
-  std::optional<Rectangle> area{};          ///< Opened images only: the part that the user has drawn, in pixels.
-  std::vector<Measurement> measurements{};  ///< Opened images only.
-  std::vector<std::string> origin{};        ///< The file that it was read from, and the flags that choose it there.
-  std::shared_ptr<const std::vector<Image>> pyramid{};  ///< A large 2D image, halved again and again.
-  LabelStyles styles{};
-  std::shared_ptr<const std::vector<LabelSums>> sums{};  ///< Of the labels in `image`.
-
+/// Regions that can be made coarser or finer. The layer's image holds their basins.
+struct RegionTree : Labelling {
   std::shared_ptr<const Hierarchy> hierarchy{};
   Grouping grouping{};
-  std::shared_ptr<const std::vector<float>> band_sums{};  ///< Segments: by label of `image` and then by band.
-  std::vector<Label> parents{};  ///< Stands in for the next level, in a layer that was flattened for export.
-  Image relief{};                ///< Kept only if lines are to be drawn between the regions.
+  Image relief{};  ///< Kept only if lines are to be drawn between the regions.
 
-  bool is_labels() const { return kind != LayerKind::image; }
-  Image shown_frame() const { return image.frame(display.frame); }
-  /// The label shown for a value of `image`.
-  Label shown(Label stored) const { return grouping.cut ? grouping.cut->region_of[stored] : stored; }
-  LabelStyle style(Label label) const {
-    return style_of(styles, label, kind != LayerKind::regions ? "Label" : band_sums ? "Segment" : "Region");
-  }
+  /// Whether they are segments in nested levels, and not a watershed's.
+  bool nested() const { return !hierarchy->levels.empty(); }
 };
 
-/// Works out what is slow and needed for showing a new layer: an image's window, or the sums of labels over
-/// `intensities`, which lies on the same grid.
-void prepare_layer(Layer& layer, const Image& intensities, const std::stop_token& stop = {});
+/// The uint16 labels that the user has made by hand.
+struct HandLabels : Labelling {};
 
-/// The window that shows an image well: the file's if it has one, else nearly the whole range.
-Interval default_window(const Image& image);
+/// The uint16 lines and loops from which objects are found. They have the numbers of the labels by hand.
+struct Strokes : Labelling {
+  static constexpr Label background = max_seed_label;
 
-/// These bands, each stretched from 2% to 98% of its values.
-BandMix stretched(const Image& image, std::array<int, 3> bands);
+  Image accepted{};  ///< The result that was last taken into the labels by hand.
+};
 
-/// The segment of the next coarser level for each label shown, or nothing if there is no such level.
-std::vector<Label> parents_of(const Layer& layer);
+/// Where a layer came from.
+struct Origin {
+  std::vector<std::string> file{};  ///< Its path, and the flags that choose the image there.
+  std::string task{}, product{};    ///< Or the names of the task and of its product.
+};
+
+/// An image or a labelling in the document. Copies share everything large.
+struct Layer {
+  std::string name;
+  Image image;
+  /// In drawing order.
+  std::variant<Opened, Intensities, Deformation, Labelling, RegionTree, HandLabels, Strokes> kind{};
+  Display display{};
+  LayerId id = 0;
+  LayerId source = 0;  ///< The opened image that it belongs to; 0 for such an image itself.
+  Origin origin{};
+
+  /// Its fields as this kind, or null if it is of another.
+  template <class Part>
+  const Part* as() const {
+    return std::visit(
+        []<class Own>(const Own& own) -> const Part* {
+          if constexpr (std::derived_from<Own, Part>) return &own;
+          return nullptr;
+        },
+        kind);
+  }
+  template <class Part>
+  Part* as() {
+    return const_cast<Part*>(std::as_const(*this).as<Part>());
+  }
+  template <class Part>
+  bool is() const {
+    return as<Part>() != nullptr;
+  }
+
+  bool is_labels() const { return is<Labelling>(); }
+  bool is_plain_labels() const { return std::holds_alternative<Labelling>(kind); }
+  Image shown_frame() const { return image.frame(display.frame); }
+
+  /// For an opened image only.
+  const Opened& marks() const { return std::get<Opened>(kind); }
+
+  // These are for labels only.
+  const LabelStyles& styles() const { return as<Labelling>()->styles; }
+  const Statistics& statistics() const { return *as<Labelling>()->statistics; }
+  LabelStyle style(Label label) const;
+  /// Turns a value of `image` into the label that is shown for it. It lasts as long as the layer stays unchanged.
+  struct Lookup {
+    const Cut* cut = nullptr;
+    Label operator()(Label stored) const { return cut ? cut->region_of[stored] : stored; }
+  };
+  Lookup shown() const { return {is<RegionTree>() ? as<RegionTree>()->grouping.cut.get() : nullptr}; }
+};
+
+/// Sorts layers from bottom to top. Those of one kind keep their order.
+void sort_for_drawing(std::vector<const Layer*>& layers);
+
+/// The frame of a layer that is on show, for labels to be measured on.
+Measured measured_on(const Layer& layer);
+
+/// Works out what is slow and needed for showing intensities: their window and pyramid.
+void prepare_intensities(Layer& layer);
+
+/// Gives labels their statistics. An image on another grid is interpolated onto theirs.
+void measure_layer(Layer& layer, Measured on, const std::stop_token& stop = {});
+
+/// The layer as a task's input. Regions come with their cut, and a picture of channel data is its recording.
+Data data_of(const Layer& layer);
+
+/// The labels shown, with their names.
+Labels labels_of(const Layer& layer);
 
 /// The layer as one image: for regions, the labels of the current cut.
 Image layer_voxels(const Layer& layer);
 
-/// The sums of the labels shown, indexed by label.
-std::vector<LabelSums> layer_sums(const Layer& layer);
+/// The sums of the labels shown.
+SumsByLabel layer_sums(const Layer& layer);
 
 /// The label shown at a world position, or 0.
 Label label_at(const Layer& layer, Vec3 world);

@@ -20,6 +20,7 @@ struct Viewing {
 struct PastRun {
   std::string task, image, when, summary, timing, parameters;
   std::string command;  ///< Repeats it, with every parameter.
+  std::vector<std::string> warnings{};
 };
 
 /// Everything that is saved.

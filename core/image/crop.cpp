@@ -25,15 +25,40 @@ void copy_box(const Image& from, Box box, Image& to, Voxel corner) {
 
 }  // namespace
 
+Box joined(Box a, Box b) {
+  if (a.size.count() == 0 || b.size.count() == 0) return a.size.count() == 0 ? b : a;
+  Box both;
+  for (int axis = 0; axis < 3; ++axis) {
+    both.corner[axis] = std::min(a.corner[axis], b.corner[axis]);
+    both.size[axis] = std::max(a.corner[axis] + a.size[axis], b.corner[axis] + b.size[axis]) - both.corner[axis];
+  }
+  return both;
+}
+
+Box widened(Box box, Voxel margin, Extent grid) {
+  Box wide;
+  for (int axis = 0; axis < 3; ++axis) {
+    wide.corner[axis] = std::max(0, box.corner[axis] - margin[axis]);
+    wide.size[axis] = std::min(grid[axis], box.corner[axis] + box.size[axis] + margin[axis]) - wide.corner[axis];
+  }
+  return wide;
+}
+
 Box box_of(const Rectangle& area, Extent size) {
   const auto edge = [](double position, int most) {
     return static_cast<int>(std::lround(std::clamp<double>(position, 0, most)));
   };
-  const Voxel corner{edge(area.x.low, size.x), edge(area.y.low, size.y), 0};
-  const Box box{corner, {edge(area.x.high, size.x) - corner.x, edge(area.y.high, size.y) - corner.y, size.z}};
+  const Interval slices = area.z.value_or(Interval{0, 1.0 * size.z});
+  const Voxel corner{edge(area.x.low, size.x), edge(area.y.low, size.y), edge(slices.low, size.z)};
+  const Voxel end{edge(area.x.high, size.x), edge(area.y.high, size.y), edge(slices.high, size.z)};
+  const Box box{corner, {end.x - corner.x, end.y - corner.y, end.z - corner.z}};
+  if (box.size.z < 1)
+    throw Error(text("the slices {:g} up to {:g} hold none of the image's {}", slices.low, slices.high, size.z));
   if (box.size.x < 1 || box.size.y < 1) {
-    throw Error(text("the region {:g},{:g},{:g},{:g} holds no pixel of the image, which is {} x {}", area.x.low,
-                     area.x.high, area.y.low, area.y.high, size.x, size.y));
+    const bool inside = area.x.high > 0 && area.x.low < size.x && area.y.high > 0 && area.y.low < size.y;
+    throw Error(text("the region {:g},{:g},{:g},{:g} holds no pixel of the image, which is {} x {}{}", area.x.low,
+                     area.x.high, area.y.low, area.y.high, size.x, size.y,
+                     inside ? "; it is less than a pixel wide" : ""));
   }
   return box;
 }
@@ -55,6 +80,23 @@ std::array<Vec3, 4> corners_of(const Rectangle& area, const Image& image, int sl
   const auto at = [&](double x, double y) { return image.geometry().to_world({x - 0.5, y - 0.5, 1.0 * slice}); };
   return {at(area.x.low, area.y.low), at(area.x.high, area.y.low), at(area.x.high, area.y.high),
           at(area.x.low, area.y.high)};
+}
+
+std::array<Vec3, 4> corners_across(Box box, int axis, int slice, const Image& image) {
+  const int across = (axis + 1) % 3, down = (axis + 2) % 3;
+  const auto at = [&](int right, int lower) {
+    Vec3 index = centre_of(box.corner) - Vec3{0.5, 0.5, 0.5};
+    index[across] += right * box.size[across];
+    index[down] += lower * box.size[down];
+    index[axis] = slice;
+    return image.geometry().to_world(index);
+  };
+  return {at(0, 0), at(1, 0), at(1, 1), at(0, 1)};
+}
+
+Rectangle rectangle_of(Box box, Extent size) {
+  const auto span = [&](int axis) { return Interval{1.0 * box.corner[axis], 1.0 * box.corner[axis] + box.size[axis]}; };
+  return {span(0), span(1), box.size.z < size.z ? std::optional(span(2)) : std::nullopt};
 }
 
 Image cropped(const Image& image, Box box) {
@@ -84,7 +126,9 @@ Image channel_of(const Image& image, int channel) {
   result.metadata() = image.metadata();
   result.metadata().colour = false;
   result.metadata().band_names.clear();
-  if (image.validity()) result.set_validity(*image.validity());
+  if (const auto& scalings = image.metadata().scalings; !scalings.empty())
+    result.metadata().scalings = {scalings.at(channel)};
+  if (image.validity()) result.set_validity(image.validity()->frame(0));
   with_sample_type(image.type(), [&]<class T>(T) {
     const auto from = image.samples<T>();
     const auto to = result.writable<T>();
@@ -93,22 +137,6 @@ Image channel_of(const Image& image, int channel) {
     });
   });
   return result;
-}
-
-Image with_no_data(Image image, double value) {
-  Image validity(SampleType::uint8, image.size(), image.geometry());
-  const auto valid = validity.writable<std::uint8_t>();
-  const SampleView view = image.view();
-  parallel_for(image.size().count(), 1 << 16, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) {
-      valid[i] = 0;
-      for (int channel = 0; channel < image.channels() && valid[i] == 0; ++channel) {
-        valid[i] = has_value(view.at(i, channel)) && view.at(i, channel) != static_cast<float>(value) ? 1 : 0;
-      }
-    }
-  });
-  image.set_validity(std::move(validity));
-  return image;
 }
 
 }  // namespace tessera

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/image/image.hpp"
+#include "core/image/no_data.hpp"
 
 // Parts of an image. They take its first frame, and keep its place in the world.
 namespace tessera {
@@ -8,9 +9,20 @@ namespace tessera {
 struct Box {
   Voxel corner;
   Extent size;
+
+  /// A voxel of the whole grid as one of the box, and the other way round.
+  TESSERA_HD Voxel inner(Voxel at) const { return {at.x - corner.x, at.y - corner.y, at.z - corner.z}; }
+  TESSERA_HD Voxel outer(Voxel at) const { return {at.x + corner.x, at.y + corner.y, at.z + corner.z}; }
+  TESSERA_HD bool contains(Voxel at) const { return size.contains(inner(at)); }
 };
 
-/// The voxels, in all slices, whose centres lie in a rectangle of pixels. Throws Error if there are none.
+/// The smallest box that holds both. One without voxels counts for nothing.
+Box joined(Box a, Box b);
+
+/// With this many more voxels at both ends of each axis, as far as the grid goes.
+Box widened(Box box, Voxel margin, Extent grid);
+
+/// The voxels whose centres lie in a rectangle of pixels. Throws Error if there are none.
 Box box_of(const Rectangle& area, Extent size);
 
 /// The whole pixels of `image` that lie in the box around some world positions, if there are any.
@@ -19,14 +31,17 @@ std::optional<Rectangle> area_around(std::span<const Vec3> points, const Image& 
 /// The world positions of the corners of a rectangle of pixels in one slice, in order around it.
 std::array<Vec3, 4> corners_of(const Rectangle& area, const Image& image, int slice = 0);
 
+/// The same for a box, where a slice across any axis cuts it.
+std::array<Vec3, 4> corners_across(Box box, int axis, int slice, const Image& image);
+
+/// The rectangle for which `box_of` gives this box. It names its slices only if they are not all.
+Rectangle rectangle_of(Box box, Extent size);
+
 Image cropped(const Image& image, Box box);
 
 /// `part` at `corner` on the grid of `whole`. The rest is NaN for floating-point samples, and otherwise 0.
 Image padded(const Image& part, Voxel corner, const Image& whole);
 
 Image channel_of(const Image& image, int channel);
-
-/// `image` with no data wherever all its channels hold `value`, or else as it was.
-Image with_no_data(Image image, double value);
 
 }  // namespace tessera

@@ -51,6 +51,16 @@ double Geometry::finest_spacing(Extent size) const {
   return finest > 0 ? finest : spacing().x;
 }
 
+bool Geometry::is_sound(Extent size) const {
+  if (!to_world.invertible()) return false;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double step = spacing()[axis];
+    if (step < 1e-12 || step > 1e12 || (size[axis] > 1 && step > 1e6 * finest_spacing(size))) return false;
+  }
+  // Further out, neighbouring voxels would have the same position.
+  return length(to_world.origin) < 1e13 * finest_spacing(size);
+}
+
 Geometry Geometry::patient(Vec3 spacing, Vec3 origin) {
   return {{{{{spacing.x, 0, 0}, {0, spacing.y, 0}, {0, 0, spacing.z}}}, origin}, Space::patient, {}};
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/image/extent.hpp"
+#include "core/image/placement.hpp"
 
 namespace tessera {
 
@@ -67,13 +68,15 @@ struct Ground {
 
 /// Where a grid lies. Whole indices are voxel centres.
 struct Geometry {
-  Affine to_world;
+  Affine to_world{};
   Space space = Space::pixels;
-  std::string crs;                         ///< For maps: WKT or "EPSG:n", or nothing if unknown.
+  std::string crs{};                       ///< For maps: WKT or "EPSG:n", or nothing if unknown.
   std::shared_ptr<const Ground> ground{};  ///< For maps with a known system.
   /// For maps: the first pixel's outer corner with all the digits of the file, which `to_world` may have rounded.
   Vec3 corner{};
   bool oriented = true;  ///< False for an image in millimetres that says nothing of the patient's directions.
+  std::shared_ptr<const NiftiForms> forms{};    ///< Their numbers count only while they agree with `to_world`.
+  std::shared_ptr<const SensorModel> sensor{};  ///< It counts only while `to_world` is the identity.
 
   /// The distance between neighbouring voxel centres along each axis.
   Vec3 spacing() const { return {length(to_world.axes[0]), length(to_world.axes[1]), length(to_world.axes[2])}; }
@@ -85,6 +88,9 @@ struct Geometry {
 
   /// The smallest spacing among the axes that have more than one voxel.
   double finest_spacing(Extent size) const;
+
+  /// Whether the voxels of a grid have a size and shape that can be computed with.
+  bool is_sound(Extent size) const;
 
   static Geometry patient(Vec3 spacing, Vec3 origin = {});
 };

@@ -16,13 +16,38 @@ constexpr std::int64_t bytes_per_piece = 1 << 21;
 }  // namespace
 
 Image::Image(SampleType type, Extent size, Geometry geometry, int channels, int frames)
-    : type_(type), size_(size), channels_(channels), frames_(frames), geometry_(std::move(geometry)) {
+    : Image(deferred(type, size, std::move(geometry), channels, frames)) {
+  buffer_->data();
+}
+
+Image Image::deferred(SampleType type, Extent size, Geometry geometry, int channels, int frames) {
   // In floating point, so that a corrupt header cannot overflow the product.
   const double bytes = 1.0 * size.x * size.y * size.z * channels * frames * sample_size(type);
   if (std::min({size.x, size.y, size.z, channels, frames}) < 1 || bytes > 1e15) {
     throw Error(text("an image of {} with {} channels and {} frames cannot exist", size_text(size), channels, frames));
   }
-  buffer_ = std::make_shared<Buffer>(static_cast<std::size_t>(bytes), Buffer::Use::image);
+  Image image;
+  image.type_ = type;
+  image.size_ = size;
+  image.channels_ = channels;
+  image.frames_ = frames;
+  image.geometry_ = std::move(geometry);
+  image.buffer_ = std::make_shared<Buffer>(static_cast<std::size_t>(bytes), nullptr, Buffer::Tenure::owned);
+  return image;
+}
+
+Image Image::over(std::shared_ptr<Buffer> samples, SampleType type, Extent size, Geometry geometry, int channels,
+                  int frames) {
+  Image image = deferred(type, size, std::move(geometry), channels, frames);
+  image.set_buffer(std::move(samples));
+  return image;
+}
+
+void Image::set_buffer(std::shared_ptr<Buffer> samples) {
+  if (samples->size() != byte_count())
+    throw Error(text("the image needs {} bytes, and was given {}", byte_count(), samples->size()));
+  buffer_ = std::move(samples);
+  first_byte_ = 0;
 }
 
 Image Image::zeros(SampleType type, Extent size, Geometry geometry) {
@@ -35,17 +60,15 @@ Image Image::zeros(SampleType type, Extent size, Geometry geometry) {
 
 std::span<const std::byte> Image::bytes() const {
   if (empty()) return {};
-  return {buffer_->data() + first_byte_, static_cast<std::size_t>(sample_count() * sample_size(type_))};
+  return {buffer_->data() + first_byte_, byte_count()};
 }
 
 std::span<std::byte> Image::writable_bytes() {
   if (empty()) return {};
   const auto shared = bytes();
-  if (buffer_.use_count() > 1) {
+  if (buffer_.use_count() > 1 || buffer_->borrowed()) {
     auto copy = std::make_shared<Buffer>(shared.size(), Buffer::Use::image);
-    parallel_for(std::ssize(shared), bytes_per_piece, [&](std::int64_t begin, std::int64_t end) {
-      std::memcpy(copy->data() + begin, &shared[begin], end - begin);
-    });
+    parallel_copy(copy->data(), shared.data(), std::ssize(shared));
     buffer_ = std::move(copy);
     first_byte_ = 0;
   }
@@ -68,12 +91,13 @@ Image Image::frame(int index) const {
   }
   Image result = *this;
   result.frames_ = 1;
-  result.first_byte_ += index * result.bytes().size();
+  result.first_byte_ += index * result.byte_count();
+  if (validity_ && validity_->frames() > 1) result.set_validity(validity_->frame(index));
   return result;
 }
 
 void Image::set_validity(Image mask) {
-  if (mask.size() != size_ || mask.type() != SampleType::uint8) {
+  if (mask.size() != size_ || mask.type() != SampleType::uint8 || (mask.frames() != 1 && mask.frames() != frames_)) {
     throw Error("a validity mask must be a uint8 image of the same size");
   }
   validity_ = std::make_shared<const Image>(std::move(mask));
@@ -85,8 +109,10 @@ void Image::require_type(SampleType type) const {
 
 Image Image::slices_as_frames() const {
   Image result = *this;
-  result.frames_ *= std::exchange(result.size_.z, 1);
+  result.frames_ *= size_.z;
+  result.size_.z = 1;
   result.validity_ = nullptr;
+  if (validity_ && validity_->frames() == frames_) result.set_validity(validity_->slices_as_frames());
   return result;
 }
 

@@ -29,13 +29,14 @@ std::vector<Quantity> statistics_inside(const std::array<Vec3, 3>& ellipse, cons
     const float value = view.at(image.size().offset(nearest_voxel(index)));
     if (place.x * place.x + place.y * place.y > 1 || std::abs(place.z) >= slab || !has_value(value)) continue;
     const double step = value - mean;
-    mean += step / ++count;
+    ++count;
+    mean += step / count;
     squares += step * (value - mean);
     least = std::min<double>(least, value);
     most = std::max<double>(most, value);
   }
   if (count == 0) return {};
-  const std::string unit = image.metadata().modality == "CT" ? "HU" : "";
+  const std::string unit = image.metadata().value_unit();
   return {
       {"mean", mean, unit}, {"deviation", std::sqrt(squares / count), unit}, {"min", least, unit}, {"max", most, unit}};
 }
@@ -67,7 +68,8 @@ std::vector<Quantity> quantities_of(const Measurement& measurement, const Image&
   if (measurement.kind == Measurement::Kind::ruler) return {{"length", first.amount, first.unit}};
   if (measurement.kind == Measurement::Kind::angle)
     return {{"angle", std::atan2(length(cross(a - b, c - b)), dot(a - b, c - b)) * 180 / std::numbers::pi, "°"}};
-  std::vector<Quantity> all = statistics_inside(measurement.points, image);
+  std::vector<Quantity> all =
+      statistics_inside(measurement.points, image.frame(std::min(measurement.frame.value_or(0), image.frames() - 1)));
   const Affine to_index = image.geometry().to_world.inverse();
   const bool scaled = first.unit == second.unit;
   const double product =

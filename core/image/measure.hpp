@@ -23,6 +23,7 @@ struct Measurement {
 
   Kind kind = Kind::ruler;
   std::array<Vec3, 3> points{};  ///< World positions.
+  std::optional<int> frame{};    ///< The one that it was drawn on. With none it belongs to all.
 
   bool operator==(const Measurement&) const = default;
 };
@@ -33,7 +34,8 @@ struct Quantity {
   std::string unit;
 };
 
-/// A length, an angle, or an ellipse's area with the mean, deviation and range of the first channel inside it.
+/// A length, an angle, or an ellipse's area with the mean, deviation and range of the first channel inside it, in the
+/// measurement's own frame of `image`.
 std::vector<Quantity> quantities_of(const Measurement& measurement, const Image& image);
 /// Those in words, with `between` after each but the last.
 std::string measurement_text(const Measurement& measurement, const Image& image, const char* between = ", ");

@@ -23,6 +23,13 @@ struct Recording {
   double sampling_frequency = 0, initial_time = 0;
   double frequency = 0;  ///< For IQ the one that it was mixed down by, and for RF the pulse's.
   std::vector<PlaneWave> waves;
+
+  /// The same with only one frame of the samples.
+  Recording frame(int index) const {
+    Recording one = *this;
+    one.samples = samples.frame(index);
+    return one;
+  }
 };
 
 /// The middle of the strongest band in RF samples, as a share of the sampling frequency.

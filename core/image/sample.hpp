@@ -78,7 +78,9 @@ struct SampleView {
   /// `at` for `count` voxels in a row, much faster.
   void read(std::int64_t first_voxel, std::int64_t count, float* values, int channel = 0) const;
 
-  TESSERA_HD static float finite(float value) { return fabsf(value) <= FLT_MAX ? value : no_value; }
+  /// Nothing is measured in such numbers: beyond this lie only infinity and the fill values of GIS and netCDF files.
+  static constexpr float largest = 1e36F;
+  TESSERA_HD static float finite(float value) { return fabsf(value) <= largest ? value : no_value; }
 
  private:
   template <class T>

@@ -5,6 +5,8 @@
 
 #include "core/base/hash.hpp"
 #include "core/cpu/parallel.hpp"
+#include "core/cpu/vectorised.hpp"
+#include "core/image/typical.hpp"
 
 namespace tessera {
 namespace {
@@ -27,18 +29,44 @@ int measured_channels(const Image& image) {
   return image.metadata().colour ? std::min(3, image.channels()) : image.channels();
 }
 
+/// The sums along a row of small integers that all count. Summing them as integers lets the compiler use vectors.
 template <class T>
-Sums sum_row(const Image& image, std::int64_t row) {
+TESSERA_VECTORISED Sums sum_plain_row(const T* samples, int width) {
+  T least = samples[0], most = samples[0];
+  std::int64_t sum = 0, moment = 0;
+  for (int x = 0; x < width; ++x) {
+    least = std::min(least, samples[x]);
+    most = std::max(most, samples[x]);
+    sum += samples[x];
+    moment += std::int64_t{x} * samples[x];
+  }
+  Sums sums;
+  sums.min = least;
+  sums.max = most;
+  sums.count = width;
+  sums.sum = static_cast<double>(sum);
+  sums.position.x = width * (width - 1.0) / 2;
+  sums.weighted_position.x = static_cast<double>(moment);
+  return sums;
+}
+
+/// The sums along a row, with positions counted from its start.
+template <class T>
+Sums sum_along_row(const Image& image, std::int64_t row) {
   const Extent size = image.size();
   const int channels = measured_channels(image);
   const T* samples = image.samples<T>().data() + row * size.x * image.channels();
-  const std::uint8_t* validity = image.view().validity;
-  row %= size.rows();
+  const Image* mask = image.validity();
+  if constexpr (sizeof(T) <= 2) {
+    if (!mask && image.channels() == 1) return sum_plain_row(samples, size.x);
+  }
+  const std::uint8_t* validity =
+      mask ? mask->samples<std::uint8_t>().data() + row % (size.rows() * mask->frames()) * size.x : nullptr;
   Sums sums;
   for (int x = 0; x < size.x; ++x, samples += image.channels()) {
     double total = 0;
     for (int channel = 0; channel < channels; ++channel) total += samples[channel];
-    if (!std::isfinite(total) || (validity && !validity[row * size.x + x])) continue;
+    if (!(std::abs(total) <= SampleView::largest) || (validity && !validity[x])) continue;
     const auto [least, most] = std::minmax_element(samples, samples + channels);
     sums.min = std::min<double>(sums.min, *least);
     sums.max = std::max<double>(sums.max, *most);
@@ -47,7 +75,13 @@ Sums sum_row(const Image& image, std::int64_t row) {
     sums.position.x += x;
     sums.weighted_position.x += x * total / channels;
   }
-  const Vec3 start = centre_of(size.row_start(row));
+  return sums;
+}
+
+template <class T>
+Sums sum_row(const Image& image, std::int64_t row) {
+  Sums sums = sum_along_row<T>(image, row);
+  const Vec3 start = centre_of(image.size().row_start(row % image.size().rows()));
   sums.position = sums.position + start * sums.count;
   sums.weighted_position = sums.weighted_position + start * sums.sum;
   return sums;
@@ -74,16 +108,23 @@ Summary summarise(const Image& image) {
   return summary;
 }
 
-Interval percentiles(const Image& image, double low, double high, std::optional<int> channel) {
-  const std::int64_t count = image.size().count(), wanted = std::min<std::int64_t>(count, 100'000);
+std::vector<float> scattered_values(const Image& image, std::int64_t most, std::optional<int> channel) {
+  const std::int64_t count = image.size().count(), wanted = std::min(count, most);
   const SampleView view = image.view();
-  std::vector<float> values;
+  const int channels = measured_channels(image);
+  std::vector<float> values(wanted);
   for (std::int64_t i = 0; i < wanted; ++i) {
     // Scattered rather than evenly spaced, which could follow a single column.
     const auto voxel = wanted == count ? i : static_cast<std::int64_t>(scramble(i) % count);
-    const float value = view.at(voxel, channel.value_or(static_cast<int>(i % measured_channels(image))));
-    if (has_value(value)) values.push_back(value);
+    values[i] = view.at(voxel, channel.value_or(static_cast<int>(i % channels)));
   }
+  std::erase_if(values, [](float value) { return !has_value(value); });
+  return values;
+}
+
+Interval percentiles(const Image& image, double low, double high, std::optional<int> channel) {
+  std::vector<float> values = scattered_values(image, 100'000, channel);
+  std::erase_if(values, [typical = Typical::of(values)](float value) { return !typical.holds(value); });
   if (values.empty()) return {};
   const auto at = [&](double fraction) {
     const auto place = values.begin() + std::lround(fraction * static_cast<double>(values.size() - 1));

@@ -5,6 +5,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/labels/by_label.hpp"
 
 namespace tessera {
 namespace {
@@ -16,7 +17,8 @@ struct Spread {
   void add(std::span<const float> values) {
     for (const double value : values) {
       if (std::isnan(value)) continue;
-      if (count++ == 0) first = value;
+      if (count == 0) first = value;
+      ++count;
       sum += value - first;
       squares += (value - first) * (value - first);
     }
@@ -31,6 +33,7 @@ struct Shape {
   double pixels = 0, edges = 0, area = 0, perimeter = 0;
   int left = INT32_MAX, right = 0, top = INT32_MAX, bottom = 0;
   double x = 0, y = 0, xx = 0, yy = 0, xy = 0;
+  std::size_t first_spread = 0;  ///< Where its bands start among the spreads.
 
   void add_run(int begin, int end, int row, int level_edges, PixelSize size) {
     const double count = end - begin, middle = (begin + end) / 2.0;
@@ -65,7 +68,7 @@ Attributes measure_labels(const Image& labels, const Image& image) {
   const PixelSize plain =
       patient ? PixelSize{geometry.spacing().x, geometry.spacing().y, geometry.pixel_area()} : PixelSize{1, 1, 1};
   const std::size_t bands = image.channels();
-  std::vector<Shape> shapes;
+  ByLabel<Shape> shapes;
   std::vector<Spread> spreads;
   std::vector<Label> above(size.x), own(size.x), below(size.x);
   std::vector<float> values(bands * size.x);
@@ -73,8 +76,8 @@ Attributes measure_labels(const Image& labels, const Image& image) {
   for (int y = 0; y < size.y; ++y) {
     above.swap(own);
     own.swap(below);
-    y + 1 < size.y ? read_labels(labels, size.offset({0, y + 1}), size.x, below.data())
-                   : void(std::ranges::fill(below, 0));
+    std::ranges::fill(below, 0);
+    if (y + 1 < size.y) read_labels(labels, size.offset({0, y + 1}), size.x, below.data());
     for (std::size_t band = 0; band < bands; ++band)
       image.view().read(size.offset({0, y}), size.x, &values[band * size.x], static_cast<int>(band));
     for (int x = 0, end = 0; x < size.x; x = end) {
@@ -82,15 +85,15 @@ Attributes measure_labels(const Image& labels, const Image& image) {
       int level_edges = 0;
       for (; end < size.x && own[end] == label; ++end) level_edges += (above[end] != label) + (below[end] != label);
       if (label == 0) continue;
-      if (label >= shapes.size()) {
-        shapes.resize(label + std::size_t{1});
-        spreads.resize(shapes.size() * bands);
+      Shape& shape = shapes[label];
+      if (shape.pixels == 0) {
+        shape.first_spread = spreads.size();
+        spreads.resize(spreads.size() + bands);
       }
-      shapes[label].add_run(
-          x, end, y, level_edges,
-          geometry.ground ? geometry.ground->at(geometry.to_world({(x + end - 1) / 2.0, 1.0 * y})) : plain);
+      shape.add_run(x, end, y, level_edges,
+                    geometry.ground ? geometry.ground->at(geometry.to_world({(x + end - 1) / 2.0, 1.0 * y})) : plain);
       for (std::size_t band = 0; band < bands; ++band)
-        spreads[label * bands + band].add(std::span(values).subspan(band * size.x + x, end - x));
+        spreads[shape.first_spread + band].add(std::span(values).subspan(band * size.x + x, end - x));
     }
   }
 
@@ -101,15 +104,14 @@ Attributes measure_labels(const Image& labels, const Image& image) {
       {}};
   for (std::size_t band = 1; band <= bands; ++band)
     table.columns.insert(table.columns.end(), {text("mean_{}", band), text("std_{}", band)});
-  for (Label label = 1; label < shapes.size(); ++label) {
-    const Shape& shape = shapes[label];
-    if (shape.pixels == 0) continue;
+  for (const Label label : shapes.labels_where([](const Shape& shape) { return shape.pixels > 0; })) {
+    const Shape& shape = shapes.of(label);
     const double width = shape.right - shape.left, height = shape.bottom - shape.top;
     table.labels.push_back(label);
     table.values.insert(table.values.end(),
                         {shape.pixels, shape.area, shape.perimeter, shape.edges / std::sqrt(shape.pixels),
                          shape.edges / (2 * (width + height)), shape.elongation(), shape.pixels / (width * height)});
-    for (const Spread& spread : std::span(spreads).subspan(label * bands, bands))
+    for (const Spread& spread : std::span(spreads).subspan(shape.first_spread, bands))
       table.values.insert(table.values.end(), {spread.mean(), spread.deviation()});
   }
   return table;

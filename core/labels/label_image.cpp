@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/base/hash.hpp"
 #include "core/base/text.hpp"
 #include "core/cpu/parallel.hpp"
 #include "core/image/summary.hpp"
@@ -28,20 +29,36 @@ Image make_labels(const Image& like, Label largest, const std::function<void(std
 
 Image as_labels(const Image& image) {
   if (image.channels() != 1 || image.frames() != 1) throw Error("labels must have one channel and one frame");
-  constexpr double largest = (1 << 24) - 1;
   const auto refuse = [&](double value) {
-    return Error(text("labels must be whole numbers from 0 to {}, but this image holds {:g}", largest, value));
+    return Error(
+        text("labels must be whole numbers from 0 to {}, but this image holds {:g}", count_text(UINT32_MAX), value));
   };
   const Summary summary = summarise(image);
-  if (summary.min < 0 || summary.max > largest) throw refuse(summary.min < 0 ? summary.min : summary.max);
+  if (summary.min < 0 || summary.max > UINT32_MAX) throw refuse(summary.min < 0 ? summary.min : summary.max);
   const SampleView view = image.view();
-  return make_labels(image, static_cast<Label>(summary.max), [&](std::int64_t voxel, std::span<Label> labels) {
-    for (Label& label : labels) {
-      const float value = view.at(voxel++);
-      if (has_value(value) && value != std::floor(value)) throw refuse(value);
-      label = has_value(value) ? static_cast<Label>(value) : 0;
-    }
+  return with_sample_type(image.type(), [&]<class T>(T) {
+    const auto samples = image.samples<T>();
+    return make_labels(image, static_cast<Label>(summary.max), [&](std::int64_t first, std::span<Label> labels) {
+      for (std::size_t i = 0; i < labels.size(); ++i) {
+        // From the sample itself, since a float holds only 24 bits.
+        const double value = has_value(view.at(first + i)) ? samples[first + i] : 0;
+        if (value != std::floor(value)) throw refuse(value);
+        labels[i] = static_cast<Label>(value);
+      }
+    });
   });
+}
+
+bool looks_like_intensities(const Image& labels) {
+  const std::int64_t pairs = labels.size().count() - 1;
+  int labelled = 0, differing = 0;
+  for (int i = 0; i < 4096 && pairs > 0; ++i) {
+    std::array<Label, 2> pair{};
+    read_labels(labels, static_cast<std::int64_t>(scramble(i) % pairs), 2, pair.data());
+    labelled += pair[0] != 0 ? 1 : 0;
+    differing += pair[0] != 0 && pair[0] != pair[1] ? 1 : 0;
+  }
+  return labelled > 100 && differing > 0.7 * labelled;
 }
 
 }  // namespace tessera

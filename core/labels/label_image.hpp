@@ -28,7 +28,10 @@ void read_labels(const Image& labels, std::int64_t first_voxel, std::int64_t cou
 /// A label image on the grid of `like`, filled piece by piece and in parallel by `fill(first voxel, labels)`.
 Image make_labels(const Image& like, Label largest, const std::function<void(std::int64_t, std::span<Label>)>& fill);
 
-/// An image from a file as labels. Throws Error unless its values are whole numbers from 0 to 16,777,215.
+/// An image from a file as labels. Throws Error unless its values are whole numbers from 0 to 4,294,967,295.
 Image as_labels(const Image& image);
+
+/// Whether most labelled voxels differ from the next, as in a scan that was given as labels by mistake.
+bool looks_like_intensities(const Image& labels);
 
 }  // namespace tessera

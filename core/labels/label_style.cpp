@@ -16,9 +16,9 @@ Colour default_colour(Label label) {
   return static_cast<Colour>(((bits & 0x7F7F7F) + 0x505050) | 0xF0U << (bits >> 32) % 3 * 8);
 }
 
-LabelStyles styles_of(const Metadata& metadata) {
+LabelStyles styles_of(const Segmentation& file) {
   LabelStyles styles;
-  for (const auto& [label, name, colour] : metadata.segments)
+  for (const auto& [label, name, colour] : file.segments)
     styles[label] = {name, colour.value_or(default_colour(label))};
   return styles;
 }

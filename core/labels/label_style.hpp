@@ -26,7 +26,7 @@ using LabelStyles = std::map<Label, LabelStyle>;
 Colour default_colour(Label label);
 
 /// The names and colours that a segmentation's file gives.
-LabelStyles styles_of(const Metadata& metadata);
+LabelStyles styles_of(const Segmentation& file);
 
 /// The style in `styles`, or else "`noun` 7" in the default colour.
 LabelStyle style_of(const LabelStyles& styles, Label label, const char* noun = "Label");

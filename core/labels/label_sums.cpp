@@ -18,7 +18,9 @@ LabelSums sum_samples(const SampleView& view, std::int64_t first, std::int64_t c
   std::int64_t measured = 0;
   for (std::int64_t voxel = first; voxel < first + count; ++voxel) {
     const Sum value = samples[voxel * view.channels];  // NOLINT(bugprone-signed-char-misuse): a number, not a letter
-    if ((view.validity && !view.validity[voxel]) || (std::is_floating_point_v<T> && !std::isfinite(value))) continue;
+    if ((view.validity && !view.validity[voxel]) ||
+        (std::is_floating_point_v<T> && !(std::abs(value) <= SampleView::largest)))
+      continue;
     ++measured;
     sum += value;
     squares += value * value;
@@ -69,26 +71,39 @@ double LabelSums::deviation() const {
 }
 
 LabelSums& LabelSums::operator+=(const LabelSums& other) {
-  if (voxels == 0 || other.voxels == 0) return voxels == 0 ? *this = other : *this;
-  return *this = {voxels + other.voxels,   measured + other.measured,    sum + other.sum,
-                  squares + other.squares, std::min(begin, other.begin), std::max(end, other.end)};
+  if (other.voxels == 0) return *this;
+  if (voxels == 0) return *this = other;
+  voxels += other.voxels;
+  measured += other.measured;
+  sum += other.sum;
+  squares += other.squares;
+  begin = std::min(begin, other.begin);
+  end = std::max(end, other.end);
+  return *this;
 }
 
 LabelSums& LabelSums::operator-=(const LabelSums& other) {
   // An emptied label starts from zero again instead of from the rounding that is left.
   if (voxels == other.voxels) return *this = {};
-  return *this = {
-             voxels - other.voxels, measured - other.measured, sum - other.sum, squares - other.squares, begin, end};
+  voxels -= other.voxels;
+  measured -= other.measured;
+  sum -= other.sum;
+  squares -= other.squares;
+  return *this;
 }
 
 LabelSums sum_voxels(const Image& intensities, std::int64_t first_voxel, std::int64_t count) {
   return summing_function(intensities.type())(intensities.view(), first_voxel, count);
 }
 
-std::vector<LabelSums> sum_labels(const Image& labels, const Image& intensities, const std::stop_token& stop) {
+std::vector<Label> labels_present(const SumsByLabel& sums) {
+  return sums.labels_where([](const LabelSums& one) { return one.voxels > 0; });
+}
+
+SumsByLabel sum_labels(const Image& labels, const Image& intensities, const std::stop_token& stop) {
   if (labels.size() != intensities.size()) throw Error("labels and image differ in size");
   const std::int64_t rows = labels.size().rows(), grain = 4 * rows_per_piece(labels.size().x);
-  std::vector<LabelSums> sums(1);
+  SumsByLabel sums;
   // A batch of pieces at a time bounds the memory, and adding them in order makes the sums repeat exactly.
   std::vector<std::vector<Share>> pieces(64);
   for (std::int64_t first = 0; first < rows; first += grain * std::ssize(pieces)) {
@@ -97,10 +112,7 @@ std::vector<LabelSums> sum_labels(const Image& labels, const Image& intensities,
     };
     parallel_for(std::min(rows - first, grain * std::ssize(pieces)), grain, piece, stop);
     for (std::vector<Share>& shares : pieces) {
-      for (const Share& share : std::exchange(shares, {})) {
-        if (share.label >= sums.size()) sums.resize(share.label + std::size_t{1});
-        sums[share.label] += share.sums;
-      }
+      for (const Share& share : std::exchange(shares, {})) sums[share.label] += share.sums;
     }
   }
   return sums;
@@ -114,6 +126,14 @@ std::optional<VoxelMeasure> voxel_measure(const Image& image) {
   if (geometry.space != Space::patient) return {};
   if (image.size().z == 1) return VoxelMeasure{"area", "mm2", geometry.pixel_area()};
   return VoxelMeasure{"volume", "mL", geometry.voxel_volume() / 1000};
+}
+
+VoxelSides voxel_sides(const Image& image) {
+  const Geometry& geometry = image.geometry();
+  if (geometry.space == Space::patient) return {geometry.spacing(), "mm"};
+  if (!geometry.ground) return {{1, 1, 1}, "px"};
+  const PixelSize pixel = geometry.ground->at(geometry.to_world({image.size().x / 2.0, image.size().y / 2.0}));
+  return {{pixel.width, pixel.height, pixel.width}, "m"};
 }
 
 }  // namespace tessera

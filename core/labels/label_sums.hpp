@@ -3,6 +3,7 @@
 #include <stop_token>
 #include <vector>
 
+#include "core/labels/by_label.hpp"
 #include "core/labels/label_image.hpp"
 
 namespace tessera {
@@ -28,8 +29,13 @@ struct LabelSums {
 /// The sums of the first channel over `count` voxels in a row.
 LabelSums sum_voxels(const Image& intensities, std::int64_t first_voxel, std::int64_t count);
 
-/// The sums of every label up to the largest, indexed by label. Those of label 0 stay empty.
-std::vector<LabelSums> sum_labels(const Image& labels, const Image& intensities, const std::stop_token& stop = {});
+using SumsByLabel = ByLabel<LabelSums>;
+
+/// The sums of each label over the first channel of `intensities`. Those of label 0 stay empty.
+SumsByLabel sum_labels(const Image& labels, const Image& intensities, const std::stop_token& stop = {});
+
+/// The labels that have voxels, ascending.
+std::vector<Label> labels_present(const SumsByLabel& sums);
 
 /// What one voxel measures: a volume in mL, an area for a 2D image, or nothing if the image is not calibrated.
 /// On a map it is the pixel in the middle.
@@ -39,5 +45,14 @@ struct VoxelMeasure {
 };
 
 std::optional<VoxelMeasure> voxel_measure(const Image& image);
+
+/// The sides of a voxel in the unit in which users give lengths: mm for a scan, metres on the ground for a map, and
+/// otherwise pixels.
+struct VoxelSides {
+  Vec3 lengths;
+  std::string unit;
+};
+
+VoxelSides voxel_sides(const Image& image);
 
 }  // namespace tessera

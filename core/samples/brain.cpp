@@ -64,10 +64,17 @@ double field(Vec3 point) {
   return std::exp(0.0011 * point.z + 0.0008 * point.x + 0.25 * std::exp(-dot(from_coil, from_coil) / 8000) - 0.12);
 }
 
-}  // namespace
+/// The intensity around the brain: dark bone with marrow in it, muscle, and bright fat under the skin.
+double around_brain(Vec3 point, double from_brain, double spacing) {
+  const double neck = rod(point, {0, 16, -40}, {0, 24, -140}, 44), face = ellipsoid(point, {0, -48, -52}, {48, 44, 42});
+  const double skin = blend(from_brain - 14, blend(neck, face, 20), 16);
+  const double bone = 70 + 330 * coverage(std::abs(from_brain - 4.5) - 0.6, spacing);
+  const double soft = 1350 - 850 * coverage(skin + 5, spacing);
+  return coverage(skin, spacing) * std::lerp(soft, bone, coverage(from_brain - 8, spacing));
+}
 
-Phantom brain_phantom(double spacing_mm) {
-  const auto grid = centred_grid({168, 192, 160}, spacing_mm);
+Phantom draw(Vec3 extent_mm, double spacing_mm, bool with_head) {
+  const auto grid = centred_grid(extent_mm, spacing_mm);
   const Extent size = grid.first;
   Phantom phantom{{SampleType::int16, size, grid.second}, {SampleType::uint8, size, grid.second}};
   phantom.image.metadata().modality = "MR";
@@ -78,16 +85,25 @@ Phantom brain_phantom(double spacing_mm) {
     for (std::int64_t i = begin; i < end; ++i) {
       const Vec3 point = grid.second.to_world(centre_of(size.voxel(i)));
       // A little off centre and turned, as heads lie; the middle slice then misses the fissure.
-      const Surfaces to = anatomy({point.x + 0.04 * point.y + 7, point.y - 0.04 * point.x, point.z}, folds);
+      const Vec3 in_head{point.x + 0.04 * point.y + 7, point.y - 0.04 * point.x, point.z};
+      const Surfaces to = anatomy(in_head, folds);
       values[i] = 0;
       truth[i] = to.fluid > 0 ? 0 : to.white < 0 ? 3 : to.grey < 0 ? 2 : 1;
-      if (truth[i] == 0) continue;
-      const double tissue = 300 + 420 * coverage(to.grey, spacing_mm) + 280 * coverage(to.white, spacing_mm);
+      if (truth[i] == 0 && !with_head) continue;
+      const double tissue = truth[i] == 0
+                                ? around_brain(in_head, to.fluid, spacing_mm)
+                                : 300 + 420 * coverage(to.grey, spacing_mm) + 280 * coverage(to.white, spacing_mm);
       const double noisy = std::hypot(tissue * field(point) + 30 * normal(2 * i), 30 * normal(2 * i + 1));
       values[i] = static_cast<std::int16_t>(std::lround(noisy));
     }
   });
   return phantom;
 }
+
+}  // namespace
+
+Phantom brain_phantom(double spacing_mm) { return draw({168, 192, 160}, spacing_mm, false); }
+
+Phantom head_phantom(double spacing_mm) { return draw({184, 216, 176}, spacing_mm, true); }
 
 }  // namespace tessera

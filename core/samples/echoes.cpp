@@ -2,7 +2,6 @@
 
 #include "core/cpu/parallel.hpp"
 #include "core/samples/drawing.hpp"
-#include "core/soundspeed/beamform.hpp"
 
 namespace tessera {
 
@@ -55,10 +54,7 @@ Phantom echo_phantom() {
   std::vector<Scatterer> scatterers = speckle(30'000, 1);
   std::erase_if(scatterers, [](const Scatterer& one) { return std::hypot(one.x + 0.005, one.z - 0.022) < 0.004; });
   for (int wire = 0; wire < 5; ++wire) scatterers.push_back({0.006, 0.012 + 0.0055 * wire, 18});
-  Context context;
-  return {soundspeed::picture_of(std::make_shared<const Recording>(simulate_echoes(scatterers, echo_phantom_speed)),
-                                 context),
-          {}};
+  return {.image = {}, .truth = {}, .recording = simulate_echoes(scatterers, echo_phantom_speed)};
 }
 
 }  // namespace tessera

@@ -11,8 +11,12 @@ namespace tessera {
 struct Phantom {
   Image image;
   Image truth;
-  std::vector<Seed> seeds{};         ///< Placed for region growing to start from.
-  Image partner{}, partner_truth{};  ///< For registration: the moving image.
+  std::vector<Seed> seeds{};             ///< Placed for region growing to start from.
+  Image partner{}, partner_truth{};      ///< For registration: the moving image.
+  std::optional<Recording> recording{};  ///< In place of the image.
+
+  /// What a task takes.
+  Data input() const { return recording ? Data(*recording) : Data(image); }
 };
 
 /// A phantom as the programs offer it.
@@ -25,6 +29,9 @@ struct Sample {
 /// A skull-stripped T1 brain, 180 mm long, under a field of about 0.8 to 1.2 with Rician noise of 3%.
 /// The truth is 1 for fluid, 2 for grey matter and 3 for white matter.
 Phantom brain_phantom(double spacing_mm = 1);
+
+/// The same brain inside a skull and a scalp, on a neck, with noise in the air too.
+Phantom head_phantom(double spacing_mm = 1);
 
 /// The brain, and as its partner a T2-like scan of it that is shifted, turned by 6 degrees and bent by up to 7 mm.
 Phantom pair_phantom(double spacing_mm = 1.5);

@@ -13,6 +13,12 @@ std::string joined(const Words& words) {
   return line;
 }
 
+/// Adds the flags that follow a file's name, with `prefix` after their dashes.
+void add_choosing_flags(Words& flags, const Words& file, const std::string& prefix) {
+  for (std::size_t i = 1; i + 1 < file.size(); i += 2)
+    flags.insert(flags.end(), {"--" + prefix + file[i].substr(2), file[i + 1]});
+}
+
 /// One word for each time that the flag is given.
 struct Spelling {
   Words operator()(const std::string& choice) const { return {choice}; }
@@ -20,7 +26,9 @@ struct Spelling {
   Words operator()(double number) const { return {text("{}", number)}; }
   Words operator()(const std::vector<double>& numbers) const { return {list_text(numbers)}; }
   Words operator()(Interval range) const { return {text("{},{}", range.low, range.high)}; }
-  Words operator()(const Rectangle& area) const { return {(*this)(area.x)[0] + "," + (*this)(area.y)[0]}; }
+  Words operator()(const Rectangle& area) const {
+    return {(*this)(area.x)[0] + "," + (*this)(area.y)[0] + (area.z ? "," + (*this)(*area.z)[0] : "")};
+  }
   Words operator()(const auto& /*other*/) const { return {}; }
 
   Words operator()(const std::vector<Seed>& seeds) const {
@@ -45,25 +53,26 @@ std::string for_shell(const std::string& word) {
   return quoted + "'";
 }
 
-std::string command_line(const Task& task, const Request& request, const Origin& origin) {
+std::string command_line(const Task& task, const Request& request, const FileFinder& find_file) {
   Words words{"tessera-cli", task.name}, flags{"-o", task.name + "-results"};
   for (std::size_t i = 0; i < request.inputs.size(); ++i) {
-    const Words own = origin(request.inputs[i]);
-    words.push_back(own[0]);
-    if (i == 0) flags.insert(flags.end(), own.begin() + 1, own.end());
-    if (i > 0 && own.size() > 2 && own[1] == "--series")
-      flags.insert(flags.end(), {"--" + task.inputs[i] + "-series", own[2]});
+    const Words file = find_file(request.inputs[i]);
+    words.push_back(file[0]);
+    add_choosing_flags(flags, file, i == 0 ? "" : task.inputs[i].name + "-");
   }
   words.insert(words.end(), flags.begin(), flags.end());
-  return joined(words) + " " + flags_text(request.arguments, origin);
+  return joined(words) + " " + flags_text(request.arguments, find_file);
 }
 
-std::string flags_text(const Arguments& arguments, const Origin& origin) {
+std::string flags_text(const Arguments& arguments, const FileFinder& find_file) {
   Words flags;
   for (const auto& [name, value] : arguments.values()) {
     if (const bool* on = std::get_if<bool>(&value); on && *on) flags.push_back("--" + name);
-    if (const auto* layer = std::get_if<NamedImage>(&value))
-      flags.insert(flags.end(), {"--" + name, origin ? origin(*layer)[0] : layer->name});
+    for (const NamedData& input : data_in(value)) {
+      const Words file = find_file ? find_file(input) : Words{input.name};
+      flags.insert(flags.end(), {"--" + name, file[0]});
+      add_choosing_flags(flags, file, name + "-");
+    }
     for (const std::string& word : std::visit(Spelling(), value)) flags.insert(flags.end(), {"--" + name, word});
   }
   return joined(flags);

@@ -20,14 +20,25 @@ void Context::offer_preview(const std::function<Image()>& make_image) {
   if (!on_preview || since_preview_.milliseconds() < std::max(200.0, 10 * last_preview_ms_)) return;
   const Stopwatch watch;
   const Timing before = timing;
-  on_preview(make_image());
+  const Image image = make_image();
+  fetch(image);
+  on_preview(image);
   timing = before;
   last_preview_ms_ = watch.milliseconds();
   preview_ms_ += last_preview_ms_;
   since_preview_ = {};
 }
 
+void Context::fetch(const Image& image) {
+  if (image.empty() || image.buffer()->on_host()) return;
+  const Stopwatch watch;
+  image.bytes();
+  if (image.validity()) image.validity()->bytes();
+  timing.download_ms += watch.milliseconds();
+}
+
 void Context::measure(const std::function<void()>& work) {
+  const HostMemoryScope scope(resources.host);
   timing = {};
   preview_ms_ = 0;
   since_preview_ = {};

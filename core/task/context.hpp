@@ -7,6 +7,7 @@
 
 #include "core/base/stopwatch.hpp"
 #include "core/image/image.hpp"
+#include "core/task/resources.hpp"
 
 namespace tessera {
 
@@ -24,10 +25,11 @@ struct Timing {
   double compute_ms() const { return total_ms - upload_ms - download_ms; }
 };
 
-/// A long job's link to whoever started it. A default one reports to nobody and is never stopped.
+/// A long job's resources, and its link to whoever started it. A default one reports to nobody and is never stopped.
 /// The callbacks run on the job's thread.
 class Context {
  public:
+  Resources resources;
   std::stop_token stop;
   std::function<void(const Progress&)> on_progress;
   std::function<void(const Image&)> on_preview;  ///< Gets labels, or floats from 0 to 1.
@@ -40,7 +42,10 @@ class Context {
   /// Calls `make_image` only if somebody is watching and the last preview is old enough.
   void offer_preview(const std::function<Image()>& make_image);
 
-  /// Runs `work` and fills in `timing`, leaving out the time spent on previews.
+  /// Brings an image from a card to the host, if it is not there, and counts that as download.
+  void fetch(const Image& image);
+
+  /// Runs `work` on this context's host memory and fills in `timing`, leaving out the time spent on previews.
   void measure(const std::function<void()>& work);
 
  private:

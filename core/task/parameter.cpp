@@ -97,8 +97,11 @@ void check(const Parameter& parameter, const Value& value) {
         }
       }
       break;
-    case ParameterType::label_layer:
-      expect<NamedImage>(parameter, value);
+    case ParameterType::data:
+      expect<NamedData>(parameter, value);
+      break;
+    case ParameterType::several:
+      expect<std::vector<NamedData>>(parameter, value);
       break;
     case ParameterType::numbers:
       for (const double number : expect<std::vector<double>>(parameter, value)) check_number(parameter, number);
@@ -106,11 +109,20 @@ void check(const Parameter& parameter, const Value& value) {
     case ParameterType::rectangle:
       check_interval(parameter, expect<Rectangle>(parameter, value).x);
       check_interval(parameter, std::get<Rectangle>(value).y);
+      check_interval(parameter, std::get<Rectangle>(value).z.value_or(Interval()));
       break;
   }
 }
 
 }  // namespace
+
+std::span<NamedData> data_in(Value& value) {
+  if (auto* one = std::get_if<NamedData>(&value)) return {one, 1};
+  if (auto* several = std::get_if<std::vector<NamedData>>(&value)) return *several;
+  return {};
+}
+
+std::span<const NamedData> data_in(const Value& value) { return data_in(const_cast<Value&>(value)); }
 
 void check_seeds(const std::vector<Seed>& seeds, const Image& image) {
   const Extent size = image.size();
@@ -123,6 +135,24 @@ void check_seeds(const std::vector<Seed>& seeds, const Image& image) {
     }
     if (!has_value(image.view().at(size.offset(at)))) throw Error(seed + " is on a voxel with no data");
   }
+}
+
+Parameter mask_parameter(std::string title, std::string help, bool advanced) {
+  return {.name = "mask",
+          .title = std::move(title),
+          .help = std::move(help),
+          .type = ParameterType::data,
+          .advanced = advanced,
+          .kind = Kind::image,
+          .is_mask = true};
+}
+
+Parameter box_parameter() {
+  return {.name = "roi",
+          .title = "Only a box",
+          .help = "Work only on columns X0 up to X1 and rows Y0 up to Y1, and if given on slices Z0 up to Z1.",
+          .type = ParameterType::rectangle,
+          .unit = "px"};
 }
 
 bool Arguments::has(const std::string& name) const {
@@ -143,14 +173,16 @@ Arguments complete(const std::vector<Parameter>& parameters, const Arguments& gi
       result.set(parameter.name, parameter.default_value);
       continue;
     }
-    if (const auto [other, first] = set_in_group.emplace(parameter.group, parameter.name);
-        !first && !parameter.group.empty()) {
-      throw UsageError(text("give either {} or {}, not both", other->second, parameter.name));
+    if (!parameter.group.empty()) {
+      const auto [other, is_first] = set_in_group.emplace(parameter.group, parameter.name);
+      if (!is_first) throw UsageError(text("give either {} or {}, not both", other->second, parameter.name));
     }
     Value value = given.values().at(parameter.name);
     if (const int* whole = std::get_if<int>(&value); whole && parameter.type == ParameterType::number) {
       value = 1.0 * *whole;
     }
+    if (const auto* one = std::get_if<NamedData>(&value); one && parameter.type == ParameterType::several)
+      value = std::vector{*one};
     check(parameter, value);
     result.set(parameter.name, std::move(value));
   }
@@ -175,7 +207,9 @@ Value parse_value(const Parameter& parameter, const std::string& spelling) {
     case ParameterType::numbers:
       return parse_list(parameter, spelling);
     case ParameterType::rectangle:
-      if (numbers.size() != 4) refuse(parameter, "X0,X1,Y0,Y1", quoted);
+      if (numbers.size() == 6)
+        return Rectangle{{numbers[0], numbers[1]}, {numbers[2], numbers[3]}, Interval{numbers[4], numbers[5]}};
+      if (numbers.size() != 4) refuse(parameter, "X0,X1,Y0,Y1 or X0,X1,Y0,Y1,Z0,Z1", quoted);
       return Rectangle{{numbers[0], numbers[1]}, {numbers[2], numbers[3]}};
     default:
       return spelling;

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/image/image.hpp"
+#include "core/task/data.hpp"
 
 namespace tessera {
 
@@ -25,15 +25,13 @@ constexpr int max_seed_label = 65535;
 /// Throws an Error that names the seed, counted from 1, if it lies outside the image or on a voxel with no value.
 void check_seeds(const std::vector<Seed>& seeds, const Image& image);
 
-/// An image given to a task, with the name by which the user knows it.
-struct NamedImage {
-  std::string name;
-  Image image;
-};
-
 /// A parameter's value. `std::monostate` means that an optional one is not set.
-using Value = std::variant<std::monostate, bool, int, double, std::string, Interval, std::vector<Seed>, NamedImage,
-                           std::vector<double>, Rectangle>;
+using Value = std::variant<std::monostate, bool, int, double, std::string, Interval, std::vector<Seed>, NamedData,
+                           std::vector<double>, Rectangle, std::vector<NamedData>>;
+
+/// The data in a value, whether it holds one, several or none.
+std::span<const NamedData> data_in(const Value& value);
+std::span<NamedData> data_in(Value& value);
 
 enum class ParameterType : std::uint8_t {
   flag,         ///< bool
@@ -42,9 +40,10 @@ enum class ParameterType : std::uint8_t {
   choice,       ///< std::string, one of `choices`
   intensities,  ///< Interval of the input's values
   seeds,        ///< std::vector<Seed>
-  label_layer,  ///< NamedImage
+  data,         ///< NamedData: an input that is optional, or secondary
   numbers,      ///< std::vector<double>, spelt A,B,C or FIRST:LAST:STEP
   rectangle,    ///< Rectangle
+  several,      ///< std::vector<NamedData>: data whose flag may be repeated
 };
 
 /// One parameter of a task. The panel, the command line, the help and the report are all made from this.
@@ -58,12 +57,24 @@ struct Parameter {
   double minimum = 0, maximum = std::numeric_limits<double>::infinity();
   std::vector<std::string> choices{};
   bool advanced = false;
-  std::string group{};  ///< Of the parameters in one group, at most one may be set.
-  Value suggestion{};   ///< What the panel starts with, where that is not the default.
-  int input = 0;        ///< For labels: which of the input images they belong to.
+  std::string group{};       ///< Of the parameters in one group, at most one may be set.
+  Value suggestion{};        ///< What the panel starts with, where that is not the default.
+  Kind kind = Kind::labels;  ///< For data: what the task gets.
+  bool is_mask = false;
+  bool drawn = false;  ///< For labels: they are strokes, which the window lets the user draw.
+  int input = 0;       ///< For data: which of the inputs it belongs to.
+  /// For a rectangle that is not always in pixels: its value for one that was drawn on the pixels of `picture`.
+  std::function<Rectangle(const Rectangle& drawn, const Image& picture, Kind input)> from_drawing{};
 
+  bool takes_data() const { return type == ParameterType::data || type == ParameterType::several; }
   bool optional() const { return std::holds_alternative<std::monostate>(default_value); }
 };
+
+/// An optional input that marks where a task is to work. The task gets it as `mask_on` makes it.
+Parameter mask_parameter(std::string title, std::string help, bool advanced);
+
+/// `roi`: the rectangle or box that a task is limited to.
+Parameter box_parameter();
 
 /// Values by parameter name.
 class Arguments {
@@ -91,7 +102,7 @@ class Arguments {
 /// `given` with the defaults filled in. Throws UsageError for a value that its declaration does not allow.
 Arguments complete(const std::vector<Parameter>& parameters, const Arguments& given);
 
-/// Reads a value as the command line spells it; for seeds, one seed. Layers are files, which `core` cannot read.
+/// Reads a value as the command line spells it; for seeds, one seed. Data is in files, which `core` cannot read.
 Value parse_value(const Parameter& parameter, const std::string& spelling);
 
 /// Numbers as `parse_value` reads them, to this many digits.

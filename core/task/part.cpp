@@ -11,9 +11,9 @@ namespace tessera {
 namespace {
 
 /// Takes the data from the voxels that `mask` leaves out, and returns the box around the rest.
-Box apply_mask(Image& image, const NamedImage& mask) {
+Box apply_mask(Image& image, const NamedData& mask) {
   const Extent size = image.size();
-  const Image on_grid = on_grid_of(image, mask.image);
+  const Image on_grid = on_grid_of(image, mask.image());
   const SampleView wanted = on_grid.view();
   const std::uint8_t* had_data = image.view().validity;
   Image validity(SampleType::uint8, size, image.geometry());
@@ -42,7 +42,7 @@ void move_seeds(Arguments& arguments, const Image& whole, const Image& part, Vox
     check_seeds(*seeds, whole);
     for (std::size_t i = 0; i < seeds->size(); ++i) {
       Voxel& at = (*seeds)[i].at;
-      at = {at.x - corner.x, at.y - corner.y, at.z};
+      at = Box{corner, part.size()}.inner(at);
       if (!part.size().contains(at) || !has_value(part.view().at(part.size().offset(at))))
         throw Error(text("seed {} is outside the chosen part of the image", i + 1));
     }
@@ -54,53 +54,61 @@ void move_seeds(Arguments& arguments, const Image& whole, const Image& part, Vox
 
 Task on_any_part(Task task) {
   const bool own_mask = std::ranges::count(task.parameters, "mask", &Parameter::name) > 0;
-  task.parameters.push_back({.name = "roi",
-                             .title = "Only a rectangle",
-                             .help = "Work on columns X0 up to X1 and rows Y0 up to Y1 only.",
-                             .type = ParameterType::rectangle,
-                             .unit = "px"});
+  task.parameters.push_back(box_parameter());
   if (!own_mask)
-    task.parameters.push_back({.name = "mask",
-                               .title = "Only inside",
-                               .help = "Work only inside these polygons or labels.",
-                               .type = ParameterType::label_layer,
-                               .advanced = true});
+    task.parameters.push_back(mask_parameter("Only inside", "Work only inside these polygons or labels.", true));
   task.run = [own_mask, run = task.run](Request request, Device device, Context& context) {
     const auto roi = request.arguments.find<Rectangle>("roi");
-    const auto mask = own_mask ? std::nullopt : request.arguments.find<NamedImage>("mask");
+    const auto mask = own_mask ? std::nullopt : request.arguments.find<NamedData>("mask");
     if (!roi && !mask) return run(request, device, context);
-    const Image whole = request.inputs[0].image;
-    Image& part = request.inputs[0].image;
+    auto& part = std::get<Image>(request.inputs[0].data);
+    const Image whole = part;
     Voxel corner;
     const auto narrow = [&](Box box) {
       part = cropped(part, box);
-      corner = {corner.x + box.corner.x, corner.y + box.corner.y, 0};
+      corner = box.outer(corner);
     };
     if (roi) narrow(box_of(*roi, whole.size()));
     if (mask) narrow(apply_mask(part, *mask));
     move_seeds(request.arguments, whole, part, corner);
     TaskResult result = run(request, device, context);
-    for (Layer& layer : result.layers) {
-      layer.image = padded(layer.image, corner, whole);
-      if (!layer.relief.empty()) layer.relief = padded(layer.relief, corner, whole);
+    for (Product& product : result.products) {
+      for (Image* image : images_in(product.data)) *image = padded(*image, corner, whole);
     }
     return result;
   };
   return task;
 }
 
-Task on_one_band(Task task) {
+Task with_box_as_mask(Task task) {
+  task.parameters.push_back(box_parameter());
+  task.run = [run = task.run](Request request, Device device, Context& context) {
+    const auto roi = request.arguments.find<Rectangle>("roi");
+    if (!roi) return run(request, device, context);
+    const Image& whole = request.inputs[0].image();
+    const Box box = box_of(*roi, whole.size());
+    Image inside(SampleType::uint8, box.size);
+    std::ranges::fill(inside.writable<std::uint8_t>(), 1);
+    if (const auto mask = request.arguments.find<NamedData>("mask")) inside = cropped(mask->image(), box);
+    request.arguments.set("mask", NamedData("the box", padded(inside, box.corner, whole)));
+    return run(request, device, context);
+  };
+  return task;
+}
+
+Task on_one_band(Task task, bool (*takes_all)(const Image&)) {
   task.parameters.push_back({.name = "band",
                              .title = "Band",
                              .help = "Which band of a multi-band image to work on, counted from 1.",
                              .type = ParameterType::integer,
                              .minimum = 1,
                              .advanced = true});
-  task.run = [run = task.run](Request request, Device device, Context& context) {
-    Image& image = request.inputs[0].image;
+  task.run = [takes_all, run = task.run](Request request, Device device, Context& context) {
+    auto& image = std::get<Image>(request.inputs[0].data);
     const int bands = image.channels(), band = request.arguments.find<int>("band").value_or(1);
     if (band > bands) throw Error(text("there is no band {}: the image has {}", band, bands));
-    if (bands == 1) return run(request, device, context);
+    if (bands == 1 || (takes_all && takes_all(image) && !request.arguments.has("band")))
+      return run(request, device, context);
     image = channel_of(image, band - 1);
     TaskResult result = run(request, device, context);
     if (!request.arguments.has("band"))

@@ -9,7 +9,11 @@ namespace tessera {
 /// part; its results are put back on the whole grid.
 Task on_any_part(Task task);
 
-/// Adds `band`, for a task that needs one value for each voxel.
-Task on_one_band(Task task);
+/// Adds `roi` to a task that has a `mask` and needs its whole input. The box becomes the mask, or a part of it.
+Task with_box_as_mask(Task task);
+
+/// Adds `band`, for a task that needs one value for each voxel. Unless a band is chosen, an image for which `takes_all`
+/// is true is passed on whole.
+Task on_one_band(Task task, bool (*takes_all)(const Image&) = nullptr);
 
 }  // namespace tessera

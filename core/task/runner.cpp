@@ -1,5 +1,6 @@
 #include "core/task/runner.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/base/error.hpp"
@@ -7,90 +8,94 @@
 #include "core/cpu/parallel.hpp"
 #include "core/cpu/processor.hpp"
 #include "core/labels/overlap.hpp"
+#include "core/task/estimate.hpp"
+#include "core/task/ports.hpp"
 
 namespace tessera {
 namespace {
 
-Request checked(const Task& task, const Request& given) {
-  if (given.inputs.size() != task.inputs.size()) {
-    throw UsageError(text("{} takes {} input images", task.name, task.inputs.size()));
-  }
-  Request request{given.inputs, complete(task.parameters, given.arguments)};
-  for (NamedImage& input : request.inputs) {
-    if (input.image.empty()) throw Error("the image is empty");
-    if (!task.all_frames) input.image = input.image.frame(0);
-    const std::string objection = task.objection ? task.objection(input.image) : "";
-    if (!objection.empty()) throw Error(text("{} cannot run: {}", task.name, objection));
-  }
-  return request;
-}
-
 /// By the share of labelled voxels that have the same label, rounded down in words so that it never reads 100%.
-Agreement compare_labels(const TaskResult& first, const TaskResult& second) {
-  const double share = label_agreement(layer_voxels(first.layers.at(0)), layer_voxels(second.layers.at(0)));
+Agreement compare_labels(const Image& first, const Image& second) {
+  const double share = label_agreement(first, second);
   return {share, share == 1 ? "labels identical" : text("{:.4f}% of labels agree", std::floor(share * 1e6) / 1e4)};
 }
 
-std::vector<Run> plan(const RunOptions& options, std::vector<std::string>& warnings) {
-  const int threads = usable_threads(options.threads);
-  const Run cpu{Device::cpu, processor_name(), threads, {}}, gpu{Device::gpu, options.gpu.name, threads, {}};
-  switch (options.device) {
-    case DeviceChoice::automatic:
-      return {options.gpu.available ? gpu : cpu};
-    case DeviceChoice::gpu:
-      if (!options.gpu.available) throw Error("cannot run on a GPU: " + options.gpu.reason);
-      return {gpu};
-    case DeviceChoice::both:
-      if (options.gpu.available) return {gpu, cpu};
-      warnings.push_back("Only the CPU ran: " + options.gpu.reason + ".");
-      return {cpu};
-    case DeviceChoice::threads:
-      return {cpu, {Device::cpu, cpu.name, 1, {}}};
-    default:
-      return {cpu};
+Run cpu_run(int threads) { return {Device::cpu, processor_name(), threads, {}}; }
+
+/// The CPU if it would finish before the card has started. The rule looks only at sizes, so that a command repeats.
+RunOptions with_device_chosen(RunOptions options, const Task& task, const Request& request, std::string& why) {
+  if (options.device != DeviceChoice::automatic || options.gpu_start_ms == 0 || !task.one_thread_ms) return options;
+  const bool small = cpu_estimate_ms(task, request, options.threads) < options.gpu_start_ms;
+  why = small ? "the CPU, since a job of this size ends before a GPU has started"
+              : "the GPU if there is one, since a job of this size repays its start";
+  if (small) options.device = DeviceChoice::cpu;
+  return options;
+}
+
+std::vector<Run> plan(const RunOptions& options, const Resources& resources, std::vector<std::string>& warnings) {
+  const Run cpu = cpu_run(usable_threads(options.threads));
+  if (options.device == DeviceChoice::cpu) return {cpu};
+  if (options.device == DeviceChoice::threads) return {cpu, cpu_run(1)};
+
+  const GpuStatus card = resources.gpu_status();
+  const Run gpu{Device::gpu, card.name, cpu.threads, {}};
+  if (card.available) return options.device == DeviceChoice::both ? std::vector{gpu, cpu} : std::vector{gpu};
+  if (options.device == DeviceChoice::gpu && !card.lost) throw Error("cannot run on a GPU: " + card.reason);
+  if (options.device == DeviceChoice::both || card.lost) warnings.push_back("Only the CPU ran: " + card.reason + ".");
+  return {cpu};
+}
+
+void fetch_products(std::vector<Product>& products, const RunOptions& options, Context& context) {
+  for (Product& product : products) {
+    if (options.fetch && std::ranges::count(*options.fetch, product.output) == 0) continue;
+    for (const Image* image : images_in(product.data)) context.fetch(*image);
   }
+}
+
+/// Fills in the run's timing.
+TaskResult execute(const Task& task, const Request& request, const RunOptions& options, Run& run, Context& context) {
+  TaskResult result;
+  with_threads(run.threads, [&] {
+    context.measure([&] {
+      result = task.run(request, run.device, context);
+      fetch_products(result.products, options, context);
+    });
+  });
+  run.timing = context.timing;
+  check_products(task, result.products);
+  return result;
 }
 
 }  // namespace
 
 Outcome run_task(const Task& task, const Request& request, const RunOptions& options, Context& context,
                  const std::function<void(const Outcome&)>& on_first_result) {
-  const Request ready = checked(task, request);
+  const HostMemoryScope scope(context.resources.host);
+  for (const std::string& name : options.fetch.value_or(std::vector<std::string>())) task.output(name);
   std::vector<std::string> warnings;
-  for (const NamedImage& input : request.inputs) {
-    const int frames = input.image.frames();
-    if (frames > 1 && !task.all_frames)
-      warnings.push_back(text("The image has {} frames; the task ran on the first.", frames));
-  }
-  std::vector<Run> runs = plan(options, warnings);
-
-  const auto execute = [&](Run& run) {
-    TaskResult result;
-    with_threads(run.threads, [&] { context.measure([&] { result = task.run(ready, run.device, context); }); });
-    run.timing = context.timing;
-    return result;
-  };
-
+  const Request ready = checked_request(task, request, warnings);
   Outcome outcome{{}, ready.arguments, {}, {}};
+  std::vector<Run> runs = plan(with_device_chosen(options, task, ready, outcome.choice), context.resources, warnings);
+
   try {
-    outcome.result = execute(runs[0]);
-  } catch (const GpuOutOfMemory& error) {
+    outcome.result = execute(task, ready, options, runs[0], context);
+  } catch (const GpuFailure& error) {
     warnings.push_back(text("The CPU ran instead of the GPU: {}.", error.what()));
-    runs = plan({DeviceChoice::cpu, options.threads, {}}, warnings);
-    outcome.result = execute(runs[0]);
+    runs = {cpu_run(runs[0].threads)};
+    outcome.result = execute(task, ready, options, runs[0], context);
   }
   outcome.runs.push_back(runs[0]);
   outcome.result.warnings.insert(outcome.result.warnings.begin(), warnings.begin(), warnings.end());
   for (const auto& [name, value] : outcome.result.chosen.values()) outcome.arguments.set(name, value);
-  for (Layer& layer : outcome.result.layers) prepare_layer(layer, ready.inputs[0].image, context.stop);
   context.check();
   if (on_first_result) on_first_result(outcome);
+  if (runs.size() == 1) return outcome;
 
-  if (runs.size() > 1) {
-    const TaskResult second = execute(runs[1]);
-    outcome.runs.push_back(runs[1]);
-    outcome.agreement = task.compare ? task.compare(outcome.result, second) : compare_labels(outcome.result, second);
-  }
+  const TaskResult second = execute(task, ready, options, runs[1], context);
+  const std::string& main = task.outputs.at(0).name;
+  outcome.runs.push_back(runs[1]);
+  outcome.agreement = task.compare ? task.compare(outcome.result, second)
+                                   : compare_labels(outcome.result.voxels(main), second.voxels(main));
   return outcome;
 }
 

@@ -1,51 +1,57 @@
 #pragma once
 
-#include <algorithm>
 #include <functional>
 #include <string>
+#include <variant>
 #include <vector>
 
-#include "core/document/layer.hpp"
 #include "core/task/context.hpp"
 #include "core/task/parameter.hpp"
+#include "core/task/result.hpp"
 
 namespace tessera {
 
 enum class Device : std::uint8_t { cpu, gpu };
 
-/// One of a task's reported results.
-struct Figure {
-  std::string key;  ///< Its name in the report.
-  std::variant<std::monostate, bool, std::int64_t, double, std::string, std::vector<double>> value;
+/// Something that a task must be given. Optional inputs are parameters of the type `data`.
+struct Input {
+  std::string name;
+  /// What the task can work on. Anything else is converted to the first of these, or refused.
+  std::vector<Kind> kinds{Kind::image};
+  bool all_frames = false;  ///< Otherwise it gets only the first.
 };
 
-struct Series {
-  std::string title;  ///< With its unit.
-  std::vector<double> values;
+/// What an output is for. That is all that the window and previews go by in showing it.
+enum class Role : std::uint8_t {
+  result,
+  objects,      ///< Labels of solid things, which are worth seeing in 3D.
+  detail,       ///< For those who ask.
+  aligned,      ///< Another image, to be compared with the input in place.
+  alternative,  ///< Another version of the input, to be seen beside it.
+  ratio,        ///< A detail in which 1 means no change.
+  curve,        ///< A table to plot.
+  border,       ///< Labels that mark where the other results lie, and are drawn as outlines.
 };
 
-/// Quantities against one variable: a plot in the window, and a table on disk.
-struct Curve {
-  std::string key;  ///< Its file's name without the ending.
-  Series x;
-  std::vector<Series> series;
-  bool logarithmic = false;      ///< The x axis.
-  std::optional<double> mark{};  ///< The x to point out.
+/// Something that a task gives.
+struct Output {
+  std::string name;  ///< Also that of its file, without the ending.
+  std::string title;
+  Kind kind = Kind::image;
+  Role role = Role::result;
+  /// How many there are. Several are numbered from 1, as in `membership_2`.
+  enum class Count : std::uint8_t { one, optional, several } count = Count::one;
+  bool saved = true;       ///< Whether the command line writes it.
+  std::string ending{};    ///< Of its file, if that does not follow from its kind and the input.
+  std::string table{};     ///< For labels and regions: the name of a table of their statistics to go with them.
+  std::string polygons{};  ///< Likewise for their outlines.
+  std::string file{};      ///< The name of its file without the ending, if another output has taken that as its own.
 };
 
-struct TaskResult {
-  /// The first is the main one.
-  std::vector<Layer> layers;
-  std::vector<Figure> figures;
-  std::vector<Curve> curves;
-  std::string summary;  ///< The outcome in one line.
-  std::vector<std::string> warnings;
-  Arguments chosen;  ///< The values that the task picked for optional parameters.
-
-  /// A figure that is a real number.
-  double number(const std::string& key) const {
-    return std::get<double>(std::ranges::find(figures, key, &Figure::key)->value);
-  }
+struct Request {
+  std::vector<NamedData> inputs;
+  Arguments arguments;
+  std::any memo{};  ///< From an earlier result of the task, if there is one.
 };
 
 /// How far two runs gave the same result.
@@ -54,9 +60,12 @@ struct Agreement {
   std::string words;
 };
 
-struct Request {
-  std::vector<NamedImage> inputs;
-  Arguments arguments;
+/// One use of a task that changes labels, which the window offers in a menu and applies in place.
+struct MenuCommand {
+  std::string title, help;
+  Arguments fixed{};
+  std::vector<std::string> asked{};  ///< The parameters that the user is asked for.
+  bool into_one = false;             ///< It works on the current label, and not on all that are selected.
 };
 
 /// A method as its users see it. Everything that offers the method to them is generated from this.
@@ -64,20 +73,47 @@ struct Task {
   std::string name;  ///< The sub-command.
   std::string title;
   std::string help;
-  std::vector<std::string> inputs;  ///< What each input image is for.
+  std::vector<Input> inputs;  ///< Results lie on the grid of the first.
   std::vector<Parameter> parameters;
-  std::string metric{};  ///< What the live plot shows, if there is one.
-  bool live = false;     ///< Quick enough to preview while its parameters change.
+  std::vector<Output> outputs;  ///< The first is the main one.
+  std::string metric{};         ///< What the live plot shows, if there is one.
+  bool live = false;            ///< Quick enough to preview while its parameters change.
 
-  bool all_frames = false;  ///< Otherwise it gets only the first frame of each input.
-  /// Why the task cannot work on an image, or nothing if it can.
-  std::function<std::string(const Image&)> objection{};
-  /// Whether it is the task to offer first for an image.
-  std::function<bool(const Image&)> made_for{};
-  /// Gets complete, checked arguments. The call is what is timed.
+  /// Why the task cannot work on an input, or nothing if it can.
+  std::function<std::string(const Data&)> objection{};
+  /// Whether it is the task to offer first for an input.
+  std::function<bool(const Data&)> made_for{};
+  /// Gets inputs of the declared kinds, and complete, checked arguments.
   std::function<TaskResult(const Request&, Device, Context&)> run{};
-  /// Without one, the labels of the first layers are compared.
+  /// Without one, the main outputs are compared as labels.
   std::function<Agreement(const TaskResult&, const TaskResult&)> compare{};
+  /// About how long it takes on one thread of a 2 GHz server, in ms. That decides whether a card is worth starting.
+  std::function<double(const Request&)> one_thread_ms{};
+  /// With any, the window offers these instead of a panel. The parameter `label` then says which labels to change.
+  std::vector<MenuCommand> commands{};
+
+  /// Whether its first input is labels, which have no values of their own to measure.
+  bool works_on_labels() const { return inputs.at(0).kinds.at(0) == Kind::labels; }
+  /// For such a task: the parameter that takes the image under the labels, or null.
+  const Parameter* values_parameter() const;
+
+  /// Throws UsageError if there is none of that name.
+  const Output& output(const std::string& output_name) const;
 };
+
+/// For `Task::one_thread_ms`: this many nanoseconds for each voxel of the first input.
+inline auto for_each_voxel_ns(double nanoseconds) {
+  return [=](const Request& request) {
+    return 1e-6 * nanoseconds * static_cast<double>(request.inputs[0].image().size().count());
+  };
+}
+
+/// `run` as a task's, with the back end that suits the device.
+template <class Factory>
+auto on_either_device(TaskResult (*run)(const Request&, Factory, Context&), Factory cpu, Factory gpu) {
+  return [=](const Request& request, Device device, Context& context) {
+    return run(request, device == Device::gpu ? gpu : cpu, context);
+  };
+}
 
 }  // namespace tessera

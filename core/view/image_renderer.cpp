@@ -77,8 +77,9 @@ void sample_row(const Image& image, int channel, const RowPath& path, bool smoot
 /// The coarsest level of the pyramid that still has about a pixel for each one on screen.
 Image level_for(const Layer& layer, const Viewport& viewport) {
   Image image = layer.shown_frame();
-  if (!layer.pyramid) return image;
-  for (const Image& level : *layer.pyramid) {
+  const auto& pyramid = layer.as<Intensities>()->pyramid;
+  if (!pyramid) return image;
+  for (const Image& level : *pyramid) {
     if (level.geometry().finest_spacing(level.size()) < 1.3 * viewport.pixel_size) image = level;
   }
   return image;
@@ -138,13 +139,14 @@ std::vector<Viewport> planes_of(const Layer& layer, const Viewport& viewport, co
 }  // namespace
 
 void draw_image(const Layer& layer, const Viewport& viewport, Picture& picture) {
-  if (layer.image.metadata().displacement) return draw_deformed_grid(layer, viewport, picture);
+  if (layer.is<Deformation>()) return draw_deformed_grid(layer, viewport, picture);
   const Image image = level_for(layer, viewport);
   const Affine to_index = image.geometry().to_world.inverse();
   const std::vector<Viewport> planes = planes_of(layer, viewport, to_index);
   const auto sample = with_sample_type(image.type(), []<class T>(T) { return &sample_row<T>; });
   const Shader shader(layer);
-  const std::uint32_t weight = weight_of(layer.display.opacity);
+  // In a view of its own there is nothing under it to show through.
+  const std::uint32_t weight = weight_of(layer.display.overlay == Overlay::beside ? 1 : layer.display.opacity);
   parallel_for(picture.height, rows_at_once, [&](std::int64_t begin, std::int64_t end) {
     const int width = picture.width;
     std::vector<float> values(3 * width), deeper(width);

@@ -37,6 +37,10 @@ Shader::Shader(const Layer& layer) {
     const Colour mixed = blend(colours[stop], colours[stop + 1], weight_of((level - 51 * stop) / 51.0)) & 0xFFFFFF;
     table_[level ^ (flip_ & 0xFF)] = display.colour_map == ColourMap::grey ? level * 0x010101 : mixed;
   }
+  if (metadata.tones.size() == table_.size()) {
+    const auto straight = table_;
+    for (std::size_t level = 0; level < table_.size(); ++level) table_[level] = straight[metadata.tones[level]];
+  }
 }
 
 }  // namespace tessera

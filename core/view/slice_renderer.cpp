@@ -16,6 +16,8 @@ std::vector<Label> sample_labels(const Layer& layer, const Viewport& viewport) {
   std::vector<Label> shown(static_cast<std::size_t>(viewport.width) * viewport.height);
   const Affine to_index = layer.image.geometry().to_world.inverse();
   const Extent size = layer.image.size();
+  const Layer::Lookup label_of = layer.shown();
+  const LabelStyles& styles = layer.styles();
   with_labels(layer.image, [&](auto samples) {
     parallel_for(viewport.height, rows_at_once, [&](std::int64_t begin, std::int64_t end) {
       Label stored = 0, label = 0;
@@ -25,10 +27,8 @@ std::vector<Label> sample_labels(const Layer& layer, const Viewport& viewport) {
         path.for_each_nearest(size, [&](int x, std::int64_t voxel) {
           if (const Label here = samples[voxel]; here != stored) {
             stored = here;
-            label = layer.shown(stored);
-            if (const auto style = layer.styles.find(label); style != layer.styles.end() && !style->second.visible) {
-              label = 0;
-            }
+            label = label_of(stored);
+            if (const auto style = styles.find(label); style != styles.end() && !style->second.visible) label = 0;
           }
           row[x] = label;
         });
@@ -46,8 +46,8 @@ struct Paint {
 };
 
 Paint paint_for(const Layer& layer, Label label, const Highlight& highlight) {
-  const auto style = layer.styles.find(label);
-  const Colour colour = style != layer.styles.end() ? style->second.colour : default_colour(label);
+  const auto style = layer.styles().find(label);
+  const Colour colour = style != layer.styles().end() ? style->second.colour : default_colour(label);
   const double opacity = layer.display.means && !layer.display.outline ? 0 : layer.display.opacity,
                fill = layer.display.outline ? 0 : opacity;
   const Pick pick{layer.id, label};
@@ -55,22 +55,26 @@ Paint paint_for(const Layer& layer, Label label, const Highlight& highlight) {
     return {blend(colour, 0xFFFFFF, 70), 0xFFFFFF, weight_of(std::max(fill, 0.55)), 256, true};
   }
   if (highlight.hovered == pick) return {blend(colour, 0xFFFFFF, 40), 0xFFF2A8, weight_of(fill + 0.25), 256, true};
-  const bool cells = layer.kind == LayerKind::regions;
-  const Colour border = !cells || !layer.display.outline ? colour : layer.band_sums ? 0xFFE14D : 0x58C7F3;
-  const bool edged = layer.display.outline || layer.kind != LayerKind::labels;
+  const auto* cells = layer.as<RegionTree>();
+  Colour border = colour;
+  if (cells && layer.display.outline) border = cells->nested() ? 0xFFE14D : 0x58C7F3;
+  const bool edged = layer.display.outline || !layer.is_plain_labels();
   return {colour, border, weight_of(fill), weight_of(edged ? 2.5 * opacity : opacity), !cells};
 }
 
 /// Each segment's mean as the image under it would draw that, or nothing if they are not to be shown.
 std::vector<Colour> mean_colours(const Layer& layer, const Layer& source) {
-  const std::size_t bands = source.image.channels();
-  if (!layer.display.means || !layer.band_sums || layer.band_sums->size() != layer.sums->size() * bands) return {};
+  if (!layer.display.means || !layer.as<Labelling>()->statistics || !source.is<Intensities>()) return {};
+  const Statistics& statistics = layer.statistics();
+  const std::size_t bands = statistics.of.image.channels();
+  if (statistics.band_sums.empty() || source.image.channels() != statistics.of.image.channels()) return {};
   const Shader shader(source);
-  std::vector<std::array<float, 4>> sums(layer.grouping.cut->regions + std::size_t{1});
-  for (Label finest = 1; finest < layer.sums->size(); ++finest) {
-    auto& sum = sums[layer.shown(finest)];
-    for (int i = 0; i < shader.inputs(); ++i) sum[i] += (*layer.band_sums)[finest * bands + shader.channel(i)];
-    sum[3] += static_cast<float>((*layer.sums)[finest].voxels);
+  const Cut& cut = *layer.shown().cut;
+  std::vector<std::array<float, 4>> sums(cut.regions + std::size_t{1});
+  for (Label finest = 1; finest < statistics.band_sums.size() / bands; ++finest) {
+    auto& sum = sums[cut.region_of[finest]];
+    for (int i = 0; i < shader.inputs(); ++i) sum[i] += statistics.band_sums[finest * bands + shader.channel(i)];
+    sum[3] += static_cast<float>(statistics.sums.of(finest).voxels);
   }
   std::vector<Colour> colours;
   for (const auto& [red, green, blue, pixels] : sums)
@@ -89,7 +93,8 @@ void draw_labels(const Layer& layer, const std::vector<Label>& shown, const std:
       for (std::int64_t x = 0, i = y * width; x < width; ++x, ++i) {
         const Label label = shown[i];
         if (label == 0) continue;
-        if (label != painted) paint = paint_for(layer, painted = label, highlight);
+        if (label != painted) paint = paint_for(layer, label, highlight);
+        painted = label;
         if (!means.empty()) picture.pixels[i] = 0xFF000000 | means[label];
         const bool border =
             (x + 1 < width && shown[i + 1] != label) || (y + 1 < height && shown[i + width] != label) ||
@@ -104,7 +109,7 @@ void draw_labels(const Layer& layer, const std::vector<Label>& shown, const std:
 /// The middle of a layer's labels, or else of its grid.
 Voxel focus_of(const Layer& layer) {
   const Extent size = layer.image.size();
-  const auto centroid = layer.kind == LayerKind::labels ? summarise(layer.image).centroid : std::nullopt;
+  const auto centroid = layer.is_plain_labels() ? summarise(layer.image).centroid : std::nullopt;
   if (!centroid) return {size.x / 2, size.y / 2, size.z / 2};
   return nearest_voxel(layer.image.geometry().to_world.inverse()(*centroid));
 }
@@ -114,8 +119,8 @@ Voxel focus_of(const Layer& layer) {
 Picture render_slice(const std::vector<const Layer*>& layers, const Viewport& viewport, const Highlight& highlight) {
   Picture picture(viewport.width, viewport.height);
   const Layer* by_hand = nullptr;
-  if (!layers.empty() && layers.back()->kind == LayerKind::assigned && layers.back()->display.visible) {
-    by_hand = layers.back();
+  for (const Layer* layer : layers) {
+    if (layer->is<HandLabels>() && layer->display.visible) by_hand = layer;
   }
   const std::vector<Label> assigned = by_hand ? sample_labels(*by_hand, viewport) : std::vector<Label>();
   for (const Layer* layer : layers) {
@@ -126,7 +131,8 @@ Picture render_slice(const std::vector<const Layer*>& layers, const Viewport& vi
       draw_labels(*layer, assigned, {}, highlight, picture);
     } else {
       std::vector<Label> shown = sample_labels(*layer, viewport);
-      for (std::size_t i = 0; i < assigned.size(); ++i) shown[i] = assigned[i] == 0 ? shown[i] : 0;
+      const std::size_t covered = layer->is<Strokes>() ? 0 : assigned.size();
+      for (std::size_t i = 0; i < covered; ++i) shown[i] = assigned[i] == 0 ? shown[i] : 0;
       draw_labels(*layer, shown, mean_colours(*layer, *layers.front()), highlight, picture);
     }
   }

@@ -53,6 +53,37 @@ void pack_bits(BitGrid grid, U32* bits, const Predicate& wanted) {
   });
 }
 
+template <class Predicate>
+__global__ void __launch_bounds__(block_size)
+    sift_kernel(BitGrid grid, U32* bits, const __grid_constant__ Predicate stays) {
+  __shared__ std::uint16_t members[block_size * 32];
+  __shared__ U32 words[block_size], count;
+  if (threadIdx.x == 0) count = 0;
+  __syncthreads();
+  const bool there = thread_index() < grid.words();
+  const U32 own = there ? bits[thread_index()] : 0;
+  words[threadIdx.x] = own;
+  U32 next = atomicAdd(&count, __popc(own));
+  for (U32 rest = own; rest != 0; rest &= rest - 1)
+    members[next++] = threadIdx.x * 32 + __ffs(static_cast<int>(rest)) - 1;
+  __syncthreads();
+  for (U32 i = threadIdx.x; i < count; i += block_size) {
+    const int word = members[i] / 32, bit = members[i] % 32;
+    Voxel at = grid.first_voxel(blockIdx.x * block_size + word);
+    at.x += bit;
+    if (!stays(at)) atomicAnd(words + word, ~(1U << bit));
+  }
+  __syncthreads();
+  if (there) bits[thread_index()] = words[threadIdx.x];
+}
+
+/// Takes the voxels for which the device function `stays` is false out of a set. Each block first lists its members, so
+/// the time goes by their number, however thinly they are spread.
+template <class Predicate>
+void sift_bits(BitGrid grid, U32* bits, const Predicate& stays) {
+  launch(sift_kernel<Predicate>, blocks_for(grid.words()), block_size, grid, bits, stays);
+}
+
 /// The bits at which the runs of ones in a word begin.
 __device__ __forceinline__ U32 run_starts(U32 word) { return word & ~(word << 1); }
 /// Where the run that holds a set bit begins.

@@ -1,102 +1,49 @@
 #include "cuda/runtime/device.hpp"
 
-#include <unistd.h>
-
-#include <algorithm>
-#include <cstdlib>
 #include <filesystem>
-#include <future>
 
 #include "core/base/error.hpp"
-#include "core/image/memory_pool.hpp"
 #include "cuda/gpu.hpp"
 #include "cuda/runtime/diagnosis.hpp"
 
 namespace tessera::gpu {
 namespace {
 
-constexpr std::size_t pinned_slab = 256 << 20;
+thread_local Card* scoped_card = nullptr;
+thread_local int scopes = 0;
 
-struct Startup {
-  GpuStatus status;
-  Card card;
-};
-
-/// Pinned memory moves ten times as fast as other memory, but cannot be swapped out, so it is kept to a quarter of RAM.
-MemoryPool& pinned_memory() {
-  static const auto limit = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) / 4 * sysconf(_SC_PAGESIZE));
-  static std::map<void*, std::size_t>& slabs = *new std::map<void*, std::size_t>;  // Guarded by the pool's lock.
-  const auto acquire = [](std::size_t bytes) -> void* {
-    std::size_t held = bytes;
-    for (const auto& slab : slabs) held += slab.second;
-    if (held > limit || !status().available) return nullptr;
-    void* memory = nullptr;
-    if (cudaMallocHost(&memory, bytes) != cudaSuccess) {
-      cudaGetLastError();  // Ordinary memory will do.
-      return nullptr;
-    }
-    slabs[memory] = bytes;
-    return memory;
-  };
-  const auto release = [](void* memory) {
-    slabs.erase(memory);
-    if (cudaFreeHost(memory) != cudaSuccess) cudaGetLastError();  // Only once the card is lost or the process ends.
-  };
-  static auto& pool = *new MemoryPool({acquire, release}, pinned_slab, limit / 2);
-  return pool;
-}
-
-Startup open_card() {
-  int driver = 0, count = 0;
-  check(cudaDriverGetVersion(&driver));
+/// Throws Error, with the reason, unless the card is there and new enough.
+cudaDeviceProp properties_of(int number, int driver) {
   if (const std::string problem = driver_problem(driver, CUDART_VERSION); !problem.empty()) throw Error(problem);
+  int count = 0;
   const cudaError_t listed = cudaGetDeviceCount(&count);
   if (listed == cudaErrorNoDevice) throw Error("no NVIDIA GPU was found");
   check(listed);
-
+  if (number < 0 || number >= count)
+    throw Error(text("there is no card {}: they are numbered 0 to {}", number, count - 1));
   cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, 0));
-  Card card;
-  card.multiprocessors = properties.multiProcessorCount;
-  if (properties.major * 10 + properties.minor < 75) {
+  check(cudaGetDeviceProperties(&properties, number));
+  if (properties.major * 10 + properties.minor < 75)
     throw Error(text("the {} is too old: Tessera needs compute capability 7.5 or later", properties.name));
-  }
-  check(cudaStreamCreateWithFlags(&card.stream, cudaStreamNonBlocking));
-  check(launch_probe(card.stream));
-  check(cudaEventCreate(&card.before));
-  check(cudaEventCreate(&card.after));
-
-  // The pool keeps what is freed, and starts with enough for an ordinary scan.
-  check(cudaDeviceGetDefaultMemPool(&card.pool, 0));
-  std::uint64_t keep = UINT64_MAX;
-  check(cudaMemPoolSetAttribute(card.pool, cudaMemPoolAttrReleaseThreshold, &keep));
-  std::size_t free = 0, total = 0;
-  check(cudaMemGetInfo(&free, &total));
-  card.memory = static_cast<std::int64_t>(free);
-  void* reserve = nullptr;
-  check(cudaMallocAsync(&reserve, std::min<std::size_t>(free / 8, 1 << 30), card.stream));
-  check(cudaFreeAsync(reserve, card.stream));
-  check(cudaStreamSynchronize(card.stream));
-  const std::string details =
-      text("{}, compute capability {}.{}, driver for CUDA {}.{}", bytes_text(static_cast<std::int64_t>(total)),
-           properties.major, properties.minor, driver / 1000, driver % 1000 / 10);
-  return {{true, properties.name, {}, details}, card};
+  return properties;
 }
 
-const std::shared_future<Startup>& startup() {
-  static const std::shared_future<Startup> started = [] {
-    // Otherwise each kernel is loaded on first use, inside a timed run.
-    setenv("CUDA_MODULE_LOADING", "EAGER", 0);  // NOLINT(concurrency-mt-unsafe): see start()
-    prefer_image_memory(&pinned_memory());
-    return std::async(std::launch::async, []() -> Startup {
-      try {
-        return open_card();
-      } catch (const Error& error) {
-        return {{false, {}, error.what()}, {}};
-      }
-    });
-  }();
-  return started;
+/// A pool that keeps what is freed.
+cudaMemPool_t make_pool(int number) {
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location = {cudaMemLocationTypeDevice, number};
+  cudaMemPool_t pool = nullptr;
+  check(cudaMemPoolCreate(&pool, &properties));
+  std::uint64_t keep = UINT64_MAX;
+  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep));
+  return pool;
+}
+
+std::int64_t pool_figure(cudaMemPool_t pool, cudaMemPoolAttr attribute) {
+  std::uint64_t bytes = 0;
+  check(cudaMemPoolGetAttribute(pool, attribute, &bytes));
+  return static_cast<std::int64_t>(bytes);
 }
 
 }  // namespace
@@ -105,22 +52,95 @@ void check(cudaError_t result, std::source_location where) {
   if (result == cudaSuccess) return;
   cudaGetLastError();  // Clears the error, or the next launch would report it as its own.
   if (result == cudaErrorMemoryAllocation) throw GpuOutOfMemory("the GPU ran out of memory");
-  throw Error(text("the GPU failed: {} ({}:{})", cudaGetErrorString(result),
-                   std::filesystem::path(where.file_name()).filename().string(), where.line()));
+  throw GpuFailure(text("the GPU failed: {} ({}:{})", cudaGetErrorString(result),
+                        std::filesystem::path(where.file_name()).filename().string(), where.line()));
 }
 
-void start() { startup(); }
-
-void reserve_pinned_memory() {
-  constexpr std::size_t bytes = 2 * pinned_slab;
-  if (void* memory = pinned_memory().allocate(bytes)) pinned_memory().deallocate(memory, bytes);
+Card::~Card() {
+  if (opening_.valid()) opening_.wait();
+  residents.forget();
+  if (stream) cudaStreamDestroy(stream);
+  if (pool) cudaMemPoolDestroy(pool);
 }
 
-const GpuStatus& status() { return startup().get().status; }
+void Card::start() {
+  std::call_once(started_, [this] { opening_ = std::async(std::launch::async, &Card::open, this); });
+}
 
-const Card& card() {
-  if (!status().available) throw Error("cannot run on a GPU: " + status().reason);
-  return startup().get().card;
+GpuStatus Card::status() {
+  start();
+  if (failure_ == cudaSuccess) return opening_.get();
+  const std::string reason =
+      text("the GPU failed ({}), and can be used again only after a restart of Tessera", cudaGetErrorString(failure_));
+  return {.name = {}, .reason = reason, .lost = true};
+}
+
+GpuStatus Card::open() try {
+  int driver = 0;
+  check(cudaDriverGetVersion(&driver));
+  const cudaDeviceProp properties = properties_of(number, driver);
+  multiprocessors = properties.multiProcessorCount;
+  total_memory_ = static_cast<std::int64_t>(properties.totalGlobalMem);
+  check(cudaSetDevice(number));
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  check(launch_probe(stream));
+  pool = make_pool(number);
+  const std::string details = text("{}, compute capability {}.{}, driver for CUDA {}.{}",
+                                   bytes_text(static_cast<std::int64_t>(properties.totalGlobalMem)), properties.major,
+                                   properties.minor, driver / 1000, driver % 1000 / 10);
+  return {true, properties.name, {}, details};
+} catch (const Error& error) {
+  return {false, {}, error.what()};
+}
+
+void Card::settle() noexcept {
+  if (const cudaError_t result = cudaStreamSynchronize(stream); result != cudaSuccess) failure_ = result;
+}
+
+void Card::give_back_surplus() noexcept {
+  const std::int64_t kept = total_memory_ / 8;
+  if (meter_.read().in_use > kept) residents.forget();
+  if (cudaMemPoolTrimTo(pool, kept) != cudaSuccess) cudaGetLastError();
+}
+
+std::int64_t Card::memory_left(std::int64_t enough) {
+  const Meter::Reading meter = meter_.read();
+  const std::int64_t idle = pool_figure(pool, cudaMemPoolAttrReservedMemCurrent) - meter.in_use;
+  std::size_t free = 0, total = 0;
+  if (idle < enough) check(cudaMemGetInfo(&free, &total));
+  return std::min(meter.limit - meter.in_use, idle + static_cast<std::int64_t>(free));
+}
+
+CardScope::CardScope(const std::shared_ptr<Gpu>& gpu) : card_(std::dynamic_pointer_cast<Card>(gpu)) {
+  if (const GpuStatus status = gpu->status(); !status.available) throw Error("cannot run on a GPU: " + status.reason);
+  if (!card_ || (scoped_card && scoped_card != card_.get()))
+    throw Error("a thread can work on only one card at a time");
+  check(cudaSetDevice(card_->number));
+  card_->turn_.lock();
+  scoped_card = card_.get();
+  ++scopes;
+}
+
+CardScope::~CardScope() {
+  card_->settle();
+  if (--scopes == 0) {
+    card_->give_back_surplus();
+    scoped_card = nullptr;
+  }
+  card_->turn_.unlock();
+}
+
+Card& card() {
+  if (!scoped_card) throw Error("GPU code was called outside a session");
+  return *scoped_card;
+}
+
+std::shared_ptr<Gpu> open(int number) { return std::make_shared<Card>(number); }
+
+const std::shared_ptr<Gpu>& usual() {
+  // Never destroyed: the CUDA runtime may be gone by then.
+  static const auto& first = *new std::shared_ptr(open());
+  return first;
 }
 
 }  // namespace tessera::gpu

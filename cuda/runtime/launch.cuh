@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "core/image/extent.hpp"
-#include "cuda/runtime/device.hpp"
+#include "cuda/runtime/graph.hpp"
 #include "cuda/tuning.hpp"
 
 namespace tessera::gpu {
@@ -29,7 +29,7 @@ __device__ __forceinline__ T warp_sum(T value) {
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), std::int64_t blocks, dim3 threads, const Arguments&... arguments) {
   if (blocks == 0) return;
-  kernel<<<static_cast<unsigned>(blocks), threads, 0, card().stream>>>(arguments...);
+  kernel<<<static_cast<unsigned>(blocks), threads, 0, launch_stream()>>>(arguments...);
   check(cudaGetLastError());
 }
 

@@ -10,7 +10,7 @@
 
 namespace tessera::gpu {
 
-/// Pooled device memory, taken and given back in the order of the card's stream.
+/// Pooled memory on the current card, taken and given back in the order of its stream. The card must outlive it.
 class DeviceBytes {
  public:
   DeviceBytes() = default;
@@ -24,6 +24,7 @@ class DeviceBytes {
   std::size_t size() const { return size_; }
 
  private:
+  Card* card_ = nullptr;
   void* data_ = nullptr;
   std::size_t size_ = 0;
 };
@@ -46,6 +47,9 @@ class DeviceArray {
   T* data() const { return static_cast<T*>(bytes_.data()); }
   std::int64_t size() const { return static_cast<std::int64_t>(bytes_.size() / sizeof(T)); }
 
+  /// Gives up the memory.
+  DeviceBytes release() && { return std::move(bytes_); }
+
   void fill_bytes(int byte) const {
     if (size() > 0) check(cudaMemsetAsync(data(), byte, bytes_.size(), card().stream));
   }
@@ -63,15 +67,6 @@ class DeviceArray {
  private:
   DeviceBytes bytes_;
 };
-
-/// The card's copy of an image's samples, which stays for later runs until the image changes or is gone.
-struct Resident {
-  DeviceBytes bytes;
-  bool filled = false;
-};
-
-/// Finds or makes room for an image. It is safe from eviction while the pointer is held.
-std::shared_ptr<Resident> resident_for(const Image& image);
 
 /// The bytes left on the card and under the limit. Images of earlier runs go if this many would not fit beside them.
 std::int64_t room_for(std::int64_t bytes);

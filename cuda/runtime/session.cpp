@@ -1,46 +1,94 @@
 #include "cuda/runtime/session.hpp"
 
+#include "core/base/error.hpp"
+#include "cuda/gpu.hpp"
+
 namespace tessera::gpu {
 namespace {
 
-std::mutex card_mutex;
-
-double timed_copy(void* to, const void* from, std::size_t size, cudaMemcpyKind kind) {
-  const Card& gpu = card();
-  check(cudaEventRecord(gpu.before, gpu.stream));
-  check(cudaMemcpyAsync(to, from, size, kind, gpu.stream));
-  check(cudaEventRecord(gpu.after, gpu.stream));
-  check(cudaEventSynchronize(gpu.after));
-  float milliseconds = 0;
-  check(cudaEventElapsedTime(&milliseconds, gpu.before, gpu.after));
-  return milliseconds;
+/// Returns the milliseconds that the copy itself took.
+double timed_copy(Card& on, void* to, const void* from, std::size_t size, cudaMemcpyKind kind) {
+  check(cudaStreamSynchronize(on.stream));
+  const Stopwatch watch;
+  check(cudaMemcpyAsync(to, from, size, kind, on.stream));
+  check(cudaStreamSynchronize(on.stream));
+  std::atomic<std::int64_t>& traffic = kind == cudaMemcpyHostToDevice ? on.uploaded : on.downloaded;
+  traffic += static_cast<std::int64_t>(size);
+  return watch.milliseconds();
 }
+
+class BytesOnCard : public CardBytes {
+ public:
+  BytesOnCard(std::shared_ptr<Card> on, const void* address, std::shared_ptr<const void> owner)
+      : on_(std::move(on)), address_(static_cast<const std::byte*>(address)), owner_(std::move(owner)) {}
+
+  int card() const override { return on_->number; }
+  const std::byte* address() const override { return address_; }
+  void copy_to_host(std::span<std::byte> to) const override {
+    timed_copy(*on_, to.data(), address_, to.size(), cudaMemcpyDeviceToHost);
+  }
+
+ private:
+  std::shared_ptr<Card> on_;  ///< First, so that it outlives memory from its pool.
+  const std::byte* address_;
+  std::shared_ptr<const void> owner_;
+};
 
 }  // namespace
 
-Session::Session(Context& context) : turn_(card_mutex), context_(context) {}
+std::shared_ptr<Buffer> borrow(const std::shared_ptr<Gpu>& gpu, const void* address, std::size_t size,
+                               std::shared_ptr<const void> owner) {
+  const CardScope scope(gpu);
+  auto bytes = std::make_shared<const BytesOnCard>(card().shared_from_this(), address, std::move(owner));
+  return std::make_shared<Buffer>(size, std::move(bytes), Buffer::Tenure::borrowed);
+}
+
+Session::Session(Context& context)
+    : scope_(context.resources.gpu ? context.resources.gpu : usual()), context_(context) {
+  card().residents.sweep();
+}
 
 const void* Session::upload_samples(const Image& image) {
-  Resident& copy = *in_use_.emplace_back(resident_for(image));
-  if (in_use_.size() == 1) context_.timing.input_was_resident = copy.filled;
-  if (!copy.filled) upload(image.bytes(), copy.bytes.data());
-  copy.filled = true;
-  return copy.bytes.data();
+  const bool first = in_use_.empty();
+  if (first) context_.timing.input_was_resident = true;
+  if (const auto original = image.buffer()->on_card(); original && original->card() == card().number) {
+    in_use_.push_back(original);
+    return original->address() + image.first_byte();
+  }
+  std::shared_ptr<const DeviceBytes> copy = card().residents.find(image);
+  if (!copy) {
+    if (first) context_.timing.input_was_resident = false;
+    copy = std::make_shared<const DeviceBytes>(image.byte_count());
+    upload(image.bytes(), copy->data());
+    card().residents.remember(image, copy);
+  }
+  in_use_.push_back(copy);
+  return copy->data();
 }
 
 SampleView Session::upload(const Image& image) {
-  SampleView view = image.view();
-  view.data = upload_samples(image);
+  SampleView view{upload_samples(image), nullptr, image.type(), image.channels()};
   if (image.validity()) view.validity = static_cast<const std::uint8_t*>(upload_samples(*image.validity()));
   return view;
 }
 
 void Session::upload(std::span<const std::byte> from, void* to) {
-  if (!from.empty()) context_.timing.upload_ms += timed_copy(to, from.data(), from.size(), cudaMemcpyHostToDevice);
+  if (!from.empty())
+    context_.timing.upload_ms += timed_copy(card(), to, from.data(), from.size(), cudaMemcpyHostToDevice);
 }
 
 void Session::download(const void* from, std::span<std::byte> to) {
-  if (!to.empty()) context_.timing.download_ms += timed_copy(to.data(), from, to.size(), cudaMemcpyDeviceToHost);
+  if (!to.empty())
+    context_.timing.download_ms += timed_copy(card(), to.data(), from, to.size(), cudaMemcpyDeviceToHost);
+}
+
+void Session::keep(DeviceBytes bytes, Image& image) {
+  if (bytes.size() < image.byte_count()) throw Error("a result is larger than its array");
+  const auto copy = std::make_shared<const DeviceBytes>(std::move(bytes));
+  auto original = std::make_shared<const BytesOnCard>(card().shared_from_this(), copy->data(), copy);
+  image.set_buffer(std::make_shared<Buffer>(image.byte_count(), std::move(original), Buffer::Tenure::owned));
+  // Once the host has fetched them, they live on here as an ordinary copy.
+  card().residents.remember(image, copy);
 }
 
 }  // namespace tessera::gpu

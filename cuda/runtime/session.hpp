@@ -1,35 +1,38 @@
 #pragma once
 
-#include <mutex>
+#include <vector>
 
 #include "core/task/context.hpp"
 #include "cuda/runtime/memory.hpp"
 
 namespace tessera::gpu {
 
-/// One run's hold on the card. Runs take turns, and their transfers are timed with events.
+/// One run's turn on its context's card, and the way that images get there and back.
+/// Declare it before the arrays that it serves. When it ends, the card has finished the run's work.
 class Session {
  public:
   explicit Session(Context& context);
-
   Context& context() const { return context_; }
 
   /// The image on the card, in its own sample type; uploaded only if it is not there already.
   SampleView upload(const Image& image);
-
   void upload(std::span<const std::byte> from, void* to);
   void download(const void* from, std::span<std::byte> to);
+
+  /// Makes the start of an array the samples of `image`. They stay on the card, for the next task to use, and are
+  /// downloaded only when the host asks for them.
   template <class T>
-  void download(const DeviceArray<T>& from, Image& to) {
-    download(from.data(), to.writable_bytes());
+  void hand_over(DeviceArray<T> array, Image& image) {
+    keep(std::move(array).release(), image);
   }
 
  private:
   const void* upload_samples(const Image& image);
+  static void keep(DeviceBytes bytes, Image& image);
 
-  std::unique_lock<std::mutex> turn_;
+  CardScope scope_;
   Context& context_;
-  std::vector<std::shared_ptr<Resident>> in_use_;
+  std::vector<std::shared_ptr<const void>> in_use_;
 };
 
 }  // namespace tessera::gpu

@@ -1,4 +1,5 @@
 #include "core/base/stopwatch.hpp"
+#include "cuda/gpu.hpp"
 #include "cuda/runtime/launch.cuh"
 #include "cuda/runtime/memory.hpp"
 #include "cuda/tuning.hpp"
@@ -35,6 +36,7 @@ double fastest_seconds(const Work& work) {
 }  // namespace
 
 Ceilings measure_ceilings() {
+  const CardScope scope(usual());
   constexpr std::int64_t floats = 1 << 27, threads = 1 << 21;
   const DeviceArray<float> from(floats), to(floats);
   from.fill_bytes(0x3E);
@@ -45,6 +47,7 @@ Ceilings measure_ceilings() {
 }
 
 std::int64_t reserved_bytes() {
+  const CardScope scope(usual());
   std::uint64_t bytes = 0;
   check(cudaMemPoolGetAttribute(card().pool, cudaMemPoolAttrReservedMemCurrent, &bytes));
   return static_cast<std::int64_t>(bytes);

@@ -95,20 +95,10 @@ bool Ledger::is_done(const Manifest::Case& one, const std::string& stamp) const 
                              [&](const std::string& name) { return std::filesystem::exists(folder_of(one) / name); });
 }
 
-void Ledger::record_start(const Manifest::Case& one) const {
-  record_state(one, "waiting", "");
-  remove_partial_files(folder_of(one));
-}
+void Ledger::record_start(const Manifest::Case& one) const { record_state(one, "waiting", ""); }
 
 void Ledger::record_done(const Manifest::Case& one, const std::string& stamp, const std::string& summary,
-                         const std::vector<std::string>& files, const std::vector<Path>& inputs) const {
-  for (const std::string& name : files_in(read_record(record_file(one)))) {
-    const Path old = folder_of(one) / Path(name).filename();
-    std::error_code ignored;
-    const auto is_old = [&](const Path& input) { return std::filesystem::equivalent(input, old, ignored); };
-    if (std::ranges::count(files, name) == 0 && std::ranges::none_of(inputs, is_old))
-      std::filesystem::remove(old, ignored);
-  }
+                         const std::vector<std::string>& files) const {
   const Record record{
       {"status", "done"}, {"message", summary}, {"cells", one.cells}, {"stamp", stamp}, {"files", files}};
   write_file(record_file(one), {text_of(record), "\n"});

@@ -18,11 +18,11 @@ class Ledger {
   /// Whether the case was finished with the same cells and stamp, and its files are still there.
   bool is_done(const Manifest::Case& one, const std::string& stamp) const;
 
-  /// To be called before its files are touched. Clears away what a kill left half written.
+  /// To be called before its files are touched.
   void record_start(const Manifest::Case& one) const;
-  /// Removes the files of its earlier runs that this one did not write again, unless they are among `inputs`.
+
   void record_done(const Manifest::Case& one, const std::string& stamp, const std::string& summary,
-                   const std::vector<std::string>& files, const std::vector<Path>& inputs) const;
+                   const std::vector<std::string>& files) const;
   void record_failure(const Manifest::Case& one, const std::string& cause) const;
 
   /// A row for every case, whichever process ran it, with the results of its report as columns.

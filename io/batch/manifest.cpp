@@ -2,42 +2,16 @@
 
 #include <cpl_csv.h>
 #include <cpl_string.h>
-#include <ogr_api.h>
 
 #include <algorithm>
-#include <fstream>
 #include <set>
 
 #include "core/base/text.hpp"
 #include "io/raster/gdal.hpp"
+#include "io/rows.hpp"
 
 namespace tessera::io {
 namespace {
-
-using Row = std::vector<std::string>;
-
-bool is_blank(const Row& row) { return std::ranges::all_of(row, &std::string::empty); }
-
-/// The rows that are not blank, the header among them.
-std::vector<Row> read_rows(const Path& path, const char* separator) {
-  // The driver counts the columns in the first line, even if that is empty.
-  std::ifstream file(path);
-  while (file.peek() == '\r' || file.peek() == '\n') file.get();
-  const gdal::Dataset table = gdal::open(
-      text("CSV:/vsisubfile/{},{}", std::max<std::int64_t>(file.tellg(), 0), std::filesystem::absolute(path).string()),
-      GDAL_OF_VECTOR, {"HEADERS=NO", separator});
-  OGRLayerH layer = GDALDatasetGetLayer(table.get(), 0);
-  gdal::require(layer != nullptr, "it is not a table");
-  std::vector<Row> rows;
-  while (const gdal::Owned<OGRFeatureH, OGR_F_Destroy> feature{OGR_L_GetNextFeature(layer)}) {
-    Row row;
-    for (int i = 0; i < OGR_F_GetFieldCount(feature.get()); ++i)
-      row.push_back(CPLString(OGR_F_GetFieldAsString(feature.get(), i)).Trim());
-    if (!is_blank(row)) rows.push_back(std::move(row));
-  }
-  gdal::require(CPLGetLastErrorType() < CE_Failure, "it cannot be read");
-  return rows;
-}
 
 /// The driver drops such cells without a word, and would turn an unquoted 40,80 in the last column into 40.
 void refuse_surplus_cells(const Path& path, char separator, std::size_t columns) {
@@ -64,9 +38,8 @@ struct Table {
 
 /// The separator is the one that gives a `task` column. The driver does not tell which it would have guessed.
 Table read_table(const Path& path) {
-  for (const auto& [separator, option] :
-       {std::pair(',', "SEPARATOR=COMMA"), {';', "SEPARATOR=SEMICOLON"}, {'\t', "SEPARATOR=TAB"}}) {
-    std::vector<Row> rows = read_rows(path, option);
+  for (const char separator : table_separators) {
+    std::vector<Row> rows = read_rows(path, separator);
     Row header = rows.empty() ? Row() : rows[0];
     std::ranges::transform(header, header.begin(), column_name);
     if (std::ranges::count(header, "task") > 0) return {separator, header, std::move(rows)};
@@ -91,14 +64,13 @@ Manifest::Case case_of(const Row& header, const Row& row, std::size_t number) {
 
 }  // namespace
 
-std::string lower_case(const std::string& words) { return CPLString(words).tolower(); }
-
 Manifest read_manifest(const Path& path) {
   return about_file(path, [&] {
     if (std::filesystem::file_size(path) == 0) throw Error("the file is empty");
+    if (!is_workbook(path)) require_utf8(path);
     const auto [separator, header, rows] = read_table(path);
     if (rows.size() < 2) throw Error("there are no cases under the header");
-    refuse_surplus_cells(path, separator, header.size());
+    if (!is_workbook(path)) refuse_surplus_cells(path, separator, header.size());
     Manifest manifest;
     manifest.comma_separated = separator == ',';
     for (const std::string& column : header) {
@@ -110,7 +82,8 @@ Manifest read_manifest(const Path& path) {
     }
     std::set<std::string> names;
     for (std::size_t number = 1; number < rows.size(); ++number) {
-      const std::string& name = manifest.cases.emplace_back(case_of(header, rows[number], number)).name;
+      manifest.cases.push_back(case_of(header, rows[number], number));
+      const std::string& name = manifest.cases.back().name;
       if (!names.insert(lower_case(name)).second) throw Error(text("two cases are called '{}'", name));
     }
     return manifest;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/path.hpp"
+#include "io/rows.hpp"
 
 namespace tessera::io {
 
@@ -22,7 +22,5 @@ struct Manifest {
 
 /// Throws an Error that names the file and the cause unless it has a `task` column, cases, and a usable name for each.
 Manifest read_manifest(const Path& path);
-
-std::string lower_case(const std::string& words);
 
 }  // namespace tessera::io

@@ -1,5 +1,7 @@
 #include "io/dicom/dataset.hpp"
 #include "core/base/text.hpp"
+#include "core/cpu/memory.hpp"
+#include "io/gzip.hpp"
 #include "io/installation.hpp"
 
 #include <dcmtk/dcmdata/dcistrmb.h>
@@ -19,6 +21,30 @@
 #include <mutex>
 
 namespace tessera::io {
+
+namespace {
+
+OFCondition load_gzipped(const Path& path, DcmFileFormat& file) {
+  std::vector<std::byte> bytes;
+  about_file(path, [&] {
+    GzipReader reader(path);
+    for (std::size_t filled = 0; filled == bytes.size();) {
+      if (filled > 1 << 26) require_memory(4 * std::ssize(bytes), "unpack it first");
+      bytes.resize(std::max<std::size_t>(1 << 20, 2 * filled));
+      filled += reader.read(std::span(bytes).subspan(filled));
+      if (filled < bytes.size()) return bytes.resize(filled);
+    }
+  });
+  DcmInputBufferStream stream;
+  stream.setBuffer(bytes.data(), std::ssize(bytes));
+  stream.setEos();
+  file.transferInit();
+  const OFCondition read = file.read(stream);
+  file.transferEnd();
+  return read;
+}
+
+}  // namespace
 
 void start_dcmtk() {
   static std::once_flag once;
@@ -52,13 +78,18 @@ std::string Tags::text(const DcmTagKey& tag) const {
   return {value.c_str(), value.size()};
 }
 
+std::string character_set(Tags top) {
+  return top.has(DCM_SpecificCharacterSet) ? top.text(DCM_SpecificCharacterSet) : "ISO_IR 100";
+}
+
 std::string Tags::utf8(const DcmTagKey& tag) const {
   std::string stored = text(tag);
   if (std::ranges::all_of(stored, [](char letter) { return letter >= ' '; })) return stored;
   DcmSpecificCharacterSet converter;
   OFString converted;
-  const bool decoded = converter.selectCharacterSet(item_->getRootItem() ? *item_->getRootItem() : *item_).good() &&
-                       converter.convertString(stored.data(), stored.size(), converted, "\\^=").good();
+  const bool decoded =
+      converter.selectCharacterSet(character_set(item_->getRootItem() ? item_->getRootItem() : item_).c_str()).good() &&
+      converter.convertString(stored.data(), stored.size(), converted, "\\^=").good();
   return decoded ? std::string(converted.c_str(), converted.size()) : stored;
 }
 
@@ -93,9 +124,12 @@ std::vector<Tags> Tags::items(const DcmTagKey& tag) const {
   return all;
 }
 
+bool is_gzipped_dicom_name(const Path& path) { return has_ending(path, ".dcm.gz") || has_ending(path, ".ima.gz"); }
+
 Dataset::Dataset(const Path& path) {
   start_dcmtk();
-  if (const OFCondition loaded = file_.loadFile(path.c_str()); loaded.bad()) failure_ = loaded.text();
+  const OFCondition loaded = is_gzipped_dicom_name(path) ? load_gzipped(path, file_) : file_.loadFile(path.c_str());
+  if (loaded.bad()) failure_ = loaded.text();
 }
 
 std::string header_bytes(const Path& path) {

@@ -38,6 +38,12 @@ class Tags {
   DcmItem* item_;
 };
 
+/// What a data set declares. The default is taken as Latin-1, which includes the standard's ASCII.
+std::string character_set(Tags top);
+
+/// Such a file is unpacked in memory when it is opened.
+bool is_gzipped_dicom_name(const Path& path);
+
 /// An opened DICOM file. Large values, such as the pixels, are read only when they are asked for.
 class Dataset {
  public:

@@ -6,6 +6,31 @@
 
 namespace tessera::io {
 
+namespace {
+
+bool is_spaced_at_detector(Tags tags) {
+  const auto imager = tags.number(DCM_ImagerPixelSpacing), stated = tags.number(DCM_PixelSpacing);
+  return imager && (!stated || (stated == imager && !tags.has(DCM_PixelSpacingCalibrationType)));
+}
+
+}  // namespace
+
+std::optional<double> magnification_of(Tags tags) {
+  const double factor = tags.number(DCM_EstimatedRadiographicMagnificationFactor).value_or(0);
+  return is_spaced_at_detector(tags) && factor > 1 ? std::optional(factor) : std::nullopt;
+}
+
+void describe_projection(Tags tags, Metadata& metadata) {
+  if (const auto factor = magnification_of(tags)) {
+    metadata.warnings.push_back(text(
+        "The pixel size at the detector was divided by the estimated magnification of {:g}; distances are estimates.",
+        *factor));
+  } else if (is_spaced_at_detector(tags)) {
+    metadata.warnings.emplace_back(
+        "The pixel size is that at the detector, so things in the patient measure larger than they are.");
+  }
+}
+
 void describe_ultrasound(Tags tags, Metadata& metadata) {
   constexpr int centimetres = 3;
   const int columns = tags.integer(DCM_Columns), rows = tags.integer(DCM_Rows),
@@ -50,6 +75,9 @@ void describe_segments(Tags tags, Metadata& metadata) {
     metadata.segments.push_back({static_cast<std::uint16_t>(segment.integer(DCM_SegmentNumber)),
                                  segment.utf8(DCM_SegmentLabel), lab ? std::optional(colour_of(*lab)) : std::nullopt});
   }
+  // A label map may name its background.
+  if (metadata.segments.size() > 1)
+    std::erase_if(metadata.segments, [](const SegmentName& one) { return one.label == 0; });
   metadata.segmented_series = tags[DCM_ReferencedSeriesSequence].text(DCM_SeriesInstanceUID);
 }
 

@@ -10,6 +10,16 @@ namespace tessera::io {
 /// The tiles of a Siemens mosaic, each at its own position.
 std::vector<Slice> unpack_mosaic(Tags tags, const Slice& whole);
 
+/// The same for the grids of United Imaging.
+std::vector<Slice> unpack_grid(Tags tags, const Slice& whole);
+
+/// How much larger a radiograph's pixels are at the detector than in the patient, if the spacing is the detector's and
+/// the file says so.
+std::optional<double> magnification_of(Tags tags);
+
+/// Warns if a radiograph's spacing was not calibrated in the patient.
+void describe_projection(Tags tags, Metadata& metadata);
+
 /// Reads the ultrasound regions that are in centimetres on both axes, and the times of a cine's frames.
 void describe_ultrasound(Tags tags, Metadata& metadata);
 

@@ -49,7 +49,7 @@ Found describe(Stack given, const std::vector<std::string>& damaged) {
   const ImageFile& file = *stack->first().file;
   Found found{file.metadata.description, file.metadata.series_uid, {}};
   if (found.name.empty()) found.name = text("{} series {}", file.metadata.modality, file.series_number);
-  if (file.echo > 1) found.name += text(", echo {}", file.echo);
+  if (stack->echo > 1) found.name += text(", echo {}", stack->echo);
   found.about = stack->metadata();
   // A damaged file may have been one of this image's slices.
   for (const std::string& failure : damaged) {

@@ -9,6 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/cpu/vectorised.hpp"
 #include "io/dicom/jpeg2000.hpp"
+#include "io/dicom/lookup.hpp"
 
 namespace tessera::io {
 namespace {
@@ -118,7 +119,7 @@ ImageFile FrameReader::layout() const {
   file.columns = columns_;
   file.rows = rows_;
   file.frames = frames_;
-  file.channels = samples_ == 3 || photometric_ == "PALETTE COLOR" ? 3 : 1;
+  file.channels = samples_ == 3 || is_palette_picture(tags_) ? 3 : 1;
   const bool mapped = tags_.has(DCM_ModalityLUTSequence);
   file.bits_stored = file.channels == 3 ? 8 : mapped ? 16 : std::min(stored_, 32);
   file.is_signed = is_signed_ && file.channels == 1 && !mapped;

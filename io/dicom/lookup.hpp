@@ -1,11 +1,17 @@
 #pragma once
 
 #include <algorithm>
+#include "core/image/interval.hpp"
 #include "io/dicom/dataset.hpp"
 
 namespace tessera::io {
 
-/// A palette channel or a modality table. Values beyond its ends get the end's entry.
+/// A segmentation may have a palette too, but that only colours its labels.
+inline bool is_palette_picture(Tags tags) {
+  return tags.text(DCM_PhotometricInterpretation) == "PALETTE COLOR" && !tags.element(DCM_SegmentSequence);
+}
+
+/// A palette channel, or a modality or VOI table. Values beyond its ends get the end's entry.
 class Lookup {
  public:
   /// Reads `data`, or else expands `segments`. `is_signed` is that of the pixels.
@@ -14,6 +20,9 @@ class Lookup {
   int operator()(double value) const {
     return entries_[static_cast<int>(std::clamp(value - first_, 0.0, static_cast<double>(entries_.size() - 1)))];
   }
+  /// The values that it has entries for.
+  Interval domain() const { return {1.0 * first_, first_ + static_cast<double>(entries_.size()) - 1}; }
+  int highest() const { return std::ranges::max(entries_); }
   /// Keeps the high byte of 16-bit entries.
   void narrow();
 

@@ -67,4 +67,29 @@ std::vector<Slice> unpack_mosaic(Tags tags, const Slice& whole) {
   return tiles;
 }
 
+std::vector<Slice> unpack_grid(Tags tags, const Slice& whole) {
+  std::vector<Tags> places;
+  for (Uint16 block = 0x10; block < 0x20 && places.empty(); ++block) {
+    if (tags.text({0x0065, block}) == "Image Private Header")
+      places = tags.items({0x0065, static_cast<Uint16>(block << 8 | 0x51)});
+  }
+  const auto is_placed = [](Tags place) { return place.vector(DCM_ImagePositionPatient).has_value(); };
+  if (places.empty() || !std::ranges::all_of(places, is_placed))
+    throw Error(
+        "this grid of slices has lost the private header that says how they lie; export it again with private tags "
+        "kept");
+  const int count = static_cast<int>(places.size()), across = static_cast<int>(std::ceil(std::sqrt(count)));
+  Slice tile = whole;
+  tile.columns = whole.columns / across;
+  tile.rows = whole.rows / ceil_div(count, across);
+  if (tile.columns == 0 || tile.rows == 0) throw Error("the grid is too small for its number of slices");
+  std::vector<Slice> tiles;
+  for (int i = 0; i < count; ++i) {
+    tile.corner = {i % across * tile.columns, i / across * tile.rows, 0};
+    tile.position = places[i].vector(DCM_ImagePositionPatient);
+    tiles.push_back(tile);
+  }
+  return tiles;
+}
+
 }  // namespace tessera::io

@@ -7,11 +7,16 @@
 namespace tessera::io {
 namespace {
 
+double smallest_gap(const Stack& stack) {
+  double smallest = INFINITY;
+  for (int z = 1; z < stack.size().z; ++z) smallest = std::min(smallest, stack.height(z) - stack.height(z - 1));
+  return smallest;
+}
+
 /// Empty frames are left out of a file, so the grid's step is the stated one if that fits, or else the smallest gap.
 /// If neither does, the series was uneven, and there is nothing.
 std::optional<double> step_of(const Stack& stack) {
-  double smallest = INFINITY;
-  for (int z = 1; z < stack.size().z; ++z) smallest = std::min(smallest, stack.height(z) - stack.height(z - 1));
+  const double smallest = smallest_gap(stack);
   const double span = stack.height(stack.size().z - 1);
   for (const double rough :
        {stack.first().stated_step, stack.first().thickness > smallest / 1.5 ? 0 : stack.first().thickness, smallest}) {
@@ -34,10 +39,14 @@ std::vector<int> positions_for(const Stack& stack) {
     for (int z = 0; z < count; ++z) filling[std::lround(stack.height(z) / *step)] = z;
     return filling;
   }
+  // The grid is fine enough for each frame to have slices of its own, and a frame reaches as far as it is thick.
+  const double reach = (stack.first().stated_step > 0 ? stack.first().stated_step : stack.first().thickness) / 2;
+  const int last = static_cast<int>(std::min(std::ceil(2 * span / smallest_gap(stack)), 2.0 * count + 1000));
   std::vector<int> filling;
-  for (int slice = 0, z = 0; slice < count; ++slice) {
-    while (z + 1 < count && stack.height(z) + stack.height(z + 1) < 2 * span * slice / (count - 1)) ++z;
-    filling.push_back(z);
+  for (int slice = 0, z = 0; slice <= last; ++slice) {
+    const double height = span * slice / last;
+    while (z + 1 < count && stack.height(z) + stack.height(z + 1) < 2 * height) ++z;
+    filling.push_back(std::abs(stack.height(z) - height) <= std::max(reach, 0.51 * span / last) ? z : -1);
   }
   return filling;
 }

@@ -13,6 +13,7 @@ struct ImageFile {
   std::string class_uid, instance_uid;
   std::string series;  ///< Everything by which two files belong to different images, as one key.
   Metadata metadata;
+  std::optional<Interval> padding;  ///< Stored values, both ends included, that stand for no data.
   int series_number = 0, instance_number = 0, echo = 0;
   int columns = 0, rows = 0, frames = 1, channels = 1;
   int bits_stored = 0;  ///< After any look-up table; 32 for floats.
@@ -29,11 +30,13 @@ struct Slice {
   Voxel corner{};  ///< Within the frame.
   int columns = 0, rows = 0;
   int acquisition = 0, segment = 0;
-  double trigger_time = 0;
+  std::vector<int> dimensions{};  ///< Its indices in an enhanced file.
+  double trigger_time = 0, echo_time = 0, b_value = 0;
   double slope = 1, intercept = 0;
   std::optional<Vec3> position{};
   Vec3 along_row{1, 0, 0}, along_column{0, 1, 0};  ///< Unit vectors.
   std::optional<std::array<double, 2>> spacing{};  ///< Between columns, then between rows.
+  double aspect = 1;                               ///< A pixel's height over its width, for when there is no spacing.
   double thickness = 1, stated_step = 0;
 
   Vec3 normal() const { return unit(cross(along_row, along_column)); }

@@ -4,6 +4,8 @@
 #include "io/dicom/describe.hpp"
 #include "io/dicom/dicom.hpp"
 #include "io/dicom/frame_reader.hpp"
+#include "io/dicom/values.hpp"
+#include "io/gzip.hpp"
 
 namespace tessera::io {
 namespace {
@@ -12,7 +14,11 @@ std::array<char, 132> first_bytes(const Path& path) {
   std::ifstream file(path, std::ios::binary);
   if (!file) throw FileError(path, last_system_error().what());
   std::array<char, 132> bytes{};
-  file.read(bytes.data(), bytes.size());
+  if (is_gzipped_dicom_name(path)) {
+    about_file(path, [&] { GzipReader(path).read(std::as_writable_bytes(std::span(bytes))); });
+  } else {
+    file.read(bytes.data(), bytes.size());
+  }
   return bytes;
 }
 
@@ -22,19 +28,8 @@ bool starts_with_a_tag(const Path& path) {
   return ((bytes[0] == 2 || bytes[0] == 8) && bytes[1] == 0) || (bytes[0] == 0 && bytes[1] == 8);
 }
 
-/// Where a frame's attributes are: in its own functional groups, in the shared ones, or in the data set itself.
-struct Groups {
-  Tags top, own{};
-
-  Tags operator[](const DcmTagKey& group) const {
-    if (const Tags found = own[group]) return found;
-    const Tags shared = top[DCM_SharedFunctionalGroupsSequence][group];
-    return shared ? shared : top;
-  }
-};
-
 Metadata read_metadata(Groups first) {
-  const Tags tags = first.top, window = first[DCM_FrameVOILUTSequence];
+  const Tags tags = first.top;
   Metadata metadata;
   metadata.series_uid = tags.text(DCM_SeriesInstanceUID);
   metadata.modality = tags.text(DCM_Modality);
@@ -44,8 +39,9 @@ Metadata read_metadata(Groups first) {
   metadata.date = tags.text(tags.has(DCM_SeriesDate) ? DCM_SeriesDate : DCM_StudyDate);
   if (metadata.date.size() == 8) metadata.date.insert(6, "-").insert(4, "-");
   metadata.inverted = tags.text(DCM_PhotometricInterpretation) == "MONOCHROME1";
-  const auto centre = window.number(DCM_WindowCenter), width = window.number(DCM_WindowWidth);
-  if (centre && width && *width > 0) metadata.window = {*centre - *width / 2, *centre + *width / 2};
+  describe_window(first, metadata);
+  metadata.unit = value_mapping(first).unit;
+  describe_projection(tags, metadata);
   describe_ultrasound(tags, metadata);
   describe_segments(tags, metadata);
   return metadata;
@@ -59,7 +55,12 @@ std::shared_ptr<const ImageFile> describe_file(const Path& path, Dataset& datase
   file->instance_uid = tags.text(DCM_SOPInstanceUID);
   file->metadata = read_metadata({tags, tags[DCM_PerFrameFunctionalGroupsSequence]});
   file->metadata.colour = file->channels == 3;
-  if (file->metadata.colour) file->metadata.window.reset();
+  if (file->metadata.colour) {
+    file->metadata.window.reset();
+    file->metadata.tones.clear();
+  } else {
+    file->padding = padding_of(tags);
+  }
   file->series_number = tags.integer(DCM_SeriesNumber);
   file->instance_number = tags.integer(DCM_InstanceNumber);
   file->echo = tags.integer(DCM_EchoNumbers);
@@ -87,6 +88,11 @@ void read_geometry(Groups groups, Slice& slice) {
     const double across = measures.number(tag, 1).value_or(0), down = measures.number(tag, 0).value_or(0);
     if (across > 0 && down > 0) slice.spacing = {across, down};
   }
+  if (const auto magnification = magnification_of(groups.top); magnification && slice.spacing)
+    slice.spacing = {(*slice.spacing)[0] / *magnification, (*slice.spacing)[1] / *magnification};
+  const double high = groups.top.number(DCM_PixelAspectRatio, 0).value_or(0),
+               wide = groups.top.number(DCM_PixelAspectRatio, 1).value_or(0);
+  if (high > 0 && wide > 0) slice.aspect = high / wide;
   if (const auto& regions = slice.file->metadata.calibrations; !regions.empty())
     slice.spacing = {regions[0].across, regions[0].down};
   if (const double thickness = measures.number(DCM_SliceThickness).value_or(0); thickness > 0)
@@ -104,17 +110,22 @@ void read_geometry(Groups groups, Slice& slice) {
 
 Slice describe_frame(const std::shared_ptr<const ImageFile>& file, int frame, Groups groups) {
   Slice slice{.file = file, .frame = frame, .columns = file->columns, .rows = file->rows};
-  const Tags content = groups[DCM_FrameContentSequence], scale = groups[DCM_PixelValueTransformationSequence],
-             top = groups.top;
+  const Tags content = groups[DCM_FrameContentSequence], top = groups.top;
   slice.acquisition = content.integer(DCM_TemporalPositionIndex,
                                       top.integer(DCM_TemporalPositionIdentifier, top.integer(DCM_AcquisitionNumber)));
-  slice.trigger_time = top.number(DCM_TriggerTime).value_or(0);
+  for (int i = 0; const auto index = content.number(DCM_DimensionIndexValues, i); ++i)
+    slice.dimensions.push_back(static_cast<int>(std::min(*index, 2e9)));
+  slice.trigger_time = groups[DCM_CardiacSynchronizationSequence]
+                           .number(DCM_NominalCardiacTriggerDelayTime)
+                           .value_or(top.number(DCM_TriggerTime).value_or(0));
+  slice.echo_time =
+      groups[DCM_MREchoSequence].number(DCM_EffectiveEchoTime).value_or(top.number(DCM_EchoTime).value_or(0));
+  slice.b_value = groups[DCM_MRDiffusionSequence].number(DCM_DiffusionBValue).value_or(0);
   slice.segment = groups[DCM_SegmentIdentificationSequence].integer(DCM_ReferencedSegmentNumber);
-  if (file->channels == 1 && !top.has(DCM_ModalityLUTSequence)) {
-    if (const double slope = scale.number(DCM_RescaleSlope).value_or(top.number(DCM_DoseGridScaling).value_or(0));
-        slope != 0)
-      slice.slope = slope;
-    slice.intercept = scale.number(DCM_RescaleIntercept).value_or(0);
+  if (file->channels == 1) {
+    const ValueMapping mapping = value_mapping(groups);
+    slice.slope = mapping.slope;
+    slice.intercept = mapping.intercept;
   }
   // A fractional segment counts where it is at least half.
   if (top.has(DCM_MaximumFractionalValue)) slice.slope = 1.0 / std::max(1, top.integer(DCM_MaximumFractionalValue));
@@ -142,8 +153,10 @@ std::vector<Slice> read_slices(const Path& path) {
     std::vector<Slice> slices;
     for (int frame = 0; frame < file->frames; ++frame)
       slices.push_back(describe_frame(file, frame, {tags, own.empty() ? Tags() : own[frame]}));
-    const bool mosaic = file->frames == 1 && tags.text(DCM_ImageType).find("\\MOSAIC") != std::string::npos;
-    return mosaic ? unpack_mosaic(tags, slices[0]) : slices;
+    const std::string type = file->frames == 1 ? tags.text(DCM_ImageType) : "";
+    if (type.find("\\MOSAIC") != std::string::npos) return unpack_mosaic(tags, slices[0]);
+    if (type.find("\\VFRAME") != std::string::npos) return unpack_grid(tags, slices[0]);
+    return slices;
   });
 }
 

@@ -8,7 +8,7 @@ namespace {
 std::vector<Lookup> tables_of(Tags tags) {
   const bool is_signed = tags.integer(DCM_PixelRepresentation) == 1;
   std::vector<Lookup> tables;
-  if (tags.text(DCM_PhotometricInterpretation) == "PALETTE COLOR") {
+  if (is_palette_picture(tags)) {
     for (Uint16 colour = 1; colour <= 3; ++colour) {
       const auto tag = [&](int first) { return DcmTagKey(0x0028, first + colour); };
       tables.emplace_back(tags, tag(0x1100), tag(0x1200), tag(0x1220), is_signed).narrow();

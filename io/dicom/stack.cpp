@@ -19,9 +19,10 @@ bool lie_alike(const Slice& a, const Slice& b) {
          length(a.along_row - b.along_row) + length(a.along_column - b.along_column) < 0.01;
 }
 
+/// Instance numbers are often jumbled, so all that tells of time or contrast comes before them.
 auto time_order(const Slice& slice) {
-  return std::tie(slice.acquisition, slice.file->instance_number, slice.trigger_time, slice.file->instance_uid,
-                  slice.file->path, slice.frame);
+  return std::tie(slice.acquisition, slice.dimensions, slice.b_value, slice.trigger_time, slice.file->instance_number,
+                  slice.file->instance_uid, slice.file->path, slice.frame);
 }
 
 Stack by_position(std::vector<Slice> slices) {
@@ -35,6 +36,23 @@ Stack by_position(std::vector<Slice> slices) {
   }
   for (auto& repeats : stack.positions) std::ranges::sort(repeats, {}, time_order);
   return stack;
+}
+
+/// One group for each echo time if any position has several. Otherwise the time may differ from slice to slice.
+std::vector<std::vector<Slice>> by_echo(std::vector<Slice> slices) {
+  std::map<double, std::vector<Slice>> echoes;
+  const auto has_echoes = [](const std::vector<Slice>& repeats) {
+    std::set<double> times;
+    for (const Slice& slice : repeats) times.insert(slice.echo_time);
+    // Maps that were computed from the echoes have a time of 0.
+    times.erase(0);
+    return times.size() > 1;
+  };
+  const bool several = std::ranges::any_of(by_position(slices).positions, has_echoes);
+  for (Slice& slice : slices) echoes[several ? slice.echo_time : 0].push_back(std::move(slice));
+  std::vector<std::vector<Slice>> groups;
+  for (auto& entry : echoes) groups.push_back(std::move(entry.second));
+  return groups;
 }
 
 /// Takes out the slices that keep the positions from having as many each: the acquisitions that do not cover them all,
@@ -69,6 +87,20 @@ std::vector<Slice> trim_ragged(Stack& stack) {
   return rest;
 }
 
+void add_stacks(std::vector<Slice> alike, std::vector<Stack>& stacks) {
+  std::vector<std::vector<Slice>> echoes = by_echo(std::move(alike));
+  for (std::size_t i = 0; i < echoes.size(); ++i) {
+    std::vector<Slice> rest = std::move(echoes[i]);
+    for (bool ragged = false; !rest.empty();) {
+      Stack& stack = stacks.emplace_back(by_position(std::move(rest)));
+      rest = trim_ragged(stack);
+      ragged = ragged || !rest.empty();
+      stack.ragged = ragged;
+      stack.echo = echoes.size() > 1 ? static_cast<int>(i) + 1 : stack.first().file->echo;
+    }
+  }
+}
+
 double tilt_of(Vec3 step, Vec3 normal) {
   return std::acos(std::min(1.0, dot(unit(step), normal))) * 180 / std::numbers::pi;
 }
@@ -77,12 +109,14 @@ double tilt_of(Vec3 step, Vec3 normal) {
 
 Geometry Stack::geometry() const {
   const Slice& slice = first();
-  const auto spacing = slice.spacing.value_or(std::array{1.0, 1.0});
+  const auto spacing = slice.spacing.value_or(std::array{1.0, slice.aspect});
   Geometry result{{{slice.along_row * spacing[0], slice.along_column * spacing[1], slice.normal() * slice.thickness},
                    slice.origin()},
                   slice.spacing ? Space::patient : Space::pixels,
                   {}};
   result.oriented = slice.position.has_value();
+  // Slices may be thicker than they are apart, and a segment's frame covers only its own.
+  if (is_segmentation() && slice.stated_step > 0) result.to_world.axes[2] = slice.normal() * slice.stated_step;
   if (positions.size() == 1) return result;
   const Vec3 step = (positions.back()[0].origin() - slice.origin()) * (1.0 / (size().z - 1));
   // Less than this is the rounding of the positions, and would make exports needlessly sheared.
@@ -139,16 +173,10 @@ std::vector<Stack> group_into_stacks(std::vector<Slice> slices) {
   }
   std::vector<Stack> stacks;
   for (auto& [key, alike] : groups) {
-    for (std::vector<Slice>& rest : alike) {
-      for (bool ragged = false; !rest.empty();) {
-        Stack& stack = stacks.emplace_back(by_position(std::move(rest)));
-        rest = trim_ragged(stack);
-        stack.ragged = ragged = ragged || !rest.empty();
-      }
-    }
+    for (std::vector<Slice>& group : alike) add_stacks(std::move(group), stacks);
   }
   std::ranges::stable_sort(stacks, {}, [](const Stack& stack) {
-    return std::tuple_cat(std::tie(stack.first().file->series), time_order(stack.first()));
+    return std::tuple_cat(std::tie(stack.first().file->series, stack.echo), time_order(stack.first()));
   });
   return stacks;
 }

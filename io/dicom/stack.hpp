@@ -11,6 +11,7 @@ struct Stack {
   /// have different numbers of slices.
   std::vector<std::vector<Slice>> positions;
   bool ragged = false;  ///< It is one part of a series that had to be split.
+  int echo = 0;         ///< From 1, or 0 if the series does not count them.
 
   const Slice& first() const { return positions[0][0]; }
   bool is_segmentation() const { return !first().file->metadata.segments.empty(); }

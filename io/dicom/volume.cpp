@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 
+#include <set>
 #include <utility>
 #include "core/cpu/memory.hpp"
 #include "core/cpu/parallel.hpp"
@@ -51,6 +52,16 @@ TESSERA_VECTORISED bool rescale(const Slice& slice, std::span<const double> fram
   return misfits == 0;
 }
 
+/// Sets a slice's validity from its stored values.
+void mark_padding(const Slice& slice, std::span<const double> frame, std::uint8_t* valid) {
+  const Interval padding = slice.file->padding.value_or(Interval{1, 0});
+  for (std::int64_t y = 0; y < slice.rows; ++y) {
+    const double* from = &frame[(slice.corner.y + y) * slice.file->columns + slice.corner.x];
+    for (std::int64_t x = 0; x < slice.columns; ++x)
+      valid[y * slice.columns + x] = from[x] >= padding.low && from[x] <= padding.high ? 0 : 1;
+  }
+}
+
 /// Frames of one file that one thread decodes, with the slices of the image that they fill.
 struct Job {
   const ImageFile* file;
@@ -83,6 +94,9 @@ Image decoded_as(SampleType type, const Stack& stack, Context& context) {
   std::byte* bytes = image.writable_bytes().data();
   const auto store = with_sample_type(type, []<class T>(T) { return &rescale<T>; });
   const std::vector<Job> jobs = jobs_for(stack);
+  const bool padded = std::ranges::any_of(jobs, [](const Job& job) { return job.file->padding.has_value(); });
+  Image validity = padded ? Image(SampleType::uint8, stack.size(), stack.geometry(), 1, stack.frames()) : Image();
+  const auto valid = padded ? validity.writable<std::uint8_t>() : std::span<std::uint8_t>();
   std::atomic<bool> fits = true;
   std::mutex progress;
   double done = 0;
@@ -92,38 +106,46 @@ Image decoded_as(SampleType type, const Stack& stack, Context& context) {
     read_frames(*file, file->frames_stand_alone ? places.begin()->first : 0, places.rbegin()->first + 1,
                 [&](int frame, std::span<const double> values) {
                   for (auto [place, end] = places.equal_range(frame); place != end; ++place) {
-                    if (!store(*place->second.first, values, bytes + place->second.second * slice_bytes)) fits = false;
+                    const auto [slice, index] = place->second;
+                    if (!store(*slice, values, bytes + index * slice_bytes)) fits = false;
+                    if (padded) mark_padding(*slice, values, &valid[index * stack.size().stride(2)]);
                     const std::scoped_lock lock(progress);
                     context.report("Reading slices", ++done / static_cast<double>(count));
                   }
                 });
   });
-  return fits ? image : Image();
+  if (!fits) return {};
+  if (std::ranges::find(valid, 0) != valid.end()) image.set_validity(std::move(validity));
+  return image;
 }
 
 /// Of slices that each lie where their own header says.
 Summary summary_as_stored(const Image& uneven, const Stack& stack) {
   Summary all = summarise(uneven);
+  if (!all.centroid) return all;
+  // Each slice moves the centroid by its share of the mass, times how far it lies from its place on the even grid.
   const Image slices = uneven.slices_as_frames();
-  Vec3 moment;
-  double mass = 0;
+  const auto mass = [&](const Summary& part) { return (part.mean - all.min) * static_cast<double>(part.valid_voxels); };
+  Vec3 centroid = *all.centroid;
   for (int i = 0; i < slices.frames(); ++i) {
+    const int z = i % stack.size().z;
     const Summary one = summarise(slices.frame(i));
-    const Vec3 middle = uneven.geometry().to_world({(stack.size().x - 1) / 2.0, (stack.size().y - 1) / 2.0, 0});
-    moment = moment + one.centroid.value_or(middle) * (one.mean - one.min) + middle * (one.min - all.min) +
-             (stack.positions[i % stack.size().z][0].origin() - stack.first().origin()) * (one.mean - all.min);
-    mass += one.mean - all.min;
+    const Vec3 astray = stack.positions[z][0].origin() - uneven.geometry().to_world({0, 0, 1.0 * z});
+    if (one.valid_voxels > 0) centroid = centroid + astray * (mass(one) / mass(all));
   }
-  if (all.centroid) all.centroid = moment * (1 / mass);
+  all.centroid = centroid;
   return all;
 }
 
-/// Interpolates onto as many evenly spaced slices.
+/// Interpolates onto as many evenly spaced slices. Next to no data, it takes the nearer slice as it is.
 Image evened_out(const Image& uneven, const Stack& stack) {
   std::vector<double> heights(stack.size().z);
   for (std::size_t z = 0; z < heights.size(); ++z) heights[z] = stack.height(z);
   Image even = uneven;
   const std::int64_t pixels = uneven.size().stride(2) * uneven.channels(), count = std::ssize(heights);
+  Image validity = uneven.validity() ? *uneven.validity() : Image();
+  const std::uint8_t* was_valid = uneven.view().validity;
+  std::uint8_t* valid = was_valid ? validity.writable<std::uint8_t>().data() : nullptr;
   with_sample_type(uneven.type(), [&]<class T>(T) {
     const T* from = uneven.samples<T>().data();
     T* to = even.writable<T>().data();
@@ -132,13 +154,18 @@ Image evened_out(const Image& uneven, const Stack& stack) {
       const double height = heights.back() * static_cast<double>(z) / static_cast<double>(count - 1);
       const auto upper = std::upper_bound(heights.begin() + 1, heights.end() - 1, height);
       const double share = (height - upper[-1]) / (upper[0] - upper[-1]);
-      const T* below = from + (index - z + (upper - heights.begin()) - 1) * pixels;
+      const std::int64_t first_below = (index - z + (upper - heights.begin()) - 1) * pixels;
       for (std::int64_t i = 0; i < pixels; ++i) {
-        const double value = std::lerp(static_cast<double>(below[i]), static_cast<double>(below[i + pixels]), share);
+        const std::int64_t below = first_below + i, above = below + pixels, nearer = share < 0.5 ? below : above;
+        const bool both = !valid || (was_valid[below] != 0 && was_valid[above] != 0);
+        const double value =
+            both ? std::lerp(static_cast<double>(from[below]), static_cast<double>(from[above]), share) : from[nearer];
         to[index * pixels + i] = static_cast<T>(std::is_integral_v<T> ? std::round(value) : value);
+        if (valid) valid[index * pixels + i] = was_valid[nearer];
       }
     });
   });
+  if (valid) even.set_validity(std::move(validity));
   return even;
 }
 
@@ -154,6 +181,14 @@ Provenance provenance_of(const Stack& stack) {
   return provenance;
 }
 
+std::vector<std::string> files_of(const Stack& stack) {
+  std::set<std::string> files;
+  for (const auto& repeats : stack.positions) {
+    for (const Slice& slice : repeats) files.insert(std::filesystem::absolute(slice.file->path));
+  }
+  return {files.begin(), files.end()};
+}
+
 }  // namespace
 
 Image read_stack(const Stack& stack, Context& context) {
@@ -167,6 +202,7 @@ Image read_stack(const Stack& stack, Context& context) {
     image = evened_out(image, stack);
   }
   metadata.provenance = std::make_shared<const Provenance>(provenance_of(stack));
+  metadata.files = std::make_shared<const std::vector<std::string>>(files_of(stack));
   if (std::ssize(metadata.frame_times) != image.frames()) metadata.frame_times.clear();
   metadata.warnings.insert(metadata.warnings.end(), image.metadata().warnings.begin(), image.metadata().warnings.end());
   image.metadata() = std::move(metadata);

@@ -89,10 +89,11 @@ void describe_whole(const Item& top, const Derivation& from, const Image& source
 
 }  // namespace
 
-void write_segmentation(const Layer& layer, const Image& source, const Path& path, const std::stop_token& stop) {
+void write_segmentation(const Labels& segments, const std::string& name, const Image& source, const Path& path,
+                        const std::stop_token& stop) {
   write_atomically(path, [&](const Path& temporary) {
-    const Derivation from(source, layer.name);
-    const Image labels = on_grid_of(source, layer_voxels(layer));
+    const Derivation from(source, name);
+    const Image labels = on_grid_of(source, segments.image);
     const std::int64_t pixels = labels.size().stride(2);
     std::map<Label, std::vector<int>> slices_of;
     std::int64_t frames = 0;
@@ -113,7 +114,7 @@ void write_segmentation(const Layer& layer, const Image& source, const Path& pat
     std::vector<Uint8> bits(ceil_div<std::int64_t>(frames * pixels, 16) * 2);
     std::int64_t bit = 0;
     for (int number = 0; const auto& [label, slices] : slices_of) {
-      describe_segment(top, ++number, layer.style(label), layer.kind == LayerKind::assigned);
+      describe_segment(top, ++number, segments.style(label), segments.by_hand);
       for (const int slice : slices) {
         if (stop.stop_requested()) throw Cancelled();
         describe_frame(top, from, number, slice);

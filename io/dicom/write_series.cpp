@@ -32,26 +32,41 @@ DcmDataset start_slice(const Derivation& from, const Image& image) {
               false);
   }
   if (!ct && !mr) top.set(DCM_ConversionType, "WSD").set(DCM_RescaleType, "US");
+  if (image.metadata().inverted) top.set(DCM_PhotometricInterpretation, "MONOCHROME1");
+  // What has once been lossy must say so for good.
+  from.copy(dataset, {DCM_LossyImageCompression, DCM_LossyImageCompressionRatio, DCM_LossyImageCompressionMethod},
+            false);
   return dataset;
+}
+
+/// The stored value for no data.
+constexpr int padding = -32768;
+
+struct Storage {
+  double slope = 1, intercept = 0;
+  bool padded = false;
+};
+
+/// Whole numbers that fit are kept exactly; anything else is spread over 16 bits.
+Storage storage_for(const Image& image) {
+  const Summary all = summarise(image);
+  const bool padded = all.valid_voxels < image.size().count();
+  const int lowest = padded ? padding + 1 : padding, highest = 32767;
+  if (!is_integer(image.type()) || all.max - all.min > highest - lowest)
+    return {std::max({all.max, -all.min, 1e-30}) / highest, 0, padded};
+  return {1, all.min < lowest || all.max > highest ? all.min - lowest : 0, padded};
 }
 
 }  // namespace
 
-void write_derived_series(const Layer& layer, const Image& source, const Path& path, const std::stop_token& stop) {
-  const Path folder = path.has_filename() ? path : path.parent_path();
-  write_atomically(folder, [&](const Path& temporary) {
-    const Derivation from(source, layer.name);
-    const Image image = layer.shown_frame();
+void write_derived_series(const Image& image, const std::string& name, const Image& source, const Path& path,
+                          const std::stop_token& stop) {
+  write_folder_atomically(path, [&](const Path& temporary) {
+    const Derivation from(source, name);
+
     if (!same_grid(image, source) || image.channels() > 1)
       throw Error("a derived series must have one channel, and lie on the grid of its reference");
-    if (std::filesystem::exists(folder) && !std::filesystem::is_empty(folder))
-      throw Error("the folder must be new or empty");
-    std::filesystem::create_directory(temporary);
-    // Whole numbers that fit are kept exactly; anything else is spread over 16 bits.
-    const Summary all = summarise(image);
-    const bool exact = is_integer(image.type()) && all.max - all.min <= 65535;
-    const double slope = exact ? 1 : std::max({all.max, -all.min, 1e-30}) / 32767,
-                 intercept = exact && (all.min < -32768 || all.max > 32767) ? all.min + 32768 : 0;
+    const Storage storage = storage_for(image);
     const Extent size = image.size();
     std::vector<float> values(size.stride(2));
     std::vector<Uint16> words(values.size());
@@ -62,17 +77,19 @@ void write_derived_series(const Layer& layer, const Image& source, const Path& p
       const Vec3 position = source.geometry().to_world({0, 0, 1.0 * z});
       from.place(top, top);
       if (from.placed()) top.set(DCM_ImagePositionPatient, {position.x, position.y, position.z});
-      top.set(DCM_InstanceNumber, std::to_string(z + 1)).set(DCM_DerivationDescription, as_long_string(layer.name));
+      top.set(DCM_InstanceNumber, std::to_string(z + 1)).set(DCM_DerivationDescription, as_long_string(name));
       top.set(DCM_BitsAllocated, "16")
           .set(DCM_BitsStored, "16")
           .set(DCM_HighBit, "15")
           .set(DCM_PixelRepresentation, "1")
-          .set(DCM_RescaleSlope, {slope})
-          .set(DCM_RescaleIntercept, {intercept});
+          .set(DCM_RescaleSlope, {storage.slope})
+          .set(DCM_RescaleIntercept, {storage.intercept});
+      if (storage.padded) dataset.putAndInsertSint16(DcmTag(DCM_PixelPaddingValue, EVR_SS), padding);
+      if (!image.metadata().unit.empty()) top.set(DCM_RescaleType, as_long_string(image.metadata().unit));
       if (!from.image_at(z).instance_uid.empty()) top.cite(DCM_SourceImageSequence, from.image_at(z));
       image.view().read(z * size.stride(2), size.stride(2), values.data());
       std::ranges::transform(values, words.begin(), [&](float value) {
-        return has_value(value) ? std::lround((value - intercept) / slope) : 0;
+        return has_value(value) ? std::lround((value - storage.intercept) / storage.slope) : padding;
       });
       dataset.putAndInsertUint16Array(DCM_PixelData, words.data(), words.size());
       save_dicom(dataset, temporary / text("{:05}.dcm", z + 1));

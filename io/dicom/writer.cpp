@@ -57,6 +57,7 @@ Derivation::Derivation(const Image& source, const std::string& description)
         "DICOM can be written only on an image that was read from DICOM; on the command line, give it with "
         "--reference");
   header_ = parse_header(source.metadata().provenance->header);
+  Item(header_).set(DCM_SpecificCharacterSet, character_set(original()));
   header_.convertToUTF8();
   const auto kept = [&](const DcmTagKey& tag) { return original().has(tag) ? original().text(tag) : new_uid(); };
   study_uid_ = kept(DCM_StudyInstanceUID);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <string>
 
@@ -16,6 +18,17 @@ inline std::string cell(std::string value) {
   return quoted + '"';
 }
 
-inline std::string cell(double value) { return std::isnan(value) ? "" : text("{:.10g}", value); }
+/// Adds a number to ten digits, or nothing for NaN.
+inline void append_cell(std::string& line, double value) {
+  if (std::isnan(value)) return;
+  std::array<char, 32> digits{};
+  line.append(digits.data(), std::to_chars(digits.begin(), digits.end(), value, std::chars_format::general, 10).ptr);
+}
+
+inline std::string cell(double value) {
+  std::string digits;
+  append_cell(digits, value);
+  return digits;
+}
 
 }  // namespace tessera::io

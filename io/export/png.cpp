@@ -1,26 +1,46 @@
 #include "io/export/png.hpp"
 
 #include <png.h>
+#include <zlib.h>
 
 #include "io/atomic_file.hpp"
 
 namespace tessera::io {
+namespace {
+
+/// libpng's state for one picture, which it packs into `bytes`.
+struct Packer {
+  std::string bytes;
+  png_structp png = png_create_write_struct(
+      PNG_LIBPNG_VER_STRING, nullptr, [](png_structp, const char* message) { throw Error(message); }, nullptr);
+  png_infop info = png_create_info_struct(png);
+
+  Packer() {
+    const auto append = [](png_structp own, png_bytep data, std::size_t count) {
+      static_cast<std::string*>(png_get_io_ptr(own))->append(reinterpret_cast<const char*>(data), count);
+    };
+    png_set_write_fn(png, &bytes, append, nullptr);
+  }
+  Packer(const Packer&) = delete;
+  Packer& operator=(const Packer&) = delete;
+  ~Packer() { png_destroy_write_struct(&png, &info); }
+};
+
+}  // namespace
 
 void write_png(const Picture& picture, const Path& path) {
-  std::vector<std::uint8_t> rgb;
-  rgb.reserve(3 * picture.pixels.size());
-  for (const std::uint32_t pixel : picture.pixels) {
-    for (const int shift : {16, 8, 0}) rgb.push_back(pixel >> shift & 0xFF);
-  }
-  write_atomically(path, [&](const Path& temporary) {
-    png_image png{};
-    png.version = PNG_IMAGE_VERSION;
-    png.width = picture.width;
-    png.height = picture.height;
-    png.format = PNG_FORMAT_RGB;
-    png.flags = PNG_IMAGE_FLAG_FAST;
-    if (!png_image_write_to_file(&png, temporary.c_str(), 0, rgb.data(), 0, nullptr)) throw Error(png.message);
-  });
+  Packer packer;
+  png_set_IHDR(packer.png, packer.info, picture.width, picture.height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
+               PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+  // A search for repeats would take longer than most methods do.
+  png_set_filter(packer.png, PNG_FILTER_TYPE_BASE, PNG_FILTER_SUB);
+  png_set_compression_strategy(packer.png, Z_RLE);
+  png_write_info(packer.png, packer.info);
+  png_set_filler(packer.png, 0, PNG_FILLER_AFTER);
+  png_set_bgr(packer.png);
+  for (int y = 0; y < picture.height; ++y) png_write_row(packer.png, reinterpret_cast<png_const_bytep>(picture.row(y)));
+  png_write_end(packer.png, nullptr);
+  write_file(path, {packer.bytes});
 }
 
 }  // namespace tessera::io

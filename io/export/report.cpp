@@ -20,8 +20,16 @@ std::string dump(const Json& json, int indent = 2) {
 struct ToJson {
   Json operator()(std::monostate /*unset*/) const { return nullptr; }
   Json operator()(const Interval& range) const { return {range.low, range.high}; }
-  Json operator()(const Rectangle& area) const { return {area.x.low, area.x.high, area.y.low, area.y.high}; }
-  Json operator()(const NamedImage& layer) const { return layer.name; }
+  Json operator()(const Rectangle& area) const {
+    if (!area.z) return {area.x.low, area.x.high, area.y.low, area.y.high};
+    return {area.x.low, area.x.high, area.y.low, area.y.high, area.z->low, area.z->high};
+  }
+  Json operator()(const NamedData& input) const { return input.name; }
+  Json operator()(const std::vector<NamedData>& inputs) const {
+    Json names = Json::array();
+    for (const NamedData& input : inputs) names.push_back(input.name);
+    return names;
+  }
   Json operator()(const std::vector<Seed>& seeds) const {
     Json list = Json::array();
     for (const Seed& seed : seeds) {
@@ -46,14 +54,17 @@ Json run_to_json(const Run& run) {
   return json;
 }
 
-Json opening_to_json(const OpenOptions& opening) {
+Json flags_to_json(const InputFlags& all) {
   Json flags = Json::object();
-  if (!opening.series.empty()) flags["series"] = opening.series;
-  if (opening.image > 0) flags["image"] = opening.image;
-  if (opening.frame) flags["frame"] = *opening.frame;
-  if (!opening.bands.empty()) flags["bands"] = opening.bands;
-  for (const Path& file : opening.stack) flags["stack"].push_back(file.string());
-  if (opening.no_data) flags["nodata"] = *opening.no_data;
+  for (const auto& [prefix, opening] : all) {
+    if (!opening.series.empty()) flags[prefix + "series"] = opening.series;
+    if (opening.image > 0) flags[prefix + "image"] = opening.image;
+    if (opening.frame) flags[prefix + "frame"] = *opening.frame;
+    if (!opening.bands.empty()) flags[prefix + "bands"] = opening.bands;
+    for (const Path& file : opening.stack) flags[prefix + "stack"].push_back(file.string());
+    if (opening.no_data) flags[prefix + "nodata"] = *opening.no_data;
+    if (!opening.names.empty()) flags[prefix + "names"] = opening.names.string();
+  }
   return flags;
 }
 
@@ -67,16 +78,17 @@ Json spacing_to_json(const Image& image) {
 
 }  // namespace
 
-std::string task_report(const Task& task, const Request& request, const Outcome& outcome, const OpenOptions& opening) {
+std::string task_report(const Task& task, const Request& request, const Outcome& outcome, const InputFlags& flags,
+                        const std::vector<std::string>& files) {
   Json report{{"task", task.name},         {"version", version()},
               {"inputs", Json::array()},   {"parameters", Json::object()},
               {"results", Json::object()}, {"warnings", Json::array()},
               {"runs", Json::array()}};
-  for (const NamedImage& input : request.inputs) {
+  for (const NamedData& input : request.inputs) {
     report["inputs"].push_back(input.name);
-    for (const std::string& warning : input.image.metadata().warnings) report["warnings"].push_back(warning);
+    for (const std::string& warning : input.image().metadata().warnings) report["warnings"].push_back(warning);
   }
-  report["input_flags"] = opening_to_json(opening);
+  report["input_flags"] = flags_to_json(flags);
   for (const Parameter& parameter : task.parameters) {
     report["parameters"][parameter.name] = std::visit(ToJson(), outcome.arguments.values().at(parameter.name));
   }
@@ -84,7 +96,9 @@ std::string task_report(const Task& task, const Request& request, const Outcome&
     report["results"][figure.key] = std::visit(ToJson(), figure.value);
   for (const std::string& warning : outcome.result.warnings) report["warnings"].push_back(warning);
   for (const Run& run : outcome.runs) report["runs"].push_back(run_to_json(run));
+  if (!outcome.choice.empty()) report["device_choice"] = outcome.choice;
   if (outcome.agreement) report["agreement"] = outcome.agreement->share;
+  report["files"] = files;
   return dump(report);
 }
 
@@ -105,6 +119,7 @@ void ImageReport::add(const NamedImage& named, int number) {
             {"mean", figure(summary.mean)}};
   if (metadata.frame_ms > 0) json["frame_ms"] = metadata.frame_ms;
   if (!metadata.frame_times.empty()) json["frame_times_ms"] = metadata.frame_times;
+  if (!metadata.value_unit().empty()) json["unit"] = metadata.value_unit();
   if (!metadata.date.empty()) json["date"] = metadata.date;
   if (!metadata.modality.empty()) json["modality"] = metadata.modality;
   if (!metadata.series_uid.empty()) json["series_uid"] = metadata.series_uid;

@@ -5,9 +5,13 @@
 
 namespace tessera::io {
 
+/// How each input was chosen in its file, by what its flags start with: nothing for the first, and for the others their
+/// name and a dash.
+using InputFlags = std::map<std::string, OpenOptions>;
+
 /// The text of report.json.
-std::string task_report(const Task& task, const Request& request, const Outcome& outcome,
-                        const OpenOptions& opening = {});
+std::string task_report(const Task& task, const Request& request, const Outcome& outcome, const InputFlags& flags,
+                        const std::vector<std::string>& files);
 
 /// Collects descriptions of images without holding on to them.
 class ImageReport {

@@ -1,28 +1,36 @@
 #pragma once
 
-#include "core/task/runner.hpp"
-#include "io/open.hpp"
+#include "core/document/layer.hpp"
 #include "io/path.hpp"
 
 namespace tessera::io {
 
-/// Throws UsageError unless `save_layer` knows the ending.
+/// Throws UsageError unless `save` knows the ending.
 void check_ending(const Path& path);
 
 /// Whether the ending is one of a format that holds only labels.
 bool is_for_labels(const Path& path);
 
-/// Writes a layer in the format that the name's ending says. Tables and polygons carry the means and deviations of
-/// `intensities`.
-void save_layer(const Layer& layer, const Image& intensities, const Path& path, const std::stop_token& stop = {});
+/// Whether it is that of a format which takes only an image's first frame.
+bool holds_one_frame(const Path& path);
+
+/// The images that some formats need besides the data.
+struct Setting {
+  Image measured{};    ///< Tables and polygons carry its means and deviations.
+  Image source{};      ///< DICOM is derived from its series.
+  bool brief = false;  ///< Tables leave out the labels' details, which take longer than most methods.
+};
+
+/// Writes data in the format that the name's ending says.
+void save(const NamedData& named, const Setting& setting, const Path& path, const std::stop_token& stop = {});
+
+/// A PNG of layers as they are drawn: a 2D image at its own resolution, or three slices of a volume.
+void save_picture(const std::vector<const Layer*>& layers, const Path& path);
+
+/// Its name, and all the files that it was read from.
+std::vector<Path> files_behind(const NamedData& input);
 
 /// Throws Error if writing `output` would replace one of `inputs`.
 void protect_inputs(const Path& output, const std::vector<Path>& inputs);
-
-/// Writes a task's layers and tables, preview.png and, last, report.json into a folder, and returns their names.
-/// `opening` is how the first input was opened.
-std::vector<std::string> save_outcome(const Task& task, const Request& request, const Outcome& outcome,
-                                      const Path& folder, const std::stop_token& stop = {},
-                                      const OpenOptions& opening = {});
 
 }  // namespace tessera::io

@@ -1,33 +1,78 @@
 #include "io/export/statistics.hpp"
 
+#include <fstream>
 #include "core/base/text.hpp"
+#include "core/cpu/parallel.hpp"
 #include "core/labels/attributes.hpp"
+#include "core/labels/details.hpp"
+#include "core/labels/label_sums.hpp"
 #include "io/atomic_file.hpp"
 #include "io/export/csv.hpp"
 
 namespace tessera::io {
 namespace {
 
-void write_attributes(const Layer& layer, const Image& image, const Path& path) {
-  const Attributes attributes = measure_labels(layer_voxels(layer), image);
-  const std::vector<Label> parents = parents_of(layer);
-  std::string table = "id,parent,name";
-  for (const std::string& column : attributes.columns) table += "," + column;
-  for (std::size_t row = 0; row < attributes.labels.size(); ++row) {
-    const Label label = attributes.labels[row];
-    table += text("\n{},{},{}", label, cell(label < parents.size() ? 1.0 * parents[label] : NAN),
-                  cell(layer.style(label).name));
-    for (const double value : attributes.row(row)) table += "," + cell(value);
+/// `add_row(lines, row)` adds a row without its line break, and is called in parallel.
+void write_rows(const Path& path, const std::string& header, std::size_t rows,
+                const std::function<void(std::string&, std::int64_t)>& add_row) {
+  constexpr std::int64_t grain = 1024;
+  std::vector<std::string> pieces(rows / grain + 1);
+  parallel_for(static_cast<std::int64_t>(rows), grain, [&](std::int64_t begin, std::int64_t end) {
+    std::string& lines = pieces[begin / grain];
+    for (std::int64_t row = begin; row < end; ++row) {
+      add_row(lines, row);
+      lines += '\n';
+    }
+  });
+  write_atomically(path, [&](const Path& temporary) {
+    std::ofstream file(temporary, std::ios::binary);
+    file << header << '\n';
+    for (const std::string& lines : pieces) file << lines;
+    file.close();
+    if (!file) throw last_system_error();
+  });
+}
+
+void append_cells(std::string& line, std::span<const double> values) {
+  for (const double value : values) {
+    line += ',';
+    append_cell(line, value);
   }
-  write_file(path, {table, "\n"});
+}
+
+void write_attributes(const Labels& layer, const Image& image, const Path& path) {
+  const Attributes attributes = measure_labels(layer.image, image);
+  const std::vector<Label>& parents = layer.parents;
+  std::string header = "id,parent,name";
+  for (const std::string& column : attributes.columns) header += "," + column;
+  write_rows(path, header, attributes.labels.size(), [&](std::string& lines, std::int64_t row) {
+    const Label label = attributes.labels[row];
+    lines += text("{},{},{}", label, cell(label < parents.size() ? 1.0 * parents[label] : NAN),
+                  cell(layer.style(label).name));
+    append_cells(lines, attributes.row(row));
+  });
+}
+
+std::vector<LabelDetails> details_for(const std::vector<Label>& present, const Image& labels, const Image& measured) {
+  const Shapes shapes = shapes_of(labels);
+  std::vector<LabelDetails> details(present.size());
+  parallel_for(std::ssize(present), 1,
+               [&](std::int64_t i, std::int64_t /*end*/) { details[i] = details_of(shapes.at(present[i]), measured); });
+  return details;
+}
+
+std::string detail_headers(const Image& grid, const std::string& value_unit) {
+  std::string headers;
+  for (const char* name : {"minimum", "maximum", "median"}) headers += "," + cell(text("{} ({})", name, value_unit));
+  return headers + text(",diameter ({0}),surface ({0}2)", voxel_sides(grid).unit);
 }
 
 }  // namespace
 
-void write_measurements(const Layer& source, const Path& path) {
+void write_measurements(const std::vector<Measurement>& measurements, const Image& image, const Path& path) {
   std::string table = "number,kind,quantity,value,unit,x,y,z\n";
-  for (int number = 1; const Measurement& one : source.measurements) {
-    for (const Quantity& quantity : quantities_of(one, source.shown_frame())) {
+  for (int number = 1; const Measurement& one : measurements) {
+    for (const Quantity& quantity : quantities_of(one, image)) {
       const Vec3 at = one.points[0];
       table += text("{},{},{},{},{},{},{},{}\n", number, kind_name(one.kind), quantity.name, cell(quantity.amount),
                     quantity.unit, cell(at.x), cell(at.y), cell(at.z));
@@ -37,32 +82,43 @@ void write_measurements(const Layer& source, const Path& path) {
   write_file(path, {table});
 }
 
-void write_curve(const Curve& curve, const Path& path) {
-  std::string table = cell(curve.x.title);
-  for (const Series& series : curve.series) table += "," + cell(series.title);
-  for (std::size_t row = 0; row < curve.x.values.size(); ++row) {
-    table += "\n" + cell(curve.x.values[row]);
-    for (const Series& series : curve.series) table += "," + cell(series.values[row]);
-  }
-  write_file(path, {table, "\n"});
+void write_table(const Table& table, const Path& path) {
+  std::string lines;
+  const auto add_line = [&](const auto& cell_in) {
+    for (const Column& column : table.columns) lines += cell_in(column) + ",";
+    lines.back() = '\n';
+  };
+  add_line([](const Column& column) { return cell(column.title); });
+  for (std::size_t row = 0; row < table.rows(); ++row)
+    add_line([&](const Column& column) {
+      return column.words.empty() ? cell(column.values[row]) : cell(column.words[row]);
+    });
+  write_file(path, {lines});
 }
 
-void write_statistics(const Layer& labels, const Image& intensities, const Path& path) {
-  if (intensities.metadata().raster) return write_attributes(labels, intensities, path);
-  const std::vector<LabelSums> sums = sum_labels(layer_voxels(labels), intensities);
+void write_statistics(const Labels& labels, const Image& measured, const Path& path, bool brief) {
+  if (measured.metadata().raster) return write_attributes(labels, measured, path);
+  const SumsByLabel sums = sum_labels(labels.image, measured);
   const auto measure = voxel_measure(labels.image);
-  const char* unit = intensities.metadata().modality == "CT" ? "HU" : "intensity";
-  std::string table = text("label,name,colour,voxels,{}mean ({}),deviation ({})\n",
-                           measure ? text("{} ({}),", measure->quantity, measure->unit) : "", unit, unit);
-  for (Label label = 1; label < sums.size(); ++label) {
-    const LabelSums& sum = sums[label];
-    if (sum.voxels == 0) continue;
+  const std::string unit = measured.metadata().value_unit().empty() ? "intensity" : measured.metadata().value_unit();
+  std::string header =
+      text("label,name,colour,voxels,{}{},{}", measure ? text("{} ({}),", measure->quantity, measure->unit) : "",
+           cell("mean (" + unit + ")"), cell("deviation (" + unit + ")"));
+  const std::vector<Label> present = labels_present(sums);
+  const bool detailed = !brief && present.size() <= 5000;
+  const auto details = detailed ? details_for(present, labels.image, measured) : std::vector<LabelDetails>();
+  if (detailed) header += detail_headers(measured, unit);
+  write_rows(path, header, present.size(), [&](std::string& lines, std::int64_t row) {
+    const Label label = present[row];
+    const LabelSums& sum = sums.of(label);
     const LabelStyle style = labels.style(label);
-    table += text("{},{},#{:06x},{},{}{},{}\n", label, cell(style.name), style.colour, sum.voxels,
-                  measure ? cell(static_cast<double>(sum.voxels) * measure->amount) + "," : "", cell(sum.mean()),
-                  cell(sum.deviation()));
-  }
-  write_file(path, {table});
+    lines += text("{},{},#{:06x},{}", label, cell(style.name), style.colour, sum.voxels);
+    if (measure) append_cells(lines, std::array{static_cast<double>(sum.voxels) * measure->amount});
+    append_cells(lines, std::array{sum.mean(), sum.deviation()});
+    if (!detailed) return;
+    const auto& [minimum, maximum, median, diameter, surface] = details[row];
+    append_cells(lines, std::array{minimum, maximum, median, diameter, surface});
+  });
 }
 
 }  // namespace tessera::io

@@ -2,12 +2,16 @@
 
 #include <stop_token>
 
-#include "core/image/image.hpp"
+#include "core/labels/labels.hpp"
 #include "io/path.hpp"
 
 namespace tessera::io {
 
 /// The surfaces of all labels as binary STL, in LPS mm.
 void write_stl(const Image& labels, const Path& path, const std::stop_token& stop = {});
+
+/// The same, and if there are 2 to 256 labels also a file for each beside it, such as `organs_3_Spleen.stl`. The header
+/// of a file with one label has its colour and name. Such files from an earlier export to this path are removed.
+void write_stl(const Labels& labels, const Path& path, const std::stop_token& stop = {});
 
 }  // namespace tessera::io

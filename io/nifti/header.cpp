@@ -9,7 +9,9 @@
 namespace tessera::io {
 namespace {
 
-constexpr int size_1 = 348, size_2 = 540, magic_1 = 344, magic_2 = 4;
+constexpr int size_1 = 348, size_2 = 540, magic_1 = 344, magic_2 = 4, intent_name_1 = 328, intent_name_2 = 508;
+constexpr std::size_t intent_name_size = 16;
+constexpr int seconds_unit = 8, milliseconds_unit = 16, microseconds_unit = 24;
 
 /// Calls `field(values, offset, a zero of the stored type)` for each field of one version's layout.
 template <class Field>
@@ -19,6 +21,8 @@ void for_each_field(NiftiHeader& header, bool second_version, Field field) {
   };
   using std::int16_t, std::int32_t, std::int64_t;
   both(header.dim, 40, int16_t{}, 16, int64_t{});
+  both(header.intent_p, 56, float{}, 80, double{});
+  both({&header.toffset, 1}, 136, float{}, 216, double{});
   both({&header.intent_code, 1}, 68, int16_t{}, 504, int32_t{});
   both({&header.datatype, 1}, 70, int16_t{}, 12, int16_t{});
   both({&header.bitpix, 1}, 72, int16_t{}, 14, int16_t{});
@@ -105,6 +109,8 @@ NiftiHeader NiftiHeader::decode(std::span<const std::byte> bytes) {
       values[i] = static_cast<double>(read_number<T>(bytes, offset + i * sizeof(T), header.swapped));
     }
   });
+  const auto* name = reinterpret_cast<const char*>(&bytes[second_version ? intent_name_2 : intent_name_1]);
+  header.intent_name.assign(name, strnlen(name, intent_name_size));
   if (!header.pair) header.vox_offset = std::max<double>(header.vox_offset, declared() + 4);
   return header;
 }
@@ -116,6 +122,7 @@ std::vector<std::byte> NiftiHeader::encode() const {
   std::memcpy(bytes.data(), &size, sizeof size);
   const std::string_view magic = second_version ? std::string_view("n+2\0\r\n\032\n", 8) : "n+1";
   std::ranges::copy(std::as_bytes(std::span(magic)), &bytes[second_version ? magic_2 : magic_1]);
+  intent_name.copy(reinterpret_cast<char*>(&bytes[second_version ? intent_name_2 : intent_name_1]), intent_name_size);
   NiftiHeader fields = *this;
   fields.vox_offset = size + 4;
   for_each_field(fields, second_version, [&]<class T>(std::span<double> values, std::size_t offset, T) {
@@ -128,6 +135,18 @@ std::vector<std::byte> NiftiHeader::encode() const {
 }
 
 Geometry NiftiHeader::geometry(std::vector<std::string>& warnings) const {
+  Geometry geometry{placement(warnings), Space::patient, {}};
+  geometry.forms = std::make_shared<const NiftiForms>(NiftiForms{static_cast<int>(qform_code),
+                                                                 static_cast<int>(sform_code),
+                                                                 static_cast<int>(xyzt_units) & 7,
+                                                                 dim[0] < 3 ? 2 : 3,
+                                                                 {pixdim[0], pixdim[1], pixdim[2], pixdim[3]},
+                                                                 quatern,
+                                                                 srow});
+  return geometry;
+}
+
+Affine NiftiHeader::placement(std::vector<std::string>& warnings) const {
   const int length_unit = static_cast<int>(xyzt_units) & 7;
   const double to_mm = length_unit == 1 ? 1000 : length_unit == 3 ? 0.001 : 1;
   const Affine from_sform = flipped(sform(*this), to_mm), from_qform = flipped(qform(*this), to_mm);
@@ -135,7 +154,7 @@ Geometry NiftiHeader::geometry(std::vector<std::string>& warnings) const {
              has_qform = qform_code > 0 && from_qform.invertible();
   if (!has_sform && !has_qform) {
     warnings.emplace_back("The file does not give its orientation, so left and right may be swapped.");
-    return {flipped(Geometry::patient(voxel_sizes(*this)).to_world, to_mm), Space::patient, {}};
+    return flipped(Geometry::patient(voxel_sizes(*this)).to_world, to_mm);
   }
   const Vec3 far_corner{dim[1], dim[2], dim[0] >= 3 ? dim[3] : 1};
   if (has_sform && has_qform &&
@@ -143,23 +162,58 @@ Geometry NiftiHeader::geometry(std::vector<std::string>& warnings) const {
           length(from_sform.axes[0])) {
     warnings.emplace_back("The file's sform and qform disagree; the sform is used.");
   }
-  return {has_sform ? from_sform : from_qform, Space::patient, {}};
+  return has_sform ? from_sform : from_qform;
 }
 
 void NiftiHeader::set_geometry(const Geometry& geometry) {
+  pixdim.fill(1);
+  if (!geometry.forms) return place_anew(geometry, 1);
+  const NiftiForms& forms = *geometry.forms;
+  qform_code = forms.qform_code;
+  sform_code = forms.sform_code;
+  xyzt_units = forms.length_unit;
+  std::ranges::copy(forms.pixdim, pixdim.begin());
+  quatern = forms.quatern;
+  srow = forms.srow;
+  std::vector<std::string> said_before;
+  // A part or a resampling of the file lies in the same space, such as MNI's, but elsewhere in it.
+  if (placement(said_before) != geometry.to_world)
+    place_anew(geometry, std::max(1, forms.sform_code > 0 ? forms.sform_code : forms.qform_code));
+}
+
+void NiftiHeader::describe(Metadata& metadata) const {
+  metadata.intent = {static_cast<int>(intent_code), intent_p, intent_name};
+  const int unit = static_cast<int>(xyzt_units) & 0x38;
+  if (dim[0] < 4 || dim[4] < 2 || unit == 0 || unit > microseconds_unit || !(pixdim[4] > 0)) return;
+  const double to_ms = unit == seconds_unit ? 1000 : unit == milliseconds_unit ? 1 : 0.001;
+  metadata.frame_ms = pixdim[4] * to_ms;
+  metadata.first_frame_ms = toffset * to_ms;
+}
+
+void NiftiHeader::set_description(const Metadata& metadata) {
+  intent_code = metadata.intent.code;
+  intent_p = metadata.intent.parameters;
+  intent_name = metadata.intent.name;
+  if (dim[4] < 2 || metadata.frame_ms == 0) return;
+  xyzt_units += seconds_unit;
+  pixdim[4] = metadata.frame_ms / 1000;
+  toffset = metadata.first_frame_ms / 1000;
+}
+
+void NiftiHeader::place_anew(const Geometry& geometry, int space_code) {
   const Affine ras = flipped(geometry.to_world);
   const double handedness = ras.determinant() < 0 ? -1 : 1;
   const Vec3 x = unit(ras.axes[0]), y = unit(ras.axes[1]), z = unit(ras.axes[2]) * handedness;
   // A qform cannot hold shear, and a reader that prefers it would silently drop that.
-  qform_code = std::max({std::abs(dot(x, y)), std::abs(dot(y, z)), std::abs(dot(x, z))}) < 1e-3 ? 1 : 0;
-  sform_code = 1;
+  qform_code = std::max({std::abs(dot(x, y)), std::abs(dot(y, z)), std::abs(dot(x, z))}) < 1e-3 ? space_code : 0;
+  sform_code = space_code;
   xyzt_units = geometry.space == Space::patient ? 2 : 0;
-  pixdim.fill(1);
   pixdim[0] = handedness;
   for (int i = 0; i < 3; ++i) {
     pixdim[1 + i] = length(ras.axes[i]);
     quatern[i] = qform_code > 0 ? quaternion(x, y, z)[i] : 0;
-    quatern[3 + i] = srow[4 * i + 3] = ras.origin[i];
+    quatern[3 + i] = ras.origin[i];
+    srow[4 * i + 3] = ras.origin[i];
     for (int column = 0; column < 3; ++column) srow[4 * i + column] = ras.axes[column][i];
   }
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/image/geometry.hpp"
+#include "core/image/metadata.hpp"
 
 namespace tessera::io {
 
@@ -16,7 +17,9 @@ struct NiftiHeader {
   bool pair = false;     ///< The voxels are in an .img file.
   std::array<double, 8> dim{}, pixdim{};
   double datatype = 0, bitpix = 0, vox_offset = 0, scl_slope = 0, scl_inter = 0, xyzt_units = 0, intent_code = 0;
-  double qform_code = 0, sform_code = 0;
+  double qform_code = 0, sform_code = 0, toffset = 0;
+  std::array<double, 3> intent_p{};
+  std::string intent_name;
   std::array<double, 6> quatern{};  ///< b, c and d, then the offset.
   std::array<double, 12> srow{};
 
@@ -27,7 +30,16 @@ struct NiftiHeader {
 
   /// From the sform, else the qform, else the voxel sizes alone.
   Geometry geometry(std::vector<std::string>& warnings) const;
+  /// With the forms and codes of the file that the geometry came from, if it still lies there.
   void set_geometry(const Geometry& geometry);
+
+  /// The time between frames and the intent, in and out. `dim` must be set.
+  void describe(Metadata& metadata) const;
+  void set_description(const Metadata& metadata);
+
+ private:
+  Affine placement(std::vector<std::string>& warnings) const;
+  void place_anew(const Geometry& geometry, int space_code);
 };
 
 }  // namespace tessera::io

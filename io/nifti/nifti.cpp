@@ -2,17 +2,19 @@
 
 #include <climits>
 #include <cstring>
+#include <utility>
 
 #include "core/base/text.hpp"
-#include "core/cpu/parallel.hpp"
+#include "core/image/no_data.hpp"
 #include "io/atomic_file.hpp"
-#include "io/nifti/gzip_file.hpp"
+#include "io/gzip.hpp"
 #include "io/nifti/header.hpp"
+#include "io/planes.hpp"
 
 namespace tessera::io {
 namespace {
 
-constexpr std::size_t bytes_at_once = 4 << 20;
+constexpr std::size_t bytes_at_once = 64 << 20;
 constexpr int int64_code = 1024, uint64_code = 1280, vector_intent = 1007;
 
 struct Datatype {
@@ -53,16 +55,14 @@ int dimension(const NiftiHeader& header, int axis) {
   return static_cast<int>(length);
 }
 
-void read_voxels(GzipFile& file, std::span<std::byte> bytes, Context& context) {
+void read_voxels(GzipReader& file, std::span<std::byte> bytes, Context& context) {
   for (std::size_t done = 0; done < bytes.size(); done += bytes_at_once) {
     context.report("Reading", static_cast<double>(done) / static_cast<double>(bytes.size()));
     const auto piece = bytes.subspan(done, std::min(bytes_at_once, bytes.size() - done));
     if (file.read(piece) != piece.size())
       throw Error("the file is cut short: it holds fewer voxels than its header says");
   }
-  // Reading on makes zlib reach the checksum.
-  std::array<std::byte, 1> beyond{};
-  file.read(beyond);
+  if (file.compressed()) file.skip();
 }
 
 void to_native(const NiftiHeader& header, std::span<std::byte> bytes, std::size_t sample_bytes) {
@@ -78,41 +78,16 @@ void to_native(const NiftiHeader& header, std::span<std::byte> bytes, std::size_
   }
 }
 
-template <class Scaled>
-Image scaled_as(const Image& stored, double slope, double intercept) {
-  Image result(sample_type_of<Scaled>(), stored.size(), stored.geometry(), stored.channels(), stored.frames());
-  const auto to = result.writable<Scaled>();
-  with_sample_type(stored.type(), [&]<class T>(T) {
-    const auto from = stored.samples<T>();
-    parallel_for(stored.sample_count(), 1 << 18, [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t i = begin; i < end; ++i) to[i] = static_cast<Scaled>(from[i] * slope + intercept);
-    });
-  });
-  return result;
-}
-
 Image scaled(Image stored, const NiftiHeader& header) {
   const double slope = header.scl_slope, intercept = std::isfinite(header.scl_inter) ? header.scl_inter : 0;
   if (!std::isnormal(slope) || (slope == 1 && intercept == 0)) return stored;
-  return stored.type() == SampleType::float64 ? scaled_as<double>(stored, slope, intercept)
-                                              : scaled_as<float>(stored, slope, intercept);
-}
-
-/// Transposes `rows` x `columns` samples. NIfTI keeps each channel whole, and an Image interleaves them.
-void transpose(std::span<const std::byte> from, std::span<std::byte> to, std::int64_t rows, int sample_bytes) {
-  const std::int64_t columns = std::ssize(from) / sample_bytes / rows;
-  for (std::int64_t row = 0; row < rows; ++row) {
-    for (std::int64_t column = 0; column < columns; ++column) {
-      std::memcpy(&to[(column * rows + row) * sample_bytes], &from[(row * columns + column) * sample_bytes],
-                  sample_bytes);
-    }
-  }
+  return rescaled(stored, {{slope, intercept}});
 }
 
 Image read_image(const Path& path, Context& context) {
   const Path header_path = has_ending(path, ".img") || has_ending(path, ".img.gz") ? partner(path, ".hdr") : path;
   std::array<std::byte, NiftiHeader::largest_size> start{};
-  const NiftiHeader header = NiftiHeader::decode(std::span(start).first(GzipFile(header_path, "rb").read(start)));
+  const NiftiHeader header = NiftiHeader::decode(std::span(start).first(GzipReader(header_path).read(start)));
   const auto datatype = std::ranges::find(datatypes, static_cast<int>(header.datatype), &Datatype::code);
   if (datatype == datatypes.end()) {
     throw Error(text("NIfTI data type {} is not supported; only real numbers and colours are", header.datatype));
@@ -125,26 +100,30 @@ Image read_image(const Path& path, Context& context) {
   }
 
   const Path voxel_path = header.pair ? partner(header_path, ".img") : path;
-  GzipFile file(voxel_path, "rb");
+  GzipReader file(voxel_path);
   const int channels = components * datatype->channels;
   // Deflate shrinks nothing by more than 1032 to 1, so a wild header is caught before any memory is taken.
   const double most = static_cast<double>(std::filesystem::file_size(voxel_path)) * (file.compressed() ? 1032 : 1);
   if (!(header.vox_offset + 1.0 * size.x * size.y * size.z * frames * channels * sample_bytes <= most)) {
     throw Error("the file is cut short: it holds fewer voxels than its header says");
   }
-  file.seek(static_cast<std::int64_t>(header.vox_offset));
+  if (header.vox_offset < 0) throw Error("the header's offset to the voxels is not valid");
+  file.skip(static_cast<std::size_t>(header.vox_offset));
 
   std::vector<std::string> warnings;
   Image image(datatype->type, size, header.geometry(warnings), channels, frames);
   read_voxels(file, image.writable_bytes(), context);
   to_native(header, image.writable_bytes(), sample_bytes);
   if (components > 1) {
-    const Image planes = image;
+    const Image planes = std::exchange(image, Image(datatype->type, size, image.geometry(), channels, frames));
     transpose(planes.bytes(), image.writable_bytes(), components, sample_bytes);
   }
   if (datatype->channels == 1) image = scaled(std::move(image), header);
   image.metadata().colour = datatype->channels > 1;
+  header.describe(image.metadata());
   image.metadata().warnings = std::move(warnings);
+  image.metadata().files =
+      std::make_shared<const std::vector<std::string>>(std::vector{header_path.string(), voxel_path.string()});
   return image;
 }
 
@@ -159,13 +138,16 @@ Image read_nifti(const Path& path, Context& context) {
   return about_file(path, [&] { return read_image(path, context); });
 }
 
-void write_nifti(const Image& image, const Path& path, const std::stop_token& stop) {
+void write_nifti(const Image& given, const Path& path, const std::stop_token& stop) {
+  const Image image = with_gaps_as_nan(given);
   const bool colour = image.metadata().colour && image.type() == SampleType::uint8 && image.channels() <= 4;
   const int packed = colour ? image.channels() : 1, components = image.channels() / packed;
   const Extent size = image.size();
   const Affine& place = image.geometry().to_world;
   // ITK drops the third coordinate of a 2D file, so a slice stays 3D unless there is nothing to drop.
-  const bool flat = size.z == 1 && place.origin.z == 0 && place.axes[0].z == 0 && place.axes[1].z == 0;
+  const auto& forms = image.geometry().forms;
+  const bool flat =
+      size.z == 1 && (forms ? forms->rank == 2 : place.origin.z == 0 && place.axes[0].z == 0 && place.axes[1].z == 0);
 
   NiftiHeader header;
   const double rank = components > 1 ? 5 : image.frames() > 1 ? 4 : flat ? 2 : 3;
@@ -174,25 +156,22 @@ void write_nifti(const Image& image, const Path& path, const std::stop_token& st
                       return datatype.type == image.type() && datatype.channels == packed;
                     })->code;
   header.bitpix = 8 * sample_size(image.type()) * packed;
-  header.intent_code = components > 1 ? vector_intent : 0;
+
   header.scl_slope = 1;
   header.set_geometry(image.geometry());
+  header.set_description(image.metadata());
+  if (components > 1 && header.intent_code == 0) header.intent_code = vector_intent;
 
   Image stored = image;
   if (components > 1) {
+    stored = Image(image.type(), size, {}, image.channels(), image.frames());
     transpose(image.bytes(), stored.writable_bytes(), size.count() * image.frames(), sample_size(image.type()));
   }
-  write_atomically(path, [&](const Path& temporary) {
-    // The fastest level: a higher one takes several times as long as the method, and saves little.
-    GzipFile file(temporary, has_ending(path, ".gz") ? "wb1" : "wbT");
-    file.write(header.encode());
-    const auto bytes = stored.bytes();
-    for (std::size_t done = 0; done < bytes.size(); done += bytes_at_once) {
-      if (stop.stop_requested()) throw Cancelled();
-      file.write(bytes.subspan(done, std::min(bytes_at_once, bytes.size() - done)));
-    }
-    file.close();
-  });
+  const std::vector<std::byte> start = header.encode();
+  const std::vector<Bytes> parts{start, stored.bytes()}, none;
+  const bool zipped = has_ending(path, ".gz");
+  write_atomically(
+      path, [&](const Path& temporary) { write_gzip(temporary, zipped ? none : parts, zipped ? parts : none, stop); });
 }
 
 }  // namespace tessera::io

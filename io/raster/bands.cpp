@@ -3,26 +3,17 @@
 #include <gdalwarper.h>
 
 #include <algorithm>
-#include <cctype>
 #include <map>
+#include <set>
 
 #include "core/base/text.hpp"
 #include "core/cpu/memory.hpp"
+#include "core/image/no_data.hpp"
+#include "io/planes.hpp"
 #include "io/raster/georeference.hpp"
 
 namespace tessera::io::gdal {
 namespace {
-
-std::string lower(std::string words) {
-  std::ranges::transform(words, words.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return words;
-}
-
-std::string name_of(GDALRasterBandH band) {
-  if (const std::string description = GDALGetDescription(band); !description.empty()) return description;
-  const GDALColorInterp role = GDALGetRasterColorInterpretation(band);
-  return role > GCI_PaletteIndex ? lower(GDALGetColorInterpretationName(role)) : "";
-}
 
 struct File {
   Dataset dataset;
@@ -33,6 +24,8 @@ struct File {
       : dataset(open(name, GDAL_OF_RASTER)),
         geometry(geometry_of(dataset.get())),
         size{GDALGetRasterXSize(dataset.get()), GDALGetRasterYSize(dataset.get()), 1} {}
+
+  GDALRasterBandH band(int number) const { return GDALGetRasterBand(dataset.get(), number); }
 
   double pixel_area() const {
     return geometry.ground ? geometry.ground->at(geometry.to_world.origin).area : geometry.pixel_area();
@@ -107,100 +100,104 @@ void read_palette_rows(GDALRasterBandH band, int component, Extent size, int row
   GDALCopyWords64(values.data(), GDT_Int32, sizeof values[0], to, type, step, std::ssize(values));
 }
 
-void mark_valid_rows(const std::vector<GDALRasterBandH>& bands, const Image& image, int row, int rows,
-                     std::span<std::uint8_t> valid) {
-  const bool whole =
-      std::ranges::any_of(bands, [](GDALRasterBandH band) { return GDALGetMaskFlags(band) == GMF_ALL_VALID; });
-  std::ranges::fill(valid, whole ? 1 : 0);
-  std::vector<std::uint8_t> mask(whole ? 0 : valid.size());
-  for (std::size_t i = 0; i < bands.size() && !whole; ++i) {
-    read_rows(GDALGetMaskBand(bands[i]), image.size(), row, rows, mask.data(), GDT_Byte, 1);
-    std::ranges::transform(mask, valid, valid.begin(),
-                           [](int accepted, int before) { return accepted != 0 ? 1 : before; });
+/// A band that is 0 where there is no data.
+struct Mask {
+  GDALRasterBandH band;
+  bool alpha = false;
+  std::uint8_t lowest = 255, highest = 0;  ///< Of what has been read.
+};
+
+/// The alpha bands that are not taken as data, and the masks that files have of their own.
+std::vector<Mask> masks_of(const BandSources& sources, const std::map<std::string, File>& files) {
+  std::vector<Mask> masks;
+  const auto add = [&](GDALRasterBandH band, bool alpha) {
+    if (std::ranges::count(masks, band, &Mask::band) == 0) masks.push_back({band, alpha});
+  };
+  for (const auto& [name, file] : files) {
+    for (int number = 1; number <= GDALGetRasterCount(file.dataset.get()); ++number) {
+      GDALRasterBandH band = GDALGetRasterBand(file.dataset.get(), number);
+      const auto source = std::ranges::find_if(
+          sources, [&](const BandSource& one) { return one.file == name && one.number == number; });
+      if (source == sources.end()) {
+        if (GDALGetRasterColorInterpretation(band) == GCI_AlphaBand) add(band, true);
+        continue;
+      }
+      const int flags = GDALGetMaskFlags(band);
+      // A palette's no-data value is an index, which the colours no longer show.
+      const bool by_value = flags == GMF_NODATA && source->component == 0;
+      if ((flags & (GMF_ALL_VALID | GMF_ALPHA)) == 0 && !by_value) add(GDALGetMaskBand(band), false);
+    }
   }
-  for (int channel = 0; channel < image.channels() && !is_integer(image.type()); ++channel) {
-    std::vector<float> values(valid.size());
-    image.view().read(image.size().offset({0, row}), std::ssize(values), values.data(), channel);
-    std::ranges::transform(values, valid, valid.begin(),
-                           [](float value, int before) { return has_value(value) ? before : 0; });
-  }
+  return masks;
 }
 
-Metadata metadata_of(const std::vector<BandSource>& bands, const File& grid, SampleType type) {
+void mask_rows(Mask& mask, Extent size, int row, int rows, std::span<std::uint8_t> valid) {
+  std::vector<std::uint8_t> levels(valid.size());
+  read_rows(mask.band, size, row, rows, levels.data(), GDT_Byte, 1);
+  std::ranges::transform(levels, valid, valid.begin(), [](int level, int before) { return level != 0 ? before : 0; });
+  mask.lowest = std::min(mask.lowest, std::ranges::min(levels));
+  mask.highest = std::max(mask.highest, std::ranges::max(levels));
+}
+
+/// All but what the pixels must tell. It is taken before any file is warped, which forgets it.
+Metadata metadata_of(const BandSources& sources, const std::map<std::string, File>& files) {
   Metadata metadata;
   metadata.raster = true;
-  for (const BandSource& band : bands) metadata.band_names.push_back(band.name);
-  metadata.colour =
-      type == SampleType::uint8 && metadata.band_names == std::vector<std::string>{"red", "green", "blue"};
-  if (grid.geometry.space != Space::map && GDALGetGCPCount(grid.dataset.get()) > 0) {
-    metadata.warnings.emplace_back(
-        "It is placed only by control points, which results do not keep; rectify it first to keep its place.");
+  std::set<std::string> units;
+  bool scaled = false;
+  for (const BandSource& source : sources) {
+    GDALRasterBandH band = files.at(source.file).band(source.number);
+    const Scaling scaling{GDALGetRasterScale(band, nullptr), GDALGetRasterOffset(band, nullptr),
+                          GDALDataTypeIsInteger(GDALGetRasterDataType(band)) != 0};
+    const bool applies = source.component == 0 && scaling.scale != 0 && std::isfinite(scaling.scale + scaling.offset);
+    metadata.scalings.push_back(applies ? scaling : Scaling());
+    scaled = scaled || (applies && (scaling.scale != 1 || scaling.offset != 0));
+    metadata.band_names.push_back(source.name);
+    units.insert(GDALGetRasterUnitType(band));
   }
+  if (!scaled) metadata.scalings.clear();
+  if (units.size() == 1) metadata.unit = *units.begin();
+  std::vector<std::string> read;
+  for (const auto& entry : files)
+    std::ranges::move(strings_of(GDALGetFileList(entry.second.dataset.get())), std::back_inserter(read));
+  metadata.files = std::make_shared<const std::vector<std::string>>(std::move(read));
   return metadata;
 }
 
-}  // namespace
-
-std::vector<BandSource> bands_in(const std::string& file, bool expand_palette) {
-  const Dataset dataset = open(file, GDAL_OF_RASTER);
-  const int count = GDALGetRasterCount(dataset.get());
-  std::vector<BandSource> bands;
-  for (int number = 1; number <= count; ++number) {
-    GDALRasterBandH band = GDALGetRasterBand(dataset.get(), number);
-    if (GDALDataTypeIsComplex(GDALGetRasterDataType(band))) {
-      bands.push_back({"DERIVED_SUBDATASET:AMPLITUDE:" + file, number, "amplitude"});
-    } else if (expand_palette && count == 1 && GDALGetRasterColorTable(band)) {
-      bands.insert(bands.end(), {{file, number, "red", 1}, {file, number, "green", 2}, {file, number, "blue", 3}});
-    } else if (count == 1 || GDALGetRasterColorInterpretation(band) != GCI_AlphaBand) {
-      bands.push_back({file, number, name_of(band)});
-    }
-  }
-  if (bands.empty()) throw Error("it has no bands of its own; take one of its images out with gdal_translate");
-  return bands;
+std::optional<double> declared_no_data(GDALRasterBandH band, const BandSource& source) {
+  int declared = 0;
+  const double value = GDALGetRasterNoDataValue(band, &declared);
+  return declared != 0 && source.component == 0 && !std::isnan(value) ? std::optional(value) : std::nullopt;
 }
 
-std::vector<BandSource> choose_bands(const std::vector<BandSource>& all, const std::vector<std::string>& wanted) {
-  std::vector<BandSource> chosen;
-  std::string names;
-  for (std::size_t i = 0; i < all.size(); ++i)
-    names += text("{}{}{}", i > 0 ? ", " : "", i + 1, all[i].name.empty() ? "" : " (" + all[i].name + ")");
-  for (const std::string& name : wanted) {
-    const auto found = std::ranges::find_if(all, [&](const BandSource& band) {
-      return lower(band.name) == lower(name) || text("{}", &band - all.data() + 1) == name;
-    });
-    if (found == all.end()) throw Error(text("there is no band {}; the bands are {}", name, names));
-    chosen.push_back(*found);
-  }
-  return wanted.empty() ? all : chosen;
-}
-
-Image read_bands(const std::vector<BandSource>& sources, Context& context) {
-  std::map<std::string, File> files;
-  const File* grid = nullptr;
+/// Brings the files onto the grid of the finest, and returns that one.
+const File& unite(const BandSources& sources, std::map<std::string, File>& files) {
+  const File* grid = &files.at(sources.at(0).file);
   for (const BandSource& source : sources) {
-    const File& file = files.try_emplace(source.file, source.file).first->second;
-    if (!grid || file.pixel_area() < 0.99 * grid->pixel_area()) grid = &file;
+    if (const File& file = files.at(source.file); file.pixel_area() < 0.99 * grid->pixel_area()) grid = &file;
   }
   for (auto& [name, file] : files) {
     if (&file != grid && !file.covers_same(*grid)) file.warp_onto(*grid);
   }
-  std::vector<GDALRasterBandH> bands;
+  return *grid;
+}
+
+/// The numbers as they are stored, valid where all masks accept them.
+Image read_stored(const BandSources& sources, const std::vector<GDALRasterBandH>& bands, const File& grid,
+                  std::vector<Mask>& masks, Context& context) {
   GDALDataType stored = GDT_Unknown;
-  for (const BandSource& source : sources) {
-    const GDALDataType own = GDALGetRasterDataType(
-        bands.emplace_back(GDALGetRasterBand(files.at(source.file).dataset.get(), source.number)));
-    stored = GDALDataTypeUnion(stored, source.component > 0 ? GDT_Byte : own);
-  }
-  const Extent size = grid->size;
+  for (std::size_t i = 0; i < bands.size(); ++i)
+    stored = GDALDataTypeUnion(stored, sources[i].component > 0 ? GDT_Byte : GDALGetRasterDataType(bands[i]));
+  const Extent size = grid.size;
   const SampleType type = sample_type_for(stored);
   const int step = sample_size(type) * static_cast<int>(bands.size());
   require_memory(static_cast<std::int64_t>(std::min(1e18, 1.0 * size.x * size.y * (step + 1))),
                  "open fewer bands, or cut a part out with gdal_translate");
-  Image image(type, size, grid->geometry, static_cast<int>(bands.size())),
-      validity(SampleType::uint8, size, grid->geometry);
-  image.metadata() = metadata_of(sources, *grid, type);
+  Image image(type, size, grid.geometry, static_cast<int>(bands.size()));
+  Image validity(SampleType::uint8, masks.empty() ? Extent{1, 1, 1} : size, grid.geometry);
   std::byte* bytes = image.writable_bytes().data();
   const auto valid = validity.writable<std::uint8_t>();
+  std::ranges::fill(valid, 1);
   int block_width = 0, block_rows = 0;
   GDALGetBlockSize(bands[0], &block_width, &block_rows);
   for (int row = 0, rows = block_rows * ceil_div(256, block_rows); row < size.y; row += rows) {
@@ -208,13 +205,60 @@ Image read_bands(const std::vector<BandSource>& sources, Context& context) {
     rows = std::min(rows, size.y - row);
     for (std::size_t i = 0; i < bands.size(); ++i) {
       std::byte* to = bytes + size.offset({0, row}) * step + i * sample_size(type);
-      const int component = sources[i].component;
-      component > 0 ? read_palette_rows(bands[i], component, size, row, rows, to, type_of(type), step)
-                    : read_rows(bands[i], size, row, rows, to, type_of(type), step);
+      if (sources[i].component > 0) {
+        read_palette_rows(bands[i], sources[i].component, size, row, rows, to, type_of(type), step);
+      } else {
+        read_rows(bands[i], size, row, rows, to, type_of(type), step);
+      }
     }
-    mark_valid_rows(bands, image, row, rows, valid.subspan(size.offset({0, row}), std::int64_t{size.x} * rows));
+    for (Mask& mask : masks)
+      mask_rows(mask, size, row, rows, valid.subspan(size.offset({0, row}), std::int64_t{size.x} * rows));
   }
   if (std::ranges::find(valid, 0) != valid.end()) image.set_validity(std::move(validity));
+  return image;
+}
+
+std::vector<std::string> warnings_about(const Geometry& geometry, const std::vector<Mask>& masks, std::size_t bands) {
+  std::vector<std::string> warnings;
+  if (geometry.sensor) {
+    warnings.emplace_back(
+        "It is placed only by control points or RPCs. GeoTIFF results keep those, but polygons do not, and lengths are "
+        "in pixels; rectify it first to measure on the ground.");
+  }
+  // Nothing is lost with an alpha that is opaque throughout.
+  if (std::ranges::any_of(
+          masks, [](const Mask& mask) { return mask.alpha && (mask.lowest != mask.highest || mask.lowest == 0); })) {
+    warnings.push_back(
+        text("Its alpha band is left out of the {} opened, and pixels where it is 0 have no data. If it is data, such "
+             "as infrared, choose it with --bands.",
+             bands));
+  }
+  return warnings;
+}
+
+}  // namespace
+
+Image read_bands(const BandSources& sources, std::optional<double> no_data, Context& context) {
+  std::map<std::string, File> files;
+  for (const BandSource& source : sources) files.try_emplace(source.file, source.file);
+  Metadata metadata = metadata_of(sources, files);
+  const File& grid = unite(sources, files);
+  std::vector<GDALRasterBandH> bands;
+  std::vector<std::optional<double>> declared;
+  for (const BandSource& source : sources) {
+    bands.push_back(files.at(source.file).band(source.number));
+    declared.push_back(declared_no_data(bands.back(), source));
+  }
+  std::vector<Mask> masks = masks_of(sources, files);
+  Image image = read_stored(sources, bands, grid, masks, context);
+  const bool any_declared = std::ranges::any_of(declared, [](const auto& value) { return value.has_value(); });
+  if (any_declared || !is_integer(image.type())) image = with_no_data(std::move(image), declared);
+  if (no_data) image = with_no_data(std::move(image), *no_data);
+  if (!metadata.scalings.empty()) image = rescaled(image, metadata.scalings);
+  metadata.colour =
+      image.type() == SampleType::uint8 && metadata.band_names == std::vector<std::string>{"red", "green", "blue"};
+  metadata.warnings = warnings_about(grid.geometry, masks, bands.size());
+  image.metadata() = std::move(metadata);
   return image;
 }
 

@@ -2,24 +2,14 @@
 
 #include "core/task/context.hpp"
 #include "io/open.hpp"
+#include "io/raster/band_sources.hpp"
 
 namespace tessera::io::gdal {
 
-/// One band of a file.
-struct BandSource {
-  std::string file;  ///< As GDAL names it.
-  int number = 1;
-  std::string name;
-  int component = 0;  ///< For a band with a colour table: 1 to 3 for red, green and blue.
-};
-
-/// A file's bands without its alpha.
-std::vector<BandSource> bands_in(const std::string& file, bool expand_palette);
-
-/// The bands named or numbered (from 1) in `wanted`, in that order; all if it is empty.
-std::vector<BandSource> choose_bands(const std::vector<BandSource>& all, const std::vector<std::string>& wanted);
-
-/// Reads bands onto the grid of the finest of them. A pixel has data if a band's mask accepts it and no band is NaN.
-Image read_bands(const std::vector<BandSource>& sources, Context& context);
+/// Reads bands onto the grid of the finest of them, with each band's scale and offset applied.
+///
+/// A pixel has no data where a file's alpha or mask says so, or where a band holds NaN or its no-data value, as
+/// `with_no_data` has it. `no_data` is a further such value for all bands. Both are of the numbers as they are stored.
+Image read_bands(const BandSources& sources, std::optional<double> no_data, Context& context);
 
 }  // namespace tessera::io::gdal

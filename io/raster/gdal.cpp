@@ -5,9 +5,11 @@
 #include <cpl_http.h>
 #include <cpl_string.h>
 #include <cpl_vsi.h>
+#include <tiffio.h>
 
 #include <array>
 #include <mutex>
+#include <regex>
 
 namespace tessera::io::gdal {
 namespace {
@@ -45,7 +47,10 @@ void start() {
     CPLSetConfigOption("GDAL_DRIVER_PATH", (root / "lib/gdalplugins").c_str());
     CPLSetConfigOption("GDAL_NUM_THREADS", "ALL_CPUS");
     CPLSetConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", "TRUE");
+    CPLSetConfigOption("GDAL_NETCDF_ASSUME_LONGLAT", "YES");
     CPLSetErrorHandler(CPLQuietErrorHandler);
+    // A failed write reaches GDAL anyway, but libtiff would also print it.
+    TIFFSetErrorHandler(nullptr);
     // Images are read once and whole, so a large cache would only hold a second copy.
     GDALSetCacheMax64(96 << 20);
     GDALAllRegister();
@@ -64,7 +69,9 @@ Dataset open(const std::string& name, unsigned kind, std::vector<const char*> op
   Dataset dataset(GDALOpenEx(name.c_str(), kind | GDAL_OF_VERBOSE_ERROR, nullptr, options.data(), nullptr));
   for (const std::string& part :
        dataset ? strings_of(GDALGetFileList(dataset.get())) : std::vector<std::string>{CPLGetLastErrorMsg()}) {
-    if (part.find("://") != std::string::npos) throw Error(only_local);
+    // HDF5 names its variables FILE://PATH, after a closing quote.
+    static const std::regex url(R"([A-Za-z]://)");
+    if (std::regex_search(part, url)) throw Error(only_local);
   }
   require(dataset != nullptr, "it cannot be read");
   return dataset;

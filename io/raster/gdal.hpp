@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gdal.h>
+#include <ogr_api.h>
 #include <ogr_srs_api.h>
 
 #include <memory>
@@ -21,6 +22,8 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<Release>>;
 
 using Dataset = Owned<GDALDatasetH, GDALClose>;
 using Crs = Owned<OGRSpatialReferenceH, OSRRelease>;
+using Feature = Owned<OGRFeatureH, OGR_F_Destroy>;
+using Shape = Owned<OGRGeometryH, OGR_G_DestroyGeometry>;
 using Transformation = Owned<OGRCoordinateTransformationH, OCTDestroyCoordinateTransformation>;
 
 /// Sets GDAL up on the first call: its data files, no printing, and no way to the network.

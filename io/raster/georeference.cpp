@@ -1,8 +1,10 @@
 #include "io/raster/georeference.hpp"
 
 #include <cpl_conv.h>
+#include <cpl_string.h>
 
 #include <numbers>
+#include <sstream>
 
 #include "core/base/text.hpp"
 
@@ -30,7 +32,8 @@ std::optional<PixelSize> size_on_ground(const Affine& to_world, Vec3 index, OGRC
   return PixelSize{length(across), length(down), length(cross(across, down))};
 }
 
-/// Where the projection is true to 1%, as UTM is, the map's own metres count; elsewhere, those on the ellipsoid.
+/// Where the projection is true to 1% in lengths and areas, as UTM is, the map's own metres count; elsewhere, those on
+/// the ellipsoid.
 std::shared_ptr<const Ground> ground_of(const Geometry& geometry, OGRSpatialReferenceH crs, Extent size) {
   const double unit = OSRIsGeographic(crs) ? 0 : OSRGetLinearUnits(crs, nullptr);
   const PixelSize flat{geometry.spacing().x * unit, geometry.spacing().y * unit, geometry.pixel_area() * unit * unit};
@@ -45,26 +48,96 @@ std::shared_ptr<const Ground> ground_of(const Geometry& geometry, OGRSpatialRefe
     const Vec3 index = to_index(centre_of({i % side, i / side}));
     const PixelSize& here = ground.lattice.emplace_back(
         size_on_ground(geometry.to_world, index, to_angles.get(), angles.get()).value_or(flat));
-    distorted = distorted || std::abs(here.area - flat.area) > 0.01 * flat.area;
+    const auto differs = [](double on_ground, double on_map) { return std::abs(on_ground - on_map) > 0.01 * on_map; };
+    distorted = distorted || differs(here.area, flat.area) || differs(here.width, flat.width) ||
+                differs(here.height, flat.height);
   }
   if (!distorted && unit == 0) return nullptr;
   return std::make_shared<const Ground>(distorted ? ground : Ground{{}, 1, {flat}});
 }
 
+std::string wkt_of(OGRSpatialReferenceH crs) {
+  char* wkt = nullptr;
+  if (crs) OSRExportToWktEx(crs, &wkt, std::array<const char*, 2>{"FORMAT=WKT2_2019", nullptr}.data());
+  const Owned<char*, VSIFree> owned(wkt);
+  return wkt ? wkt : "";
+}
+
+std::shared_ptr<const SensorModel> sensor_of(GDALDatasetH dataset) {
+  SensorModel sensor;
+  for (const GDAL_GCP& point : std::span(GDALGetGCPs(dataset), GDALGetGCPCount(dataset)))
+    sensor.control_points.push_back({point.dfGCPPixel, point.dfGCPLine, point.dfGCPX, point.dfGCPY, point.dfGCPZ});
+  sensor.control_crs = wkt_of(GDALGetGCPSpatialRef(dataset));
+  sensor.rpc = strings_of(CSLDuplicate(GDALGetMetadata(dataset, "RPC")));
+  if (sensor.control_points.empty() && sensor.rpc.empty()) return nullptr;
+  return std::make_shared<const SensorModel>(std::move(sensor));
+}
+
+void set_sensor(GDALDatasetH dataset, const SensorModel& sensor) {
+  std::string no_name;
+  std::vector<GDAL_GCP> points;
+  for (const auto& [column, row, x, y, z] : sensor.control_points)
+    points.push_back({no_name.data(), no_name.data(), column, row, x, y, z});
+  if (!points.empty())
+    GDALSetGCPs2(dataset, static_cast<int>(points.size()), points.data(), crs_of({.crs = sensor.control_crs}).get());
+  if (!sensor.rpc.empty()) GDALSetMetadata(dataset, CPLStringList(sensor.rpc).List(), "RPC");
+}
+
+/// GeoTIFF has no word for a place that is not on Earth. This item holds a name for the space, the three axes and the
+/// origin.
+constexpr const char* place_item = "INDEX_TO_WORLD";
+
+Geometry geometry_off_the_map(GDALDatasetH dataset) {
+  const char* item = GDALGetMetadataItem(dataset, place_item, nullptr);
+  if (!item) return {.sensor = sensor_of(dataset)};
+  std::istringstream words(item);
+  std::string space;
+  Geometry geometry;
+  words >> space;
+  for (Vec3& axis : geometry.to_world.axes) words >> axis.x >> axis.y >> axis.z;
+  words >> geometry.to_world.origin.x >> geometry.to_world.origin.y >> geometry.to_world.origin.z;
+  if (!words) throw Error(text("its {} is not a name and 12 numbers", place_item));
+  geometry.space = space == "pixels" ? Space::pixels : Space::patient;
+  geometry.oriented = space == "LPS";
+  return geometry;
+}
+
+void place_off_the_map(GDALDatasetH dataset, const Geometry& geometry) {
+  const bool in_mm = geometry.space == Space::patient;
+  std::string item = !in_mm ? "pixels" : geometry.oriented ? "LPS" : "mm";
+  const auto& [axes, origin] = geometry.to_world;
+  for (const Vec3& vector : {axes[0], axes[1], axes[2], origin})
+    item += text(" {} {} {}", vector.x, vector.y, vector.z);
+  GDALSetMetadataItem(dataset, place_item, item.c_str(), nullptr);
+  if (!in_mm) return;
+  // Other programs take the spacing from TIFF's pixels to the centimetre.
+  GDALSetMetadataItem(dataset, "TIFFTAG_RESOLUTIONUNIT", "3", nullptr);
+  GDALSetMetadataItem(dataset, "TIFFTAG_XRESOLUTION", text("{}", 10 / geometry.spacing().x).c_str(), nullptr);
+  GDALSetMetadataItem(dataset, "TIFFTAG_YRESOLUTION", text("{}", 10 / geometry.spacing().y).c_str(), nullptr);
+}
+
 }  // namespace
+
+void place(GDALDatasetH dataset, const Geometry& geometry) {
+  if (geometry.space == Space::map) {
+    GDALSetGeoTransform(dataset, geotransform_of(geometry).data());
+    GDALSetSpatialRef(dataset, crs_of(geometry).get());
+  } else if (geometry.space == Space::patient || geometry.to_world != Affine()) {
+    place_off_the_map(dataset, geometry);
+  } else if (geometry.sensor) {
+    set_sensor(dataset, *geometry.sensor);
+  }
+}
 
 Geometry geometry_of(GDALDatasetH dataset) {
   std::array<double, 6> t{};
-  if (GDALGetGeoTransform(dataset, t.data()) != CE_None) return {};
+  if (GDALGetGeoTransform(dataset, t.data()) != CE_None) return geometry_off_the_map(dataset);
   Geometry geometry{
       {{{{t[1], t[4], 0}, {t[2], t[5], 0}, {0, 0, 1}}}, {t[0], t[3], 0}}, Space::map, {}, {}, {t[0], t[3], 0}};
   if (!geometry.to_world.invertible()) throw Error("its geotransform gives the pixels no size");
   geometry.to_world.origin = geometry.to_world({0.5, 0.5, 0});
   if (OGRSpatialReferenceH crs = GDALGetSpatialRef(dataset)) {
-    char* wkt = nullptr;
-    OSRExportToWktEx(crs, &wkt, std::array<const char*, 2>{"FORMAT=WKT2_2019", nullptr}.data());
-    geometry.crs = wkt ? wkt : "";
-    CPLFree(wkt);
+    geometry.crs = wkt_of(crs);
     geometry.ground = ground_of(geometry, crs, {GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset), 1});
   }
   return geometry;

@@ -11,6 +11,9 @@ namespace tessera::io::gdal {
 
 Geometry geometry_of(GDALDatasetH dataset);
 
+/// Tells a TIFF that is being written where it lies, so that `geometry_of` gives the same back.
+void place(GDALDatasetH dataset, const Geometry& geometry);
+
 /// Null if the image has none.
 Crs crs_of(const Geometry& geometry);
 

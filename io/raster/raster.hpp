@@ -3,7 +3,6 @@
 #include <array>
 #include <optional>
 
-#include "core/document/layer.hpp"
 #include "io/open.hpp"
 
 // Rasters and polygons, through GDAL.
@@ -11,16 +10,22 @@ namespace tessera::io {
 
 bool is_raster(const Path& path);
 bool is_vector(const Path& path);
+/// "points", "lines" or "polygons", by the first feature of a vector file.
+std::string feature_kind(const Path& path);
 
-/// A raster file, with the bands of `options.stack` after its own. The pages of a TIFF are frames.
-Found find_raster(const Path& path, const OpenOptions& options);
+/// The samples that an ENVI or ESRI .hdr file describes, if it is one.
+std::optional<Path> raster_behind_header(const Path& header);
 
-/// The band files of a satellite product in a folder or a zip, as one image. Unless bands are chosen it has those of
-/// the finest resolution.
+/// A raster file, with the bands of `options.stack` after its own. The pages of a TIFF are frames or slices, and each
+/// variable of a netCDF or HDF5 file is an image.
+std::vector<Found> find_rasters(const Path& path, const OpenOptions& options);
+
+/// The band files of a satellite product in a folder, a zip or a tar, or beside Landsat's MTL file, as one image.
+/// Unless bands are chosen it has those of the finest resolution.
 std::optional<Found> find_product(const Path& path, const OpenOptions& options);
 
-/// The PNG or TIFF files of a folder, in natural order, as the frames of one image.
-std::optional<Found> find_frames(const Path& folder, const OpenOptions& options);
+/// The pictures of a folder as one image: its frames in natural order, or its tiles if their places differ.
+std::optional<Found> find_pictures(const Path& folder, const OpenOptions& options);
 
 /// Polygons drawn onto the grid of `like`, numbered from 1 in the file's order.
 Image read_polygons(const Path& path, const Image& like);
@@ -29,9 +34,12 @@ Image read_polygons(const Path& path, const Image& like);
 void write_tiff(const Image& image, bool labels, const Path& path);
 
 /// A GeoPackage, GeoJSON or Shapefile, by the name's ending, with a feature for each label and the measures of
-/// core/labels/attributes.hpp. Only a GeoPackage takes more than one layer.
-void write_polygons(const std::vector<Layer>& layers, const Image& image, const Path& path,
+/// core/labels/attributes.hpp. Only a GeoPackage takes more than one layer, and there the layers of others stay.
+void write_polygons(const std::vector<Labels>& layers, const Image& image, const Path& path,
                     const std::stop_token& stop = {});
+
+/// Whether this is a GeoPackage with a table that `write_polygons` did not make.
+bool has_other_layers(const Path& path);
 
 struct MapFacts {
   std::optional<int> epsg;

@@ -1,5 +1,6 @@
 #include <cpl_conv.h>
 
+#include "core/image/no_data.hpp"
 #include "io/atomic_file.hpp"
 #include "io/raster/georeference.hpp"
 #include "io/raster/raster.hpp"
@@ -16,13 +17,11 @@ void write_page(const Image& image, bool labels, bool append, const Path& path) 
                                     {size.x > 512 ? "TILED=YES" : "TILED=NO", "COMPRESS=DEFLATE", "ZLEVEL=3",
                                      "BIGTIFF=IF_SAFER", colour ? "PHOTOMETRIC=RGB" : "PHOTOMETRIC=MINISBLACK",
                                      append ? "APPEND_SUBDATASET=YES" : "APPEND_SUBDATASET=NO"});
-  if (image.geometry().space == Space::map) {
-    GDALSetGeoTransform(file.get(), gdal::geotransform_of(image.geometry()).data());
-    GDALSetSpatialRef(file.get(), gdal::crs_of(image.geometry()).get());
-  }
+  gdal::place(file.get(), image.geometry());
   for (int channel = 0; channel < image.channels(); ++channel) {
     GDALRasterBandH band = GDALGetRasterBand(file.get(), channel + 1);
     if (labels || !is_integer(image.type())) GDALSetRasterNoDataValue(band, labels ? 0 : NAN);
+    if (!labels && !metadata.unit.empty()) GDALSetRasterUnitType(band, metadata.unit.c_str());
     if (channel < std::ssize(metadata.band_names)) GDALSetDescription(band, metadata.band_names[channel].c_str());
   }
   gdal::require(GDALDatasetCopyWholeRaster(gdal::wrap(image).get(), file.get(), nullptr, nullptr, nullptr) == CE_None,
@@ -41,11 +40,14 @@ void write_page(const Image& image, bool labels, bool append, const Path& path) 
 }  // namespace
 
 void write_tiff(const Image& image, bool labels, const Path& path) {
+  // Whole numbers keep their type under a mask, but only a file of one page can have one.
+  const bool as_nan = !labels && (!is_integer(image.type()) || image.frames() > 1);
+  const Image stored = as_nan ? with_gaps_as_nan(image) : image;
   if (image.size().z > 1) throw FileError(path, "a TIFF cannot keep a volume's geometry; write .nii.gz instead");
   gdal::start();
   const CPLConfigOptionSetter no_side_file("GDAL_PAM_ENABLED", "NO", false);
   write_atomically(path, [&](const Path& temporary) {
-    for (int frame = 0; frame < image.frames(); ++frame) write_page(image.frame(frame), labels, frame > 0, temporary);
+    for (int frame = 0; frame < image.frames(); ++frame) write_page(stored.frame(frame), labels, frame > 0, temporary);
   });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// One line of JSON, then the samples as they lie in memory (little-endian).
+// One line of JSON, then the samples as they lie in memory (little-endian), and then any validity mask.
 
 #include "core/image/image.hpp"
 #include "io/path.hpp"

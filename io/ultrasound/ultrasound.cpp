@@ -1,11 +1,12 @@
 #include "io/ultrasound/ultrasound.hpp"
 
+#include <complex>
 #include <highfive/highfive.hpp>
 #include <mutex>
+#include <numbers>
 
 #include "core/base/text.hpp"
 #include "core/cpu/memory.hpp"
-#include "core/soundspeed/beamform.hpp"
 
 namespace tessera::io {
 namespace {
@@ -46,13 +47,11 @@ std::string class_of(const Group& group) {
   return group.getAttribute("class").read<std::string>().c_str();  // NOLINT(readability-redundant-string-cstr)
 }
 
-std::optional<Group> find_uff(const Group& group, int depth = 0) {
-  if (class_of(group) == "uff.channel_data") return group;
+void find_uff(const Group& group, int depth, std::vector<std::string>& found) {
+  if (class_of(group) == "uff.channel_data") return found.push_back(group.getPath());
   for (const std::string& name : depth < 3 ? group.listObjectNames() : std::vector<std::string>()) {
-    if (group.getObjectType(name) != HighFive::ObjectType::Group) continue;
-    if (auto found = find_uff(group.getGroup(name), depth + 1)) return found;
+    if (group.getObjectType(name) == HighFive::ObjectType::Group) find_uff(group.getGroup(name), depth + 1, found);
   }
-  return {};
 }
 
 /// `parts` are the real and, for IQ, the imaginary samples, by frame, wave, element and time.
@@ -103,6 +102,27 @@ void place_elements(Recording& recording, const std::vector<double>& geometry, i
   }
 }
 
+/// Where each wave has a start time of its own, what it differs from the first by becomes part of its delay.
+void start_waves_at(Recording& recording, const std::vector<double>& times) {
+  if (times.size() == 1) return;
+  if (times.size() != recording.waves.size())
+    throw Error(text("it has {} initial times for {} waves", times.size(), recording.waves.size()));
+  for (std::size_t i = 0; i < times.size(); ++i) recording.waves[i].delay += times[i] - times[0];
+  if (recording.samples.channels() == 1) return;
+  // IQ samples were mixed down on their own wave's clock, and are now to be on the first one's.
+  const auto values = recording.samples.writable<float>();
+  const std::size_t in_wave = 2 * recording.samples.size().stride(2);
+  for (std::size_t first = 0; first < values.size(); first += in_wave) {
+    const double later = times[first / in_wave % times.size()] - times[0];
+    const std::complex<float> turn(std::polar(1.0, 2 * std::numbers::pi * recording.frequency * later));
+    for (std::size_t i = first; i < first + in_wave; i += 2) {
+      const std::complex<float> turned = std::complex(values[i], values[i + 1]) * turn;
+      values[i] = turned.real();
+      values[i + 1] = turned.imag();
+    }
+  }
+}
+
 /// Both layouts name the samples and their timing alike.
 Recording read_recording(const Group& root, std::vector<PlaneWave> waves, const Group& probe,
                          const std::string& geometry_name, double pulse_frequency) {
@@ -129,6 +149,7 @@ Recording read_recording(const Group& root, std::vector<PlaneWave> waves, const 
   if (recording.frequency > 0) parts.push_back(root.getDataSet("data/imag"));
   recording.samples = read_samples(parts, shape[1], recording.waves.size());
   place_elements(recording, geometry, static_cast<int>(shape[1]));
+  start_waves_at(recording, numbers_in(root, "initial_time"));
   if (recording.frequency == 0)
     recording.frequency =
         pulse_frequency > 0 ? pulse_frequency : dominant_frequency(recording.samples) * recording.sampling_frequency;
@@ -167,21 +188,36 @@ Recording read_picmus(const Group& root) {
   return read_recording(root, waves, root, "probe_geometry", number_in(root, "center_frequency", 0));
 }
 
-/// With the time between frames in ms, or 0.
-std::pair<Recording, double> read_file(const Path& path) try {
-  const std::scoped_lock lock(hdf5_mutex);
-  const HighFive::SilenceHDF5 quiet;
-  const HighFive::File file(path.string());
-  constexpr const char* picmus = "/US/US_DATASET0000";
-  const auto uff = find_uff(file.getGroup("/"));
-  if (!uff && !file.exist(picmus)) throw Error("it is HDF5, but holds no channel data in UFF or PICMUS layout");
-  const Group root = uff ? *uff : file.getGroup(picmus);
-  Recording recording = uff ? read_uff(root) : read_picmus(root);
-  const double firing_rate = recording.samples.frames() > 1 ? number_in(root, "PRF", 0) : 0,
-               frame_ms = firing_rate > 0 ? 1000 * recording.samples.size().z / firing_rate : 0;
-  return {std::move(recording), frame_ms};
-} catch (const HighFive::Exception& error) {
-  throw Error(text("the HDF5 file is damaged or cut short ({})", error.what()));
+constexpr const char* picmus_group = "/US/US_DATASET0000";
+
+std::vector<std::string> groups_in(const HighFive::File& file) {
+  std::vector<std::string> groups;
+  find_uff(file.getGroup("/"), 0, groups);
+  if (groups.empty() && file.exist(picmus_group)) groups.emplace_back(picmus_group);
+  return groups;
+}
+
+Recording read_group(const HighFive::File& file, const std::string& wanted) {
+  const std::vector<std::string> groups = groups_in(file);
+  if (groups.empty()) throw Error("it is HDF5, but holds no channel data in UFF or PICMUS layout");
+  const Group root = file.getGroup(wanted.empty() ? groups[0] : wanted);
+  Recording recording = class_of(root) == "uff.channel_data" ? read_uff(root) : read_picmus(root);
+  const double firing_rate = recording.samples.frames() > 1 ? number_in(root, "PRF", 0) : 0;
+  if (firing_rate > 0) recording.samples.metadata().frame_ms = 1000 * recording.samples.size().z / firing_rate;
+  return recording;
+}
+
+template <class Read>
+auto with_file(const Path& path, const Read& read) {
+  return about_file(path, [&] {
+    const std::scoped_lock lock(hdf5_mutex);
+    const HighFive::SilenceHDF5 quiet;
+    try {
+      return read(HighFive::File(path.string()));
+    } catch (const HighFive::Exception& error) {
+      throw Error(text("the HDF5 file is damaged or cut short ({})", error.what()));
+    }
+  });
 }
 
 }  // namespace
@@ -192,13 +228,10 @@ bool is_hdf5(const Path& path) {
   return H5Fis_accessible(path.c_str(), H5P_DEFAULT) > 0;
 }
 
-Image read_channel_data(const Path& path, Context& context) {
-  return about_file(path, [&] {
-    auto [recording, frame_ms] = read_file(path);
-    Image picture = soundspeed::picture_of(std::make_shared<const Recording>(std::move(recording)), context);
-    picture.metadata().frame_ms = frame_ms;
-    return picture;
-  });
+std::vector<std::string> channel_data_in(const Path& path) { return with_file(path, groups_in); }
+
+Recording read_channel_data(const Path& path, const std::string& group) {
+  return with_file(path, [&](const HighFive::File& file) { return read_group(file, group); });
 }
 
 }  // namespace tessera::io

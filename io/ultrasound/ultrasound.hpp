@@ -1,13 +1,16 @@
 #pragma once
 
-#include "core/task/context.hpp"
+#include "core/image/recording.hpp"
 #include "io/path.hpp"
 
 namespace tessera::io {
 
 bool is_hdf5(const Path& path);
 
-/// Plane-wave channel data in UFF or PICMUS layout, as a picture at the nominal speed with its recording attached.
-Image read_channel_data(const Path& path, Context& context);
+/// The groups of an HDF5 file that each hold a recording.
+std::vector<std::string> channel_data_in(const Path& path);
+
+/// Plane-wave channel data in UFF or PICMUS layout, from one of those groups or else from the first.
+Recording read_channel_data(const Path& path, const std::string& group = {});
 
 }  // namespace tessera::io

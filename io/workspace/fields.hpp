@@ -3,10 +3,10 @@
 // The members that are saved, by name. Saved files depend on these names and on the numbers of enumerations, so
 // both may be added to but never changed. A member that a file lacks keeps its default.
 
-#include "core/document/workspace.hpp"
 #include "core/image/provenance.hpp"
 #include "core/image/recording.hpp"
 #include "core/image/summary.hpp"
+#include "io/workspace/stored_layer.hpp"
 
 namespace tessera::io {
 
@@ -39,6 +39,7 @@ void fields(auto& visit, Like<Interval> auto& value) {
 void fields(auto& visit, Like<Rectangle> auto& value) {
   visit("x", value.x);
   visit("y", value.y);
+  visit("z", value.z);
 }
 
 void fields(auto& visit, Like<Affine> auto& value) {
@@ -58,6 +59,22 @@ void fields(auto& visit, Like<Ground> auto& value) {
   visit("lattice", value.lattice);
 }
 
+void fields(auto& visit, Like<NiftiForms> auto& value) {
+  visit("qform_code", value.qform_code);
+  visit("sform_code", value.sform_code);
+  visit("length_unit", value.length_unit);
+  visit("rank", value.rank);
+  visit("pixdim", value.pixdim);
+  visit("quatern", value.quatern);
+  visit("srow", value.srow);
+}
+
+void fields(auto& visit, Like<SensorModel> auto& value) {
+  visit("control_points", value.control_points);
+  visit("control_crs", value.control_crs);
+  visit("rpc", value.rpc);
+}
+
 void fields(auto& visit, Like<Geometry> auto& value) {
   visit("to_world", value.to_world);
   visit("space", value.space);
@@ -65,6 +82,8 @@ void fields(auto& visit, Like<Geometry> auto& value) {
   visit("ground", value.ground);
   visit("corner", value.corner);
   visit("oriented", value.oriented);
+  visit("forms", value.forms);
+  visit("sensor", value.sensor);
 }
 
 void fields(auto& visit, Like<Calibration> auto& value) {
@@ -115,6 +134,18 @@ void fields(auto& visit, Like<Recording> auto& value) {
   visit("waves", value.waves);
 }
 
+void fields(auto& visit, Like<Scaling> auto& value) {
+  visit("scale", value.scale);
+  visit("offset", value.offset);
+  visit("whole", value.whole);
+}
+
+void fields(auto& visit, Like<Intent> auto& value) {
+  visit("code", value.code);
+  visit("parameters", value.parameters);
+  visit("name", value.name);
+}
+
 void fields(auto& visit, Like<Metadata> auto& value) {
   visit("description", value.description);
   visit("modality", value.modality);
@@ -122,18 +153,24 @@ void fields(auto& visit, Like<Metadata> auto& value) {
   visit("series_uid", value.series_uid);
   visit("date", value.date);
   visit("window", value.window);
+  visit("tones", value.tones);
   visit("inverted", value.inverted);
   visit("colour", value.colour);
-  visit("displacement", value.displacement);
+
   visit("raster", value.raster);
   visit("band_names", value.band_names);
+  visit("unit", value.unit);
+  visit("scalings", value.scalings);
+  visit("intent", value.intent);
   visit("frame_ms", value.frame_ms);
+  visit("first_frame_ms", value.first_frame_ms);
   visit("frame_speeds", value.frame_speeds);
   visit("recording", value.recording);
   visit("frame_times", value.frame_times);
   visit("calibrations", value.calibrations);
   visit("segments", value.segments);
   visit("segmented_series", value.segmented_series);
+  visit("files", value.files);
   visit("provenance", value.provenance);
   visit("as_stored", value.as_stored);
   visit("warnings", value.warnings);
@@ -169,6 +206,7 @@ void fields(auto& visit, Like<Seed> auto& value) {
 void fields(auto& visit, Like<Measurement> auto& value) {
   visit("kind", value.kind);
   visit("points", value.points);
+  visit("frame", value.frame);
 }
 
 void fields(auto& visit, Like<LabelStyle> auto& value) {
@@ -199,7 +237,7 @@ void fields(auto& visit, Like<Grouping> auto& value) {
   visit("split", value.split);
 }
 
-void fields(auto& visit, Like<Layer> auto& value) {
+void fields(auto& visit, Like<StoredLayer> auto& value) {
   visit("name", value.name);
   visit("key", value.key);
   visit("kind", value.kind);
@@ -212,10 +250,14 @@ void fields(auto& visit, Like<Layer> auto& value) {
   visit("area", value.area);
   visit("measurements", value.measurements);
   visit("origin", value.origin);
+  visit("linear", value.linear);
   visit("styles", value.styles);
+  visit("measured", value.measured);
+  visit("measured_frame", value.measured_frame);
   visit("hierarchy", value.hierarchy);
   visit("grouping", value.grouping);
   visit("relief", value.relief);
+  visit("accepted", value.accepted);
 }
 
 void fields(auto& visit, Like<Camera> auto& value) {
@@ -236,9 +278,10 @@ void fields(auto& visit, Like<PastRun> auto& value) {
   visit("timing", value.timing);
   visit("parameters", value.parameters);
   visit("command", value.command);
+  visit("warnings", value.warnings);
 }
 
-void fields(auto& visit, Like<Workspace> auto& value) {
+void fields(auto& visit, Like<StoredWorkspace> auto& value) {
   visit("layers", value.layers);
   visit("viewing", value.viewing);
   visit("runs", value.runs);

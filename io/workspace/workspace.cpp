@@ -1,14 +1,11 @@
 #include "io/workspace/workspace.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.hpp"
 #include "core/cpu/memory.hpp"
 #include "io/atomic_file.hpp"
-#include "io/nifti/gzip_file.hpp"
+#include "io/gzip.hpp"
 #include "io/workspace/fields.hpp"
 
 namespace tessera::io {
@@ -18,11 +15,11 @@ using Json = nlohmann::json;
 
 struct Preamble {
   std::array<char, 12> magic{"TESSERA\0\0\0\0"};
-  std::uint32_t version = workspace_version;
+  std::uint32_t version = 1;
   std::uint64_t header_bytes = 0;
 };
 
-constexpr std::size_t bytes_at_once = 4 << 20;
+constexpr std::size_t bytes_at_once = 64 << 20;
 constexpr const char* damaged = "the file is damaged or cut short";
 
 template <class T>
@@ -30,7 +27,9 @@ concept Plain = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::same_as<T, 
 
 /// Makes the header, and lists the large arrays that follow it.
 struct Writer {
-  std::vector<std::span<const std::byte>> blocks;
+  std::vector<Bytes> blocks;
+  /// For a backup: the arrays that go into files of their own, by name.
+  std::optional<std::map<std::string, Bytes>> apart;
 
   Json encode(const Plain auto& value) { return value; }
 
@@ -52,7 +51,7 @@ struct Writer {
   }
 
   Json encode(const std::vector<Label>& labels) { return block(std::as_bytes(std::span(labels))); }
-  Json encode(const Scratch<Merge>& merges) { return block(std::as_bytes(merges.span())); }
+  Json encode(const Scratch<Merge>& merges) { return block(std::as_bytes(merges.span()), merges.buffer()); }
 
   Json encode(const Image& image) {
     if (image.empty()) return {};
@@ -60,7 +59,7 @@ struct Writer {
             {"size", encode(image.size())},
             {"channels", image.channels()},
             {"frames", image.frames()},
-            {"samples", block(image.bytes())},
+            {"samples", block(image.bytes(), image.buffer().get())},
             {"geometry", encode(image.geometry())},
             {"metadata", encode(image.metadata())},
             {"validity", image.validity() ? encode(*image.validity()) : Json()}};
@@ -80,7 +79,13 @@ struct Writer {
     return json;
   }
 
-  Json block(std::span<const std::byte> bytes) {
+  Json block(Bytes bytes, const Buffer* buffer = nullptr) {
+    if (apart && buffer && !buffer->borrowed() && bytes.size() >= 4096) {
+      const std::string name =
+          text("{}-{}-{}-{}.gz", buffer->id(), buffer->revision(), bytes.data() - buffer->data(), bytes.size());
+      apart->emplace(name, bytes);
+      return {{"file", name}, {"bytes", bytes.size()}};
+    }
     blocks.push_back(bytes);
     return {{"block", blocks.size() - 1}, {"bytes", bytes.size()}};
   }
@@ -89,12 +94,15 @@ struct Writer {
 /// Builds the objects with room for the large arrays, which are filled afterwards.
 struct Reader {
   std::map<std::size_t, std::span<std::byte>> blocks;
+  std::vector<std::pair<std::string, std::span<std::byte>>> apart;
 
   void decode(const Json& json, Plain auto& value) { json.get_to(value); }
 
   template <class T>
   void decode(const Json& json, std::optional<T>& value) {
-    if (!json.is_null()) decode(json, *(value = T()));
+    if (json.is_null()) return;
+    value = T();
+    decode(json, *value);
   }
 
   template <class T>
@@ -160,11 +168,15 @@ struct Reader {
 
   void block(const Json& json, std::span<std::byte> room) {
     if (json.at("bytes") != room.size()) throw Error(damaged);
-    blocks[json.at("block")] = room;
+    if (json.contains("file")) {
+      apart.emplace_back(json["file"], room);
+    } else {
+      blocks[json.at("block")] = room;
+    }
   }
 };
 
-void read_exactly(GzipFile& file, std::span<std::byte> bytes, const Context& context) {
+void read_exactly(GzipReader& file, std::span<std::byte> bytes, const Context& context) {
   for (std::size_t done = 0; done < bytes.size(); done += bytes_at_once) {
     context.report("Opening", static_cast<double>(done) / static_cast<double>(bytes.size()));
     const auto piece = bytes.subspan(done, std::min(bytes_at_once, bytes.size() - done));
@@ -172,47 +184,59 @@ void read_exactly(GzipFile& file, std::span<std::byte> bytes, const Context& con
   }
 }
 
-/// Works out again what is not saved.
-void complete_layer(Layer& layer, const std::vector<Layer>& all, const std::stop_token& stop) {
-  const auto source = std::ranges::find(all, layer.source == 0 ? layer.id : layer.source, &Layer::id);
-  if (source == all.end() || layer.image.empty()) throw Error(damaged);
-  if (auto chosen = layer.grouping.chosen; chosen && layer.hierarchy) {
-    for (const Level& level : layer.hierarchy->levels)
-      chosen = *level.cut == *layer.grouping.chosen ? level.cut : chosen;
-    layer.grouping = Grouping::of(chosen, layer.grouping.split);
-  }
-  const Display display = layer.display;
-  prepare_layer(layer, source->shown_frame(), stop);
-  layer.display = display;
+Path folder_beside(const Path& backup) { return backup.string() + ".arrays"; }
+
+void write_synced(const Path& path, const std::vector<Bytes>& parts, const std::stop_token& stop) {
+  write_atomically(path, [&](const Path& temporary) {
+    write_gzip(temporary, {}, parts, stop);
+    sync_file(temporary);
+  });
+}
+
+void write_with(Writer& writer, const Json& contents, const Path& path, const std::stop_token& stop) {
+  const std::vector<std::uint8_t> header = Json::to_cbor(contents);
+  const Preamble preamble{.version = writer.apart ? 2U : 1U, .header_bytes = header.size()};
+  writer.blocks.insert(writer.blocks.begin(),
+                       {std::as_bytes(std::span(&preamble, 1)), std::as_bytes(std::span(header))});
+  write_synced(path, writer.blocks, stop);
 }
 
 }  // namespace
 
 void write_workspace(const Workspace& workspace, const Path& path, const std::stop_token& stop) {
+  const StoredWorkspace contents = stored(workspace);
   Writer writer;
-  const std::vector<std::uint8_t> header = Json::to_cbor(writer.encode(workspace));
-  const Preamble preamble{.header_bytes = header.size()};
-  writer.blocks.insert(writer.blocks.begin(),
-                       {std::as_bytes(std::span(&preamble, 1)), std::as_bytes(std::span(header))});
-  write_atomically(path, [&](const Path& temporary) {
-    GzipFile file(temporary, "wb1");
-    for (const auto& bytes : writer.blocks) {
-      for (std::size_t done = 0; done < bytes.size(); done += bytes_at_once) {
-        if (stop.stop_requested()) throw Cancelled();
-        file.write(bytes.subspan(done, std::min(bytes_at_once, bytes.size() - done)));
-      }
+  write_with(writer, writer.encode(contents), path, stop);
+}
+
+void write_backup(const Workspace& workspace, const Path& path, const std::stop_token& stop) {
+  namespace fs = std::filesystem;
+  const StoredWorkspace contents = stored(workspace);
+  Writer writer{{}, std::map<std::string, Bytes>()};
+  const Json header = writer.encode(contents);
+  const Path folder = folder_beside(path);
+  about_file(folder, [&] {
+    fs::create_directory(folder);
+    for (const auto& [name, bytes] : *writer.apart) {
+      if (!fs::exists(folder / name)) write_synced(folder / name, {bytes}, stop);
     }
-    file.close();
-    // It must be on the disk before it replaces the last one, or a power cut could lose both.
-    const int written = ::open(temporary.c_str(), O_RDONLY), failure = fsync(written);
-    ::close(written);
-    if (failure != 0) throw last_system_error();
+    // The last backup stays whole until the new header has taken its place.
+    write_with(writer, header, path, stop);
+    for (const Path& file : std::vector<Path>(fs::directory_iterator(folder), {})) {
+      if (!writer.apart->contains(file.filename())) fs::remove(file);
+    }
   });
+}
+
+void remove_backup(const Path& path) {
+  std::error_code ignored;
+  std::filesystem::remove(path, ignored);
+  std::filesystem::remove_all(folder_beside(path), ignored);
 }
 
 Workspace read_workspace(const Path& path, Context& context) {
   return about_file(path, [&] {
-    GzipFile file(path, "rb");
+    GzipReader file(path);
     Preamble preamble{.magic = {}};
     file.read(std::as_writable_bytes(std::span(&preamble, 1)));
     if (preamble.magic != Preamble().magic) throw Error("this is not work saved by Tessera");
@@ -222,7 +246,7 @@ Workspace read_workspace(const Path& path, Context& context) {
     if (preamble.header_bytes / 1032 > std::filesystem::file_size(path)) throw Error(damaged);
     std::vector<std::uint8_t> header(preamble.header_bytes);
     read_exactly(file, std::as_writable_bytes(std::span(header)), context);
-    Workspace workspace;
+    StoredWorkspace workspace;
     Reader reader;
     try {
       reader.decode(Json::from_cbor(header), workspace);
@@ -230,10 +254,12 @@ Workspace read_workspace(const Path& path, Context& context) {
       throw Error(damaged);
     }
     for (const auto& block : reader.blocks) read_exactly(file, block.second, context);
-    // Reading on makes zlib reach the checksum.
-    file.read(std::as_writable_bytes(std::span(&preamble, 1)));
-    for (Layer& layer : workspace.layers) complete_layer(layer, workspace.layers, context.stop);
-    return workspace;
+    file.skip();
+    for (const auto& [name, room] : reader.apart) {
+      GzipReader array(folder_beside(path) / Path(name).filename());
+      read_exactly(array, room, context);
+    }
+    return restored(workspace, context.stop);
   });
 }
 

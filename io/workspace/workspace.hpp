@@ -8,11 +8,17 @@ namespace tessera::io {
 
 // The .tessera file, which docs/saved-work.md describes.
 
-constexpr int workspace_version = 1;
+/// The newest format. Only backups need it; saved work is format 1.
+constexpr int workspace_version = 2;
 
 void write_workspace(const Workspace& workspace, const Path& path, const std::stop_token& stop = {});
 
-/// The layers come ready to be shown.
+/// The same with the large arrays in files of their own, in a folder beside it. Those that this process has written
+/// there before, and that have not changed, are not written again.
+void write_backup(const Workspace& workspace, const Path& path, const std::stop_token& stop = {});
+void remove_backup(const Path& path);
+
+/// Reads either. The layers come ready to be shown.
 Workspace read_workspace(const Path& path, Context& context);
 
 }  // namespace tessera::io

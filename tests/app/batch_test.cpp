@@ -117,7 +117,11 @@ TEST_CASE_METHOD(Cohort, "a case may read the one before it, and follows when th
 TEST_CASE_METHOD(Cohort, "a killed batch resumes without redoing finished cases") {
   const Program killed(words_for(many(60)));
   const io::Path third = out / "case-0003/report.json";
-  for (int wait = 0; wait < 60'000 && !std::filesystem::exists(out / "case-0004"); ++wait)
+  const auto third_is_done = [&] {
+    const io::Path record = out / "case-0003/case.json";
+    return std::filesystem::exists(record) && read_text(record).find("\"done\"") != std::string::npos;
+  };
+  for (int wait = 0; wait < 60'000 && !third_is_done(); ++wait)
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   kill(killed.process(), SIGKILL);
   killed.wait();
@@ -125,6 +129,20 @@ TEST_CASE_METHOD(Cohort, "a killed batch resumes without redoing finished cases"
   CHECK(batch(many(60)).status == 0);
   CHECK(std::filesystem::last_write_time(third) == written);
   CHECK(rows_with("done") == 60);
+}
+
+TEST_CASE_METHOD(Cohort, "workers side by side give each case the result that it has alone") {
+  write_text(folder / "cases.csv", many(12));
+  const bool gpu = catalogue().gpu()->status().available;
+  const auto ending = cli({"batch", folder / "cases.csv", "-o", out, "--gpu", "0,0", "--device", gpu ? "gpu" : "cpu"});
+  INFO(ending.err);
+  REQUIRE(rows_with("done") == 12);
+  for (const auto& entry : std::filesystem::directory_iterator(out)) {
+    if (!std::filesystem::exists(entry.path() / "report.json")) continue;
+    const int classes = read_json(entry.path() / "report.json")["parameters"]["classes"];
+    const Outcome alone = run("bcfcm", image, {{"classes", classes}}, gpu ? DeviceChoice::gpu : DeviceChoice::cpu);
+    CHECK(largest_difference(open(entry.path() / "labels.nii.gz"), output(alone)) == 0);
+  }
 }
 
 TEST_CASE_METHOD(Cohort, "shards share the cases and one summary") {

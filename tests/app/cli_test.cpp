@@ -47,10 +47,10 @@ TEST_CASE_METHOD(ScanOnDisk, "wrong usage is status 2, and a failure is status 1
 
 TEST_CASE_METHOD(ScanOnDisk, "asking for both devices compares, or says why it cannot") {
   const Json report = report_of({"bcfcm", scan, "--device", "both"}, out);
-  if (catalogue().gpu().available) {
+  if (catalogue().gpu()->status().available) {
     CHECK(report["agreement"] >= 0.9999);
   } else {
-    CHECK_THAT(report["warnings"][0], ContainsSubstring(catalogue().gpu().reason));
+    CHECK_THAT(report["warnings"][0], ContainsSubstring(catalogue().gpu()->status().reason));
     CHECK(cli({"bcfcm", scan, "-o", out, "--device", "gpu"}).status == 1);
   }
 }
@@ -70,6 +70,7 @@ TEST_CASE("the demo runs every task") {
   const TemporaryFolder folder;
   const auto ending = cli({"demo", "-o", folder.path(), "--device", "cpu"});
   REQUIRE(ending.status == 0);
+  CHECK(read_json(folder / "brain/report.json")["results"]["stripped"] == false);
   for (const Task& task : catalogue().tasks) {
     CHECK_THAT(ending.out, ContainsSubstring(task.title));
     CHECK(read_json(folder / task.name / "report.json")["task"] == task.name);
@@ -90,6 +91,22 @@ TEST_CASE("the doctor finds every format's data") {
   const auto ending = cli({"doctor"});
   CHECK(ending.status == 0);
   CHECK_THAT(ending.out, ContainsSubstring("OpenGL") && ContainsSubstring("DCMTK") && !ContainsSubstring("Missing"));
+}
+
+TEST_CASE("every input takes its own frame") {
+  const TemporaryFolder folder;
+  const Phantom pair = pair_phantom(6);
+  Image both(pair.image.type(), pair.image.size(), pair.image.geometry(), 1, 2);
+  std::ranges::fill(both.writable_bytes(), std::byte{0});
+  std::ranges::copy(pair.image.bytes(), both.writable_bytes().begin() + std::ssize(pair.image.bytes()));
+  const std::string file = folder / "both.nii";
+  io::write_nifti(both, file);
+  const Json report =
+      report_of({"register", file, file, "--frame", "1", "--moving-frame", "1", "--mask", file, "--mask-frame", "1"},
+                folder / "out");
+  CHECK(report["input_flags"] == Json{{"frame", 1}, {"moving-frame", 1}, {"mask-frame", 1}});
+  CHECK_THAT(cli({"register", file, file, "--frame", "1", "-o", folder / "out"}).err,
+             ContainsSubstring("moving image is constant"));
 }
 
 }  // namespace tessera::test

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "app/catalogue.hpp"
 #include "tests/io/files.hpp"
 
 namespace tessera::test {
@@ -53,6 +54,17 @@ inline Json report_of(std::vector<std::string> words, const io::Path& folder) {
   INFO(ending.err);
   REQUIRE(ending.status == 0);
   return read_json(folder / "report.json");
+}
+
+/// For a report of `--device both`: with a GPU both ran and agreed, and without one it says that nothing was compared.
+inline void check_devices_agreed(const Json& report) {
+  if (catalogue().gpu()->status().available) {
+    REQUIRE(report["runs"].size() == 2);
+    CHECK(report.at("agreement") == 1);
+  } else {
+    CHECK_FALSE(report.contains("agreement"));
+    CHECK_THAT(report["warnings"].dump(), ContainsSubstring("Only the CPU ran"));
+  }
 }
 
 }  // namespace tessera::test

@@ -21,7 +21,7 @@ TEST_CASE("growing and the watershed count as ITK does on a real head", "[real]"
   const auto results = [&](std::vector<std::string> words) {
     words.insert(words.end(), {head, "--device", "both"});
     const Json report = report_of(words, folder.path());
-    CHECK(report.value("agreement", 1.0) == 1);
+    check_devices_agreed(report);
     return report["results"];
   };
   std::vector<std::string> grow{"grow", "--range", "100,125"};

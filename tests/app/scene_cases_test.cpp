@@ -22,7 +22,7 @@ TEST_CASE("Kampala's segments are even and follow its roofs", "[real]") {
       report_of({"multires", real_data("geo/scenes/kampala_rgb_15cm.tif"), "--segments", "2175", "--device", "both",
                  "--reference", real_data("geo/scenes/kampala_rgb_15cm_buildings.geojson")},
                 folder.path());
-  CHECK(report.value("agreement", 1.0) == 1);
+  check_devices_agreed(report);
   CHECK_THAT(report["results"]["segments"].get<double>(), WithinRel(2175, 0.02));
   CHECK(report["results"]["deviation"] <= 15.3);
   CHECK(report["results"]["achievable_iou"] >= 0.77);

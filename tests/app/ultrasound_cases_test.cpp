@@ -17,7 +17,7 @@ TEST_CASE("the speeds of the shared recordings are found, or not claimed", "[rea
       words.insert(words.begin(), {"soundspeed", real_data("ultrasound/" + one["path"].get<std::string>()), "--speeds",
                                    "1400:1700:10", "--device", "both"});
       const Json report = report_of(words, folder.path());
-      CHECK(report.value("agreement", 1.0) == 1);
+      check_devices_agreed(report);
       if (kind == "real_disk" && report["results"]["reliable"] == false) return;
       CHECK(report["results"]["reliable"] == true);
       CHECK_THAT(report["results"]["speed"].get<double>(), WithinAbs(one["true_speed"].get<double>(), within));

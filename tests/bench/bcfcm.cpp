@@ -13,9 +13,8 @@ namespace {
 /// An iteration reads each foreground voxel, takes its neighbours' means and its field, and weighs it for each class.
 Case case_of(const Image& image, const Arguments& arguments = {}) {
   const auto work = [classes = arguments.find<int>("classes").value_or(3)](const TaskResult& result) {
-    const auto labels = result.layers[0].image.samples<std::uint8_t>();
-    const auto iterations =
-        std::get<std::int64_t>(std::ranges::find(result.figures, "iterations", &Figure::key)->value);
+    const auto labels = grid_of(result.at("labels")).samples<std::uint8_t>();
+    const auto iterations = static_cast<std::int64_t>(result.number("iterations"));
     const auto visits = static_cast<double>((std::ssize(labels) - std::ranges::count(labels, 0)) * iterations);
     return Work{4 * visits, (30 + 10 * classes) * visits};
   };
@@ -48,11 +47,14 @@ void bcfcm_cases(Bench& bench) {
   bench.add("bcfcm/icbm", [&] {
     Case scored = case_of(icbm());
     scored.quality = [truth = as_labels(bench.input("tissue_icbm1mm_f40_n3_labels"))](const TaskResult& result) {
-      return text("Dice {:.3f}", mean_dice(result.layers[0].image, truth, 3));
+      return text("Dice {:.3f}", mean_dice(result.voxels("labels"), truth, 3));
     };
     bench.time(scored);
   });
   bench.add("bcfcm/head256", [&] { bench.time(case_of(bench.input("head256"))); });
+  bench.add("brain/sample", [&] { bench.time({"brain", {{{"", head_phantom().image}}, {}}}); });
+  // This head needs both ways to its mask.
+  bench.add("brain/head256", [&] { bench.time({"brain", {{{"", bench.input("head256")}}, {}}}); });
   bench.add("bcfcm/iteration", [&] {
     for (const auto& place : bench.places()) bench.record(one_iteration(bench, 2560, 7, place.first));
   });

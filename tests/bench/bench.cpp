@@ -44,11 +44,11 @@ const char* device_name(Place place) { return place.device == Device::gpu ? "gpu
 void Bench::start() {
   const auto wanted = [&](const char* device) { return std::ranges::count(devices, device) > 0; };
   const int threads = hardware_threads();
-  if (wanted("gpu") && catalogue().gpu().available)
+  if (wanted("gpu") && catalogue().gpu()->status().available)
     places_.emplace_back(Place{Device::gpu, threads}, gpu::measure_ceilings());
   if (wanted("cpu")) places_.emplace_back(Place{Device::cpu, threads}, cpu_ceilings(threads));
   if (wanted("one") && !(wanted("cpu") && threads == 1)) places_.emplace_back(Place{Device::cpu, 1}, cpu_ceilings(1));
-  if (places_.empty()) throw Error("there is no GPU: " + catalogue().gpu().reason);
+  if (places_.empty()) throw Error("there is no GPU: " + catalogue().gpu()->status().reason);
   for (const auto& [place, most] : places_) {
     std::cout << text("{:<6} copies {:.0f} GB/s and does {:.0f} billion operations a second\n", place_text(place),
                       most.bytes_per_second / 1e9, most.operations_per_second / 1e9);
@@ -86,12 +86,16 @@ Row Bench::measure(const Case& one, Place place) const {
   const std::vector<Timing> timings = repeated(repeats, [&] {
     gpu::forget_images();
     Context context;
+    context.resources.gpu = gpu::usual();
     result = {};
-    with_threads(place.threads, [&] { context.measure([&] { result = task.run(ready, place.device, context); }); });
-    return context.timing;
+    Outcome outcome = run_task(
+        task, ready, {place.device == Device::gpu ? DeviceChoice::gpu : DeviceChoice::cpu, place.threads}, context);
+    if (outcome.runs[0].device != place.device) throw Error(outcome.result.warnings.at(0));
+    result = std::move(outcome.result);
+    return outcome.runs[0].timing;
   });
   Row row{case_,
-          size_text(ready.inputs[0].image.size()),
+          size_text(ready.inputs[0].image().size()),
           place,
           median(timings, &Timing::upload_ms),
           median(timings, &Timing::compute_ms),
@@ -103,19 +107,19 @@ Row Bench::measure(const Case& one, Place place) const {
   row.flags = flags_text(ready.arguments);
 
   Work work = one.work ? one.work(result) : Work();
-  for (const NamedImage& input : ready.inputs) {
-    row.host_bytes += stored_bytes(input.image);
-    work.bytes += stored_bytes(input.image);
+  for (const NamedData& input : ready.inputs) {
+    row.host_bytes += stored_bytes(input.image());
+    work.bytes += stored_bytes(input.image());
     // Peers have nothing to match the larger cases and the sweeps.
     if (!keep_inputs || std::ranges::any_of(std::array{"tenfold/", "sweep/", "large/"},
                                             [&](auto kind) { return case_.starts_with(kind); }))
       continue;
     const auto path = std::filesystem::absolute(data) / "timed" / text("{}-{}.raw", case_, row.inputs.size());
     std::filesystem::create_directories(path.parent_path());
-    if (place.device == places_[0].first.device) io::write_raw(input.image, path);
+    if (place.device == places_[0].first.device) io::write_raw(input.image(), path);
     row.inputs.push_back(path.string());
   }
-  for (const Layer& layer : result.layers) work.bytes += stored_bytes(layer.image);
+  for (const Product& product : result.products) work.bytes += stored_bytes(grid_of(product.data));
   for (const auto& [at, most] : places_) {
     if (at.device != place.device || at.threads != place.threads) continue;
     row.floor_ms = 1000 * std::max(work.bytes / most.bytes_per_second, work.operations / most.operations_per_second);
@@ -152,8 +156,10 @@ void Bench::time_work(const std::string& what, Place place, const std::function<
 }
 
 std::string Bench::json() const {
-  nlohmann::ordered_json all{
-      {"version", version()}, {"cpu", processor_name()}, {"gpu", catalogue().gpu().name}, {"repeats", repeats}};
+  nlohmann::ordered_json all{{"version", version()},
+                             {"cpu", processor_name()},
+                             {"gpu", catalogue().gpu()->status().name},
+                             {"repeats", repeats}};
   for (const auto& [place, most] : places_) {
     all["ceilings"].push_back({{"device", device_name(place)},
                                {"threads", place.threads},

@@ -54,6 +54,8 @@ class Bench {
   void start();
   /// Runs a case if it is wanted, and says so if it is skipped for want of an input.
   void add(const std::string& name, const std::function<void()>& body);
+  /// Of the case that is running.
+  const std::string& name() const { return case_; }
   /// A file of the data folder, and a real image there.
   std::filesystem::path file(const std::string& name) const;
   Image input(const std::string& name) const;
@@ -82,5 +84,9 @@ void multires_cases(Bench& bench);
 void fluid_cases(Bench& bench);
 void soundspeed_cases(Bench& bench);
 void window_cases(Bench& bench);
+void stroke_cases(Bench& bench);
+void command_cases(Bench& bench);
+/// For those who do not have the real images.
+void sample_cases(Bench& bench);
 
 }  // namespace tessera::bench

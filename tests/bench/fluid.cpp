@@ -24,12 +24,12 @@ double landmark_error(const std::filesystem::path& landmarks, const Image& field
   return error / count;
 }
 
-Case case_of(const Bench& bench, const std::string& pair, std::optional<Extent> size) {
-  Request request;
+Case case_of(const Bench& bench, const std::string& pair, std::optional<Extent> size, const std::string& force = "mi") {
+  Request request{{}, {{"force", force}}};
   for (const char* role : {"_fixed", "_moving"})
-    request.inputs.push_back({"", size ? resampled(bench.input(pair + role), *size) : bench.input(pair + role)});
+    request.inputs.emplace_back("", size ? resampled(bench.input(pair + role), *size) : bench.input(pair + role));
   return {"register", request, [landmarks = bench.file(pair + "_landmarks.csv")](const TaskResult& result) {
-            const Image field = std::ranges::find(result.layers, "displacement", &Layer::key)->image;
+            const Image field = result.voxels("displacement");
             return text("landmarks off by {:.3f} mm", landmark_error(landmarks, field));
           }};
 }
@@ -39,6 +39,8 @@ Case case_of(const Bench& bench, const std::string& pair, std::optional<Extent> 
 void fluid_cases(Bench& bench) {
   bench.add("register/t1-t2", [&] { bench.time(case_of(bench, "reg3d_t1_t2", {})); });
   bench.add("register/t1-t2-1mm", [&] { bench.time(case_of(bench, "reg3d_t1_t2", Extent{156, 188, 154})); });
+  bench.add("register/auto", [&] { bench.time(case_of(bench, "reg3d_t1_t2", {}, "auto")); });
+  bench.add("register/auto-1mm", [&] { bench.time(case_of(bench, "reg3d_t1_t2", Extent{156, 188, 154}, "auto")); });
   bench.add("register/1024", [&] { bench.time(case_of(bench, "reg2d_t1_pd", Extent{1024, 1024, 1})); });
   bench.add("tenfold/register",
             [&] { bench.time(case_of(bench, "reg3d_t1_t2", tenfold(bench.input("reg3d_t1_t2_fixed").size()))); });

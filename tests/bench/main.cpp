@@ -27,12 +27,17 @@ int main(int argc, char** argv) try {
   app.add_option("--json", json, "Also write the figures to this file")->take_last();
   CLI11_PARSE(app, argc, argv);
 
-  const GpuStatus card = catalogue().gpu();
+  const GpuStatus card = catalogue().gpu()->status();
   std::cout << text("CPU: {}\nGPU: {}\n", processor_name(), card.available ? card.name : "skipped, " + card.reason);
   bench.start();
-  for (const auto cases : {bench::bcfcm_cases, bench::region_cases, bench::multires_cases, bench::fluid_cases,
-                           bench::soundspeed_cases, bench::window_cases})
-    cases(bench);
+  if (std::filesystem::exists(bench.data / "head256.raw")) {
+    for (const auto cases : {bench::bcfcm_cases, bench::region_cases, bench::multires_cases, bench::fluid_cases,
+                             bench::soundspeed_cases, bench::stroke_cases, bench::window_cases, bench::command_cases})
+      cases(bench);
+  } else {
+    std::cout << "The real images are not here, so these are the built-in samples.\n";
+    bench::sample_cases(bench);
+  }
   if (!json.empty()) io::write_file(json, {bench.json()});
 } catch (const std::exception& error) {
   std::cerr << "tessera-bench: " << error.what() << '\n';

@@ -2,7 +2,7 @@
 
 #include "core/base/hash.hpp"
 #include "core/base/text.hpp"
-#include "core/multires/reference.hpp"
+#include "core/methods/multires/reference.hpp"
 #include "tests/bench/bench.hpp"
 #include "tests/bench/inputs.hpp"
 
@@ -12,7 +12,7 @@ namespace {
 /// Tells whether runs on other devices, or under other memory limits, gave the same labels.
 std::string fingerprint(const TaskResult& result) {
   std::uint64_t hash = 0;
-  for (const Label label : result.layers[0].image.samples<Label>()) hash = 0x100000001B3 * hash + label;
+  for (const Label label : grid_of(result.at("labels")).samples<Label>()) hash = 0x100000001B3 * hash + label;
   return text("labels {:08x}", scramble(hash) >> 32);
 }
 
@@ -30,7 +30,7 @@ void multires_cases(Bench& bench) {
     bench.add(count ? "multires/kampala-count" : "multires/kampala", [&] {
       Case scored = case_of(kampala(), count ? Arguments{{"segments", 2175}} : Arguments{{"scale", scale}});
       scored.quality = [scene = kampala()](const TaskResult& result) {
-        return text("deviation {:.2f}", multires::mean_deviation(result.layers[0].image, scene));
+        return text("deviation {:.2f}", multires::mean_deviation(grid_of(result.at("labels")), scene));
       };
       bench.time(scored);
     });

@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
+#include "core/methods/soundspeed/beamform.hpp"
+#include "core/methods/soundspeed/soundspeed.hpp"
 #include "core/samples/echoes.hpp"
-#include "core/soundspeed/beamform.hpp"
-#include "core/soundspeed/soundspeed.hpp"
 #include "tests/bench/bench.hpp"
 #include "tests/bench/inputs.hpp"
 
@@ -24,13 +24,10 @@ void time_texture(Bench& bench, int width, int height) {
 void time_beamforming(Bench& bench, int waves) {
   std::vector<double> angles(waves);
   for (int i = 0; i < waves; ++i) angles[i] = 16.0 * i / (waves - 1) - 8;
-  const auto recording = std::make_shared<const Recording>(simulate_echoes(speckle(20'000, 1), 1480, angles));
-  Context context;
-  const double sums = soundspeed::count_sums(*recording, 31, {});
+  const Recording recording = simulate_echoes(speckle(20'000, 1), 1480, angles);
+  const double sums = soundspeed::count_sums(recording, 31, {});
   // A sum takes a delay, an interpolation and a turn of phase.
-  const Case one{"soundspeed", {{{"", soundspeed::picture_of(recording, context)}}, {}}, {}, [&](const TaskResult&) {
-                   return Work{0, 20 * sums};
-                 }};
+  const Case one{"soundspeed", {{{"", recording}}, {}}, {}, [&](const TaskResult&) { return Work{0, 20 * sums}; }};
   for (const auto& place : bench.places()) {
     Row row = bench.measure(one, place.first);
     row.outcome += text("; the truth is 1480; {:.2g} sums a second", sums / row.compute_ms * 1000);

@@ -1,6 +1,7 @@
 // What the window does between a click and its next picture, short of handing the pixels to the screen.
 #include "core/cpu/parallel.hpp"
 #include "core/document/hand_edits.hpp"
+#include "core/document/new_layers.hpp"
 #include "core/view/slice_renderer.hpp"
 #include "tests/bench/bench.hpp"
 #include "tests/bench/inputs.hpp"
@@ -18,9 +19,10 @@ struct Desk {
 
   LayerId run(const std::string& task, const Arguments& arguments, Device device) {
     Context context;
-    const RunOptions options{device == Device::gpu ? DeviceChoice::gpu : DeviceChoice::cpu, 0, catalogue().gpu()};
-    return document.add_results(source, "",
-                                run_task(task_named(task), {{{"", head}}, arguments}, options, context).result.layers);
+    context.resources.gpu = catalogue().gpu();
+    const RunOptions options{device == Device::gpu ? DeviceChoice::gpu : DeviceChoice::cpu};
+    const TaskResult result = run_task(task_named(task), {{{"", head}}, arguments}, options, context).result;
+    return document.add_results(source, "", result_layers(task_named(task), result, Measured{head}));
   }
 
   /// Three slices of 700 x 500 pixels, and the sums for the label table.
@@ -48,8 +50,8 @@ void time_edits(Bench& bench) {
     desk.redraw(regions);
   });
   bench.time_work("a slider step, redrawn", place, [&] {
-    const Cut cut = cut_by_count(*document.find(regions)->hierarchy, next += 100);
-    document.set("", regions, &Layer::grouping, Grouping::of(std::make_shared<const Cut>(cut)));
+    const Cut cut = cut_by_count(*document.find(regions)->as<RegionTree>()->hierarchy, next += 100);
+    document.set("", regions, &RegionTree::grouping, Grouping::of(std::make_shared<const Cut>(cut)));
     desk.redraw(regions);
   });
 }

@@ -1,6 +1,8 @@
-#include "core/bcfcm/bcfcm.hpp"
+#include "core/methods/bcfcm/bcfcm.hpp"
 
 #include "core/base/error.hpp"
+#include "core/image/crop.hpp"
+#include "core/image/stack.hpp"
 #include "core/labels/overlap.hpp"
 #include "core/samples/phantom.hpp"
 #include "tests/reference/bcfcm.hpp"
@@ -41,6 +43,41 @@ TEST_CASE("fuzzy c-means finds the brain phantom's tissues, and better with the 
   const double with_field = mean_dice(output(run("bcfcm", brain.image)), brain.truth, 3);
   CHECK(with_field > 0.9);
   CHECK(with_field > mean_dice(output(run("bcfcm", brain.image, {{"field", "none"}})), brain.truth, 3) + 0.02);
+}
+
+TEST_CASE("the field stays plausible on a whole head, in 2D and with any number of classes") {
+  static const Image head = head_phantom(3).image;
+  const int classes = GENERATE(range(2, 8));
+  const Image image = GENERATE(true, false) ? head : cropped(head, {{0, 0, 34}, {head.size().x, head.size().y, 1}});
+  CAPTURE(classes, image.size().z);
+  // The true field spans 1.5.
+  CHECK(run("bcfcm", image, {{"classes", classes}}).result.number("field_span") < 1.8);
+}
+
+TEST_CASE("fuzzy c-means says when it has not settled") {
+  const Outcome outcome = run("bcfcm", tissue_blocks({40, 30, 12}, 1), {{"iterations", 2}});
+  CHECK_THAT(outcome.result.warnings.at(0), ContainsSubstring("not settled"));
+}
+
+TEMPLATE_TEST_CASE("two contrasts tell apart what neither does alone, each under its own field", "", OnCpu, OnGpu) {
+  const Image truth = brain_phantom(3).truth;
+  Random random(4);
+  const auto scan = [&](std::array<double, 4> tissues, int axis) {
+    const auto value = [&](Voxel at) {
+      return tissues[static_cast<int>(truth.value(at))] * std::exp(0.004 * at[axis]) * random.between(0.96, 1.04);
+    };
+    return image_of(SampleType::float32, truth.size(), value, truth.geometry());
+  };
+  const Image first = scan({0, 300, 980, 1000}, 0), second = scan({0, 90, 88, 40}, 2);
+  const DeviceChoice device = TestType::device();
+  const Outcome joint = run("bcfcm", stacked(first, second), {{"memberships", true}}, device);
+  CHECK(mean_dice(output(joint), truth, 3) > 0.99);
+  CHECK(mean_dice(output(run("bcfcm", first)), truth, 3) < 0.9);
+  CHECK(label_agreement(output(joint), output(run("bcfcm", first, {{"with", NamedData("second", second)}}, device))) ==
+        1);
+  const Image bias = output(joint, "bias");
+  CHECK_THAT(bias.value({38, 32, 28}, 0) / bias.value({18, 32, 28}, 0), WithinAbs(std::exp(0.08), 0.04));
+  CHECK_THAT(bias.value({38, 32, 28}, 1) / bias.value({18, 32, 28}, 1), WithinAbs(1, 0.04));
 }
 
 TEST_CASE("fuzzy c-means outputs fit together") {

@@ -8,15 +8,15 @@ TEST_CASE("a second run replaces a task's layers, and undo brings the first back
   Document document;
   const Image image = tissue_blocks({20, 16, 8}, 1);
   const LayerId source = document.add({.name = "scan", .image = image});
-  const LayerId first = document.add_results(source, "bcfcm", run("bcfcm", image).result.layers);
-  const LayerId second = document.add_results(source, "bcfcm", run("bcfcm", image, {{"classes", 4}}).result.layers);
+  const LayerId first = document.add_results(source, "bcfcm", layers_from("bcfcm", image));
+  const LayerId second = document.add_results(source, "Another title", layers_from("bcfcm", image, {{"classes", 4}}));
   CHECK(document.layers().size() == 4);
   CHECK(document.find(first) == nullptr);
   document.undo();
   CHECK(document.find(second) == nullptr);
-  CHECK(document.find(first)->styles.size() == 3);
+  CHECK(document.find(first)->styles().size() == 3);
   document.redo();
-  CHECK(document.find(second)->styles.size() == 4);
+  CHECK(document.find(second)->styles().size() == 4);
 
   document.remove(source);
   CHECK(document.layers().empty());

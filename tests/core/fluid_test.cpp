@@ -2,39 +2,16 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <numbers>
 
-#include "core/fluid/cpu_team.hpp"
-#include "core/fluid/similarity.hpp"
-#include "core/fluid/solver.hpp"
 #include "core/image/resample.hpp"
 #include "core/labels/overlap.hpp"
+#include "core/methods/fluid/cpu_team.hpp"
+#include "core/methods/fluid/judge.hpp"
+#include "core/methods/fluid/solver.hpp"
 #include "core/samples/phantom.hpp"
-#include "tests/support/images.hpp"
+#include "tests/support/patterns.hpp"
 
 namespace tessera::test {
-namespace {
-
 using namespace fluid;
-
-/// A smooth pattern in world coordinates that fades out 45 mm from the origin.
-double pattern(Vec3 at) {
-  const double waves =
-      std::sin(at.x / 4 + 2 * std::sin(at.y / 9)) * std::cos(at.y / 5 + at.z / 11) + std::sin(at.z / 4 + at.x / 13);
-  return std::clamp((45 - length({at.x, 1.2 * at.y, 1.3 * at.z})) / 3, 0.0, 1.0) * (300 + 100 * waves + at.x);
-}
-
-Image scan_of(Extent size, std::array<Vec3, 3> axes, const std::function<double(Vec3)>& value) {
-  Geometry geometry{{axes, {}}, Space::patient, {}};
-  geometry.to_world.origin = geometry.to_world(centre_of({size.x - 1, size.y - 1, size.z - 1})) * -0.5;
-  return image_of(
-      SampleType::float32, size, [&](Voxel at) { return value(geometry.to_world(centre_of(at))); }, geometry);
-}
-
-Outcome registered(const Image& fixed, const Image& moving, const Arguments& arguments = {},
-                   DeviceChoice device = DeviceChoice::cpu, int threads = 0) {
-  return run("register", {{{"fixed", fixed}, {"moving", moving}}, arguments}, device, threads);
-}
-
-}  // namespace
 
 TEST_CASE("the force is the slope of the measure in a voxel's intensity") {
   const Force force = GENERATE(Force::mutual_information, Force::difference);
@@ -48,19 +25,24 @@ TEST_CASE("the force is the slope of the measure in a voxel's intensity") {
   }
   // Moves the voxels of one patch of the joint histogram.
   const auto pushed = [](Pair pair) { return pair.fixed < 0.3 && pair.warped > 0.32; };
+  std::vector<float> table(table_size);
   const auto measure = [&](float by) {
     Counts counts{};
     for (Pair pair : pairs) {
       if (pushed(pair)) pair.warped += by;
-      counts.back() += count_pair(pair, bins, [&](int place, int amount) { counts[place] += amount; });
+      counts[squares_place] += count_pair(pair, bins, [&](int place, int amount) { counts[place] += amount; });
     }
-    return Similarity(counts, bins, force);
+    Course course{.longest = 1, .most_tries = 2};
+    JudgingRoom room;
+    judge(OneThread(), {counts.data(), bins, force, &course, table.data()}, room);
+    return course.best.score;
   };
-  const std::vector<float> table = measure(0).force_table();
+  const double change = measure(0.004F) - measure(-0.004F);
+  measure(0);
   double slope = 0;
   for (const Pair pair : pairs)
     slope += pushed(pair) ? Bins(pair, bins).read(table.data()) / static_cast<double>(pairs.size()) : 0;
-  CHECK_THAT(slope, WithinRel((measure(0.004F).score() - measure(-0.004F).score()) / 0.008, 0.08));
+  CHECK_THAT(slope, WithinRel(change / 0.008, 0.08));
 }
 
 TEST_CASE("the solver finds a manufactured solution of the Navier-Lamé equation") {
@@ -78,15 +60,17 @@ TEST_CASE("the solver finds a manufactured solution of the Navier-Lamé equation
     }
     return size[cosine] > 1 ? product : 0;
   };
-  std::array<std::vector<float>, 6> memory;
+  std::array<std::vector<float>, 8> memory;
   memory.fill(std::vector<float>(3 * Bordered::outer_size(size).count()));
   const auto field = [&](int i) { return Field{memory[i].data(), size, {1, 1 / 1.5F, size.z > 1 ? 1 / 0.8F : 0}}; };
   const System system{field(0),
                       Bordered::over(memory[1].data(), size),
                       Bordered::over(memory[2].data(), size),
-                      field(3),
+                      Bordered::over(memory[3].data(), size),
                       field(4),
                       field(5),
+                      field(6),
+                      field(7),
                       300};
   const CpuTeam team{size};
   team.each([&](Voxel at) {
@@ -104,10 +88,11 @@ TEST_CASE("the solver finds a manufactured solution of the Navier-Lamé equation
 
 TEMPLATE_TEST_CASE("an image registered to itself stays put", "", OnCpu, OnGpu) {
   const Image image = GENERATE(brain_phantom(4).image, scan_of({97, 83, 1}, Affine().axes, pattern));
-  const Outcome outcome =
-      registered(image, image, {{"force", GENERATE(as<std::string>(), "mi", "difference")}}, TestType::device());
+  const std::string force = GENERATE("auto", "mi", "difference", "correlation");
+  const Outcome outcome = registered(image, image, {{"force", force}}, TestType::device());
   const auto [low, high] = std::ranges::minmax(values_of(output(outcome, "displacement")));
-  CHECK(std::max(-low, high) < 0.1 * image.geometry().spacing().x);
+  // Mutual information gains a little by spreading one image's histogram.
+  CHECK(std::max(-low, high) < (force == "mi" ? 0.2 : 0.01) * image.geometry().spacing().x);
 }
 
 TEMPLATE_TEST_CASE("a known bend is recovered across contrast, size, spacing and orientation", "", OnCpu, OnGpu) {
@@ -134,14 +119,20 @@ TEMPLATE_TEST_CASE("a known bend is recovered across contrast, size, spacing and
   CHECK(largest_difference(output(outcome, "warped"), displaced(moving, field, Interpolation::linear)) < 0.1);
 }
 
-TEMPLATE_TEST_CASE("registration repeats exactly on every device and thread count", "", OnCpu, OnGpu) {
+TEMPLATE_TEST_CASE("registration repeats exactly on one device, and to a hundredth of a mm on the other", "", OnCpu,
+                   OnGpu) {
   const Phantom pair = pair_phantom(3);
   Arguments arguments{{"labels", NamedImage{"labels", pair.partner_truth}}};
   if (GENERATE(true, false)) arguments.set("mask", NamedImage{"brain", pair.truth});
+  arguments.set("force", GENERATE(as<std::string>(), "auto", "mi"));
   const Outcome outcome = registered(pair.image, pair.partner, arguments, TestType::device());
-  CHECK(largest_difference(
-            output(outcome, "displacement"),
-            output(registered(pair.image, pair.partner, arguments, DeviceChoice::cpu, 1), "displacement")) < 0.01);
+  const auto difference_from = [&](DeviceChoice device, int threads) {
+    return largest_difference(output(outcome, "displacement"),
+                              output(registered(pair.image, pair.partner, arguments, device, threads), "displacement"));
+  };
+  CHECK(difference_from(TestType::device(), 1) == 0);
+  // Sums of doubles are added in another order on the card.
+  if (TestType::device() == DeviceChoice::gpu) CHECK(difference_from(DeviceChoice::cpu, 0) < 0.01);
   CHECK(dice(output(outcome, "warped_labels"), 3, pair.truth, 3) > dice(pair.partner_truth, 3, pair.truth, 3) + 0.2);
 }
 
@@ -154,9 +145,7 @@ TEST_CASE("images that cannot be registered are told apart") {
   CHECK_THROWS_WITH(registered(slice, volume), ContainsSubstring("2D") && ContainsSubstring("3D"));
   CHECK_THROWS_WITH(registered(volume, Image::zeros(SampleType::uint8, volume.size())),
                     ContainsSubstring("moving image is constant"));
-  CHECK_THROWS_WITH(registered(volume, far), ContainsSubstring("do not overlap"));
-  CHECK_THAT(output(registered(volume, far, {{"centre", true}}), "displacement").value({9, 9, 9}),
-             WithinAbs(509.5, 0.5));
+  CHECK_THAT(output(registered(volume, far), "displacement").value({9, 9, 9}), WithinAbs(509.5, 0.5));
 }
 
 }  // namespace tessera::test

@@ -64,6 +64,24 @@ TEST_CASE("competing fronts give the same labels for any number of threads") {
   CHECK(largest_difference(one, output(run("grow", image, {{"seed", seeds}}))) == 0);
 }
 
+TEST_CASE("one front on one thread matches a sequential sweep") {
+  const int seed = GENERATE(range(0, 24));
+  Random random(seed);
+  const Extent size = seed % 2 == 0 ? awkward_sizes()[seed / 2 % 6] : Extent{127 + seed, 19, 7};
+  const Image image = random_patches(size, 5, 1 + seed % 4, seed);
+  const Interval range{1, 2.0 + seed % 3};
+  grow::Params params;
+  while (params.seeds.size() < 3) {
+    const Voxel at = random.voxel_in(size);
+    if (image.value(at) >= range.low && image.value(at) <= range.high) params.seeds.push_back({at, 1, range});
+  }
+  CAPTURE(seed);
+  const Outcome outcome = run("grow", image, {{"seed", params.seeds}}, DeviceChoice::cpu, 1);
+  const std::vector<double> expected = reference::grow(values_of(image), size, params);
+  CHECK((values_of(output(outcome)) == expected));
+  CHECK(figure<std::int64_t>(outcome, "voxels") == std::ranges::count(expected, 1));
+}
+
 TEST_CASE("a seed outside the image or its range is named") {
   const Image image = image_of(SampleType::int16, {4, 3, 2}, [](Voxel at) { return 10 * at.x; });
   const auto grow_from = [&](Voxel at) {

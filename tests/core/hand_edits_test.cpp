@@ -15,7 +15,7 @@ struct Flooded {
   HandEdits edits{document, source};
 
   LayerId flood(int count) {
-    return document.add_results(source, "watershed", run("watershed", image, {{"regions", count}}).result.layers);
+    return document.add_results(source, "watershed", layers_from("watershed", image, {{"regions", count}}));
   }
   const Layer& mine() const { return *document.assigned(source); }
   std::int64_t voxels(LayerId layer, Label label) const {
@@ -26,7 +26,8 @@ struct Flooded {
   auto state() const {
     std::vector<std::tuple<std::vector<double>, LabelStyles, bool>> all;
     for (const Layer& layer : document.layers())
-      all.emplace_back(values_of(layer_voxels(layer)), layer.styles, layer.display.visible);
+      all.emplace_back(values_of(layer_voxels(layer)), layer.is_labels() ? layer.styles() : LabelStyles(),
+                       layer.display.visible);
     return all;
   }
 
@@ -36,7 +37,8 @@ struct Flooded {
       if (const auto pick = pick_at(document.family(source), centre_of(random.voxel_in(image.size()))))
         picks.insert(*pick);
     }
-    const Label label = std::next(mine().styles.begin(), random.below(static_cast<int>(mine().styles.size())))->first;
+    const Label label =
+        std::next(mine().styles().begin(), random.below(static_cast<int>(mine().styles().size())))->first;
     const Stroke stroke{centre_of(random.voxel_in(image.size())), centre_of(random.voxel_in({50, 40, 20})),
                         random.between(0, 9)};
     const Document::Gesture gesture(document, "Edit");
@@ -54,9 +56,9 @@ struct Flooded {
         edits.keep_largest_island(label);
         break;
       case 4:
-        document.set({}, regions, &Layer::grouping,
+        document.set({}, regions, &RegionTree::grouping,
                      Grouping::of(std::make_shared<Cut>(
-                         cut_by_count(*document.find(regions)->hierarchy, 1 + random.below(80)))));
+                         cut_by_count(*document.find(regions)->as<RegionTree>()->hierarchy, 1 + random.below(80)))));
         break;
       default:
         edits.paint(stroke, random.below(3) == 0 ? 0 : label);
@@ -73,10 +75,11 @@ TEST_CASE_METHOD(Flooded, "random edits keep the sums right, and undo to the exa
   edits.new_label();
   for (history.push_back(state()); history.size() < 40; history.push_back(state())) {
     edit_at_random(random);
-    const std::vector<LabelSums> expected = sum_labels(mine().image, image);
-    for (Label label = 1; label < expected.size(); ++label) {
-      REQUIRE(mine().sums->at(label).voxels == expected[label].voxels);
-      REQUIRE(mine().sums->at(label).squares == expected[label].squares);
+    const SumsByLabel expected = sum_labels(mine().image, image), &kept = mine().statistics().sums;
+    REQUIRE(labels_present(kept) == labels_present(expected));
+    for (const Label label : labels_present(expected)) {
+      REQUIRE(kept.of(label).voxels == expected.of(label).voxels);
+      REQUIRE(kept.of(label).squares == expected.of(label).squares);
     }
   }
   for (auto step = std::ssize(history) - 2; step >= 0; --step) {
@@ -97,14 +100,15 @@ TEST_CASE_METHOD(Flooded, "a merge outlives another run, and splitting gives the
 
   CHECK(edits.split({{mine().id, label}, {regions, 1}}));
   CHECK(voxels(mine().id, label) == 0);
-  CHECK(document.find(regions)->grouping.cut->regions == document.find(regions)->hierarchy->basins);
+  CHECK(document.find(regions)->as<RegionTree>()->grouping.cut->regions ==
+        document.find(regions)->as<RegionTree>()->hierarchy->basins);
 }
 
 TEST_CASE_METHOD(Flooded, "no edit takes voxels from a locked label") {
   const Label locked = edits.merge({{regions, 3}}), other = edits.new_label();
-  LabelStyles styles = mine().styles;
+  LabelStyles styles = mine().styles();
   styles[locked].locked = true;
-  document.set("Lock", mine().id, &Layer::styles, styles);
+  document.set("Lock", mine().id, &Labelling::styles, styles);
   for (const Label label : {other, Label{0}}) edits.paint({{}, {}, 200}, label);
   edits.assign({{mine().id, locked}}, other);
   edits.split({{mine().id, locked}});
@@ -117,7 +121,9 @@ TEST_CASE("the brush is measured in mm, and a small edit is stored small") {
       {.name = {}, .image = Image::zeros(SampleType::uint8, {120, 60, 30}, Geometry::patient({0.5, 1, 2}))});
   HandEdits edits(document, source);
   const Label label = edits.new_label();
-  const auto voxels = [&] { return static_cast<double>(document.assigned(source)->sums->at(label).voxels); };
+  const auto voxels = [&] {
+    return static_cast<double>(document.assigned(source)->statistics().sums.of(label).voxels);
+  };
   edits.paint({{30, 30, 30}, {30, 30, 30}, 30}, label);
   CHECK_THAT(voxels(), WithinRel(4.0 / 3 * std::numbers::pi * 15 * 15 * 15, 0.02));
   CHECK(document.history_size() < 10'000);

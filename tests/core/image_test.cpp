@@ -1,6 +1,6 @@
 #include <cstdlib>
 
-#include "core/image/memory_pool.hpp"
+#include "core/cpu/memory_pool.hpp"
 #include "core/image/resample.hpp"
 #include "core/image/summary.hpp"
 #include "tests/support/images.hpp"
@@ -28,6 +28,19 @@ TEST_CASE("a summary leaves out voxels with no value") {
   CHECK(summary.valid_voxels == 3);
   CHECK(summary.max == 3);
   CHECK_THAT(summary.mean, WithinRel(5.0 / 3));
+}
+
+TEST_CASE("small integers have the summary of the same values as floats") {
+  const SampleType type = GENERATE(SampleType::uint8, SampleType::int8, SampleType::uint16, SampleType::int16);
+  const int least = type == SampleType::int8 || type == SampleType::int16 ? -100 : 3;
+  const auto value = [&](Voxel at) { return least + (7 * at.x + at.y * at.y + 31 * at.z) % 200; };
+  const Summary found = summarise(image_of(type, {131, 9, 4}, value));
+  const Summary wanted = summarise(image_of(SampleType::float32, {131, 9, 4}, value));
+  CHECK(found.valid_voxels == wanted.valid_voxels);
+  CHECK(found.min == least);
+  CHECK(found.max == least + 199);
+  CHECK(found.mean == wanted.mean);
+  CHECK(found.centroid == wanted.centroid);
 }
 
 TEST_CASE("images on different grids are matched in world coordinates") {

@@ -1,17 +1,18 @@
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
-#include "core/image/memory_pool.hpp"
+#include "core/cpu/memory_pool.hpp"
 #include "core/samples/echoes.hpp"
 #include "cuda/tuning.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/memory_limit.hpp"
+#include "tests/support/places.hpp"
 
 namespace tessera::test {
 namespace {
 
 Request request_for(const std::string& task) {
-  if (task == "soundspeed") return {{{"", echo_phantom().image}}, {}};
+  if (task == "soundspeed") return {{{"", echo_phantom().input()}}, {}};
   if (task == "multires") return {{{"", landscape_phantom({500, 400, 1}).image}}, {}};
   if (task == "register") {
     const Phantom pair = pair_phantom(4);
@@ -54,6 +55,22 @@ TEMPLATE_TEST_CASE("a second run takes no fresh memory and uploads nothing", "",
   CAPTURE(task);
   CHECK(run(task, request, TestType::device()).runs[0].timing.upload_ms == 0);
   CHECK(held() <= before);
+}
+
+TEST_CASE("the tightest limit of a job's control groups counts, in either version") {
+  const TemporaryFolder root;
+  const bool second = GENERATE(true, false);
+  const std::filesystem::path slurm = root / (second ? "slurm" : "memory/slurm");
+  std::filesystem::create_directories(slurm / "job/step");
+  write_text(root / "membership", second ? "0::/slurm/job/step\n" : "5:cpu:/\n4:memory:/slurm/job/step\n");
+  const auto set = [&](const std::filesystem::path& group, const char* limit) {
+    write_text(group / (second ? "memory.max" : "memory.limit_in_bytes"), limit);
+    write_text(group / "memory.stat", second ? "anon 1000\nfile 3000\n" : "cache 3000\ntotal_rss 1000\n");
+  };
+  set(slurm, "900000\n");
+  set(slurm / "job", "5000\n");
+  set(slurm / "job/step", second ? "max\n" : "9223372036854771712\n");
+  CHECK(room_in_cgroups(root / "membership", root.path()) == 4000);
 }
 
 }  // namespace tessera::test

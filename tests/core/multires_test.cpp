@@ -6,7 +6,7 @@
 #include <set>
 
 #include "core/image/crop.hpp"
-#include "core/multires/multires.hpp"
+#include "core/methods/multires/multires.hpp"
 #include "core/samples/phantom.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/memory_limit.hpp"
@@ -127,15 +127,15 @@ TEST_CASE("multires honours a count, a smallest size and no-data") {
 }
 
 TEST_CASE("further scales are nested, and name each segment's parent") {
-  const Layer fine = run("multires", farmland({200, 150, 1}), {{"scale", Numbers{20, 60}}}).result.layers[0];
-  Layer coarse = fine;
-  coarse.grouping = Grouping::of(fine.hierarchy->levels.at(1).cut);
-  const std::vector<Label> parents = parents_of(fine);
-  Numbers expected = values_of(layer_voxels(fine));
+  const Outcome outcome = run("multires", farmland({200, 150, 1}), {{"scale", Numbers{20, 60}}});
+  const std::vector<Regions> levels = levels_of(outcome.result.get<Regions>("labels"));
+  const Regions &fine = levels.at(0), &coarse = levels.at(1);
+  const std::vector<Label> parents = flattened(fine).parents;
+  Numbers expected = values_of(flattened(fine).image);
   for (double& label : expected) label = parents.at(static_cast<Label>(label));
-  CHECK(values_of(layer_voxels(coarse)) == expected);
-  CHECK(coarse.grouping.cut->regions < fine.grouping.cut->regions / 2);
-  CHECK(connected_parts(layer_voxels(coarse)) == coarse.grouping.cut->regions);
+  CHECK(values_of(flattened(coarse).image) == expected);
+  CHECK(coarse.cut->regions < fine.cut->regions / 2);
+  CHECK(connected_parts(flattened(coarse).image) == coarse.cut->regions);
 }
 
 TEST_CASE("a task on a rectangle gives what it gives on that part alone") {
@@ -172,7 +172,7 @@ TEMPLATE_TEST_CASE("a scene that is begun in tiles gets exactly the labels of th
   CHECK(figure<std::int64_t>(tiled, "tiles") >= 2);
   CHECK(figure<std::int64_t>(tiled, "rounds") == figure<std::int64_t>(whole, "rounds"));
   CHECK(figure<Numbers>(tiled, "level_segments") == figure<Numbers>(whole, "level_segments"));
-  CHECK(std::ranges::equal(tiled.result.layers[0].image.bytes(), whole.result.layers[0].image.bytes()));
+  CHECK(largest_difference(output(tiled), output(whole)) == 0);
 }
 
 TEST_CASE("a scene too large for memory is refused with the amount and a way out") {

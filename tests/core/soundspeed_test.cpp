@@ -1,4 +1,4 @@
-#include "core/soundspeed/soundspeed.hpp"
+#include "core/methods/soundspeed/soundspeed.hpp"
 
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
@@ -11,11 +11,6 @@ namespace tessera::test {
 namespace {
 
 using Numbers = std::vector<double>;
-
-Image picture(const Recording& recording) {
-  Context context;
-  return soundspeed::picture_of(std::make_shared<const Recording>(recording), context);
-}
 
 /// Energy, contrast and mean of one window, straight from their definitions.
 std::array<double, 3> features_of(const Image& frame, Box window, Voxel step) {
@@ -40,7 +35,7 @@ std::array<double, 3> features_of(const Image& frame, Box window, Voxel step) {
   return {sum_energy * difference_energy, contrast, mean};
 }
 
-std::string doubt_of(const Image& image, const Arguments& arguments = {}) {
+std::string doubt_of(const Data& image, const Arguments& arguments = {}) {
   const Outcome outcome = run("soundspeed", image, arguments);
   return figure<bool>(outcome, "reliable") ? "" : figure<std::string>(outcome, "reason");
 }
@@ -67,18 +62,18 @@ TEMPLATE_TEST_CASE("texture features are those of a direct computation", "", OnC
       double expected = 0;
       for (int window = 0; window < 3; ++window)
         expected += features_of(frames.frame(frame), {{5 + window * side, 9, 0}, {side, side, 1}}, step)[feature] / 3;
-      CHECK_THAT(outcome.result.curves[0].series[1 + feature].values[frame], WithinRel(expected, 1e-11));
+      CHECK_THAT(outcome.result.get<Table>("curve").columns[2 + feature].values[frame], WithinRel(expected, 1e-11));
     }
   }
 }
 
 TEMPLATE_TEST_CASE("a point target focuses where it lies, at the speed of its medium", "", OnCpu, OnGpu) {
   const Numbers angles = GENERATE(Numbers{0}, Numbers{-8, 0, 8}, Numbers{-10, -4, 3, 9});
-  const Outcome outcome = run("soundspeed", picture(simulate_echoes({{0.0045, 0.021}}, 1480, angles)),
-                              {{"speeds", few_speeds}}, TestType::device());
+  const Outcome outcome =
+      run("soundspeed", simulate_echoes({{0.0045, 0.021}}, 1480, angles), {{"speeds", few_speeds}}, TestType::device());
   CHECK_THAT(outcome.result.number("speed"), WithinAbs(1480, 3));
   CHECK(figure<bool>(outcome, "reliable"));
-  const Image best = output(outcome, "best.png");
+  const Image best = output(outcome, "best");
   const Numbers values = values_of(best);
   const Vec3 brightest =
       best.geometry().to_world(centre_of(best.size().voxel(std::ranges::max_element(values) - values.begin())));
@@ -88,7 +83,7 @@ TEMPLATE_TEST_CASE("a point target focuses where it lies, at the speed of its me
 TEMPLATE_TEST_CASE("speckle under several waves gives its speed by either criterion", "", OnCpu, OnGpu) {
   const auto [criterion, within] = GENERATE(table<std::string, double>({{"auto", 3}, {"texture", 6}}));
   const Arguments arguments{{"speeds", few_speeds}, {"criterion", criterion}};
-  static const Image image = picture(simulate_echoes(speckle(20'000, 2), 1493));
+  static const Recording image = simulate_echoes(speckle(20'000, 2), 1493);
   const Outcome outcome = run("soundspeed", image, arguments, TestType::device());
   CHECK_THAT(outcome.result.number("speed"), WithinAbs(1493, within));
   CHECK_THAT(outcome.result.number("speed"),
@@ -96,17 +91,17 @@ TEMPLATE_TEST_CASE("speckle under several waves gives its speed by either criter
 }
 
 TEST_CASE("an answer that cannot be trusted says why") {
-  const Image steered = picture(simulate_echoes(speckle(20'000, 3), 1480));
+  const Recording steered = simulate_echoes(speckle(20'000, 3), 1480);
   CHECK_THAT(doubt_of(steered, {{"speeds", Numbers{1500, 1550, 1600}}}), ContainsSubstring("end of the range"));
-  CHECK_THAT(doubt_of(picture(simulate_echoes(speckle(20'000, 3), 1480, {0}))), ContainsSubstring("one plane wave"));
+  CHECK_THAT(doubt_of(simulate_echoes(speckle(20'000, 3), 1480, {0})), ContainsSubstring("one plane wave"));
 
   Recording noise = simulate_echoes({}, 1480);
   Random random(1);
   for (float& sample : noise.samples.writable<float>()) sample = static_cast<float>(random.between(-1, 1));
-  CHECK(!doubt_of(picture(noise)).empty());
+  CHECK(!doubt_of(noise).empty());
 
   const Image sweep =
-      output(run("soundspeed", steered, {{"speeds", few_speeds}, {"roi", Rectangle{{-30, 30}, {0, 90}}}}), "sweep.tif");
+      output(run("soundspeed", steered, {{"speeds", few_speeds}, {"roi", Rectangle{{-30, 30}, {0, 90}}}}), "sweep");
   CHECK(doubt_of(sweep, {{"speeds", few_speeds}}).empty());
   const auto changed = [&](const std::function<double(Voxel)>& value) {
     return image_of(SampleType::uint8, {sweep.size().x, sweep.size().y, 6}, value);

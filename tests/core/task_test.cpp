@@ -8,28 +8,43 @@
 namespace tessera::test {
 namespace {
 
+class PretendGpu : public Gpu {
+ public:
+  explicit PretendGpu(bool plugged_in) : plugged_in_(plugged_in) {}
+  void start() override {}
+  GpuStatus status() override { return {plugged_in_, "Card", "it is unplugged"}; }
+  Meter& memory() override { return meter_; }
+  void forget_images() override {}
+  Traffic traffic() const override { return {}; }
+
+ private:
+  bool plugged_in_;
+  Meter meter_;
+};
+
 /// Labels each voxel 1, except that the GPU calls the first 2.
-Task marking_task(bool gpu_is_full) {
+Task marking_task(bool gpu_is_full = false) {
   return {.name = "mark",
           .title = {},
           .help = {},
-          .inputs = {"input"},
+          .inputs = {{"input"}},
           .parameters = {},
+          .outputs = {{.name = "marks", .title = {}, .kind = Kind::labels}},
           .run = [=](const Request& request, Device device, Context&) {
             if (gpu_is_full && device == Device::gpu) throw GpuOutOfMemory("the GPU is full");
             const auto label = [&](Voxel at) { return at == Voxel() && device == Device::gpu ? 2 : 1; };
             TaskResult result;
-            result.layers = {{.name = "marks",
-                              .kind = LayerKind::labels,
-                              .image = image_of(SampleType::uint8, request.inputs[0].image.size(), label)}};
+            result.products = {{"marks", Labels{image_of(SampleType::uint8, request.inputs[0].image().size(), label)}}};
             return result;
           }};
 }
 
+const Request blank_request{{{"image", Image::zeros(SampleType::uint8, {10, 10, 1})}}, {}};
+
 Outcome mark(DeviceChoice device, bool has_gpu, bool gpu_is_full = false) {
   Context context;
-  const Request request{{{"image", Image::zeros(SampleType::uint8, {10, 10, 1})}}, {}};
-  return run_task(marking_task(gpu_is_full), request, {device, 0, {has_gpu, "Card", "it is unplugged"}}, context);
+  context.resources.gpu = std::make_shared<PretendGpu>(has_gpu);
+  return run_task(marking_task(gpu_is_full), blank_request, {device}, context);
 }
 
 }  // namespace
@@ -39,6 +54,19 @@ TEST_CASE("with a GPU, auto takes it and both compares it with the CPU") {
   const Outcome both = mark(DeviceChoice::both, true);
   CHECK(both.runs.at(1).device == Device::cpu);
   CHECK(both.agreement->share == 0.99);
+}
+
+TEST_CASE("auto takes the CPU for a job that ends before a card has started") {
+  Task task = marking_task();
+  task.one_thread_ms = for_each_voxel_ns(1e6);
+  Context context;
+  context.resources.gpu = std::make_shared<PretendGpu>(true);
+  const auto with_start = [&](double milliseconds) {
+    return run_task(task, blank_request, {.threads = 1, .gpu_start_ms = milliseconds}, context);
+  };
+  CHECK(with_start(101).runs.at(0).device == Device::cpu);
+  CHECK(with_start(99).runs.at(0).device == Device::gpu);
+  CHECK_THAT(with_start(101).choice, ContainsSubstring("the CPU"));
 }
 
 TEST_CASE("with no GPU, auto and both take the CPU and gpu is an error") {
@@ -52,6 +80,27 @@ TEST_CASE("a full GPU hands over to the CPU") {
   REQUIRE(outcome.runs.size() == 1);
   CHECK(outcome.runs[0].device == Device::cpu);
   CHECK_THAT(outcome.result.warnings.at(0), ContainsSubstring("the GPU is full"));
+}
+
+TEST_CASE("what goes in and comes out is held to the ports") {
+  Context context;
+  Task task = marking_task();
+  CHECK_THROWS_WITH(run_task(task, {{{"costs.csv", Table()}}, {}}, {}, context),
+                    "costs.csv cannot be the input: it is a table, not an image");
+  CHECK_THROWS_WITH(run_task(task, blank_request, {.fetch = {{"mask"}}}, context), "mark has no output called mask");
+  task.outputs.push_back({.name = "extra", .title = {}});
+  CHECK_THROWS_WITH(run_task(task, blank_request, {}, context), "mark did not give its extra once");
+  task.outputs[0].kind = Kind::table;
+  CHECK_THROWS_WITH(run_task(task, blank_request, {}, context), "mark gave labels as its marks");
+}
+
+TEST_CASE("one task's regions are another's mask") {
+  const Image image = tissue_blocks({20, 16, 8}, 1);
+  const Data regions =
+      run("watershed", image, {{"regions", 4}, {"roi", Rectangle{{0, 10}, {0, 16}}}}).result.at("labels");
+  const Image classes = output(run("bcfcm", image, {{"mask", NamedData("regions", regions)}}));
+  CHECK(classes.value({9, 8, 4}) > 0);
+  CHECK(classes.value({10, 8, 4}) == 0);
 }
 
 TEST_CASE("arguments are checked against their declaration") {

@@ -36,11 +36,10 @@ TEST_CASE("slices are drawn the radiological way in every storage order") {
 
 TEST_CASE("labels are laid over the image by their opacity, and hidden ones are not drawn") {
   const Layer image{.name = {}, .image = Image::zeros(SampleType::uint8, {3, 1, 1}), .display = {.window = {0, 1}}};
-  Layer labels{.name = {},
-               .kind = LayerKind::labels,
-               .image = image_of(SampleType::uint8, {3, 1, 1}, [](Voxel at) { return at.x; }),
-               .display = {.opacity = 0.5}};
-  labels.styles = {{1, {"shown", 0xC80000}}, {2, {"hidden", 0x00C800, false}}};
+  const Layer labels{.name = {},
+                     .image = image_of(SampleType::uint8, {3, 1, 1}, [](Voxel at) { return at.x; }),
+                     .kind = Labelling{{{1, {"shown", 0xC80000}}, {2, {"hidden", 0x00C800, false}}}},
+                     .display = {.opacity = 0.5}};
   CHECK(render_slice({&image, &labels}, SlicePlane(image.image, Orientation::axial).fit(0, 3, 1)).pixels ==
         std::vector<std::uint32_t>{0xFF000000, 0xFF640000, 0xFF000000});
 }

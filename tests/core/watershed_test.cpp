@@ -1,6 +1,6 @@
 #include <set>
 
-#include "core/watershed/watershed.hpp"
+#include "core/methods/watershed/watershed.hpp"
 #include "tests/reference/neighbours.hpp"
 #include "tests/reference/regions.hpp"
 #include "tests/support/images.hpp"
@@ -8,9 +8,9 @@
 namespace tessera::test {
 namespace {
 
-Layer flooded(const Image& image, const Arguments& arguments, DeviceChoice device = DeviceChoice::cpu,
-              int threads = 0) {
-  return run("watershed", image, arguments, device, threads).result.layers.at(0);
+Regions flooded(const Image& image, const Arguments& arguments, DeviceChoice device = DeviceChoice::cpu,
+                int threads = 0) {
+  return run("watershed", image, arguments, device, threads).result.get<Regions>("labels");
 }
 
 Image profile(const std::vector<double>& heights) {
@@ -33,11 +33,11 @@ TEMPLATE_TEST_CASE("basins and their merges match a sequential drainage and Krus
     });
   }
   CAPTURE(seed);
-  const Layer layer = flooded(relief, {{"gradient", "none"}}, device);
+  const Regions regions = flooded(relief, {{"gradient", "none"}}, device);
   const std::vector<double> basins = reference::basins(values_of(relief), size);
-  REQUIRE((values_of(layer.image) == basins));
+  REQUIRE((values_of(regions.basins) == basins));
   std::vector<reference::Joining> merges;
-  for (const Merge& merge : layer.hierarchy->merges.span())
+  for (const Merge& merge : regions.hierarchy->merges.span())
     merges.push_back({merge.pass, merge.depth, 1.0 * merge.size});
   CHECK((merges == reference::joinings(values_of(relief), basins, size)));
 }
@@ -52,10 +52,10 @@ TEMPLATE_TEST_CASE("every gradient gives the same watershed as one CPU thread", 
     sample = random.below(50) == 0 ? no_value : static_cast<float>(random.between(0, 99));
   const Arguments arguments{
       {"gradient", variant == 1 ? "morphological" : "gaussian"}, {"multi-degree", variant == 2}, {"lines", true}};
-  const Layer expected = flooded(image, arguments, DeviceChoice::cpu, 1), found = flooded(image, arguments, device);
+  const Regions expected = flooded(image, arguments, DeviceChoice::cpu, 1), found = flooded(image, arguments, device);
   CAPTURE(size_text(size), variant);
   CHECK(largest_difference(found.relief, expected.relief) == 0);
-  CHECK(largest_difference(found.image, expected.image) == 0);
+  CHECK(largest_difference(found.basins, expected.basins) == 0);
   CHECK(std::ranges::equal(found.hierarchy->merges.span(), expected.hierarchy->merges.span()));
 }
 
@@ -69,12 +69,12 @@ TEST_CASE("the Gaussian gradient is in units for each mm, over all channels") {
 }
 
 TEST_CASE("cuts by count are exact and nested") {
-  const Layer layer = flooded(random_patches({40, 30, 10}, 100, 2, 1), {});
-  Cut coarser = cut_by_count(*layer.hierarchy, 1);
-  for (const Label count : {2U, 3U, 17U, 100U, layer.hierarchy->basins}) {
-    const Cut cut = cut_by_count(*layer.hierarchy, count);
+  const Regions regions = flooded(random_patches({40, 30, 10}, 100, 2, 1), {});
+  Cut coarser = cut_by_count(*regions.hierarchy, 1);
+  for (const Label count : {2U, 3U, 17U, 100U, regions.hierarchy->basins}) {
+    const Cut cut = cut_by_count(*regions.hierarchy, count);
     std::set<std::pair<Label, Label>> pairs;
-    for (Label basin = 1; basin <= layer.hierarchy->basins; ++basin)
+    for (Label basin = 1; basin <= regions.hierarchy->basins; ++basin)
       pairs.emplace(cut.region_of[basin], coarser.region_of[basin]);
     CHECK(cut.regions == count);
     CHECK(pairs.size() == count);
@@ -85,7 +85,7 @@ TEST_CASE("cuts by count are exact and nested") {
 TEST_CASE("depth, size and seeds each cut a profile in their own way") {
   const Image image = profile({0, 9, 7, 6, 6, 6, 6, 8, 1, 2});
   const auto cut = [&](const char* name, const Value& value) {
-    return values_of(layer_voxels(flooded(image, {{"gradient", "none"}, {name, value}})));
+    return values_of(flattened(flooded(image, {{"gradient", "none"}, {name, value}})).image);
   };
   CHECK(cut("depth", 1.9) == std::vector<double>{1, 1, 2, 2, 2, 2, 2, 3, 3, 3});
   CHECK(cut("depth", 2) == std::vector<double>{1, 1, 2, 2, 2, 2, 2, 2, 2, 2});
@@ -97,8 +97,8 @@ TEST_CASE("depth, size and seeds each cut a profile in their own way") {
 
 TEST_CASE("lines part the regions of the current cut, and only those") {
   const Image image = random_patches({40, 30, 6}, 100, 3, 2);
-  const auto plain = values_of(layer_voxels(flooded(image, {{"regions", 5}})));
-  const auto lined = values_of(layer_voxels(flooded(image, {{"regions", 5}, {"lines", true}})));
+  const auto plain = values_of(flattened(flooded(image, {{"regions", 5}})).image);
+  const auto lined = values_of(flattened(flooded(image, {{"regions", 5}, {"lines", true}})).image);
   for (std::int64_t k = 0; k < image.size().count(); ++k) {
     const auto around = reference::neighbours(image.size(), k);
     const bool parted =
@@ -110,9 +110,9 @@ TEST_CASE("lines part the regions of the current cut, and only those") {
 
 TEST_CASE("multi-degree immersion rises by the mean difference at the front") {
   // The water goes to 6 by the mean of 4 and 8, and then to 9 by that of 4, 8, 3, 1, 3 and 4, and to 13 by the last.
-  const Layer layer = flooded(profile({8, 4, 0, 8, 5, 6, 7, 9, 6, 10}),
-                              {{"gradient", "none"}, {"multi-degree", true}, {"lines", true}});
-  CHECK(values_of(layer.relief) == std::vector<double>{9, 6, 0, 9, 6, 6, 9, 9, 6, 13});
+  const Regions regions = flooded(profile({8, 4, 0, 8, 5, 6, 7, 9, 6, 10}),
+                                  {{"gradient", "none"}, {"multi-degree", true}, {"lines", true}});
+  CHECK(values_of(regions.relief) == std::vector<double>{9, 6, 0, 9, 6, 6, 9, 9, 6, 13});
 }
 
 TEMPLATE_TEST_CASE("a constant image is one basin, and one with no data is an error", "[watershed]", OnCpu, OnGpu) {

@@ -44,14 +44,13 @@ TEST_CASE("fuzzy c-means on the GPU copes with constant and NaN images, and with
   CHECK_THROWS_WITH(run("bcfcm", filled(std::nan("")), {}, DeviceChoice::gpu), ContainsSubstring("nothing to segment"));
 
   const std::stop_source stop;
-  Context context;
+  Context context = usual_context();
   context.stop = stop.get_token();
   context.on_progress = [&](const Progress& progress) {
     if (progress.metric) stop.request_stop();
   };
   const Request request{{{"image", tissue_blocks({40, 30, 12}, 5)}}, {}};
-  CHECK_THROWS_AS(run_task(task_named("bcfcm"), request, {DeviceChoice::gpu, 0, catalogue().gpu()}, context),
-                  Cancelled);
+  CHECK_THROWS_AS(run_task(task_named("bcfcm"), request, {DeviceChoice::gpu}, context), Cancelled);
 }
 
 }  // namespace tessera::test

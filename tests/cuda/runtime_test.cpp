@@ -1,3 +1,4 @@
+#include "app/catalogue.hpp"
 #include "cuda/gpu.hpp"
 #include "cuda/runtime/diagnosis.hpp"
 #include "tests/support/images.hpp"
@@ -28,7 +29,8 @@ TEST_CASE("running out of GPU memory is a warning and a CPU run, and the card wo
   const Image image = tissue_blocks({97, 61, 35}, 1);
   const Outcome squeezed = [&, bytes = GENERATE(1000, 2'000'000)] {
     const MemoryLimit limit(DeviceChoice::gpu, bytes);
-    return run("bcfcm", image, {}, DeviceChoice::gpu);
+    Context context = usual_context();
+    return run_task(task_named("bcfcm"), {{{"", image}}, {}}, {DeviceChoice::gpu}, context);
   }();
   CHECK(squeezed.runs.at(0).device == Device::cpu);
   CHECK_THAT(squeezed.result.warnings.at(0), ContainsSubstring("too little free memory"));

@@ -35,9 +35,7 @@ void write_example(const io::Path& path) {
     recording.samples = image_of(SampleType::float32, {90, 6, 1}, [](Voxel at) { return std::sin(1.5 * at.x + at.y); });
     return write_picmus(recording, path);
   }
-  Layer layer{.name = {}, .image = random_patches({9, 7, 1}, 200, 2, 1)};
-  prepare_layer(layer, layer.image);
-  io::save_layer(layer, layer.image, path);
+  io::save({"", random_patches({9, 7, 1}, 200, 2, 1)}, {}, path);
 }
 
 }  // namespace

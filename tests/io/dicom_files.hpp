@@ -7,6 +7,7 @@
 #include <dcmtk/dcmdata/dcuid.h>
 
 #include <catch2/catch_test_macros.hpp>
+#include <functional>
 #include <map>
 #include <numeric>
 
@@ -20,7 +21,8 @@ using DicomTags = std::map<std::string, std::string>;
 
 /// Writes a 4 x 3 axial CT slice with these words as its pixel data. `tags` add to or replace its own.
 inline void write_dicom(const io::Path& path, const std::vector<Uint16>& words, DicomTags tags,
-                        E_TransferSyntax syntax = EXS_LittleEndianExplicit) {
+                        E_TransferSyntax syntax = EXS_LittleEndianExplicit,
+                        const std::function<void(DcmDataset&)>& amend = {}) {
   tags.insert({{"SOPClassUID", UID_CTImageStorage},
                {"SOPInstanceUID", text("1.2.3.4.{}", std::hash<std::string>()(path.string()))},
                {"StudyInstanceUID", "1.2.3"},
@@ -42,6 +44,7 @@ inline void write_dicom(const io::Path& path, const std::vector<Uint16>& words, 
     REQUIRE(paths.applyPathWithValue(file.getDataset(), text("{}={}", name, value).c_str()).good());
   }
   file.getDataset()->putAndInsertUint16Array(DCM_PixelData, words.data(), words.size());
+  if (amend) amend(*file.getDataset());
   REQUIRE(file.getDataset()->chooseRepresentation(syntax, nullptr).good());
   REQUIRE(file.saveFile(path.c_str(), syntax).good());
 }

@@ -24,34 +24,31 @@ TEST_CASE("a DICOM segmentation comes back with its voxels, names and colours, a
   const TemporaryFolder folder;
   const Image series = series_in(folder);
   Random random(GENERATE(1, 2, 3));
-  Layer layer{
-      .name = "organs",
-      .kind = LayerKind::labels,
-      .image = image_of(
-          SampleType::uint8, series.size(), [&](Voxel at) { return at.z % 2 * random.below(3); }, series.geometry())};
-  layer.styles[2] = {"Léber", 0x3366CC};
-  io::save_layer(layer, series, folder / "seg.dcm");
+  Labels organs{image_of(
+      SampleType::uint8, series.size(), [&](Voxel at) { return at.z % 2 * random.below(3); }, series.geometry())};
+  organs.styles[2] = {"Léber", 0x3366CC};
+  io::save({"organs", organs}, {.source = series}, folder / "seg.dcm");
   const Image read = open(folder / "seg.dcm");
-  CHECK(values_of(on_grid_of(series, read)) == values_of(layer.image));
-  CHECK(styles_of(read.metadata()).at(2) == layer.styles[2]);
+  CHECK(values_of(on_grid_of(series, read)) == values_of(organs.image));
+  CHECK(styles_of(read.metadata()).at(2) == organs.styles[2]);
   CHECK(read.metadata().segmented_series == series.metadata().series_uid);
   CHECK(read.metadata().series_uid != series.metadata().series_uid);
   CHECK(read.metadata().patient_name == "Jérôme");
-  CHECK_THROWS_WITH(io::save_layer(layer, layer.image, folder / "other.dcm"), ContainsSubstring("read from DICOM"));
+  CHECK_THROWS_WITH(io::save({"", organs}, {.source = organs.image}, folder / "other.dcm"),
+                    ContainsSubstring("read from DICOM"));
 }
 
 TEST_CASE("a derived series lies on its source, and never goes into a folder that is in use") {
   const TemporaryFolder folder, out;
   const Image series = series_in(folder);
-  const Layer layer{
-      .name = "corrected",
-      .image = image_of(
-          SampleType::float32, series.size(), [&](Voxel at) { return series.value(at) / 7 - 20; }, series.geometry())};
-  io::save_layer(layer, series, out / "derived/");
+  const NamedImage corrected{"corrected", image_of(
+                                              SampleType::float32, series.size(),
+                                              [&](Voxel at) { return series.value(at) / 7 - 20; }, series.geometry())};
+  io::save(corrected, {.source = series}, out / "derived/");
   const Image read = open(out / "derived");
   CHECK(same_grid(read, series));
-  CHECK(largest_difference(read, layer.image) < 1e-3);
-  CHECK_THROWS_WITH(io::save_layer(layer, series, folder.path() / ""), ContainsSubstring("new or empty"));
+  CHECK(largest_difference(read, corrected.image) < 1e-3);
+  CHECK_THROWS_WITH(io::save(corrected, {.source = series}, folder.path() / ""), ContainsSubstring("new or empty"));
 }
 
 TEST_CASE("an STL encloses its label's volume at its place, facing outwards also on a mirrored grid") {
@@ -60,7 +57,7 @@ TEST_CASE("an STL encloses its label's volume at its place, facing outwards also
   const Image ball = image_of(
       SampleType::uint8, {30, 16, 20},
       [&](Voxel at) { return length(geometry.to_world.direction(centre_of(at) - Vec3{15, 8, 10})) < 12; }, geometry);
-  io::save_layer({.name = {}, .kind = LayerKind::labels, .image = ball}, ball, folder / "a.stl");
+  io::save({"", Labels{ball}}, {}, folder / "a.stl");
   const std::string bytes = read_text(folder / "a.stl");
   double volume = 0;
   Vec3 moment;

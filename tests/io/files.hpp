@@ -10,10 +10,14 @@ namespace tessera::test {
 
 using Json = nlohmann::json;
 
-inline Image open(const io::Path& path) {
+inline Image open(const io::Path& path, const io::OpenOptions& options = {}) {
   Context context;
-  return io::open_image(path, context).image;
+  return io::open_image(path, context, options).image;
 }
+
+inline bool has_data(const Image& image, Voxel at) { return has_value(image.view().at(image.size().offset(at))); }
+
+inline std::string warnings_of(const Image& image) { return Json(image.metadata().warnings).dump(); }
 
 inline Json read_json(const io::Path& path) { return Json::parse(read_text(path)); }
 

@@ -8,15 +8,15 @@
 
 namespace tessera::test {
 
-TEST_CASE("an image comes back from NIfTI and raw files with its type, values and geometry") {
+TEST_CASE("an image comes back from NIfTI, NRRD, MetaImage and raw files with its type, values and geometry") {
   const auto type = static_cast<SampleType>(GENERATE(range(0, 8)));
-  const std::string name = GENERATE("a.nii", "a.nii.gz", "a.raw");
+  const std::string name = GENERATE("a.nii", "a.nii.gz", "a.nrrd", "a.mha", "a.mhd", "a.raw");
   Random random(static_cast<int>(type));
   Geometry geometry = Geometry::patient({1, 1, 1}, {-90, 12.5, 300});
   for (int i = 0; i < 9; ++i) geometry.to_world.axes[i / 3][i % 3] = random.between(-0.3, 0.3) + (i % 4 == 0 ? -2 : 0);
   const Image image = image_of(type, {7, 5, 3}, [&](Voxel) { return random.between(0, 127); }, geometry);
   const TemporaryFolder folder;
-  io::save_layer({.name = {}, .image = image}, image, folder / name);
+  io::save({"", image}, {}, folder / name);
   const Image back = open(folder / name);
   CHECK(back.type() == type);
   CHECK(same_grid(back, image));
@@ -59,16 +59,16 @@ TEST_CASE("a write that fails leaves the earlier file and nothing else") {
 TEST_CASE("the label table has units in its headers, and names stay text") {
   const Geometry geometry = Geometry::patient({10, 10, 5});
   const Image values = image_of(SampleType::int16, {2, 1, 2}, [](Voxel at) { return 10 * at.x - 20; }, geometry);
-  Layer labels{.name = {},
-               .kind = LayerKind::labels,
-               .image = image_of(SampleType::uint8, {2, 1, 2}, [](Voxel at) { return at.z + 1; }, geometry)};
+  Labels labels{image_of(SampleType::uint8, {2, 1, 2}, [](Voxel at) { return at.z + 1; }, geometry)};
   labels.styles = {{1, {"=1+1", 0x102030}}, {2, {"left, \"upper\"", 0}}};
   const TemporaryFolder folder;
-  io::save_layer(labels, values, folder / "a.csv");
-  CHECK(read_text(folder / "a.csv") ==
-        "label,name,colour,voxels,volume (mL),mean (intensity),deviation (intensity)\n"
-        "1,'=1+1,#102030,2,1,-15,5\n"
-        "2,\"left, \"\"upper\"\"\",#000000,2,1,-15,5\n");
+  io::save({"", labels}, {.measured = values}, folder / "a.csv");
+  const std::string table = read_text(folder / "a.csv");
+  CHECK(
+      table.starts_with("label,name,colour,voxels,volume (mL),mean (intensity),deviation (intensity),"
+                        "minimum (intensity),maximum (intensity),median (intensity),diameter (mm),surface (mm2)\n"
+                        "1,'=1+1,#102030,2,1,-15,5,-20,-10,-15,10,"));
+  CHECK_THAT(table, ContainsSubstring("\n2,\"left, \"\"upper\"\"\",#000000,2,1,-15,5,-20,-10,-15,10,"));
 }
 
 }  // namespace tessera::test

@@ -60,19 +60,33 @@ TEST_CASE("segments become valid polygons that cover the data exactly") {
   const TemporaryFolder folder;
   const io::Path path = folder / GENERATE("a.gpkg", "a.geojson", "a.shp");
   const Image scene = landscape_phantom({200, 150, 1}).image;
-  Layer layer = run("multires", scene, {{"scale", std::vector{15.0, 40.0}}, {"roi", Rectangle{{0, 180}, {0, 150}}}})
-                    .result.layers[0];
-  layer.styles[1] = {.name = "Müller's field"};
-  io::save_layer(layer, scene, path);
+  Layer layer =
+      layers_from("multires", scene, {{"scale", std::vector{15.0, 40.0}}, {"roi", Rectangle{{0, 180}, {0, 150}}}})[0];
+  layer.as<Labelling>()->styles[1] = {.name = "Müller's field"};
+  io::save({"", labels_of(layer)}, {.measured = scene}, path);
   const auto features = features_of(path);
-  REQUIRE(features.size() == layer.grouping.cut->regions);
+  REQUIRE(features.size() == layer.shown().cut->regions);
   CHECK_THAT(valid_area(features), WithinRel(180.0 * 150, 1e-9));
   CHECK(std::string(features[0]->GetFieldAsString("name")) == "Müller's field");
   CHECK(features[0]->GetFieldAsInteger("parent") == 1);
-  CHECK_THAT(features[0]->GetFieldAsDouble("mean_1"), WithinRel(layer_sums(layer)[1].mean(), 1e-6));
-  CHECK_THAT(features[0]->GetFieldAsDouble("std_1"), WithinRel(layer_sums(layer)[1].deviation(), 1e-6));
+  CHECK_THAT(features[0]->GetFieldAsDouble("mean_1"), WithinRel(layer_sums(layer).of(1).mean(), 1e-6));
+  CHECK_THAT(features[0]->GetFieldAsDouble("std_1"), WithinRel(layer_sums(layer).of(1).deviation(), 1e-6));
   Context context;
   CHECK(largest_difference(io::open_labels(path, scene, context).image, layer_voxels(layer)) == 0);
+}
+
+TEST_CASE("the polygons of any labels are valid, and burn back into the same labels") {
+  const int seed = GENERATE(range(0, 12));
+  const TemporaryFolder folder;
+  const Image scene = landscape_phantom({37, 29, 1}).image;
+  // Single pixels of few labels touch themselves at corners and nest in each other's holes.
+  Image labels = as_labels(random_patches(scene.size(), 2 + seed % 3, 1 + seed / 6, seed));
+  labels.set_geometry(scene.geometry());
+  io::save({"", Labels{labels}}, {.measured = scene}, folder / "a.gpkg");
+  const auto labelled = std::ranges::count_if(values_of(labels), [](double label) { return label != 0; });
+  CHECK_THAT(valid_area(features_of(folder / "a.gpkg")), WithinRel(static_cast<double>(labelled), 1e-9));
+  Context context;
+  CHECK(largest_difference(io::open_labels(folder / "a.gpkg", scene, context).image, labels) == 0);
 }
 
 TEST_CASE("a GeoTIFF keeps its values, bands and place") {

@@ -4,8 +4,8 @@
 #include "core/image/provenance.hpp"
 #include "core/image/recording.hpp"
 #include "core/samples/echoes.hpp"
-#include "core/soundspeed/beamform.hpp"
 
+#include "core/document/new_layers.hpp"
 #include "tests/io/files.hpp"
 #include "tests/support/images.hpp"
 
@@ -18,7 +18,12 @@ Image scan() {
       Geometry::patient({0.5, 0.75, 2}, {-3, 4, 5}));
 }
 
-/// A little of everything that can be saved. tests/fixtures/version-1.tessera holds this.
+/// Large enough for a backup to keep it in a file of its own.
+Image stripes() {
+  return image_of(SampleType::uint8, {80, 64, 1}, [](Voxel at) { return at.x % 5; });
+}
+
+/// A little of everything that can be saved. The files in tests/fixtures hold this, and the second also `stripes`.
 Workspace example() {
   Workspace work{.layers = {{.name = "scan \xFF",
                              .image = scan(),
@@ -27,29 +32,30 @@ Workspace example() {
                  .viewing = {},
                  .runs = {},
                  .current = 2};
-  work.layers[0].seeds = {{{1, 2, 3}, 7, Interval{0, 60}}};
-  work.layers[0].measurements = {{Measurement::Kind::ruler, {{{0, 5, 5}, {3, 9, 5}, {}}}}};
+  work.layers[0].as<Opened>()->seeds = {{{1, 2, 3}, 7, Interval{0, 60}}};
+  work.layers[0].as<Opened>()->measurements = {{Measurement::Kind::ruler, {{{0, 5, 5}, {3, 9, 5}, {}}}}};
   work.layers[0].image.metadata().provenance =
       std::make_shared<const Provenance>(std::string("\0\xFE", 2), std::vector<SourceImage>{{"1.2", "3.4", 0, {}}});
   const auto add = [&](Layer layer, LayerId source) {
     layer.id = static_cast<LayerId>(work.layers.size()) + 1;
     layer.source = source;
+    if (layer.is_labels()) measure_layer(layer, measured_on(work.layers.at(source - 1)));
     work.layers.push_back(std::move(layer));
   };
-  add(run("watershed", scan(), {{"gradient", "none"}, {"regions", 3}}).result.layers[0], 1);
+  add(layers_from("watershed", scan(), {{"gradient", "none"}, {"regions", 3}})[0], 1);
   add({.name = "My labels",
-       .kind = LayerKind::assigned,
+
        .image = image_of(
            SampleType::uint16, {12, 9, 4}, [](Voxel at) { return at.x < 2; }, scan().geometry()),
-       .styles = {{1, {"=1+1", 0x123456, true, true}}}},
+       .kind = HandLabels{{{{1, {"=1+1", 0x123456, true, true}}}}}},
       1);
   const Image scene = with_no_data(landscape_phantom({24, 16, 1}).image, 0);
   add({.name = "scene", .image = scene}, 0);
-  add(run("multires", scene, {{"scale", std::vector{20.0, 200.0}}}).result.layers[0], 4);
+  add(layers_from("multires", scene, {{"scale", std::vector{20.0, 200.0}}})[0], 4);
   Recording recording = simulate_echoes({}, 1500, {-5, 5});
   recording.samples = image_of(SampleType::float32, {64, 4, 2}, [](Voxel at) { return at.x % 4; });
   Context context;
-  add({.name = "echoes", .image = soundspeed::picture_of(std::make_shared<const Recording>(recording), context)}, 0);
+  add(opened_layer({"echoes", recording}, context), 0);
   work.viewing[1] = {Voxel{3, 2, 1}, {{{2, {1, 0, 0}}, {}, {}}}};
   work.runs = {{.task = "Watershed",
                 .image = "scan",
@@ -64,21 +70,23 @@ Workspace example() {
 void check_whole(const io::Path& path) {
   Context context;
   const Workspace work = io::read_workspace(path, context);
-  REQUIRE(work.layers.size() == 6);
+  REQUIRE(work.layers.size() >= 6);
   const Layer &source = work.layers[0], &regions = work.layers[1], &segments = work.layers[4];
   CHECK(source.name == "scan \xFF");
   CHECK((same_grid(source.image, scan()) && values_of(source.image) == values_of(scan())));
   CHECK(source.display == Display{.window = {-5, 90}, .colour_map = ColourMap::hot});
-  CHECK(source.seeds == std::vector<Seed>{{{1, 2, 3}, 7, Interval{0, 60}}});
-  CHECK(measurement_text(source.measurements.at(0), source.image) == "5.00 mm");
+  CHECK(source.marks().seeds == std::vector<Seed>{{{1, 2, 3}, 7, Interval{0, 60}}});
+  CHECK(measurement_text(source.marks().measurements.at(0), source.image) == "5.00 mm");
   CHECK(source.image.metadata().provenance->header == std::string("\0\xFE", 2));
   CHECK(connected_parts(layer_voxels(regions)) == 3);
-  CHECK(cut_by_count(*regions.hierarchy, 3) == *regions.grouping.cut);
+  CHECK(cut_by_count(*regions.as<RegionTree>()->hierarchy, 3) == *regions.shown().cut);
+  CHECK(regions.origin.product == "labels");
+  CHECK(regions.statistics().of.name == source.name);
   CHECK(work.layers[2].style(1) == LabelStyle{"=1+1", 0x123456, true, true});
-  CHECK(layer_sums(work.layers[2]).at(1).voxels == 72);
-  CHECK(parents_of(segments).size() == segments.grouping.cut->regions + 1);
+  CHECK(layer_sums(work.layers[2]).of(1).voxels == 72);
+  CHECK(labels_of(segments).parents.size() == segments.shown().cut->regions + 1);
   CHECK_THAT(work.layers[3].image.geometry().ground->at({}).area, WithinAbs(1, 0.01));
-  CHECK(work.layers[5].image.metadata().recording->samples.value({7, 1, 1}) == 3);
+  CHECK(work.layers[5].marks().recording->samples.value({7, 1, 1}) == 3);
   CHECK((work.viewing.at(1).cursor == Voxel{3, 2, 1} && work.viewing.at(1).cameras[0].zoom == 2));
   CHECK((work.runs.at(0).parameters == "--regions 3" && work.current == 2));
 }
@@ -94,10 +102,40 @@ TEST_CASE("saved work comes back whole after it is moved") {
 
 TEST_CASE("work saved in format 1 still opens") { check_whole(io::Path(TESSERA_FIXTURES) / "version-1.tessera"); }
 
+TEST_CASE("a backup in format 2 still opens") {
+  const io::Path path = io::Path(TESSERA_FIXTURES) / "version-2.tessera";
+  check_whole(path);
+  Context context;
+  CHECK(values_of(io::read_workspace(path, context).layers.back().image) == values_of(stripes()));
+}
+
+TEST_CASE("a backup comes back whole, and does not write an unchanged image again") {
+  const TemporaryFolder folder;
+  const io::Path backup = folder / "a.tessera";
+  Workspace work = example();
+  work.layers.push_back({.name = "stripes", .image = stripes(), .id = 7});
+  io::write_backup(work, backup);
+  check_whole(backup);
+
+  const auto arrays = [&] {
+    std::map<io::Path, std::filesystem::file_time_type> times;
+    for (const auto& file : std::filesystem::directory_iterator(folder / "a.tessera.arrays"))
+      times[file.path()] = file.last_write_time();
+    return times;
+  };
+
+  const auto before = arrays();
+  work.layers[0].name = "renamed";
+  io::write_backup(work, backup);
+  CHECK((before.size() == 1 && arrays() == before));
+  io::remove_backup(backup);
+  CHECK(std::filesystem::is_empty(folder.path()));
+}
+
 TEST_CASE("saved work that is newer or damaged is refused with the reason") {
   const TemporaryFolder folder;
   Context context;
-  write_text(folder / "new.tessera", std::string("TESSERA\0\0\0\0\0\2\0\0\0\0\0\0\0\0\0\0\0", 24));
+  write_text(folder / "new.tessera", std::string("TESSERA\0\0\0\0\0\3\0\0\0\0\0\0\0\0\0\0\0", 24));
   CHECK_THROWS_WITH(io::read_workspace(folder / "new.tessera", context), ContainsSubstring("newer Tessera"));
   io::write_workspace(example(), folder / "a.tessera");
   const std::string whole = read_text(folder / "a.tessera");

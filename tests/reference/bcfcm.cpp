@@ -139,6 +139,7 @@ class Oracle {
     const std::size_t unknowns = terms.size() + centres.size();
     Matrix system(unknowns, Vector(unknowns + 1));
     double total = 0;
+    std::vector<std::vector<std::pair<double, double>>> weighted_logs(centres.size());
     for (const std::int64_t k : inside_) {
       const Vector polynomials = basis(k, terms);
       for (std::size_t i = 0; i < centres.size(); ++i) {
@@ -153,11 +154,27 @@ class Oracle {
           for (std::size_t b = 0; b <= unknowns; ++b) system[a][b] += weight * row[a] * row[b];
         }
         total += weight;
+        weighted_logs[i].emplace_back(weight, std::log(corrected(k)));
       }
     }
+    double variance = 0;
+    for (const auto& members : weighted_logs) {
+      double weights = 0, sum = 0;
+      for (const auto& [weight, value] : members) {
+        weights += weight;
+        sum += weight * value;
+      }
+      for (const auto& [weight, value] : members) variance += weight * std::pow(value - sum / weights, 2) / total;
+    }
+    Vector falling = centres;
+    std::ranges::sort(falling, std::greater());
+    const double spread = std::sqrt(variance), contrast = std::min(std::log(falling[0] / falling[1]), 0.4);
+    const double stiffness = std::clamp(std::pow(spread / (0.15 * contrast), 4), 1.0, 10.0) *
+                             std::clamp(std::pow(spread / 0.12, 4), 1.0, 10.0);
     for (std::size_t t = 0; t < terms.size(); ++t) {
       system[t][t] +=
-          total * (1e-4 * params_.smoothness * std::pow(terms[t].x + terms[t].y + terms[t].z - 1, 2) + 1e-6);
+          total * stiffness *
+          (1e-4 * params_.smoothness * (3 * std::pow(terms[t].x + terms[t].y + terms[t].z - 1, 2) + 30) + 1e-6);
     }
     const Vector coefficients = solve(system);
     double mean = 0;

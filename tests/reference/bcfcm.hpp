@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/bcfcm/bcfcm.hpp"
+#include "core/methods/bcfcm/bcfcm.hpp"
 
 namespace tessera::reference {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/grow/grow.hpp"
+#include "core/methods/grow/grow.hpp"
 
 namespace tessera::reference {
 

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "app/catalogue.hpp"
+#include "core/document/new_layers.hpp"
 
 namespace tessera::test {
 
@@ -88,22 +89,33 @@ const std::vector<Extent>& awkward_sizes() {
 }
 
 void require_gpu() {
-  if (const GpuStatus gpu = catalogue().gpu(); !gpu.available) SKIP("no GPU: " << gpu.reason);
+  if (const GpuStatus gpu = catalogue().gpu()->status(); !gpu.available) SKIP("no GPU: " << gpu.reason);
+}
+
+Context usual_context() {
+  Context context;
+  context.resources.gpu = catalogue().gpu();
+  return context;
 }
 
 Outcome run(const std::string& task, const Request& request, DeviceChoice device, int threads) {
-  Context context;
-  return run_task(task_named(task), request, {device, threads, catalogue().gpu()}, context);
+  Context context = usual_context();
+  Outcome outcome = run_task(task_named(task), request, {device, threads}, context);
+  if (device == DeviceChoice::gpu || (device == DeviceChoice::both && context.resources.gpu_status().available)) {
+    CAPTURE(outcome.result.warnings);
+    REQUIRE(outcome.runs.at(0).device == Device::gpu);
+  }
+  return outcome;
 }
 
-Outcome run(const std::string& task, const Image& image, const Arguments& arguments, DeviceChoice device, int threads) {
-  return run(task, Request{{{"image", image}}, arguments}, device, threads);
+Outcome run(const std::string& task, const Data& input, const Arguments& arguments, DeviceChoice device, int threads) {
+  return run(task, Request{{{"image", input}}, arguments}, device, threads);
 }
 
-Image output(const Outcome& outcome, const std::string& key) {
-  const auto found = std::ranges::find(outcome.result.layers, key, &Layer::key);
-  REQUIRE(found != outcome.result.layers.end());
-  return layer_voxels(*found);
+std::vector<Layer> layers_from(const std::string& task, const Image& image, const Arguments& arguments) {
+  return result_layers(task_named(task), run(task, image, arguments).result, Measured{image});
 }
+
+Image output(const Outcome& outcome, const std::string& key) { return outcome.result.voxels(key); }
 
 }  // namespace tessera::test

@@ -8,6 +8,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "core/base/hash.hpp"
+#include "core/document/layer.hpp"
 #include "core/task/runner.hpp"
 
 namespace tessera::test {
@@ -66,11 +67,17 @@ struct OnGpu {
   }
 };
 
-/// Runs a task of the catalogue.
+/// A context with the program's card.
+Context usual_context();
+
+/// Runs a task of the catalogue. It fails the test if the GPU was asked for and the CPU stood in.
 Outcome run(const std::string& task, const Request& request, DeviceChoice device = DeviceChoice::cpu, int threads = 0);
-Outcome run(const std::string& task, const Image& image, const Arguments& arguments = {},
+Outcome run(const std::string& task, const Data& input, const Arguments& arguments = {},
             DeviceChoice device = DeviceChoice::cpu, int threads = 0);
-/// The voxels of one of the outcome's layers.
+/// The layers that the window would make of a run on `image`.
+std::vector<Layer> layers_from(const std::string& task, const Image& image, const Arguments& arguments = {});
+
+/// The voxels of one of the outcome's products.
 Image output(const Outcome& outcome, const std::string& key = "labels");
 
 template <class T>

@@ -61,7 +61,7 @@ TEST_CASE("a whole day: open, segment, correct, measure, register, export, quit,
   {
     User user;
     user.open(pair.partner, "follow-up.nii");
-    user.window.files().open(ui::qt(disk / "study"));
+    user.window.opening().open(ui::qt(disk / "study"));
     user.settle();
     user.run_task();
     user.press(Qt::Key_5);
@@ -77,7 +77,7 @@ TEST_CASE("a whole day: open, segment, correct, measure, register, export, quit,
     user.press(Qt::Key_0);
     user.drag({28, 45, 26}, {33, 48, 26});
     const auto amount = [&](int i) {
-      return quantities_of(user.model().source()->measurements.at(i), pair.image)[0].amount;
+      return quantities_of(user.model().source()->marks().measurements.at(i), pair.image)[0].amount;
     };
     CHECK_THAT(amount(0), WithinAbs(60, 1));
     CHECK_THAT(amount(1), WithinAbs(90, 1e-6));
@@ -118,7 +118,7 @@ TEST_CASE("a whole day: open, segment, correct, measure, register, export, quit,
   user.click("Copy as a command");
   CHECK_THAT(
       QApplication::clipboard()->text().toStdString(),
-      ContainsSubstring("tessera-cli register " + (disk / "study").string()) && ContainsSubstring("--init rigid"));
+      ContainsSubstring("tessera-cli register " + (disk / "study").string()) && ContainsSubstring("--model fluid"));
 }
 
 TEST_CASE_METHOD(User, "victim that edits", "[.]") {

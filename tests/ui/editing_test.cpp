@@ -91,7 +91,7 @@ TEST_CASE_METHOD(User, "the eraser and the brush correct a result, one step for 
   press(Qt::Key_3);
   click_on({5, 8, 10});
   run_task();
-  const auto voxels = [&] { return model().labels()->sums->at(1).voxels; };
+  const auto voxels = [&] { return model().labels()->statistics().sums.of(1).voxels; };
 
   press(Qt::Key_6);
   type("brush size", "1");

@@ -10,7 +10,7 @@ TEST_CASE_METHOD(User, "choose one of a folder's series, and search its tags") {
     write_slice(folder / text("{}", i), i, 100 * i,
                 {{"SeriesInstanceUID", text("1.2.{}", i % 2)}, {"PatientName", "<b>x"}});
   write_text(folder / "notes.txt", "nothing");
-  window.files().open(QString::fromStdString(folder.path()));
+  window.opening().open(QString::fromStdString(folder.path()));
   settle();
   const QAbstractItemModel& series = *find<QTreeView>("series").model();
   REQUIRE(series.rowCount() == 2);

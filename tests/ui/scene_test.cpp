@@ -18,7 +18,7 @@ TEST_CASE_METHOD(User, "open a scene, segment a part, choose a scale, merge, and
   choose("task", "Multiresolution");
   click("Draw");
   drag({40, 30, 0}, {240, 180, 0});
-  const Rectangle area = model().source()->area.value();
+  const Rectangle area = model().source()->marks().area.value();
   CHECK_THAT(area.x.high - area.x.low, WithinAbs(200, 1));
   run_task();
   const int finest = table_rows();

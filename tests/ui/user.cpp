@@ -120,6 +120,26 @@ void User::drag(Voxel from, Voxel to) {
   settle();
 }
 
+void User::draw(const std::vector<Voxel>& path, Qt::KeyboardModifiers modifiers, const QString& name) {
+  QPolygon places;
+  for (const Voxel at : path) places << place_of(at, name);
+  draw_on(view(name), places, modifiers);
+  settle();
+}
+
+void User::draw_on(QWidget& widget, const QPolygon& path, Qt::KeyboardModifiers modifiers) {
+  QTest::mousePress(&widget, Qt::LeftButton, modifiers, path.first());
+  for (const QPoint place : path) QTest::mouseMove(&widget, place);
+  QTest::mouseRelease(&widget, Qt::LeftButton, modifiers, path.last());
+}
+
+void User::turn_wheel(Voxel over, int notches) {
+  const QPoint place = place_of(over);
+  QWheelEvent turn(place, view().mapToGlobal(place), {}, {0, 120 * notches}, {}, {}, Qt::NoScrollPhase, false);
+  QCoreApplication::sendEvent(&view(), &turn);
+  settle();
+}
+
 QColor User::colour_at(Voxel voxel) {
   const QImage picture = view().grab().toImage();
   return picture.pixelColor(place_of(voxel) * picture.devicePixelRatio());

@@ -53,6 +53,10 @@ class User {
   QPoint place_of(Voxel voxel, const QString& name = "Axial");
   void click_on(Voxel voxel, Qt::KeyboardModifiers modifiers = {}, const QString& name = "Axial");
   void drag(Voxel from, Voxel to);
+  /// A drag through all of these voxels.
+  void draw(const std::vector<Voxel>& path, Qt::KeyboardModifiers modifiers = {}, const QString& name = "Axial");
+  static void draw_on(QWidget& widget, const QPolygon& path, Qt::KeyboardModifiers modifiers = {});
+  void turn_wheel(Voxel over, int notches);
   QColor colour_at(Voxel voxel);
   /// Saves the window into the folder TESSERA_SCREENSHOTS, if that is set.
   void screenshot(const QString& name);

@@ -70,6 +70,7 @@ TEST_CASE_METHOD(User, "the 3D view shows the slices, and then the labels' surfa
 
 TEST_CASE_METHOD(User, "the window works while a task runs, and Cancel leaves the document as it was") {
   open(tissue_blocks({150, 150, 100}, 1));
+  choose("task", "Bias");
   click("Advanced");
   type("tolerance", "0");
   type("iterations", "10000");
@@ -106,16 +107,18 @@ TEST_CASE_METHOD(User, "the brain sample is segmented on both devices", "[pictur
   click_on({62, 110, 98}, {}, "Coronal");
   run_task();
   screenshot("brain");
-  CHECK(mean_dice(model().labels()->image, brain_phantom().truth, 3) > 0.97);
+  // The truth's fluid includes that around the brain, which the mask leaves out.
+  const Image truth = head_phantom().truth;
+  for (const Label tissue : {2, 3}) CHECK(dice(model().labels()->image, tissue, truth, tissue) > 0.93);
 }
 
 TEST_CASE_METHOD(User, "a real head is segmented on both devices", "[picture][real]") {
-  window.files().open(ui::qt(real_data("cases/head256.nii.gz")));
+  window.opening().open(ui::qt(real_data("cases/head256.nii.gz")));
   settle();
   run_task();
   screenshot("head");
   CHECK(table_rows() == 3);
-  CHECK_THAT(words_in("warnings"), ContainsSubstring("whole head"));
+  CHECK_THAT(words_in("status"), ContainsSubstring("grey matter"));
 }
 
 }  // namespace tessera::test

@@ -18,7 +18,8 @@ std::string opengl_renderer() try { return Scene().renderer(); } catch (const Er
 void show_about(QWidget* window, const Catalogue& catalogue) {
   const auto shown = [](const std::string& words) { return QString::fromStdString(words).toHtmlEscaped(); };
   QString table = "<table cellpadding=5>";
-  for (const auto& [topic, found, advice] : io::diagnose(catalogue.gpu(), io::opengl_finding(opengl_renderer()))) {
+  for (const auto& [topic, found, advice] :
+       io::diagnose(catalogue.gpu()->status(), io::opengl_finding(opengl_renderer()))) {
     table += "<tr><td><b>" + shown(topic) + "</b></td><td>" + shown(found);
     if (!advice.empty()) table += "<br><font color=" + colours::faint.name() + ">" + shown(advice) + "</font>";
     table += "</td></tr>";

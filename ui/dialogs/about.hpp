@@ -3,7 +3,7 @@
 #include <QWidget>
 #include <string>
 
-#include "core/task/catalogue.hpp"
+#include "core/samples/catalogue.hpp"
 
 namespace tessera::ui {
 

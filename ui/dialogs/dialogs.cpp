@@ -73,6 +73,7 @@ void show_shortcuts(QWidget* window) {
                                  {"Middle drag", "Pan"},
                                  {"Double click", "Maximise a view"},
                                  {"+, -", "Size of the brush"},
+                                 {"Return", "Accept what the strokes give"},
                                  {"Space", "Play a cine"}}) {
     new QTreeWidgetItem(list, row);
   }

@@ -1,6 +1,7 @@
 #include <QHeaderView>
 #include <QTreeWidget>
 
+#include "core/document/new_layers.hpp"
 #include "core/view/slice_renderer.hpp"
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/jobs.hpp"
@@ -24,8 +25,7 @@ void draw_thumbnails(QTreeWidget* list, const std::vector<io::Found>& found) {
   for (int row = 0; row < std::ssize(found); ++row) {
     if (!found[row].read_middle) continue;
     jobs->start([list, row, read = found[row].read_middle](Context& context) {
-      Layer layer{.name = {}, .image = read(context)};
-      prepare_layer(layer, layer.image);
+      const Layer layer = intensity_layer({}, read(context));
       const Viewport viewport =
           SlicePlane(layer.image, Orientation::axial).fit(0, 2 * thumbnail_side, 2 * thumbnail_side);
       return [=, picture = as_qimage(render_slice({&layer}, viewport)).copy()] {

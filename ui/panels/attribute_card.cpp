@@ -9,16 +9,18 @@ namespace tessera::ui {
 namespace {
 
 /// Looks only at the rows that the label is in, so that a click on a large scene is answered at once.
-Attributes measure_one(const Layer& layer, const Image& image, Label label) {
-  const std::vector<LabelSums> sums = layer_sums(layer);
-  if (label >= sums.size() || sums[label].voxels == 0) return {};
+Attributes measure_one(const Layer& layer, Label label) {
+  const LabelSums sums = layer_sums(layer).of(label);
+  if (sums.voxels == 0) return {};
+  const Image& image = layer.statistics().of.image;
   const Extent size = image.size();
-  const int top = size.voxel(sums[label].begin).y, bottom = size.voxel(sums[label].end - 1).y;
+  const int top = size.voxel(sums.begin).y, bottom = size.voxel(sums.end - 1).y;
   const Box rows{{0, top, 0}, {size.x, bottom - top + 1, 1}};
   const Image stored = cropped(layer.image, rows);
   const Image alone = make_labels(stored, 1, [&](std::int64_t first, std::span<Label> labels) {
     read_labels(stored, first, std::ssize(labels), labels.data());
-    for (Label& one : labels) one = layer.shown(one) == label ? 1 : 0;
+    const Layer::Lookup shown = layer.shown();
+    for (Label& one : labels) one = shown(one) == label ? 1 : 0;
   });
   return measure_labels(alone, cropped(image, rows));
 }
@@ -42,12 +44,12 @@ AttributeCard::AttributeCard(Model& model, QWidget* over) : QLabel(over) {
   setAttribute(Qt::WA_TransparentForMouseEvents);
   move(10, 10);
   hide();
-  model.changed.listen(this, [this, &model] {
+  model.follow(Change::selection | Change::labels | Change::history | Change::display, this, [this, &model] {
     const Selection& selection = model.highlight().selected;
     const Layer* layer = selection.size() == 1 ? model.document.find(selection.begin()->layer) : nullptr;
     if (!layer || layer->image.size().z > 1 || model.document.in_gesture()) return hide();
     const Label label = selection.begin()->label;
-    const Attributes measures = measure_one(*layer, model.source()->shown_frame(), label);
+    const Attributes measures = measure_one(*layer, label);
     setVisible(!measures.labels.empty());
     if (isHidden()) return;
     setText(attribute_table(layer->style(label).name, measures));

@@ -8,7 +8,7 @@
 namespace tessera::ui {
 namespace {
 
-bool is_image(const Layer& layer) { return !layer.is_labels() && !layer.image.metadata().displacement; }
+bool is_image(const Layer& layer) { return layer.is<Intensities>(); }
 bool is_volume(const Layer& layer) { return layer.image.size().z > 1; }
 
 QStringList band_titles(const Image& image) {
@@ -41,12 +41,13 @@ DisplayControls::DisplayControls(Model& model) : model_(model), form_(new QFormL
   add_band_row();
   add_colour_rows();
   add_row("Draw",
-          make_row({check_for(&Display::outline, "Outline", "Draw only the borders of the labels."),
-                    check_for(&Display::means, "Mean colours", "Fill each segment with the mean of its pixels.",
-                              [](const Layer& layer) { return layer.band_sums != nullptr; }),
-                    check_for(&Display::surface, "Surface in 3D",
-                              "Show the labels, at most the 64 largest, as surfaces in the 3D view.", is_volume),
-                    nullptr}),
+          make_row(
+              {check_for(&Display::outline, "Outline", "Draw only the borders of the labels."),
+               check_for(&Display::means, "Mean colours", "Fill each segment with the mean of its pixels.",
+                         [](const Layer& layer) { return layer.is<RegionTree>() && layer.as<RegionTree>()->nested(); }),
+               check_for(&Display::surface, "Surface in 3D",
+                         "Show the labels, at most the 64 largest, as surfaces in the 3D view.", is_volume),
+               nullptr}),
           &Layer::is_labels);
 }
 
@@ -147,7 +148,7 @@ QWidget* DisplayControls::check_for(bool Display::* member, const QString& title
 }
 
 void DisplayControls::follow(const std::function<void(const Layer&)>& show) {
-  model_.changed.listen(this, [this, show] {
+  model_.follow(Change::display | Change::current, this, [this, show] {
     if (model_.current()) show(*model_.current());
   });
 }

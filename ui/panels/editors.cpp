@@ -3,7 +3,7 @@
 #include <QComboBox>
 
 #include <QLineEdit>
-#include "core/image/crop.hpp"
+#include "core/document/stroke_edits.hpp"
 #include "core/image/summary.hpp"
 #include "ui/panels/seed_list.hpp"
 #include "ui/widgets/controls.hpp"
@@ -41,28 +41,34 @@ Editor list_editor(const Parameter& parameter, const std::function<void()>& edit
           [line, &parameter] {
             return line->text().isEmpty() ? Value() : parse_value(parameter, line->text().toStdString());
           },
-          [line](const Value& value) { line->setText(qt(list_text(std::get<std::vector<double>>(value), 4))); }};
+          [line](const Value& value) { line->setText(qt(list_text(std::get<std::vector<double>>(value), 4))); },
+          [line] { line->clear(); }};
 }
 
-Editor area_editor(Model& model, Toolbox& tools, const std::function<void()>& edited) {
+Editor area_editor(const Parameter& parameter, const Input& input, Model& model, Toolbox& tools,
+                   const std::function<void()>& edited) {
   QPushButton* draw = make_button("Draw", "Drag a rectangle on the image.", [&tools] { tools.choose("Area"); });
   QPushButton* in_view = make_button("In view", "Take the part of the image that is on the screen.", [&model] {
-    model.document.set("Area", model.source_id(), &Layer::area, model.area_in_view());
+    model.document.set("Area", model.source_id(), &Opened::area, model.area_in_view());
   });
   QWidget* row = make_row({draw, in_view});
-  model.changed.listen(row, [=, &model, seen = std::optional<Rectangle>()]() mutable {
-    const auto area = model.source() ? model.source()->area : std::nullopt;
-    if (std::exchange(seen, area) != area) edited();
-  });
-  const auto value = [&model]() -> Value {
-    if (!model.source() || !model.source()->area) return {};
-    const Layer& source = *model.source();
-    if (!source.image.metadata().recording) return *source.area;
-    // Channel data has no pixels of its own, so its regions are in mm.
-    const auto corners = corners_of(*source.area, source.image);
-    return Rectangle{{corners[0].x, corners[2].x}, {corners[0].y, corners[2].y}};
+  model.follow(Change::marks | Change::current, row,
+               [=, &model, source = 0, seen = std::optional<Rectangle>()]() mutable {
+                 const auto area = model.source() ? model.source()->marks().area : std::nullopt;
+                 // A rectangle that comes with another image was not drawn just now.
+                 const bool drawn = source == model.source_id() && seen != area;
+                 source = model.source_id();
+                 seen = area;
+                 if (drawn) edited();
+               });
+  const auto value = [&]() -> Value {
+    const Layer* source = model.source();
+    if (!source || !source->marks().area) return {};
+    const Rectangle drawn = *source->marks().area;
+    return parameter.from_drawing ? parameter.from_drawing(drawn, source->image, kind_of(input_from(*source, input)))
+                                  : drawn;
   };
-  return {row, value, [](const Value&) {}};
+  return {row, value, [](const Value&) {}, [] {}};
 }
 
 Editor choice_editor(const Parameter& parameter, const std::function<void()>& edited) {
@@ -94,7 +100,7 @@ Editor range_editor(Model& model, const std::function<void()>& edited) {
                    [=](double value) { change({value, std::max(value, high->value())}); });
   QObject::connect(high, &NumberBox::valueChanged, high,
                    [=](double value) { change({std::min(value, low->value()), value}); });
-  model.changed.listen(slider, [=, &model, source = 0]() mutable {
+  model.follow(Change::current, slider, [=, &model, source = 0]() mutable {
     if (!model.source() || std::exchange(source, model.source_id()) == model.source_id()) return;
     const Interval limits = percentiles(model.source()->image, 0, 1);
     slider->set_limits(limits);
@@ -109,14 +115,94 @@ Editor range_editor(Model& model, const std::function<void()>& edited) {
   return {all, [=] { return Value(Interval{low->value(), high->value()}); }};
 }
 
+Editor data_editor(const Parameter& parameter, Model& model, const std::function<void()>& edited) {
+  const auto offered = [&model, kind = parameter.kind](const Layer& layer) {
+    if (kind == Kind::transform) return layer.is<Deformation>() && layer.source == model.source_id();
+    return layer.id != model.source_id() && !layer.is<Strokes>() && (layer.is_labels() || layer.source == 0);
+  };
+  return layer_editor(model, {parameter.name, {parameter.kind}}, "None", offered, edited);
+}
+
+/// The strokes that are drawn on the image, unless another layer is chosen.
+Editor strokes_editor(const Parameter& parameter, Model& model, Toolbox& tools, const std::function<void()>& edited) {
+  const auto offered = [](const Layer& layer) { return layer.is_plain_labels() && layer.origin.task.empty(); };
+  const Editor other = layer_editor(model, {parameter.name, {parameter.kind}}, "As drawn", offered, edited);
+  other.widget->setObjectName("source of strokes");
+  QWidget* row = make_row({other.widget, make_button("Draw strokes", "Choose the Strokes tool (D).",
+                                                     [&tools] { tools.choose("Strokes"); })});
+  model.follow(Change::history | Change::current, row,
+               [=, &model, source = 0, seen = std::shared_ptr<const Statistics>()]() mutable {
+                 const Layer* layer = model.document.strokes(model.source_id());
+                 const auto now = layer ? layer->as<Labelling>()->statistics : nullptr;
+                 const bool drawn = source == model.source_id() && seen != now;
+                 source = model.source_id();
+                 seen = now;
+                 if (drawn && row->isVisible()) edited();
+               });
+  const auto value = [other, &model]() -> Value {
+    if (Value chosen = other.value(); !data_in(chosen).empty()) return chosen;
+    const auto drawn = drawn_strokes(model.document, model.source_id());
+    return drawn ? Value(NamedData("Strokes", *drawn)) : Value();
+  };
+  return {row, value, {}, other.reset};
+}
+
+/// A column of choices, of which the next appears once the last is made.
+Editor several_editor(const Parameter& parameter, Model& model, const std::function<void()>& edited) {
+  constexpr int most = 8;
+  const auto choices = std::make_shared<std::vector<Editor>>();
+  auto* column = new QWidget;
+  const auto unfold = [column] {
+    bool wanted = true;
+    for (QComboBox* box : column->findChildren<QComboBox*>()) {
+      box->setVisible(wanted || box->currentIndex() > 0);
+      wanted = box->currentIndex() > 0;
+    }
+  };
+  const auto on_choice = [=] {
+    unfold();
+    edited();
+  };
+  auto* layout = new QVBoxLayout(column);
+  layout->setContentsMargins({});
+  layout->setSpacing(2);
+  for (int number = 1; number <= most; ++number) {
+    QWidget* box = choices->emplace_back(data_editor(parameter, model, on_choice)).widget;
+    box->setObjectName(QString("%1 %2").arg(qt(parameter.name)).arg(number));
+    layout->addWidget(box);
+  }
+  model.follow(Change::current, column, unfold);
+  const auto value = [choices] {
+    std::vector<NamedData> chosen;
+    for (const Editor& choice : *choices) std::ranges::copy(data_in(choice.value()), std::back_inserter(chosen));
+    return chosen.empty() ? Value() : Value(chosen);
+  };
+  const auto reset = [=] {
+    for (const Editor& choice : *choices) choice.reset();
+    unfold();
+  };
+  return {column, value, {}, reset};
+}
+
 }  // namespace
 
-Editor layer_editor(Model& model, const QString& none, const std::function<bool(const Layer&)>& offered,
-                    const std::function<void()>& edited, bool all_frames) {
+Data input_from(const Layer& layer, const Input& input) {
+  Data data = data_of(layer);
+  if (kind_of(data) == Kind::recording && std::ranges::count(input.kinds, Kind::recording) == 0) data = layer.image;
+  // A task judges one frame of channel data, so that is the one on show.
+  if (input.all_frames && kind_of(data) != Kind::recording) return data;
+  for (Image* image : images_in(data)) *image = image->frame(layer.display.frame);
+  return data;
+}
+
+Editor layer_editor(Model& model, const Input& input, const QString& none,
+                    const std::function<bool(const Layer&)>& offered, const std::function<void()>& edited,
+                    bool latest) {
   auto* box = new QComboBox;
   box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  QObject::connect(box, &QComboBox::activated, box, [box] { box->setProperty("chosen", true); });
   QObject::connect(box, &QComboBox::activated, box, edited);
-  model.changed.listen(box, [=, &model] {
+  model.follow(Change::current, box, [=, &model] {
     const QVariant chosen = box->currentData();
     box->clear();
     if (!none.isEmpty()) box->addItem(none, 0);
@@ -126,17 +212,21 @@ Editor layer_editor(Model& model, const QString& none, const std::function<bool(
       box->addItem(qt(elsewhere ? layer.name + " of " + model.document.find(layer.source)->name : layer.name),
                    layer.id);
     }
-    box->setCurrentIndex(std::max(0, box->findData(chosen)));
+    const bool follows = latest && (!box->property("chosen").toBool() || box->findData(chosen) < 0);
+    box->setCurrentIndex(follows ? box->count() - 1 : std::max(0, box->findData(chosen)));
   });
-  return {box, [box, &model, all_frames]() -> Value {
+  return {box,
+          [box, &model, input]() -> Value {
             const Layer* layer = model.document.find(box->currentData().toInt());
             if (!layer) return {};
-            if (all_frames && !layer->image.metadata().recording) return NamedImage{layer->name, layer->image};
-            return NamedImage{layer->name, layer->is_labels() ? layer_voxels(*layer) : layer->shown_frame()};
-          }};
+            return NamedData(layer->name, input_from(*layer, input));
+          },
+          {},
+          [box] { box->setCurrentIndex(0); }};
 }
 
-Editor make_editor(const Parameter& parameter, Model& model, Toolbox& tools, const std::function<void()>& edited) {
+Editor make_editor(const Parameter& parameter, const Input& first_input, Model& model, Toolbox& tools,
+                   const std::function<void()>& edited) {
   switch (parameter.type) {
     case ParameterType::flag: {
       QCheckBox* box = make_check({}, {}, [edited](bool) { edited(); });
@@ -148,20 +238,17 @@ Editor make_editor(const Parameter& parameter, Model& model, Toolbox& tools, con
     case ParameterType::numbers:
       return list_editor(parameter, edited);
     case ParameterType::rectangle:
-      return area_editor(model, tools, edited);
+      return area_editor(parameter, first_input, model, tools, edited);
     case ParameterType::intensities:
       return range_editor(model, edited);
     case ParameterType::seeds:
       return {.widget = new SeedList(model, tools, edited),
-              .value = [&model] { return Value(model.source()->seeds); },
+              .value = [&model] { return Value(model.source()->marks().seeds); },
               .wide = true};
-    case ParameterType::label_layer:
-      return layer_editor(
-          model, "None",
-          [&model](const Layer& layer) {
-            return layer.id != model.source_id() && (layer.is_labels() || layer.source == 0);
-          },
-          edited);
+    case ParameterType::data:
+      return parameter.drawn ? strokes_editor(parameter, model, tools, edited) : data_editor(parameter, model, edited);
+    case ParameterType::several:
+      return several_editor(parameter, model, edited);
     default:
       return number_editor(parameter, edited);
   }

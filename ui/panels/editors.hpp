@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+#include "core/task/task.hpp"
 #include "ui/tools/toolbox.hpp"
 
 namespace tessera::ui {
@@ -12,15 +13,23 @@ struct Editor {
   std::function<Value()> value;
   /// Shows the value that a task picked for an optional parameter. May be null.
   std::function<void(const Value&)> show{};
+  /// Set if the value holds only for one image: forgets it.
+  std::function<void()> reset{};
   bool wide = false;  ///< It goes under its title, not beside it.
 };
 
 /// `edited` is called when the user changes the value.
-Editor make_editor(const Parameter& parameter, Model& model, Toolbox& tools, const std::function<void()>& edited);
+Editor make_editor(const Parameter& parameter, const Input& first_input, Model& model, Toolbox& tools,
+                   const std::function<void()>& edited);
 
-/// A choice among the document's layers that follows the document. Its value is a NamedImage, or unset for `none`,
-/// which is offered unless it is empty.
-Editor layer_editor(Model& model, const QString& none, const std::function<bool(const Layer&)>& offered,
-                    const std::function<void()>& edited, bool all_frames = false);
+/// A layer as what an input takes: its frame on show unless all are wanted, and its channel data if that will do.
+Data input_from(const Layer& layer, const Input& input);
+
+/// A choice among the document's layers that follows the document. Its value is a NamedData for `input`, or unset for
+/// `none`, which is offered unless it is empty. Each item's data is its layer's id. Until the user chooses, it
+/// shows the first item, or with `latest` the last.
+Editor layer_editor(Model& model, const Input& input, const QString& none,
+                    const std::function<bool(const Layer&)>& offered, const std::function<void()>& edited,
+                    bool latest = false);
 
 }  // namespace tessera::ui

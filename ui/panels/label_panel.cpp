@@ -5,6 +5,7 @@
 #include <QScopedValueRollback>
 
 #include "core/base/text.hpp"
+#include "ui/panels/label_details.hpp"
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {
@@ -17,7 +18,6 @@ LabelPanel::LabelPanel(Model& model, const std::function<void()>& export_table, 
   table_->setModel(rows_);
   table_->setFont(QFont(font().family(), font().pointSize() - 1));
   table_->setShowGrid(false);
-  table_->setWordWrap(false);
   table_->setTabKeyNavigation(false);
   table_->setEditTriggers(QTableView::DoubleClicked | QTableView::EditKeyPressed);
   table_->setSelectionBehavior(QTableView::SelectRows);
@@ -54,9 +54,10 @@ LabelPanel::LabelPanel(Model& model, const std::function<void()>& export_table, 
   auto* layout = new QVBoxLayout(this);
   layout->addWidget(title_);
   layout->addWidget(table_, 1);
+  layout->addWidget(new LabelDetailsView(model));
   layout->addWidget(buttons_);
   title_->setMinimumWidth(1);
-  model.changed.listen(this, [this] { refresh(); });
+  model.follow(Change::labels | Change::current | Change::display | Change::selection, this, [this] { refresh(); });
 }
 
 void LabelPanel::refresh() {
@@ -98,8 +99,10 @@ void LabelPanel::go_to(int row) {
   // The label's middle voxel in storage order lies in it, which its centroid need not.
   with_labels(layer->image, [&](auto stored) {
     std::int64_t at = sums.begin;
+    const Layer::Lookup shown = layer->shown();
     for (std::int64_t seen = 0; at + 1 < sums.end; ++at) {
-      if (layer->shown(stored[at]) == rows_->pick_of(row).label && 2 * ++seen >= sums.voxels) break;
+      if (shown(stored[at]) == rows_->pick_of(row).label) ++seen;
+      if (2 * seen >= sums.voxels) break;
     }
     model_.move_cursor(layer->image.size().voxel(at));
   });

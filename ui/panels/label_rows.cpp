@@ -1,6 +1,7 @@
 #include "ui/panels/label_rows.hpp"
 
 #include <QPainter>
+#include <ranges>
 
 #include "core/base/text.hpp"
 #include "core/document/hand_edits.hpp"
@@ -29,35 +30,40 @@ QIcon style_icon(const LabelStyle& style) {
 
 void LabelRows::refresh() {
   const Layer* layer = model_.labels();
-  const Layer none{};
-  const Layer& shown = layer ? *layer : none;
-  if (shown.id != layer_ || shown.sums != stored_sums_ || shown.grouping.cut != cut_ ||
-      shown.styles.size() != style_count_) {
-    std::tie(stored_sums_, cut_, style_count_) = std::tuple(shown.sums, shown.grouping.cut, shown.styles.size());
-    measure_ = voxel_measure(shown.image);
-    sums_ = layer_sums(shown);
-    if (!shown.styles.empty()) sums_.resize(std::max<std::size_t>(sums_.size(), shown.styles.rbegin()->first + 1));
-    // A reset would lose the scroll position and any cell being edited.
-    if (std::vector<Label> labels = sorted_labels(layer); shown.id != layer_ || labels != labels_) {
-      beginResetModel();
-      layer_ = shown.id;
-      labels_ = std::move(labels);
-      endResetModel();
-    }
+  Basis basis;
+  if (layer) {
+    const auto* tree = layer->as<RegionTree>();
+    basis = {layer->id, layer->as<Labelling>()->statistics, tree ? tree->grouping.cut : nullptr,
+             layer->styles().size()};
   }
+  if (std::exchange(basis_, basis) != basis) make_rows(layer);
   if (!labels_.empty()) Q_EMIT dataChanged(index(0, 0), index(rowCount({}) - 1, column_count - 1));
 }
 
-std::vector<Label> LabelRows::sorted_labels(const Layer* layer) const {
-  std::vector<Label> labels;
-  for (Label label = 1; label < sums_.size(); ++label) {
-    if (sums_[label].voxels > 0 || (layer->kind == LayerKind::assigned && layer->styles.contains(label)))
-      labels.push_back(label);
+void LabelRows::make_rows(const Layer* layer) {
+  measure_ = layer ? voxel_measure(layer->image) : std::nullopt;
+  sums_ = layer ? layer_sums(*layer) : SumsByLabel();
+  std::vector<Label> labels = layer ? sorted_labels(*layer) : std::vector<Label>();
+  // A reset would lose the scroll position and any cell being edited.
+  if (basis_.layer == layer_ && labels == labels_) return;
+  beginResetModel();
+  layer_ = basis_.layer;
+  labels_ = std::move(labels);
+  endResetModel();
+}
+
+std::vector<Label> LabelRows::sorted_labels(const Layer& layer) const {
+  std::vector<Label> labels = labels_present(sums_);
+  if (layer.is<HandLabels>()) {
+    // A label made by hand is listed while it is still empty.
+    std::ranges::copy_if(std::views::keys(layer.styles()), std::back_inserter(labels),
+                         [&](Label label) { return sums_.of(label).voxels == 0; });
+    std::ranges::sort(labels);
   }
   if (sort_column_ != name) {
-    std::vector<double> keys(sums_.size());
+    ByLabel<double> keys;
     for (const Label label : labels) keys[label] = std::fmax(figure(label, sort_column_), -HUGE_VAL);
-    std::ranges::stable_sort(labels, {}, [&](Label label) { return keys[label]; });
+    std::ranges::stable_sort(labels, {}, [&](Label label) { return keys.of(label); });
   }
   if (sort_order_ == Qt::DescendingOrder) std::ranges::reverse(labels);
   return labels;
@@ -72,7 +78,7 @@ std::vector<int> LabelRows::rows_of(const Selection& picks) const {
 }
 
 double LabelRows::figure(Label label, int column) const {
-  const LabelSums& sums = sums_[label];
+  const LabelSums& sums = sums_.of(label);
   if (column == mean) return sums.mean();
   if (column == deviation) return sums.deviation();
   return static_cast<double>(sums.voxels) * (column == measure && measure_ ? measure_->amount : 1);
@@ -110,7 +116,7 @@ QVariant LabelRows::headerData(int section, Qt::Orientation orientation, int rol
   const QString unit = measure_ ? qt(measure_->unit).replace('2', QChar(0xB2)) : "";
   const QStringList titles{"Name", "Count", unit, "Mean", "SD"};
   const QStringList helps{"Tick a label to show it.", "The number of voxels or pixels.", "The size in " + unit + ".",
-                          "The mean value of the opened image.", "The standard deviation of its values."};
+                          "The mean value of the image named below.", "The standard deviation of its values."};
   return role == Qt::DisplayRole   ? titles[section]
          : role == Qt::ToolTipRole ? helps[section] + " Click to sort."
                                    : QVariant();
@@ -131,16 +137,17 @@ bool LabelRows::setData(const QModelIndex& index, const QVariant& value, int rol
   if (!layer || value.toString().isEmpty() || value == data(index, Qt::EditRole)) return false;
   const Document::Gesture gesture(model_.document, "Rename label");
   Pick pick = pick_of(index.row());
-  if (layer->kind == LayerKind::regions) {
+  if (layer->is<RegionTree>()) {
     // A region's number lasts only until the slider moves, so naming it makes it a label by hand.
     const LayerId source = layer->source;
     pick.label = HandEdits(model_.document, source).merge({pick});
     layer = model_.document.assigned(source);
     model_.make_current(layer->id);
   }
-  LabelStyles styles = layer->styles;
-  (styles[pick.label] = layer->style(pick.label)).name = value.toString().toStdString();
-  model_.document.set({}, layer->id, &Layer::styles, std::move(styles));
+  LabelStyles styles = layer->styles();
+  styles[pick.label] = layer->style(pick.label);
+  styles[pick.label].name = value.toString().toStdString();
+  model_.document.set({}, layer->id, &Labelling::styles, std::move(styles));
   return true;
 }
 
@@ -148,15 +155,19 @@ void LabelRows::restyle(const char* step_name, const std::vector<int>& rows,
                         const std::function<void(LabelStyle&)>& change) {
   const Layer* layer = model_.document.find(layer_);
   if (!layer) return;
-  LabelStyles styles = layer->styles;
-  for (const int row : rows) change(styles[labels_[row]] = layer->style(labels_[row]));
-  if (styles != layer->styles) model_.document.set(step_name, layer_, &Layer::styles, std::move(styles));
+  LabelStyles styles = layer->styles();
+  for (const int row : rows) {
+    LabelStyle style = layer->style(labels_[row]);
+    change(style);
+    styles[labels_[row]] = style;
+  }
+  if (styles != layer->styles()) model_.document.set(step_name, layer_, &Labelling::styles, std::move(styles));
 }
 
 void LabelRows::sort(int column, Qt::SortOrder order) {
   sort_column_ = column;
   sort_order_ = order;
-  stored_sums_.reset();
+  basis_ = {};
   refresh();
 }
 

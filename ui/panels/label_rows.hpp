@@ -18,7 +18,7 @@ class LabelRows : public QAbstractTableModel {
   LayerId layer() const { return layer_; }
   bool measured() const { return measure_.has_value(); }
   Pick pick_of(int row) const { return {layer_, labels_[row]}; }
-  const LabelSums& sums_of(int row) const { return sums_[labels_[row]]; }
+  const LabelSums& sums_of(int row) const { return sums_.of(labels_[row]); }
   /// The rows of those picks that are in the table, ascending.
   std::vector<int> rows_of(const Selection& picks) const;
 
@@ -37,13 +37,19 @@ class LabelRows : public QAbstractTableModel {
 
  private:
   double figure(Label label, int column) const;
-  std::vector<Label> sorted_labels(const Layer* layer) const;
+  std::vector<Label> sorted_labels(const Layer& layer) const;
+  void make_rows(const Layer* layer);
 
   Model& model_;
   LayerId layer_ = 0;
-  std::shared_ptr<const void> stored_sums_, cut_;
-  std::size_t style_count_ = 0;
-  std::vector<LabelSums> sums_;
+  /// What the rows were made from. The pointers are held, so that no other object can take their addresses.
+  struct Basis {
+    LayerId layer = 0;
+    std::shared_ptr<const void> statistics{}, cut{};
+    std::size_t styles = 0;
+    bool operator==(const Basis&) const = default;
+  } basis_;
+  SumsByLabel sums_;
   std::vector<Label> labels_;
   std::optional<VoxelMeasure> measure_;
   int sort_column_ = name;

@@ -41,7 +41,7 @@ LayerPanel::LayerPanel(Model& model, const QList<QAction*>& actions) : model_(mo
   layout->addWidget(make_label("LAYERS", "heading"));
   layout->addWidget(list_, 1);
   layout->addWidget(new DisplayControls(model));
-  model.changed.listen(this, [this] { refresh_list(); });
+  model.follow(Change::current | Change::display, this, [this] { refresh_list(); });
 }
 
 void LayerPanel::refresh_list() {

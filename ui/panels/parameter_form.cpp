@@ -36,31 +36,49 @@ QToolButton* fold_for(QWidget* folded) {
 
 }  // namespace
 
-ParameterForm::ParameterForm(const Task& task, Model& model, Toolbox& tools) : task_(task) {
+ParameterForm::ParameterForm(const Task& task, Model& model, Toolbox& tools, Inputs inputs) : task_(task) {
   setObjectName(qt(task.name));
   auto* folded = new QWidget(this);
   QFormLayout *main = new_form(this), *advanced = new_form(folded);
-  add_inputs(*main, model);
+  if (inputs == Inputs::asked) add_inputs(*main, model);
   for (const Parameter& parameter : task.parameters)
     add_row(parameter.advanced ? *advanced : *main, parameter, model, tools);
-  main->addRow(fold_for(folded));
+  if (advanced->rowCount() > 0) main->addRow(fold_for(folded));
   main->addRow(folded);
+  model.follow(Change::current, this, [this, &model, source = 0]() mutable {
+    if (std::exchange(source, model.source_id()) != model.source_id()) forget_image();
+  });
+}
+
+void ParameterForm::forget_image() {
+  for (const Row& row : rows_) {
+    if (!row.editor.reset) continue;
+    row.editor.reset();
+    if (row.used) row.used->setChecked(false);
+  }
 }
 
 void ParameterForm::add_inputs(QFormLayout& form, Model& model) {
-  for (const std::string& input : task_.inputs) {
+  for (const Input& input : task_.inputs) {
     // Results lie on the first input's grid, so that is one of the images on show; the others come from elsewhere.
-    const auto offered = [&model, first = inputs_.empty()](const Layer& layer) {
-      if (layer.is_labels() || layer.image.metadata().displacement) return false;
+    const bool first = inputs_.empty(), labels = input.kinds.at(0) == Kind::labels;
+    const auto offered = [&model, first, labels](const Layer& layer) {
       const bool on_show = layer.id == model.source_id() || layer.source == model.source_id();
+      if (labels) return layer.is_labels() && !layer.is<Strokes>() && (on_show || !first);
+      if (!layer.is<Intensities>()) return false;
       return first ? on_show && same_grid(layer.image, model.source()->image) : !on_show;
     };
-    QWidget* box =
-        inputs_.emplace_back(layer_editor(model, {}, offered, [this] { edited(); }, task_.all_frames)).widget;
-    box->setObjectName(qt(input));
-    box->setToolTip(inputs_.size() == 1 ? "The image to work on." : "Another opened image.");
-    form.addRow(qt(input).first(1).toUpper() + qt(input).sliced(1), box);
+    inputs_.push_back(layer_editor(model, input, {}, offered, [this] { edited(); }, first && labels));
+    QWidget* box = inputs_.back().widget;
+    const QString name = qt(input.name);
+    box->setObjectName(name);
+    box->setToolTip(labels ? "A layer of labels." : first ? "The image to work on." : "Another opened image.");
+    form.addRow(name.first(1).toUpper() + name.sliced(1), box);
   }
+}
+
+LayerId ParameterForm::first_input() const {
+  return qobject_cast<QComboBox*>(inputs_[0].widget)->currentData().toInt();
 }
 
 void ParameterForm::add_row(QFormLayout& form, const Parameter& parameter, Model& model, Toolbox& tools) {
@@ -68,12 +86,13 @@ void ParameterForm::add_row(QFormLayout& form, const Parameter& parameter, Model
   const auto on_edit = [this, index, drawn = parameter.type == ParameterType::rectangle] {
     use(index, !drawn || std::holds_alternative<Rectangle>(rows_[index].editor.value()));
   };
-  Row& row = rows_.emplace_back(&parameter, make_editor(parameter, model, tools, on_edit));
+  Row& row = rows_.emplace_back(&parameter, make_editor(parameter, task_.inputs[0], model, tools, on_edit));
   const std::string allowed = parameter.type == ParameterType::choice ? "" : allowed_text(parameter);
   const QString help = qt(parameter.help + (allowed.empty() ? "" : "\nAllowed: " + allowed + " " + parameter.unit));
   QWidget* title = nullptr;
   if (!parameter.group.empty() || (parameter.optional() && row.editor.show)) {
-    title = row.used = make_check(qt(parameter.title), {}, [this, index](bool on) { use(index, on); });
+    row.used = make_check(qt(parameter.title), {}, [this, index](bool on) { use(index, on); });
+    title = row.used;
     row.used->setChecked(!std::holds_alternative<std::monostate>(parameter.suggestion));
     if (!row.editor.wide) title->setMinimumHeight(row.editor.widget->sizeHint().height());
   } else {
@@ -100,9 +119,10 @@ Request ParameterForm::request() const {
   Request request;
   for (const Editor& input : inputs_) {
     const Value value = input.value();
-    if (!std::holds_alternative<NamedImage>(value))
-      throw Error("open the " + task_.inputs[request.inputs.size()] + " image first");
-    request.inputs.push_back(std::get<NamedImage>(value));
+    if (!std::holds_alternative<NamedData>(value))
+      throw Error(task_.works_on_labels() ? "there are no labels yet: make some, or add them from a file"
+                                          : "open the " + task_.inputs[request.inputs.size()].name + " image first");
+    request.inputs.push_back(std::get<NamedData>(value));
   }
   for (const Row& row : rows_) {
     if (!row.used || row.used->isChecked()) request.arguments.set(row.parameter->name, row.editor.value());

@@ -11,12 +11,17 @@ namespace tessera::ui {
 /// A task's inputs and parameters as controls, made from its declaration.
 class ParameterForm : public QWidget {
  public:
-  ParameterForm(const Task& task, Model& model, Toolbox& tools);
+  enum class Inputs : std::uint8_t { asked, none };
+
+  /// The task must outlive it.
+  ParameterForm(const Task& task, Model& model, Toolbox& tools, Inputs inputs = Inputs::asked);
 
   Signal<> edited;
 
   /// Throws Error if an input is missing.
   Request request() const;
+  /// The layer that is chosen as the first input, or 0.
+  LayerId first_input() const;
   /// Shows the values that a run picked for the parameters that are left automatic.
   void show_chosen(const Arguments& chosen);
 
@@ -29,6 +34,8 @@ class ParameterForm : public QWidget {
 
   void add_inputs(QFormLayout& form, Model& model);
   void add_row(QFormLayout& form, const Parameter& parameter, Model& model, Toolbox& tools);
+  /// Takes back the values that were meant for the image before.
+  void forget_image();
   void use(std::size_t row, bool used);
 
   const Task& task_;

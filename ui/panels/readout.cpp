@@ -1,6 +1,7 @@
 #include "ui/panels/readout.hpp"
 
 #include "core/base/text.hpp"
+#include "core/image/resample.hpp"
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {
@@ -22,15 +23,20 @@ std::string place_text(const Image& image, Voxel at) {
   return place + "mm";
 }
 
-std::string value_text(const Layer& layer, Voxel at) {
+std::string value_text(const Layer& layer, Vec3 world) {
   const Image image = layer.shown_frame();
+  const std::optional<Voxel> inside = voxel_at(image, world);
+  if (!inside) return "no data";
+  const Voxel at = *inside;
   if (!has_value(image.view().at(image.size().offset(at)))) return "no data";
   std::string values;
   for (int channel = 0; channel < std::min(image.channels(), 6); ++channel) {
     const double value = image.value(at, channel);
     values += (channel > 0 ? ", " : "") + (is_integer(image.type()) ? text("{:.0f}", value) : text("{:.5g}", value));
   }
-  return values + (image.channels() > 6 ? ", ..." : image.metadata().modality == "CT" ? " HU" : "");
+  if (image.channels() > 6) return values + ", ...";
+  const std::string unit = image.metadata().value_unit();
+  return unit.empty() ? values : values + " " + unit;
 }
 
 }  // namespace
@@ -56,9 +62,9 @@ void Readout::refresh() {
   std::string line = place_text(source->image, at);
   for (const Layer* layer : model_.shown()) {
     if (layer == source) {
-      line += "      Value " + value_text(*layer, at);
+      line += "      Value " + value_text(*layer, world);
     } else if (layer->display.visible && !layer->is_labels()) {
-      line += tessera::text("      {} {}", layer->name, value_text(*layer, at));
+      line += tessera::text("      {} {}", layer->name, value_text(*layer, world));
     } else if (const Label label = layer->display.visible ? label_at(*layer, world) : 0; label != 0) {
       line += "      " + layer->style(label).name;
     }

@@ -35,11 +35,11 @@ SeedList::SeedList(Model& model, Toolbox& tools, const std::function<void()>& ed
       {make_button("Place seeds", "Choose the Seeds tool, then click in a slice.", [&tools] { tools.choose("Seeds"); }),
        make_button("Delete", "Delete the selected seeds.", [this] { remove_selected(); }),
        make_button("Clear", "Delete all seeds.", [this] {
-         if (!seeds_.empty()) model_.document.set("Clear seeds", source_, &Layer::seeds, {});
+         if (!seeds_.empty()) model_.document.set("Clear seeds", source_, &Opened::seeds, {});
        })}));
   fill();
-  model.changed.listen(this, [this, edited] {
-    const std::vector<Seed> now = model_.source() ? model_.source()->seeds : std::vector<Seed>();
+  model.follow(Change::marks | Change::current, this, [this, edited] {
+    const std::vector<Seed> now = model_.source() ? model_.source()->marks().seeds : std::vector<Seed>();
     const bool same_image = std::exchange(source_, model_.source_id()) == model_.source_id();
     if (std::exchange(seeds_, now) == now) return;
     fill();
@@ -84,7 +84,7 @@ void SeedList::take(const QTableWidgetItem& item) {
     seed.range = item.column() == low ? Interval{number, std::max(number, range.high)}
                                       : Interval{std::min(number, range.low), number};
   }
-  if (seeds != seeds_) return model_.document.set("Edit seed", source_, &Layer::seeds, seeds);
+  if (seeds != seeds_) return model_.document.set("Edit seed", source_, &Opened::seeds, seeds);
   QTimer::singleShot(0, this, &SeedList::fill);
 }
 
@@ -94,7 +94,7 @@ void SeedList::remove_selected() {
     if (!table_->selectionModel()->isRowSelected(row)) kept.push_back(seeds_[row]);
   }
   table_->clearSelection();
-  if (kept != seeds_) model_.document.set("Delete seeds", source_, &Layer::seeds, kept);
+  if (kept != seeds_) model_.document.set("Delete seeds", source_, &Opened::seeds, kept);
 }
 
 }  // namespace tessera::ui

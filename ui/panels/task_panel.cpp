@@ -3,7 +3,6 @@
 #include <QStandardItemModel>
 
 #include "core/base/error.hpp"
-#include "ui/panels/records.hpp"
 
 namespace tessera::ui {
 namespace {
@@ -12,22 +11,22 @@ QString as_sentence(const QString& words) {
   return words.isEmpty() ? words : words.first(1).toUpper() + words.sliced(1) + (words.endsWith('.') ? "" : ".");
 }
 
-Layer preview_layer(Image image, LayerId source) {
-  if (!is_integer(image.type()))
-    return {
-        .name = "Preview", .image = std::move(image), .display = {.opacity = 0.5, .window = {0, 1}}, .source = source};
-  return {.name = "Preview",
-          .kind = LayerKind::labels,
-          .image = std::move(image),
-          .display = {.opacity = 0.45},
-          .source = source};
+bool takes_strokes(const Task* task) { return std::ranges::any_of(task->parameters, &Parameter::drawn); }
+
+bool previews_strokes(const Task* task) { return task->live && takes_strokes(task); }
+
+int id_of(DeviceChoice devices) { return static_cast<int>(devices); }
+
+/// What the timing card calls the run that follows the first.
+QString second_run(DeviceChoice devices) {
+  if (devices == DeviceChoice::both) return "CPU";
+  return devices == DeviceChoice::threads ? "CPU  1 thread" : "";
 }
 
 }  // namespace
 
 TaskPanel::TaskPanel(const Catalogue& catalogue, Model& model, Toolbox& tools)
-    : catalogue_(catalogue),
-      model_(model),
+    : model_(model),
       tasks_(new QComboBox),
       devices_(new QButtonGroup(this)),
       progress_(new QProgressBar),
@@ -35,9 +34,11 @@ TaskPanel::TaskPanel(const Catalogue& catalogue, Model& model, Toolbox& tools)
       status_(make_paragraph({}, "")),
       warnings_(make_paragraph({}, "warning")),
       plot_(new Plot),
+      table_view_(new TableView),
       timing_(new TimingCard),
-      save_curve_(make_button("Export the curve...", "Save the values of the chart as CSV.",
-                              [this] { curve_wanted(curves_.back()); })) {
+      save_table_(
+          make_button("Export the table...", "Save these values as CSV.", [this] { table_wanted(table_.value()); })),
+      running_(catalogue, model) {
   tasks_->setObjectName("task");
   tasks_->setToolTip("The method to run.");
   tasks_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
@@ -51,119 +52,144 @@ TaskPanel::TaskPanel(const Catalogue& catalogue, Model& model, Toolbox& tools)
   for (QWidget* widget : std::array<QWidget*, 3>{make_label("TASK", "heading"), tasks_, help_})
     layout->addWidget(widget);
   for (const Task& one : catalogue.tasks) {
+    if (!one.commands.empty()) continue;
+    offered_.push_back(&one);
     tasks_->addItem(qt(one.title));
-    layout->addWidget(forms_.emplace_back(new ParameterForm(one, model, tools)));
+    forms_.push_back(new ParameterForm(one, model, tools));
+    layout->addWidget(forms_.back());
     forms_.back()->edited.listen(this, [this, form = forms_.back()] {
       if (form == &this->form()) preview();
     });
   }
-  for (QWidget* widget :
-       std::array<QWidget*, 7>{make_controls(), progress_, status_, warnings_, timing_, plot_, save_curve_})
+  for (QWidget* widget : std::array<QWidget*, 8>{make_controls(), progress_, status_, warnings_, table_view_,
+                                                 save_table_, timing_, plot_})
     layout->addWidget(widget);
   layout->addStretch();
 
   connect(tasks_, &QComboBox::currentIndexChanged, this, &TaskPanel::switch_task);
-  connect(tasks_, &QComboBox::activated, this, [this] { task_chosen_ = true; });
-  model.changed.listen(this, [this] { refresh(); });
-  listen_to_jobs();
+  connect(tasks_, &QComboBox::activated, this, [this](int index) { chosen_task_ = index; });
+  model.follow(Change::current, this, [this] { switch_image(); });
+  follow_runs();
   switch_task();
-  find_gpu();
 }
 
 QWidget* TaskPanel::make_controls() {
-  const auto device = [this](Where where, const char* title, const char* help) {
-    QPushButton* button = make_button(title, help, [this] { device_chosen_ = true; });
+  const auto device = [this](DeviceChoice choice, const char* title, const char* help) {
+    QPushButton* button = make_button(title, help, [this, choice] { chosen_devices_ = choice; });
     button->setCheckable(true);
     button->setFixedWidth(52);
-    devices_->addButton(button, where);
+    devices_->addButton(button, id_of(choice));
     return button;
   };
   run_ = make_button("Run", "Run the task and add its results as layers (Ctrl+R).", [this] { run(); });
   run_->setProperty("role", "primary");
-  cancel_ = make_button("Cancel", "Stop the task.", [this] { jobs_.cancel(); });
+  cancel_ = make_button("Cancel", "Stop the task.", [this] { running_.cancel(); });
   for (QPushButton* button : {run_, cancel_}) button->setMinimumWidth(104);
-  return make_row({device(on_cpu, "CPU", "Run on all threads of the processor."),
-                   device(on_gpu, "GPU", "Run on the graphics card."),
-                   device(on_both, "Both", "Run on the graphics card, then on the processor, and compare."), nullptr,
-                   run_, cancel_});
+  return make_row({device(DeviceChoice::cpu, "CPU", "Run on all threads of the processor."),
+                   device(DeviceChoice::gpu, "GPU", "Run on the graphics card."),
+                   device(DeviceChoice::both, "Both", "Run on the graphics card, then on the processor, and compare."),
+                   nullptr, run_, cancel_});
 }
 
-void TaskPanel::listen_to_jobs() {
-  jobs_.progressed.listen(this, [this](const Progress& progress) {
-    if (!running_) return;
+void TaskPanel::follow_runs() {
+  running_.gpu_found.listen(this, [this] { show_gpu(); });
+  running_.state_changed.listen(this, [this] {
+    if (idle()) timing_->stop_waiting();
+    refresh();
+  });
+  running_.progressed.listen(this, [this](const Progress& progress) {
     progress_->setValue(qRound(1000 * progress.fraction));
-    if (has_result_) return;
+    if (running_.state() != Running::State::computing) return;
     show_text(status_, qt(progress.stage));
     if (progress.metric) plot_->add(*progress.metric);
   });
-  jobs_.failed.listen(this, [this](const QString& cause) {
-    model_.set_preview({});
+  running_.previewed.listen(this, [this](const TaskResult& result) {
+    const bool accept = !running_.preview_waits() && std::exchange(accepting_, false);
+    const QString next = previews_strokes(&task()) ? "Return accepts it." : "Run keeps it.";
+    show_result(result,
+                accept ? "Accepted: " + qt(result.summary) + "." : "Preview: " + qt(result.summary) + ". " + next);
+    if (accept) accepted(result.get<Labels>(task().outputs[0].name));
+  });
+  running_.computed.listen(this, [this](const Outcome& outcome, DeviceChoice devices) {
+    tasks_run_.insert(task().name);
+    show_result(outcome.result, qt(outcome.result.summary));
+    timing_->show_runs(outcome, running_.gpu().value(), second_run(devices));
+  });
+  running_.timed.listen(this, [this](const Outcome& outcome) {
+    timing_->show_runs(outcome, running_.gpu().value());
+    show_gpu();
+  });
+  running_.failed.listen(this, [this](const QString& cause) {
+    accepting_ = accepting_ && running_.preview_waits();
     show_words({}, {as_sentence(cause).toStdString()});
   });
-  jobs_.cancelled.listen(this, [this] {
-    if (running_ && !has_result_) show_words("Cancelled. Nothing was changed.", {});
-  });
-  jobs_.busy_changed.listen(this, [this] {
-    if (jobs_.busy()) return;
-    if (std::exchange(running_, false)) {
-      model_.set_preview({});
-      timing_->stop_waiting();
-    }
-    refresh();
-    if (preview_wanted_) preview();
-  });
+  running_.cancelled.listen(this, [this] { show_words("Cancelled. Nothing was changed.", {}); });
 }
 
-void TaskPanel::find_gpu() {
-  jobs_.start([this](Context&) {
-    const GpuStatus gpu = catalogue_.gpu();
-    // Not as the job's result, which Cancel would drop.
-    jobs_.deliver({}, [this, gpu] {
-      gpu_ = gpu;
-      if (gpu.available) return;
-      devices_->button(on_gpu)->setEnabled(false);
-      devices_->button(on_gpu)->setToolTip(tooltip("There is no GPU to use: " + qt(gpu.reason) + "."));
-      devices_->button(on_both)->setToolTip(tooltip("With no GPU: run on all threads, then on one, and compare."));
-      if (devices_->checkedId() == on_gpu) devices_->button(on_cpu)->setChecked(true);
-    });
-    return Jobs::Delivery();
-  });
+void TaskPanel::show_gpu() {
+  if (const GpuStatus& gpu = running_.gpu().value(); !gpu.available) {
+    QAbstractButton& button = *devices_->button(id_of(DeviceChoice::gpu));
+    button.setEnabled(false);
+    button.setToolTip(tooltip("There is no GPU to use: " + qt(gpu.reason) + "."));
+    devices_->button(id_of(DeviceChoice::both))
+        ->setToolTip(tooltip("With no GPU: run on all threads, then on one, and compare."));
+    if (chosen_devices_ == DeviceChoice::gpu) chosen_devices_ = DeviceChoice::cpu;
+  }
+  refresh();
 }
 
 void TaskPanel::choose(const std::string& task_name) {
-  const auto found = std::ranges::find(catalogue_.tasks, task_name, &Task::name);
-  if (found != catalogue_.tasks.end() && !running_)
-    tasks_->setCurrentIndex(static_cast<int>(found - catalogue_.tasks.begin()));
+  const auto found = std::ranges::find(offered_, task_name, &Task::name);
+  if (found != offered_.end() && idle()) tasks_->setCurrentIndex(static_cast<int>(found - offered_.begin()));
+}
+
+void TaskPanel::follow_strokes() {
+  const auto found = std::ranges::find_if(offered_, previews_strokes);
+  if (!takes_strokes(&task()) && found != offered_.end()) choose((*found)->name);
+}
+
+void TaskPanel::accept_strokes() {
+  if (const auto found = std::ranges::find_if(offered_, previews_strokes); found != offered_.end())
+    choose((*found)->name);
+  // The last preview is a start from which this one has nothing left to do.
+  accepting_ = idle() && previews_strokes(&task()) && preview();
 }
 
 void TaskPanel::switch_task() {
   for (ParameterForm* one : forms_) one->setVisible(one == &form());
-  if (gpu_) jobs_.cancel();
   clear_outcome();
   refresh();
 }
 
+void TaskPanel::switch_image() {
+  const bool another = std::exchange(source_, model_.source_id()) != model_.source_id();
+  if (another && idle()) {
+    clear_outcome();
+    const Layer* source = model_.source();
+    for (const Task* one : offered_) {
+      if (source && !chosen_task_ && one->made_for && one->made_for(input_from(*source, one->inputs[0])))
+        choose(one->name);
+    }
+  }
+  refresh();
+}
+
 void TaskPanel::clear_outcome() {
-  preview_wanted_ = false;
-  model_.set_preview({});
+  accepting_ = false;
+  running_.cancel();
   plot_->hide();
-  save_curve_->hide();
+  table_view_->hide();
+  save_table_->hide();
   timing_->hide();
   show_words({}, {});
 }
 
 void TaskPanel::refresh() {
   const Layer* source = model_.source();
-  if (std::exchange(source_, model_.source_id()) != source_ && !running_) {
-    clear_outcome();
-    for (const Task& one : catalogue_.tasks) {
-      if (source && !task_chosen_ && one.made_for && one.made_for(source->image)) choose(one.name);
-    }
-  }
   QString own_objection;
   for (int i = 0; i < tasks_->count(); ++i) {
-    const Task& one = catalogue_.tasks[i];
-    const QString objection = source && one.objection ? qt(one.objection(source->image)) : "";
+    const Task& one = *offered_[i];
+    const QString objection = source && one.objection ? qt(one.objection(input_from(*source, one.inputs[0]))) : "";
     QStandardItem& item = *qobject_cast<QStandardItemModel*>(tasks_->model())->item(i);
     item.setEnabled(objection.isEmpty());
     item.setToolTip(tooltip(objection.isEmpty() ? qt(one.help) : "Not for this image: " + objection + "."));
@@ -171,101 +197,67 @@ void TaskPanel::refresh() {
   }
   show_text(help_, own_objection.isEmpty() ? qt(task().help) : "Not for this image: " + own_objection + ".");
   form().setEnabled(own_objection.isEmpty());
-  tasks_->setEnabled(!running_);
+  // Qt would pass the focus of what is hidden or greyed on to a number box, which swallows the tools' keys.
+  const bool busy = !idle();
+  if (busy ? run_->hasFocus() || tasks_->hasFocus() : cancel_->hasFocus()) setFocus();
+  tasks_->setEnabled(idle());
   run_->setEnabled(source && own_objection.isEmpty());
-  run_->setVisible(!running_);
-  cancel_->setVisible(running_);
-  progress_->setVisible(running_);
-  if (device_chosen_ || running_) return;
-  const Where fastest = gpu_ && gpu_->available ? on_gpu : on_cpu;
-  devices_->button(tasks_run_.contains(task().name) ? fastest : on_both)->setChecked(true);
+  run_->setVisible(idle());
+  cancel_->setVisible(!idle());
+  progress_->setVisible(!idle());
+  if (!idle()) return;
+  // A task's first run shows the comparison, and later ones only take the time that they must.
+  const DeviceChoice fastest = running_.gpu() && running_.gpu()->available ? DeviceChoice::gpu : DeviceChoice::cpu;
+  const DeviceChoice usual = tasks_run_.contains(task().name) ? fastest : DeviceChoice::both;
+  devices_->button(id_of(chosen_devices_.value_or(usual)))->setChecked(true);
 }
 
-std::optional<Request> TaskPanel::checked_request() {
-  try {
-    return form().request();
-  } catch (const std::exception& error) {
-    show_words({}, {as_sentence(user_message(error)).toStdString()});
-    return {};
-  }
+std::optional<Running::Order> TaskPanel::checked_order() try {
+  Request request = form().request();
+  const Layer& input = *model_.document.find(form().first_input());
+  return Running::Order{&task(), std::move(request), input.is_labels() ? input.statistics().of : measured_on(input),
+                        source_};
+} catch (const std::exception& error) {
+  show_words({}, {as_sentence(user_message(error)).toStdString()});
+  return {};
 }
 
 void TaskPanel::run() {
-  if (running_ || !run_->isEnabled()) return;
-  const auto request = checked_request();
-  if (!request) return;
-  if (gpu_) jobs_.cancel();
-  running_ = true;
-  has_result_ = preview_wanted_ = false;
+  if (!idle() || !run_->isEnabled()) return;
+  const auto order = checked_order();
+  if (!order) return;
   plot_->start(task().metric);
-  save_curve_->hide();
+  accepting_ = false;
+  table_view_->hide();
+  save_table_->hide();
   progress_->setValue(0);
   timing_->hide();
   show_words("Starting", {});
-  refresh();
-  jobs_.start(
-      [this, &task = task(), request = *request, source = source_, where = devices_->checkedId()](Context& context) {
-        RunOptions options{.gpu = catalogue_.gpu()};
-        const DeviceChoice both = options.gpu.available ? DeviceChoice::both : DeviceChoice::threads;
-        options.device = where == on_cpu ? DeviceChoice::cpu : where == on_gpu ? DeviceChoice::gpu : both;
-        context.on_preview = [&](const Image& labels) {
-          jobs_.deliver(context, [=, this] { model_.set_preview(preview_layer(labels, source)); });
-        };
-        const Outcome outcome = run_task(task, request, options, context, [&](const Outcome& first) {
-          context.on_preview = {};
-          jobs_.deliver(context, [=, this, &task] {
-            model_.runs.push_back(record_of(model_, task, request, first.arguments, first.result.summary));
-            model_.runs.back().timing = timing_words(first.runs);
-            show_first_result(first, task, source, options.device);
-          });
-        });
-        return [this, gpu = options.gpu, timed = Outcome{{}, {}, outcome.runs, outcome.agreement}] {
-          timing_->show_runs(timed, gpu);
-          model_.runs.back().timing = timing_words(timed.runs);
-          model_.changed();
-        };
-      });
+  running_.run(*order, static_cast<DeviceChoice>(devices_->checkedId()));
 }
 
-void TaskPanel::show_first_result(const Outcome& outcome, const Task& task, LayerId source, DeviceChoice devices) {
-  has_result_ = true;
-  tasks_run_.insert(task.name);
-  model_.set_preview({});
-  if (!model_.document.find(source)) return show_words({}, {"The image was closed while the task ran."});
-  const LayerId first = model_.document.add_results(source, task.title, outcome.result.layers);
-  if (source == model_.source_id()) model_.make_current(first);
-  form().show_chosen(outcome.result.chosen);
-  show_words(qt(outcome.result.summary), outcome.result.warnings);
-  show_curves(outcome.result);
-  const char* waiting = devices == DeviceChoice::both ? "CPU" : devices == DeviceChoice::threads ? "CPU  1 thread" : "";
-  timing_->show_runs(outcome, gpu_.value_or(GpuStatus()), waiting);
+bool TaskPanel::preview() {
+  if (!task().live || !run_->isEnabled()) return false;
+  const auto order = checked_order();
+  if (order) running_.preview(*order);
+  return order.has_value();
 }
 
-void TaskPanel::preview() {
-  if (!task().live || !run_->isEnabled()) return;
-  // One preview at a time, and then the latest wish: a drag never queues up work.
-  preview_wanted_ = jobs_.busy();
-  if (preview_wanted_) return;
-  const auto request = checked_request();
-  if (!request) return;
-  jobs_.start([this, &task = task(), request = *request, source = source_](Context& context) {
-    TaskResult result = run_task(task, request, {.gpu = catalogue_.gpu()}, context).result;
-    result.layers[0].source = source;
-    return [this, result] {
-      model_.set_preview(result.layers[0]);
-      show_curves(result);
-      form().show_chosen(result.chosen);
-      show_words("Preview: " + qt(result.summary) + ". Run keeps it.", result.warnings);
-    };
-  });
-}
-
-void TaskPanel::show_curves(const TaskResult& result) {
-  for (const Curve& curve : result.curves) {
-    if (curve.x.values.size() > 1) plot_->show_curve(curve);
+void TaskPanel::show_result(const TaskResult& result, const QString& summary) {
+  form().show_chosen(result.chosen);
+  show_words(summary, result.warnings);
+  table_.reset();
+  for (const Product& product : result.products) {
+    const auto* table = std::get_if<Table>(&product.data);
+    const bool curve = task().output(product.output).role == Role::curve;
+    if (!table || (curve && table->rows() < 2)) continue;
+    if (curve) plot_->show_curve(*table);
+    if (!curve) table_view_->show_table(*table);
+    save_table_->setText(curve ? "Export the curve..." : "Export the table...");
+    save_table_->setObjectName(save_table_->text());
+    table_.emplace(product.name(), product.data);
   }
-  curves_ = result.curves;
-  save_curve_->setVisible(!curves_.empty() && !plot_->isHidden());
+  save_table_->setVisible(table_.has_value());
 }
 
 void TaskPanel::show_words(const QString& summary, const std::vector<std::string>& warnings) {

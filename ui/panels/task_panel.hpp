@@ -1,55 +1,59 @@
 #pragma once
 
 #include <QButtonGroup>
-#include <QComboBox>
 #include <QProgressBar>
 #include <set>
 
-#include "core/task/catalogue.hpp"
-#include "ui/jobs.hpp"
 #include "ui/panels/parameter_form.hpp"
 #include "ui/panels/timing_card.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/plot.hpp"
+#include "ui/widgets/table_view.hpp"
+#include "ui/workflows/running.hpp"
 
 namespace tessera::ui {
 
-/// Chooses, sets up, runs and times a task. All that it knows of a method is its declaration.
+/// Chooses and sets up a task, and shows how its run goes. All that it knows of a method is its declaration.
 class TaskPanel : public QWidget {
  public:
   TaskPanel(const Catalogue& catalogue, Model& model, Toolbox& tools);
 
-  Signal<Curve> curve_wanted;
+  Signal<NamedData> table_wanted;
+  /// What the strokes give, once `accept_strokes` has asked for it.
+  Signal<Labels> accepted;
 
   void choose(const std::string& task_name);
   void run();
-  bool busy() const { return jobs_.busy(); }
+  /// Chooses the task that previews what strokes give, unless the chosen one takes strokes too.
+  void follow_strokes();
+  void accept_strokes();
+  bool busy() const { return running_.busy(); }
 
  private:
-  enum Where : std::uint8_t { on_cpu, on_gpu, on_both };
-
   QWidget* make_controls();
-  void listen_to_jobs();
-  void find_gpu();
+  void follow_runs();
+  void show_gpu();
   void switch_task();
+  void switch_image();
   void refresh();
-  std::optional<Request> checked_request();
-  void preview();
-  void show_first_result(const Outcome& outcome, const Task& task, LayerId source, DeviceChoice devices);
-  void show_curves(const TaskResult& result);
+  std::optional<Running::Order> checked_order();
+  /// Returns whether one was started.
+  bool preview();
+  void show_result(const TaskResult& result, const QString& summary);
   void show_words(const QString& summary, const std::vector<std::string>& warnings);
   void clear_outcome();
-
-  const Task& task() const { return catalogue_.tasks[tasks_->currentIndex()]; }
+  bool idle() const { return running_.state() == Running::State::idle; }
+  const Task& task() const { return *offered_[tasks_->currentIndex()]; }
   ParameterForm& form() const { return *forms_[tasks_->currentIndex()]; }
 
-  const Catalogue& catalogue_;
+  std::vector<const Task*> offered_;
   Model& model_;
-  std::optional<GpuStatus> gpu_;
   std::set<std::string> tasks_run_;
   LayerId source_ = 0;
-  bool task_chosen_ = false;  ///< By the user, whose choice a new image does not overrule.
-  bool running_ = false, has_result_ = false, device_chosen_ = false, preview_wanted_ = false;
+  bool accepting_ = false;  ///< The preview that is under way is to be accepted.
+  // What the user has chosen, which the panel then no longer chooses for them.
+  std::optional<int> chosen_task_;
+  std::optional<DeviceChoice> chosen_devices_;
 
   QComboBox* tasks_;
   std::vector<ParameterForm*> forms_;
@@ -58,10 +62,11 @@ class TaskPanel : public QWidget {
   QProgressBar* progress_;
   QLabel *help_, *status_, *warnings_;
   Plot* plot_;
+  TableView* table_view_;
   TimingCard* timing_;
-  QPushButton* save_curve_;
-  std::vector<Curve> curves_;
-  Jobs jobs_;
+  QPushButton* save_table_;
+  std::optional<NamedData> table_;
+  Running running_;
 };
 
 }  // namespace tessera::ui

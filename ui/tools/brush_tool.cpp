@@ -3,6 +3,7 @@
 
 #include "ui/theme.hpp"
 #include "ui/tools/editing_tools.hpp"
+#include "ui/tools/paint_limits.hpp"
 #include "ui/views/slice_view.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -26,12 +27,14 @@ class BrushTool : public Tool {
     sphere_ = make_check("Sphere", "Reach into the neighbouring slices too.", [](bool) {});
     QWidget* row = make_row({make_label("Size", "note"), size_, sphere_});
     if (!erases_) row->layout()->addWidget(editing_.make_label_chooser());
+    limits_ = new PaintLimits(model());
+    row->layout()->addWidget(limits_);
     // These are live only while the row is on show.
     for (const auto& [key, factor] : {std::pair("+", 1.25), std::pair("=", 1.25), std::pair("-", 0.8)}) {
       new QShortcut(QKeySequence(key), row,
                     [this, factor] { size_->setValue(QString::number(size_->value() * factor, 'g', 2).toDouble()); });
     }
-    model().changed.listen(row, [this] {
+    model().follow(Change::current, row, [this] {
       if (model().source()) size_->setSuffix(" " + qt(model().source()->image.geometry().unit_name()));
     });
     return row;
@@ -52,7 +55,7 @@ class BrushTool : public Tool {
     if (!gesture_) return;
     Stroke stroke{std::exchange(last_, pointer.world), pointer.world, diameter()};
     if (!sphere_->isChecked()) stroke.flat_axis = pointer.view.plane().axis();
-    editing_.edit("Paint", [&](HandEdits& edits) { edits.paint(stroke, label_); });
+    editing_.edit("Paint", [&](HandEdits& edits) { edits.paint(stroke, label_, limits_->limits()); });
   }
 
   void release() override { gesture_.reset(); }
@@ -87,6 +90,7 @@ class BrushTool : public Tool {
   bool erases_;
   NumberBox* size_ = nullptr;
   QCheckBox* sphere_ = nullptr;
+  PaintLimits* limits_ = nullptr;
   std::optional<Document::Gesture> gesture_;
   Label label_ = 0;
   Vec3 last_;

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "ui/editing.hpp"
 #include "ui/tools/tool.hpp"
+#include "ui/workflows/editing.hpp"
 
 namespace tessera::ui {
 
@@ -11,5 +11,8 @@ std::unique_ptr<Tool> seed_tool(Model& model);
 std::unique_ptr<Tool> area_tool(Model& model);
 std::unique_ptr<Tool> select_tool(Model& model, Editing& editing);
 std::unique_ptr<Tool> brush_tool(Model& model, Editing& editing, bool erases);
+std::unique_ptr<Tool> strokes_tool(Model& model, Editing& editing);
+std::unique_ptr<Tool> lasso_tool(Model& model, Editing& editing);
+std::unique_ptr<Tool> scissors_tool(Model& model, Editing& editing);
 
 }  // namespace tessera::ui

@@ -23,7 +23,7 @@ class SeedTool : public Tool {
 
   void press(const Pointer& pointer) override {
     const Layer& source = *model().source();
-    std::vector<Seed> seeds = source.seeds;
+    std::vector<Seed> seeds = source.marks().seeds;
     const auto near = std::ranges::find_if(seeds, [&](const Seed& seed) {
       const int axis = pointer.view.plane().axis();
       const QPointF place = pointer.view.position_of(source.image.geometry().to_world(centre_of(seed.at)));
@@ -34,7 +34,7 @@ class SeedTool : public Tool {
     if (pointer.modifiers.testFlag(Qt::ControlModifier)) {
       if (near == seeds.end()) return;
       seeds.erase(near);
-      return model().document.set("Delete seed", source.id, &Layer::seeds, seeds);
+      return model().document.set("Delete seed", source.id, &Opened::seeds, seeds);
     }
     if (near != seeds.end()) return void(gesture_.emplace(model().document, "Move seed"));
     if (!source.image.size().contains(pointer.voxel))
@@ -44,16 +44,16 @@ class SeedTool : public Tool {
     }
     gesture_.emplace(model().document, "Place seed");
     seeds.push_back({pointer.voxel, label_->value(), {}});
-    model().document.set({}, source.id, &Layer::seeds, seeds);
+    model().document.set({}, source.id, &Opened::seeds, seeds);
   }
 
   void drag(const Pointer& pointer) override {
-    std::vector<Seed> seeds = model().source()->seeds;
+    std::vector<Seed> seeds = model().source()->marks().seeds;
     if (!gesture_ || held_ >= seeds.size() || seeds[held_].at == pointer.voxel ||
         !model().source()->image.size().contains(pointer.voxel))
       return;
     seeds[held_].at = pointer.voxel;
-    model().document.set({}, model().source_id(), &Layer::seeds, seeds);
+    model().document.set({}, model().source_id(), &Opened::seeds, seeds);
   }
 
   void release() override { gesture_.reset(); }

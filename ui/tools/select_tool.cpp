@@ -1,5 +1,5 @@
-#include <QToolButton>
-
+#include "core/image/resample.hpp"
+#include "core/labels/branch.hpp"
 #include "ui/tools/editing_tools.hpp"
 #include "ui/views/slice_view.hpp"
 #include "ui/widgets/controls.hpp"
@@ -7,19 +7,12 @@
 namespace tessera::ui {
 namespace {
 
-QWidget* button_for(QAction* action) {
-  auto* button = new QToolButton;
-  button->setObjectName(action->text());
-  button->setProperty("role", "command");
-  button->setDefaultAction(action);
-  return button;
-}
-
 class SelectTool : public Tool {
  public:
   SelectTool(Model& model, Editing& editing)
       : Tool(model,
-             {"Select", "select", "Click, Shift+click or drag across regions; then M merges, A assigns, S splits.",
+             {"Select", "select",
+              "Click or drag across regions; the wheel makes one larger or smaller. M merges, A assigns, S splits.",
               Qt::ArrowCursor}),
         editing_(editing) {}
 
@@ -55,7 +48,40 @@ class SelectTool : public Tool {
   void hover(const Pointer* pointer) override { model().hover(pointer ? pick_under(pointer->world) : std::nullopt); }
   bool takes_double_clicks() const override { return model().highlight().selected.size() > 1; }
 
+  bool takes_wheel(const Pointer& pointer) const override {
+    const auto pick = pick_under(pointer.world);
+    const auto* tree = pick ? model().document.find(pick->layer)->as<RegionTree>() : nullptr;
+    return tree && !tree->nested();
+  }
+
+  void turn_wheel(const Pointer& pointer, int notches) override {
+    const Layer& layer = *model().document.find(pick_under(pointer.world)->layer);
+    const RegionTree& tree = *layer.as<RegionTree>();
+    const auto basin = static_cast<Label>(layer.image.value(*voxel_at(layer.image, pointer.world)));
+    if (trail_.empty() || trail_.back() != tree.grouping.cut ||
+        (basin != basin_ && QLineF(last_, pointer.position).length() > 6)) {
+      trail_ = {tree.grouping.cut};
+      basin_ = basin;
+      last_ = pointer.position;
+    }
+    for (int i = 0; i < std::abs(notches); ++i) step_along_branch(*tree.hierarchy, notches > 0);
+    if (trail_.back() == tree.grouping.cut) return;
+    const LayerId id = layer.id;
+    model().regroup("Size of a region", id, Grouping::of(trail_.back()));
+    model().select({{id, trail_.back()->region_of[basin_]}});
+  }
+
  private:
+  /// Turning back retraces the way, so that the neighbours are as they were too.
+  void step_along_branch(const Hierarchy& hierarchy, bool up) {
+    if (trail_.size() > 1 && up != went_up_) return trail_.pop_back();
+    went_up_ = up;
+    std::optional<Cut> next = (up ? up_the_branch : down_the_branch)(hierarchy, *trail_.back(), basin_);
+    if (!next)
+      return model().said(Severity::hint, up ? "The region can grow no further." : "The region is a single basin.");
+    trail_.push_back(std::make_shared<const Cut>(std::move(*next)));
+  }
+
   std::optional<Pick> pick_under(Vec3 world) const {
     const auto pick = pick_at(model().shown(), world);
     return pick && pick->layer != 0 ? pick : std::nullopt;  // A preview is in no document.
@@ -64,6 +90,10 @@ class SelectTool : public Tool {
   Editing& editing_;
   QPointF last_;
   bool removing_ = false;
+  /// The cuts that the wheel has led through, and the basin whose branch that is.
+  std::vector<std::shared_ptr<const Cut>> trail_;
+  Label basin_ = 0;
+  bool went_up_ = false;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <QPointF>
 #include <QString>
 
+#include "core/document/footprints.hpp"
 #include "ui/model.hpp"
 
 class QPainter;
@@ -29,6 +30,7 @@ class Tool {
     const char* icon;
     QString help;
     Qt::CursorShape cursor = Qt::CrossCursor;
+    QString key{};  ///< Without one, it gets the next digit.
   };
 
   Tool(Model& model, Description description) : model_(model), description_(std::move(description)) {}
@@ -45,6 +47,14 @@ class Tool {
   virtual void hover(const Pointer* /*pointer*/) {}
   /// Whether a double click is two clicks of the tool, and does not maximise the view.
   virtual bool takes_double_clicks() const { return false; }
+  /// Whether the wheel is the tool's where the pointer is, and does not step through slices.
+  virtual bool takes_wheel(const Pointer& /*pointer*/) const { return false; }
+  virtual void turn_wheel(const Pointer& /*pointer*/, int /*notches*/) {}
+  /// Return was pressed in a view.
+  virtual void confirm() {}
+  /// Whether the left button draws an outline in the 3D view too, which `cut` then gets.
+  virtual bool cuts() const { return false; }
+  virtual void cut(const Stencil& /*stencil*/, Qt::KeyboardModifiers /*modifiers*/) {}
   virtual void draw(QPainter& /*painter*/, const SliceView& /*view*/) const {}
 
  protected:

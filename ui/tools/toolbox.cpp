@@ -16,6 +16,7 @@ Toolbox::Toolbox(Model& model, Editing& editing) : model_(model) {
   tools_.push_back(area_tool(model));
   using enum Measurement::Kind;
   for (const auto kind : {ruler, angle, ellipse}) tools_.push_back(measure_tool(model, kind));
+  for (const auto make : {strokes_tool, lasso_tool, scissors_tool}) tools_.push_back(make(model, editing));
 }
 
 void Toolbox::add_to(QToolBar& bar) {
@@ -24,25 +25,25 @@ void Toolbox::add_to(QToolBar& bar) {
     const Tool::Description& tool = tools_[i]->description();
     QAction* button = buttons_.emplace_back(group->addAction(icon(tool.icon), tool.name));
     button->setCheckable(true);
-    button->setShortcut(QString::number((i + 1) % 10));
-    button->setToolTip(tooltip(QString("%1 (%2)\n%3").arg(tool.name, QString::number((i + 1) % 10), tool.help)));
+    const QString key = tool.key.isEmpty() ? QString::number((i + 1) % 10) : tool.key;
+    button->setShortcut(key);
+    button->setToolTip(tooltip(QString("%1 (%2)\n%3").arg(tool.name, key, tool.help)));
     connect(button, &QAction::triggered, this, [this, i] { activate(i); });
     bar.addAction(button);
-    // Only the active tool is named, which leaves room for its options on a small screen.
-    const auto name = [widget = bar.widgetForAction(button)](bool on) {
-      widget->setProperty("toolButtonStyle", on ? Qt::ToolButtonTextBesideIcon : Qt::ToolButtonIconOnly);
-    };
-    connect(button, &QAction::toggled, &bar, name);
-    name(false);
+    bar.widgetForAction(button)->setProperty("toolButtonStyle", Qt::ToolButtonIconOnly);
   }
   bar.addSeparator();
+  // The active tool is named after the buttons, so that none of them moves.
+  name_ = make_label();
+  name_->setContentsMargins(4, 0, 10, 0);
+  bar.addWidget(name_);
   for (const auto& tool : tools_) {
     QWidget* options = tool->make_options();
     options_.push_back(options ? bar.addWidget(options) : nullptr);
   }
   activate(0);
   group->setEnabled(false);
-  model_.changed.listen(this, [this, group] { group->setEnabled(model_.source() != nullptr); });
+  model_.follow(Change::current, this, [this, group] { group->setEnabled(model_.source() != nullptr); });
 }
 
 void Toolbox::choose(const QString& name) {
@@ -56,6 +57,7 @@ void Toolbox::activate(std::size_t index) {
   active().hover(nullptr);
   active_ = index;
   buttons_[index]->setChecked(true);
+  name_->setText(active().description().name);
   for (std::size_t i = 0; i < options_.size(); ++i) {
     if (options_[i]) options_[i]->setVisible(i == index);
   }

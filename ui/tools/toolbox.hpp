@@ -1,10 +1,11 @@
 #pragma once
 
+#include <QLabel>
 #include <QToolBar>
 #include <memory>
 
-#include "ui/editing.hpp"
 #include "ui/tools/tool.hpp"
+#include "ui/workflows/editing.hpp"
 
 namespace tessera::ui {
 
@@ -13,7 +14,7 @@ class Toolbox : public QObject {
  public:
   Toolbox(Model& model, Editing& editing);
 
-  /// Adds a button for each tool, with a digit as its key, and then the active tool's options.
+  /// Adds a button for each tool, with its key, and then the active tool's name and options.
   void add_to(QToolBar& bar);
 
   Tool& active() const { return *tools_[active_]; }
@@ -27,6 +28,7 @@ class Toolbox : public QObject {
   std::vector<std::unique_ptr<Tool>> tools_;
   std::vector<QAction*> buttons_, options_;
   std::size_t active_ = 0;
+  QLabel* name_ = nullptr;
 };
 
 }  // namespace tessera::ui

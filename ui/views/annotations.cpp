@@ -27,7 +27,7 @@ void draw_crosshair(QPainter& painter, const Model& model, const SliceView& view
 
 void draw_seeds(QPainter& painter, const Model& model, const SliceView& view) {
   const int axis = view.plane().axis();
-  for (const Seed& seed : model.source()->seeds) {
+  for (const Seed& seed : model.source()->marks().seeds) {
     if (seed.at[axis] != model.cursor()[axis]) continue;
     const QPointF place = view.position_of(model.source()->image.geometry().to_world(centre_of(seed.at)));
     painter.setBrush(QColor(default_colour(seed.label.value_or(1))));
@@ -40,10 +40,12 @@ void draw_seeds(QPainter& painter, const Model& model, const SliceView& view) {
 
 void draw_area(QPainter& painter, const Model& model, const SliceView& view) {
   const Layer& source = *model.source();
-  if (!source.area || view.plane().axis() != 2) return;
+  if (!source.marks().area) return;
+  const Box box = box_of(*source.marks().area, source.image.size());
+  const int axis = view.plane().axis(), slice = model.cursor()[axis];
+  if (slice < box.corner[axis] || slice >= box.corner[axis] + box.size[axis]) return;
   QPolygonF outline;
-  for (const Vec3& corner : corners_of(*source.area, source.image, model.cursor().z))
-    outline << view.position_of(corner);
+  for (const Vec3& corner : corners_across(box, axis, slice, source.image)) outline << view.position_of(corner);
   painter.setBrush(Qt::NoBrush);
   for (const QPen& pen : {QPen(QColor(0, 0, 0, 170), 3), QPen(colours::amber, 1.3)}) {
     painter.setPen(pen);
@@ -55,7 +57,7 @@ void draw_area(QPainter& painter, const Model& model, const SliceView& view) {
 void draw_measurements(QPainter& painter, const Layer& source, const SliceView& view) {
   using enum Measurement::Kind;
   painter.setBrush(Qt::NoBrush);
-  for (const Measurement& one : source.measurements) {
+  for (const Measurement& one : source.marks().measurements) {
     if (!view.shows(one)) continue;
     const QPointF a = view.position_of(one.points[0]), b = view.position_of(one.points[1]),
                   c = view.position_of(one.points[2]);
@@ -69,13 +71,13 @@ void draw_measurements(QPainter& painter, const Layer& source, const SliceView& 
       for (const QPointF& handle : handles) painter.drawEllipse(handle, 2, 2);
     }
     draw_caption(painter, {(one.kind == ellipse ? a + QPointF(across, 0) : b) + QPointF(8, -8), QSizeF(200, 100)},
-                 Qt::AlignLeft, qt(measurement_text(one, source.shown_frame(), "\n")), colours::ink);
+                 Qt::AlignLeft, qt(measurement_text(one, source.image, "\n")), colours::ink);
   }
 }
 
 void draw_corner_facts(QPainter& painter, const QRectF& area, const Model& model) {
   const Metadata& about = model.source()->image.metadata();
-  if (about.modality.empty() || about.recording) return;
+  if (about.modality.empty() || model.source()->marks().recording) return;
   const Interval window = model.source()->display.window;
   QStringList lines;
   if (!model.anonymous) lines << qt(about.patient_name) << qt(about.date);
@@ -97,7 +99,7 @@ QString subject_of(const SliceView& view) {
     if (layer->is_labels() || !layer->display.visible) continue;
     const Metadata& metadata = layer->image.metadata();
     if (layer->display.overlay == Overlay::beside) subject = qt(layer->name);
-    if (metadata.recording) subject = QString("%1 m/s").arg(nominal_speed);
+    if (layer->is<Opened>() && layer->marks().recording) subject = QString("%1 m/s").arg(nominal_speed);
     if (!metadata.frame_speeds.empty())
       subject = QString(layer->image.frames() > 1 ? "%1 m/s" : "Best: %1 m/s")
                     .arg(metadata.frame_speeds[layer->display.frame]);

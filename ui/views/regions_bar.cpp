@@ -6,6 +6,8 @@ namespace {
 
 constexpr int slider_steps = 1000;
 
+const RegionTree& tree_of(const Layer* regions) { return *regions->as<RegionTree>(); }
+
 }  // namespace
 
 RegionsBar::RegionsBar(Model& model)
@@ -30,22 +32,22 @@ RegionsBar::RegionsBar(Model& model)
   layout->addWidget(count_);
   layout->addWidget(level_);
   hide();
-  model.changed.listen(this, [this] { refresh(); });
+  model.follow(Change::labels | Change::display | Change::current, this, [this] { refresh(); });
 }
 
 const Layer* RegionsBar::regions() const {
   const Layer* found = nullptr;
   for (const Layer* layer : model_.document.family(model_.source_id())) {
-    if (layer->kind == LayerKind::regions && layer->display.visible) found = layer;
+    if (layer->is<RegionTree>() && layer->display.visible) found = layer;
   }
   return found;
 }
 
 void RegionsBar::refresh() {
   const Layer* layer = regions();
-  setVisible(layer && layer->hierarchy->levels.size() != 1);
+  setVisible(layer && tree_of(layer).hierarchy->levels.size() != 1);
   if (isHidden()) return;
-  const std::vector<Level>& levels = layer->hierarchy->levels;
+  const std::vector<Level>& levels = tree_of(layer).hierarchy->levels;
   const QSignalBlocker quiet(slider_);
   title_->setText(levels.empty() ? "Regions" : "Scale");
   count_->setVisible(levels.empty());
@@ -53,11 +55,13 @@ void RegionsBar::refresh() {
   slider_->setMaximum(levels.empty() ? slider_steps : static_cast<int>(levels.size()) - 1);
   slider_->setSingleStep(levels.empty() ? 10 : 1);
   slider_->setPageStep(levels.empty() ? 50 : 1);
-  if (const auto level = std::ranges::find(levels, layer->grouping.chosen, &Level::cut); level != levels.end()) {
+  if (const auto level = std::ranges::find(levels, tree_of(layer).grouping.chosen, &Level::cut);
+      level != levels.end()) {
     slider_->setValue(static_cast<int>(level - levels.begin()));
     return level_->setText(qt(text("{:.4g}: {} segments", level->scale, count_text(level->cut->regions))));
   }
-  const double count = layer->grouping.chosen->regions, most = std::max(2.0, 1.0 * layer->hierarchy->basins);
+  const double count = tree_of(layer).grouping.chosen->regions,
+               most = std::max(2.0, 1.0 * tree_of(layer).hierarchy->basins);
   set_quietly(count_, count);
   // Many places of the slider give one count when regions are few; it stays where the user put it.
   if (std::round(std::pow(most, 1.0 * slider_->value() / slider_steps)) != count) {
@@ -68,25 +72,22 @@ void RegionsBar::refresh() {
 void RegionsBar::slide_to(int step) {
   const Layer* layer = regions();
   if (!layer) return;
-  if (!layer->hierarchy->levels.empty()) return show_cut(layer->hierarchy->levels[step].cut);
-  cut_to(std::pow(layer->hierarchy->basins, 1.0 * step / slider_steps));
+  if (!tree_of(layer).hierarchy->levels.empty()) return show_cut(tree_of(layer).hierarchy->levels[step].cut);
+  cut_to(std::pow(tree_of(layer).hierarchy->basins, 1.0 * step / slider_steps));
 }
 
 void RegionsBar::cut_to(double count) {
   const Layer* layer = regions();
   if (!layer) return;
-  auto cut = std::make_shared<const Cut>(cut_by_count(*layer->hierarchy, static_cast<Label>(std::llround(count))));
-  if (*cut == *layer->grouping.chosen) return set_quietly(count_, cut->regions);
+  auto cut =
+      std::make_shared<const Cut>(cut_by_count(*tree_of(layer).hierarchy, static_cast<Label>(std::llround(count))));
+  if (*cut == *tree_of(layer).grouping.chosen) return set_quietly(count_, cut->regions);
   show_cut(std::move(cut));
 }
 
 void RegionsBar::show_cut(std::shared_ptr<const Cut> cut) {
   const Layer* layer = regions();
-  const Document::Gesture gesture(model_.document, "Number of regions");
-  // Regions are numbered afresh, so what was said about a number no longer holds.
-  model_.select({});
-  if (!layer->styles.empty()) model_.document.set({}, layer->id, &Layer::styles, {});
-  model_.document.set({}, layer->id, &Layer::grouping, Grouping::of(std::move(cut), layer->grouping.split));
+  model_.regroup("Number of regions", layer->id, Grouping::of(std::move(cut), tree_of(layer).grouping.split));
 }
 
 }  // namespace tessera::ui

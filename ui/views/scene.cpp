@@ -84,10 +84,35 @@ Actor slice_actor(const std::vector<const Layer*>& layers, Orientation orientati
   return actor;
 }
 
+constexpr double view_angle = 20;
+
+double tangent_of_half(double degrees) { return std::tan(degrees * std::numbers::pi / 360); }
+
+Vec3 middle_of(const Image& image) {
+  return image.geometry().to_world(centre_of({image.size().x - 1, image.size().y - 1, image.size().z - 1}) * 0.5);
+}
+
+/// From where a sphere of this diameter about fills the picture.
+Vec3 eye_for(const Orbit& orbit, Vec3 middle, double diameter, QSize size) {
+  const double narrowness = std::max(1.0, 1.0 * size.height() / size.width());
+  return middle + orbit.pan + orbit.towards_eye() * (0.4 * diameter * narrowness / tangent_of_half(view_angle));
+}
+
 }  // namespace
 
 double diameter_of(const Image& image) {
   return length(image.geometry().to_world.direction(centre_of({image.size().x, image.size().y, image.size().z})));
+}
+
+Affine projection_of(const Image& image, const Orbit& orbit, QSize size) {
+  const double focal_length = size.height() / 2.0 / tangent_of_half(view_angle / orbit.zoom);
+  const Vec3 depth = orbit.towards_eye() * -1;
+  const Vec3 across = orbit.right() * focal_length + depth * (size.width() / 2.0);
+  const Vec3 down = orbit.up() * -focal_length + depth * (size.height() / 2.0);
+  Affine projection;
+  for (int axis = 0; axis < 3; ++axis) projection.axes[axis] = {across[axis], down[axis], depth[axis]};
+  projection.origin = projection.direction(eye_for(orbit, middle_of(image), diameter_of(image), size)) * -1;
+  return projection;
 }
 
 struct Scene::Parts {
@@ -128,8 +153,7 @@ std::string Scene::renderer() const {
 
 void Scene::show_volume(const std::vector<const Layer*>& layers, std::optional<Voxel> slices_through) {
   const Image& image = layers.front()->image;
-  parts_->centre =
-      image.geometry().to_world(centre_of({image.size().x - 1, image.size().y - 1, image.size().z - 1}) * 0.5);
+  parts_->centre = middle_of(image);
   parts_->diameter = diameter_of(image);
   for (const Actor& actor : parts_->volume) parts_->renderer->RemoveActor(actor);
   parts_->volume = {box_actor(image)};
@@ -169,10 +193,8 @@ void Scene::show_surfaces(const std::vector<Surface>& surfaces) {
 }
 
 QImage Scene::render(const Orbit& orbit, QSize size) {
-  constexpr double view_angle = 20;
-  const double narrowness = std::max(1.0, 1.0 * size.height() / size.width());
-  const double distance = 0.4 * parts_->diameter * narrowness / std::tan(view_angle * std::numbers::pi / 360);
-  const Vec3 focus = parts_->centre + orbit.pan, eye = focus + orbit.towards_eye() * distance, up = orbit.up();
+  const Vec3 focus = parts_->centre + orbit.pan, eye = eye_for(orbit, parts_->centre, parts_->diameter, size),
+             up = orbit.up();
   vtkCamera& camera = *parts_->renderer->GetActiveCamera();
   camera.SetViewAngle(view_angle / orbit.zoom);
   camera.SetFocalPoint(focus.x, focus.y, focus.z);

@@ -25,6 +25,9 @@ struct Orbit {
 /// The diameter of the sphere that holds an image.
 double diameter_of(const Image& image);
 
+/// Where the world is seen on the picture of an image that `Scene::render` makes, as a Stencil takes it.
+Affine projection_of(const Image& image, const Orbit& orbit, QSize size);
+
 /// The 3D view's contents, drawn off screen by VTK. One thread must make, use and destroy it.
 class Scene {
  public:

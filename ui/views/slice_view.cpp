@@ -46,6 +46,7 @@ std::vector<const Layer*> SliceView::layers() const {
 }
 
 bool SliceView::shows(const Measurement& measurement) const {
+  if (measurement.frame && measurement.frame != model_.source()->display.frame) return false;
   const Affine to_index = model_.source()->image.geometry().to_world.inverse();
   const int axis = plane().axis();
   return std::ranges::all_of(
@@ -125,12 +126,14 @@ void SliceView::mouseDoubleClickEvent(QMouseEvent* event) {
 void SliceView::wheelEvent(QWheelEvent* event) {
   if (!model_.source()) return;
   const int turn = event->angleDelta().y();
-  if (event->modifiers().testFlag(Qt::ControlModifier) || model_.source()->image.size().z == 1) {
+  const Pointer pointer = pointer_at(event->position(), event->modifiers());
+  const bool for_tool = event->modifiers() == Qt::NoModifier && tools_.active().takes_wheel(pointer);
+  if (!for_tool && (event->modifiers().testFlag(Qt::ControlModifier) || model_.source()->image.size().z == 1)) {
     zoom_about(event->position(), std::pow(1.25, turn / 120.0));
   } else {
     // Touchpads send fractions of a notch.
     wheel_ += turn;
-    step(wheel_ / 120);
+    for_tool ? tools_.active().turn_wheel(pointer, wheel_ / 120) : step(wheel_ / 120);
     wheel_ %= 120;
   }
   point(pointer_at(event->position(), event->modifiers()));
@@ -140,6 +143,7 @@ void SliceView::keyPressEvent(QKeyEvent* event) {
   static const std::map<int, int> steps{
       {Qt::Key_Up, 1}, {Qt::Key_Down, -1}, {Qt::Key_PageUp, 10}, {Qt::Key_PageDown, -10}};
   const int key = event->key();
+  if (model_.source() && (key == Qt::Key_Return || key == Qt::Key_Enter)) return tools_.active().confirm();
   if (model_.source() && key >= Qt::Key_Left && key <= Qt::Key_Down && event->modifiers().testFlag(Qt::ShiftModifier)) {
     const Vec3 along = key == Qt::Key_Left || key == Qt::Key_Right ? plane().right() : plane().down();
     const Vec3 move =

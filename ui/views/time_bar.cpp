@@ -38,7 +38,7 @@ TimeBar::TimeBar(Model& model)
                  cine()->image.frames());
   });
   connect(slider_, &QSlider::sliderPressed, this, [this] { play(false); });
-  model.changed.listen(this, [this] { refresh(); });
+  model.follow(Change::display | Change::current, this, [this] { refresh(); });
 }
 
 const Layer* TimeBar::cine() const {

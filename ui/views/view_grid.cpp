@@ -7,7 +7,7 @@ ViewGrid::ViewGrid(Model& model, Toolbox& tools)
     : model_(model),
       grid_(new QGridLayout(this)),
       beside_(new SliceView(model, tools, Orientation::axial)),
-      volume_(new VolumeView(model)) {
+      volume_(new VolumeView(model, tools)) {
   beside_->setObjectName("Beside");
   grid_->addWidget(beside_, 0, 2, 2, 1);
   grid_->setContentsMargins({});

@@ -4,6 +4,7 @@
 #include <future>
 
 #include "ui/theme.hpp"
+#include "ui/tools/freehand.hpp"
 #include "ui/views/annotations.hpp"
 #include "ui/views/scene.hpp"
 #include "ui/widgets/controls.hpp"
@@ -18,7 +19,7 @@ struct VolumeView::State {
   std::unique_ptr<Scene> scene;  ///< Belongs to the drawing thread.
 };
 
-VolumeView::VolumeView(Model& model) : model_(model), state_(std::make_unique<State>()) {
+VolumeView::VolumeView(Model& model, Toolbox& tools) : model_(model), tools_(tools), state_(std::make_unique<State>()) {
   setObjectName("3D");
   setAccessibleName("3D view");
   setMinimumSize(120, 120);
@@ -45,7 +46,8 @@ VolumeView::VolumeView(Model& model) : model_(model), state_(std::make_unique<St
 
   for (QTimer* timer : {&slices_settled_, &labels_settled_}) timer->setSingleShot(true);
   model.redraw.listen(this, [this] { slices_settled_.start(60); });
-  model.changed.listen(this, [this] { labels_settled_.start(200); });
+  model.follow(Change::labels | Change::display | Change::current | Change::history, this,
+               [this] { labels_settled_.start(200); });
   connect(&labels_settled_, &QTimer::timeout, this, &VolumeView::mesh);
   connect(&slices_settled_, &QTimer::timeout, this, [this] {
     state_->slices_stale = true;
@@ -103,7 +105,7 @@ void VolumeView::mesh() {
 
 Box VolumeView::crop() const {
   const Layer& source = *model_.source();
-  Box box = source.area ? box_of(*source.area, source.image.size()) : Box{{}, source.image.size()};
+  Box box = source.marks().area ? box_of(*source.marks().area, source.image.size()) : Box{{}, source.image.size()};
   if (cut_->currentIndex() == 0) return box;
   const auto orientation = static_cast<Orientation>(cut_->currentIndex() - 1);
   const int axis = SlicePlane(source.image, orientation).axis(), end = box.corner[axis] + box.size[axis];
@@ -152,6 +154,7 @@ void VolumeView::paintEvent(QPaintEvent* /*event*/) {
   if (!problem_.isEmpty())
     return draw_caption(painter, area, int{Qt::AlignCenter} | Qt::TextWordWrap, problem_, colours::faint);
   painter.drawImage(rect(), picture_);
+  draw_freehand(painter, outline_, colours::amber, true);
   draw_caption(painter, area, Qt::AlignLeft | Qt::AlignTop, meshing_.busy() ? "3D  (meshing)" : "3D", colours::blue);
   if (!model_.source() || model_.source()->image.geometry().space != Space::patient) return;
 
@@ -170,10 +173,25 @@ void VolumeView::resizeEvent(QResizeEvent* /*event*/) { request_picture(); }
 
 void VolumeView::showEvent(QShowEvent* /*event*/) { labels_settled_.start(0); }
 
-void VolumeView::mousePressEvent(QMouseEvent* event) { last_at_ = event->position(); }
+void VolumeView::mousePressEvent(QMouseEvent* event) {
+  last_at_ = event->position();
+  if (event->button() == Qt::LeftButton && model_.source() && tools_.active().cuts()) outline_ = {last_at_};
+}
+
+void VolumeView::mouseReleaseEvent(QMouseEvent* event) {
+  const QPolygonF outline = std::exchange(outline_, {});
+  update();
+  if (outline.size() < 3 || !model_.source()) return;
+  tools_.active().cut(stencil_of(outline, projection_of(model_.source()->image, state_->orbit, size())),
+                      event->modifiers());
+}
 
 void VolumeView::mouseMoveEvent(QMouseEvent* event) {
   const QPointF moved = event->position() - std::exchange(last_at_, event->position());
+  if (!outline_.isEmpty()) {
+    outline_ << event->position();
+    return update();
+  }
   Orbit& orbit = state_->orbit;
   if (event->buttons().testFlag(Qt::RightButton)) return zoom(std::exp(-moved.y() / 150));
   if (event->buttons().testFlag(Qt::LeftButton)) {

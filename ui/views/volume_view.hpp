@@ -6,14 +6,14 @@
 #include <QComboBox>
 #include "core/image/crop.hpp"
 #include "ui/jobs.hpp"
-#include "ui/model.hpp"
+#include "ui/tools/toolbox.hpp"
 
 namespace tessera::ui {
 
 /// The slices and the labels' surfaces in 3D. Meshing and drawing have a thread each, so neither holds up the window.
 class VolumeView : public QWidget {
  public:
-  explicit VolumeView(Model& model);
+  VolumeView(Model& model, Toolbox& tools);
   ~VolumeView() override;
 
   Signal<> double_clicked;
@@ -28,6 +28,7 @@ class VolumeView : public QWidget {
   void showEvent(QShowEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
   void mouseDoubleClickEvent(QMouseEvent* event) override;
   void wheelEvent(QWheelEvent* event) override;
 
@@ -41,6 +42,7 @@ class VolumeView : public QWidget {
   void zoom(double factor);
 
   Model& model_;
+  Toolbox& tools_;
   std::unique_ptr<State> state_;
   QCheckBox* slices_;
   QComboBox *rendering_, *cut_;
@@ -48,6 +50,7 @@ class VolumeView : public QWidget {
   QImage picture_;
   QString problem_;
   QPointF last_at_;
+  QPolygonF outline_;  ///< That a tool which cuts is drawing.
   bool picture_stale_ = false, slices_chosen_ = false;
   Jobs meshing_, drawing_;
 };

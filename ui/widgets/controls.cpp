@@ -1,6 +1,8 @@
 #include "ui/widgets/controls.hpp"
 
+#include <QAction>
 #include <QTextDocument>
+#include <QToolButton>
 #include <QWheelEvent>
 
 namespace tessera::ui {
@@ -96,6 +98,14 @@ double rounded_within(double value, Interval range) {
 QImage as_qimage(const Picture& picture) {
   return {reinterpret_cast<const uchar*>(picture.pixels.data()), picture.width, picture.height,
           QImage::Format_ARGB32_Premultiplied};
+}
+
+QWidget* button_for(QAction* action) {
+  auto* button = new QToolButton;
+  button->setObjectName(action->text());
+  button->setProperty("role", "command");
+  button->setDefaultAction(action);
+  return button;
 }
 
 }  // namespace tessera::ui

@@ -28,6 +28,8 @@ QLabel* make_paragraph(const QString& words = {}, const char* role = "note");
 void show_text(QLabel* label, const QString& words);
 
 QPushButton* make_button(const QString& title, const QString& help, const std::function<void()>& clicked);
+/// A button of the tool bar that does what an action does.
+QWidget* button_for(QAction* action);
 /// `clicked` and `moved` are called only for the user's changes, as long as code uses `set_quietly`.
 QCheckBox* make_check(const QString& title, const QString& help, const std::function<void(bool)>& clicked);
 QComboBox* make_choice(const QStringList& items, const QString& help, const std::function<void(int)>& chosen);

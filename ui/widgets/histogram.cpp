@@ -1,7 +1,8 @@
 #include "ui/widgets/histogram.hpp"
 #include <QMouseEvent>
 #include <QPainter>
-#include "core/base/hash.hpp"
+#include "core/image/summary.hpp"
+#include "core/image/typical.hpp"
 #include "ui/theme.hpp"
 
 namespace tessera::ui {
@@ -17,12 +18,8 @@ void Histogram::show_values(const Image& frame, Interval window) {
   window_ = window;
   update();
   if (const std::pair now(frame.buffer()->id(), frame.first_frame()); std::exchange(counted_, now) == now) return;
-  std::vector<float> values;
-  for (std::uint64_t i = 0; i < 20'000; ++i) {
-    if (const float value = frame.view().at(static_cast<std::int64_t>(scramble(i) % frame.size().count()));
-        has_value(value))
-      values.push_back(value);
-  }
+  std::vector<float> values = scattered_values(frame, 20'000, 0);
+  std::erase_if(values, [typical = Typical::of(values)](float value) { return !typical.holds(value); });
   range_ = values.empty() ? window : Interval{std::ranges::min(values), std::ranges::max(values)};
   if (range_.high == range_.low) range_.high += std::max(1.0, std::abs(range_.low));
   counts_ = {};

@@ -31,19 +31,19 @@ Plot::Plot() {
   hide();
 }
 
-void Plot::start(const std::string& title) { show_curve({.key = {}, .x = {"step", {}}, .series = {{title, {}}}}); }
+void Plot::start(const std::string& title) { show_curve({{{"step", {}}, {title, {}}}}); }
 
 void Plot::add(double value) {
   if (!std::isfinite(value)) return;
-  curve_.x.values.push_back(point_count() + 1);
-  curve_.series[0].values.push_back(value);
+  curve_.columns[0].values.push_back(point_count() + 1);
+  curve_.columns[1].values.push_back(value);
   show();
   update();
 }
 
-void Plot::show_curve(Curve curve) {
+void Plot::show_curve(Table curve) {
   curve_ = std::move(curve);
-  setFixedHeight(chart_height + legend_line * static_cast<int>(curve_.series.size()));
+  setFixedHeight(chart_height + legend_line * series_count());
   setToolTip(tooltip("Each line is scaled to fill the height. Point at the chart to read its values."));
   setVisible(point_count() > 1);
   update();
@@ -52,12 +52,12 @@ void Plot::show_curve(Curve curve) {
 QRectF Plot::area() const { return rect().adjusted(12, height() - chart_height + 14, -12, -20); }
 
 double Plot::position_of(double x) const {
-  const auto [low, high] = std::ranges::minmax(curve_.x.values);
+  const auto [low, high] = std::ranges::minmax(curve_.columns[0].values);
   return area().left() + area().width() * share_of(x, {low, high}, curve_.logarithmic);
 }
 
 int Plot::point_near(double position) const {
-  const auto& all = curve_.x.values;
+  const auto& all = curve_.columns[0].values;
   return static_cast<int>(
       std::ranges::min_element(all, {}, [&](double x) { return std::abs(position_of(x) - position); }) - all.begin());
 }
@@ -71,7 +71,7 @@ void Plot::paintEvent(QPaintEvent* /*event*/) {
   if (point_count() == 0) return;
   painter.setFont(QFont(font().family(), 8));
   const QRectF chart = area(), below(chart.left(), chart.bottom() + 3, chart.width(), 16);
-  const auto& along = curve_.x.values;
+  const auto& along = curve_.columns[0].values;
   const int read = point_near(pointer_.value_or(position_of(curve_.mark.value_or(along.back()))));
   const double upright = position_of(pointer_ ? along[read] : curve_.mark.value_or(along[read]));
   painter.setPen(colours::line);
@@ -81,12 +81,12 @@ void Plot::paintEvent(QPaintEvent* /*event*/) {
   painter.drawText(below, Qt::AlignLeft, plotted_number(std::ranges::min(along)));
   painter.drawText(below, Qt::AlignRight, plotted_number(std::ranges::max(along)));
   painter.setPen(colours::ink);
-  painter.drawText(below, Qt::AlignHCenter, qt(curve_.x.title) + ": " + plotted_number(along[read]));
+  painter.drawText(below, Qt::AlignHCenter, qt(curve_.columns[0].title) + ": " + plotted_number(along[read]));
 
   constexpr std::array inks{colours::blue, colours::amber, colours::green, colours::red, colours::faint};
   // The first series is drawn last, on top.
-  for (int i = static_cast<int>(curve_.series.size()) - 1; i >= 0; --i) {
-    const Series& series = curve_.series[i];
+  for (int i = series_count() - 1; i >= 0; --i) {
+    const Column& series = curve_.columns[i + 1];
     const auto [low, high] = std::ranges::minmax(series.values);
     QPolygonF line;
     for (int point = 0; point < point_count(); ++point) {

@@ -3,7 +3,7 @@
 #include <QWidget>
 #include <optional>
 
-#include "core/task/task.hpp"
+#include "core/task/data.hpp"
 
 namespace tessera::ui {
 
@@ -16,8 +16,8 @@ class Plot : public QWidget {
   /// Begins a single series that grows as points arrive.
   void start(const std::string& title);
   void add(double value);
-  void show_curve(Curve curve);
-  int point_count() const { return static_cast<int>(curve_.x.values.size()); }
+  void show_curve(Table curve);
+  int point_count() const { return static_cast<int>(curve_.rows()); }
 
  protected:
   void paintEvent(QPaintEvent* event) override;
@@ -25,11 +25,12 @@ class Plot : public QWidget {
   void leaveEvent(QEvent* event) override;
 
  private:
+  int series_count() const { return static_cast<int>(curve_.columns.size()) - 1; }
   QRectF area() const;
   double position_of(double x) const;
   int point_near(double position) const;
 
-  Curve curve_;
+  Table curve_;
   std::optional<double> pointer_;
 };
 

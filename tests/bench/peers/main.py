@@ -45,6 +45,11 @@ PEERS = [
     Peer("grow/head256", "cpu", "SimpleITK", "regions.simpleitk_grow", "SimpleITK"),
     Peer("watershed/head256-morph", "cpu", "SimpleITK", "regions.simpleitk_watershed", "SimpleITK"),
     Peer("watershed/head256-morph", "cpu", "scikit-image", "regions.skimage_watershed", "scikit-image"),
+    Peer("tidy/fill-holes", "cpu", "SimpleITK", "cleaning.simpleitk_fill", "SimpleITK"),
+    Peer("tidy/smooth", "cpu", "SimpleITK", "cleaning.simpleitk_smooth", "SimpleITK"),
+    Peer("tidy/grow", "cpu", "SimpleITK", "cleaning.simpleitk_margin", "SimpleITK"),
+    Peer("tidy/shrink", "cpu", "SimpleITK", "cleaning.simpleitk_margin", "SimpleITK"),
+    Peer("tidy/islands", "cpu", "SimpleITK", "cleaning.simpleitk_islands", "SimpleITK"),
     Peer("register/t1-t2", "cpu", "itk-elastix", "registration.elastix_bspline", "itk-elastix"),
     Peer("multires/kampala-count", "cpu", "GRASS i.segment", "segmenters.grass_segments", ""),
 ]

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "core/image/image.hpp"
+
+namespace tessera {
+
+/// Three bands shown as red, green and blue.
+struct BandMix {
+  std::array<int, 3> bands{};
+  std::array<Interval, 3> stretch{};  ///< The values of each that count as 0 and 100 in the window.
+  bool operator==(const BandMix&) const = default;
+};
+
+enum class ColourMap : std::uint8_t { grey, hot, ocean, rainbow, diverging };
+
+/// How an image is laid over those under it.
+enum class Overlay : std::uint8_t {
+  blend,
+  checkerboard,
+  wipe,  ///< From the left, as far as the opacity says.
+  difference,
+  beside,  ///< In a view of its own, which moves with the first.
+};
+
+/// How a layer is drawn. Changing it is no edit, and is not undone.
+struct Display {
+  bool visible = true;
+  double opacity = 1;
+  Interval window{};     ///< Images: the values drawn black and white.
+  int frame = 0;         ///< Images: the one shown.
+  bool outline = false;  ///< Labels: borders only.
+  bool surface = false;  ///< Labels: also drawn in 3D.
+
+  bool means = false;  ///< Segments: filled with their mean colours.
+  std::optional<BandMix> mix{};
+  ColourMap colour_map = ColourMap::grey;
+  Overlay overlay = Overlay::blend;
+  bool inverted = false;
+  bool smooth = true;  ///< Images: linear interpolation, and not the nearest voxel.
+  double slab = 0;     ///< Volumes: the thickness in world units over which the largest value is shown.
+  bool operator==(const Display&) const = default;
+};
+
+/// The window that shows an image well: the file's if it has one, else nearly the whole range.
+Interval default_window(const Image& image);
+
+/// These bands, each stretched from 2% to 98% of its values.
+BandMix stretched(const Image& image, std::array<int, 3> bands);
+
+/// Sets the window, and for a scene the bands, so that `image` shows well.
+void fit_display(Display& display, const Image& image);
+
+}  // namespace tessera

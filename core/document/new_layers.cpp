@@ -1,0 +1,109 @@
+#include "core/document/new_layers.hpp"
+
+#include <algorithm>
+
+#include "core/base/text.hpp"
+#include "core/methods/soundspeed/beamform.hpp"
+
+namespace tessera {
+namespace {
+
+constexpr double label_opacity = 0.45;
+
+/// A sweep starts on the picture that a scanner would show.
+int first_frame_to_show(const Timeline& timeline) {
+  const std::vector<double>& speeds = timeline.frame_speeds;
+  const auto usual = std::ranges::min_element(speeds, {}, [](double speed) { return std::abs(speed - nominal_speed); });
+  return static_cast<int>(usual - speeds.begin());
+}
+
+/// Each kind of data with its usual look.
+struct LayerOf {
+  Layer operator()(const Image& image) const {
+    Layer layer = intensity_layer({}, image);
+    layer.display.frame = first_frame_to_show(image.metadata());
+    return layer;
+  }
+  Layer operator()(const Labels& labels) const {
+    return {{}, labels.image, Labelling{labels.styles}, {.opacity = label_opacity}};
+  }
+  Layer operator()(const Regions& regions) const {
+    const RegionTree tree{{}, regions.hierarchy, Grouping::of(regions.cut), regions.relief};
+    return {{}, regions.basins, tree, {.opacity = tree.nested() ? 0.35 : 0.22, .outline = true}};
+  }
+  Layer operator()(const Transform& transform) const {
+    return {{}, transform.displacement, Deformation{transform.linear}, {.opacity = 0.7}};
+  }
+  Layer operator()(const auto& /*without voxels*/) const { return {}; }
+};
+
+void suit_to_role(Display& display, Role role) {
+  display.visible = role != Role::detail && role != Role::ratio;
+  display.surface = role == Role::objects;
+  if (role == Role::objects || role == Role::aligned) display.opacity = 0.5;
+  if (role == Role::border) {
+    display.outline = true;
+    display.opacity = 0.6;
+  }
+  if (role == Role::alternative) display.overlay = Overlay::beside;
+  if (role == Role::ratio) {
+    display.opacity = 0.6;
+    display.colour_map = ColourMap::diverging;
+  }
+}
+
+}  // namespace
+
+Layer opened_layer(const NamedData& opened, Context& context) {
+  Layer layer{opened.name, opened.image()};
+  if (const auto* recording = std::get_if<Recording>(&opened.data)) {
+    layer.image = soundspeed::picture_of(std::make_shared<const Recording>(*recording), context);
+    layer.image.metadata().recording = nullptr;
+    layer.image.metadata().warnings = recording->samples.metadata().warnings;
+    layer.as<Opened>()->recording = *recording;
+  }
+  prepare_intensities(layer);
+  return layer;
+}
+
+Layer intensity_layer(std::string name, Image image, double opacity) {
+  Layer layer{std::move(name), std::move(image), Intensities(), {.opacity = opacity}};
+  prepare_intensities(layer);
+  return layer;
+}
+
+Layer label_layer(std::string name, Labels labels, Measured on, const std::stop_token& stop) {
+  Layer layer{
+      std::move(name), std::move(labels.image), Labelling{std::move(labels.styles)}, {.opacity = label_opacity}};
+  measure_layer(layer, std::move(on), stop);
+  return layer;
+}
+
+Layer blank_layer(std::string name, const Layer& source, decltype(Layer::kind) kind, const Display& display) {
+  Layer layer{std::move(name),
+              Image::zeros(SampleType::uint16, source.image.size(), source.image.geometry()),
+              std::move(kind),
+              display,
+              0,
+              source.id};
+  layer.as<Labelling>()->statistics = std::make_shared<const Statistics>(measured_on(source), SumsByLabel());
+  return layer;
+}
+
+std::vector<Layer> result_layers(const Task& task, const TaskResult& result, const std::optional<Measured>& input,
+                                 const std::stop_token& stop) {
+  std::vector<Layer> layers;
+  for (const Product& product : result.products) {
+    Layer layer = std::visit(LayerOf(), product.data);
+    if (layer.image.empty()) continue;
+    const Output& output = task.output(product.output);
+    layer.name = product.number == 0 ? output.title : text("{} {}", output.title, product.number);
+    layer.origin = {.task = task.name, .product = product.name()};
+    suit_to_role(layer.display, output.role);
+    if (layer.is_labels() && input) measure_layer(layer, *input, stop);
+    layers.push_back(std::move(layer));
+  }
+  return layers;
+}
+
+}  // namespace tessera

@@ -1,0 +1,19 @@
+// The strokes that objects are found from, and the way of the result into the labels by hand.
+#pragma once
+
+#include "core/document/document.hpp"
+#include "core/document/footprints.hpp"
+
+namespace tessera {
+
+/// Draws a piece of a stroke on an opened image, for a label by hand or `Strokes::background`. Label 0 erases.
+void draw_stroke(Document& document, LayerId source, const Stroke& stroke, Label label);
+
+/// The strokes on an opened image, under the names that their labels have now; nothing if it has none.
+std::optional<Labels> drawn_strokes(const Document& document, LayerId source);
+
+/// Takes what was found from the strokes into the labels by hand, as one step, and returns how many voxels changed.
+/// It takes the place of what was accepted before, but not of anything that has been done by hand.
+std::int64_t accept_result(Document& document, LayerId source, const Labels& result);
+
+}  // namespace tessera

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/image/interval.hpp"
+
+namespace tessera {
+
+/// What the image is of.
+struct Subject {
+  std::string description, modality, patient_name, series_uid, date;
+};
+
+/// How its file asks for it to be shown.
+struct Appearance {
+  std::optional<Interval> window;  ///< The values to show as black and white.
+  std::vector<std::uint8_t>
+      tones;              ///< 256 grey levels from one end of the window to the other, or none for a straight line.
+  bool inverted = false;  ///< Low values are to be bright.
+  bool colour = false;    ///< The first three channels are red, green and blue.
+};
+
+/// How a raster's band was stored: value = stored * scale + offset.
+struct Scaling {
+  double scale = 1, offset = 0;
+  bool whole = true;  ///< The stored numbers were integers.
+};
+
+/// NIfTI's word for what the values are, such as a t statistic or a displacement.
+struct Intent {
+  int code = 0;
+  std::array<double, 3> parameters{};
+  std::string name;
+};
+
+/// What its channels and their values are.
+struct Bands {
+  bool raster = false;                  ///< It came from a raster format, so results go to GeoTIFF.
+  std::vector<std::string> band_names;  ///< One for each channel, or none.
+  std::string unit;                     ///< Of the values, if the file gives one.
+  std::vector<Scaling> scalings;        ///< One for each channel, or none. They have been applied.
+  Intent intent;
+};
+
+/// What changes from frame to frame.
+struct Timeline {
+  double frame_ms = 0;  ///< The time between frames, if known.
+  double first_frame_ms = 0;
+  std::vector<double> frame_times;   ///< In ms from the first, if they are uneven.
+  std::vector<double> frame_speeds;  ///< For a sweep: the speed of sound that each frame was formed with.
+};
+
+/// A part of an ultrasound picture with its own scale.
+struct Calibration {
+  Rectangle pixels;
+  double across = 0, down = 0;  ///< In mm for each pixel.
+};
+
+struct Calibrations {
+  std::vector<Calibration> calibrations;  ///< If there are any, nothing outside them has a scale.
+};
+
+struct SegmentName {
+  std::uint32_t label = 0;
+  std::string name;
+  std::optional<std::uint32_t> colour;  ///< 0xRRGGBB.
+};
+
+/// What a file of labels says about them.
+struct Segmentation {
+  std::vector<SegmentName> segments;
+  std::string segmented_series;
+};
+
+struct Provenance;
+struct Recording;
+struct Summary;
+
+/// Links to what the image was made from.
+struct Lineage {
+  std::shared_ptr<const std::vector<std::string>> files;  ///< All that were read, so that no output replaces one.
+  std::shared_ptr<const Provenance> provenance;
+  std::shared_ptr<const Summary> as_stored;  ///< Of the voxels in the files, if they had to be interpolated.
+  /// Set by `soundspeed::picture_of`, for programs that open channel data as a picture. Tasks take the Recording
+  /// itself.
+  std::shared_ptr<const Recording> recording;
+};
+
+/// What a file says about its image besides samples and geometry. All text is UTF-8 and may be empty.
+/// The parts are bases, so that code can take or copy just the kind that it needs, and members keep their short names.
+struct Metadata : Subject, Appearance, Bands, Timeline, Calibrations, Segmentation, Lineage {
+  std::vector<std::string> warnings;
+
+  /// "HU" for CT, else the file's unit, which may be empty.
+  std::string value_unit() const { return unit.empty() && modality == "CT" ? "HU" : unit; }
+};
+
+}  // namespace tessera

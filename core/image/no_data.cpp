@@ -1,0 +1,107 @@
+#include "core/image/no_data.hpp"
+
+#include <algorithm>
+
+#include "core/base/atomics.hpp"
+#include "core/cpu/parallel.hpp"
+
+namespace tessera {
+namespace {
+
+constexpr std::int64_t voxels_per_piece = 1 << 16;
+
+using Declared = std::vector<std::optional<double>>;
+
+/// A value declared for floats may have been written with more digits than they hold.
+template <class T>
+bool equals(T sample, const std::optional<double>& declared) {
+  if (!declared) return false;
+  return std::is_same_v<T, float> ? static_cast<float>(sample) == static_cast<float>(*declared) : sample == *declared;
+}
+
+/// The channels whose declared value, where it is not in all of them, is no commoner than the values next to it.
+template <class T>
+std::vector<bool> clipped_channels(std::span<const T> samples, const Declared& declared) {
+  const auto channels = std::ssize(declared);
+  std::vector<bool> clipped(channels);
+  if (channels == 1 || std::is_floating_point_v<T>) return clipped;
+  std::vector<std::int64_t> alone(channels), next_to(channels);
+  parallel_for(std::ssize(samples) / channels, voxels_per_piece, [&](std::int64_t begin, std::int64_t end) {
+    std::vector<std::int64_t> own_alone(channels), own_next(channels);
+    for (const T* pixel = &samples[begin * channels]; pixel != samples.data() + end * channels; pixel += channels) {
+      int matches = 0;
+      for (int i = 0; i < channels; ++i) matches += equals(pixel[i], declared[i]) ? 1 : 0;
+      for (int i = 0; i < channels && matches < channels; ++i) {
+        own_alone[i] += equals(pixel[i], declared[i]) ? 1 : 0;
+        own_next[i] += declared[i] && pixel[i] != *declared[i] && std::abs(pixel[i] - *declared[i]) <= 3 ? 1 : 0;
+      }
+    }
+    for (int i = 0; i < channels; ++i) {
+      add_shared(alone[i], own_alone[i]);
+      add_shared(next_to[i], own_next[i]);
+    }
+  });
+  for (int i = 0; i < channels; ++i) clipped[i] = alone[i] <= 2 * next_to[i];
+  return clipped;
+}
+
+template <class T>
+void mark_valid(const Image& image, const Declared& declared, std::span<std::uint8_t> valid) {
+  const auto samples = image.samples<T>();
+  const std::vector<bool> clipped = clipped_channels(samples, declared);
+  const auto before = image.validity() ? image.validity()->samples<std::uint8_t>() : std::span<const std::uint8_t>();
+  const int channels = image.channels();
+  parallel_for(std::ssize(valid), voxels_per_piece, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t i = begin; i < end; ++i) {
+      int matches = 0;
+      bool missing = !before.empty() && before[i % before.size()] == 0;
+      for (int channel = 0; channel < channels; ++channel) {
+        const T sample = samples[i * channels + channel];
+        const bool match = equals(sample, declared[channel]);
+        matches += match ? 1 : 0;
+        missing = missing || (match && !clipped[channel]) || !has_value(SampleView::finite(static_cast<float>(sample)));
+      }
+      valid[i] = missing || matches == channels ? 0 : 1;
+    }
+  });
+}
+
+template <class Real>
+Image as_reals(const Image& image) {
+  Image result(sample_type_of<Real>(), image.size(), image.geometry(), image.channels(), image.frames());
+  result.metadata() = image.metadata();
+  const auto valid = image.validity()->samples<std::uint8_t>();
+  const auto to = result.writable<Real>();
+  const int channels = image.channels();
+  with_sample_type(image.type(), [&]<class T>(T) {
+    const auto from = image.samples<T>();
+    parallel_for(image.sample_count(), voxels_per_piece, [&](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t i = begin; i < end; ++i)
+        to[i] = valid[i / channels % valid.size()] != 0 ? static_cast<Real>(from[i]) : no_value;
+    });
+  });
+  return result;
+}
+
+}  // namespace
+
+Image with_no_data(Image image, const Declared& of_channel) {
+  Image validity(SampleType::uint8, image.size(), image.geometry(), 1, image.frames());
+  const auto valid = validity.writable<std::uint8_t>();
+  with_sample_type(image.type(), [&]<class T>(T) { mark_valid<T>(image, of_channel, valid); });
+  if (std::ranges::find(valid, 0) != valid.end()) image.set_validity(std::move(validity));
+  return image;
+}
+
+Image with_no_data(Image image, double value) {
+  const Declared of_channel(image.channels(), value);
+  return with_no_data(std::move(image), of_channel);
+}
+
+Image with_gaps_as_nan(const Image& image) {
+  if (!image.validity()) return image;
+  const bool fits_float = sample_size(image.type()) <= 2 || image.type() == SampleType::float32;
+  return fits_float ? as_reals<float>(image) : as_reals<double>(image);
+}
+
+}  // namespace tessera

@@ -1,0 +1,88 @@
+#include "core/labels/details.hpp"
+
+#include <algorithm>
+
+#include "core/labels/mesh.hpp"
+
+namespace tessera {
+namespace {
+
+template <class T>
+void add_order_statistics(const Runs& runs, const Image& measured, LabelDetails& details) {
+  const SampleView view = measured.view();
+  const auto samples = measured.samples<T>();
+  std::vector<T> values;
+  values.reserve(voxels_in(runs));
+  for (const Stretch& run : runs) {
+    for (std::int64_t voxel = run.first; voxel < run.first + run.count; ++voxel) {
+      if (has_value(view.at(voxel))) values.push_back(samples[voxel * view.channels]);
+    }
+  }
+  if (values.empty()) return;
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::nth_element(values.begin(), middle, values.end());
+  const T before_middle = values.size() % 2 == 0 ? *std::max_element(values.begin(), middle) : *middle;
+  details.median = (1.0 * before_middle + *middle) / 2;
+  details.minimum = *std::min_element(values.begin(), middle + 1);
+  details.maximum = *std::max_element(middle, values.end());
+}
+
+/// The voxels on the left (`side` -1) or the right (1) of the convex hull of each slice.
+std::vector<Voxel> hull_side(const Runs& runs, Extent grid, int side) {
+  std::vector<Voxel> chain;
+  for (const Stretch& run : runs) {
+    const Voxel at = grid.voxel(side < 0 ? run.first : run.first + run.count - 1);
+    if (!chain.empty() && chain.back().y == at.y && chain.back().z == at.z) {
+      if (side < 0) continue;
+      chain.pop_back();
+    }
+    while (chain.size() >= 2 && chain.end()[-2].z == at.z) {
+      const Vec3 base = centre_of(chain.end()[-2]);
+      if (side * cross(centre_of(chain.back()) - base, centre_of(at) - base).z > 0) break;
+      chain.pop_back();
+    }
+    chain.push_back(at);
+  }
+  return chain;
+}
+
+double longest_distance(std::vector<Vec3> points) {
+  Vec3 middle;
+  for (const Vec3& point : points) middle = middle + point * (1.0 / static_cast<double>(points.size()));
+  const auto radius = [&](Vec3 point) { return length(point - middle); };
+  std::ranges::sort(points, std::greater(), radius);
+  double longest = 0;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    // Two points are no further apart than their radii together, and the radii fall.
+    const double own = radius(points[i]);
+    for (std::size_t j = 0; j < i && own + radius(points[j]) > longest; ++j)
+      longest = std::max(longest, length(points[i] - points[j]));
+  }
+  return longest;
+}
+
+/// The grid with voxels of the sides that users measure in, and its corner at the origin.
+Image in_lengths(Image grid) {
+  Geometry geometry = grid.geometry();
+  if (geometry.space != Space::patient) geometry = Geometry::patient(voxel_sides(grid).lengths);
+  geometry.to_world.origin = {};
+  grid.set_geometry(geometry);
+  return grid;
+}
+
+}  // namespace
+
+LabelDetails details_of(const Runs& runs, const Image& measured, const std::stop_token& stop) {
+  LabelDetails details;
+  with_sample_type(measured.type(), [&]<class T>(T) { add_order_statistics<T>(runs, measured, details); });
+  const Image grid = in_lengths(measured);
+  std::vector<Vec3> hull;
+  for (const int side : {-1, 1}) {
+    for (const Voxel at : hull_side(runs, grid.size(), side)) hull.push_back(grid.geometry().to_world(centre_of(at)));
+  }
+  details.diameter = longest_distance(std::move(hull));
+  if (grid.size().z > 1) details.surface = area_of(mesh_of(runs, grid, stop));
+  return details;
+}
+
+}  // namespace tessera

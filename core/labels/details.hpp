@@ -1,0 +1,20 @@
+#pragma once
+
+#include <stop_token>
+
+#include "core/labels/runs.hpp"
+
+namespace tessera {
+
+/// The measures of a label that cannot be kept up to date as sums are.
+struct LabelDetails {
+  double minimum = NAN, maximum = NAN, median = NAN;  ///< NaN if no voxel has a value.
+  double diameter = 0;                                ///< The longest distance between the centres of two voxels.
+  double surface = NAN;                               ///< The area of its mesh; NaN in 2D.
+};
+
+/// The values are the first channel of `measured`, which lies on the grid of the runs. Lengths are in the unit of
+/// `voxel_sides`.
+LabelDetails details_of(const Runs& runs, const Image& measured, const std::stop_token& stop = {});
+
+}  // namespace tessera

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "core/labels/bit_volume.hpp"
+
+namespace tessera {
+
+using RunBody = std::function<void(std::int64_t first_voxel, int length)>;
+
+/// Calls `body` on runs that cover, once each, the voxels of `open` that are face-connected to a seed. The seeds must
+/// lie inside the image. It runs on one thread and visits only what it reaches; Components labels all, in parallel.
+void flood_from(std::span<const Voxel> seeds, BitVolume open, const RunBody& body);
+
+}  // namespace tessera

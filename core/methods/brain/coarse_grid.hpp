@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/image/image.hpp"
+#include "core/methods/fluid/filter.hpp"
+
+namespace tessera::brain {
+
+/// The cubes in which the brain is looked for. They follow the scan's axes and share its middle, so that a mirrored
+/// scan gives a mirrored mask.
+struct CoarseGrid {
+  static constexpr double side_mm = 2, cube_ml = 0.008;
+  static constexpr Vec3 spacing{side_mm, side_mm, side_mm};
+
+  Extent size;
+  fluid::Separable from_scan;  ///< Blurs finer axes to the cubes' side at half maximum, and interpolates.
+  fluid::Separable to_scan;    ///< Interpolates.
+
+  explicit CoarseGrid(const Image& scan);
+};
+
+/// A wide Gaussian blur in two steps, which meet on a grid a quarter as fine.
+struct WideBlur {
+  fluid::Separable down, up;
+
+  WideBlur(Extent size, double sigma_mm);
+};
+
+}  // namespace tessera::brain

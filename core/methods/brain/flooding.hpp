@@ -1,0 +1,116 @@
+#pragma once
+
+// Two ways to the brain by the watershed.
+
+#include "core/methods/brain/head.hpp"
+#include "core/methods/brain/steps.hpp"
+
+namespace tessera::brain {
+
+/// The watershed's basins of a relief, where bodies can read them.
+struct Flooded {
+  watershed::Result result;
+  const Label* basins;
+};
+
+template <class Loops>
+Flooded flood(Loops& loops, Volume<Loops, float> relief, watershed::BackendFactory backend) {
+  Context quiet;
+  quiet.resources = loops.context().resources;
+  quiet.stop = loops.context().stop;
+  const Image image = to_image(loops, std::move(relief), Geometry::patient(CoarseGrid::spacing));
+  Flooded flooded{watershed::flood(image, {.gradient = watershed::Gradient::none}, quiet, backend), nullptr};
+  flooded.basins = static_cast<const Label*>(loops.upload(flooded.result.basins).data);
+  return flooded;
+}
+
+/// With bright as low, and flooded beforehand to half of white matter's intensity, the brain of a T1 scan is one basin
+/// (Hahn and Peitgen 2000): the one with most of the sample.
+template <class Loops>
+Mask<Loops> preflooded_basin(Loops& loops, const Head<Loops>& head, watershed::BackendFactory backend) {
+  const Cells<float> values = head.values;
+  const Set sample = head.sample;
+  const Extent size = values.size;
+  const Flooded flooded =
+      flood(loops, made<float>(loops, size, [=] TESSERA_BODY(Voxel at) { return -values[at]; }), backend);
+  const Cut cut = cut_by_depth(flooded.result.hierarchy, 0.5 * head.white);
+  const auto table = copy_of(loops, cut.region_of);
+  const Label *region_of = table.data, *basins = flooded.basins;
+  const Counts held = histogram(loops, size, static_cast<int>(cut.regions) + 1, [=] TESSERA_BODY(Voxel at) {
+    return sample[at] != 0 ? static_cast<int>(region_of[basins[size.offset(at)]]) : -1;
+  });
+  const auto best = static_cast<Label>(std::ranges::max_element(held) - held.begin());
+  const float least = 0.2F * head.white;
+  return where(loops, size, [=] TESSERA_BODY(Voxel at) {
+    return region_of[basins[size.offset(at)]] == best && values[at] >= least;
+  });
+}
+
+/// Both hemispheres count, if they have come apart.
+constexpr float lesser_pieces = 0.25F;
+
+/// Up to 400 mL that is surely brain, in any contrast.
+template <class Loops>
+Mask<Loops> core_of(Loops& loops, const Head<Loops>& head, Cells<float> level) {
+  const Set skin = head.skin;
+  Mask<Loops> core;
+  for (int percent = 60; percent <= 90; percent += 5) {
+    const float least = static_cast<float>(percent) / 100;
+    const auto alike = where(loops, level.size, [=] TESSERA_BODY(Voxel at) {
+      return skin[at] == 0 && level[at] > least && level[at] < 1.35F;
+    });
+    core = largest_pieces(loops, eroded(loops, alike, CoarseGrid::spacing, 4), head.sample, lesser_pieces);
+    if (static_cast<double>(count(loops, core)) * CoarseGrid::cube_ml <= 400) break;
+  }
+  return core;
+}
+
+/// The second way: floods from the core, and from the skin and all beyond `reach_mm` of the core, until they meet in
+/// the dark of the skull.
+template <class Loops>
+Mask<Loops> marked_basin(Loops& loops, const Head<Loops>& head, Cells<float> level, double reach_mm,
+                         watershed::BackendFactory backend) {
+  constexpr std::uint32_t brain = 1, rest = 2;
+  const Extent size = level.size;
+  const auto core_voxels = core_of(loops, head, level);
+  const auto near_voxels = dilated(loops, core_voxels, CoarseGrid::spacing, reach_mm);
+  const Set core = core_voxels, near = near_voxels, skin = head.skin;
+  const auto all_marks = made<std::uint8_t>(loops, size, [=] TESSERA_BODY(Voxel at) {
+    return core[at] != 0 ? brain : skin[at] != 0 || near[at] == 0 ? rest : 0;
+  });
+  const Cells<std::uint8_t> marks = all_marks;
+  // Marks lie below everything, so each is the floor of a basin. The cap keeps bright fluid and fat from being deep.
+  auto relief =
+      made<float>(loops, size, [=] TESSERA_BODY(Voxel at) { return marks[at] != 0 ? -2 : -smaller(level[at], 1); });
+  const Flooded flooded = flood(loops, std::move(relief), backend);
+
+  const Label* basins = flooded.basins;
+  const auto basin_marks = zeros<std::uint32_t>(loops, {static_cast<int>(flooded.result.hierarchy.basins) + 1});
+  std::uint32_t* mark_of = basin_marks.data;
+  loops.each(size, [=] TESSERA_BODY(Voxel at) { raise_to(mark_of[basins[size.offset(at)]], marks[at]); });
+  std::vector<Marker> markers;
+  for (Label basin = 0; const std::uint32_t mark : read_back<std::uint32_t>(loops, basin_marks)) {
+    if (mark != 0) markers.push_back({basin, mark});
+    ++basin;
+  }
+  const auto table = copy_of(loops, cut_by_markers(flooded.result.hierarchy, markers).region_of);
+  const Label* region_of = table.data;
+  return where(loops, size, [=] TESSERA_BODY(Voxel at) { return region_of[basins[size.offset(at)]] == brain; });
+}
+
+/// Takes the dark rim and thin bridges off a basin, and closes its sulci and ventricles. Pieces of `share` times the
+/// size of the largest stay.
+template <class Loops>
+Mask<Loops> tidied(Loops& loops, Set basin, Cells<float> values, float share) {
+  constexpr Vec3 spacing = CoarseGrid::spacing;
+  const float least = 0.55F * spread_of(loops, values, basin, brightest).quantile(0.5);
+  const auto tissue =
+      where(loops, basin.size, [=] TESSERA_BODY(Voxel at) { return basin[at] != 0 && values[at] >= least; });
+  auto brain = eroded(loops, tissue, spacing, 3);
+  brain = largest_pieces(loops, brain, brain, share);
+  brain = both(loops, dilated(loops, brain, spacing, 3), tissue);
+  brain = largest_pieces(loops, brain, brain, share);
+  return without_holes(loops, closed(loops, brain, spacing, 8));
+}
+
+}  // namespace tessera::brain

@@ -1,0 +1,117 @@
+#pragma once
+
+// The head, its skin, and a sample of its white matter.
+
+#include <algorithm>
+#include "core/image/summary.hpp"
+#include "core/image/typical.hpp"
+#include "core/methods/brain/coarse_grid.hpp"
+#include "core/methods/brain/filtering.hpp"
+#include "core/methods/voxels/pieces.hpp"
+#include "core/methods/voxels/tally.hpp"
+
+namespace tessera::brain {
+
+using namespace voxels;
+
+/// Intensities are in units of the scan's 98th percentile, and end here.
+constexpr float brightest = 4;
+
+/// A scan on the coarse grid, and what can be said of it before the brain is found.
+template <class Loops>
+struct Head {
+  Volume<Loops, float> values;
+  Mask<Loops> body;    ///< The large pieces that stand out from the background.
+  Mask<Loops> whole;   ///< That with its hollows.
+  Mask<Loops> skin;    ///< The air, and all within 5 mm of it.
+  Mask<Loops> sample;  ///< The largest piece of even tissue deep inside, which is white matter.
+  float white = 0;     ///< Its median, or 0 if there is none.
+};
+
+template <class Loops>
+Volume<Loops, float> coarse_values(Loops& loops, const Image& scan, SampleView view, const CoarseGrid& grid) {
+  const double high = percentiles(scan, 0, 0.98).high;
+  const auto scale = static_cast<float>(1 / (high > 0 ? high : std::max(summarise(scan).max, 1e-30)));
+  // A hot voxel would be a deep basin of its own, and take its surroundings from the brain. A dark one does no harm.
+  const Typical typical = Typical::of(scan);
+  return filtered(loops, scan.size(), grid.from_scan, [=] TESSERA_BODY(std::int64_t offset) {
+    const float value = view.at(offset);
+    return value > 0 && typical.holds(value) ? smaller(value * scale, brightest) : 0;
+  });
+}
+
+/// The deviation over the mean in the 3 x 3 x 3 window of each voxel of a set that stays clear of the grid's edge.
+template <class Loops>
+Volume<Loops, float> unevenness(Loops& loops, Cells<float> values, Set set) {
+  return made<float>(loops, set.size, [=] TESSERA_BODY(Voxel at) {
+    if (set[at] == 0) return 0.0F;
+    float sum = 0, squares = 0;
+    for (int i = 0; i < 27; ++i) {
+      const float step = values[{at.x + i % 3 - 1, at.y + i / 3 % 3 - 1, at.z + i / 9 - 1}] - values[at];
+      sum += step;
+      squares += step * step;
+    }
+    return sqrtf(larger(27 * squares - sum * sum, 0)) / (27 * values[at] + sum);
+  });
+}
+
+template <class Loops>
+Mask<Loops> white_sample(Loops& loops, Cells<float> values, Set body, Cells<float> squared_depth) {
+  constexpr float least_depth = 15;
+  const Extent size = values.size;
+  // Here alone the edge counts as air, or the neck would be deep tissue.
+  const auto deep_voxels = where(loops, size, [=] TESSERA_BODY(Voxel at) {
+    constexpr int margin = static_cast<int>(least_depth / CoarseGrid::side_mm);
+    const bool clear = size.contains({at.x - margin, at.y - margin, at.z - margin}) &&
+                       size.contains({at.x + margin, at.y + margin, at.z + margin});
+    return clear && body[at] != 0 && squared_depth[at] > least_depth * least_depth;
+  });
+  const Set deep = deep_voxels;
+  const auto all_uneven = unevenness(loops, values, deep);
+  const Cells<float> uneven = all_uneven;
+  const float limit = spread_of(loops, uneven, deep, 1).quantile(0.25);
+  const auto even = where(loops, size, [=] TESSERA_BODY(Voxel at) { return deep[at] != 0 && uneven[at] <= limit; });
+  return largest_pieces(loops, even, even);
+}
+
+template <class Loops>
+Head<Loops> head_in(Loops& loops, const Image& scan, SampleView view, const CoarseGrid& grid) {
+  Head<Loops> head;
+  head.values = coarse_values(loops, scan, view, grid);
+  const Cells<float> values = head.values;
+  const auto bright = where(loops, grid.size, [=] TESSERA_BODY(Voxel at) { return values[at] > 0.1F; });
+  // A dark skull can part the brain from the scalp entirely.
+  head.body = largest_pieces(loops, bright, bright, 0.2F);
+  head.whole = closed(loops, head.body, CoarseGrid::spacing, 10);
+  // Slice by slice, since the airways and the neck are open at the edge.
+  for (int axis = 0; axis < 3; ++axis) head.whole = without_holes(loops, head.whole, axis);
+
+  const auto all_depths = squared_distances(loops, head.whole, false, CoarseGrid::spacing, 15);
+  const Cells<float> squared_depth = all_depths;
+  head.skin = where(loops, grid.size, [=] TESSERA_BODY(Voxel at) { return squared_depth[at] <= 5 * 5; });
+  head.sample = white_sample(loops, values, head.body, squared_depth);
+  head.white = spread_of(loops, values, head.sample, brightest).quantile(0.5);
+  return head;
+}
+
+/// The values in units of the white matter nearby, which takes out most of the shading.
+template <class Loops>
+Volume<Loops, float> levelled(Loops& loops, const Head<Loops>& head) {
+  const Cells<float> values = head.values;
+  const Set sample = head.sample;
+  const WideBlur blur(values.size, 25);
+  const auto all_sums = filtered(loops, values.size, blur.down,
+                                 [=] TESSERA_BODY(std::int64_t i) { return sample.data[i] != 0 ? values.data[i] : 0; });
+  const auto all_weights = filtered(loops, values.size, blur.down,
+                                    [=] TESSERA_BODY(std::int64_t i) { return static_cast<float>(sample.data[i]); });
+  const Cells<float> sums = all_sums, weights = all_weights;
+  // Far from the sample, its median holds.
+  const float least = 0.02F * std::ranges::max(read_back(loops, weights)), white = head.white;
+  const auto all_whites = filtered(loops, sums.size, blur.up, [=] TESSERA_BODY(std::int64_t i) {
+    return (sums.data[i] + least * white) / (weights.data[i] + least);
+  });
+  const Cells<float> whites = all_whites;
+  return made<float>(loops, values.size, [=] TESSERA_BODY(Voxel at) { return values[at] / whites[at]; });
+}
+
+}  // namespace tessera::brain

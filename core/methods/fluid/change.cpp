@@ -1,0 +1,44 @@
+#include "core/methods/fluid/change.hpp"
+
+#include "core/base/text.hpp"
+#include "core/image/resample.hpp"
+#include "core/labels/label_sums.hpp"
+
+namespace tessera::fluid {
+
+Table volume_change(const Labels& labels, const Image& jacobian) {
+  const VoxelMeasure voxel = voxel_measure(labels.image).value_or(VoxelMeasure{"size", "voxels", 1});
+  const auto size_in = [&](const char* image) { return text("{} {} ({})", image, voxel.quantity, voxel.unit); };
+  Column numbers{"label", {}}, names{"name", {}}, change{"change (%)", {}};
+  Column fixed{size_in("fixed"), {}}, moving{size_in("moving"), {}};
+  const SumsByLabel sums = sum_labels(labels.image, jacobian);
+  for (const Label label : labels_present(sums)) {
+    const double size = voxel.amount * static_cast<double>(sums.of(label).voxels);
+    const double growth = sums.of(label).mean();
+    numbers.values.push_back(label);
+    names.words.push_back(labels.style(label).name);
+    fixed.values.push_back(size);
+    moving.values.push_back(size * growth);
+    change.values.push_back(100 * (growth - 1));
+  }
+  return {{numbers, names, fixed, moving, change}};
+}
+
+std::optional<Vec3> ground_offset(const Image& displacement) {
+  const Geometry& geometry = displacement.geometry();
+  if (!geometry.ground) return {};
+  const Vec3 last = centre_of({displacement.size().x - 1, displacement.size().y - 1, 0});
+  constexpr Extent lattice{64, 64, 1};
+  Vec3 offset;
+  for (std::int64_t i = 0; i < lattice.count(); ++i) {
+    const Voxel node = lattice.voxel(i);
+    offset =
+        offset + vector_at(displacement, {last.x * (node.x + 0.5) / lattice.x, last.y * (node.y + 0.5) / lattice.y, 0});
+  }
+  offset = offset * (1.0 / lattice.count());
+  const Vec3 middle = geometry.to_world(last * 0.5);
+  const PixelSize metres = geometry.ground->at(middle);
+  return Vec3{offset.x * metres.width / geometry.spacing().x, offset.y * metres.height / geometry.spacing().y, 0};
+}
+
+}  // namespace tessera::fluid

@@ -1,0 +1,51 @@
+#pragma once
+
+// Sound-speed optimisation by image texture (He et al.), with the sum and difference histograms of Unser (1986).
+//
+// The paper gives no weights. Only the mean peaks dependably at the true speed, so the others weigh nothing by default.
+// Given channel data, the coherence factor (Mallart and Fink 1994) is offered too, and is the more accurate.
+
+#include <optional>
+#include <string>
+
+#include "core/methods/soundspeed/beamform.hpp"
+
+namespace tessera::soundspeed {
+
+enum class Criterion : std::uint8_t {
+  texture,
+  coherence,        ///< Weighted by intensity, so that a point target counts: all that works with one wave.
+  plain_coherence,  ///< The most accurate in speckle.
+  automatic,
+};
+
+/// Whether the waves differ enough in angle to focus on transmit.
+bool is_compounded(const Recording& recording);
+
+struct Params {
+  std::vector<double> speeds;  ///< In m/s, rising or falling; for frames, one for each.
+  Box region{};
+  Criterion criterion = Criterion::automatic;
+  std::array<double, 3> weights{0, 0, 1};  ///< Of energy, contrast and mean, each over its largest value in the sweep.
+  int window = 32;
+  Voxel displacement{3, 0, 0};
+  Focusing focusing{};
+};
+
+struct Result {
+  Criterion criterion = Criterion::texture;  ///< The one used.
+  Image frames;
+  std::vector<double> energy, contrast, mean, coherence, score;  ///< For each speed. Frames have no coherence.
+  int best_frame = 0;
+  std::optional<double> speed;  ///< None if the score is highest at an end.
+  std::string doubt;            ///< Why the answer is not to be trusted, if it is not.
+};
+
+/// From the first frame of channel data. The region is on the grid that `grid_for` gives.
+Result estimate(const Recording& recording, const Params& params, Context& context,
+                BackendFactory backend = cpu_backend);
+
+/// From a sweep of 2D frames. A picture that was formed from a recording stands for that recording.
+Result estimate(const Image& image, const Params& params, Context& context, BackendFactory backend = cpu_backend);
+
+}  // namespace tessera::soundspeed

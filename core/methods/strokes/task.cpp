@@ -1,0 +1,88 @@
+#include "core/methods/strokes/task.hpp"
+
+#include "core/base/text.hpp"
+
+namespace tessera::strokes {
+namespace {
+
+std::vector<Parameter> parameters() {
+  return {{.name = "strokes",
+           .title = "Strokes",
+           .help = "Labels with a line inside each object, and a loop around it as the background, on a slice or two.",
+           .type = ParameterType::data,
+           .drawn = true},
+          {.name = "background",
+           .title = "Background",
+           .help = "The label of the strokes that mark no object, or 0 for none. Unless given, it is the one that is "
+                   "called Background, or else the one that lies around all others.",
+           .type = ParameterType::integer,
+           .maximum = 2e9,
+           .advanced = true}};
+}
+
+/// A solution is a good start only on the image that it was found on.
+struct Memo {
+  std::weak_ptr<const Buffer> samples;
+  Solution solution;
+};
+
+std::vector<std::string> warnings_about(const Result& result, const Drawing& drawing, const Labels& labels) {
+  std::vector<std::string> warnings;
+  for (const Label label : result.cut)
+    warnings.push_back(
+        text("{} reaches the end of the volume that was searched. Draw a loop around it in another view.",
+             labels.style(label).name));
+  if (drawing.background == 0)
+    warnings.emplace_back(
+        "No stroke marks the background, so every voxel gets a label. A loop around the objects does.");
+  return warnings;
+}
+
+TaskResult run(const Request& request, Segmenter segmenter, Context& context) {
+  const Image& image = request.inputs[0].image();
+  const auto given = request.arguments.find<NamedData>("strokes");
+  const Labels strokes = given ? std::get<Labels>(given->data) : Labels();
+  const Drawing drawing = drawing_on(image, strokes, request.arguments.find<int>("background"));
+  const auto* memo = std::any_cast<Memo>(&request.memo);
+  const bool same_image = memo && memo->samples.lock() == image.buffer();
+  const Result result = segmenter(image, drawing, same_image ? &memo->solution : nullptr, context);
+
+  Labels labels{result.labels, strokes.styles};
+  labels.styles.erase(drawing.background);
+  const auto objects = std::ssize(result.solution.labels) - 1;
+  TaskResult out;
+  out.warnings = warnings_about(result, drawing, labels);
+  out.products = {{"labels", labels}};
+  out.figures = {{"objects", std::int64_t{objects}}, {"steps", std::int64_t{result.steps}}};
+  out.summary = text("{} object{} from the strokes", objects, objects == 1 ? "" : "s");
+  if (drawing.background != 0 && !strokes.by_hand)
+    out.summary += text(", with label {} as the background", drawing.background);
+  out.chosen.set("background", static_cast<int>(drawing.background));
+  out.memo = Memo{image.buffer(), result.solution};
+  return out;
+}
+
+double one_thread_ms(const Request& request) {
+  const auto voxels = static_cast<double>(request.inputs[0].image().size().count());
+  return 2e-3 * std::min(voxels, 6e5) + 1e-5 * voxels;
+}
+
+}  // namespace
+
+Task task(Segmenter gpu_segmenter) {
+  return {.name = "strokes",
+          .title = "Objects from strokes",
+          .help = "Finds whole objects from a line inside each and a loop around it.",
+          .inputs = {{"input"}},
+          .parameters = parameters(),
+          .outputs = {{.name = "labels",
+                       .title = "From strokes",
+                       .kind = Kind::labels,
+                       .role = Role::objects,
+                       .table = "statistics"}},
+          .live = true,
+          .run = on_either_device(run, segment_on_cpu, gpu_segmenter),
+          .one_thread_ms = one_thread_ms};
+}
+
+}  // namespace tessera::strokes

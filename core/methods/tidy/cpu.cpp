@@ -1,0 +1,8 @@
+#include "core/methods/tidy/volumes.hpp"
+#include "core/methods/voxels/cpu_loops.hpp"
+
+namespace tessera::tidy {
+
+Steps cpu_steps() { return steps_on<CpuLoops>(); }
+
+}  // namespace tessera::tidy

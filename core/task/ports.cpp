@@ -1,0 +1,77 @@
+#include "core/task/ports.hpp"
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/image/mask.hpp"
+
+namespace tessera {
+namespace {
+
+Data as_kind(const NamedData& given, const std::string& port, const std::vector<Kind>& kinds) {
+  const Kind kind = kind_of(given.data);
+  if (given.image().empty() && kind != Kind::table && kind != Kind::transform) throw Error("the image is empty");
+  if (const auto& buffer = given.image().buffer(); buffer && buffer->borrowed()) buffer->expect_changes();
+  if (std::ranges::count(kinds, kind) > 0) return given.data;
+  try {
+    return converted(given.data, kinds.at(0));
+  } catch (const Error& error) {
+    throw Error(text("{} cannot be the {}: {}", given.name, port, error.what()));
+  }
+}
+
+void keep_first_frame(Data& data, std::vector<std::string>& warnings) {
+  const int frames = grid_of(data).frames();
+  if (frames == 1) return;
+  warnings.push_back(text("The image has {} frames; the task ran on the first.", frames));
+  for (Image* image : images_in(data)) *image = image->frame(0);
+}
+
+Data checked_data(const NamedData& named, const Parameter& parameter, const Image& input,
+                  std::vector<std::string>& warnings) {
+  Data data = as_kind(named, parameter.name, {parameter.kind});
+  if (parameter.is_mask) data = mask_on(input, grid_of(data), named.name, warnings);
+  if (kind_of(data) == Kind::labels && looks_like_intensities(grid_of(data)))
+    warnings.push_back(
+        text("{} looks like a grey image and not like labels: nearly every voxel differs from the next.", named.name));
+  return data;
+}
+
+}  // namespace
+
+Request checked_request(const Task& task, const Request& given, std::vector<std::string>& warnings) {
+  if (given.inputs.size() != task.inputs.size())
+    throw UsageError(text("{} takes {} input images", task.name, task.inputs.size()));
+  Request request{{}, complete(task.parameters, given.arguments), given.memo};
+  for (std::size_t i = 0; i < task.inputs.size(); ++i) {
+    const Input& port = task.inputs[i];
+    Data data = as_kind(given.inputs[i], port.name, port.kinds);
+    if (!port.all_frames) keep_first_frame(data, warnings);
+    const std::string objection = task.objection ? task.objection(data) : "";
+    if (!objection.empty()) throw Error(text("{} cannot run: {}", task.name, objection));
+    request.inputs.emplace_back(given.inputs[i].name, std::move(data));
+  }
+  for (const Parameter& parameter : task.parameters) {
+    if (!parameter.takes_data()) continue;
+    Value value = request.arguments.values().at(parameter.name);
+    for (NamedData& named : data_in(value))
+      named.data = checked_data(named, parameter, request.inputs[parameter.input].image(), warnings);
+    request.arguments.set(parameter.name, std::move(value));
+  }
+  return request;
+}
+
+void check_products(const Task& task, std::vector<Product>& products) {
+  for (const Product& product : products) {
+    if (kind_of(product.data) != task.output(product.output).kind)
+      throw Error(text("{} gave {} as its {}", task.name, kind_words(kind_of(product.data)), product.output));
+  }
+  for (const Output& output : task.outputs) {
+    if (output.count == Output::Count::one && std::ranges::count(products, output.name, &Product::output) != 1)
+      throw Error(text("{} did not give its {} once", task.name, output.name));
+  }
+  std::ranges::stable_sort(products, {}, [&](const Product& product) { return &task.output(product.output); });
+}
+
+}  // namespace tessera

@@ -1,0 +1,24 @@
+#include "core/task/task.hpp"
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+
+namespace tessera {
+
+const Output& Task::output(const std::string& output_name) const {
+  const auto found = std::ranges::find(outputs, output_name, &Output::name);
+  if (found == outputs.end()) throw UsageError(text("{} has no output called {}", name, output_name));
+  return *found;
+}
+
+const Parameter* Task::values_parameter() const {
+  const auto takes_image = [](const Parameter& parameter) {
+    return parameter.takes_data() && parameter.kind == Kind::image;
+  };
+  const auto found = std::ranges::find_if(parameters, takes_image);
+  return works_on_labels() && found != parameters.end() ? &*found : nullptr;
+}
+
+}  // namespace tessera

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace tessera::io::gdal {
+
+/// One band of a file.
+struct BandSource {
+  std::string file;  ///< As GDAL names it.
+  int number = 1;
+  std::string name;
+  int component = 0;   ///< For a band with a colour table: 1 to 3 for red, green and blue.
+  bool alpha = false;  ///< It masks the file's other bands, unless it is chosen as data.
+};
+
+using BandSources = std::vector<BandSource>;
+
+/// A file's bands, with any alpha last.
+BandSources bands_in(const std::string& file, bool expand_palette);
+
+/// The bands named or numbered (from 1) in `wanted`, in that order; all but alpha if it is empty.
+BandSources choose_bands(const BandSources& all, const std::vector<std::string>& wanted);
+
+}  // namespace tessera::io::gdal

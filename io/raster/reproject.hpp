@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/image/resample.hpp"
+#include "core/task/task.hpp"
+
+namespace tessera::io {
+
+/// `image` so that its world coordinates mean what those of `like` do. If both are maps in different systems, its first
+/// frame is reprojected onto the grid of `like`. Otherwise it keeps its grid.
+Image in_system_of(const Image& like, const Image& image, Interpolation interpolation);
+
+/// Brings a request's further inputs and its masks into the system of the first input.
+void bring_into_one_system(const Task& task, Request& request);
+
+}  // namespace tessera::io

@@ -1,0 +1,33 @@
+#include "io/transform/transform.hpp"
+
+#include "io/open.hpp"
+
+namespace tessera::io {
+
+namespace {
+
+Image field_at(const Path& path, Context& context) {
+  Image field = open_image(path, context).image;
+  if (field.frames() != 1 || (field.channels() != 3 && (field.channels() != 2 || field.size().z > 1)))
+    throw FileError(path, "it is no displacement field as ITK writes them, with a vector for each voxel");
+  return field;
+}
+
+}  // namespace
+
+Transform read_transform(const Path& path, Context& context) {
+  if (is_linear_transform_name(path)) return read_linear_transform(path);
+  if (!std::filesystem::is_directory(path)) {
+    const Image field = field_at(path, context);
+    return {{}, field, field.channels() == 2};
+  }
+  for (const char* name : {"displacement.nii.gz", "displacement.tif"}) {
+    if (!std::filesystem::exists(path / name)) continue;
+    Transform whole = read_transform(path / name, context);
+    if (std::filesystem::exists(path / "linear.tfm")) whole.linear = read_linear_transform(path / "linear.tfm").linear;
+    return whole;
+  }
+  throw FileError(path, "it holds no results of `register`");
+}
+
+}  // namespace tessera::io

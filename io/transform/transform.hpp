@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include "core/image/transform.hpp"
+#include "core/task/context.hpp"
+#include "io/path.hpp"
+
+namespace tessera::io {
+
+/// .tfm and .txt for ITK's text, and .mat for the MATLAB file that ANTs writes.
+bool is_linear_transform_name(const Path& path);
+
+/// Such a file, a displacement field in any image format, or a folder of `register`'s results. All follow ITK: in LPS
+/// mm, they take a fixed point to its place in the moving image.
+Transform read_transform(const Path& path, Context& context);
+
+Transform read_linear_transform(const Path& path);
+/// Writes the linear part.
+void write_linear_transform(const Transform& transform, const Path& path);
+
+/// Copies a CSV file with `move` applied to its columns x, y and z. With `least_axes` of 2 it need not have the last.
+/// Returns the number of points.
+std::size_t move_points(const Path& from, const Path& to, const std::function<Vec3(Vec3)>& move, int least_axes);
+
+}  // namespace tessera::io

@@ -1,0 +1,103 @@
+#include "io/volumes/label_names.hpp"
+
+#include <fstream>
+#include <iomanip>
+#include <sstream>
+
+#include "core/base/text.hpp"
+#include "core/labels/label_sums.hpp"
+#include "io/atomic_file.hpp"
+#include "io/rows.hpp"
+#include "io/volumes/label_table.hpp"
+
+namespace tessera::io {
+namespace {
+
+std::string with_replaced(std::string name, std::string_view unwanted, char instead) {
+  std::ranges::replace_if(
+      name,
+      [&](unsigned char letter) {
+        return letter < ' ' || unwanted.find(static_cast<char>(letter)) != std::string_view::npos;
+      },
+      instead);
+  return name;
+}
+
+std::optional<SegmentName> segment_in(const std::string& line, bool of_slicer) {
+  std::istringstream words(line);
+  SegmentName segment;
+  std::array<unsigned, 3> colour{};
+  words >> segment.label;
+  if (of_slicer) words >> segment.name;
+  words >> colour[0] >> colour[1] >> colour[2];
+  if (std::array<double, 3> looks{}; !of_slicer)
+    words >> looks[0] >> looks[1] >> looks[2] >> std::quoted(segment.name, '"', '\0');
+  if (!words || segment.label == 0) return {};
+  if (of_slicer) segment.name = with_replaced(segment.name, "_", ' ');
+  segment.colour = (colour[0] & 0xFF) << 16 | (colour[1] & 0xFF) << 8 | (colour[2] & 0xFF);
+  return segment;
+}
+
+/// Of ITK-SNAP, or else of Slicer or FreeSurfer.
+std::vector<SegmentName> names_in_list(const Path& path) {
+  std::vector<SegmentName> segments;
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    if (const auto segment = segment_in(line, line.find('"') == std::string::npos || has_ending(path, ".ctbl")))
+      segments.push_back(*segment);
+  }
+  return segments;
+}
+
+}  // namespace
+
+std::vector<Path> label_name_files(const Path& image) {
+  const Path plain = has_ending(image, ".gz") ? image.parent_path() / image.stem() : image;
+  return {Path(plain).replace_extension(".label"), Path(plain).replace_extension(".ctbl")};
+}
+
+void write_label_names(const Labels& labels, const Path& image) {
+  std::string snap =
+      "# ITK-SNAP label descriptions: number, red, green, blue, opacity, shown, shown in 3D, name\n0 0 0 0 0 0 0 "
+      "\"Clear Label\"\n";
+  std::string slicer = "# Color table file: number, name, red, green, blue, opacity\n0 Background 0 0 0 0\n";
+  for (const Label label : labels_present(sum_labels(labels.image, labels.image))) {
+    const LabelStyle style = labels.style(label);
+    const std::string colour = text("{} {} {}", style.colour >> 16, style.colour >> 8 & 0xFF, style.colour & 0xFF);
+    snap += text("{} {} 1 1 1 \"{}\"\n", label, colour, with_replaced(style.name, "\"", '\''));
+    slicer += text("{} {} {} 255\n", label, with_replaced(style.name, " ", '_'), colour);
+  }
+  const std::vector<Path> files = label_name_files(image);
+  write_file(files[0], {snap});
+  write_file(files[1], {slicer});
+}
+
+std::vector<SegmentName> read_label_names(const Path& table, const Image& labels) {
+  return about_file(table, [&] {
+    if (!std::filesystem::is_regular_file(table)) throw Error("there is no such file");
+    require_utf8(table);
+    std::vector<SegmentName> segments =
+        has_ending(table, ".csv") ? names_in_table(table, labels) : names_in_list(table);
+    if (segments.empty())
+      throw Error("it names no labels; a CSV needs a column of their numbers, and one with `name` in its title");
+    return segments;
+  });
+}
+
+std::vector<SegmentName> label_names_beside(const Path& path, const Image& image) {
+  const std::vector<Path> lists = label_name_files(path);
+  for (const Path& list : lists) {
+    if (std::vector<SegmentName> segments = names_in_list(list); !segments.empty()) return segments;
+  }
+  const Path table = Path(lists[0]).replace_extension(".csv");
+  if (!std::filesystem::is_regular_file(table)) return {};
+  try {
+    if (looks_like_intensities(as_labels(image.frame(0)))) return {};
+    return read_label_names(table, image);
+  } catch (const Error&) {
+    // Nobody asked for it, and it may be about something else.
+    return {};
+  }
+}
+
+}  // namespace tessera::io

@@ -1,0 +1,127 @@
+#include "io/workspace/stored_layer.hpp"
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "io/path.hpp"
+
+namespace tessera::io {
+namespace {
+
+constexpr const char* inconsistent = "the file is damaged: its layers do not hang together";
+
+/// Release 0.1 knew a result by its task's title, and by its file's name.
+Origin origin_of(const StoredLayer& layer) {
+  static const std::map<std::string, std::string> names{{"Bias correction and tissue classes", "bcfcm"},
+                                                        {"Region growing", "grow"},
+                                                        {"Watershed", "watershed"},
+                                                        {"Multiresolution segmentation", "multires"},
+                                                        {"Fluid registration", "register"},
+                                                        {"Speed of sound", "soundspeed"}};
+  const auto renamed = names.find(layer.task);
+  return {layer.origin, renamed == names.end() ? layer.task : renamed->second, Path(layer.key).stem()};
+}
+
+StoredLayer stored(const Layer& layer) {
+  StoredLayer out;
+  out.name = layer.name;
+  out.key = layer.origin.product;
+  out.task = layer.origin.task;
+  out.image = layer.image;
+  out.display = layer.display;
+  out.id = layer.id;
+  out.source = layer.source;
+  out.origin = layer.origin.file;
+  if (const auto* opened = layer.as<Opened>()) {
+    out.seeds = opened->seeds;
+    out.area = opened->area;
+    out.measurements = opened->measurements;
+    if (opened->recording) out.image.metadata().recording = std::make_shared<const Recording>(*opened->recording);
+  }
+  if (const auto* deformation = layer.as<Deformation>()) out.linear = deformation->linear;
+  if (!layer.is_labels()) return out;
+
+  out.kind = layer.is<HandLabels>() ? StoredLayer::Kind::assigned : StoredLayer::Kind::labels;
+  out.styles = layer.styles();
+  out.measured = layer.statistics().of.layer;
+  out.measured_frame = layer.statistics().of.frame;
+  if (const auto* strokes = layer.as<Strokes>()) {
+    out.kind = StoredLayer::Kind::strokes;
+    out.accepted = strokes->accepted;
+  }
+  if (const auto* tree = layer.as<RegionTree>()) {
+    out.kind = StoredLayer::Kind::regions;
+    out.hierarchy = tree->hierarchy;
+    out.grouping = tree->grouping;
+    out.relief = tree->relief;
+  }
+  return out;
+}
+
+RegionTree tree_of(const StoredLayer& layer) {
+  if (!layer.hierarchy || !layer.grouping.chosen) throw Error(inconsistent);
+  // The slider knows the level on show by its pointer.
+  std::shared_ptr<const Cut> chosen = layer.grouping.chosen;
+  for (const Level& level : layer.hierarchy->levels) {
+    if (*level.cut == *chosen) chosen = level.cut;
+  }
+  return {{layer.styles}, layer.hierarchy, Grouping::of(chosen, layer.grouping.split), layer.relief};
+}
+
+/// All but its statistics.
+Layer restored(const StoredLayer& from) {
+  if (from.image.empty()) throw Error(inconsistent);
+  Layer layer{from.name, from.image, Intensities(), from.display, from.id, from.source, origin_of(from)};
+  if (from.kind == StoredLayer::Kind::regions) {
+    layer.kind = tree_of(from);
+  } else if (from.kind == StoredLayer::Kind::assigned) {
+    layer.kind = HandLabels{{from.styles}};
+  } else if (from.kind == StoredLayer::Kind::strokes) {
+    layer.kind = Strokes{{from.styles}, from.accepted};
+  } else if (from.kind == StoredLayer::Kind::labels) {
+    layer.kind = Labelling{from.styles};
+  } else if (from.source == 0) {
+    Opened opened{{}, from.seeds, from.area, from.measurements};
+    if (const auto recording = std::exchange(layer.image.metadata().recording, nullptr)) opened.recording = *recording;
+    layer.kind = std::move(opened);
+  } else if (from.linear || from.key == "displacement") {
+    layer.kind = Deformation{from.linear.value_or(Affine())};
+  }
+  if (layer.is<Intensities>()) prepare_intensities(layer);
+  layer.display = from.display;
+  return layer;
+}
+
+/// The layer that was measured, or if that was closed, the source.
+Measured measured_for(const StoredLayer& labels, const std::vector<Layer>& layers) {
+  auto found = std::ranges::find(layers, labels.measured, &Layer::id);
+  const bool still_there = found != layers.end();
+  if (!still_there) found = std::ranges::find(layers, labels.source, &Layer::id);
+  Layer layer = *found;
+  if (still_there) layer.display.frame = labels.measured_frame.value_or(0);
+  return measured_on(layer);
+}
+
+}  // namespace
+
+StoredWorkspace stored(const Workspace& workspace) {
+  StoredWorkspace out{{}, workspace.viewing, workspace.runs, workspace.current};
+  for (const Layer& layer : workspace.layers) out.layers.push_back(stored(layer));
+  return out;
+}
+
+Workspace restored(const StoredWorkspace& stored, const std::stop_token& stop) {
+  Workspace workspace{{}, stored.viewing, stored.runs, stored.current};
+  for (const StoredLayer& layer : stored.layers) {
+    const bool has_source = std::ranges::count(stored.layers, layer.source, &StoredLayer::id) > 0;
+    if (!has_source && (layer.source != 0 || layer.kind != StoredLayer::Kind::image)) throw Error(inconsistent);
+    workspace.layers.push_back(restored(layer));
+  }
+  for (std::size_t i = 0; i < stored.layers.size(); ++i) {
+    Layer& layer = workspace.layers[i];
+    if (layer.is_labels()) measure_layer(layer, measured_for(stored.layers[i], workspace.layers), stop);
+  }
+  return workspace;
+}
+
+}  // namespace tessera::io

@@ -1,0 +1,77 @@
+#include "tests/app/program.hpp"
+
+namespace tessera::test {
+
+namespace {
+
+Json images_in_file(const io::Path& path, std::vector<std::string> flags = {}) {
+  flags.insert(flags.begin(), {"info", path, "--json"});
+  const auto ending = cli(flags);
+  INFO(ending.err);
+  REQUIRE(ending.status == 0);
+  return Json::parse(ending.out)["images"];
+}
+
+/// Numbers to four digits; null stands for anything.
+void check_like(const Json& found, const Json& expected) {
+  const Json leaves = expected.flatten();
+  for (const auto& [place, value] : leaves.items()) {
+    CAPTURE(place);
+    if (value.is_null()) continue;
+    const Json& own = found.at(Json::json_pointer(place));
+    if (value.is_number()) {
+      CHECK_THAT(own.get<double>(), WithinRel(value.get<double>(), 1e-4));
+    } else {
+      CHECK(own == value);
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("files that are easily misread have the values that their makers gave them") {
+  const io::Path formats = real_data("faults/formats");
+  const Json expected = read_json(formats / "expected.json");
+  for (const auto& [name, right] : expected.items()) {
+    CAPTURE(name);
+    if (right.contains("images")) check_like(images_in_file(formats / name), right["images"]);
+    if (right.contains("info") && !right.contains("run")) check_like(images_in_file(formats / name)[0], right["info"]);
+    if (!right.contains("speed")) continue;
+    const TemporaryFolder out;
+    const Json report = report_of({"soundspeed", formats / name, "--roi", "-5,5,9,18"}, out.path());
+    CHECK_THAT(report["results"]["speed"].get<double>(), WithinAbs(right["speed"].get<double>(), 3));
+  }
+}
+
+TEST_CASE("files from public bug reports are read rightly") {
+  for (const io::Path& folder : std::filesystem::directory_iterator(real_data("faults/reports"))) {
+    CAPTURE(folder);
+    const Json one = read_json(folder / "case.json");
+    const auto words = one["args"].get<std::vector<std::string>>();
+    if (words[0] != "info") continue;
+    const Json images = images_in_file(folder / words[1].substr(1), {words.begin() + 2, words.end()});
+    CHECK(images.size() == one.value("echoes", 1U));
+    if (one.contains("right")) check_like(images[0], one["right"]);
+  }
+}
+
+TEST_CASE("undeclared padding and fill values move no result") {
+  const io::Path awkward = real_data("faults/awkward");
+  const TemporaryFolder out;
+  const auto field = [&](const std::string& name) {
+    report_of({"register", awkward / (name + "_fixed.nii.gz"), awkward / (name + "_moving.nii.gz")}, out.path());
+    return values_of(open(out / "displacement.nii.gz"));
+  };
+  const std::vector<double> plain = field("ct_pad1024"), padded = field("ct_pad32768");
+  double sum = 0;
+  for (std::size_t i = 0; i < plain.size(); ++i) sum += std::abs(plain[i] - padded[i]);
+  CHECK(sum / static_cast<double>(plain.size()) < 0.5);
+
+  for (const char* name : {"scene_9999.tif", "scene_fltmin.tif"}) {
+    const Json report = report_of({"multires", awkward / name}, out.path());
+    CHECK(report["results"]["segments"] > 20);
+    CHECK_THAT(report["warnings"].dump(), ContainsSubstring("--nodata -9999") || ContainsSubstring("taken as no data"));
+  }
+}
+
+}  // namespace tessera::test

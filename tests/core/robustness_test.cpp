@@ -1,0 +1,142 @@
+#include "app/catalogue.hpp"
+#include "core/image/mask.hpp"
+#include "core/image/resample.hpp"
+#include "core/image/typical.hpp"
+#include "core/labels/overlap.hpp"
+#include "core/samples/phantom.hpp"
+#include "tests/support/images.hpp"
+
+namespace tessera::test {
+
+namespace {
+
+/// `image` with no data in a corner and in scattered voxels, and `hidden()` stored there.
+Image with_gaps(const Image& image, std::uint64_t seed, const std::function<double()>& hidden) {
+  Random random(seed);
+  const auto has_data = [&](Voxel at) { return random.below(50) > 0 && (at.x > 8 || at.y > 8); };
+  const Image validity = image_of(SampleType::uint8, image.size(), has_data, image.geometry());
+  const auto stored = [&](Voxel at) { return validity.value(at) != 0 ? image.value(at) : hidden(); };
+  Image result = image_of(SampleType::float32, image.size(), stored, image.geometry());
+  result.set_validity(validity);
+  return result;
+}
+
+/// One voxel in a thousand is a hundred times too bright.
+Image with_hot_voxels(const Image& image, std::uint64_t seed) {
+  Random random(seed);
+  const double hot = 100 * std::ranges::max(values_of(image));
+  const auto value = [&](Voxel at) { return random.below(1000) == 0 ? hot : image.value(at); };
+  return image_of(SampleType::float32, image.size(), value, image.geometry());
+}
+
+double mean_difference(const Image& a, const Image& b) {
+  const std::vector<double> first = values_of(a), second = values_of(b);
+  double sum = 0;
+  for (std::size_t i = 0; i < first.size(); ++i) sum += std::abs(first[i] - second[i]);
+  return sum / static_cast<double>(first.size());
+}
+
+class FailedGpu : public Gpu {
+ public:
+  void start() override {}
+  GpuStatus status() override { return {.name = {}, .reason = "the GPU failed (watchdog)", .lost = true}; }
+  Meter& memory() override { return meter_; }
+  void forget_images() override {}
+  Traffic traffic() const override { return {}; }
+
+ private:
+  Meter meter_;
+};
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("the values under no-data change no result", "", OnCpu, OnGpu) {
+  const int seed = GENERATE(1, 2);
+  const std::string task = GENERATE("bcfcm", "grow", "watershed", "multires", "register");
+  CAPTURE(seed, task);
+  const Extent size = task == "multires" ? Extent{60, 50, 1} : Extent{32, 28, 12};
+  const auto result_with = [&](const std::function<double()>& hidden) {
+    Request request{{{"scan", with_gaps(tissue_blocks(size, seed), seed, hidden)}}, {}};
+    if (task == "register") request.inputs.emplace_back("moving", with_gaps(tissue_blocks(size, seed), 9, hidden));
+    if (task == "grow") request.arguments = {{"seed", std::vector<Seed>{{{20, 20, 6}, {}, {}}}}};
+    return run(task, request, TestType::device()).result;
+  };
+  Random random(seed);
+  const TaskResult plain = result_with([] { return 0; });
+  const TaskResult wild = result_with([&] { return random.between(-1e6, 1e6); });
+  CHECK(plain.summary == wild.summary);
+  for (const Product& product : plain.products) {
+    if (grid_of(product.data).empty()) continue;
+    CAPTURE(product.name());
+    const Image first = plain.voxels(product.name()), second = wild.voxels(product.name());
+    const SampleView a = first.view(), b = second.view();
+    std::int64_t differing = 0;
+    for (std::int64_t i = 0; i < size.count(); ++i)
+      differing += a.at(i) == b.at(i) || (!has_value(a.at(i)) && !has_value(b.at(i))) ? 0 : 1;
+    CHECK(differing == 0);
+  }
+}
+
+TEMPLATE_TEST_CASE("a few extreme voxels hardly move a result", "", OnCpu, OnGpu) {
+  const DeviceChoice device = TestType::device();
+  const int seed = GENERATE(1, 2);
+  const Phantom pair = pair_phantom(4);
+  const Image hot = with_hot_voxels(pair.image, seed);
+  CHECK(label_agreement(output(run("bcfcm", pair.image, {}, device)), output(run("bcfcm", hot, {}, device))) > 0.98);
+
+  const auto field = [&](const Image& fixed, const Image& moving) {
+    return output(run("register", {{{"fixed", fixed}, {"moving", moving}}, {}}, device), "displacement");
+  };
+  CHECK(mean_difference(field(pair.image, pair.partner), field(hot, with_hot_voxels(pair.partner, seed + 9))) < 0.5);
+
+  const Image scene = tissue_blocks({120, 100, 1}, seed);
+  const auto scale = [&](const Image& image) { return run("multires", image, {}, device).result.number("scale"); };
+  CHECK_THAT(scale(with_hot_voxels(scene, seed)), WithinRel(scale(scene), 0.1));
+}
+
+TEST_CASE("an obvious fill value is named, and ordinary values are not") {
+  const Image scene = tissue_blocks({80, 60, 1}, 1);
+  const double fill = GENERATE(-9999.0, -32768.0, 65535.0);
+  const Image filled =
+      image_of(SampleType::float32, scene.size(), [&](Voxel at) { return at.x < 20 ? fill : scene.value(at); });
+  CHECK_THAT(fill_warning(filled).value_or(""), ContainsSubstring(std::to_string(static_cast<int>(fill))));
+  CHECK_FALSE(Typical::of(filled).holds(static_cast<float>(fill)));
+  CHECK_FALSE(fill_warning(scene).has_value());
+}
+
+TEST_CASE("a mask is cut at a half, keeps its no-data, and is doubted when it lies elsewhere") {
+  const Image image = tissue_blocks({10, 4, 4}, 1);
+  std::vector<std::string> warnings;
+  Image soft = image_of(SampleType::float32, image.size(), [](Voxel at) { return 0.05 + at.x / 10.0; });
+  soft.set_validity(image_of(SampleType::uint8, image.size(), [](Voxel at) { return at.x != 9; }));
+  const auto row_of = [&](const Image& mask) {
+    const std::vector<double> values = values_of(mask_on(image, mask, "mask", warnings));
+    return std::vector(values.begin(), values.begin() + 10);
+  };
+  CHECK(row_of(soft) == std::vector<double>{0, 0, 0, 0, 0, 1, 1, 1, 1, 0});
+  CHECK(warnings.empty());
+  soft.set_geometry(Geometry::patient({1, 1, 1}, {-2, 0, 0}));
+  CHECK(row_of(soft) == std::vector<double>{0, 0, 0, 1, 1, 1, 1, 0, 0, 0});
+  CHECK_THAT(warnings.at(0), ContainsSubstring("lies elsewhere"));
+}
+
+TEST_CASE("where the moving image has nothing, the warped one has no data") {
+  const Image fixed = tissue_blocks({40, 30, 1}, 1);
+  Image moving = image_of(SampleType::float32, {25, 30, 1}, [&](Voxel at) { return fixed.value(at); });
+  moving.metadata().band_names = {"red"};
+  const Image warped = output(run("register", {{{"fixed", fixed}, {"moving", moving}}, {}}), "warped");
+  CHECK(has_value(warped.view().at(fixed.size().offset({10, 15, 0}))));
+  CHECK_FALSE(has_value(warped.view().at(fixed.size().offset({35, 15, 0}))));
+  CHECK(warped.metadata().band_names == moving.metadata().band_names);
+}
+
+TEST_CASE("once the GPU has failed, later runs go on with the CPU and say so") {
+  Context context;
+  context.resources.gpu = std::make_shared<FailedGpu>();
+  const Outcome outcome =
+      run_task(task_named("watershed"), {{{"scan", tissue_blocks({20, 20, 4}, 1)}}, {}}, {DeviceChoice::gpu}, context);
+  CHECK(outcome.runs.at(0).device == Device::cpu);
+  CHECK_THAT(outcome.result.warnings.at(0), ContainsSubstring("watchdog"));
+}
+
+}  // namespace tessera::test

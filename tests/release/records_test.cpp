@@ -1,0 +1,32 @@
+// The release's own records, which lie beside the real test data.
+#include "app/catalogue.hpp"
+#include "io/workspace/workspace.hpp"
+#include "tests/support/images.hpp"
+#include "tests/support/places.hpp"
+
+namespace tessera::test {
+
+TEST_CASE("work saved by the release opens whole, and again after it is saved anew") {
+  const TemporaryFolder folder;
+  Context context;
+  const Workspace saved =
+      io::read_workspace(real_data(GENERATE("../released/scan.tessera", "../released/scene.tessera")), context);
+  io::write_workspace(saved, folder / "again.tessera");
+  const Workspace again = io::read_workspace(folder / "again.tessera", context);
+  REQUIRE(saved.layers.size() > 1);
+  REQUIRE(again.layers.size() == saved.layers.size());
+  CHECK(again.runs.size() == saved.runs.size());
+  for (std::size_t i = 0; i < saved.layers.size(); ++i) {
+    const Layer &before = saved.layers[i], &after = again.layers[i];
+    CAPTURE(before.name);
+    // A later run of the task must know the layer as its own.
+    if (!before.origin.task.empty()) CHECK_NOTHROW(task_named(before.origin.task).output(before.origin.product));
+    CHECK(after.name == before.name);
+    CHECK(after.display == before.display);
+    CHECK(after.kind.index() == before.kind.index());
+    if (before.is_labels()) CHECK(after.styles() == before.styles());
+    CHECK(std::ranges::equal(layer_voxels(after).bytes(), layer_voxels(before).bytes()));
+  }
+}
+
+}  // namespace tessera::test

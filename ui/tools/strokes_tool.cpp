@@ -1,0 +1,81 @@
+#include "core/document/stroke_edits.hpp"
+#include "core/image/resample.hpp"
+#include "ui/theme.hpp"
+#include "ui/tools/editing_tools.hpp"
+#include "ui/tools/freehand.hpp"
+#include "ui/views/slice_view.hpp"
+#include "ui/widgets/controls.hpp"
+
+namespace tessera::ui {
+namespace {
+
+/// Whether a line ends near its start and encloses a fair part of its box, as a scribble does not.
+bool is_loop(const QPolygonF& line) {
+  const QRectF box = line.boundingRect();
+  const double across = std::hypot(box.width(), box.height());
+  if (across < 12 || QLineF(line.first(), line.last()).length() > 0.3 * across) return false;
+  double twice_area = 0;
+  for (qsizetype i = 0; i < line.size(); ++i) {
+    const QPointF from = line[i], to = line[(i + 1) % line.size()];
+    twice_area += from.x() * to.y() - from.y() * to.x();
+  }
+  return std::abs(twice_area) / 2 > 0.1 * across * across;
+}
+
+class StrokesTool : public FreehandTool {
+ public:
+  StrokesTool(Model& model, Editing& editing)
+      : FreehandTool(
+            model, {"Strokes", "strokes",
+                    "Draw a line inside the object and a loop around it. N starts the next object, and Return accepts.",
+                    Qt::CrossCursor, "D"}),
+        editing_(editing) {}
+
+  QWidget* make_options() override {
+    return make_row({editing_.make_label_chooser(), button_for(editing_.new_label), button_for(editing_.accept),
+                     make_label("Shift: background.  Ctrl: erase.", "note")});
+  }
+
+  void confirm() override { editing_.accept->trigger(); }
+
+ private:
+  static bool erases(const Line& line) { return line.modifiers.testFlag(Qt::ControlModifier); }
+  bool is_closed(const Line& line) const override { return !erases(line) && is_loop(line.on_screen()); }
+  bool is_background(const Line& line) const { return is_closed(line) || line.modifiers.testFlag(Qt::ShiftModifier); }
+
+  QColor colour_of(const Line& line) const override {
+    if (erases(line)) return colours::red;
+    return is_background(line) ? colours::ink : editing_.current_colour().value_or(QColor(default_colour(1)));
+  }
+
+  void finish(const Line& line) override {
+    const Image& image = model().source()->image;
+    const auto on_image = [&](Vec3 point) { return voxel_at(image, point).has_value(); };
+    if (std::ranges::none_of(line.points, on_image))
+      return model().said(Severity::hint,
+                          "That stroke lies off the image. Draw a line inside the object and a loop around it.");
+    std::vector<Vec3> points = line.points;
+    points.push_back(is_closed(line) ? points.front() : points.back());
+    const double width = (erases(line) ? 14 : 2) * line.view->viewport().pixel_size;
+    const int axis = line.view->plane().axis();
+
+    editing_.strokes_wanted();
+    editing_.edit(erases(line) ? "Erase strokes" : "Stroke", [&](HandEdits& edits) {
+      const Label label = erases(line) ? 0 : is_background(line) ? Strokes::background : editing_.label_to_paint(edits);
+      for (std::size_t i = 1; i < points.size(); ++i)
+        draw_stroke(model().document, model().source_id(), {points[i - 1], points[i], width, axis}, label);
+    });
+    if (const Layer* strokes = model().document.strokes(model().source_id()))
+      model().change_display(strokes->id, [](Display& display) { display.visible = true; });
+  }
+
+  Editing& editing_;
+};
+
+}  // namespace
+
+std::unique_ptr<Tool> strokes_tool(Model& model, Editing& editing) {
+  return std::make_unique<StrokesTool>(model, editing);
+}
+
+}  // namespace tessera::ui

@@ -1,0 +1,119 @@
+#include "ui/workflows/cleaning.hpp"
+
+#include "core/base/error.hpp"
+#include "io/raster/reproject.hpp"
+#include "ui/dialogs/dialogs.hpp"
+#include "ui/panels/parameter_form.hpp"
+#include "ui/widgets/controls.hpp"
+
+namespace tessera::ui {
+namespace {
+
+/// Tasks declare lengths in mm and sizes in mL, which a map or a photograph does not have.
+std::string unit_on(const Image& image, const std::string& declared) {
+  if (declared == "mm") return voxel_sides(image).unit;
+  if (declared != "mL") return declared;
+  const auto measure = voxel_measure(image);
+  return measure ? measure->unit : "px";
+}
+
+bool takes_layer(const Arguments& arguments, const Layer& layer) {
+  return std::ranges::any_of(arguments.values(), [&](const auto& argument) {
+    const auto given = data_in(argument.second);
+    return !given.empty() && given[0].image().buffer() == layer.image.buffer();
+  });
+}
+
+}  // namespace
+
+Cleaning::Cleaning(const Catalogue& catalogue, Model& model, Editing& editing, Toolbox& tools, QWidget* window)
+    : catalogue_(catalogue), model_(model), editing_(editing), tools_(tools), window_(window) {
+  for (const Task& task : catalogue.tasks) {
+    for (const MenuCommand& command : task.commands) {
+      auto* action = new QAction(qt(command.title) + (command.asked.empty() ? "" : "..."), window);
+      action->setToolTip(tooltip(qt(command.help)));
+      connect(action, &QAction::triggered, this, [this, &task, &command] { ask(task, command); });
+      actions_ << action;
+    }
+  }
+  const auto enable = [this] {
+    for (QAction* action : actions_) action->setEnabled(model_.source() && !busy());
+  };
+  model.follow(Change::current, this, enable);
+  jobs_.busy_changed.listen(this, enable);
+  jobs_.failed.listen(this,
+                      [this](const QString& cause) { model_.said(Severity::error, "Nothing was changed: " + cause); });
+}
+
+Task Cleaning::questions_of(const Task& task, const MenuCommand& command) const {
+  Task questions = task;
+  std::erase_if(questions.parameters,
+                [&](const Parameter& one) { return std::ranges::count(command.asked, one.name) == 0; });
+  for (Parameter& parameter : questions.parameters) {
+    parameter.unit = unit_on(model_.source()->image, parameter.unit);
+    if (last_numbers_.contains(parameter.name)) parameter.suggestion = last_numbers_.at(parameter.name);
+    parameter.default_value = parameter.suggestion;
+  }
+  return questions;
+}
+
+void Cleaning::ask(const Task& task, const MenuCommand& command) {
+  if (command.asked.empty()) return start(task, command, command.fixed);
+  const auto questions = std::make_shared<const Task>(questions_of(task, command));
+  auto* form = new ParameterForm(*questions, model_, tools_, ParameterForm::Inputs::none);
+  model_.tell(Change::current);
+  model_.tell_now();
+  const QString scope = command.into_one ? "" : " This works on the selected labels, or else on all.";
+  ask_with(window_, qt(command.title), {make_paragraph(qt(command.help) + scope), form},
+           [this, &task, &command, questions, form] {
+             Arguments arguments = command.fixed;
+             const Request answers = form->request();
+             for (const auto& [name, value] : answers.arguments.values()) {
+               arguments.set(name, value);
+               if (const auto* number = std::get_if<double>(&value)) last_numbers_[name] = *number;
+             }
+             start(task, command, arguments);
+           });
+}
+
+std::optional<std::set<Label>> Cleaning::prepare(const MenuCommand& command, const Arguments& arguments) {
+  std::optional<std::set<Label>> labels;
+  editing_.edit("Edit by hand", [&](HandEdits& edits) {
+    // Labels that are to be added or subtracted are not the ones to change.
+    if (model_.labels() && !takes_layer(arguments, *model_.labels())) editing_.adopt_shown(edits);
+    labels = command.into_one ? std::set{editing_.label_to_paint(edits)} : editing_.labels_to_edit();
+  });
+  return labels;
+}
+
+void Cleaning::start(const Task& task, const MenuCommand& command, Arguments arguments) {
+  const auto labels = prepare(command, arguments);
+  if (!labels) return;
+  const Layer& layer = *model_.document.assigned(model_.source_id());
+  if (!labels->empty()) arguments.set("label", std::vector<double>(labels->begin(), labels->end()));
+  if (const Parameter* values = task.values_parameter())
+    arguments.set(values->name, NamedData(layer.statistics().of.name, layer.statistics().of.image));
+  model_.set_preview({});
+  model_.said(Severity::hint, qt(command.title) + "...");
+
+  jobs_.start([this, &task, &command, request = Request{{{layer.name, labels_of(layer)}}, arguments}, id = layer.id,
+               seen = layer.as<Labelling>()->statistics](Context& context) mutable {
+    context.resources.gpu = catalogue_.gpu();
+    io::bring_into_one_system(task, request);
+    const TaskResult result = run_task(task, request, {}, context).result;
+    const auto& cleaned = result.get<Labels>(task.outputs[0].name);
+    return [this, &command, id, seen, changes = changes_between(request.inputs[0].image(), cleaned.image),
+            styles = cleaned.styles, summary = result.summary, warnings = result.warnings] {
+      const Layer* now = model_.document.find(id);
+      if (!now || now->source != model_.source_id() || now->as<Labelling>()->statistics != seen ||
+          model_.document.in_gesture())
+        return model_.said(Severity::warning,
+                           qt(command.title) + " was left out, since the labels were changed meanwhile.");
+      model_.said(Severity::hint, qt(command.title + ": " + summary + "."));
+      editing_.edit(command.title.c_str(), [&](HandEdits& edits) { edits.take(changes, styles); });
+      for (const std::string& warning : warnings) model_.said(Severity::warning, qt(warning));
+    };
+  });
+}
+
+}  // namespace tessera::ui

@@ -1,0 +1,43 @@
+#include "ui/workflows/files.hpp"
+
+#include <QSettings>
+
+#include "io/export/save.hpp"
+#include "ui/dialogs/file_dialogs.hpp"
+
+namespace tessera::ui {
+
+Files::Files(Model& model, QWidget* window) : model_(model), window_(window) {
+  jobs_.failed.listen(this, [this](const QString& cause) { model_.said(Severity::error, cause); });
+}
+
+QStringList Files::recent() { return QSettings().value("recent").toStringList(); }
+
+void Files::remember(const QString& path) {
+  QStringList paths = QStringList(QFileInfo(path).absoluteFilePath()) + recent();
+  paths.removeDuplicates();
+  QSettings().setValue("recent", paths.mid(0, 8));
+  recent_changed();
+}
+
+void Files::protect(const Layer& layer) {
+  if (!layer.origin.file.empty()) inputs_.emplace_back(layer.origin.file[0]);
+  if (const auto& read = layer.image.metadata().files) inputs_.insert(inputs_.end(), read->begin(), read->end());
+}
+
+void Files::ask_to_save(const QString& title, const QString& name, const QStringList& filters,
+                        const std::function<void(const QString&, const QString&)>& chosen) {
+  ask_for_new_file(window_, title, name, filters, chosen,
+                   [this](const QString& reason) { model_.said(Severity::error, reason); });
+}
+
+void Files::write(const QString& path, std::function<void(const io::Path&, Context&)> write) {
+  jobs_.start([this, path, write = std::move(write), inputs = inputs_](Context& context) {
+    context.report("Exporting", 0);
+    io::protect_inputs(path_of(path), inputs);
+    write(path_of(path), context);
+    return [this, path] { model_.said(Severity::hint, "Exported " + path); };
+  });
+}
+
+}  // namespace tessera::ui

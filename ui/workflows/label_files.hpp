@@ -1,0 +1,15 @@
+// Labels from files, which have to find the image that they belong to.
+#pragma once
+
+#include "ui/workflows/files.hpp"
+
+namespace tessera::ui {
+
+/// Reads labels or polygons onto the image on show.
+void add_labels(Model& model, Files& files, const QString& path);
+
+/// Lays a segmentation over its series: the open one, else the one beside its file, which is opened first. With
+/// neither it is shown alone.
+void place_segments(Model& model, Files& files, const NamedImage& segments, const QString& path);
+
+}  // namespace tessera::ui

@@ -1,0 +1,190 @@
+#include "ui/workflows/opening.hpp"
+
+#include "core/document/new_layers.hpp"
+#include "core/image/crop.hpp"
+#include "ui/dialogs/dialogs.hpp"
+#include "ui/dialogs/file_dialogs.hpp"
+#include "ui/widgets/controls.hpp"
+#include "ui/workflows/label_files.hpp"
+
+namespace tessera::ui {
+namespace {
+
+const QStringList image_filters{
+    "All files (*)",
+    "Saved work (*.tessera)",
+    "NIfTI (*.nii *.nii.gz *.hdr)",
+    "NRRD and MetaImage (*.nrrd *.nhdr *.mha *.mhd)",
+    "DICOM (*.dcm *.dcm.gz *.ima DICOMDIR)",
+    "Rasters (*.tif *.tiff *.jp2 *.png *.jpg *.vrt *.nc *.h5 *.hdr *.hgt *.zip *.tar MTD_MSI*.xml *_MTL.txt)",
+    "Channel data (*.uff *.hdf5 *.h5)",
+    "Polygons (*.gpkg *.geojson *.shp)"};
+
+/// By its series if that is enough, since numbers change when files are added.
+io::OpenOptions options_choosing(const std::vector<io::Found>& found, int index) {
+  const std::string& series = found[index].series_uid;
+  if (!series.empty() && std::ranges::count(found, series, &io::Found::series_uid) == 1) return {.series = series};
+  return {.image = index + 1};
+}
+
+/// `--nodata` goes by the numbers in a raster's file, and the window by the values that they stand for.
+double as_stored(double value, const Image& image) {
+  if (image.metadata().scalings.empty()) return value;
+  const Scaling& scaling = image.metadata().scalings[0];
+  const double stored = (value - scaling.offset) / scaling.scale;
+  return scaling.whole ? std::round(stored) : stored;
+}
+
+/// `labels` have been measured again on the source's new image.
+void take_no_data(Document& document, const Layer& source, const std::vector<Layer>& labels) {
+  if (!document.find(source.id)) return;
+  const Document::Gesture gesture(document, "No data");
+  document.set({}, source.id, &Layer::image, source.image);
+  document.set({}, source.id, &Intensities::pyramid, source.marks().pyramid);
+  document.set({}, source.id, &Layer::origin, source.origin);
+  document.set({}, source.id, &Layer::display, source.display);
+  for (const Layer& measured : labels) {
+    const Layer* now = document.find(measured.id);
+    if (!now) continue;
+    Layer again = measured;
+    // It may have been painted on meanwhile.
+    if (now->image.buffer() != measured.image.buffer()) {
+      again = *now;
+      measure_layer(again, measured.statistics().of);
+    }
+    document.set({}, measured.id, &Labelling::statistics, again.as<Labelling>()->statistics);
+  }
+}
+
+}  // namespace
+
+void add_opened(Model& model, Files& files, const Layer& layer) {
+  model.make_current(model.document.open(layer));
+  model.said(Severity::hint, qt("Opened " + layer.name + ", " + size_text(layer.image.size())));
+  for (const std::string& warning : layer.image.metadata().warnings)
+    model.said(Severity::warning, qt(layer.name + ": " + warning));
+  if (layer.origin.file.empty()) return;
+  files.protect(layer);
+  files.remember(QFile::decodeName(layer.origin.file[0].c_str()));
+}
+
+void Opening::ask_to_open() {
+  ask_for_files(window_, "Open images", QFileDialog::ExistingFiles, image_filters, [this](const QStringList& paths) {
+    for (const QString& path : paths) open(path);
+  });
+}
+
+void Opening::ask_to_open_folder() {
+  ask_for_files(window_, "Open a folder", QFileDialog::Directory, {},
+                [this](const QStringList& paths) { open(paths.at(0)); });
+}
+
+void Opening::ask_to_open_bands() {
+  ask_for_files(window_, "Open a scene, or one file for each band", QFileDialog::ExistingFiles, image_filters,
+                [this](const QStringList& paths) { choose_bands(paths); });
+}
+
+void Opening::ask_to_add_labels() {
+  ask_for_files(window_, "Add labels", QFileDialog::ExistingFile, image_filters,
+                [this](const QStringList& paths) { add_labels(model_, files_, paths.at(0)); });
+}
+
+void Opening::ask_for_no_data() {
+  ask_for_number(window_, "No data",
+                 "Voxels with this value are left out of the picture, the tasks and the statistics.",
+                 [this](double value) { declare_no_data(value); });
+}
+
+void Opening::choose_bands(QStringList paths) {
+  paths.sort();
+  const QString first = paths[0];
+  std::vector<io::Path> stack;
+  for (const QString& path : paths.sliced(1)) stack.push_back(path_of(path));
+  const auto open_chosen = [=, this](std::vector<std::string> bands) {
+    open(first, {.bands = std::move(bands), .stack = stack});
+  };
+  files_.jobs().start([=, this](Context& context) {
+    const auto bands = io::find_images(path_of(first), context, {.stack = stack})[0].bands;
+    if (bands.empty()) throw io::FileError(path_of(first), "only rasters have bands to choose");
+    return [=, this] { ask_for_bands(window_, bands, open_chosen); };
+  });
+}
+
+void Opening::choose_images(const QString& path, const std::vector<io::Found>& found) {
+  ask_for_series(window_, found, model_.anonymous, [=, this](int index) {
+    files_.jobs().start(
+        [=, this](Context& context) { return read(found[index], path, options_choosing(found, index), context); });
+  });
+}
+
+void Opening::declare_no_data(double value) {
+  const Layer& source = *model_.source();
+  std::vector<Layer> labels;
+  for (const Layer* layer : model_.document.family(source.id)) {
+    if (layer->is_labels() && layer->statistics().of.layer == source.id) labels.push_back(*layer);
+  }
+  files_.jobs().start([this, value, layer = source, labels](Context& context) mutable {
+    layer.image = with_no_data(layer.image, value);
+    if (std::vector<std::string>& file = layer.origin.file; !file.empty())
+      file.insert(file.end(), {"--nodata", list_text({as_stored(value, layer.image)})});
+    prepare_intensities(layer);
+    for (Layer& one : labels) {
+      Measured on = one.statistics().of;
+      on.image = layer.image.frame(on.frame.value_or(0));
+      measure_layer(one, on, context.stop);
+    }
+    return [this, layer, labels] { take_no_data(model_.document, layer, labels); };
+  });
+}
+
+void Opening::open(const QString& path, const io::OpenOptions& options) {
+  if (path.endsWith(".tessera", Qt::CaseInsensitive)) return work_wanted(path);
+  files_.jobs().start([=, this](Context& context) -> Jobs::Delivery {
+    context.report("Opening", 0);
+    if (io::holds_only_polygons(path_of(path))) return [=, this] { add_labels(model_, files_, path); };
+    const auto found = io::find_images(path_of(path), context, options);
+    if (found.size() == 1) return read(found[0], path, options, context);
+    return [=, this] { choose_images(path, found); };
+  });
+}
+
+Jobs::Delivery Opening::read(const io::Found& found, const QString& path, const io::OpenOptions& options,
+                             Context& context) {
+  const NamedData opened(found.name, found.read_data(context));
+  if (!opened.image().metadata().segments.empty())
+    return [=, this] { place_segments(model_, files_, {opened.name, opened.image()}, path); };
+  Layer layer = opened_layer(opened, context);
+  layer.origin.file = io::flags_for(options);
+  layer.origin.file.insert(layer.origin.file.begin(), std::filesystem::absolute(path_of(path)));
+  return [this, layer, skipped = found.skipped] {
+    add_opened(model_, files_, layer);
+    if (skipped) skipped_ = *skipped;
+    if (skipped && !skipped->empty())
+      model_.said(Severity::hint, QString("Opened. Files skipped: %1; the File menu lists them.").arg(skipped->size()));
+  };
+}
+
+void Opening::open_sample(const Sample& sample, const std::function<void()>& then) {
+  files_.jobs().start([this, &sample, then](Context& context) {
+    context.report("Drawing the sample", 0);
+    const Phantom phantom = sample.make();
+    std::vector<Layer> layers;
+    if (!phantom.partner.empty())
+      layers.push_back(opened_layer({sample.title + ", follow-up", phantom.partner}, context));
+    layers.push_back(opened_layer({sample.title, phantom.input()}, context));
+    layers.back().as<Opened>()->seeds = phantom.seeds;
+    return [this, layers, then] {
+      for (const Layer& layer : layers) add_opened(model_, files_, layer);
+      model_.tell_now();
+      then();
+    };
+  });
+}
+
+void Opening::show_skipped() {
+  QStringList lines;
+  for (const std::string& line : skipped_) lines << qt(line);
+  show_lines(window_, "Skipped files", lines.isEmpty() ? QStringList("The last folder had none.") : lines);
+}
+
+}  // namespace tessera::ui

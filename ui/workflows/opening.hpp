@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/samples/phantom.hpp"
+#include "io/open.hpp"
+#include "ui/workflows/files.hpp"
+
+namespace tessera::ui {
+
+/// Brings images into the document: from files, folders and samples. Reading is done by the jobs of `Files`, which are
+/// to be stopped before this goes.
+class Opening : public QObject {
+ public:
+  Opening(Model& model, Files& files, QWidget* window) : model_(model), files_(files), window_(window) {}
+
+  /// A .tessera file is to be opened.
+  Signal<QString> work_wanted;
+
+  void ask_to_open();
+  void ask_to_open_folder();
+  /// Chosen bands of one raster, or of several stacked.
+  void ask_to_open_bands();
+  /// Labels, such as a brain mask, for the image on show.
+  void ask_to_add_labels();
+  void ask_for_no_data();
+
+  void open(const QString& path, const io::OpenOptions& options = {});
+  /// Calls `then` once the sample is on show.
+  void open_sample(const Sample& sample, const std::function<void()>& then);
+  void show_skipped();
+
+ private:
+  void choose_bands(QStringList paths);
+  void choose_images(const QString& path, const std::vector<io::Found>& found);
+  void declare_no_data(double value);
+  /// On a job's thread. `options` choose the image among those at `path`, as the command line would.
+  Jobs::Delivery read(const io::Found& found, const QString& path, const io::OpenOptions& options, Context& context);
+
+  Model& model_;
+  Files& files_;
+  QWidget* window_;
+  std::vector<std::string> skipped_;
+};
+
+/// Adds an opened image to the document, shows it, and passes on its warnings.
+void add_opened(Model& model, Files& files, const Layer& layer);
+
+}  // namespace tessera::ui

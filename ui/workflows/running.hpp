@@ -1,0 +1,71 @@
+#pragma once
+
+#include "core/samples/catalogue.hpp"
+#include "ui/jobs.hpp"
+#include "ui/model.hpp"
+
+namespace tessera::ui {
+
+/// Runs and previews tasks on a thread of their own, and puts what they give into the document and the history.
+class Running : public QObject {
+ public:
+  enum class State : std::uint8_t {
+    idle,       ///< A preview may be under way.
+    computing,  ///< The result is not there yet.
+    timing,     ///< It is, and the second device is having its turn.
+  };
+
+  /// What to run, and on which layer.
+  struct Order {
+    const Task* task = nullptr;
+    Request request;
+    Measured input;
+    LayerId source = 0;
+  };
+
+  /// Starts looking for the GPU.
+  Running(const Catalogue& catalogue, Model& model);
+
+  Signal<> state_changed;
+  Signal<> gpu_found;
+  Signal<Progress> progressed;
+  Signal<TaskResult> previewed;
+  /// With the first run's timing, and the devices that were asked for.
+  Signal<Outcome, DeviceChoice> computed;
+  /// With all runs and their agreement, but without the result.
+  Signal<Outcome> timed;
+  Signal<QString> failed;
+  /// A run was stopped before it had changed anything.
+  Signal<> cancelled;
+
+  State state() const { return state_; }
+  bool busy() const { return jobs_.busy(); }
+  /// Empty until the card has started, or failed to.
+  const std::optional<GpuStatus>& gpu() const { return gpu_; }
+
+  /// Only while idle. Without a GPU, `both` compares all threads with one.
+  void run(const Order& order, DeviceChoice devices);
+  /// Shows the main output without keeping it. While one preview runs only the latest wish waits, so a drag never
+  /// queues up work.
+  void preview(Order order);
+  /// Whether a later wish than the preview on show is waiting.
+  bool preview_waits() const { return next_preview_.has_value(); }
+  /// Stops the run or the preview, and takes the preview away.
+  void cancel();
+
+ private:
+  void enter(State state);
+  void on_idle_worker();
+  Jobs::Delivery compute(const Order& order, DeviceChoice devices, Context& context);
+  void keep(const Order& order, const Outcome& outcome, const std::vector<Layer>& layers, DeviceChoice devices);
+
+  const Catalogue& catalogue_;
+  Model& model_;
+  State state_ = State::idle;
+  std::optional<GpuStatus> gpu_;
+  std::optional<Order> next_preview_;
+  std::any memo_;  ///< From the last preview, for the next.
+  Jobs jobs_;
+};
+
+}  // namespace tessera::ui
