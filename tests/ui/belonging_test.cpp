@@ -2,6 +2,7 @@
 #include <QComboBox>
 #include "core/cpu/memory.hpp"
 #include "tests/ui/user.hpp"
+#include "ui/views/volume_view.hpp"
 
 namespace tessera::test {
 
@@ -40,10 +41,12 @@ TEST_CASE_METHOD(User, "the tools' keys work after a run, and a closed image giv
   drag({5, 5, 30}, {30, 5, 30});
   CHECK(model().document.assigned(model().source_id()) != nullptr);
   model().make_current(model().source_id());
+  choose("rendering", "By the window");
+  wait_until([&] { return dynamic_cast<ui::VolumeView&>(find("3D")).up_to_date(); });
   press(QKeySequence("Ctrl+W"));
   click("Discard");
-  settle();
-  CHECK(host_memory().read().in_use < before + 500'000);
+  // A backup or a picture that is under way holds the image until it ends.
+  wait_until([&] { return host_memory().read().in_use < before + 500'000; });
 }
 
 TEST_CASE_METHOD(User, "a mask chosen for one image does not carry over to the next") {

@@ -192,6 +192,13 @@ void Scene::show_surfaces(const std::vector<Surface>& surfaces) {
   parts_->surfaces = std::move(wanted);
 }
 
+void Scene::clear() {
+  parts_->renderer->RemoveAllViewProps();
+  parts_->volume.clear();
+  parts_->rendering.reset();
+  parts_->surfaces.clear();
+}
+
 QImage Scene::render(const Orbit& orbit, QSize size) {
   const Vec3 focus = parts_->centre + orbit.pan, eye = eye_for(orbit, parts_->centre, parts_->diameter, size),
              up = orbit.up();

@@ -45,6 +45,8 @@ class Scene {
   /// Draws the layer's voxels inside `crop` as a volume, among the surfaces.
   void render_volume(const Layer& layer, Rendering rendering, Box crop);
   void show_surfaces(const std::vector<Surface>& surfaces);
+  /// Lets go of the volume, the slices and the surfaces.
+  void clear();
   QImage render(const Orbit& orbit, QSize size);
 
  private:

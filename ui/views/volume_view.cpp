@@ -13,6 +13,7 @@ namespace tessera::ui {
 
 struct VolumeView::State {
   Orbit orbit;
+  LayerId source = 0;  ///< The image that the surfaces and the scene are of.
   std::vector<Surface> surfaces;
   bool slices_stale = true;
   SurfaceMaker maker;            ///< Belongs to the meshing thread.
@@ -48,6 +49,7 @@ VolumeView::VolumeView(Model& model, Toolbox& tools) : model_(model), tools_(too
   model.redraw.listen(this, [this] { slices_settled_.start(60); });
   model.follow(Change::labels | Change::display | Change::current | Change::history, this,
                [this] { labels_settled_.start(200); });
+  model.follow(Change::layers | Change::current, this, [this] { forget_other_image(); });
   connect(&labels_settled_, &QTimer::timeout, this, &VolumeView::mesh);
   connect(&slices_settled_, &QTimer::timeout, this, [this] {
     state_->slices_stale = true;
@@ -83,6 +85,25 @@ void VolumeView::fit() {
 
 bool VolumeView::up_to_date() const {
   return !slices_settled_.isActive() && !labels_settled_.isActive() && !meshing_.busy() && !drawing_.busy();
+}
+
+// Otherwise a closed image would stay in memory, and one patient's surfaces would show among the next one's slices.
+void VolumeView::forget_other_image() {
+  const LayerId before = std::exchange(state_->source, model_.source_id());
+  if (before == 0 || before == state_->source) return;
+  state_->surfaces.clear();
+  state_->slices_stale = true;
+  picture_ = {};
+  meshing_.cancel();
+  meshing_.start([this](Context&) -> Jobs::Delivery {
+    state_->maker = {};
+    return {};
+  });
+  drawing_.cancel();
+  drawing_.start([this](Context&) -> Jobs::Delivery {
+    if (state_->scene) state_->scene->clear();
+    return {};
+  });
 }
 
 void VolumeView::mesh() {

@@ -35,6 +35,7 @@ class VolumeView : public QWidget {
  private:
   struct State;
 
+  void forget_other_image();
   void mesh();
   Box crop() const;
   void request_picture();
