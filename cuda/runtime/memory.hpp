@@ -68,6 +68,23 @@ class DeviceArray {
   DeviceBytes bytes_;
 };
 
+/// The arrays of a method that is written once over a device's loops, and its small copies to and from them.
+struct CardArrays {
+  template <class T>
+  using Array = DeviceArray<T>;
+
+  static void read(const void* from, void* to, std::size_t bytes) {
+    copy_bytes(to, from, bytes, cudaMemcpyDeviceToHost);
+  }
+  static void write(const void* from, void* to, std::size_t bytes) {
+    copy_bytes(to, from, bytes, cudaMemcpyHostToDevice);
+  }
+  template <class T>
+  static void clear(const Array<T>& array) {
+    array.fill_bytes(0);
+  }
+};
+
 /// The bytes left on the card and under the limit. Images of earlier runs go if this many would not fit beside them.
 std::int64_t room_for(std::int64_t bytes);
 

@@ -157,11 +157,8 @@ __global__ void __launch_bounds__(solver_block)
   solve(team, system);
 }
 
-class GpuLoops {
+class GpuLoops : public CardArrays {
  public:
-  template <class T>
-  using Array = DeviceArray<T>;
-
   explicit GpuLoops(Context& context) : session_(context) {}
 
   static void require(std::int64_t working, std::int64_t inputs, std::int64_t /*results*/) {
@@ -169,16 +166,6 @@ class GpuLoops {
   }
   SampleView upload(const Image& image) { return session_.upload(image); }
   void hand_over(Array<float> floats, Image& to) { session_.hand_over(std::move(floats), to); }
-  static void read(const void* from, void* to, std::size_t bytes) {
-    copy_bytes(to, from, bytes, cudaMemcpyDeviceToHost);
-  }
-  static void write(const void* from, void* to, std::size_t bytes) {
-    copy_bytes(to, from, bytes, cudaMemcpyHostToDevice);
-  }
-  template <class T>
-  static void clear(const Array<T>& array) {
-    array.fill_bytes(0);
-  }
 
   const int* gate = nullptr;
 

@@ -24,11 +24,8 @@ __global__ void add_up_kernel(std::int64_t* total, const __grid_constant__ Step 
 }
 
 /// The card's twin of voxels::CpuLoops, which says what each member does.
-class VoxelLoops {
+class VoxelLoops : public CardArrays {
  public:
-  template <class T>
-  using Array = DeviceArray<T>;
-
   explicit VoxelLoops(Context& context) : session_(context) {}
   Context& context() const { return session_.context(); }
 
@@ -40,16 +37,6 @@ class VoxelLoops {
   template <class T>
   void hand_over(Array<T> array, Image& to) {
     session_.hand_over(std::move(array), to);
-  }
-  static void read(const void* from, void* to, std::size_t bytes) {
-    copy_bytes(to, from, bytes, cudaMemcpyDeviceToHost);
-  }
-  static void write(const void* from, void* to, std::size_t bytes) {
-    copy_bytes(to, from, bytes, cudaMemcpyHostToDevice);
-  }
-  template <class T>
-  static void clear(const Array<T>& array) {
-    array.fill_bytes(0);
   }
 
   /// Rows are few, so small blocks spread them over more of the card.
