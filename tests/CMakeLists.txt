@@ -14,7 +14,7 @@ add_library(tessera_test_support STATIC ${sources})
 target_link_libraries(tessera_test_support PUBLIC tessera_catalogue Catch2::Catch2)
 set_source_files_properties(support/places.cpp PROPERTIES COMPILE_DEFINITIONS TESSERA_DATA="${TESSERA_DATA}")
 
-# Under the sanitizers, registration runs about twenty times as long.
+# Under the sanitizers, registration runs over ten times as long.
 set(test_seconds 600)
 if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize")
   set(test_seconds 3600)

@@ -12,6 +12,15 @@
 #include "ui/views/volume_view.hpp"
 
 namespace tessera::test {
+namespace {
+
+#ifdef __SANITIZE_ADDRESS__
+constexpr int patience_ms = 1'800'000;
+#else
+constexpr int patience_ms = 120'000;
+#endif
+
+}  // namespace
 
 User::User() : window(catalogue()) {
   window.show();
@@ -27,7 +36,7 @@ QString User::cell(int row, int column) const {
   return find<QTableView>("labels").model()->index(row, column).data().toString();
 }
 
-void User::wait_until(const std::function<bool()>& condition) { REQUIRE(QTest::qWaitFor(condition, 120'000)); }
+void User::wait_until(const std::function<bool()>& condition) { REQUIRE(QTest::qWaitFor(condition, patience_ms)); }
 
 void User::settle() {
   QTest::qWait(5);
