@@ -39,7 +39,8 @@ class Meter {
   }
   void restart() {
     const std::scoped_lock lock(mutex_);
-    now_.peak = now_.announced = now_.in_use;
+    now_.peak = now_.in_use;
+    now_.announced = now_.in_use;
   }
   Reading read() const {
     const std::scoped_lock lock(mutex_);

@@ -12,7 +12,11 @@ class DisjointSets {
   explicit DisjointSets(std::size_t count) : parent_(count) { std::iota(parent_.begin(), parent_.end(), 0U); }
 
   std::uint32_t find(std::uint32_t member) {
-    while (parent_[member] != member) member = parent_[member] = parent_[parent_[member]];
+    while (parent_[member] != member) {
+      // Pointing at the grandparent halves the path for the next search.
+      parent_[member] = parent_[parent_[member]];
+      member = parent_[member];
+    }
     return member;
   }
 

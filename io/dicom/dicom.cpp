@@ -30,7 +30,8 @@ Scan scan(const std::vector<Path>& files, Context& context) {
         each[i].skipped = {files[i].string() +
                            (has_dicom_marker(files[i]) ? ": it holds no image" : ": it is not DICOM")};
     } catch (const Error& error) {
-      each[i].skipped = each[i].damaged = {error.what()};
+      each[i].damaged = {error.what()};
+      each[i].skipped = each[i].damaged;
     }
     const std::scoped_lock lock(progress);
     context.report("Looking for images", ++done / static_cast<double>(files.size()));

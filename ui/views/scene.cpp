@@ -180,7 +180,8 @@ void Scene::show_surfaces(const std::vector<Surface>& surfaces) {
   std::map<vtkPolyData*, Actor> wanted;
   for (const Surface& surface : surfaces) {
     auto kept = parts_->surfaces.extract(surface.mesh.Get());
-    const Actor& actor = wanted[surface.mesh.Get()] = kept ? kept.mapped() : actor_of(surface.mesh.Get());
+    const Actor actor = kept ? kept.mapped() : actor_of(surface.mesh.Get());
+    wanted[surface.mesh.Get()] = actor;
     const QColor colour(surface.colour);
     actor->GetProperty()->SetColor(colour.redF(), colour.greenF(), colour.blueF());
     actor->GetProperty()->SetAmbient(0.12);

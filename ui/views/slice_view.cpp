@@ -93,7 +93,8 @@ void SliceView::point(const Pointer& pointer) {
 }
 
 void SliceView::mousePressEvent(QMouseEvent* event) {
-  pressed_at_ = last_at_ = event->position();
+  pressed_at_ = event->position();
+  last_at_ = pressed_at_;
   if (!model_.source() || event->button() != Qt::LeftButton) return;
   dragging_ = &tools_.active();
   dragging_->press(pointer_at(event->position(), event->modifiers()));

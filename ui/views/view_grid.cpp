@@ -13,7 +13,8 @@ ViewGrid::ViewGrid(Model& model, Toolbox& tools)
   grid_->setContentsMargins({});
   grid_->setSpacing(2);
   for (int i = 0; i < 3; ++i) {
-    SliceView* view = slices_[i] = new SliceView(model, tools, static_cast<Orientation>(i));
+    auto* view = new SliceView(model, tools, static_cast<Orientation>(i));
+    slices_[i] = view;
     view->double_clicked.listen(this, [this, view] { toggle_maximised(view); });
     grid_->addWidget(view, i > 0 ? 1 : 0, i == 2 ? 1 : 0);
   }

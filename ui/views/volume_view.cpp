@@ -25,12 +25,14 @@ VolumeView::VolumeView(Model& model, Toolbox& tools) : model_(model), tools_(too
   setAccessibleName("3D view");
   setMinimumSize(120, 120);
   slices_ = make_check("Slices", "Show the three slices in 3D.", [this](bool) {
-    slices_chosen_ = state_->slices_stale = true;
+    slices_chosen_ = true;
+    state_->slices_stale = true;
     request_picture();
   });
   slices_->setChecked(true);
   const auto redo = [this](int) {
-    slices_chosen_ = state_->slices_stale = true;
+    slices_chosen_ = true;
+    state_->slices_stale = true;
     if (rendering_->currentIndex() > 0) slices_->setChecked(false);
     cut_->setVisible(rendering_->currentIndex() > 0);
     request_picture();

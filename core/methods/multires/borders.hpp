@@ -58,7 +58,8 @@ struct Borders {
     TESSERA_UNROLL
     for (int i = 0; i < 8; i += 2) {
       if (ring[i] == 0 || ring[i] == own || ring[i] == tried) continue;
-      const float other = misfit(tried = ring[i]);
+      tried = ring[i];
+      const float other = misfit(tried);
       if (other < least) best = tried;
       least = fminf(least, other);
     }

@@ -83,7 +83,8 @@ TESSERA_VECTORISED std::int64_t bid_strip(const Graph graph, std::int64_t strip)
     edges[kept] = edge;
     kept += edge.rank != Edge::gone ? 1 : 0;
   }
-  edges = edges.first(graph.strip_lengths[strip] = kept);
+  graph.strip_lengths[strip] = kept;
+  edges = edges.first(kept);
   const Listed stale(edges, [](const Edge& edge) { return edge.rank == Edge::stale; });
   for (const int i : stale) prefetch_ends(graph, graph.moved(edges[i]));
   for (const int i : stale) graph.refresh(edges[i]);

@@ -91,7 +91,10 @@ void label_minima(BitGrid grid, const float* relief, const std::uint8_t* drains,
 void follow_drains(std::int64_t count, Label* labels, Lake* lakes) {
   for_each_index(ceil_div<std::int64_t>(count, warp_size) * warp_size, [=] __device__(std::int64_t i) {
     Label label = i < count ? labels[i] : 0;
-    while (label >= downhill) labels[i] = label = load_fresh(labels + (label - downhill));
+    while (label >= downhill) {
+      label = load_fresh(labels + (label - downhill));
+      labels[i] = label;
+    }
     const U32 same = __match_any_sync(whole_warp, label);
     if (label != 0 && lane() == lowest_bit(same)) atomicAdd(&lakes[label].size, __popc(same));
   });
