@@ -29,6 +29,8 @@ dependencies:
   - isa-l=2
   - eigen
   - libpng=1.6
+  - giflib=5
+  - openssl=3
   - libgl-devel
   - libopengl-devel
   - libhwy=1

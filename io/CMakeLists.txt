@@ -1,9 +1,11 @@
 find_package(DCMTK REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(GDAL CONFIG REQUIRED)
+find_package(GIF REQUIRED)
 find_package(HighFive REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenJPEG REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(PNG REQUIRED)
 find_package(TIFF REQUIRED)
 find_package(zlib-ng REQUIRED)
@@ -21,7 +23,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(raw|atomic_file)\\.cpp$")
 add_library(tessera_io STATIC ${sources})
 target_link_libraries(tessera_io PUBLIC tessera_raw PRIVATE
-  DCMTK::dcmdata DCMTK::dcmiod DCMTK::dcmjpeg DCMTK::dcmjpls DCMTK::oficonv Eigen3::Eigen GDAL::GDAL HighFive::HighFive
+  DCMTK::dcmdata DCMTK::dcmiod DCMTK::dcmjpeg DCMTK::dcmjpls DCMTK::dcmnet DCMTK::dcmrt DCMTK::dcmtls DCMTK::oficonv
+  GIF::GIF OpenSSL::SSL Eigen3::Eigen GDAL::GDAL HighFive::HighFive
   nlohmann_json::nlohmann_json openjp2 PNG::PNG TIFF::TIFF zlib-ng::zlib ${isal_library} ${nrrd_library} ${metaio_library})
 batch_by_folder(tessera_io)
 # That folder also has an OpenJPEG of its own, so nothing else may see it.

@@ -29,7 +29,9 @@ Finding formats(const char* topic, const std::string& found,
 
 Finding dicom_formats() {
   start_dcmtk();
-  return formats("DICOM", "DCMTK " OFFIS_DCMTK_VERSION_STRING ": uncompressed, RLE, JPEG, JPEG-LS and JPEG 2000; SEG",
+  return formats("DICOM",
+                 "DCMTK " OFFIS_DCMTK_VERSION_STRING
+                 ": uncompressed, RLE, JPEG, JPEG-LS and JPEG 2000; SEG, RTSTRUCT; PACS",
                  {{"the data dictionary", DcmTag(DCM_PatientName).getEVR() == EVR_PN},
                   {"the character tables", DcmSpecificCharacterSet().selectCharacterSet("GB18030").good()}});
 }

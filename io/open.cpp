@@ -6,6 +6,7 @@
 #include "core/image/typical.hpp"
 #include "core/methods/soundspeed/beamform.hpp"
 #include "io/dicom/dicom.hpp"
+#include "io/dicom/suv.hpp"
 #include "io/nifti/nifti.hpp"
 #include "io/raster/raster.hpp"
 #include "io/raster/zip.hpp"
@@ -85,6 +86,17 @@ std::vector<Found> find_volumes(const std::vector<Path>& files, const OpenOption
   return found;
 }
 
+/// A study's contours are no further image to choose from, unless they are asked for or are all that there is.
+void pass_over_structure_sets(std::vector<Found>& found, const OpenOptions& options,
+                              std::vector<std::string>& skipped) {
+  if (options.structure_sets || !options.series.empty() || found.empty() || found[0].read_on) return;
+  while (found.back().read_on) {
+    skipped.push_back(
+        text("{}: it holds contours; give its file, or --series {}", found.back().name, found.back().series_uid));
+    found.pop_back();
+  }
+}
+
 std::vector<Found> find_in_folder(const Path& path, Context& context, const OpenOptions& options) {
   // The search below passes over folders that may not be read, but this one must say so.
   if (fs::is_empty(path)) throw Error("the folder is empty");
@@ -92,6 +104,7 @@ std::vector<Found> find_in_folder(const Path& path, Context& context, const Open
   const std::vector<Path> files = files_in<fs::recursive_directory_iterator>(path);
   const auto skipped = std::make_shared<std::vector<std::string>>();
   std::vector<Found> found = find_dicom(files, *skipped, context);
+  pass_over_structure_sets(found, options, *skipped);
   for (Found& one : found) one.skipped = skipped;
   if (!found.empty()) return found;
   found = find_volumes(files, options);
@@ -130,6 +143,10 @@ std::vector<Found> find_in_zip(const Path& path, Context& context, const OpenOpt
       Image image = inside([&] { return read(reading); });
       for (std::string& warning : image.metadata().warnings) warning = renamed(warning);
       return image;
+    };
+    if (!one.read_on) continue;
+    one.read_on = [=, read = one.read_on](const Image& like, Context& reading) {
+      return inside([&] { return read(like, reading); });
     };
   }
   return found;
@@ -213,10 +230,15 @@ std::vector<Found> find_images(const Path& path, Context& context, const OpenOpt
     // A raster's reader applies the value itself, to the numbers as they are stored.
     const auto no_data = one.bands.empty() ? options.no_data : std::nullopt;
     const std::vector<Path> contrasts = one.bands.empty() ? options.stack : std::vector<Path>();
-    one.read = [=, names = options.names, read = one.read](Context& reading) {
+    one.read = [=, read = one.read](Context& reading) {
       Image image = checked(read(reading), path, no_data);
-      if (!names.empty()) name_labels(image, names);
+      if (options.units == "suv") image = about_file(path, [&] { return in_suv(image); });
+      if (!options.names.empty()) name_labels(image, options.names);
       return contrasts.empty() ? image : with_contrasts(image, contrasts, reading);
+    };
+    if (!one.read_on) continue;
+    one.read_on = [=, read = one.read_on](const Image& like, Context& reading) {
+      return checked(read(like, reading), path, {});
     };
   }
   std::erase_if(found, [&](const Found& one) { return !options.series.empty() && one.series_uid != options.series; });
@@ -267,6 +289,7 @@ std::vector<std::string> flags_for(const OpenOptions& options) {
   for (const std::string& band : options.bands) add("--bands", band);
   if (options.no_data) add("--nodata", list_text({*options.no_data}));
   if (!options.names.empty()) add("--names", options.names);
+  if (!options.units.empty()) add("--units", options.units);
   return flags;
 }
 
@@ -275,8 +298,9 @@ bool holds_only_polygons(const Path& path) { return is_vector(path) && !is_raste
 NamedImage open_labels(const Path& path, const Image& like, Context& context, const OpenOptions& options) {
   OpenOptions of_labels = options;
   of_labels.as_labels = true;
-  if (!is_vector(path)) return open_image(path, context, of_labels);
-  return {path.stem().string(), about_file(path, [&] { return read_polygons(path, like); })};
+  if (is_vector(path)) return {path.stem().string(), about_file(path, [&] { return read_polygons(path, like); })};
+  const Found found = find_one(path, context, of_labels);
+  return {found.name, found.read_on ? found.read_on(like, context) : chosen_frames(found.read(context), path, options)};
 }
 
 }  // namespace tessera::io

@@ -20,6 +20,8 @@ struct OpenOptions {
   std::optional<double> no_data{};   ///< Voxels with this value have no data.
   bool as_labels = false;            ///< Rasters: a colour table is left unapplied.
   Path names{};                      ///< For labels: a table of their names.
+  std::string units{};               ///< "suv" turns PET into standardised uptake values.
+  bool structure_sets = false;       ///< In a folder of images, they are found too.
 };
 
 /// The options as the command line spells them, each flag followed by one value.
@@ -39,6 +41,8 @@ struct Found {
   std::shared_ptr<const std::vector<std::string>> skipped{};
   /// For channel data, of which `read` forms a picture: the recording itself.
   std::function<Recording()> read_recording{};
+  /// For contours, which have no grid of their own: labels on that of an image.
+  std::function<Image(const Image& like, Context&)> read_on{};
 
   /// The recording if it is one, and otherwise the image.
   Data read_data(Context& context) const { return read_recording ? Data(read_recording()) : Data(read(context)); }
@@ -56,7 +60,8 @@ NamedData open_data(const Path& path, Context& context, const OpenOptions& optio
 
 bool holds_only_polygons(const Path& path);
 
-/// Labels or a mask for the image `like`: an image file on its own grid, or polygons drawn onto that of `like`.
+/// Labels or a mask for the image `like`: an image file on its own grid, or polygons or contours drawn onto that of
+/// `like`.
 NamedImage open_labels(const Path& path, const Image& like, Context& context, const OpenOptions& options = {});
 
 }  // namespace tessera::io

@@ -18,6 +18,8 @@
 
 #include "ui/dialogs/about.hpp"
 #include "ui/dialogs/dialogs.hpp"
+#include "ui/pacs/pacs_dialogs.hpp"
+#include "ui/panels/curve_panel.hpp"
 #include "ui/panels/label_panel.hpp"
 #include "ui/panels/layer_panel.hpp"
 #include "ui/panels/readout.hpp"
@@ -29,6 +31,7 @@
 #include "ui/views/view_grid.hpp"
 #include "ui/welcome.hpp"
 #include "ui/widgets/banner.hpp"
+#include "ui/workflows/figures.hpp"
 #include "ui/workflows/transfers.hpp"
 
 namespace tessera::ui {
@@ -72,8 +75,9 @@ MainWindow::MainWindow(const Catalogue& catalogue)
   add_edit_menu(bar);
   bar.addSeparator();
   tools_.add_to(bar);
-  add_view_menu();
-  add_other_menus();
+  const TransferActions transfers = transfer_actions(model_, files_.jobs(), this);
+  add_view_menu(transfers.viewing);
+  add_other_menus(transfers.registration);
   fill_status_bar();
   tasks_->table_wanted.listen(this, [this](const NamedData& table) { exports_.ask(table); });
   editing_.strokes_wanted.listen(this, [this] { tasks_->follow_strokes(); });
@@ -129,6 +133,7 @@ MainWindow::~MainWindow() {
   // The widgets refer to the members, which would otherwise go first.
   tools_.active().release();
   files_.jobs().abandon();
+  qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
   delete takeCentralWidget();
 }
 
@@ -155,6 +160,8 @@ void MainWindow::add_file_menu(QToolBar& bar) {
   QMenu* samples = menu.addMenu("Open &sample");
   for (const Sample& sample : catalogue_.samples)
     samples->addAction(qt(sample.title), [this, &sample] { open_sample(sample); });
+  menu.addAction("Retrieve from a &PACS...", QKeySequence("Ctrl+P"),
+                 [this] { ask_to_retrieve(model_, files_, opening_, this); });
   needs_image(menu.addAction("Add &labels or polygons...", [this] { opening_.ask_to_add_labels(); }));
   menu.addAction("Skipped f&iles...", [this] { opening_.show_skipped(); });
   menu.addSeparator();
@@ -163,6 +170,11 @@ void MainWindow::add_file_menu(QToolBar& bar) {
   layer_actions_ << needs_image(
       menu.addAction(icon("export"), "&Export...", QKeySequence("Ctrl+E"), [this] { exports_.ask(model_.current()); }));
   add_icon_button(bar, layer_actions_.last());
+  needs_image(menu.addAction("Fi&gure or film...", QKeySequence("Ctrl+Shift+E"),
+                             [this] { ask_for_figure(model_, files_, *views_); }));
+  QAction* send = menu.addAction("Sen&d to a PACS...", [this] { ask_to_send(model_, this); });
+  model_.follow(Change::current, send,
+                [this, send] { send->setEnabled(model_.source() && model_.source()->image.metadata().provenance); });
   layer_actions_ << needs_image(menu.addAction("&Close layer", QKeySequence("Ctrl+W"), [this] { close_layer(); }));
   menu.addSeparator();
   menu.addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
@@ -190,12 +202,40 @@ void MainWindow::add_edit_menu(QToolBar& bar) {
   menu.addSeparator();
   menu.addActions(editing_.actions());
   menu.addSeparator();
+  needs_image(menu.addAction("&Copy the views", QKeySequence("Ctrl+Shift+C"), [this] {
+    copy_figure(model_, files_, usual_figure(model_, *views_), usual_figure_width);
+  }));
   needs_image(menu.addAction("Set the no-&data value...", [this] { opening_.ask_for_no_data(); }));
 }
 
-void MainWindow::add_view_menu() {
+void MainWindow::add_plane_actions(QMenu& menu) {
+  QAction* straighten = menu.addAction("Straigh&ten the planes", QKeySequence("U"), [this] {
+    model_.set_turn(model_.turn() ? straightened(*model_.turn()) : upright_turn());
+  });
+  QAction* reset = menu.addAction("&Reset the planes", QKeySequence("R"), [this] { model_.set_turn({}); });
+  QAction* save =
+      menu.addAction("&Export along the planes...", [this] { exports_.ask(model_.current(), Exports::First::turned); });
+  straighten->setToolTip("Level the crosshair in every view; from the stored slices, go to the patient's own axes.");
+  const auto enable = [=, this] {
+    straighten->setEnabled(model_.can_turn());
+    for (QAction* action : {reset, save}) action->setEnabled(model_.turn().has_value());
+  };
+  model_.redraw.listen(this, enable);
+  enable();
+}
+
+void MainWindow::add_view_menu(const QList<QAction*>& comparing) {
   QMenu& view = *menuBar()->addMenu("&View");
   needs_image(view.addAction("&Fit to the views", QKeySequence("F"), [this] { views_->fit(); }));
+  view.setToolTipsVisible(true);
+  add_plane_actions(view);
+  view.addSeparator();
+  view.addActions(comparing);
+  layer_actions_ << comparing;
+  QAction* suv = view.addAction("Open &PET in SUV", this, open_pet_in_suv);
+  suv->setCheckable(true);
+  suv->setChecked(opens_pet_in_suv());
+  view.addSeparator();
   QAction* tags = view.addAction("DICOM &tags...", QKeySequence("Ctrl+T"),
                                  [this] { show_tags(this, *model_.source()->image.metadata().provenance); });
   model_.follow(Change::current | Change::privacy, tags, [this, tags] {
@@ -219,7 +259,7 @@ void MainWindow::add_view_menu() {
   }
 }
 
-void MainWindow::add_other_menus() {
+void MainWindow::add_other_menus(const QList<QAction*>& registration) {
   menuBar()->addMenu("T&ools")->addActions(tools_.actions());
   QMenu& clean = *menuBar()->addMenu("&Clean up");
   clean.setToolTipsVisible(true);
@@ -227,9 +267,8 @@ void MainWindow::add_other_menus() {
   clean.addAction(editing_.keep_island);
   QMenu& task = *menuBar()->addMenu("&Task");
   needs_image(task.addAction("&Run", QKeySequence("Ctrl+R"), [this] { tasks_->run(); }));
-  const QList<QAction*> transfers = transfer_actions(model_, files_.jobs(), this);
-  task.addActions(transfers);
-  layer_actions_ << transfers;
+  task.addActions(registration);
+  layer_actions_ << registration;
   QMenu& help = *menuBar()->addMenu("&Help");
   help.addAction("&Shortcuts", QKeySequence("F1"), [this] { show_shortcuts(this); });
   help.addAction("&About Tessera", [this] { show_about(this, catalogue_); });
@@ -247,6 +286,11 @@ QWidget* MainWindow::make_work_area() {
                "Labels");
   tabs->addTab(make_measurement_list(model_, [this] { exports_.ask(model_.source(), Exports::First::measurements); }),
                "Measurements");
+  auto* curves = new CurvePanel(model_);
+  curves->table_wanted.listen(this, [this](const NamedData& table) { exports_.ask(table); });
+  const int curve_tab = tabs->addTab(curves, "Curves");
+  model_.follow(Change::current | Change::display, tabs,
+                [=, this] { tabs->setTabVisible(curve_tab, model_.cine() != nullptr); });
   tabs->addTab(make_history_list(model_), "History");
   left->addWidget(tabs);
   left->setObjectName("left");

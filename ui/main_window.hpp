@@ -35,8 +35,9 @@ class MainWindow : public QMainWindow {
   QAction* needs_image(QAction* action);
   void add_file_menu(QToolBar& bar);
   void add_edit_menu(QToolBar& bar);
-  void add_view_menu();
-  void add_other_menus();
+  void add_view_menu(const QList<QAction*>& comparing);
+  void add_plane_actions(QMenu& menu);
+  void add_other_menus(const QList<QAction*>& registration);
   void show_title();
   void close_layer();
   QWidget* make_work_area();

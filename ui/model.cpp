@@ -6,6 +6,15 @@
 
 namespace tessera::ui {
 
+namespace {
+
+Voxel cursor_in(const Layer& source, const Viewing& viewing) {
+  const Extent size = source.image.size();
+  return viewing.cursor.value_or(Voxel{size.x / 2, size.y / 2, size.z / 2});
+}
+
+}  // namespace
+
 Model::Model() {
   telling_.setSingleShot(true);
   connect(&telling_, &QTimer::timeout, this, &Model::tell_now);
@@ -43,6 +52,12 @@ std::vector<LayerId> Model::add(Workspace workspace) {
       Statistics statistics = *labels->statistics;
       statistics.of.layer = ids[statistics.of.layer];
       labels->statistics = std::make_shared<const Statistics>(std::move(statistics));
+    }
+    if (auto* opened = layer.as<Opened>()) {
+      // One whose layer had been closed must not pass to another.
+      for (Measurement& one : opened->measurements) {
+        if (one.layer != 0) one.layer = ids.contains(one.layer) && ids[one.layer] != 0 ? ids[one.layer] : -1;
+      }
     }
     document.open(std::move(layer));
   }
@@ -106,24 +121,86 @@ const Layer* Model::labels() const {
   return nullptr;
 }
 
-Voxel Model::cursor() const {
-  if (!source()) return {};
-  const Extent size = source()->image.size();
-  const auto found = viewing_.find(source_id());
-  return (found != viewing_.end() ? found->second.cursor : std::nullopt)
-      .value_or(Voxel{size.x / 2, size.y / 2, size.z / 2});
+const Layer* Model::cine() const {
+  const Layer* found = nullptr;
+  for (const Layer* layer : document.family(source_id())) {
+    if (layer->image.frames() == 1 || !layer->display.visible) continue;
+    if (layer == current()) return layer;
+    found = layer;
+  }
+  return found;
 }
 
-Vec3 Model::cursor_world() const {
-  return source() ? source()->image.geometry().to_world(centre_of(cursor())) : Vec3();
+Voxel Model::cursor() const { return source() ? cursor_in(*source(), viewing_of(source_id())) : Voxel(); }
+
+Vec3 Model::crosshair_of(LayerId source) const {
+  const Layer* layer = document.find(source);
+  if (!layer) return {};
+  const Viewing viewing = viewing_of(source);
+  return layer->image.geometry().to_world(centre_of(cursor_in(*layer, viewing))) + viewing.offset;
 }
 
 void Model::move_cursor(Voxel to) {
   if (!source()) return;
   for (int axis = 0; axis < 3; ++axis) to[axis] = std::clamp(to[axis], 0, source()->image.size()[axis] - 1);
   viewing_[source_id()].cursor = to;
+  viewing_[source_id()].offset = {};
   redraw();
 }
+
+void Model::move_cursor_to(Vec3 world) {
+  if (!source()) return;
+  const Affine& to_world = source()->image.geometry().to_world;
+  const Voxel nearest = nearest_voxel(to_world.inverse()(world));
+  if (!turn()) return move_cursor(nearest);
+  if (!source()->image.size().contains(nearest)) return;
+  viewing_[source_id()].cursor = nearest;
+  viewing_[source_id()].offset = world - to_world(centre_of(nearest));
+  redraw();
+}
+
+std::array<double, 2> Model::cursor_in_plane(const SlicePlane& plane) const {
+  const Vec3 way = cursor_world() - plane.fit_through(cursor_world(), 1, 1).centre;
+  return {dot(way, plane.right()), dot(way, plane.down())};
+}
+
+void Model::centre_on_cursor() {
+  for (const Orientation orientation : orientations) {
+    if (camera(orientation).zoom <= 1) continue;
+    const SlicePlane plane(source()->image, orientation, turn());
+    const auto [right, down] = cursor_in_plane(plane);
+    camera(orientation).pan = plane.right() * right + plane.down() * down;
+  }
+  redraw();
+}
+
+std::optional<Turn> Model::turn() const { return viewing_of(source_id()).turn; }
+
+bool Model::can_turn() const {
+  return source() && source()->image.size().z > 1 && source()->image.geometry().space == Space::patient;
+}
+
+void Model::set_turn(const std::optional<Turn>& turn) {
+  if (!can_turn() || turn == this->turn()) return;
+  for (const Orientation orientation : orientations) {
+    Vec3& pan = camera(orientation).pan;
+    if (camera(orientation).zoom <= 1 && pan == Vec3()) continue;
+    const SlicePlane before(source()->image, orientation, this->turn()), after(source()->image, orientation, turn);
+    const auto [right_before, down_before] = cursor_in_plane(before);
+    const auto [right_after, down_after] = cursor_in_plane(after);
+    pan = after.right() * (dot(pan, before.right()) + right_after - right_before) +
+          after.down() * (dot(pan, before.down()) + down_after - down_before);
+  }
+  viewing_[source_id()].turn = turn;
+  if (!turn) viewing_[source_id()].offset = {};
+  redraw();
+}
+
+void Model::set_task_marks(MarksInUse marks) {
+  if (std::exchange(task_marks_, marks) != marks) redraw();
+}
+
+Viewing Model::viewing_of(LayerId source) const { return viewing_.contains(source) ? viewing_.at(source) : Viewing(); }
 
 std::optional<Rectangle> Model::area_in_view() const {
   if (!source()) return {};

@@ -11,6 +11,12 @@ namespace tessera::ui {
 
 enum class Severity : std::uint8_t { hint, warning, error };
 
+/// Which of the marks that tasks take are of use at the moment.
+struct MarksInUse {
+  bool seeds = false, area = false;
+  bool operator==(const MarksInUse&) const = default;
+};
+
 /// The document, and the state that views, panels and tools share while they look at it.
 class Model : public QObject {
  public:
@@ -49,13 +55,31 @@ class Model : public QObject {
   std::vector<const Layer*> shown() const;
   /// The current layer if it holds labels, and otherwise the topmost visible one that does.
   const Layer* labels() const;
+  /// The visible image whose frames are played: the current layer, or else the topmost that has several.
+  const Layer* cine() const;
   /// Counts changes to what the slices show, the crosshair aside.
   std::uint64_t revision() const { return revision_; }
 
   /// The crosshair: a voxel of the source.
   Voxel cursor() const;
-  Vec3 cursor_world() const;
+  Vec3 cursor_world() const { return crosshair_of(source_id()); }
+  /// That of any opened image.
+  Vec3 crosshair_of(LayerId source) const;
   void move_cursor(Voxel to);
+  /// To the nearest voxel; on turned planes to the very place, unless that is outside the image.
+  void move_cursor_to(Vec3 world);
+  /// Pans the views that are zoomed in, so that the crosshair is in their middle.
+  void centre_on_cursor();
+
+  /// The planes of the views, unless they are the source's stored slices.
+  std::optional<Turn> turn() const;
+  bool can_turn() const;
+  /// In views that are zoomed or panned, the crosshair keeps its place.
+  void set_turn(const std::optional<Turn>& turn);
+
+  /// The marks that the chosen task would use if it were run.
+  MarksInUse task_marks() const { return task_marks_; }
+  void set_task_marks(MarksInUse marks);
 
   Camera& camera(Orientation orientation) { return viewing_[source_id()].cameras[static_cast<int>(orientation)]; }
 
@@ -80,11 +104,15 @@ class Model : public QObject {
 
  private:
   void touch();
+  Viewing viewing_of(LayerId source) const;
+  /// From the middle of a view that is not panned to the crosshair, along the view's right and down.
+  std::array<double, 2> cursor_in_plane(const SlicePlane& plane) const;
 
   LayerId current_ = 0;
   mutable LayerId last_source_ = 0;
   std::map<LayerId, Viewing> viewing_;
   Viewport slice_viewport_;
+  MarksInUse task_marks_;
   Highlight highlight_;
   std::optional<Layer> preview_;
   std::uint64_t revision_ = 0;

@@ -7,6 +7,7 @@
 #include <ranges>
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
+#include "core/document/readings.hpp"
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {
@@ -57,8 +58,8 @@ QString report_page(const Model& model) {
         section(escaped(labels->name + ", counted as whole voxels and measured on " + labels->statistics().of.title()),
                 label_rows(*labels));
   QString rows;
-  for (const Measurement& one : source.marks().measurements | std::views::take(most_rows))
-    rows += table_row({kind_name(one.kind), measurement_text(one, source.image)});
+  for (const Reading& reading : readings_of(model.document.family(source.id)))
+    rows += table_row({reading_text(reading)});
   page += section("Measurements", rows);
   rows.clear();
   const auto on_source = [&](const PastRun& run) { return run.image == source.name; };

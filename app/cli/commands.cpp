@@ -16,13 +16,6 @@
 namespace tessera::cli {
 namespace {
 
-/// The image under the name that the user typed.
-NamedImage open_input(const std::string& path, Context& context, const io::OpenOptions& opening = {}) {
-  NamedImage input{path, io::open_image(path, context, opening).image};
-  warn(input.image.metadata().warnings);
-  return input;
-}
-
 /// Channel data is formed into a picture only for a task that cannot take it as it is.
 /// Polygons are drawn on the grid of `like`, if there is one.
 Data read_input(const Input& input, const std::string& path, io::OpenOptions options, const Image& like,
@@ -147,42 +140,6 @@ void info(const std::string& input, const io::OpenOptions& opening, bool json, C
   }
   if (found[0].skipped) report.skipped = *found[0].skipped;
   print(json ? report.json() : report.plain());
-}
-
-void convert(const std::string& input, const std::string& output, const io::OpenOptions& opening,
-             const std::string& reference, Context& context) {
-  io::check_ending(output);
-  io::protect_inputs(output, {input, reference});
-  io::OpenOptions options = opening;
-  options.as_labels = io::is_for_labels(output);
-  // With a reference, the flags that choose a series or a frame choose among its images.
-  const io::OpenOptions of_reference{.series = opening.series, .image = opening.image, .frame = opening.frame};
-  const bool second = !reference.empty() && !std::filesystem::is_directory(input);
-  if (second)
-    options = {.bands = opening.bands,
-               .stack = opening.stack,
-               .no_data = opening.no_data,
-               .as_labels = options.as_labels,
-               .names = opening.names};
-  const NamedImage opened = io::open_image(input, context, options);
-  warn(opened.image.metadata().warnings);
-  io::protect_inputs(output, io::files_behind(opened));
-  const Image image = reference.empty()
-                          ? opened.image
-                          : open_input(reference, context, second ? of_reference : io::OpenOptions()).image.frame(0);
-  io::protect_inputs(output, io::files_behind({reference, image}));
-  // Named labels stay labels in any format, so that their names go with them.
-  const bool as_labels =
-      options.as_labels || !opened.image.metadata().segments.empty() || io::has_ending(output, ".seg.nrrd");
-  if (!as_labels) return io::save(opened, {.source = image}, output, context.stop);
-
-  Labels labels = std::get<Labels>(io::about_file(input, [&] { return converted(opened.image, Kind::labels); }));
-  labels.image = on_grid_of(
-      image, io::about_file(input, [&] { return io::in_system_of(image, labels.image, Interpolation::nearest); }));
-  io::Setting setting{image, image};
-  // With no reference there are no values to measure.
-  if (reference.empty()) setting.measured.set_validity(Image::zeros(SampleType::uint8, image.size()));
-  io::save({opened.name, labels}, setting, output, context.stop);
 }
 
 }  // namespace tessera::cli

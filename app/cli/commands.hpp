@@ -38,8 +38,14 @@ void run_task_command(const Task& task, const TaskCommand& command, const io::Pa
 void batch(const io::Path& manifest_file, const io::Path& folder, Shard shard, const DeviceFlags& devices,
            Context& context);
 void info(const std::string& input, const io::OpenOptions& opening, bool json, Context& context);
-void convert(const std::string& input, const std::string& output, const io::OpenOptions& opening,
-             const std::string& reference, Context& context);
+struct ConvertCommand {
+  std::string input, output, reference;
+  std::string form;       ///< "seg", "rtstruct", "report" or "curves"; without one, the ending decides.
+  std::string algorithm;  ///< What made the labels.
+  bool straighten = false;
+  io::OpenOptions opening;
+};
+void convert(const ConvertCommand& command, Context& context);
 
 struct ApplyCommand {
   std::string input, output, like, interpolation;

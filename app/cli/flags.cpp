@@ -75,6 +75,8 @@ void add_opening_flags(CLI::App& command, io::OpenOptions& options, const std::s
       ->allow_extra_args(false);
   add("nodata", options.no_data, "X", "Voxels with this value have no data")->check(refuse_comma);
   add("names", options.names, "FILE", "For labels: a table of their names (.csv, .label, .ctbl or .txt)");
+  add("units", options.units, "", "PET from DICOM in standardised uptake values by body weight")
+      ->check(CLI::IsMember({"suv"}));
 }
 
 void add_task_flags(CLI::App& command, const Task& task, TaskCommand& given) {

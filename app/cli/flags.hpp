@@ -15,4 +15,7 @@ void add_opening_flags(CLI::App& command, io::OpenOptions& options, const std::s
 /// The inputs, the flags that choose images in them, and the parameters.
 void add_task_flags(CLI::App& command, const Task& task, TaskCommand& given);
 
+/// The command `pacs` with those under it. The context must outlive the parsing.
+void add_pacs(CLI::App& app, Context& context);
+
 }  // namespace tessera::cli

@@ -40,12 +40,40 @@ void add_apply(CLI::App& app, ApplyCommand& given, Context& context) {
   command.callback([&] { apply(given, context); });
 }
 
+void add_convert(CLI::App& app, ConvertCommand& given, Context& context) {
+  CLI::App& command = *app.add_subcommand("convert", "Writes an image or labels in another format.");
+  command.add_option("input", given.input, "An image file, a folder or a zip")->required()->type_name("");
+  command
+      .add_option("output", given.output,
+                  ".nii, .nii.gz, .nrrd, .mha, .tif, .png, .raw, or FOLDER/ for DICOM; for labels also .dcm, .stl, "
+                  ".csv, .gpkg, .geojson, .shp")
+      ->required()
+      ->type_name("");
+  add_opening_flags(command, given.opening);
+  command
+      .add_option("--reference", given.reference,
+                  "The image that labels belong to, or the series that DICOM is derived from")
+      ->type_name("IMAGE");
+  command
+      .add_option("--as", given.form,
+                  "For .dcm: a segmentation (the default), a structure set, or a report of volumes (TID 1500). For "
+                  ".csv: each label's curve through the reference's frames")
+      ->check(CLI::IsMember({"seg", "rtstruct", "report", "curves"}))
+      ->type_name("");
+  command
+      .add_option("--algorithm", given.algorithm,
+                  "For .dcm: what made the labels, or manual (default: as their file or its report.json says)")
+      ->type_name("NAME");
+  command.add_flag("--straighten", given.straighten, "Resample a tilted or oblique scan along the patient's axes");
+  command.callback([&] { convert(given, context); });
+}
+
 int run(int argc, char** argv) {
   Context context = console_context(stop_on_interrupt());
   CLI::App app("Fast image analysis on the GPU or the CPU. For research; not a medical device.", "tessera-cli");
   app.set_version_flag("--version", text("tessera-cli {}", version()));
   app.require_subcommand(0, 1);
-  std::string input, output, reference;
+  std::string input, output;
   io::OpenOptions opening;
   bool json = false;
   DeviceFlags devices;
@@ -56,22 +84,12 @@ int run(int argc, char** argv) {
   describe.add_flag("--json", json, "Print JSON");
   describe.callback([&] { info(input, opening, json, context); });
 
-  CLI::App& rewrite = *app.add_subcommand("convert", "Writes an image in another format.");
-  rewrite.add_option("input", input, "An image file, a folder or a zip")->required()->type_name("");
-  rewrite
-      .add_option("output", output,
-                  ".nii, .nii.gz, .nrrd, .mha, .tif, .png, .raw, or FOLDER/ for DICOM; for labels also .dcm, .stl, "
-                  ".csv, .gpkg, .geojson, .shp")
-      ->required()
-      ->type_name("");
-  add_opening_flags(rewrite, opening);
-  rewrite
-      .add_option("--reference", reference, "The image that labels belong to, or the series that DICOM is derived from")
-      ->type_name("IMAGE");
-  rewrite.callback([&] { convert(input, output, opening, reference, context); });
+  ConvertCommand converting;
+  add_convert(app, converting, context);
 
   ApplyCommand applying;
   add_apply(app, applying, context);
+  add_pacs(app, context);
 
   const auto add_runner = [&](const std::string& name, const std::string& help) -> CLI::App& {
     CLI::App& command = *app.add_subcommand(name, help);

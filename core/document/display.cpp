@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/image/summary.hpp"
+#include "core/image/uptake.hpp"
 
 namespace tessera {
 namespace {
@@ -24,6 +25,7 @@ std::array<int, 3> natural_bands(const Image& image) {
 }  // namespace
 
 Interval default_window(const Image& image) {
+  if (image.metadata().unit == suv_unit) return {0, 6};
   if (image.metadata().window) return *image.metadata().window;
   if (image.metadata().colour && image.type() == SampleType::uint8) return {0, 255};
   const Interval most = is_scene(image) ? percentiles(image, 0.02, 0.98) : percentiles(image, 0.001, 0.999);

@@ -22,8 +22,12 @@ enum class Overlay : std::uint8_t {
   checkerboard,
   wipe,  ///< From the left, as far as the opacity says.
   difference,
-  beside,  ///< In a view of its own, which moves with the first.
+  beside,  ///< In views of its own, which move with the first.
+  fusion,  ///< As a glow that takes no light from what is under it, except where its own values are high.
 };
+
+/// Which of the values along a slab's depth is shown.
+enum class Projection : std::uint8_t { maximum, mean, minimum };
 
 /// How a layer is drawn. Changing it is no edit, and is not undone.
 struct Display {
@@ -40,7 +44,9 @@ struct Display {
   Overlay overlay = Overlay::blend;
   bool inverted = false;
   bool smooth = true;  ///< Images: linear interpolation, and not the nearest voxel.
-  double slab = 0;     ///< Volumes: the thickness in world units over which the largest value is shown.
+  double slab = 0;     ///< Volumes: the thickness in world units over which values are projected.
+  Projection projection = Projection::maximum;
+  std::optional<double> threshold{};  ///< Images: lower values are not drawn.
   bool operator==(const Display&) const = default;
 };
 

@@ -1,12 +1,58 @@
 #include "core/document/footprints.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/cpu/parallel.hpp"
 
 namespace tessera {
 
+namespace {
+
+double squared_distance_to_line(Vec3 point, Vec3 from, Vec3 along) {
+  const double share = std::clamp(dot(point - from, along) / (dot(along, along) + 1e-300), 0.0, 1.0);
+  const Vec3 away = point - from - along * share;
+  return dot(away, away);
+}
+
+/// The voxels that the middle of a stroke passes through, so that the finest brush still leaves an unbroken mark.
+std::set<std::int64_t> trace_of(const Stroke& stroke, const Image& image) {
+  const Vec3 along = stroke.to - stroke.from;
+  const double steps = 1 + std::floor(std::min(3 * length(along) / image.geometry().finest_spacing(image.size()), 1e5));
+  std::set<std::int64_t> offsets;
+  for (int step = 0; step <= steps; ++step) {
+    if (const auto at = voxel_at(image, stroke.from + along * (step / steps))) offsets.insert(image.size().offset(*at));
+  }
+  return offsets;
+}
+
+Runs stretches_in_sheet(const Stroke& stroke, const Image& image, Label label) {
+  const Extent size = image.size();
+  const Affine &to_world = image.geometry().to_world, to_index = to_world.inverse();
+  const double radius = stroke.diameter / 2;
+  Voxel margin;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double reach = radius * length({to_index.axes[0][axis], to_index.axes[1][axis], to_index.axes[2][axis]});
+    const double depth = length(image.geometry().spacing()) / image.geometry().spacing()[axis];
+    margin[axis] = static_cast<int>(std::min<double>(reach + depth + 1, size[axis]));
+  }
+  const Box ends = joined(Box{nearest_voxel(to_index(stroke.from)), {1}}, Box{nearest_voxel(to_index(stroke.to)), {1}});
+  const Box box = widened(ends, margin, size);
+  if (std::min({box.size.x, box.size.y, box.size.z}) < 1) return {};
+  const std::set<std::int64_t> trace = trace_of(stroke, image);
+  return runs_passing(runs_filling(box, size, label), size, [&](Voxel at) {
+    const Vec3 centre = to_world(centre_of(at));
+    if (!stroke.sheet->holds(centre)) return false;
+    const double apart =
+        squared_distance_to_line(stroke.sheet->projected(centre), stroke.from, stroke.to - stroke.from);
+    return apart <= radius * radius || trace.contains(size.offset(at));
+  });
+}
+
+}  // namespace
+
 std::vector<Stretch> stretches_under(const Stroke& stroke, const Image& image, Label label) {
+  if (stroke.sheet) return stretches_in_sheet(stroke, image, label);
   const Extent size = image.size();
   const Affine &to_world = image.geometry().to_world, to_index = to_world.inverse();
   // From voxel centre to voxel centre, so that the finest brush still leaves a mark.
@@ -25,9 +71,7 @@ std::vector<Stretch> stretches_under(const Stroke& stroke, const Image& image, L
     for (at.y = low.y; at.y <= high.y; ++at.y) {
       Stretch row{0, 0, label};
       for (at.x = low.x; at.x <= high.x; ++at.x) {
-        const Vec3 point = to_world(centre_of(at)) - from;
-        const Vec3 away = point - along * std::clamp(dot(point, along) / (dot(along, along) + 1e-300), 0.0, 1.0);
-        if (dot(away, away) > radius * radius) continue;
+        if (squared_distance_to_line(to_world(centre_of(at)), from, along) > radius * radius) continue;
         if (row.count == 0) row.first = size.offset(at);
         ++row.count;
       }

@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 
+#include "core/image/planes.hpp"
 #include "core/labels/runs.hpp"
 
 namespace tessera {
@@ -13,6 +14,7 @@ struct Stroke {
   Vec3 from, to;
   double diameter = 1;
   std::optional<int> flat_axis{};  ///< Keeps it to the slice of `from` across this axis.
+  std::optional<Sheet> sheet{};    ///< Or to a turned plane.
 };
 
 std::vector<Stretch> stretches_under(const Stroke& stroke, const Image& image, Label label);

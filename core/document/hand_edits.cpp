@@ -19,6 +19,15 @@ std::map<LayerId, std::map<Label, Label>> unlocked_picks(const Document& documen
   return found;
 }
 
+/// How a label counts as made once a person has taken it over: a method's work is then no longer automatic.
+Making helped_by(const Layer& layer, Label label) {
+  Making making = layer.style(label).making;
+  if (making.way == Making::Way::unknown) making = layer.as<Labelling>()->making;
+  if (making.way == Making::Way::unknown && !layer.is<HandLabels>()) return {Making::Way::guided, "Unknown"};
+  if (making.way == Making::Way::automatic) making.way = Making::Way::guided;
+  return making;
+}
+
 }  // namespace
 
 const Layer& HandEdits::assigned() {
@@ -62,8 +71,12 @@ void HandEdits::forget_emptied(const Selection& picks, Label except) {
 void HandEdits::assign(const Selection& picks, Label label) {
   const Document::Gesture gesture(document_, "Assign");
   const LayerId own = assigned().id;
-  for (const auto& [layer, becomes] : unlocked_picks(document_, picks, label))
-    apply(stretches_of(*document_.find(layer), becomes), layer != own);
+  for (const auto& [id, becomes] : unlocked_picks(document_, picks, label)) {
+    const Layer& layer = *document_.find(id);
+    const std::string method = helped_by(layer, becomes.begin()->first).method;
+    apply(stretches_of(layer, becomes), id != own);
+    if (!method.empty()) credit({label}, method);
+  }
   forget_emptied(picks, label);
 }
 
@@ -126,11 +139,15 @@ void HandEdits::paint(const Stroke& stroke, Label label, const Limits& limits) {
     apply_within(stretches_under(stroke, document_.find(source_)->image, label), limits);
 }
 
-void HandEdits::fill(const Stencil& stencil, Box box, Label label, const Limits& limits) {
+void HandEdits::fill(const Stencil& stencil, Box box, Label label, const Limits& limits,
+                     const std::optional<Sheet>& sheet) {
   const Document::Gesture gesture(document_, "Lasso");
   if (label == 0 && !document_.assigned(source_)) return;
   const Image& image = document_.find(source_)->image;
-  const auto inside = [&](Voxel at) { return stencil.holds(image.geometry().to_world(centre_of(at))); };
+  const auto inside = [&](Voxel at) {
+    const Vec3 centre = image.geometry().to_world(centre_of(at));
+    return (!sheet || sheet->holds(centre)) && stencil.holds(centre);
+  };
   apply_within(runs_passing(runs_filling(box, image.size(), label), image.size(), inside), limits);
 }
 
@@ -159,6 +176,15 @@ void HandEdits::take(const Runs& changes, const LabelStyles& styles) {
   }
   if (all != assigned().styles()) document_.set({}, assigned().id, &Labelling::styles, std::move(all));
   apply(changes);
+}
+
+void HandEdits::credit(const std::set<Label>& labels, const std::string& method) {
+  LabelStyles styles = assigned().styles();
+  for (auto& [label, style] : styles) {
+    if (labels.contains(label) && style.making.method.empty()) style.making = {Making::Way::guided, method};
+  }
+  if (styles != assigned().styles())
+    document_.set("Change labels", assigned().id, &Labelling::styles, std::move(styles));
 }
 
 void HandEdits::remove(const std::set<Label>& labels) {
@@ -203,6 +229,7 @@ std::map<Label, Label> HandEdits::adopt(LayerId id) {
     const Label number = unused_label(styles, std::max(label, last + 1));
     becomes[label] = number;
     styles[number] = original.style(label);
+    styles[number].making = helped_by(original, label);
     last = number;
   }
   document_.set({}, assigned().id, &Labelling::styles, std::move(styles));
@@ -226,7 +253,10 @@ Labels with_hand_merges(const Layer& regions, const Layer& assigned) {
                                  if (const Label own = by_hand[first + i]; own != 0) labels[i] = offset + own;
                                }
                              });
-  for (const auto& [label, style] : assigned.styles()) merged.styles[offset + label] = style;
+  for (auto [label, style] : assigned.styles()) {
+    if (style.making.way == Making::Way::unknown) style.making.way = Making::Way::manual;
+    merged.styles[offset + label] = style;
+  }
   return merged;
 }
 

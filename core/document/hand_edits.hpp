@@ -32,12 +32,15 @@ class HandEdits {
 
   /// Label 0 erases.
   void paint(const Stroke& stroke, Label label, const Limits& limits = {});
-  /// The same for the voxels of a box that lie inside a stencil.
-  void fill(const Stencil& stencil, Box box, Label label, const Limits& limits = {});
+  /// The same for the voxels of a box that lie inside a stencil, and in the sheet if there is one.
+  void fill(const Stencil& stencil, Box box, Label label, const Limits& limits = {},
+            const std::optional<Sheet>& sheet = {});
   /// Erases what lies inside a stencil, or outside it, from `only` or else from all labels. Hidden ones stay.
   void cut(const Stencil& stencil, bool outside, const std::set<Label>& only = {});
   /// Makes changes that were worked out elsewhere. Labels that are new take their style from `styles`.
   void take(const Runs& changes, const LabelStyles& styles);
+  /// Notes that a method has helped to make these labels, unless another is noted already.
+  void credit(const std::set<Label>& labels, const std::string& method);
   /// Deletes labels with their voxels and strokes.
   void remove(const std::set<Label>& labels);
   void keep_largest_island(Label label);

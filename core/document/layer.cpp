@@ -51,6 +51,7 @@ Data data_of(const Layer& layer) {
 Labels labels_of(const Layer& layer) {
   Labels labels{
       .image = layer_voxels(layer), .styles = layer.styles(), .by_hand = layer.is<HandLabels>() || layer.is<Strokes>()};
+  labels.making = layer.as<Labelling>()->making;
   if (const auto* tree = layer.as<RegionTree>()) {
     labels.noun = region_noun(*tree->hierarchy);
     labels.parents = parents_in(*tree->hierarchy, tree->grouping.chosen.get(), *tree->grouping.cut);

@@ -13,9 +13,17 @@ namespace tessera {
 
 // The kinds of layer. One that is a special case of another derives from it, and `Layer::as` finds it as either.
 
+/// A registration that leads from an opened image to another study.
+struct Link {
+  Transform transform;
+  bool backward = false;
+};
+
 /// Values to be drawn through a window.
 struct Intensities {
   std::shared_ptr<const std::vector<Image>> pyramid{};  ///< A large 2D image, halved again and again.
+  /// For another study that keeps its own coordinates and shape, and is matched only at the crosshair.
+  std::shared_ptr<const Link> link{};
 };
 
 /// An image that was opened, with what the user has marked on it. All other layers belong to one of these.
@@ -34,6 +42,7 @@ struct Deformation {
 struct Labelling {
   LabelStyles styles{};
   std::shared_ptr<const Statistics> statistics{};
+  Making making{};  ///< Of the labels whose style does not say.
 };
 
 /// How basins are grouped into regions.
@@ -103,6 +112,8 @@ struct Layer {
 
   bool is_labels() const { return is<Labelling>(); }
   bool is_plain_labels() const { return std::holds_alternative<Labelling>(kind); }
+  /// The link of intensities, or null.
+  const Link* link() const { return is<Intensities>() ? as<Intensities>()->link.get() : nullptr; }
   Image shown_frame() const { return image.frame(display.frame); }
 
   /// For an opened image only.

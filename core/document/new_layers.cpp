@@ -73,8 +73,10 @@ Layer intensity_layer(std::string name, Image image, double opacity) {
 }
 
 Layer label_layer(std::string name, Labels labels, Measured on, const std::stop_token& stop) {
-  Layer layer{
-      std::move(name), std::move(labels.image), Labelling{std::move(labels.styles)}, {.opacity = label_opacity}};
+  Layer layer{std::move(name),
+              std::move(labels.image),
+              Labelling{std::move(labels.styles), {}, labels.making},
+              {.opacity = label_opacity}};
   measure_layer(layer, std::move(on), stop);
   return layer;
 }
@@ -100,6 +102,7 @@ std::vector<Layer> result_layers(const Task& task, const TaskResult& result, con
     layer.name = product.number == 0 ? output.title : text("{} {}", output.title, product.number);
     layer.origin = {.task = task.name, .product = product.name()};
     suit_to_role(layer.display, output.role);
+    if (layer.is_labels()) layer.as<Labelling>()->making = task.making();
     if (layer.is_labels() && input) measure_layer(layer, *input, stop);
     layers.push_back(std::move(layer));
   }

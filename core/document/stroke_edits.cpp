@@ -68,7 +68,11 @@ std::int64_t accept_result(Document& document, LayerId source, const Labels& res
       });
     });
   }
-  HandEdits(document, source).take(changes, result.styles);
+  HandEdits edits(document, source);
+  edits.take(changes, result.styles);
+  std::set<Label> found;
+  for (const Stretch& run : changes) found.insert(run.label);
+  edits.credit(found, "Objects from strokes");
   document.set({}, id, &Strokes::accepted, result.image);
   return voxels_in(changes);
 }

@@ -15,6 +15,8 @@ struct Camera {
 struct Viewing {
   std::optional<Voxel> cursor;
   std::array<Camera, 3> cameras;  ///< By Orientation.
+  std::optional<Turn> turn{};     ///< Without it, the views show stored slices.
+  Vec3 offset{};                  ///< Of the crosshair from its voxel's centre, which it leaves only on turned planes.
 };
 
 struct PastRun {

@@ -2,32 +2,18 @@
 #include <algorithm>
 #include <numbers>
 #include "core/base/text.hpp"
+#include "core/image/uptake.hpp"
 
 namespace tessera {
 namespace {
 
-std::vector<Quantity> statistics_inside(const std::array<Vec3, 3>& ellipse, const Image& image) {
-  const auto& [centre, first, second] = ellipse;
-  const Affine& to_world = image.geometry().to_world;
-  const Vec3 a = first - centre, b = second - centre, normal = cross(a, b);
-  if (length(normal) == 0) return {};
-  const Affine to_index = to_world.inverse(), to_disc = Affine{{a, b, unit(normal)}, centre}.inverse() * to_world;
-  Voxel low, high;
-  double slab = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    const double middle = to_index(centre)[axis],
-                 reach = std::hypot(to_index.direction(a)[axis], to_index.direction(b)[axis]) + 0.5;
-    low[axis] = static_cast<int>(std::clamp(std::ceil(middle - reach), 0.0, 1.0 * image.size()[axis]));
-    high[axis] = static_cast<int>(std::clamp(std::floor(middle + reach), -1.0, image.size()[axis] - 1.0));
-    slab = std::max(slab, std::abs(to_disc.axes[axis].z) / 2);
-  }
-  const Extent box{high.x - low.x + 1, high.y - low.y + 1, high.z - low.z + 1};
+std::vector<Quantity> statistics_inside(const Measurement& ellipse, const Image& image) {
+  const std::vector<Voxel> inside = voxels_inside(ellipse, image);
   const SampleView view = image.view();
   double count = 0, mean = 0, squares = 0, least = INFINITY, most = -least;
-  for (std::int64_t i = 0; i < box.count(); ++i) {
-    const Vec3 index = centre_of(low) + centre_of(box.voxel(i)), place = to_disc(index);
-    const float value = view.at(image.size().offset(nearest_voxel(index)));
-    if (place.x * place.x + place.y * place.y > 1 || std::abs(place.z) >= slab || !has_value(value)) continue;
+  for (const Voxel at : inside) {
+    const float value = view.at(image.size().offset(at));
+    if (!has_value(value)) continue;
     const double step = value - mean;
     ++count;
     mean += step / count;
@@ -37,11 +23,63 @@ std::vector<Quantity> statistics_inside(const std::array<Vec3, 3>& ellipse, cons
   }
   if (count == 0) return {};
   const std::string unit = image.metadata().value_unit();
-  return {
+  std::vector<Quantity> all{
       {"mean", mean, unit}, {"deviation", std::sqrt(squares / count), unit}, {"min", least, unit}, {"max", most, unit}};
+  const double peak = is_pet(image) ? peak_among(inside, image) : NAN;
+  if (!std::isnan(peak)) all.push_back({"peak", peak, unit});
+  return all;
+}
+
+Quantity area_inside(const Measurement& ellipse, const Image& image) {
+  const auto& [centre, a, b] = ellipse.points;
+  const Distance first = distance_in(image, centre, a), second = distance_in(image, centre, b);
+  if (first.unit == second.unit) return {"area", std::numbers::pi * first.amount * second.amount, first.unit + "²"};
+  const Affine to_index = image.geometry().to_world.inverse();
+  const double in_pixels = length(cross(to_index.direction(a - centre), to_index.direction(b - centre)));
+  return {"area", std::numbers::pi * in_pixels, "px²"};
+}
+
+std::vector<Quantity> diameters_of(const Measurement& lesion, const Image& image) {
+  Distance longer = distance_in(image, lesion.points[0], lesion.points[1]);
+  Distance shorter = distance_in(image, lesion.points[2], lesion.far_end);
+  if (shorter.amount == 0) return {{"length", longer.amount, longer.unit}};
+  if (shorter.amount > longer.amount) std::swap(shorter, longer);
+  return {{"long", longer.amount, longer.unit}, {"short", shorter.amount, shorter.unit}};
 }
 
 }  // namespace
+
+std::vector<Vec3> Measurement::defining_points() const {
+  std::vector<Vec3> all{points[0], points[1], points[2], far_end};
+  all.resize(std::array{2, 3, 3, 4, 2, 1}.at(static_cast<int>(kind)));
+  return all;
+}
+
+std::vector<Voxel> voxels_inside(const Measurement& ellipse, const Image& image) {
+  const auto& [centre, first, second] = ellipse.points;
+  const Affine& to_world = image.geometry().to_world;
+  const Vec3 a = first - centre, b = second - centre, normal = cross(a, b);
+  if (length(normal) == 0) return {};
+  const Affine to_index = to_world.inverse(), to_disc = Affine{{a, b, unit(normal)}, centre}.inverse() * to_world;
+  Voxel low, high;
+  double half_layer = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double middle = to_index(centre)[axis];
+    const double reach = std::hypot(to_index.direction(a)[axis], to_index.direction(b)[axis]) + 0.501;
+    low[axis] = static_cast<int>(std::clamp(std::ceil(middle - reach), 0.0, 1.0 * image.size()[axis]));
+    high[axis] = static_cast<int>(std::clamp(std::floor(middle + reach), -1.0, image.size()[axis] - 1.0));
+    half_layer = std::max(half_layer, std::abs(to_disc.axes[axis].z) / 2);
+  }
+  const Extent box{high.x - low.x + 1, high.y - low.y + 1, high.z - low.z + 1};
+  std::vector<Voxel> inside;
+  for (std::int64_t i = 0; i < box.count(); ++i) {
+    const Vec3 index = centre_of(low) + centre_of(box.voxel(i)), place = to_disc(index);
+    // The nudge gives a plane that lies exactly between two slices to one of them.
+    const bool in_layer = std::abs(place.z / half_layer + 1e-4) < 1;
+    if (in_layer && place.x * place.x + place.y * place.y <= 1) inside.push_back(nearest_voxel(index));
+  }
+  return inside;
+}
 
 Distance distance_in(const Image& image, Vec3 from, Vec3 to) {
   const Geometry& geometry = image.geometry();
@@ -63,24 +101,34 @@ Distance distance_in(const Image& image, Vec3 from, Vec3 to) {
 }
 
 std::vector<Quantity> quantities_of(const Measurement& measurement, const Image& image) {
+  return quantities_of(measurement, image, image);
+}
+
+std::vector<Quantity> quantities_of(const Measurement& measurement, const Image& image, const Image& values) {
+  using enum Measurement::Kind;
   const auto& [a, b, c] = measurement.points;
-  const Distance first = distance_in(image, a, b), second = distance_in(image, a, c);
-  if (measurement.kind == Measurement::Kind::ruler) return {{"length", first.amount, first.unit}};
-  if (measurement.kind == Measurement::Kind::angle)
+  if (measurement.kind == ruler) {
+    const Distance distance = distance_in(image, a, b);
+    return {{"length", distance.amount, distance.unit}};
+  }
+  if (measurement.kind == angle)
     return {{"angle", std::atan2(length(cross(a - b, c - b)), dot(a - b, c - b)) * 180 / std::numbers::pi, "°"}};
-  std::vector<Quantity> all =
-      statistics_inside(measurement.points, image.frame(std::min(measurement.frame.value_or(0), image.frames() - 1)));
-  const Affine to_index = image.geometry().to_world.inverse();
-  const bool scaled = first.unit == second.unit;
-  const double product =
-      scaled ? first.amount * second.amount : length(cross(to_index.direction(b - a), to_index.direction(c - a)));
-  all.insert(all.begin(), {"area", std::numbers::pi * product, (scaled ? first.unit : "px") + "²"});
+  if (measurement.kind == diameters) return diameters_of(measurement, image);
+  if (measurement.kind != ellipse) return {};
+  std::vector<Quantity> all{area_inside(measurement, image)};
+  if (values.empty()) return all;
+  const Image frame = values.frame(std::min(measurement.frame.value_or(0), values.frames() - 1));
+  std::ranges::move(statistics_inside(measurement, frame), std::back_inserter(all));
   return all;
 }
 
 std::string measurement_text(const Measurement& measurement, const Image& image, const char* between) {
+  return quantities_text(quantities_of(measurement, image), between);
+}
+
+std::string quantities_text(const std::vector<Quantity>& quantities, const char* between) {
   std::string words;
-  for (const auto& [name, amount, unit] : quantities_of(measurement, image)) {
+  for (const auto& [name, amount, unit] : quantities) {
     if (!words.empty()) words += between + name + " ";
     words += std::abs(amount) < 1 ? text("{:.3g}", amount) : text("{:.{}f}", amount, std::abs(amount) < 10 ? 2 : 1);
     words += (unit.empty() || unit == "°" ? "" : " ") + unit;
@@ -89,7 +137,7 @@ std::string measurement_text(const Measurement& measurement, const Image& image,
 }
 
 const char* kind_name(Measurement::Kind kind) {
-  return std::array{"Ruler", "Angle", "Ellipse"}.at(static_cast<int>(kind));
+  return std::array{"Ruler", "Angle", "Ellipse", "Diameters", "Arrow", "Text"}.at(static_cast<int>(kind));
 }
 
 }  // namespace tessera

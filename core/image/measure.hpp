@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/image/image.hpp"
+#include "core/image/planes.hpp"
 
 namespace tessera {
 
@@ -16,15 +16,23 @@ Distance distance_in(const Image& image, Vec3 from, Vec3 to);
 
 struct Measurement {
   enum class Kind : std::uint8_t {
-    ruler,    ///< From the first point to the second.
-    angle,    ///< At the second point.
-    ellipse,  ///< About the first point; the others are the ends of its half axes.
+    ruler,      ///< From the first point to the second.
+    angle,      ///< At the second point.
+    ellipse,    ///< About the first point; the others are the ends of its half axes.
+    diameters,  ///< One from the first point to the second, and one across that from the third to `far_end`.
+    arrow,      ///< From the second point to the first.
+    note,       ///< Its name, written at the first point.
   };
-
   Kind kind = Kind::ruler;
   std::array<Vec3, 3> points{};  ///< World positions.
   std::optional<int> frame{};    ///< The one that it was drawn on. With none it belongs to all.
+  Vec3 far_end{};
+  std::string name{};
+  int layer = 0;               ///< The layer whose values it reads; 0 is the opened image.
+  std::optional<Turn> turn{};  ///< The planes that it was drawn on, unless they were the stored slices.
 
+  /// The points that its kind uses, in the order above.
+  std::vector<Vec3> defining_points() const;
   bool operator==(const Measurement&) const = default;
 };
 
@@ -34,11 +42,21 @@ struct Quantity {
   std::string unit;
 };
 
-/// A length, an angle, or an ellipse's area with the mean, deviation and range of the first channel inside it, in the
-/// measurement's own frame of `image`.
+/// A length, an angle, a long and a short diameter, or an ellipse's area with the mean, deviation and range of the
+/// first channel inside it, in the measurement's own frame of `image`. PET also has its peak. Arrows and notes have
+/// none.
 std::vector<Quantity> quantities_of(const Measurement& measurement, const Image& image);
-/// Those in words, with `between` after each but the last.
+
+/// The same with the scale of `image`, and the values of an image that lies over it. That may be empty.
+std::vector<Quantity> quantities_of(const Measurement& measurement, const Image& image, const Image& values);
+
+/// Quantities in words, with `between` after each but the last.
+std::string quantities_text(const std::vector<Quantity>& quantities, const char* between = ", ");
 std::string measurement_text(const Measurement& measurement, const Image& image, const char* between = ", ");
+
+/// The voxels whose centres lie inside an ellipse, in the one layer of them that is nearest to its plane.
+std::vector<Voxel> voxels_inside(const Measurement& ellipse, const Image& image);
+
 const char* kind_name(Measurement::Kind kind);
 
 }  // namespace tessera

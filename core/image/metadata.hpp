@@ -65,16 +65,42 @@ struct Calibrations {
   std::vector<Calibration> calibrations;  ///< If there are any, nothing outside them has a scale.
 };
 
+/// A term of a vocabulary such as SNOMED CT.
+struct Code {
+  std::string value{}, scheme{}, meaning{};
+  bool operator==(const Code&) const = default;
+};
+
+/// What a label is of, in the terms of DICOM. A part that is not known has no value.
+struct Coding {
+  Code category{}, type{}, side{};
+  bool operator==(const Coding&) const = default;
+};
+
+/// How a label was made.
+struct Making {
+  enum class Way : std::uint8_t { unknown, manual, guided, automatic };
+  Way way = Way::unknown;
+  std::string method{};
+  bool operator==(const Making&) const = default;
+};
+
 struct SegmentName {
   std::uint32_t label = 0;
   std::string name;
   std::optional<std::uint32_t> colour;  ///< 0xRRGGBB.
+  Coding coding{};
+  Making making{};
 };
+
+class Image;
 
 /// What a file of labels says about them.
 struct Segmentation {
   std::vector<SegmentName> segments;
   std::string segmented_series;
+  /// If segments overlap, one image cannot hold them whole. These do, between them. Otherwise it is null.
+  std::shared_ptr<const std::vector<Image>> segment_layers;
 };
 
 struct Provenance;

@@ -5,6 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/cpu/parallel.hpp"
 #include "core/image/provenance.hpp"
+#include "core/image/uptake.hpp"
 
 namespace tessera {
 namespace {
@@ -185,7 +186,13 @@ Image resampled(const Image& source, const Image& target, const std::function<Ve
 
 Image values_on(const Image& target, const Image& source) {
   if (same_grid(target, source)) return source;
-  const auto place = [&](Voxel at) { return target.geometry().to_world(centre_of(at)); };
+  // Interpolating at the voxel's centre, unlike Interpolation::nearest, gives no data where the source ends.
+  const bool nearest = is_pet(source);
+  const Affine &to_world = source.geometry().to_world, to_index = to_world.inverse();
+  const auto place = [&](Voxel at) {
+    const Vec3 world = target.geometry().to_world(centre_of(at));
+    return nearest ? to_world(centre_of(nearest_voxel(to_index(world)))) : world;
+  };
   return resampled(source, target, place, Interpolation::linear);
 }
 

@@ -22,7 +22,8 @@ enum class Interpolation : std::uint8_t {
 Image resampled(const Image& source, const Image& target, const std::function<Vec3(Voxel)>& place,
                 Interpolation interpolation);
 
-/// `source` as it is if it lies on the grid of `target`, and otherwise interpolated linearly onto that.
+/// `source` as it is if it lies on the grid of `target`, and otherwise interpolated linearly onto that. PET is read at
+/// the nearest voxel instead, because its maximum is what gets reported, and interpolation would lower it.
 Image values_on(const Image& target, const Image& source);
 
 /// The first frame of `source` on the grid of a displacement field, read at each voxel's position plus its vector.

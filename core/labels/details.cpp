@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/image/uptake.hpp"
 #include "core/labels/mesh.hpp"
 
 namespace tessera {
@@ -61,6 +62,22 @@ double longest_distance(std::vector<Vec3> points) {
   return longest;
 }
 
+/// The voxels to try a peak's sphere about. On a grid that is finer than any PET, one in every 2 mm will do.
+std::vector<Voxel> peak_centres(const Runs& runs, const Image& grid) {
+  Voxel stride;
+  for (int axis = 0; axis < 3; ++axis)
+    stride[axis] = std::max(1, static_cast<int>(2 / grid.geometry().spacing()[axis]));
+  // A small label could fall through the lattice.
+  if (voxels_in(runs) < 20'000) stride = {1, 1, 1};
+  std::vector<Voxel> centres;
+  for (const Stretch& run : runs) {
+    const Voxel first = grid.size().voxel(run.first);
+    if (first.y % stride.y != 0 || first.z % stride.z != 0) continue;
+    for (int i = 0; i < run.count; i += stride.x) centres.push_back({first.x + i, first.y, first.z});
+  }
+  return centres;
+}
+
 /// The grid with voxels of the sides that users measure in, and its corner at the origin.
 Image in_lengths(Image grid) {
   Geometry geometry = grid.geometry();
@@ -75,6 +92,7 @@ Image in_lengths(Image grid) {
 LabelDetails details_of(const Runs& runs, const Image& measured, const std::stop_token& stop) {
   LabelDetails details;
   with_sample_type(measured.type(), [&]<class T>(T) { add_order_statistics<T>(runs, measured, details); });
+  if (is_pet(measured)) details.peak = peak_among(peak_centres(runs, measured), measured);
   const Image grid = in_lengths(measured);
   std::vector<Vec3> hull;
   for (const int side : {-1, 1}) {

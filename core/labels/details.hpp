@@ -11,6 +11,7 @@ struct LabelDetails {
   double minimum = NAN, maximum = NAN, median = NAN;  ///< NaN if no voxel has a value.
   double diameter = 0;                                ///< The longest distance between the centres of two voxels.
   double surface = NAN;                               ///< The area of its mesh; NaN in 2D.
+  double peak = NAN;                                  ///< For a PET volume only, as `peak_among` has it.
 };
 
 /// The values are the first channel of `measured`, which lies on the grid of the runs. Lengths are in the unit of

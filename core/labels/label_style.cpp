@@ -18,8 +18,9 @@ Colour default_colour(Label label) {
 
 LabelStyles styles_of(const Segmentation& file) {
   LabelStyles styles;
-  for (const auto& [label, name, colour] : file.segments)
-    styles[label] = {name, colour.value_or(default_colour(label))};
+  for (const auto& [label, name, colour, coding, making] : file.segments)
+    styles[label] = {
+        .name = name, .colour = colour.value_or(default_colour(label)), .coding = coding, .making = making};
   return styles;
 }
 

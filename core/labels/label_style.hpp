@@ -16,6 +16,9 @@ struct LabelStyle {
   bool visible = true;
   bool locked = false;  ///< No edit may take this label's voxels.
 
+  Coding coding{};
+  Making making{};
+
   bool operator==(const LabelStyle&) const = default;
 };
 

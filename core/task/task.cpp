@@ -7,6 +7,12 @@
 
 namespace tessera {
 
+Making Task::making() const {
+  const auto guides = [](const Parameter& one) { return one.drawn || one.type == ParameterType::seeds; };
+  const bool guided = works_on_labels() || std::ranges::any_of(parameters, guides);
+  return {guided ? Making::Way::guided : Making::Way::automatic, title};
+}
+
 const Output& Task::output(const std::string& output_name) const {
   const auto found = std::ranges::find(outputs, output_name, &Output::name);
   if (found == outputs.end()) throw UsageError(text("{} has no output called {}", name, output_name));

@@ -97,6 +97,8 @@ struct Task {
   /// For such a task: the parameter that takes the image under the labels, or null.
   const Parameter* values_parameter() const;
 
+  /// How its labels count as made: with guidance if it takes seeds, strokes or labels, and otherwise automatically.
+  Making making() const;
   /// Throws UsageError if there is none of that name.
   const Output& output(const std::string& output_name) const;
 };

@@ -2,6 +2,7 @@
 
 #include <utility>
 #include "core/cpu/parallel.hpp"
+#include "core/document/placement.hpp"
 #include "core/image/resample.hpp"
 #include "core/view/row_path.hpp"
 #include "core/view/shader.hpp"
@@ -31,6 +32,29 @@ struct Taps {
     }
   }
 };
+
+/// Linear interpolation along a row that crosses the grid at an angle. `at(offset)` gives a voxel's value.
+template <class Read>
+void interpolate_across(const RowPath& path, Extent size, const Read& at, float* values) {
+  const Vec3 start = path.index(path.first);
+  for (int x = path.first; x < path.end; ++x) {
+    std::int64_t corner = 0;
+    std::array<std::int64_t, 3> next{};
+    std::array<float, 3> share{};
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto place = static_cast<float>(start[axis] + path.step[axis] * (x - path.first));
+      const float inside = smaller(larger(place, 0), static_cast<float>(size[axis] - 1));
+      const int whole = static_cast<int>(inside);
+      corner += whole * size.stride(axis);
+      share[axis] = inside - static_cast<float>(whole);
+      next[axis] = share[axis] > 0 ? size.stride(axis) : 0;
+    }
+    const auto mix = [](float low, float high, float part) { return low + part * (high - low); };
+    const auto line = [&](std::int64_t first) { return mix(at(first), at(first + next[0]), share[0]); };
+    const auto square = [&](std::int64_t first) { return mix(line(first), line(first + next[1]), share[1]); };
+    values[x] = mix(square(corner), square(corner + next[2]), share[2]);
+  }
+}
 
 /// The values of one channel under the pixels of a row.
 template <class T>
@@ -65,7 +89,7 @@ void sample_row(const Image& image, int channel, const RowPath& path, bool smoot
       values[x] = line[i] + (place - static_cast<float>(i)) * (line[i + 1] - line[i]);
     }
   } else if (smooth) {
-    for (int x = path.first; x < path.end; ++x) values[x] = mixed(Taps(size, path.index(x)), 0);
+    interpolate_across(path, size, at, values);
   }
   if (smooth && !validity && std::is_integral_v<T>) return;
   // Beside a gap the nearest voxel decides.
@@ -88,6 +112,18 @@ Image level_for(const Layer& layer, const Viewport& viewport) {
 Colour difference(Colour a, Colour b) {
   const auto part = [&](Colour mask) { return std::max(a & mask, b & mask) - std::min(a & mask, b & mask); };
   return part(0xFF0000) | part(0xFF00) | part(0xFF);
+}
+
+/// Adds the light of `shade` to a pixel. Only as `strength` rises from 40 to 160 does the pixel give way, so that a hot
+/// spot shows on white bone while the rest stays as bright as it was.
+std::uint32_t fused(std::uint32_t under, Colour shade, std::uint32_t strength, std::uint32_t weight) {
+  const std::uint32_t dimmed = blend(under, 0, weight * (std::clamp(strength, 40U, 160U) - 40) / 120);
+  std::uint32_t pixel = 0xFF000000;
+  for (const int shift : {0, 8, 16}) {
+    const std::uint32_t base = dimmed >> shift & 255, light = (shade >> shift & 255) * weight / 256;
+    pixel |= (base + light * (255 - base) / 255) << shift;
+  }
+  return pixel;
 }
 
 /// `shade` laid over the picture's pixel.
@@ -136,41 +172,86 @@ std::vector<Viewport> planes_of(const Layer& layer, const Viewport& viewport, co
   return planes;
 }
 
+/// Reads rows of an image, through the whole depth of its slab.
+class RowReader {
+ public:
+  RowReader(const Layer& layer, const Viewport& viewport)
+      : display_(layer.display),
+        image_(level_for(layer, viewport)),
+        to_index_(image_.geometry().to_world.inverse()),
+        planes_(planes_of(layer, viewport, to_index_)),
+        sample_(with_sample_type(image_.type(), []<class T>(T) { return &sample_row<T>; })) {}
+
+  /// Pixels that show no data get `no_value`.
+  void read(std::int64_t y, int channel, std::span<float> row) const {
+    read_plane(planes_[0], y, channel, row);
+    if (planes_.size() == 1) return;
+    std::vector<float> deeper(row.size()), counts(row.size(), 1);
+    for (const Viewport& plane : std::span(planes_).subspan(1)) {
+      read_plane(plane, y, channel, deeper);
+      for (std::size_t x = 0; x < row.size(); ++x) {
+        if (has_value(deeper[x])) row[x] = has_value(row[x]) ? projected(row[x], deeper[x], ++counts[x]) : deeper[x];
+      }
+    }
+  }
+
+ private:
+  void read_plane(const Viewport& plane, std::int64_t y, int channel, std::span<float> row) const {
+    const RowPath path(plane, image_, to_index_, y);
+    std::ranges::fill(row, no_value);
+    if (path.first < path.end) sample_(image_, channel, path, display_.smooth, row.data());
+  }
+
+  /// What a slab shows once `value` has joined it as number `count`.
+  float projected(float so_far, float value, float count) const {
+    if (display_.projection == Projection::mean) return so_far + (value - so_far) / count;
+    return display_.projection == Projection::maximum ? larger(so_far, value) : smaller(so_far, value);
+  }
+
+  const Display& display_;
+  Image image_;
+  Affine to_index_;
+  std::vector<Viewport> planes_;
+  decltype(&sample_row<float>) sample_;
+};
+
+/// The same picture in the layer's own world.
+Viewport in_world_of(const Layer& layer, Viewport viewport) {
+  if (!layer.link()) return viewport;
+  const Affine placement = placement_of(layer, viewport.crosshair.value_or(viewport.centre));
+  viewport.centre = placement(viewport.centre);
+  viewport.right = placement.direction(viewport.right);
+  viewport.down = placement.direction(viewport.down);
+  return viewport;
+}
+
 }  // namespace
 
 void draw_image(const Layer& layer, const Viewport& viewport, Picture& picture) {
   if (layer.is<Deformation>()) return draw_deformed_grid(layer, viewport, picture);
-  const Image image = level_for(layer, viewport);
-  const Affine to_index = image.geometry().to_world.inverse();
-  const std::vector<Viewport> planes = planes_of(layer, viewport, to_index);
-  const auto sample = with_sample_type(image.type(), []<class T>(T) { return &sample_row<T>; });
+  const Display& display = layer.display;
+  const RowReader reader(layer, in_world_of(layer, viewport));
   const Shader shader(layer);
+  const auto lowest = static_cast<float>(display.threshold.value_or(-HUGE_VAL));
   // In a view of its own there is nothing under it to show through.
-  const std::uint32_t weight = weight_of(layer.display.overlay == Overlay::beside ? 1 : layer.display.opacity);
+  const std::uint32_t weight = weight_of(display.overlay == Overlay::beside ? 1 : display.opacity);
   parallel_for(picture.height, rows_at_once, [&](std::int64_t begin, std::int64_t end) {
     const int width = picture.width;
-    std::vector<float> values(3 * width), deeper(width);
+    std::vector<float> values(3 * width);
     for (std::int64_t y = begin; y < end; ++y) {
-      const RowPath path(viewport, image, to_index, y);
-      if (path.first >= path.end) continue;
-      for (int input = 0; input < shader.inputs(); ++input) {
-        float* row = &values[input * width];
-        sample(image, shader.channel(input), path, layer.display.smooth, row);
-        for (std::size_t plane = 1; plane < planes.size(); ++plane) {
-          const RowPath other(planes[plane], image, to_index, y);
-          if (other.first < other.end) sample(image, shader.channel(input), other, layer.display.smooth, deeper.data());
-          for (int x = other.first; x < other.end; ++x) row[x] = larger(row[x], deeper[x]);
-        }
-      }
+      for (int input = 0; input < shader.inputs(); ++input)
+        reader.read(y, shader.channel(input), std::span(values).subspan(input * width, width));
       std::uint32_t* pixels = picture.row(y);
-      for (int x = path.first; x < path.end; ++x) {
-        if (!has_value(values[x])) continue;
+      for (int x = 0; x < width; ++x) {
+        if (!(values[x] >= lowest)) continue;
         const Colour shade =
             shader.inputs() == 1 ? shader(values[x]) : shader(values[x], values[width + x], values[2 * width + x]);
-        if (layer.display.overlay != Overlay::blend && layer.display.overlay != Overlay::beside) {
-          pixels[x] = overlaid(layer.display, picture, x, static_cast<int>(y), shade);
-        } else {
+        if (display.overlay == Overlay::blend || display.overlay == Overlay::beside) {
           pixels[x] = weight == 256 ? 0xFF000000 | shade : blend(pixels[x], shade, weight);
+        } else if (display.overlay == Overlay::fusion) {
+          pixels[x] = fused(pixels[x], shade, shader.strength(values[x]), weight);
+        } else {
+          pixels[x] = overlaid(display, picture, x, static_cast<int>(y), shade);
         }
       }
     }

@@ -8,6 +8,8 @@ namespace tessera {
 
 constexpr std::array colour_map_names{"Grey", "Hot", "Ocean", "Rainbow", "Blue-red"};
 
+constexpr std::array projection_names{"Maximum", "Mean", "Minimum"};
+
 /// Turns an image layer's values into colours.
 class Shader {
  public:
@@ -17,6 +19,8 @@ class Shader {
   int inputs() const { return inputs_; }
   int channel(int input) const { return channels_[input]; }
 
+  /// How far a value lies through the window, from 0 to 255.
+  std::uint32_t strength(float value) const { return level(0, value); }
   Colour operator()(float value) const { return table_[level(0, value)]; }
   Colour operator()(float red, float green, float blue) const {
     return (level(0, red) << 16 | level(1, green) << 8 | level(2, blue)) ^ flip_;

@@ -38,14 +38,26 @@ const char* orientation_name(Orientation orientation) {
   return std::array{"Axial", "Coronal", "Sagittal"}[static_cast<int>(orientation)];
 }
 
-SlicePlane::SlicePlane(const Image& image, Orientation orientation)
-    : to_world_(image.geometry().to_world), size_(image.size()), orientation_(orientation) {
+SlicePlane::SlicePlane(const Image& image, Orientation orientation, const std::optional<Turn>& turn)
+    : to_world_(image.geometry().to_world),
+      size_(image.size()),
+      orientation_(orientation),
+      turned_(turn && size_.z > 1) {
   if (image.geometry().space == Space::map && size_.z == 1) {
     orientation_ = Orientation::axial;
-    right_ = {1, 0, 0};
-    down_ = {0, -1, 0};
-    return;
+  } else {
+    take_stored_axes();
   }
+  for (const int axis : {(axis_ + 1) % 3, (axis_ + 2) % 3}) {
+    span_[0] += size_[axis] * std::abs(dot(to_world_.axes[axis], right_));
+    span_[1] += size_[axis] * std::abs(dot(to_world_.axes[axis], down_));
+  }
+  if (!turned_) return;
+  right_ = (*turn)[static_cast<int>(orientation)].right;
+  down_ = (*turn)[static_cast<int>(orientation)].down;
+}
+
+void SlicePlane::take_stored_axes() {
   const auto axes = slice_axes(to_world_);
   if (size_.z == 1) orientation_ = static_cast<Orientation>(std::ranges::find(axes, 2) - axes.begin());
   axis_ = axes[static_cast<int>(orientation_)];
@@ -63,13 +75,9 @@ SlicePlane::SlicePlane(const Image& image, Orientation orientation)
   down_ = towards(other, ideal.down);
 }
 
-std::array<double, 2> SlicePlane::span() const {
-  std::array<double, 2> result{};
-  for (const int axis : {(axis_ + 1) % 3, (axis_ + 2) % 3}) {
-    result[0] += size_[axis] * std::abs(dot(to_world_.axes[axis], right_));
-    result[1] += size_[axis] * std::abs(dot(to_world_.axes[axis], down_));
-  }
-  return result;
+Vec3 SlicePlane::step() const {
+  if (!turned_) return to_world_.axes[axis_];
+  return towards(normal(), to_world_.axes[axis_]) * step_along({to_world_}, normal());
 }
 
 Viewport SlicePlane::fit(int slice, int width, int height) const {
@@ -77,6 +85,21 @@ Viewport SlicePlane::fit(int slice, int width, int height) const {
   middle[axis_] = slice;
   const auto [across, along] = span();
   return {width, height, to_world_(middle), right_, down_, std::max(across / width, along / height)};
+}
+
+Viewport SlicePlane::fit_through(Vec3 world, int width, int height) const {
+  if (!turned_) return fit(nearest_voxel(to_world_.inverse()(world))[axis_], width, height);
+  Viewport view = fit(0, width, height);
+  const Vec3 middle = to_world_(centre_of({size_.x - 1, size_.y - 1, size_.z - 1}) * 0.5);
+  view.centre = middle + normal() * dot(world - middle, normal());
+  return view;
+}
+
+Turn stored_turn(const Image& image, Orientation kept) {
+  const SlicePlane plane(image, kept);
+  if (kept == Orientation::axial) return upright_turn(plane.right(), plane.down());
+  if (kept == Orientation::coronal) return upright_turn(plane.right(), plane.normal());
+  return upright_turn(plane.normal() * -1, plane.right());
 }
 
 std::string direction_letters(Vec3 direction) {

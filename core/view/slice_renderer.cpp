@@ -84,7 +84,7 @@ std::vector<Colour> mean_colours(const Layer& layer, const Layer& source) {
 }
 
 void draw_labels(const Layer& layer, const std::vector<Label>& shown, const std::vector<Colour>& means,
-                 const Highlight& highlight, Picture& picture) {
+                 const Highlight& highlight, std::int64_t line, Picture& picture) {
   const std::int64_t width = picture.width, height = picture.height;
   parallel_for(height, rows_at_once, [&](std::int64_t begin, std::int64_t end) {
     Label painted = 0;
@@ -97,8 +97,9 @@ void draw_labels(const Layer& layer, const std::vector<Label>& shown, const std:
         painted = label;
         if (!means.empty()) picture.pixels[i] = 0xFF000000 | means[label];
         const bool border =
-            (x + 1 < width && shown[i + 1] != label) || (y + 1 < height && shown[i + width] != label) ||
-            (paint.all_round && ((x > 0 && shown[i - 1] != label) || (y > 0 && shown[i - width] != label)));
+            (x + line < width && shown[i + line] != label) || (y + line < height && shown[i + line * width] != label) ||
+            (paint.all_round &&
+             ((x >= line && shown[i - line] != label) || (y >= line && shown[i - line * width] != label)));
         picture.pixels[i] = border ? blend(picture.pixels[i], paint.border, paint.border_weight)
                                    : blend(picture.pixels[i], paint.fill, paint.fill_weight);
       }
@@ -128,12 +129,12 @@ Picture render_slice(const std::vector<const Layer*>& layers, const Viewport& vi
     if (!layer->is_labels()) {
       draw_image(*layer, viewport, picture);
     } else if (layer == by_hand) {
-      draw_labels(*layer, assigned, {}, highlight, picture);
+      draw_labels(*layer, assigned, {}, highlight, viewport.line_width, picture);
     } else {
       std::vector<Label> shown = sample_labels(*layer, viewport);
       const std::size_t covered = layer->is<Strokes>() ? 0 : assigned.size();
       for (std::size_t i = 0; i < covered; ++i) shown[i] = assigned[i] == 0 ? shown[i] : 0;
-      draw_labels(*layer, shown, mean_colours(*layer, *layers.front()), highlight, picture);
+      draw_labels(*layer, shown, mean_colours(*layer, *layers.front()), highlight, viewport.line_width, picture);
     }
   }
   return picture;

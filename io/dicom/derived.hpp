@@ -2,14 +2,33 @@
 
 #include <stop_token>
 
+#include "core/document/readings.hpp"
 #include "core/labels/labels.hpp"
 #include "io/path.hpp"
 
 namespace tessera::io {
 
-// Both need a `source` that was read from DICOM. They take its patient, study and grid, and cite its images.
+/// What has been marked and measured on a series.
+struct Findings {
+  std::vector<Labels> layers;       ///< The labels of different ones may overlap.
+  std::vector<Image> measured{};    ///< For a report: the values under each layer, on its grid.
+  std::vector<Reading> readings{};  ///< For a report.
+};
 
-/// A binary segmentation, with the labels numbered from 1 in order.
+enum class DicomForm : std::uint8_t {
+  segmentation,   ///< SEG, with the labels numbered from 1 in order.
+  structure_set,  ///< RTSTRUCT, in which labels keep their numbers unless two layers share one.
+  report,         ///< TID 1500. If there are labels, it cites a SEG of them at `segmentation_beside` its path.
+};
+
+Path segmentation_beside(const Path& report);
+
+// These need a `source` that was read from DICOM. They take its patient, study and grid, and cite its images.
+
+void write_findings(DicomForm form, const Findings& findings, const std::string& name, const Image& source,
+                    const Path& path, const std::stop_token& stop = {});
+
+/// The same for one layer as a segmentation.
 void write_segmentation(const Labels& segments, const std::string& name, const Image& source, const Path& path,
                         const std::stop_token& stop = {});
 

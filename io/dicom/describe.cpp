@@ -1,6 +1,9 @@
 #include "io/dicom/describe.hpp"
 
+#include <dcmtk/dcmdata/dcvrda.h>
+#include <dcmtk/dcmdata/dcvrtm.h>
 #include <dcmtk/dcmiod/cielabutil.h>
+#include <chrono>
 
 #include "core/base/text.hpp"
 
@@ -13,7 +16,35 @@ bool is_spaced_at_detector(Tags tags) {
   return imager && (!stated || (stated == imager && !tags.has(DCM_PixelSpacingCalibrationType)));
 }
 
+Code code_in(Tags item) {
+  return {item.text(item.has(DCM_CodeValue) ? DCM_CodeValue : DCM_LongCodeValue), item.text(DCM_CodingSchemeDesignator),
+          item.utf8(DCM_CodeMeaning)};
+}
+
 }  // namespace
+
+Coding coding_in(Tags category, Tags type) {
+  return {code_in(category), code_in(type), code_in(type[DCM_SegmentedPropertyTypeModifierCodeSequence])};
+}
+
+Making making_in(const std::string& type, const std::string& name) {
+  if (type == "MANUAL") return {Making::Way::manual};
+  if (type == "SEMIAUTOMATIC") return {Making::Way::guided, name};
+  return type == "AUTOMATIC" ? Making{Making::Way::automatic, name} : Making();
+}
+
+std::optional<double> moment_of(const std::string& date_time) {
+  if (date_time.size() < 10) return {};
+  const std::string clock = date_time.substr(8, date_time.find_first_of("+-", 8) - 8);
+  OFDate date;
+  OFTime time;
+  if (DcmDate::getOFDateFromString(date_time.substr(0, 8).c_str(), date).bad() ||
+      DcmTime::getOFTimeFromString(clock.c_str(), time).bad())
+    return {};
+  const std::chrono::sys_days day = std::chrono::year(static_cast<int>(date.getYear())) /
+                                    std::chrono::month(date.getMonth()) / std::chrono::day(date.getDay());
+  return 86400.0 * static_cast<double>(day.time_since_epoch().count()) + time.getTimeInSeconds();
+}
 
 std::optional<double> magnification_of(Tags tags) {
   const double factor = tags.number(DCM_EstimatedRadiographicMagnificationFactor).value_or(0);
@@ -69,11 +100,24 @@ void describe_ultrasound(Tags tags, Metadata& metadata) {
   metadata.frame_ms = metadata.frame_times.back() / (frames - 1);
 }
 
+void describe_subject(Tags tags, Subject& subject) {
+  subject.series_uid = tags.text(DCM_SeriesInstanceUID);
+  subject.modality = tags.text(DCM_Modality);
+  subject.description = tags.utf8(DCM_SeriesDescription);
+  subject.patient_name = tags.utf8(DCM_PatientName);
+  subject.patient_name.erase(subject.patient_name.find_last_not_of('=') + 1);
+  subject.date = tags.text(tags.has(DCM_SeriesDate) ? DCM_SeriesDate : DCM_StudyDate);
+  if (subject.date.size() == 8) subject.date.insert(6, "-").insert(4, "-");
+}
+
 void describe_segments(Tags tags, Metadata& metadata) {
   for (const Tags segment : tags.items(DCM_SegmentSequence)) {
     const auto lab = segment.vector(DCM_RecommendedDisplayCIELabValue);
-    metadata.segments.push_back({static_cast<std::uint16_t>(segment.integer(DCM_SegmentNumber)),
-                                 segment.utf8(DCM_SegmentLabel), lab ? std::optional(colour_of(*lab)) : std::nullopt});
+    metadata.segments.push_back(
+        {static_cast<std::uint16_t>(segment.integer(DCM_SegmentNumber)), segment.utf8(DCM_SegmentLabel),
+         lab ? std::optional(colour_of(*lab)) : std::nullopt,
+         coding_in(segment[DCM_SegmentedPropertyCategoryCodeSequence], segment[DCM_SegmentedPropertyTypeCodeSequence]),
+         making_in(segment.text(DCM_SegmentAlgorithmType), segment.utf8(DCM_SegmentAlgorithmName))});
   }
   // A label map may name its background.
   if (metadata.segments.size() > 1)

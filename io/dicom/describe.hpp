@@ -23,8 +23,20 @@ void describe_projection(Tags tags, Metadata& metadata);
 /// Reads the ultrasound regions that are in centimetres on both axes, and the times of a cine's frames.
 void describe_ultrasound(Tags tags, Metadata& metadata);
 
+/// Reads the series, its modality and description, the patient and the date.
+void describe_subject(Tags tags, Subject& subject);
+
 /// Reads the names and colours of a segmentation, and which series it is of.
 void describe_segments(Tags tags, Metadata& metadata);
+
+/// From the items of a category's and a type's code sequence.
+Coding coding_in(Tags category, Tags type);
+
+/// From an algorithm's type as DICOM spells it, and its name.
+Making making_in(const std::string& type, const std::string& name);
+
+/// In seconds since 1970, from DICOM's date followed by its time. A time zone is passed over.
+std::optional<double> moment_of(const std::string& date_time);
 
 /// DICOM's scaled CIELab for 0xRRGGBB, and back.
 std::array<std::uint16_t, 3> lab_of(std::uint32_t colour);

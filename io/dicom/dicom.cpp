@@ -5,12 +5,14 @@
 #include "core/base/text.hpp"
 #include "core/cpu/parallel.hpp"
 #include "io/dicom/stack.hpp"
+#include "io/dicom/structure_set.hpp"
 
 namespace tessera::io {
 namespace {
 
 struct Scan {
   std::vector<Slice> slices;
+  std::vector<Path> structure_sets;
   std::vector<std::string> skipped, damaged;
 };
 
@@ -26,9 +28,12 @@ Scan scan(const std::vector<Path>& files, Context& context) {
   parallel_for(std::ssize(files), 1, [&](std::int64_t i, std::int64_t) {
     try {
       each[i].slices = read_slices(files[i]);
-      if (each[i].slices.empty())
+      if (each[i].slices.empty() && is_structure_set(files[i])) {
+        each[i].structure_sets = {files[i]};
+      } else if (each[i].slices.empty()) {
         each[i].skipped = {files[i].string() +
                            (has_dicom_marker(files[i]) ? ": it holds no image" : ": it is not DICOM")};
+      }
     } catch (const Error& error) {
       each[i].damaged = {error.what()};
       each[i].skipped = each[i].damaged;
@@ -39,6 +44,7 @@ Scan scan(const std::vector<Path>& files, Context& context) {
   Scan all;
   for (Scan& one : each) {
     std::ranges::move(one.slices, std::back_inserter(all.slices));
+    std::ranges::move(one.structure_sets, std::back_inserter(all.structure_sets));
     std::ranges::move(one.skipped, std::back_inserter(all.skipped));
     std::ranges::move(one.damaged, std::back_inserter(all.damaged));
   }
@@ -77,12 +83,14 @@ std::vector<Found> find_dicom(const std::vector<Path>& files, std::vector<std::s
   std::vector<Found> found;
   for (Stack& stack : group_into_stacks(std::move(all.slices)))
     found.push_back(describe(std::move(stack), all.damaged));
+  std::ranges::transform(all.structure_sets, std::back_inserter(found), find_structure_set);
   return found;
 }
 
 std::vector<Found> find_dicom_series(const Path& path, const std::function<std::vector<Path>()>& neighbours,
                                      Context& context) {
   const std::vector<Slice> own = read_slices(path);
+  if (own.empty() && is_structure_set(path)) return {find_structure_set(path)};
   if (own.empty()) throw Error(why_no_image(path));
   const ImageFile* file = own[0].file.get();
   Scan around = own[0].position && file->metadata.segments.empty() ? scan(neighbours(), context) : Scan();

@@ -8,7 +8,11 @@ namespace tessera::io {
 /// Whether the file has DICOM's "DICM" after its preamble.
 bool has_dicom_marker(const Path& path);
 
-/// The images that some files make up. Each file that is left out gets a line in `skipped`.
+/// Whether it is a file of contours for radiotherapy (RTSTRUCT).
+bool is_structure_set(const Path& path);
+
+/// The images that some files make up, and after them the structure sets, which have `read_on`. Each file that is left
+/// out gets a line in `skipped`.
 std::vector<Found> find_dicom(const std::vector<Path>& files, std::vector<std::string>& skipped, Context& context);
 
 /// The image that a file belongs to, with the rest of it from among `neighbours`.

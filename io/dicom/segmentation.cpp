@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <map>
 
+#include "core/base/text.hpp"
 #include "core/cpu/memory.hpp"
+#include "core/labels/layering.hpp"
 #include "io/dicom/stack.hpp"
 
 namespace tessera::io {
@@ -51,6 +53,43 @@ std::vector<int> positions_for(const Stack& stack) {
   return filling;
 }
 
+/// Calls `take(offset, label)` for each voxel of each segment. `filling` is what `positions_for` gives.
+template <class Take>
+void for_each_segment_voxel(const Stack& stack, const std::vector<int>& filling, Context& context, const Take& take) {
+  const ImageFile& file = *stack.first().file;
+  const std::int64_t pixels = stack.size().stride(2);
+  std::multimap<int, std::pair<const Slice*, int>> places;
+  for (int z = 0; z < std::ssize(filling); ++z) {
+    for (const Slice& slice : filling[z] < 0 ? std::span<const Slice>() : stack.positions[filling[z]])
+      places.emplace(slice.frame, std::pair(&slice, z));
+  }
+  read_frames(file, 0, file.frames, [&](int frame, std::span<const double> values) {
+    context.report("Reading segments", 1.0 * frame / file.frames);
+    for (auto [place, end] = places.equal_range(frame); place != end; ++place) {
+      const auto [slice, z] = place->second;
+      for (std::int64_t i = 0; i < pixels; ++i) {
+        if (values[i] * slice->slope < 0.5) continue;
+        // In a label map no frame names a segment, and the values are the labels.
+        const double label = slice->segment > 0 ? slice->segment : values[i];
+        take(z * pixels + i, static_cast<std::uint16_t>(std::clamp(label, 1.0, 65535.0)));
+      }
+    }
+  });
+}
+
+Shapes whole_segments(const Stack& stack, const std::vector<int>& filling, Context& context) {
+  Shapes shapes;
+  for_each_segment_voxel(stack, filling, context, [&](std::int64_t offset, Label label) {
+    Runs& runs = shapes[label];
+    const bool continues =
+        !runs.empty() && runs.back().first + runs.back().count == offset && offset % stack.size().x != 0;
+    if (!continues) runs.push_back({offset, 0, label});
+    ++runs.back().count;
+  });
+  for (auto& [label, runs] : shapes) std::ranges::sort(runs, {}, &Stretch::first);
+  return shapes;
+}
+
 }  // namespace
 
 Image read_segmentation(const Stack& stack, Context& context) {
@@ -62,29 +101,15 @@ Image read_segmentation(const Stack& stack, Context& context) {
   require_memory(2 * size.count(), "the segmentation is too large to open here");
   Image labels = Image::zeros(SampleType::uint16, size, geometry);
   const auto voxels = labels.writable<std::uint16_t>();
-  std::multimap<int, std::pair<const Slice*, int>> places;
-  for (int z = 0; z < size.z; ++z) {
-    for (const Slice& slice : filling[z] < 0 ? std::span<const Slice>() : stack.positions[filling[z]])
-      places.emplace(slice.frame, std::pair(&slice, z));
-  }
   bool overlaps = false;
-  read_frames(file, 0, file.frames, [&](int frame, std::span<const double> values) {
-    context.report("Reading segments", 1.0 * frame / file.frames);
-    for (auto [place, end] = places.equal_range(frame); place != end; ++place) {
-      const auto [slice, z] = place->second;
-      for (std::int64_t i = 0; i < size.stride(2); ++i) {
-        if (values[i] * slice->slope < 0.5) continue;
-        // In a label map no frame names a segment, and the values are the labels.
-        const auto label =
-            static_cast<std::uint16_t>(slice->segment > 0 ? slice->segment : std::clamp(values[i], 1.0, 65535.0));
-        std::uint16_t& voxel = voxels[z * size.stride(2) + i];
-        overlaps = overlaps || (voxel != 0 && voxel != label);
-        voxel = std::max(voxel, label);
-      }
-    }
+  for_each_segment_voxel(stack, filling, context, [&](std::int64_t offset, std::uint16_t label) {
+    overlaps = overlaps || (voxels[offset] != 0 && voxels[offset] != label);
+    voxels[offset] = std::max(voxels[offset], label);
   });
-  if (overlaps)
-    labels.metadata().warnings.emplace_back("Some segments overlap; there the one with the highest number is shown.");
+  if (!overlaps) return labels;
+  labels.metadata().segment_layers = std::make_shared<const std::vector<Image>>(
+      in_layers(whole_segments(stack, filling, context), labels, file.metadata.segments, labels.type()));
+  labels.metadata().warnings.push_back(text("{}; there the one with the highest number is shown.", overlap_warning));
   return labels;
 }
 

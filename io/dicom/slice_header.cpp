@@ -1,3 +1,4 @@
+#include <dcmtk/dcmdata/dcuid.h>
 #include <fstream>
 
 #include "core/base/text.hpp"
@@ -31,13 +32,7 @@ bool starts_with_a_tag(const Path& path) {
 Metadata read_metadata(Groups first) {
   const Tags tags = first.top;
   Metadata metadata;
-  metadata.series_uid = tags.text(DCM_SeriesInstanceUID);
-  metadata.modality = tags.text(DCM_Modality);
-  metadata.description = tags.utf8(DCM_SeriesDescription);
-  metadata.patient_name = tags.utf8(DCM_PatientName);
-  metadata.patient_name.erase(metadata.patient_name.find_last_not_of('=') + 1);
-  metadata.date = tags.text(tags.has(DCM_SeriesDate) ? DCM_SeriesDate : DCM_StudyDate);
-  if (metadata.date.size() == 8) metadata.date.insert(6, "-").insert(4, "-");
+  describe_subject(tags, metadata);
   metadata.inverted = tags.text(DCM_PhotometricInterpretation) == "MONOCHROME1";
   describe_window(first, metadata);
   metadata.unit = value_mapping(first).unit;
@@ -120,6 +115,10 @@ Slice describe_frame(const std::shared_ptr<const ImageFile>& file, int frame, Gr
                            .value_or(top.number(DCM_TriggerTime).value_or(0));
   slice.echo_time =
       groups[DCM_MREchoSequence].number(DCM_EffectiveEchoTime).value_or(top.number(DCM_EchoTime).value_or(0));
+  slice.acquired = moment_of(content.has(DCM_FrameAcquisitionDateTime)
+                                 ? content.text(DCM_FrameAcquisitionDateTime)
+                                 : top.text(DCM_AcquisitionDate) + top.text(DCM_AcquisitionTime))
+                       .value_or(NAN);
   slice.b_value = groups[DCM_MRDiffusionSequence].number(DCM_DiffusionBValue).value_or(0);
   slice.segment = groups[DCM_SegmentIdentificationSequence].integer(DCM_ReferencedSegmentNumber);
   if (file->channels == 1) {
@@ -136,6 +135,11 @@ Slice describe_frame(const std::shared_ptr<const ImageFile>& file, int frame, Gr
 }  // namespace
 
 bool has_dicom_marker(const Path& path) { return std::string_view(first_bytes(path).data() + 128, 4) == "DICM"; }
+
+bool is_structure_set(const Path& path) {
+  if (!std::filesystem::is_regular_file(path) || (!has_dicom_marker(path) && !starts_with_a_tag(path))) return false;
+  return Dataset(path).tags().text(DCM_SOPClassUID) == UID_RTStructureSetStorage;
+}
 
 std::vector<Slice> read_slices(const Path& path) {
   const bool marked = has_dicom_marker(path);

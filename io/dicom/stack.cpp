@@ -105,6 +105,27 @@ double tilt_of(Vec3 step, Vec3 normal) {
   return std::acos(std::min(1.0, dot(unit(step), normal))) * 180 / std::numbers::pi;
 }
 
+/// The times of some repeats by one clock, in ms from the first; none unless they rise.
+std::vector<double> rising_times(const std::vector<Slice>& repeats, double Slice::* clock, double ms_in_unit) {
+  std::vector<double> times;
+  for (const Slice& slice : repeats) {
+    const double time = std::round((slice.*clock - repeats[0].*clock) * ms_in_unit * 100) / 100;
+    if (!times.empty() && !(time > times.back())) return {};
+    times.push_back(time);
+  }
+  return times;
+}
+
+/// A heart's phases go by the trigger, and other repeats by when they were acquired.
+void time_frames(const std::vector<Slice>& repeats, Timeline& timeline) {
+  std::vector<double> times = rising_times(repeats, &Slice::trigger_time, 1);
+  if (!times.empty()) timeline.first_frame_ms = repeats[0].trigger_time;
+  if (times.empty()) times = rising_times(repeats, &Slice::acquired, 1000);
+  if (times.empty()) return;
+  timeline.frame_ms = times.back() / static_cast<double>(times.size() - 1);
+  timeline.frame_times = std::move(times);
+}
+
 }  // namespace
 
 Geometry Stack::geometry() const {
@@ -134,6 +155,7 @@ bool Stack::is_uneven() const {
 
 Metadata Stack::metadata() const {
   Metadata result = positions[positions.size() / 2][0].file->metadata;
+  if (frames() > 1 && result.frame_ms == 0) time_frames(positions[positions.size() / 2], result);
   const Affine to_world = geometry().to_world, to_index = to_world.inverse();
   const auto warn = [&](bool needed, std::string words) {
     if (needed) result.warnings.push_back(std::move(words));

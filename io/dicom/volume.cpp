@@ -205,6 +205,7 @@ Image read_stack(const Stack& stack, Context& context) {
   metadata.files = std::make_shared<const std::vector<std::string>>(files_of(stack));
   if (std::ssize(metadata.frame_times) != image.frames()) metadata.frame_times.clear();
   metadata.warnings.insert(metadata.warnings.end(), image.metadata().warnings.begin(), image.metadata().warnings.end());
+  metadata.segment_layers = image.metadata().segment_layers;
   image.metadata() = std::move(metadata);
   return image;
 }

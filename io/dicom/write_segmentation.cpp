@@ -1,37 +1,21 @@
 #include <dcmtk/dcmdata/dcuid.h>
 
-#include <set>
-
 #include "core/base/text.hpp"
-#include "core/image/resample.hpp"
-#include "io/atomic_file.hpp"
-#include "io/dicom/derived.hpp"
 #include "io/dicom/describe.hpp"
-#include "io/dicom/writer.hpp"
+#include "io/dicom/segments.hpp"
 
 namespace tessera::io {
 namespace {
 
-/// The labels under each source image, which differ from the grid's slices if those were interpolated.
-std::vector<Label> labels_under(const Image& labels, const SourceImage& image, int slice) {
-  const Extent size = labels.size();
-  if (labels.geometry().oriented)
-    slice = std::clamp(nearest_voxel(labels.geometry().to_world.inverse()(image.position)).z, 0, size.z - 1);
-  std::vector<Label> plane(size.stride(2));
-  read_labels(labels, slice * size.stride(2), size.stride(2), plane.data());
-  return plane;
-}
-
-void describe_segment(const Item& top, int number, const LabelStyle& style, bool by_hand) {
+void describe_segment(const Item& top, int number, const LabelStyle& style) {
   const auto [l, a, b] = lab_of(style.colour);
   const Item segment = top.add(DCM_SegmentSequence);
   segment.set(DCM_SegmentNumber, std::to_string(number))
-      .set(DCM_SegmentLabel, style.name.empty() ? "Label" : as_long_string(style.name));
-  segment.set(DCM_SegmentAlgorithmType, by_hand ? "MANUAL" : "SEMIAUTOMATIC")
+      .set(DCM_SegmentLabel, style.name)
+      .set(DCM_SegmentAlgorithmType, algorithm_type(style.making))
       .set(DCM_RecommendedDisplayCIELabValue, text("{}\\{}\\{}", l, a, b));
-  if (!by_hand) segment.set(DCM_SegmentAlgorithmName, "Tessera");
-  for (const DcmTagKey& code : {DCM_SegmentedPropertyCategoryCodeSequence, DCM_SegmentedPropertyTypeCodeSequence})
-    segment.add_code(code, "85756007", "SCT", "Tissue");
+  if (style.making.way != Making::Way::manual) segment.set(DCM_SegmentAlgorithmName, style.making.method);
+  add_coding(segment, style.coding, DCM_SegmentedPropertyTypeCodeSequence);
 }
 
 void describe_frame(const Item& top, const Derivation& from, int segment, int slice) {
@@ -54,7 +38,7 @@ void describe_frame(const Item& top, const Derivation& from, int segment, int sl
 void describe_whole(const Item& top, const Derivation& from, const Image& source) {
   top.set(DCM_ImageType, "DERIVED\\PRIMARY")
       .set(DCM_SegmentationType, "BINARY")
-      .set(DCM_SegmentsOverlap, "NO")
+
       .set(DCM_ContentLabel, "SEGMENTATION");
   top.set(DCM_ContentDescription, "")
       .set(DCM_ContentCreatorName, "")
@@ -76,57 +60,48 @@ void describe_whole(const Item& top, const Derivation& from, const Image& source
   };
   add_dimension(DCM_SegmentIdentificationSequence, DCM_ReferencedSegmentNumber);
   if (from.placed()) add_dimension(DCM_PlanePositionSequence, DCM_ImagePositionPatient);
-  if (source.metadata().series_uid.empty() || from.image_at(0).instance_uid.empty()) return;
+  const std::vector<SourceImage> instances = from.instances();
+  if (instances.empty()) return;
   const Item series = top.add(DCM_ReferencedSeriesSequence);
   series.set(DCM_SeriesInstanceUID, source.metadata().series_uid);
-  std::set<std::string> cited;
-  for (int slice = 0; slice < source.size().z; ++slice) {
-    const SourceImage& image = from.image_at(slice);
-    if (cited.insert(image.instance_uid).second)
-      series.cite(DCM_ReferencedInstanceSequence, {image.class_uid, image.instance_uid, 0, {}});
+  for (const SourceImage& image : instances) series.cite(DCM_ReferencedInstanceSequence, image);
+}
+
+void set_bits(std::vector<Uint8>& bits, std::int64_t first, const Runs& runs) {
+  for (const Stretch& run : runs) {
+    for (std::int64_t bit = first + run.first; bit < first + run.first + run.count; ++bit)
+      bits[bit / 8] |= 1 << bit % 8;
   }
 }
 
 }  // namespace
 
-void write_segmentation(const Labels& segments, const std::string& name, const Image& source, const Path& path,
-                        const std::stop_token& stop) {
-  write_atomically(path, [&](const Path& temporary) {
-    const Derivation from(source, name);
-    const Image labels = on_grid_of(source, segments.image);
-    const std::int64_t pixels = labels.size().stride(2);
-    std::map<Label, std::vector<int>> slices_of;
-    std::int64_t frames = 0;
-    for (int slice = 0; slice < labels.size().z; ++slice) {
-      std::vector<Label> found = labels_under(labels, from.image_at(slice), slice);
-      for (const Label label : std::set(found.begin(), std::unique(found.begin(), found.end()))) {
-        if (label != 0) slices_of[label].push_back(slice);
-        frames += label != 0 ? 1 : 0;
-      }
+DcmDataset segmentation_of(const std::vector<Segment>& segments, const Derivation& from, const std::stop_token& stop) {
+  const std::int64_t pixels = from.source().size().stride(2);
+  std::int64_t frames = 0;
+  for (const Segment& segment : segments) frames += std::ssize(segment.on_image);
+  if (frames * pixels / 8 > 2'000'000'000)
+    throw Error(
+        text("{} labels are too many for a DICOM segmentation; merge them first", count_text(std::ssize(segments))));
+  DcmDataset dataset = from.start(UID_SegmentationStorage, "SEG");
+  const Item top(dataset);
+  const bool one_layer = std::ranges::count(segments, segments[0].layer, &Segment::layer) == std::ssize(segments);
+  top.set(DCM_NumberOfFrames, std::to_string(frames)).set(DCM_SegmentsOverlap, one_layer ? "NO" : "UNDEFINED");
+  describe_whole(top, from, from.source());
+  std::vector<Uint8> bits(ceil_div<std::int64_t>(frames * pixels, 16) * 2);
+  std::int64_t first_bit = 0;
+  for (int number = 1; const Segment& segment : segments) {
+    if (stop.stop_requested()) throw Cancelled();
+    describe_segment(top, number, segment.style);
+    for (const auto& [slice, runs] : segment.on_image) {
+      describe_frame(top, from, number, slice);
+      set_bits(bits, first_bit, runs);
+      first_bit += pixels;
     }
-    if (frames == 0) throw Error("there are no labels on the series to write");
-    if (slices_of.size() > 65535 || frames * pixels / 8 > 2'000'000'000)
-      throw Error(
-          text("{} labels are too many for a DICOM segmentation; merge them first", count_text(std::ssize(slices_of))));
-    DcmDataset dataset = from.start(UID_SegmentationStorage, "SEG");
-    const Item top(dataset);
-    describe_whole(top.set(DCM_NumberOfFrames, std::to_string(frames)), from, source);
-    std::vector<Uint8> bits(ceil_div<std::int64_t>(frames * pixels, 16) * 2);
-    std::int64_t bit = 0;
-    for (int number = 0; const auto& [label, slices] : slices_of) {
-      describe_segment(top, ++number, segments.style(label), segments.by_hand);
-      for (const int slice : slices) {
-        if (stop.stop_requested()) throw Cancelled();
-        describe_frame(top, from, number, slice);
-        for (const Label here : labels_under(labels, from.image_at(slice), slice)) {
-          bits[bit / 8] |= (here == label ? 1 : 0) << bit % 8;
-          ++bit;
-        }
-      }
-    }
-    dataset.putAndInsertUint8Array(DCM_PixelData, bits.data(), bits.size());
-    save_dicom(dataset, temporary);
-  });
+    ++number;
+  }
+  dataset.putAndInsertUint8Array(DCM_PixelData, bits.data(), bits.size());
+  return dataset;
 }
 
 }  // namespace tessera::io

@@ -3,6 +3,7 @@
 #include <dcmtk/dcmdata/dcvrda.h>
 #include <dcmtk/dcmdata/dcvrtm.h>
 #include <dcmtk/ofstd/ofuuid.h>
+#include <set>
 
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
@@ -28,7 +29,15 @@ Item Item::add(const DcmTagKey& sequence) const {
 }
 
 void Item::add_code(const DcmTagKey& sequence, const char* value, const char* scheme, const char* meaning) const {
-  add(sequence).set(DCM_CodeValue, value).set(DCM_CodingSchemeDesignator, scheme).set(DCM_CodeMeaning, meaning);
+  add_code(sequence, {value, scheme, meaning});
+}
+
+Item Item::add_code(const DcmTagKey& sequence, const Code& code) const {
+  const Item item = add(sequence);
+  item.set(code.value.size() > 16 ? DCM_LongCodeValue : DCM_CodeValue, code.value)
+      .set(DCM_CodingSchemeDesignator, code.scheme)
+      .set(DCM_CodeMeaning, as_long_string(code.meaning));
+  return item;
 }
 
 Item Item::cite(const DcmTagKey& sequence, const SourceImage& image) const {
@@ -70,18 +79,13 @@ void Derivation::copy(DcmDataset& to, std::initializer_list<DcmTagKey> tags, boo
   }
 }
 
-DcmDataset Derivation::start(const char* class_uid, const std::string& modality) const {
+DcmDataset Derivation::start_object(const char* class_uid, const std::string& modality) const {
   DcmDataset dataset;
   copy(dataset,
        {DCM_PatientName, DCM_PatientID, DCM_PatientBirthDate, DCM_PatientSex, DCM_StudyDate, DCM_StudyTime,
         DCM_ReferringPhysicianName, DCM_StudyID, DCM_AccessionNumber},
        true);
   copy(dataset, {DCM_IssuerOfPatientID, DCM_StudyDescription, DCM_PatientWeight}, false);
-  // The body part decides whether an image must have a laterality or must not, so the body part is left out.
-  copy(dataset, {DCM_Laterality}, modality != "SEG");
-  OFString date, time;
-  DcmDate::getCurrentDate(date);
-  DcmTime::getCurrentTime(time);
   const Item item(dataset);
   item.set(DCM_SpecificCharacterSet, "ISO_IR 192")
       .set(DCM_SOPClassUID, class_uid)
@@ -90,11 +94,20 @@ DcmDataset Derivation::start(const char* class_uid, const std::string& modality)
   item.set(DCM_SeriesInstanceUID, series_uid_).set(DCM_Modality, modality).set(DCM_SeriesDescription, description_);
   item.set(DCM_SeriesNumber, std::to_string(1000 + original().integer(DCM_SeriesNumber) % 1'000'000))
       .set(DCM_InstanceNumber, "1");
-  item.set(DCM_ContentDate, date.c_str()).set(DCM_ContentTime, time.c_str());
+
   item.set(DCM_Manufacturer, "Tessera")
       .set(DCM_ManufacturerModelName, "Tessera")
       .set(DCM_DeviceSerialNumber, "0")
       .set(DCM_SoftwareVersions, version());
+  return dataset;
+}
+
+DcmDataset Derivation::start(const char* class_uid, const std::string& modality) const {
+  DcmDataset dataset = start_object(class_uid, modality);
+  // The body part decides whether an image must have a laterality or must not, so the body part is left out.
+  copy(dataset, {DCM_Laterality}, modality != "SEG");
+  const Item item(dataset);
+  stamp(item, DCM_ContentDate, DCM_ContentTime);
   item.set(DCM_Rows, std::to_string(source_.size().y))
       .set(DCM_Columns, std::to_string(source_.size().x))
       .set(DCM_SamplesPerPixel, "1")
@@ -108,6 +121,16 @@ const SourceImage& Derivation::image_at(int slice) const {
   return source_.metadata().provenance->sources.at(std::size_t{1} * source_.first_frame() * source_.size().z + slice);
 }
 
+std::vector<SourceImage> Derivation::instances() const {
+  std::vector<SourceImage> files;
+  std::set<std::string> seen{""};
+  for (int slice = 0; slice < source_.size().z && !source_.metadata().series_uid.empty(); ++slice) {
+    const SourceImage& image = image_at(slice);
+    if (seen.insert(image.instance_uid).second) files.push_back({image.class_uid, image.instance_uid, 0, {}});
+  }
+  return files;
+}
+
 void Derivation::place(const Item& measures, const Item& orientation) const {
   const Geometry& geometry = source_.geometry();
   if (geometry.space != Space::patient) return;
@@ -118,8 +141,15 @@ void Derivation::place(const Item& measures, const Item& orientation) const {
   orientation.set(DCM_ImageOrientationPatient, {row.x, row.y, row.z, column.x, column.y, column.z});
 }
 
-void save_dicom(DcmDataset& dataset, const Path& path) {
-  if (const OFCondition saved = DcmFileFormat(&dataset).saveFile(path.c_str(), EXS_LittleEndianExplicit); saved.bad())
+void stamp(const Item& item, const DcmTagKey& date_tag, const DcmTagKey& time_tag) {
+  OFString date, time;
+  DcmDate::getCurrentDate(date);
+  DcmTime::getCurrentTime(time);
+  item.set(date_tag, date.c_str()).set(time_tag, time.c_str());
+}
+
+void save_dicom(DcmDataset& dataset, const Path& path, E_TransferSyntax syntax) {
+  if (const OFCondition saved = DcmFileFormat(&dataset).saveFile(path.c_str(), syntax); saved.bad())
     throw Error(saved.text());
 }
 

@@ -3,6 +3,7 @@
 #include <fstream>
 #include "core/base/text.hpp"
 #include "core/cpu/parallel.hpp"
+#include "core/image/uptake.hpp"
 #include "core/labels/attributes.hpp"
 #include "core/labels/details.hpp"
 #include "core/labels/label_sums.hpp"
@@ -64,22 +65,33 @@ std::vector<LabelDetails> details_for(const std::vector<Label>& present, const I
 std::string detail_headers(const Image& grid, const std::string& value_unit) {
   std::string headers;
   for (const char* name : {"minimum", "maximum", "median"}) headers += "," + cell(text("{} ({})", name, value_unit));
-  return headers + text(",diameter ({0}),surface ({0}2)", voxel_sides(grid).unit);
+  headers += text(",diameter ({0}),surface ({0}2)", voxel_sides(grid).unit);
+  return is_pet(grid) ? headers + "," + cell(text("peak ({})", value_unit)) : headers;
 }
 
 }  // namespace
 
-void write_measurements(const std::vector<Measurement>& measurements, const Image& image, const Path& path) {
-  std::string table = "number,kind,quantity,value,unit,x,y,z\n";
-  for (int number = 1; const Measurement& one : measurements) {
-    for (const Quantity& quantity : quantities_of(one, image)) {
-      const Vec3 at = one.points[0];
-      table += text("{},{},{},{},{},{},{},{}\n", number, kind_name(one.kind), quantity.name, cell(quantity.amount),
-                    quantity.unit, cell(at.x), cell(at.y), cell(at.z));
+void write_readings(const std::vector<Reading>& readings, const Path& path) {
+  std::string table = "number,kind,quantity,value,unit,x,y,z,name,layer,frame\n";
+  for (int number = 1; const Reading& reading : readings) {
+    const Measurement& one = reading.measurement;
+    const Vec3 at = one.points[0];
+    const std::vector<Quantity> blank{{{}, NAN, {}}};
+    for (const Quantity& quantity : reading.quantities.empty() ? blank : reading.quantities) {
+      table += text("{},{},{},{},{},{},{},{},", number, kind_name(one.kind), quantity.name, cell(quantity.amount),
+                    cell(quantity.unit), cell(at.x), cell(at.y), cell(at.z));
+      table +=
+          text("{},{},{}\n", cell(reading.title), cell(reading.layer), one.frame ? std::to_string(*one.frame + 1) : "");
     }
     ++number;
   }
   write_file(path, {table});
+}
+
+void write_measurements(const std::vector<Measurement>& measurements, const Image& image, const Path& path) {
+  Layer source{image.metadata().description, image};
+  source.as<Opened>()->measurements = measurements;
+  write_readings(readings_of({&source}), path);
 }
 
 void write_table(const Table& table, const Path& path) {
@@ -116,8 +128,9 @@ void write_statistics(const Labels& labels, const Image& measured, const Path& p
     if (measure) append_cells(lines, std::array{static_cast<double>(sum.voxels) * measure->amount});
     append_cells(lines, std::array{sum.mean(), sum.deviation()});
     if (!detailed) return;
-    const auto& [minimum, maximum, median, diameter, surface] = details[row];
+    const auto& [minimum, maximum, median, diameter, surface, peak] = details[row];
     append_cells(lines, std::array{minimum, maximum, median, diameter, surface});
+    if (is_pet(measured)) append_cells(lines, std::array{peak});
   });
 }
 

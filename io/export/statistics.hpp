@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/image/measure.hpp"
+#include "core/document/readings.hpp"
 #include "core/task/data.hpp"
 #include "io/path.hpp"
 
@@ -11,7 +11,9 @@ namespace tessera::io {
 /// For a raster they are the measures of core/labels/attributes.hpp, as in its polygons.
 void write_statistics(const Labels& labels, const Image& measured, const Path& path, bool brief = false);
 
-/// A row for each quantity of each measurement.
+/// A row for each quantity of each measurement; one that has none, such as an arrow, gets a row all the same.
+void write_readings(const std::vector<Reading>& readings, const Path& path);
+/// The same for measurements that all read one image.
 void write_measurements(const std::vector<Measurement>& measurements, const Image& image, const Path& path);
 
 void write_table(const Table& table, const Path& path);

@@ -92,10 +92,29 @@ void fields(auto& visit, Like<Calibration> auto& value) {
   visit("down", value.down);
 }
 
+void fields(auto& visit, Like<Code> auto& value) {
+  visit("value", value.value);
+  visit("scheme", value.scheme);
+  visit("meaning", value.meaning);
+}
+
+void fields(auto& visit, Like<Coding> auto& value) {
+  visit("category", value.category);
+  visit("type", value.type);
+  visit("side", value.side);
+}
+
+void fields(auto& visit, Like<Making> auto& value) {
+  visit("way", value.way);
+  visit("method", value.method);
+}
+
 void fields(auto& visit, Like<SegmentName> auto& value) {
   visit("label", value.label);
   visit("name", value.name);
   visit("colour", value.colour);
+  visit("coding", value.coding);
+  visit("making", value.making);
 }
 
 void fields(auto& visit, Like<SourceImage> auto& value) {
@@ -195,6 +214,8 @@ void fields(auto& visit, Like<Display> auto& value) {
   visit("inverted", value.inverted);
   visit("smooth", value.smooth);
   visit("slab", value.slab);
+  visit("projection", value.projection);
+  visit("threshold", value.threshold);
 }
 
 void fields(auto& visit, Like<Seed> auto& value) {
@@ -203,10 +224,26 @@ void fields(auto& visit, Like<Seed> auto& value) {
   visit("range", value.range);
 }
 
+void fields(auto& visit, Like<ViewAxes> auto& value) {
+  visit("right", value.right);
+  visit("down", value.down);
+}
+
 void fields(auto& visit, Like<Measurement> auto& value) {
   visit("kind", value.kind);
   visit("points", value.points);
   visit("frame", value.frame);
+  visit("far_end", value.far_end);
+  visit("name", value.name);
+  visit("layer", value.layer);
+  visit("turn", value.turn);
+}
+
+void fields(auto& visit, Like<Link> auto& value) {
+  visit("linear", value.transform.linear);
+  visit("displacement", value.transform.displacement);
+  visit("flat", value.transform.flat);
+  visit("backward", value.backward);
 }
 
 void fields(auto& visit, Like<LabelStyle> auto& value) {
@@ -214,6 +251,8 @@ void fields(auto& visit, Like<LabelStyle> auto& value) {
   visit("colour", value.colour);
   visit("visible", value.visible);
   visit("locked", value.locked);
+  visit("coding", value.coding);
+  visit("making", value.making);
 }
 
 void fields(auto& visit, Like<Cut> auto& value) {
@@ -258,6 +297,8 @@ void fields(auto& visit, Like<StoredLayer> auto& value) {
   visit("grouping", value.grouping);
   visit("relief", value.relief);
   visit("accepted", value.accepted);
+  visit("link", value.link);
+  visit("making", value.making);
 }
 
 void fields(auto& visit, Like<Camera> auto& value) {
@@ -268,6 +309,8 @@ void fields(auto& visit, Like<Camera> auto& value) {
 void fields(auto& visit, Like<Viewing> auto& value) {
   visit("cursor", value.cursor);
   visit("cameras", value.cameras);
+  visit("turn", value.turn);
+  visit("offset", value.offset);
 }
 
 void fields(auto& visit, Like<PastRun> auto& value) {

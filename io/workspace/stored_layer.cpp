@@ -39,10 +39,12 @@ StoredLayer stored(const Layer& layer) {
     if (opened->recording) out.image.metadata().recording = std::make_shared<const Recording>(*opened->recording);
   }
   if (const auto* deformation = layer.as<Deformation>()) out.linear = deformation->linear;
+  if (const auto* intensities = layer.as<Intensities>()) out.link = intensities->link;
   if (!layer.is_labels()) return out;
 
   out.kind = layer.is<HandLabels>() ? StoredLayer::Kind::assigned : StoredLayer::Kind::labels;
   out.styles = layer.styles();
+  out.making = layer.as<Labelling>()->making;
   out.measured = layer.statistics().of.layer;
   out.measured_frame = layer.statistics().of.frame;
   if (const auto* strokes = layer.as<Strokes>()) {
@@ -87,7 +89,11 @@ Layer restored(const StoredLayer& from) {
   } else if (from.linear || from.key == "displacement") {
     layer.kind = Deformation{from.linear.value_or(Affine())};
   }
-  if (layer.is<Intensities>()) prepare_intensities(layer);
+  if (layer.is_labels()) layer.as<Labelling>()->making = from.making;
+  if (layer.is<Intensities>()) {
+    layer.as<Intensities>()->link = from.link;
+    prepare_intensities(layer);
+  }
   layer.display = from.display;
   return layer;
 }

@@ -25,6 +25,8 @@ struct StoredLayer {
   Grouping grouping;
   Image relief;
   Image accepted;
+  std::shared_ptr<const Link> link;
+  Making making;
 };
 
 struct StoredWorkspace {

@@ -56,9 +56,25 @@ void time_edits(Bench& bench) {
   });
 }
 
+/// All three views of a CT under a label at every voxel, each of 700 x 500 pixels and at a new angle every time.
+void time_turning(Bench& bench) {
+  Desk desk(large_ct(bench.input("ct_abdomen_3mm")));
+  desk.run("watershed", {{"regions", 300}}, bench.places()[0].first.device);
+  const Extent size = desk.head.size();
+  const Vec3 middle = desk.head.geometry().to_world(centre_of({size.x / 2, size.y / 2, size.z / 2}));
+  Turn turn = upright_turn();
+  bench.time_work("three turned planes with labels, drawn", {Device::cpu, hardware_threads()}, [&] {
+    turn = turned_about(turned_about(turn, 0, 0.11), 1, 0.07);
+    for (const Orientation orientation : orientations)
+      render_slice(desk.document.family(desk.source),
+                   SlicePlane(desk.head, orientation, turn).fit_through(middle, 700, 500));
+  });
+}
+
 }  // namespace
 
 void window_cases(Bench& bench) {
+  bench.add("turn/ct", [&] { time_turning(bench); });
   bench.add("edit/head256", [&] { time_edits(bench); });
   for (const auto& [task, arguments] : {std::pair<std::string, Arguments>("bcfcm", {}),
                                         {"grow", white_matter_seeds()},

@@ -4,6 +4,7 @@
 #include <QListWidget>
 #include <QVBoxLayout>
 
+#include <QLineEdit>
 #include <QMenu>
 #include <QTreeWidget>
 #include "ui/widgets/controls.hpp"
@@ -69,6 +70,7 @@ void show_shortcuts(QWidget* window) {
   list->setColumnWidth(0, 230);
   for (const QStringList& row : {QStringList{"Wheel, Up, Down, Page keys", "Step through slices"},
                                  {"Shift+arrows", "Move the crosshair"},
+                                 {"Shift+drag, or a knob", "Turn the planes, with the Crosshair tool"},
                                  {"Right drag, Ctrl+wheel", "Zoom"},
                                  {"Middle drag", "Pan"},
                                  {"Double click", "Maximise a view"},
@@ -91,6 +93,16 @@ void ask_for_number(QWidget* window, const QString& title, const QString& questi
   auto* box = new NumberBox(-1e15, 1e15, question, [](double) {});
   box->setObjectName("answer");
   ask_with(window, title, {make_paragraph(question), box}, [=] { chosen(box->value()); });
+}
+
+void ask_for_text(QWidget* window, const QString& title, const QString& words,
+                  const std::function<void(const QString&)>& chosen) {
+  auto* line = new QLineEdit(words);
+  line->setObjectName("answer");
+  line->setMaxLength(200);
+  ask_with(window, title, {line}, [=] { chosen(line->text().trimmed()); });
+  line->setFocus();
+  line->selectAll();
 }
 
 }  // namespace tessera::ui

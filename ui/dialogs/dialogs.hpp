@@ -29,4 +29,8 @@ void show_lines(QWidget* window, const QString& title, const QStringList& lines)
 void ask_for_number(QWidget* window, const QString& title, const QString& question,
                     const std::function<void(double)>& chosen);
 
+/// For one line, which starts as `words`.
+void ask_for_text(QWidget* window, const QString& title, const QString& words,
+                  const std::function<void(const QString&)>& chosen);
+
 }  // namespace tessera::ui

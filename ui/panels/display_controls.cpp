@@ -31,13 +31,15 @@ DisplayControls::DisplayControls(Model& model) : model_(model), form_(new QFormL
   form_->addRow("Opacity", opacity);
   follow([=](const Layer& layer) { set_quietly(opacity, qRound(100 * layer.display.opacity)); });
   QComboBox* overlay = make_choice(
-      {"Blend", "Checkerboard", "Wipe", "Difference", "Side by side"},
+      {"Blend", "Checkerboard", "Wipe", "Difference", "Side by side", "Fusion"},
       "How to compare this image with the one under it. Opacity moves the wipe.",
       [this](int mode) { change([&](Display& display) { display.overlay = static_cast<Overlay>(mode); }); });
   overlay->setObjectName("compare");
-  add_row("Compare", overlay, [](const Layer& layer) { return is_image(layer) && layer.source != 0; });
+  add_row("Compare", overlay, [](const Layer& layer) { return is_image(layer) && layer.source != 0 && !layer.link(); });
   follow([=](const Layer& layer) { overlay->setCurrentIndex(static_cast<int>(layer.display.overlay)); });
   add_window_rows();
+  add_threshold_row();
+  add_slab_row();
   add_band_row();
   add_colour_rows();
   add_row("Draw",
@@ -71,23 +73,55 @@ void DisplayControls::add_window_rows() {
   add_row("Window", make_row({black, white, automatic}), is_image);
   add_row("Values", make_row({histogram, preset}),
           [](const Layer& layer) { return is_image(layer) && layer.image.channels() == 1; });
-  auto* slab = new NumberBox(0, 1e4, "Show the largest value within a slab of this thickness (MIP).",
+  follow([=](const Layer& layer) {
+    const Interval window = layer.display.window;
+    if (is_image(layer)) histogram->show_values(layer.shown_frame(), window);
+    preset->setVisible(!layer.image.metadata().raster && layer.image.metadata().modality != "MR");
+
+    for (const auto& [box, value] : {std::pair(black, window.low), std::pair(white, window.high)}) {
+      set_quietly(box, rounded_within(value, window));
+      box->setSuffix(layer.display.mix ? " %" : "");
+    }
+  });
+}
+
+void DisplayControls::add_slab_row() {
+  auto* slab = new NumberBox(0, 1e4, "Show a slab of this thickness in place of one slice.",
                              [this](double thickness) { change([&](Display& display) { display.slab = thickness; }); });
   slab->setObjectName("slab");
   slab->setSuffix(" mm");
   slab->setSpecialValueText("One slice");
   slab->setStepType(QAbstractSpinBox::DefaultStepType);
   slab->setSingleStep(5);
-  add_row("Slab", slab, [](const Layer& layer) { return is_image(layer) && is_volume(layer); });
+  QComboBox* projection = make_choice(
+      QStringList(projection_names.begin(), projection_names.end()), "Which of the values through the slab is shown.",
+      [this](int kind) { change([&](Display& display) { display.projection = static_cast<Projection>(kind); }); });
+  projection->setObjectName("projection");
+  add_row("Slab", make_row({slab, projection}), [](const Layer& layer) { return is_image(layer) && is_volume(layer); });
+  follow([=](const Layer& layer) {
+    set_quietly(slab, layer.display.slab);
+    projection->setCurrentIndex(static_cast<int>(layer.display.projection));
+    projection->setEnabled(layer.display.slab > 0);
+  });
+}
+
+void DisplayControls::add_threshold_row() {
+  auto* lowest = new NumberBox(-1e15, 1e15, "Lower values of this layer are not drawn.",
+                               [this](double value) { change([&](Display& display) { display.threshold = value; }); });
+  lowest->setObjectName("threshold");
+  QCheckBox* used =
+      make_check("Hide below", "Let what lies under this layer show where its values are low.", [=, this](bool on) {
+        change([&](Display& display) { display.threshold = on ? std::optional(lowest->value()) : std::nullopt; });
+      });
+  add_row("Threshold", make_row({used, lowest}), [](const Layer& layer) {
+    return is_image(layer) && layer.source != 0 && layer.image.channels() == 1 &&
+           layer.display.overlay != Overlay::beside;
+  });
   follow([=](const Layer& layer) {
     const Interval window = layer.display.window;
-    if (is_image(layer)) histogram->show_values(layer.shown_frame(), window);
-    preset->setVisible(!layer.image.metadata().raster && layer.image.metadata().modality != "MR");
-    set_quietly(slab, layer.display.slab);
-    for (const auto& [box, value] : {std::pair(black, window.low), std::pair(white, window.high)}) {
-      set_quietly(box, rounded_within(value, window));
-      box->setSuffix(layer.display.mix ? " %" : "");
-    }
+    used->setChecked(layer.display.threshold.has_value());
+    set_quietly(lowest,
+                layer.display.threshold.value_or(rounded_within(std::lerp(window.low, window.high, 0.25), window)));
   });
 }
 

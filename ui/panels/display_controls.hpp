@@ -17,6 +17,8 @@ class DisplayControls : public QWidget {
   using Test = std::function<bool(const Layer&)>;
 
   void add_window_rows();
+  void add_slab_row();
+  void add_threshold_row();
   void add_colour_rows();
   void add_band_row();
   void add_row(const QString& title, QWidget* row, const Test& suits);

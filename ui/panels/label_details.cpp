@@ -18,6 +18,7 @@ std::string details_text(const Layer& layer, Label label, const std::stop_token&
   std::string words = text("Longest diameter {:.4g} {}", details.diameter, unit);
   if (!std::isnan(details.surface)) words += text(", surface {} {}²", count_text(std::llround(details.surface)), unit);
   if (std::isnan(details.median)) return words;
+  if (!std::isnan(details.peak)) words = text("Peak in 1 mL {:.5g}\n{}", details.peak, words);
   return text("Minimum {:.5g}, median {:.5g}, maximum {:.5g}\n{}", details.minimum, details.median, details.maximum,
               words);
 }
@@ -48,7 +49,9 @@ LabelDetailsView::LabelDetailsView(Model& model)
 void LabelDetailsView::refresh() {
   const Layer* layer = model_.labels();
   setVisible(layer != nullptr);
-  show_text(measured_, layer ? qt("Values of " + layer->statistics().of.title()) : "");
+  const std::string unit = layer ? layer->statistics().of.image.metadata().value_unit() : "";
+  show_text(measured_,
+            layer ? qt("Values of " + layer->statistics().of.title() + (unit.empty() ? "" : ", in " + unit)) : "");
   const Selection& selected = model_.highlight().selected;
   Subject subject;
   if (layer && selected.size() == 1 && selected.begin()->layer == layer->id && !model_.document.in_gesture()) {
@@ -67,7 +70,7 @@ void LabelDetailsView::refresh() {
 void LabelDetailsView::list_images(QMenu& menu) {
   menu.clear();
   for (const Layer* layer : model_.document.family(model_.source_id())) {
-    if (!layer->is<Intensities>()) continue;
+    if (!layer->is<Intensities>() || layer->link()) continue;
     menu.addAction(qt(measured_on(*layer).title()).replace("&", "&&"), this, [this, id = layer->id] {
       if (model_.document.find(id) && model_.labels()) measure_on(*model_.document.find(id));
     });

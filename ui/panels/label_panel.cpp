@@ -1,14 +1,39 @@
 #include "ui/panels/label_panel.hpp"
 
 #include <QColorDialog>
+#include <QCompleter>
 #include <QHeaderView>
+#include <QLineEdit>
 #include <QScopedValueRollback>
+#include <QStyledItemDelegate>
 
 #include "core/base/text.hpp"
+#include "core/labels/anatomy.hpp"
 #include "ui/panels/label_details.hpp"
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {
+
+namespace {
+
+/// Offers the names that DICOM has codes for while a label's name is typed.
+class AnatomyOffers : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+  QWidget* createEditor(QWidget* parent, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    QWidget* editor = QStyledItemDelegate::createEditor(parent, option, index);
+    QStringList names;
+    for (const std::string& name : anatomy_names()) names << qt(name);
+    auto* completer = new QCompleter(names, editor);
+    completer->setCaseSensitivity(Qt::CaseInsensitive);
+    completer->setFilterMode(Qt::MatchContains);
+    if (auto* line = qobject_cast<QLineEdit*>(editor)) line->setCompleter(completer);
+    return editor;
+  }
+};
+
+}  // namespace
 
 LabelPanel::LabelPanel(Model& model, const std::function<void()>& export_table, const QList<QAction*>& actions)
     : model_(model), rows_(new LabelRows(model, this)), table_(new QTableView), title_(make_label({}, "heading")) {
@@ -16,6 +41,7 @@ LabelPanel::LabelPanel(Model& model, const std::function<void()>& export_table, 
   table_->setTextElideMode(Qt::ElideMiddle);
   table_->setWordWrap(false);
   table_->setModel(rows_);
+  table_->setItemDelegateForColumn(LabelRows::name, new AnatomyOffers(table_));
   table_->setFont(QFont(font().family(), font().pointSize() - 1));
   table_->setShowGrid(false);
   table_->setTabKeyNavigation(false);

@@ -5,6 +5,7 @@
 
 #include "core/base/text.hpp"
 #include "core/document/hand_edits.hpp"
+#include "core/labels/anatomy.hpp"
 #include "ui/theme.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -98,8 +99,8 @@ QVariant LabelRows::data(const QModelIndex& index, int role) const {
     case Qt::EditRole:
       return qt(style.name);
     case Qt::ToolTipRole:
-      return tooltip(
-          qt(text("{}\nValue {}{}. Double-click to rename.", style.name, label, style.locked ? ", locked" : "")));
+      return tooltip(qt(text("{}\nValue {}{}. In DICOM: {}. Double-click to rename.", style.name, label,
+                             style.locked ? ", locked" : "", coding_of(style).type.meaning)));
     case Qt::DecorationRole:
       return style_icon(style);
     case Qt::CheckStateRole:
@@ -147,6 +148,8 @@ bool LabelRows::setData(const QModelIndex& index, const QVariant& value, int rol
   LabelStyles styles = layer->styles();
   styles[pick.label] = layer->style(pick.label);
   styles[pick.label].name = value.toString().toStdString();
+  // The codes that it came with were for its old name.
+  styles[pick.label].coding = {};
   model_.document.set({}, layer->id, &Labelling::styles, std::move(styles));
   return true;
 }

@@ -65,7 +65,7 @@ void ParameterForm::add_inputs(QFormLayout& form, Model& model) {
     const auto offered = [&model, first, labels](const Layer& layer) {
       const bool on_show = layer.id == model.source_id() || layer.source == model.source_id();
       if (labels) return layer.is_labels() && !layer.is<Strokes>() && (on_show || !first);
-      if (!layer.is<Intensities>()) return false;
+      if (!layer.is<Intensities>() || layer.link()) return false;
       return first ? on_show && same_grid(layer.image, model.source()->image) : !on_show;
     };
     inputs_.push_back(layer_editor(model, input, {}, offered, [this] { edited(); }, first && labels));
@@ -128,6 +128,14 @@ Request ParameterForm::request() const {
     if (!row.used || row.used->isChecked()) request.arguments.set(row.parameter->name, row.editor.value());
   }
   return request;
+}
+
+MarksInUse ParameterForm::marks_in_use() const {
+  const auto uses = [this](ParameterType type) {
+    return std::ranges::any_of(
+        rows_, [&](const Row& row) { return row.parameter->type == type && (!row.used || row.used->isChecked()); });
+  };
+  return {uses(ParameterType::seeds), uses(ParameterType::rectangle)};
 }
 
 void ParameterForm::show_chosen(const Arguments& chosen) {

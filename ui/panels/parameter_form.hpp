@@ -22,6 +22,8 @@ class ParameterForm : public QWidget {
   Request request() const;
   /// The layer that is chosen as the first input, or 0.
   LayerId first_input() const;
+  /// Those that a request would take.
+  MarksInUse marks_in_use() const;
   /// Shows the values that a run picked for the parameters that are left automatic.
   void show_chosen(const Arguments& chosen);
 

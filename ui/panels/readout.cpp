@@ -1,6 +1,7 @@
 #include "ui/panels/readout.hpp"
 
 #include "core/base/text.hpp"
+#include "core/document/placement.hpp"
 #include "core/image/resample.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -64,7 +65,8 @@ void Readout::refresh() {
     if (layer == source) {
       line += "      Value " + value_text(*layer, world);
     } else if (layer->display.visible && !layer->is_labels()) {
-      line += tessera::text("      {} {}", layer->name, value_text(*layer, world));
+      line += tessera::text("      {} {}", layer->name,
+                            value_text(*layer, placement_of(*layer, model_.cursor_world())(world)));
     } else if (const Label label = layer->display.visible ? label_at(*layer, world) : 0; label != 0) {
       line += "      " + layer->style(label).name;
     }

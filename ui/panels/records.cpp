@@ -5,6 +5,9 @@
 #include <QVBoxLayout>
 #include <ranges>
 #include "core/base/text.hpp"
+#include "core/document/placement.hpp"
+#include "core/document/readings.hpp"
+#include "ui/dialogs/dialogs.hpp"
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {
@@ -25,13 +28,40 @@ QWidget* list_over(Model& model, QListWidget* list, std::initializer_list<QWidge
                [=, &model, shown = QStringList()]() mutable {
                  if (const QStringList now = model.document.in_gesture() ? shown : lines();
                      std::exchange(shown, now) != now) {
+                   // A list that keeps its length has only been edited.
+                   const int chosen = now.size() == list->count() ? list->currentRow() : 0;
                    list->clear();
                    list->addItems(now);
-                   list->setCurrentRow(0);
+                   list->setCurrentRow(chosen);
                  }
                  row->setEnabled(!shown.isEmpty());
                });
   return page;
+}
+
+void jump_to(Model& model, const Measurement& one) {
+  const std::vector<const Layer*> family = model.document.family(model.source_id());
+  const Layer* layer = layer_under(one, family);
+  const Vec3 place = one.kind == Measurement::Kind::ruler || one.kind == Measurement::Kind::diameters
+                         ? (one.points[0] + one.points[1]) * 0.5
+                         : one.points[0];
+  model.set_turn(one.turn);
+  model.move_cursor_to(layer ? crosshair_for(*layer, place) : place);
+  model.centre_on_cursor();
+  if (layer) model.change_display(layer->id, [](Display& display) { display.visible = true; });
+  const Layer& timekeeper = timekeeper_of(one, family);
+  if (one.frame && *one.frame < timekeeper.image.frames())
+    model.change_display(timekeeper.id, [&](Display& display) { display.frame = *one.frame; });
+}
+
+void ask_to_rename(Model& model, int row, QWidget* window) {
+  const Measurement before = model.source()->marks().measurements.at(row);
+  ask_for_text(window, "Name", qt(before.name), [&model, row, before](const QString& name) {
+    std::vector<Measurement> all = model.source() ? model.source()->marks().measurements : std::vector<Measurement>();
+    if (row >= std::ssize(all) || all[row] != before) return;
+    all[row].name = name.toStdString();
+    model.document.set("Name a measurement", model.source_id(), &Opened::measurements, all);
+  });
 }
 
 }  // namespace
@@ -39,28 +69,26 @@ QWidget* list_over(Model& model, QListWidget* list, std::initializer_list<QWidge
 QWidget* make_measurement_list(Model& model, const std::function<void()>& export_them) {
   auto* list = new QListWidget;
   list->setObjectName("measurements");
+  const auto rename = [list, &model] { ask_to_rename(model, list->currentRow(), list->window()); };
+  QObject::connect(list, &QListWidget::doubleClicked, list, rename);
   QObject::connect(list, &QListWidget::clicked, list, [&model](const QModelIndex& index) {
-    const Measurement one = model.source()->marks().measurements.at(index.row());
-    model.move_cursor(nearest_voxel(model.source()->image.geometry().to_world.inverse()(one.points[0])));
-    model.change_display(model.source_id(),
-                         [&](Display& display) { display.frame = one.frame.value_or(display.frame); });
+    jump_to(model, model.source()->marks().measurements.at(index.row()));
   });
   QPushButton* remove = make_button("Delete", "Remove the chosen measurement.", [list, &model] {
     std::vector<Measurement> rest = model.source()->marks().measurements;
     rest.erase(rest.begin() + list->currentRow());
     model.document.set("Delete a measurement", model.source_id(), &Opened::measurements, rest);
   });
+  const auto lines = [&model] {
+    QStringList all;
+    for (const Reading& reading : readings_of(model.document.family(model.source_id())))
+      all << qt(reading_text(reading));
+    return all;
+  };
   return list_over(model, list,
-                   {remove, nullptr, make_button("Export...", "Save the measurements as CSV.", export_them)}, [&model] {
-                     QStringList lines;
-                     for (const Measurement& one :
-                          model.source() ? model.source()->marks().measurements : std::vector<Measurement>()) {
-                       const std::string frame = one.frame ? text(", frame {}", *one.frame + 1) : "";
-                       lines << qt(text("{} {}{}: {}", kind_name(one.kind), lines.size() + 1, frame,
-                                        measurement_text(one, model.source()->image)));
-                     }
-                     return lines;
-                   });
+                   {make_button("Name...", "Name the chosen measurement, or change a text.", rename), remove, nullptr,
+                    make_button("Export...", "Save the measurements as CSV, or as a DICOM report.", export_them)},
+                   lines);
 }
 
 QWidget* make_history_list(Model& model) {

@@ -5,7 +5,7 @@
 
 namespace tessera::ui {
 
-/// The measurements on the image on show. Choosing one goes to its slice.
+/// The measurements on the image on show. Choosing one goes to its planes, slice and frame.
 QWidget* make_measurement_list(Model& model, const std::function<void()>& export_them);
 
 /// Past runs, the latest first.

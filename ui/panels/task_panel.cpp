@@ -15,6 +15,19 @@ bool takes_strokes(const Task* task) { return std::ranges::any_of(task->paramete
 
 bool previews_strokes(const Task* task) { return task->live && takes_strokes(task); }
 
+/// The later ones are the more particular, and one that takes the image's own recording comes before all.
+const Task* task_made_for(const Layer& source, const std::vector<const Task*>& tasks) {
+  const Task* suited = nullptr;
+  for (const Task* task : tasks) {
+    if (!task->made_for) continue;
+    const Data input = input_from(source, task->inputs[0]);
+    if (!task->made_for(input) || (task->objection && !task->objection(input).empty())) continue;
+    if (kind_of(input) == Kind::recording) return task;
+    suited = task;
+  }
+  return suited;
+}
+
 int id_of(DeviceChoice devices) { return static_cast<int>(devices); }
 
 /// What the timing card calls the run that follows the first.
@@ -58,7 +71,9 @@ TaskPanel::TaskPanel(const Catalogue& catalogue, Model& model, Toolbox& tools)
     forms_.push_back(new ParameterForm(one, model, tools));
     layout->addWidget(forms_.back());
     forms_.back()->edited.listen(this, [this, form = forms_.back()] {
-      if (form == &this->form()) preview();
+      if (form != &this->form()) return;
+      model_.set_task_marks(form->marks_in_use());
+      preview();
     });
   }
   for (QWidget* widget : std::array<QWidget*, 8>{make_controls(), progress_, status_, warnings_, table_view_,
@@ -165,11 +180,8 @@ void TaskPanel::switch_image() {
   const bool another = std::exchange(source_, model_.source_id()) != model_.source_id();
   if (another && idle()) {
     clear_outcome();
-    const Layer* source = model_.source();
-    for (const Task* one : offered_) {
-      if (source && !chosen_task_ && one->made_for && one->made_for(input_from(*source, one->inputs[0])))
-        choose(one->name);
-    }
+    const Task* suited = model_.source() && !chosen_task_ ? task_made_for(*model_.source(), offered_) : nullptr;
+    if (suited) choose(suited->name);
   }
   refresh();
 }
@@ -197,6 +209,7 @@ void TaskPanel::refresh() {
   }
   show_text(help_, own_objection.isEmpty() ? qt(task().help) : "Not for this image: " + own_objection + ".");
   form().setEnabled(own_objection.isEmpty());
+  model_.set_task_marks(form().marks_in_use());
   // Qt would pass the focus of what is hidden or greyed on to a number box, which swallows the tools' keys.
   const bool busy = !idle();
   if (busy ? run_->hasFocus() || tasks_->hasFocus() : cancel_->hasFocus()) setFocus();
@@ -206,9 +219,9 @@ void TaskPanel::refresh() {
   cancel_->setVisible(!idle());
   progress_->setVisible(!idle());
   if (!idle()) return;
-  // A task's first run shows the comparison, and later ones only take the time that they must.
-  const DeviceChoice fastest = running_.gpu() && running_.gpu()->available ? DeviceChoice::gpu : DeviceChoice::cpu;
-  const DeviceChoice usual = tasks_run_.contains(task().name) ? fastest : DeviceChoice::both;
+  // With a GPU, a task's first run shows the comparison. Any other takes only the time that it must.
+  const DeviceChoice with_gpu = tasks_run_.contains(task().name) ? DeviceChoice::gpu : DeviceChoice::both;
+  const DeviceChoice usual = running_.gpu() && running_.gpu()->available ? with_gpu : DeviceChoice::cpu;
   devices_->button(id_of(chosen_devices_.value_or(usual)))->setChecked(true);
 }
 

@@ -10,11 +10,17 @@ namespace {
 class AreaTool : public Tool {
  public:
   explicit AreaTool(Model& model)
-      : Tool(model, {"Area", "area",
+      : Tool(model, {"Area",
+                     "area",
                      "Drag a rectangle for the task to work in, and in a second view to make it a box. A click outside "
-                     "removes it."}) {}
+                     "removes it.",
+                     Qt::CrossCursor,
+                     {},
+                     {.area = true}}) {}
 
   void press(const Pointer& pointer) override {
+    if (model().turn())
+      return model().said(Severity::hint, "A box follows the stored slices. Press R to go back to them.");
     gesture_.emplace(model().document, "Area");
     const Layer& source = *model().source();
     const int axis = pointer.view.plane().axis(), slice = model().cursor()[axis];

@@ -53,8 +53,9 @@ class BrushTool : public Tool {
 
   void drag(const Pointer& pointer) override {
     if (!gesture_) return;
-    Stroke stroke{std::exchange(last_, pointer.world), pointer.world, diameter()};
-    if (!sphere_->isChecked()) stroke.flat_axis = pointer.view.plane().axis();
+    const Vec3 from = std::exchange(last_, pointer.world);
+    const Stroke stroke = sphere_->isChecked() ? Stroke{from, pointer.world, diameter()}
+                                               : pointer.view.sight().flat_stroke(from, pointer.world, diameter());
     editing_.edit("Paint", [&](HandEdits& edits) { edits.paint(stroke, label_, limits_->limits()); });
   }
 

@@ -22,7 +22,8 @@ void draw_freehand(QPainter& painter, const QPolygonF& line, QColor colour, bool
 
 QPolygonF FreehandTool::Line::on_screen() const {
   QPolygonF line;
-  for (const Vec3& point : points) line << view->position_of(point);
+  const Sight sight = view->sight();
+  for (const Vec3& point : points) line << sight.position_of(point);
   return line;
 }
 
@@ -38,13 +39,13 @@ Stencil FreehandTool::Line::stencil() const {
 void FreehandTool::press(const Pointer& pointer) {
   line_ = {&pointer.view, {}, pointer.modifiers};
   source_ = model().source_id();
-  slice_ = model().cursor()[pointer.view.plane().axis()];
+  crosshair_ = model().cursor_world();
   drag(pointer);
 }
 
 void FreehandTool::drag(const Pointer& pointer) {
   // The wheel may step to another slice meanwhile, which is not drawn on.
-  if (!line_.view || model().cursor()[pointer.view.plane().axis()] != slice_) return;
+  if (!line_.view || length(model().cursor_world() - crosshair_) > 1e-6) return;
   line_.points.push_back(pointer.world);
   model().redraw();
 }

@@ -42,7 +42,7 @@ class FreehandTool : public Tool {
  private:
   Line line_;
   LayerId source_ = 0;
-  int slice_ = 0;
+  Vec3 crosshair_;  ///< Where it was when the line began.
 };
 
 }  // namespace tessera::ui

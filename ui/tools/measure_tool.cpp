@@ -1,3 +1,6 @@
+#include "core/document/readings.hpp"
+#include "core/image/shaping.hpp"
+#include "ui/dialogs/dialogs.hpp"
 #include "ui/tools/viewing_tools.hpp"
 #include "ui/views/slice_view.hpp"
 #include "ui/widgets/controls.hpp"
@@ -5,89 +8,115 @@
 namespace tessera::ui {
 namespace {
 
-using Kind = Measurement::Kind;
-
-Tool::Description description_of(Kind kind) {
-  if (kind == Kind::ruler) return {"Ruler", "ruler", "Drag to measure a distance, or drag an end to change it."};
-  if (kind == Kind::angle)
-    return {"Angle", "angle", "Drag from the corner along one arm, then drag the other arm's end into place."};
-  return {"Ellipse", "ellipse", "Drag outwards from the centre for the area and the values inside."};
-}
-
-/// A ruler has its ends, an angle its corner too, and an ellipse only its centre.
-int handle_count(Kind kind) { return std::array{2, 3, 1}.at(static_cast<int>(kind)); }
-
-void move_handle(Measurement& measurement, int handle, Vec3 to) {
-  const Vec3 step = to - measurement.points[handle];
-  if (measurement.kind == Kind::ellipse) {
-    for (Vec3& point : measurement.points) point = point + step;
-  } else {
-    measurement.points[handle] = to;
-  }
-}
-
-/// Shapes a new measurement, all of whose points began where the button was pressed.
-void draw_out(Measurement& measurement, Vec3 to, const SlicePlane& plane) {
-  auto& [first, second, third] = measurement.points;
-  if (measurement.kind == Kind::ruler) {
-    second = to;
-  } else if (measurement.kind == Kind::ellipse) {
-    second = first + plane.right() * dot(to - first, plane.right());
-    third = first + plane.down() * dot(to - first, plane.down());
-  } else {
-    // The corner stays, and the other arm starts at a right angle.
-    first = to;
-    third = second + cross(to - second, cross(plane.right(), plane.down()));
-  }
+Tool::Description description_of(Measurement::Kind kind) {
+  const std::array<Tool::Description, 6> all{
+      {{"Ruler", "ruler", "Drag to measure a distance, or drag an end to change it."},
+       {"Angle", "angle", "Drag from the corner along one arm, then drag the other arm's end into place."},
+       {"Ellipse", "ellipse", "Drag outwards from the centre for the area and the values of the chosen layer inside."},
+       {"Diameters", "diameters", "Drag along a lesion's longest diameter, and then across it.", Qt::CrossCursor, "B"},
+       {"Arrow", "arrow", "Drag away from what it is to point at. Name it in the Measurements tab.", Qt::CrossCursor,
+        "W"},
+       {"Text", "text", "Click to write on the slice, or drag a text's dot to move it.", Qt::IBeamCursor, "T"}}};
+  return all.at(static_cast<int>(kind));
 }
 
 class MeasureTool : public Tool {
  public:
-  MeasureTool(Model& model, Kind kind) : Tool(model, description_of(kind)), kind_(kind) {}
+  MeasureTool(Model& model, Measurement::Kind kind) : Tool(model, description_of(kind)), kind_(kind) {}
+
+  bool only_looks() const override { return true; }
 
   void press(const Pointer& pointer) override {
     gesture_.emplace(model().document, kind_name(kind_));
-    all_ = model().source()->marks().measurements;
+    const Sight sight = pointer.view.sight();
+    all_ = sight.source().marks().measurements;
     start_ = pointer.position;
-    for (index_ = 0; index_ < all_.size(); ++index_) {
-      handle_ = handle_under(pointer, all_[index_]);
-      if (handle_) return;
+    window_ = pointer.view.window();
+    if (take_point(pointer, sight)) return;
+    const Vec3 here = sight.placement()(pointer.world);
+    if (!all_.empty() && kind_ == all_.back().kind && lacks_second_diameter(all_.back()) && sight.seen(all_.back())) {
+      all_.back().points[2] = here;
+      point_ = 3;
+    } else {
+      all_.push_back(started_at(here, sight));
     }
-    handle_.reset();
-    all_.push_back({kind_, {pointer.world, pointer.world, pointer.world}});
-    if (const Layer& source = *model().source(); source.image.frames() > 1) all_.back().frame = source.display.frame;
+    index_ = all_.size() - 1;
   }
 
   void drag(const Pointer& pointer) override {
-    const bool just_a_click = !handle_ && QLineF(start_, pointer.position).length() < 3;
-    if (!gesture_ || just_a_click) return;
-    Measurement& measurement = all_[index_];
-    if (handle_) {
-      move_handle(measurement, *handle_, pointer.world);
+    const bool writing = kind_ == Measurement::Kind::note && !point_;
+    if (!gesture_ || writing || (!moved_ && QLineF(start_, pointer.position).length() < 3)) return;
+    moved_ = true;
+    const Sight sight = pointer.view.sight();
+    const Affine placement = sight.placement();
+    const ViewAxes view{placement.direction(sight.plane().right()), placement.direction(sight.plane().down())};
+    if (point_) {
+      move_point(all_[index_], *point_, placement(pointer.world), view);
     } else {
-      draw_out(measurement, pointer.world, pointer.view.plane());
+      draw_out(all_[index_], placement(pointer.world), view);
     }
     model().document.set({}, model().source_id(), &Opened::measurements, all_);
-    model().said(Severity::hint, qt(measurement_text(measurement, model().source()->image)));
+    const Reading reading = reading_of(model().document.family(model().source_id()), index_);
+    model().said(Severity::hint, qt(quantities_text(reading.quantities)) +
+                                     (lacks_second_diameter(all_[index_]) ? ". Now drag across it." : ""));
   }
 
-  void release() override { gesture_.reset(); }
+  void release() override {
+    if (gesture_ && kind_ == Measurement::Kind::note && !point_) ask_for_words(all_.back());
+    gesture_.reset();
+    point_.reset();
+    moved_ = false;
+  }
 
  private:
-  std::optional<int> handle_under(const Pointer& pointer, const Measurement& measurement) const {
-    if (measurement.kind != kind_ || !pointer.view.shows(measurement)) return {};
-    for (int i = handle_count(kind_) - 1; i >= 0; --i) {
-      if (QLineF(pointer.view.position_of(measurement.points[i]), pointer.position).length() < 8) return i;
+  /// Takes hold of a point under the pointer, if one of this tool's measurements has one there.
+  bool take_point(const Pointer& pointer, const Sight& sight) {
+    double nearest = 8;
+    for (std::size_t i = 0; i < all_.size(); ++i) {
+      const std::optional<Measurement> seen = all_[i].kind == kind_ ? sight.seen(all_[i]) : std::nullopt;
+      if (!seen) continue;
+      std::vector<Vec3> points = seen->defining_points();
+      if (lacks_second_diameter(all_[i])) points.resize(2);
+      for (int point = 0; point < std::ssize(points); ++point) {
+        const double distance = QLineF(sight.position_of(points[point]), pointer.position).length();
+        if (distance >= nearest) continue;
+        nearest = distance;
+        index_ = i;
+        point_ = point;
+      }
     }
-    return {};
+    return point_.has_value();
   }
 
-  Kind kind_;
+  Measurement started_at(Vec3 here, const Sight& sight) const {
+    Measurement fresh{.kind = kind_, .points = {here, here, here}, .far_end = here, .turn = sight.turn};
+    // A length is the same on every layer, so it is tied to one only where that has its own views or frames.
+    const Layer& meant = sight.image_meant(model().current()->id);
+    const bool tied = kind_ == Measurement::Kind::ellipse || sight.beside || meant.image.frames() > 1;
+    if (tied && &meant != &sight.source()) fresh.layer = meant.id;
+    if (const Layer& timekeeper = timekeeper_of(fresh, sight.family); timekeeper.image.frames() > 1)
+      fresh.frame = timekeeper.display.frame;
+    return fresh;
+  }
+
+  void ask_for_words(Measurement note) {
+    ask_for_text(window_, "Text", {}, [this, note, source = model().source_id()](const QString& words) mutable {
+      if (words.isEmpty() || !model().document.find(source)) return;
+      note.name = words.toStdString();
+      std::vector<Measurement> all = model().document.find(source)->marks().measurements;
+      all.push_back(note);
+      model().document.set("Text", source, &Opened::measurements, all);
+    });
+  }
+
+  Measurement::Kind kind_;
   std::optional<Document::Gesture> gesture_;
   std::vector<Measurement> all_;
   std::size_t index_ = 0;
-  std::optional<int> handle_;  ///< The point that is dragged; none while a new measurement is drawn.
+  std::optional<int> point_;  ///< The one that is dragged; none while a new measurement is drawn.
   QPointF start_;
+  bool moved_ = false;
+  QWidget* window_ = nullptr;
 };
 
 }  // namespace

@@ -31,13 +31,14 @@ class LassoTool : public FreehandTool {
     const Affine to_index = image.geometry().to_world.inverse();
     Box around;
     for (const Vec3& point : line.points) around = joined(around, {nearest_voxel(to_index(point)), {1}});
-    const Box box = widened(around, {}, image.size());
+    const std::optional<Sheet> sheet = model().turn() ? std::optional(line.view->sight().sheet()) : std::nullopt;
+    const Box box = widened(around, sheet ? Voxel{2, 2, 2} : Voxel(), image.size());
     if (line.points.size() < 3 || std::min({box.size.x, box.size.y, box.size.z}) < 1) return;
     model().set_preview({});
     editing_.edit("Lasso", [&](HandEdits& edits) {
       editing_.adopt_shown(edits);
       const Label label = erases(line) ? 0 : editing_.label_to_paint(edits);
-      edits.fill(line.stencil(), box, label, limits_->limits());
+      edits.fill(line.stencil(), box, label, limits_->limits(), sheet);
     });
   }
 

@@ -10,8 +10,12 @@ namespace {
 class SeedTool : public Tool {
  public:
   explicit SeedTool(Model& model)
-      : Tool(model, {"Seeds", "seed",
-                     "Click to place a seed, Shift+click to start a new label, drag to move, Ctrl+click to delete."}) {}
+      : Tool(model, {"Seeds",
+                     "seed",
+                     "Click to place a seed, Shift+click to start a new label, drag to move, Ctrl+click to delete.",
+                     Qt::CrossCursor,
+                     {},
+                     {.seeds = true}}) {}
 
   QWidget* make_options() override {
     label_ = new QSpinBox;
@@ -24,11 +28,11 @@ class SeedTool : public Tool {
   void press(const Pointer& pointer) override {
     const Layer& source = *model().source();
     std::vector<Seed> seeds = source.marks().seeds;
+    const Sight sight = pointer.view.sight();
     const auto near = std::ranges::find_if(seeds, [&](const Seed& seed) {
-      const int axis = pointer.view.plane().axis();
-      const QPointF place = pointer.view.position_of(source.image.geometry().to_world(centre_of(seed.at)));
-      return seed.at[axis] == pointer.voxel[axis] &&
-             (seed.at == pointer.voxel || QLineF(place, pointer.position).length() < 8);
+      const Vec3 centre = source.image.geometry().to_world(centre_of(seed.at));
+      return seed.at == pointer.voxel ||
+             (sight.sheet().holds(centre) && QLineF(sight.position_of(centre), pointer.position).length() < 8);
     });
     held_ = near - seeds.begin();
     if (pointer.modifiers.testFlag(Qt::ControlModifier)) {

@@ -57,13 +57,16 @@ class StrokesTool : public FreehandTool {
     std::vector<Vec3> points = line.points;
     points.push_back(is_closed(line) ? points.front() : points.back());
     const double width = (erases(line) ? 14 : 2) * line.view->viewport().pixel_size;
-    const int axis = line.view->plane().axis();
+    Stroke stroke = line.view->sight().flat_stroke({}, points.front(), width);
 
     editing_.strokes_wanted();
     editing_.edit(erases(line) ? "Erase strokes" : "Stroke", [&](HandEdits& edits) {
       const Label label = erases(line) ? 0 : is_background(line) ? Strokes::background : editing_.label_to_paint(edits);
-      for (std::size_t i = 1; i < points.size(); ++i)
-        draw_stroke(model().document, model().source_id(), {points[i - 1], points[i], width, axis}, label);
+      for (const Vec3& point : std::span(points).subspan(1)) {
+        stroke.from = stroke.to;
+        stroke.to = point;
+        draw_stroke(model().document, model().source_id(), stroke, label);
+      }
     });
     if (const Layer* strokes = model().document.strokes(model().source_id()))
       model().change_display(strokes->id, [](Display& display) { display.visible = true; });

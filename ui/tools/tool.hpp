@@ -30,7 +30,8 @@ class Tool {
     const char* icon;
     QString help;
     Qt::CursorShape cursor = Qt::CrossCursor;
-    QString key{};  ///< Without one, it gets the next digit.
+    QString key{};       ///< Without one, it gets the next digit.
+    MarksInUse marks{};  ///< Those that show while it is active.
   };
 
   Tool(Model& model, Description description) : model_(model), description_(std::move(description)) {}
@@ -45,6 +46,8 @@ class Tool {
   virtual void release() {}
   /// Null when the pointer leaves the view or another tool is chosen.
   virtual void hover(const Pointer* /*pointer*/) {}
+  /// Whether it changes nothing that lies on the source's grid, and so may be used on a linked study.
+  virtual bool only_looks() const { return false; }
   /// Whether a double click is two clicks of the tool, and does not maximise the view.
   virtual bool takes_double_clicks() const { return false; }
   /// Whether the wheel is the tool's where the pointer is, and does not step through slices.

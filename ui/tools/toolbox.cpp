@@ -15,7 +15,7 @@ Toolbox::Toolbox(Model& model, Editing& editing) : model_(model) {
   for (const bool erases : {false, true}) tools_.push_back(brush_tool(model, editing, erases));
   tools_.push_back(area_tool(model));
   using enum Measurement::Kind;
-  for (const auto kind : {ruler, angle, ellipse}) tools_.push_back(measure_tool(model, kind));
+  for (const auto kind : {ruler, angle, ellipse, diameters, arrow, note}) tools_.push_back(measure_tool(model, kind));
   for (const auto make : {strokes_tool, lasso_tool, scissors_tool}) tools_.push_back(make(model, editing));
 }
 

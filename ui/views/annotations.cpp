@@ -2,22 +2,19 @@
 
 #include "core/image/crop.hpp"
 #include "core/image/recording.hpp"
+#include "core/view/shader.hpp"
 #include "ui/theme.hpp"
+#include "ui/views/measurement_marks.hpp"
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {
 namespace {
 
-/// Each line is where another view's slice cuts this one, in that view's colour.
-void draw_crosshair(QPainter& painter, const Model& model, const SliceView& view) {
-  const Image& image = model.source()->image;
-  const int own_axis = view.plane().axis();
-  const QPointF centre = view.position_of(model.cursor_world());
-  for (const Orientation other : {Orientation::axial, Orientation::coronal, Orientation::sagittal}) {
-    const int axis = SlicePlane(image, other).axis();
-    if (axis == own_axis) continue;
-    const Vec3 along = image.geometry().to_world.axes[3 - axis - own_axis];
-    const QLineF line = QLineF(centre, view.position_of(model.cursor_world() + along)).unitVector();
+/// Each line has the colour of the view whose slice it is.
+void draw_crosshair(QPainter& painter, const Sight& sight) {
+  for (const Orientation other : orientations) {
+    if (other == sight.orientation) continue;
+    const QLineF line = crosshair_line(sight, other);
     QColor colour = orientation_colour(other);
     colour.setAlpha(140);
     painter.setPen(QPen(colour, 1));
@@ -25,86 +22,141 @@ void draw_crosshair(QPainter& painter, const Model& model, const SliceView& view
   }
 }
 
-void draw_seeds(QPainter& painter, const Model& model, const SliceView& view) {
-  const int axis = view.plane().axis();
-  for (const Seed& seed : model.source()->marks().seeds) {
-    if (seed.at[axis] != model.cursor()[axis]) continue;
-    const QPointF place = view.position_of(model.source()->image.geometry().to_world(centre_of(seed.at)));
+void draw_seeds(QPainter& painter, const Sight& sight) {
+  const Sheet sheet = sight.sheet();
+  for (const Seed& seed : sight.source().marks().seeds) {
+    const Vec3 centre = sight.source().image.geometry().to_world(centre_of(seed.at));
+    if (!sheet.holds(centre)) continue;
     painter.setBrush(QColor(default_colour(seed.label.value_or(1))));
     for (const QPen& pen : {QPen(Qt::black, 3.5), QPen(Qt::white, 1.5)}) {
       painter.setPen(pen);
-      painter.drawEllipse(place, 4.5, 4.5);
+      painter.drawEllipse(sight.position_of(centre), 4.5, 4.5);
     }
   }
 }
 
-void draw_area(QPainter& painter, const Model& model, const SliceView& view) {
-  const Layer& source = *model.source();
+/// Where the view's plane cuts the edges of a box of the source, in order around it.
+QPolygonF section_of(Box box, const Sight& sight) {
+  const Affine& to_world = sight.source().image.geometry().to_world;
+  const Viewport view = sight.viewport();
+  const auto corner = [&](int bits) {
+    const Voxel far{(bits & 1) * box.size.x, (bits >> 1 & 1) * box.size.y, (bits >> 2) * box.size.z};
+    return to_world(centre_of(box.outer(far)) - Vec3{0.5, 0.5, 0.5});
+  };
+  QPolygonF section;
+  for (int bits = 0; bits < 8; ++bits) {
+    for (const int axis_bit : {1, 2, 4}) {
+      const Vec3 from = corner(bits), to = corner(bits | axis_bit);
+      const double start = dot(from - view.centre, view.normal()), end = dot(to - view.centre, view.normal());
+      if (start * end < 0) section << sight.position_of(from + (to - from) * (start / (start - end)));
+    }
+  }
+  const QPointF middle = section.boundingRect().center();
+  std::ranges::sort(section, {}, [&](QPointF point) { return QLineF(middle, point).angle(); });
+  return section;
+}
+
+void draw_area(QPainter& painter, const Sight& sight) {
+  const Layer& source = sight.source();
   if (!source.marks().area) return;
-  const Box box = box_of(*source.marks().area, source.image.size());
-  const int axis = view.plane().axis(), slice = model.cursor()[axis];
-  if (slice < box.corner[axis] || slice >= box.corner[axis] + box.size[axis]) return;
-  QPolygonF outline;
-  for (const Vec3& corner : corners_across(box, axis, slice, source.image)) outline << view.position_of(corner);
+  const QPolygonF outline = section_of(box_of(*source.marks().area, source.image.size()), sight);
   painter.setBrush(Qt::NoBrush);
   for (const QPen& pen : {QPen(QColor(0, 0, 0, 170), 3), QPen(colours::amber, 1.3)}) {
     painter.setPen(pen);
     painter.drawPolygon(outline);
   }
-  for (const QPointF& corner : outline) painter.fillRect(QRectF(corner - QPointF(3, 3), QSizeF(6, 6)), colours::amber);
+  for (const QPointF& corner : sight.plane().turned() ? QPolygonF() : outline)
+    painter.fillRect(QRectF(corner - QPointF(3, 3), QSizeF(6, 6)), colours::amber);
 }
 
-void draw_measurements(QPainter& painter, const Layer& source, const SliceView& view) {
-  using enum Measurement::Kind;
-  painter.setBrush(Qt::NoBrush);
-  for (const Measurement& one : source.marks().measurements) {
-    if (!view.shows(one)) continue;
-    const QPointF a = view.position_of(one.points[0]), b = view.position_of(one.points[1]),
-                  c = view.position_of(one.points[2]);
-    const QPolygonF handles = one.kind == ruler   ? QPolygonF{a, b}
-                              : one.kind == angle ? QPolygonF{a, b, c}
-                                                  : QPolygonF{a};
-    const double across = QLineF(a, b).length();
-    for (const QPen& pen : {QPen(QColor(0, 0, 0, 170), 3), QPen(colours::green, 1.5)}) {
-      painter.setPen(pen);
-      one.kind == ellipse ? painter.drawEllipse(a, across, QLineF(a, c).length()) : painter.drawPolyline(handles);
-      for (const QPointF& handle : handles) painter.drawEllipse(handle, 2, 2);
-    }
-    draw_caption(painter, {(one.kind == ellipse ? a + QPointF(across, 0) : b) + QPointF(8, -8), QSizeF(200, 100)},
-                 Qt::AlignLeft, qt(measurement_text(one, source.image, "\n")), colours::ink);
-  }
-}
+QFont small_font(const QPainter& painter) { return {painter.font().family(), 8}; }
 
-void draw_corner_facts(QPainter& painter, const QRectF& area, const Model& model) {
-  const Metadata& about = model.source()->image.metadata();
-  if (about.modality.empty() || model.source()->marks().recording) return;
-  const Interval window = model.source()->display.window;
+void draw_corner_facts(QPainter& painter, const QRectF& area, const Sight& sight, bool identity) {
+  const Layer& layer = sight.beside ? sight.image_meant(0) : sight.source();
+  const Metadata& about = layer.image.metadata();
+  const Interval window = layer.display.window;
   QStringList lines;
-  if (!model.anonymous) lines << qt(about.patient_name) << qt(about.date);
-  lines << QString("%1  W %2  L %3")
-               .arg(qt(about.modality))
-               .arg(rounded_within(window.high - window.low, window))
-               .arg(rounded_within((window.high + window.low) / 2, window));
+  if (sight.beside) lines << qt(layer.name);
+  if (identity) lines << qt(about.patient_name) << qt(about.date);
+  if (!about.modality.empty() || sight.beside) {
+    lines << QString("%1  W %2  L %3")
+                 .arg(qt(about.modality))
+                 .arg(rounded_within(window.high - window.low, window))
+                 .arg(rounded_within((window.high + window.low) / 2, window))
+                 .trimmed();
+  }
+  if (layer.display.slab > 0 && layer.image.size().z > 1)
+    lines << QString("%1 of %2 mm")
+                 .arg(projection_names[static_cast<int>(layer.display.projection)])
+                 .arg(layer.display.slab);
   lines.removeAll("");
   painter.save();
-  painter.setFont(QFont(painter.font().family(), 8));
+  painter.setFont(small_font(painter));
   draw_caption(painter, area, Qt::AlignLeft | Qt::AlignBottom, lines.join('\n'), colours::ink);
   painter.restore();
 }
 
-/// What the topmost image is, where that is not plain.
-QString subject_of(const SliceView& view) {
-  QString subject;
-  for (const Layer* layer : view.layers()) {
+/// The speed of sound that the topmost image was formed with, if it was.
+QString speed_of(const Sight& sight) {
+  QString speed;
+  for (const Layer* layer : sight.layers()) {
     if (layer->is_labels() || !layer->display.visible) continue;
     const Metadata& metadata = layer->image.metadata();
-    if (layer->display.overlay == Overlay::beside) subject = qt(layer->name);
-    if (layer->is<Opened>() && layer->marks().recording) subject = QString("%1 m/s").arg(nominal_speed);
+    if (layer->is<Opened>() && layer->marks().recording) speed = QString("%1 m/s").arg(nominal_speed);
     if (!metadata.frame_speeds.empty())
-      subject = QString(layer->image.frames() > 1 ? "%1 m/s" : "Best: %1 m/s")
-                    .arg(metadata.frame_speeds[layer->display.frame]);
+      speed = QString(layer->image.frames() > 1 ? "%1 m/s" : "Best: %1 m/s")
+                  .arg(metadata.frame_speeds[layer->display.frame]);
   }
-  return subject;
+  return speed;
+}
+
+/// For the topmost image that is drawn in colours of its values.
+void draw_colour_bar(QPainter& painter, const QRectF& area, const Sight& sight) {
+  const Layer* coloured = nullptr;
+  for (const Layer* layer : sight.layers()) {
+    const Display& display = layer->display;
+    const bool mapped = display.colour_map != ColourMap::grey || display.overlay == Overlay::fusion;
+    if (layer->is<Intensities>() && display.visible && mapped && Shader(*layer).inputs() == 1) coloured = layer;
+  }
+  if (!coloured || area.height() < 160) return;
+  const Interval window = coloured->display.window;
+  const Shader shader(*coloured);
+  QImage shades(1, 256, QImage::Format_RGB32);
+  for (int y = 0; y < 256; ++y) {
+    const double value = std::lerp(window.high, window.low, y / 255.0);
+    const bool drawn = value >= coloured->display.threshold.value_or(value);
+    shades.setPixel(0, y, drawn ? 0xFF000000 | shader(static_cast<float>(value)) : colours::line.rgb());
+  }
+  // Above the letter in the middle of the right edge.
+  const QRectF bar(area.right() - 10, area.top() + 36, 10, std::min(160.0, area.height() / 2 - 64));
+  painter.drawImage(bar, shades);
+  painter.setPen(colours::faint);
+  painter.setBrush(Qt::NoBrush);
+  painter.drawRect(bar);
+  painter.save();
+  painter.setFont(small_font(painter));
+  const QRectF labels(area.left(), bar.top() - 15, area.width(), bar.height() + 30);
+  const QString top =
+      QString("%1 %2").arg(rounded_within(window.high, window)).arg(qt(coloured->image.metadata().value_unit()));
+  draw_caption(painter, labels, Qt::AlignRight | Qt::AlignTop, top.trimmed(), colours::ink);
+  draw_caption(painter, labels, Qt::AlignRight | Qt::AlignBottom, QString::number(rounded_within(window.low, window)),
+               colours::ink);
+  painter.restore();
+}
+
+/// The plane's name, and its slice's number or how far it is turned from the stored slices.
+void draw_title(QPainter& painter, const QRectF& area, const Sight& sight, bool patient) {
+  const Image& image = sight.source().image;
+  const SlicePlane plane = sight.plane();
+  draw_caption(painter, area, Qt::AlignLeft | Qt::AlignTop, patient ? orientation_name(plane.orientation()) : "Slice",
+               orientation_colour(plane.orientation()));
+  const int slice = nearest_voxel(image.geometry().to_world.inverse()(sight.crosshair))[plane.axis()];
+  const double cosine = std::abs(dot(plane.normal(), SlicePlane(image, sight.orientation).normal()));
+  const QString place = plane.turned()
+                            ? QString("turned %1°").arg(qRound(qRadiansToDegrees(std::acos(std::min(1.0, cosine)))))
+                            : QString("%1 / %2").arg(slice + 1).arg(image.size()[plane.axis()]);
+  // The numbers are the source's, and would be taken for another study's.
+  if (!sight.beside) draw_caption(painter, area, Qt::AlignRight | Qt::AlignTop, place, colours::faint);
 }
 
 void draw_letters(QPainter& painter, const QRectF& area, const SlicePlane& plane) {
@@ -155,29 +207,32 @@ void draw_caption(QPainter& painter, const QRectF& area, int alignment, const QS
   painter.drawText(area, alignment, words);
 }
 
-void annotate(QPainter& painter, const Model& model, const SliceView& view) {
-  const Image& image = model.source()->image;
-  const SlicePlane plane = view.plane();
-  const QRectF area = view.rect().adjusted(9, 6, -9, -6);
-  const bool patient = image.geometry().space == Space::patient && image.geometry().oriented;
-  if (image.size().z > 1) {
-    draw_crosshair(painter, model, view);
-    draw_caption(painter, area, Qt::AlignLeft | Qt::AlignTop, patient ? orientation_name(plane.orientation()) : "Slice",
-                 orientation_colour(plane.orientation()));
-    draw_caption(painter, area, Qt::AlignRight | Qt::AlignTop,
-                 QString("%1 / %2").arg(model.cursor()[plane.axis()] + 1).arg(image.size()[plane.axis()]),
-                 colours::faint);
+QLineF crosshair_line(const Sight& sight, Orientation other) {
+  const SlicePlane own = sight.plane(), crossing(sight.source().image, other, sight.turn);
+  const Vec3 along = own.turned() ? cross(own.normal(), crossing.normal())
+                                  : sight.source().image.geometry().to_world.axes[3 - own.axis() - crossing.axis()];
+  return QLineF(sight.position_of(sight.crosshair), sight.position_of(sight.crosshair + along)).unitVector();
+}
+
+void annotate(QPainter& painter, const Sight& sight, const Dressing& dressing) {
+  const Geometry& geometry = sight.source().image.geometry();
+  const QRectF area = QRect({}, sight.size).adjusted(9, 6, -9, -6);
+  const bool patient = geometry.space == Space::patient && geometry.oriented,
+             volume = sight.source().image.size().z > 1;
+  if (dressing.crosshair && volume) draw_crosshair(painter, sight);
+  if (dressing.captions) {
+    if (volume) draw_title(painter, area, sight, patient);
+    const QString speed = speed_of(sight);
+    speed.isEmpty() ? draw_corner_facts(painter, area, sight, dressing.identity)
+                    : draw_caption(painter, area, Qt::AlignLeft | Qt::AlignBottom, speed, colours::ink);
+    if (patient) draw_letters(painter, area, sight.plane());
+    if (geometry.space == Space::map) draw_caption(painter, area, Qt::AlignTop | Qt::AlignHCenter, "N", colours::ink);
   }
-  const QString subject = subject_of(view);
-  subject.isEmpty() ? draw_corner_facts(painter, area, model)
-                    : draw_caption(painter, area, Qt::AlignLeft | Qt::AlignBottom, subject, colours::ink);
-  draw_measurements(painter, *model.source(), view);
-  draw_seeds(painter, model, view);
-  if (patient) draw_letters(painter, area, plane);
-  if (image.geometry().space == Space::map)
-    draw_caption(painter, area, Qt::AlignTop | Qt::AlignHCenter, "N", colours::ink);
-  draw_area(painter, model, view);
-  draw_scale_bar(painter, area, image.geometry(), view.viewport());
+  draw_colour_bar(painter, area, sight);
+  draw_measurements(painter, sight);
+  if (dressing.marks.seeds && !sight.linked()) draw_seeds(painter, sight);
+  if (dressing.marks.area && !sight.linked()) draw_area(painter, sight);
+  draw_scale_bar(painter, area, geometry, sight.viewport());
 }
 
 }  // namespace tessera::ui

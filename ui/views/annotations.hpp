@@ -2,7 +2,8 @@
 
 #include <QPainter>
 
-#include "ui/views/slice_view.hpp"
+#include "ui/model.hpp"
+#include "ui/views/sight.hpp"
 
 namespace tessera::ui {
 
@@ -12,7 +13,17 @@ QColor orientation_colour(Orientation orientation);
 /// Text that can be read on any image.
 void draw_caption(QPainter& painter, const QRectF& area, int alignment, const QString& words, QColor colour);
 
-/// Draws what lies over a slice: crosshair, seeds, title, orientation letters and scale bar.
-void annotate(QPainter& painter, const Model& model, const SliceView& view);
+/// Where the slice of another view cuts this one, as a line of length 1 from the crosshair.
+QLineF crosshair_line(const Sight& sight, Orientation other);
+
+/// What is drawn over a slice besides its measurements, colour bar and scale bar.
+struct Dressing {
+  bool crosshair = true;
+  bool captions = true;   ///< The title, the directions' letters and the window.
+  bool identity = false;  ///< The patient's name and the date.
+  MarksInUse marks{};
+};
+
+void annotate(QPainter& painter, const Sight& sight, const Dressing& dressing);
 
 }  // namespace tessera::ui

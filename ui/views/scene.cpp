@@ -62,10 +62,10 @@ vtkSmartPointer<vtkImageData> texture_of(const Picture& picture) {
   return texture;
 }
 
-Actor slice_actor(const std::vector<const Layer*>& layers, Orientation orientation, Voxel through) {
+Actor slice_actor(const std::vector<const Layer*>& layers, Orientation orientation, Vec3 through,
+                  const std::optional<Turn>& turn) {
   constexpr int side = 512;
-  const SlicePlane plane(layers.front()->image, orientation);
-  const Viewport view = plane.fit(through[plane.axis()], side, side);
+  const Viewport view = SlicePlane(layers.front()->image, orientation, turn).fit_through(through, side, side);
   const Vec3 origin = view.world_at(0, 0), right = view.world_at(side, 0), down = view.world_at(0, side);
   const vtkNew<vtkPlaneSource> square;
   square->SetOrigin(origin.x, origin.y, origin.z);
@@ -151,14 +151,15 @@ std::string Scene::renderer() const {
   return (entry("renderer") + ", version " + entry("version")).toStdString();
 }
 
-void Scene::show_volume(const std::vector<const Layer*>& layers, std::optional<Voxel> slices_through) {
+void Scene::show_volume(const std::vector<const Layer*>& layers, std::optional<Vec3> slices_through,
+                        const std::optional<Turn>& turn) {
   const Image& image = layers.front()->image;
   parts_->centre = middle_of(image);
   parts_->diameter = diameter_of(image);
   for (const Actor& actor : parts_->volume) parts_->renderer->RemoveActor(actor);
   parts_->volume = {box_actor(image)};
-  for (const Orientation orientation : {Orientation::axial, Orientation::coronal, Orientation::sagittal}) {
-    if (slices_through) parts_->volume.push_back(slice_actor(layers, orientation, *slices_through));
+  for (const Orientation orientation : orientations) {
+    if (slices_through) parts_->volume.push_back(slice_actor(layers, orientation, *slices_through, turn));
   }
   for (const Actor& actor : parts_->volume) parts_->renderer->AddActor(actor);
 }

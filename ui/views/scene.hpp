@@ -40,8 +40,9 @@ class Scene {
   /// The name and version of the OpenGL that it draws with.
   std::string renderer() const;
 
-  /// The box of the first layer, and if asked for, the three slices through a voxel.
-  void show_volume(const std::vector<const Layer*>& layers, std::optional<Voxel> slices_through);
+  /// The box of the first layer, and if asked for, the three slices through a world position.
+  void show_volume(const std::vector<const Layer*>& layers, std::optional<Vec3> slices_through,
+                   const std::optional<Turn>& turn);
   /// Draws the layer's voxels inside `crop` as a volume, among the surfaces.
   void render_volume(const Layer& layer, Rendering rendering, Box crop);
   void show_surfaces(const std::vector<Surface>& surfaces);

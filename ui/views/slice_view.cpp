@@ -9,9 +9,10 @@
 
 namespace tessera::ui {
 
-SliceView::SliceView(Model& model, Toolbox& tools, Orientation orientation)
-    : model_(model), tools_(tools), orientation_(orientation) {
+SliceView::SliceView(Model& model, Toolbox& tools, Orientation orientation, bool beside)
+    : model_(model), tools_(tools), orientation_(orientation), beside_(beside) {
   setObjectName(orientation_name(orientation));
+  if (beside) setObjectName(orientation == Orientation::axial ? "Beside" : objectName() + " beside");
   setAccessibleName(objectName() + " view");
   setMouseTracking(true);
   setFocusPolicy(Qt::StrongFocus);
@@ -23,35 +24,8 @@ SliceView::SliceView(Model& model, Toolbox& tools, Orientation orientation)
   });
 }
 
-Viewport SliceView::viewport() const {
-  const SlicePlane slices = plane();
-  Viewport view = slices.fit(model_.cursor()[slices.axis()], width(), height());
-  const auto [zoom, pan] = camera();
-  view.pixel_size *= 1.04 / zoom;
-  view.centre = view.centre + pan;
-  return view;
-}
-
-QPointF SliceView::position_of(Vec3 world) const {
-  const auto [x, y] = viewport().position_of(world);
-  return {x, y};
-}
-
-std::vector<const Layer*> SliceView::layers() const {
-  std::vector<const Layer*> own = model_.shown();
-  std::erase_if(own, [&](const Layer* layer) {
-    return !layer->is_labels() && (layer->display.overlay == Overlay::beside) == (leader_ == this);
-  });
-  return own;
-}
-
-bool SliceView::shows(const Measurement& measurement) const {
-  if (measurement.frame && measurement.frame != model_.source()->display.frame) return false;
-  const Affine to_index = model_.source()->image.geometry().to_world.inverse();
-  const int axis = plane().axis();
-  return std::ranges::all_of(
-      std::span(measurement.points).first(measurement.kind == Measurement::Kind::ruler ? 2 : 3),
-      [&](Vec3 point) { return std::abs(to_index(point)[axis] - model_.cursor()[axis]) < 0.25; });
+Sight SliceView::sight() const {
+  return {model_.shown(), orientation_, beside_, model_.turn(), model_.cursor_world(), camera(), size()};
 }
 
 void SliceView::fit() {
@@ -64,20 +38,18 @@ void SliceView::paintEvent(QPaintEvent* /*event*/) {
   painter.fillRect(rect(), colours::canvas);
   if (!model_.source()) return;
 
-  if (plane().axis() == 2) model_.set_slice_viewport(viewport());
-  const double density = devicePixelRatioF();
-  Viewport pixels = viewport();
-  pixels.width = qRound(width() * density);
-  pixels.height = qRound(height() * density);
-  pixels.pixel_size /= density;
+  const Sight seen = sight();
+  if (seen.plane().axis() == 2) model_.set_slice_viewport(seen.viewport());
+  const Viewport pixels = seen.viewport(devicePixelRatioF());
   if (pixels != drawn_viewport_ || model_.revision() != drawn_revision_) {
-    picture_ = render_slice(layers(), pixels, model_.highlight());
+    picture_ = render_slice(seen.layers(), pixels, model_.highlight());
     drawn_viewport_ = pixels;
     drawn_revision_ = model_.revision();
   }
   painter.drawImage(rect(), as_qimage(picture_));
   painter.setRenderHint(QPainter::Antialiasing);
-  annotate(painter, model_, *this);
+  const MarksInUse task = model_.task_marks(), tool = tools_.active().description().marks;
+  annotate(painter, seen, {.identity = !model_.anonymous, .marks = {task.seeds || tool.seeds, task.area || tool.area}});
   tools_.active().draw(painter, *this);
 }
 
@@ -96,6 +68,8 @@ void SliceView::mousePressEvent(QMouseEvent* event) {
   pressed_at_ = event->position();
   last_at_ = pressed_at_;
   if (!model_.source() || event->button() != Qt::LeftButton) return;
+  if (sight().linked() && !tools_.active().only_looks())
+    return model_.said(Severity::hint, "This view shows another study. To edit that, choose it in the list of layers.");
   dragging_ = &tools_.active();
   dragging_->press(pointer_at(event->position(), event->modifiers()));
 }
@@ -147,9 +121,8 @@ void SliceView::keyPressEvent(QKeyEvent* event) {
   if (model_.source() && (key == Qt::Key_Return || key == Qt::Key_Enter)) return tools_.active().confirm();
   if (model_.source() && key >= Qt::Key_Left && key <= Qt::Key_Down && event->modifiers().testFlag(Qt::ShiftModifier)) {
     const Vec3 along = key == Qt::Key_Left || key == Qt::Key_Right ? plane().right() : plane().down();
-    const Vec3 move =
-        unit(model_.source()->image.geometry().to_world.inverse().direction(along)) * (key <= Qt::Key_Up ? -1 : 1);
-    return model_.move_cursor(nearest_voxel(centre_of(model_.cursor()) + move));
+    const double step = step_along(model_.source()->image.geometry(), along) * (key <= Qt::Key_Up ? -1 : 1);
+    return model_.move_cursor_to(model_.cursor_world() + along * step);
   }
   if (!model_.source() || !steps.contains(key)) return QWidget::keyPressEvent(event);
   step(steps.at(event->key()));
@@ -160,11 +133,7 @@ void SliceView::leaveEvent(QEvent* /*event*/) {
   model_.pointed(std::nullopt);
 }
 
-void SliceView::step(int slices) {
-  Voxel to = model_.cursor();
-  to[plane().axis()] += slices;
-  model_.move_cursor(to);
-}
+void SliceView::step(int slices) { model_.move_cursor_to(model_.cursor_world() + plane().step() * slices); }
 
 void SliceView::zoom_about(QPointF position, double factor) {
   const Vec3 fixed = viewport().world_at(position.x(), position.y());

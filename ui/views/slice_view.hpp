@@ -3,28 +3,25 @@
 #include <QWidget>
 
 #include "ui/tools/toolbox.hpp"
+#include "ui/views/sight.hpp"
 
 namespace tessera::ui {
 
 /// One slice through the crosshair. The wheel steps, right drag zooms, middle drag pans, and left is the tool's.
 class SliceView : public QWidget {
  public:
-  SliceView(Model& model, Toolbox& tools, Orientation orientation);
+  /// With `beside` it is the second of a pair: it has the other's plane, zoom and pan, and draws the images set beside.
+  SliceView(Model& model, Toolbox& tools, Orientation orientation, bool beside = false);
 
   Signal<> double_clicked;
 
-  /// These need an open image.
-  SlicePlane plane() const { return {model_.source()->image, leader_->orientation_}; }
-  /// In the widget's coordinates, which on a dense screen are coarser than its pixels.
-  Viewport viewport() const;
-  QPointF position_of(Vec3 world) const;
-
-  /// Whether a measurement lies in its slice.
-  bool shows(const Measurement& measurement) const;
-  /// The layers that it draws, in order.
-  std::vector<const Layer*> layers() const;
-  /// Makes it the second of a pair: it takes the other's plane, zoom and pan, and draws the layers set beside.
-  void follow(SliceView* leader) { leader_ = leader; }
+  /// These need an open image. A sight lasts until the document changes.
+  Sight sight() const;
+  SlicePlane plane() const { return sight().plane(); }
+  Viewport viewport() const { return sight().viewport(); }
+  QPointF position_of(Vec3 world) const { return sight().position_of(world); }
+  bool shows(const Measurement& measurement) const { return sight().seen(measurement).has_value(); }
+  std::vector<const Layer*> layers() const { return sight().layers(); }
 
   /// Shows the whole slice again.
   void fit();
@@ -40,7 +37,7 @@ class SliceView : public QWidget {
   void leaveEvent(QEvent* event) override;
 
  private:
-  Camera& camera() const { return model_.camera(leader_->orientation_); }
+  Camera& camera() const { return model_.camera(orientation_); }
   Pointer pointer_at(QPointF position, Qt::KeyboardModifiers modifiers) const;
   void point(const Pointer& pointer);
   void step(int slices);
@@ -49,7 +46,7 @@ class SliceView : public QWidget {
   Model& model_;
   Toolbox& tools_;
   Orientation orientation_;
-  SliceView* leader_ = this;
+  bool beside_;
 
   QPointF pressed_at_, last_at_;
   Tool* dragging_ = nullptr;

@@ -3,15 +3,11 @@
 #include <QHBoxLayout>
 
 namespace tessera::ui {
-namespace {
 
-/// The recorded time, unless that is unknown, or too quick or too slow to watch.
 double playing_interval(const Image& image) {
   const double recorded = image.metadata().frame_ms;
   return recorded >= 4 && recorded <= 1000 ? recorded : 100;
 }
-
-}  // namespace
 
 TimeBar::TimeBar(Model& model)
     : model_(model),
@@ -39,14 +35,6 @@ TimeBar::TimeBar(Model& model)
   });
   connect(slider_, &QSlider::sliderPressed, this, [this] { play(false); });
   model.follow(Change::display | Change::current, this, [this] { refresh(); });
-}
-
-const Layer* TimeBar::cine() const {
-  const Layer* found = nullptr;
-  for (const Layer* layer : model_.document.family(model_.source_id())) {
-    if (layer->image.frames() > 1 && layer->display.visible) found = layer;
-  }
-  return found;
 }
 
 void TimeBar::show_frame(int frame) {

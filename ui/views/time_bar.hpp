@@ -9,13 +9,16 @@
 
 namespace tessera::ui {
 
-/// Chooses and plays the frames of the topmost image that has several; hidden while there is none.
+/// The recorded time between frames in ms, unless that is unknown, or too quick or too slow to watch.
+double playing_interval(const Image& image);
+
+/// Chooses and plays the frames of the model's cine; hidden while there is none.
 class TimeBar : public QWidget {
  public:
   explicit TimeBar(Model& model);
 
  private:
-  const Layer* cine() const;
+  const Layer* cine() const { return model_.cine(); }
   void show_frame(int frame);
   void play(bool on);
   void refresh();

@@ -4,22 +4,20 @@
 namespace tessera::ui {
 
 ViewGrid::ViewGrid(Model& model, Toolbox& tools)
-    : model_(model),
-      grid_(new QGridLayout(this)),
-      beside_(new SliceView(model, tools, Orientation::axial)),
-      volume_(new VolumeView(model, tools)) {
-  beside_->setObjectName("Beside");
-  grid_->addWidget(beside_, 0, 2, 2, 1);
+    : model_(model), grid_(new QGridLayout(this)), volume_(new VolumeView(model, tools)) {
   grid_->setContentsMargins({});
   grid_->setSpacing(2);
+  const auto adopt = [this](auto* view, QWidget* maximises) {
+    view->setParent(this);
+    view->hide();
+    view->double_clicked.listen(this, [this, maximises] { toggle_maximised(maximises); });
+  };
   for (int i = 0; i < 3; ++i) {
-    auto* view = new SliceView(model, tools, static_cast<Orientation>(i));
-    slices_[i] = view;
-    view->double_clicked.listen(this, [this, view] { toggle_maximised(view); });
-    grid_->addWidget(view, i > 0 ? 1 : 0, i == 2 ? 1 : 0);
+    slices_[i] = new SliceView(model, tools, orientations[i]);
+    beside_[i] = new SliceView(model, tools, orientations[i], true);
+    for (SliceView* view : {slices_[i], beside_[i]}) adopt(view, slices_[i]);
   }
-  volume_->double_clicked.listen(this, [this] { toggle_maximised(volume_); });
-  grid_->addWidget(volume_, 0, 1);
+  adopt(volume_, volume_);
   new AttributeCard(model, this);
   model.redraw.listen(this, [this] { arrange(); });
 }
@@ -47,23 +45,43 @@ void ViewGrid::toggle_maximised(QWidget* view) {
   arrange();
 }
 
-void ViewGrid::arrange() {
-  if (!model_.source()) return;
+std::vector<QWidget*> ViewGrid::views_on_show() const {
+  std::vector<QWidget*> views;
+  for (const Cell& cell : cells_) views.push_back(cell.view);
+  return views;
+}
+
+std::vector<ViewGrid::Cell> ViewGrid::wanted_cells() const {
   const bool paired = std::ranges::any_of(model_.shown(), [](const Layer* layer) {
     return layer->display.visible && layer->display.overlay == Overlay::beside;
   });
   QWidget* only = model_.source()->image.size().z == 1 ? slices_[0] : maximised_;
-  if (paired && !dynamic_cast<SliceView*>(only)) only = slices_[0];
-  beside_->follow(paired ? dynamic_cast<SliceView*>(only) : slices_[0]);
-  beside_->setVisible(paired);
-  for (QWidget* view : std::array<QWidget*, 4>{slices_[0], slices_[1], slices_[2], volume_}) {
-    view->setVisible(!only || view == only);
+  if (!paired && !only) return {{slices_[0], 0, 0}, {volume_, 0, 1}, {slices_[1], 1, 0}, {slices_[2], 1, 1}};
+  if (!paired || only == volume_) return {{only, 0, 0}};
+  std::vector<Cell> cells;
+  for (int i = 0; i < 3; ++i) {
+    if (only == slices_[i]) return {{slices_[i], 0, 0}, {beside_[i], 0, 1}};
+    cells.insert(cells.end(), {{slices_[i], 0, i}, {beside_[i], 1, i}});
   }
-  grid_->setRowStretch(0, !only || only == slices_[0] || only == volume_ ? 1 : 0);
-  grid_->setRowStretch(1, !only || only == slices_[1] || only == slices_[2] ? 1 : 0);
-  grid_->setColumnStretch(0, !only || only == slices_[0] || only == slices_[1] ? 1 : 0);
-  grid_->setColumnStretch(1, !only || only == slices_[2] || only == volume_ ? 1 : 0);
-  grid_->setColumnStretch(2, paired ? 1 : 0);
+  return cells;
+}
+
+void ViewGrid::arrange() {
+  if (!model_.source()) return;
+  const std::vector<Cell> wanted = wanted_cells();
+  if (wanted == cells_) return;
+  for (const auto& [view, row, column] : std::exchange(cells_, wanted)) {
+    grid_->removeWidget(view);
+    grid_->setRowStretch(row, 0);
+    grid_->setColumnStretch(column, 0);
+    if (std::ranges::count(wanted, view, &Cell::view) == 0) view->hide();
+  }
+  for (const auto& [view, row, column] : wanted) {
+    grid_->addWidget(view, row, column);
+    grid_->setRowStretch(row, 1);
+    grid_->setColumnStretch(column, 1);
+    view->show();
+  }
 }
 
 }  // namespace tessera::ui

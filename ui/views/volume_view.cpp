@@ -3,6 +3,7 @@
 #include <QMouseEvent>
 #include <future>
 
+#include "core/base/error.hpp"
 #include "ui/theme.hpp"
 #include "ui/tools/freehand.hpp"
 #include "ui/views/annotations.hpp"
@@ -10,6 +11,17 @@
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {
+
+namespace {
+
+QImage awaited(std::future<QImage> picture, const Context& context) try {
+  while (picture.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) context.check();
+  return picture.get();
+} catch (const std::future_error&) {
+  throw Error("the 3D view could not be drawn, or shows another image by now");
+}
+
+}  // namespace
 
 struct VolumeView::State {
   Orbit orbit;
@@ -152,22 +164,49 @@ void VolumeView::draw_next() {
   if (std::exchange(state_->slices_stale, false)) {
     for (const Layer* layer : model_.shown()) layers.push_back(*layer);
   }
-  const auto through = slices_->isChecked() ? std::optional(model_.cursor()) : std::nullopt;
-  drawing_.start([this, layers, through, crop = crop(), rendering = static_cast<Rendering>(rendering_->currentIndex()),
-                  surfaces = state_->surfaces, orbit = state_->orbit,
-                  pixels = size() * devicePixelRatioF()](Context&) mutable {
-    if (!state_->scene) state_->scene = std::make_unique<Scene>();
-    std::vector<const Layer*> pointers;
-    for (const Layer& layer : layers) pointers.push_back(&layer);
-    if (!layers.empty()) state_->scene->show_volume(pointers, through);
-    if (!layers.empty()) state_->scene->render_volume(layers[0], rendering, crop);
-    layers.clear();  // While they are held, an edit has to copy their voxels.
-    state_->scene->show_surfaces(surfaces);
-    return [this, picture = state_->scene->render(orbit, pixels)] {
+  drawing_.start([this, draw = drawing_of(std::move(layers), 0, size() * devicePixelRatioF())](Context&) {
+    return [this, picture = draw()] {
       picture_ = picture;
       update();
     };
   });
+}
+
+std::function<QImage()> VolumeView::drawing_of(std::vector<Layer> layers, double radians, QSize pixels) {
+  std::erase_if(layers, [](const Layer& layer) { return layer.display.overlay == Overlay::beside; });
+  const auto through = slices_->isChecked() ? std::optional(model_.cursor_world()) : std::nullopt;
+  Orbit orbit = state_->orbit;
+  orbit.azimuth += radians;
+  return [=, this, layers = std::move(layers), turn = model_.turn(), crop = crop(), surfaces = state_->surfaces,
+          rendering = static_cast<Rendering>(rendering_->currentIndex())]() mutable {
+    if (!state_->scene) state_->scene = std::make_unique<Scene>();
+    std::vector<const Layer*> pointers;
+    for (const Layer& layer : layers) pointers.push_back(&layer);
+    if (!layers.empty()) state_->scene->show_volume(pointers, through, turn);
+    if (!layers.empty()) state_->scene->render_volume(layers[0], rendering, crop);
+    layers.clear();  // While they are held, an edit has to copy their voxels.
+    state_->scene->show_surfaces(surfaces);
+    return state_->scene->render(orbit, pixels);
+  };
+}
+
+VolumeView::Photographer VolumeView::photographer() {
+  if (!problem_.isEmpty()) return [](const std::vector<Layer>&, double, QSize, Context&) { return QImage(); };
+  return [this](const std::vector<Layer>& layers, double radians, QSize pixels, Context& context) {
+    auto promised = std::make_shared<std::promise<QImage>>();
+    std::future<QImage> picture = promised->get_future();
+    // The scene belongs to the drawing thread, whose jobs only the window's thread may start.
+    auto order = [=, this, promised = std::move(promised)] {
+      if (model_.source_id() != layers.front().id) return;
+      state_->slices_stale = true;
+      drawing_.start([promised, draw = drawing_of(layers, radians, pixels)](Context&) -> Jobs::Delivery {
+        promised->set_value(draw());
+        return {};
+      });
+    };
+    QMetaObject::invokeMethod(this, std::move(order), Qt::QueuedConnection);
+    return awaited(std::move(picture), context);
+  };
 }
 
 void VolumeView::paintEvent(QPaintEvent* /*event*/) {

@@ -22,6 +22,11 @@ class VolumeView : public QWidget {
   /// Whether the picture shows the document as it is now.
   bool up_to_date() const;
 
+  /// For a job on any thread but the window's: the view's picture of these layers, with the camera moved around by an
+  /// angle. It throws Error once another image is on show. The job must end before this view does.
+  using Photographer = std::function<QImage(const std::vector<Layer>& layers, double radians, QSize size, Context&)>;
+  Photographer photographer();
+
  protected:
   void paintEvent(QPaintEvent* event) override;
   void resizeEvent(QResizeEvent* event) override;
@@ -40,6 +45,8 @@ class VolumeView : public QWidget {
   Box crop() const;
   void request_picture();
   void draw_next();
+  /// To be called on the drawing thread. With no layers, the slices and the volume stay as they are.
+  std::function<QImage()> drawing_of(std::vector<Layer> layers, double radians, QSize pixels);
   void zoom(double factor);
 
   Model& model_;

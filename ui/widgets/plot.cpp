@@ -41,15 +41,27 @@ void Plot::add(double value) {
   update();
 }
 
-void Plot::show_curve(Table curve) {
+void Plot::show_curve(Table curve, Scale scale) {
+  scale_ = scale;
   curve_ = std::move(curve);
-  setFixedHeight(chart_height + legend_line * series_count());
-  setToolTip(tooltip("Each line is scaled to fill the height. Point at the chart to read its values."));
+  setFixedHeight((scale == Scale::own ? chart_height : 2 * chart_height) + legend_line * series_count());
+  setToolTip(tooltip(QString(scale == Scale::own ? "Each line is scaled to fill the height. " : "") +
+                     "Point at the chart to read its values."));
   setVisible(point_count() > 1);
   update();
 }
 
-QRectF Plot::area() const { return rect().adjusted(12, height() - chart_height + 14, -12, -20); }
+Interval Plot::range_of(int first, int count) const {
+  Interval range{NAN, NAN};
+  for (const Column& series : std::span(curve_.columns).subspan(first + 1, count)) {
+    for (const double value : series.values) range = {std::fmin(range.low, value), std::fmax(range.high, value)};
+  }
+  return range;
+}
+
+QRectF Plot::area() const {
+  return rect().adjusted(scale_ == Scale::own ? 12 : 52, legend_line * series_count() + 14, -12, -20);
+}
 
 double Plot::position_of(double x) const {
   const auto [low, high] = std::ranges::minmax(curve_.columns[0].values);
@@ -83,25 +95,39 @@ void Plot::paintEvent(QPaintEvent* /*event*/) {
   painter.setPen(colours::ink);
   painter.drawText(below, Qt::AlignHCenter, qt(curve_.columns[0].title) + ": " + plotted_number(along[read]));
 
-  constexpr std::array inks{colours::blue, colours::amber, colours::green, colours::red, colours::faint};
-  // The first series is drawn last, on top.
-  for (int i = series_count() - 1; i >= 0; --i) {
-    const Column& series = curve_.columns[i + 1];
-    const auto [low, high] = std::ranges::minmax(series.values);
-    QPolygonF line;
-    for (int point = 0; point < point_count(); ++point) {
-      line << QPointF(position_of(along[point]),
-                      chart.bottom() - chart.height() * share_of(series.values[point], {low, high}, high > 30 * low));
-    }
-    const QColor ink = inks[i % inks.size()];
-    painter.setPen(QPen(ink, i == 0 ? 1.8 : 1.1));
-    painter.setBrush(ink);
-    painter.drawPolyline(line);
-    painter.drawEllipse(line[read], 2, 2);
-    const QRectF legend(chart.left(), 6 + legend_line * i, chart.width(), legend_line);
-    painter.drawText(legend, Qt::AlignLeft, qt(series.title));
-    painter.drawText(legend, Qt::AlignRight, plotted_number(series.values[read]));
+  if (const Interval range = range_of(0, series_count()); scale_ == Scale::shared && !std::isnan(range.low)) {
+    const QRectF axis(0, chart.top() - 6, chart.left() - 6, chart.height() + 12);
+    painter.setPen(colours::faint);
+    painter.drawText(axis, Qt::AlignRight | Qt::AlignTop, plotted_number(range.high));
+    painter.drawText(axis, Qt::AlignRight | Qt::AlignBottom, plotted_number(range.low));
   }
+  // The first series is drawn last, on top.
+  for (int i = series_count() - 1; i >= 0; --i) draw_series(painter, i, read);
+}
+
+void Plot::draw_series(QPainter& painter, int index, int read) const {
+  constexpr std::array<QColor, most_series> inks{colours::blue, colours::amber, colours::green,
+                                                 colours::red,  colours::faint, QColor(0xC0, 0x84, 0xFC)};
+  const Column& series = curve_.columns[index + 1];
+  const QRectF chart = area();
+  const Interval range = scale_ == Scale::own ? range_of(index, 1) : range_of(0, series_count());
+  const bool logarithmic = scale_ == Scale::own && range.high > 30 * range.low;
+  const QColor ink = inks[index % inks.size()];
+  painter.setPen(QPen(ink, index == 0 ? 1.8 : 1.1));
+  painter.setBrush(ink);
+  QPolygonF line;
+  for (int point = 0; point < point_count(); ++point) {
+    if (std::isnan(series.values[point])) continue;
+    line << QPointF(position_of(curve_.columns[0].values[point]),
+                    chart.bottom() - chart.height() * share_of(series.values[point], range, logarithmic));
+    if (point == read) painter.drawEllipse(line.last(), 2, 2);
+  }
+  painter.drawPolyline(line);
+  const QRectF legend(12, 6 + legend_line * index, width() - 24, legend_line);
+  painter.drawText(legend, Qt::AlignLeft,
+                   painter.fontMetrics().elidedText(qt(series.title), Qt::ElideMiddle, width() - 80));
+  painter.drawText(legend, Qt::AlignRight,
+                   std::isnan(series.values[read]) ? "no data" : plotted_number(series.values[read]));
 }
 
 void Plot::mouseMoveEvent(QMouseEvent* event) {

@@ -7,16 +7,23 @@
 
 namespace tessera::ui {
 
-/// A small line chart. Each series fills the height, on a logarithmic scale if its values span decades, and the legend
-/// gives the values under the pointer.
+/// A small line chart, whose legend gives the values under the pointer.
 class Plot : public QWidget {
  public:
+  enum class Scale : std::uint8_t {
+    own,     ///< Each series fills the height, logarithmically if its values span decades.
+    shared,  ///< All are on one linear axis.
+  };
+
+  /// As many as it has colours for.
+  static constexpr int most_series = 6;
+
   Plot();
 
   /// Begins a single series that grows as points arrive.
   void start(const std::string& title);
   void add(double value);
-  void show_curve(Table curve);
+  void show_curve(Table curve, Scale scale = Scale::own);
   int point_count() const { return static_cast<int>(curve_.rows()); }
 
  protected:
@@ -26,11 +33,15 @@ class Plot : public QWidget {
 
  private:
   int series_count() const { return static_cast<int>(curve_.columns.size()) - 1; }
+  /// Of some series, without their gaps.
+  Interval range_of(int first, int count) const;
+  void draw_series(QPainter& painter, int index, int read) const;
   QRectF area() const;
   double position_of(double x) const;
   int point_near(double position) const;
 
   Table curve_;
+  Scale scale_ = Scale::own;
   std::optional<double> pointer_;
 };
 

@@ -1,39 +1,39 @@
 #include "ui/workflows/exports.hpp"
 #include <QBuffer>
 #include <QFileDialog>
-#include "core/document/hand_edits.hpp"
+
 #include "io/atomic_file.hpp"
+#include "io/dicom/derived.hpp"
 #include "io/export/save.hpp"
 #include "io/export/statistics.hpp"
 #include "ui/pdf_report.hpp"
 #include "ui/widgets/controls.hpp"
+#include "ui/workflows/dicom_exports.hpp"
+#include "ui/workflows/figures.hpp"
 
 namespace tessera::ui {
 namespace {
 
 const QString table_filter = "Table of labels (*.csv)", measurements_filter = "Measurements (*.csv)",
-              views_filter = "The views as they are (*.png)";
+              views_filter = "The views as a figure (*.png)",
+              turned_filter = "NIfTI along the turned planes (*.nii.gz)";
 
 const Layer& source_of(const Document& document, const Layer& layer) {
   return *document.find(layer.source != 0 ? layer.source : layer.id);
 }
 
-/// Regions are exported as they are shown, with the labels by hand that cover them.
-std::optional<Layer> merges_into(const Document& document, const Layer& layer) {
-  const Layer* assigned = layer.is<RegionTree>() ? document.assigned(layer.source) : nullptr;
-  return assigned ? std::optional(*assigned) : std::nullopt;
-}
-
 /// The formats that suit a layer, the most likely first.
-QStringList export_filters(const Layer& layer, const Layer& source) {
-  const bool flat = layer.image.size().z == 1, dicom = source.image.metadata().provenance != nullptr;
+QStringList export_filters(const Model& model, const Layer& layer) {
+  const Layer& source = *model.source();
+  const bool flat = layer.image.size().z == 1;
   QStringList filters{"NIfTI (*.nii.gz)", "NIfTI, not compressed (*.nii)",
                       layer.is_labels() ? "3D Slicer segmentation (*.seg.nrrd)" : "NRRD (*.nrrd)", "MetaImage (*.mha)"},
       for_maps;
   if (flat && layer.is_labels()) for_maps << "GeoPackage (*.gpkg)" << "GeoJSON (*.geojson)" << "Shapefile (*.shp)";
   if (flat) for_maps << "GeoTIFF (*.tif)";
   filters = source.image.metadata().raster ? for_maps + filters : filters + for_maps;
-  if (dicom) filters << (layer.is_labels() ? "DICOM segmentation (*.dcm)" : "DICOM series, in a new folder (*.dicom)");
+  if (model.turn() && !layer.is<Deformation>() && !layer.link()) filters << turned_filter;
+  for (const DicomExport& one : dicom_exports(model, layer)) filters << one.form;
   if (layer.is<Deformation>())
     filters << "Its linear part, for ITK and 3D Slicer (*.tfm)" << "Its linear part, for ANTs (*.mat)";
   if (layer.is_labels() && !flat) filters << "Surfaces (*.stl)";
@@ -46,10 +46,9 @@ QStringList export_filters(const Layer& layer, const Layer& source) {
 
 void Exports::ask(const Layer* layer, First first) {
   if (!layer) return;
-  QStringList filters = export_filters(*layer, *model_.source());
-  if (first != First::layer)
-    filters.move(
-        std::max<qsizetype>(0, filters.indexOf(first == First::label_table ? table_filter : measurements_filter)), 0);
+  QStringList filters = export_filters(model_, *layer);
+  const std::array firsts{QString(), table_filter, measurements_filter, turned_filter};
+  filters.move(std::max<qsizetype>(0, filters.indexOf(firsts.at(static_cast<int>(first)))), 0);
   const QString name = first == First::measurements ? "measurements" : qt(layer->name);
   files_.ask_to_save("Export " + qt(layer->name), name, filters,
                      [this, id = layer->id](const QString& path, const QString& filter) {
@@ -68,29 +67,38 @@ void Exports::write(const Layer& layer, const QString& path, const QString& filt
   const auto ends_in = [&](const char* ending) { return io::has_ending(path_of(path), ending); };
   if (ends_in(".pdf") || (ends_in(".png") && filter == views_filter)) return write_views(path, ends_in(".pdf"));
   if (ends_in(".png")) return write_picture(layer, path);
-  if (!ends_in(".csv") || (layer.is_labels() && filter != measurements_filter)) return write_data(layer, path);
-  files_.write(path, [source = source_of(model_.document, layer)](const io::Path& file, Context&) {
-    io::write_measurements(source.marks().measurements, source.image, file);
-  });
+  if (write_dicom(layer, path, filter)) return;
+  if (!ends_in(".csv") || (layer.is_labels() && filter != measurements_filter))
+    return write_data(layer, path,
+                      filter == turned_filter && !io::is_for_labels(path_of(path)) ? model_.turn() : std::nullopt);
+  const auto readings = readings_of(model_.document.family(source_of(model_.document, layer).id));
+  files_.write(path, [readings](const io::Path& file, Context&) { io::write_readings(readings, file); });
+}
+
+bool Exports::write_dicom(const Layer& layer, const QString& path, const QString& filter) {
+  if (source_of(model_.document, layer).id != model_.source_id()) return false;
+  const std::vector<DicomExport> offered = dicom_exports(model_, layer);
+  const auto chosen = std::ranges::find(offered, filter, &DicomExport::form);
+  if (chosen == offered.end() || !io::has_ending(path_of(path), chosen->is_series() ? ".dicom" : ".dcm")) return false;
+  files_.write(path, chosen->write, {io::segmentation_beside(path_of(path))});
+  return true;
 }
 
 void Exports::write_views(const QString& path, bool as_report) {
-  files_.write(path, [views = views_->grab().toImage(), page = as_report ? report_page(model_) : ""](
-                         const io::Path& file, Context&) {
+  const QString page = as_report ? report_page(model_) : "";
+  files_.write(path, [page, figure = usual_figure(model_, *views_)](const io::Path& file, Context& context) {
+    const QImage views = figure.draw(usual_figure_width, context);
+    if (page.isEmpty()) return write_figure(views, file);
     QBuffer bytes;
     bytes.open(QBuffer::WriteOnly);
-    if (page.isEmpty()) {
-      views.save(&bytes, "PNG");
-    } else {
-      print_report(page, views, bytes);
-    }
+    print_report(page, views, bytes);
     io::write_file(file, {std::string_view(bytes.data().constData(), bytes.size())});
   });
 }
 
 void Exports::write_picture(const Layer& layer, const QString& path) {
   std::vector<Layer> layers{layer};
-  if (const auto by_hand = merges_into(model_.document, layer)) layers.push_back(*by_hand);
+  if (const auto by_hand = ShownLabels::of(model_.document, layer).by_hand) layers.push_back(*by_hand);
   for (Layer& one : layers) one.display.visible = true;
   if (layer.display.means) {
     // It is not drawn, but lends its colours.
@@ -104,13 +112,16 @@ void Exports::write_picture(const Layer& layer, const QString& path) {
   });
 }
 
-void Exports::write_data(const Layer& layer, const QString& path) {
+void Exports::write_data(const Layer& layer, const QString& path, const std::optional<Turn>& turn) {
   const Image source = source_of(model_.document, layer).shown_frame();
   const io::Setting setting{layer.is_labels() ? layer.statistics().of.image : source, source};
-  files_.write(path, [=, by_hand = merges_into(model_.document, layer)](const io::Path& file, Context& context) {
+  files_.write(path, [=, shown = ShownLabels::of(model_.document, layer)](const io::Path& file, Context& context) {
     Data data = io::holds_one_frame(file) ? layer.shown_frame() : layer.image;
     if (layer.is<Deformation>()) data = data_of(layer);
-    if (layer.is_labels()) data = by_hand ? with_hand_merges(layer, *by_hand) : labels_of(layer);
+    if (layer.is_labels()) data = shown.labels();
+    const Interpolation interpolation = layer.is_labels() ? Interpolation::nearest : Interpolation::linear;
+    for (Image* image : turn ? images_in(data) : std::vector<Image*>())
+      *image = reformatted(*image, *turn, interpolation);
     io::save({layer.name, data}, setting, file, context.stop);
   });
 }

@@ -4,12 +4,14 @@
 
 namespace tessera::ui {
 
+class ViewGrid;
+
 /// The one dialog for all that can be written: a layer, its table, the measurements, the views and a report.
 class Exports {
  public:
-  enum class First : std::uint8_t { layer, label_table, measurements };
+  enum class First : std::uint8_t { layer, label_table, measurements, turned };
 
-  Exports(Model& model, Files& files, QWidget* views) : model_(model), files_(files), views_(views) {}
+  Exports(Model& model, Files& files, ViewGrid* views) : model_(model), files_(files), views_(views) {}
 
   /// `first` is the format that the dialog starts on.
   void ask(const Layer* layer, First first = First::layer);
@@ -19,11 +21,13 @@ class Exports {
   void write(const Layer& layer, const QString& path, const QString& filter);
   void write_views(const QString& path, bool as_report);
   void write_picture(const Layer& layer, const QString& path);
-  void write_data(const Layer& layer, const QString& path);
+  /// Returns false if the name and the filter are not those of one of the layer's DICOM objects.
+  bool write_dicom(const Layer& layer, const QString& path, const QString& filter);
+  void write_data(const Layer& layer, const QString& path, const std::optional<Turn>& turn);
 
   Model& model_;
   Files& files_;
-  QWidget* views_;
+  ViewGrid* views_;
 };
 
 }  // namespace tessera::ui

@@ -14,10 +14,17 @@ Files::Files(Model& model, QWidget* window) : model_(model), window_(window) {
 QStringList Files::recent() { return QSettings().value("recent").toStringList(); }
 
 void Files::remember(const QString& path) {
+  if (scratch_ && path.startsWith(scratch_->path() + "/")) return;
   QStringList paths = QStringList(QFileInfo(path).absoluteFilePath()) + recent();
   paths.removeDuplicates();
   QSettings().setValue("recent", paths.mid(0, 8));
   recent_changed();
+}
+
+io::Path Files::scratch_name() {
+  if (!scratch_ || !scratch_->isValid()) scratch_.emplace();
+  if (!scratch_->isValid()) throw Error("there is no temporary folder: " + scratch_->errorString().toStdString());
+  return path_of(scratch_->filePath(QString::number(++scratch_names_)));
 }
 
 void Files::protect(const Layer& layer) {
@@ -31,10 +38,12 @@ void Files::ask_to_save(const QString& title, const QString& name, const QString
                    [this](const QString& reason) { model_.said(Severity::error, reason); });
 }
 
-void Files::write(const QString& path, std::function<void(const io::Path&, Context&)> write) {
-  jobs_.start([this, path, write = std::move(write), inputs = inputs_](Context& context) {
+void Files::write(const QString& path, std::function<void(const io::Path&, Context&)> write,
+                  const std::vector<io::Path>& also) {
+  jobs_.start([this, path, also, write = std::move(write), inputs = inputs_](Context& context) {
     context.report("Exporting", 0);
     io::protect_inputs(path_of(path), inputs);
+    for (const io::Path& other : also) io::protect_inputs(other, inputs);
     write(path_of(path), context);
     return [this, path] { model_.said(Severity::hint, "Exported " + path); };
   });

@@ -2,6 +2,7 @@
 
 #include <QFile>
 #include <QStringList>
+#include <QTemporaryDir>
 
 #include "io/path.hpp"
 #include "ui/jobs.hpp"
@@ -25,8 +26,13 @@ class Files : public QObject {
 
   void ask_to_save(const QString& title, const QString& name, const QStringList& filters,
                    const std::function<void(const QString& path, const QString& filter)>& chosen);
-  /// Runs `write` as a job, unless the path is protected.
-  void write(const QString& path, std::function<void(const io::Path&, Context&)> write);
+  /// Runs `write` as a job, unless the path is protected, or one of the others that it may write `also`.
+  void write(const QString& path, std::function<void(const io::Path&, Context&)> write,
+             const std::vector<io::Path>& also = {});
+
+  /// A new name in a private folder that goes when the window does. Nothing there is remembered as recent.
+  /// Throws Error if there is no such folder to be had.
+  io::Path scratch_name();
 
   Jobs& jobs() { return jobs_; }
 
@@ -34,6 +40,8 @@ class Files : public QObject {
   Model& model_;
   QWidget* window_;
   std::vector<io::Path> inputs_;
+  std::optional<QTemporaryDir> scratch_;
+  int scratch_names_ = 0;
   Jobs jobs_;
 };
 

@@ -2,9 +2,12 @@
 
 #include <QFileInfo>
 
+#include "core/base/text.hpp"
 #include "core/document/new_layers.hpp"
 #include "core/image/resample.hpp"
+#include "core/labels/layering.hpp"
 #include "io/raster/reproject.hpp"
+#include "ui/widgets/controls.hpp"
 #include "ui/workflows/opening.hpp"
 
 namespace tessera::ui {
@@ -12,26 +15,43 @@ namespace {
 
 using LabelReader = std::function<NamedImage(const Image& like, Context&)>;
 
+/// One layer, or as many as keep overlapping segments whole. Those with nothing on the image are left out.
+std::vector<Layer> layers_on(const Measured& source, const NamedImage& opened, const io::Path& file, Context& context) {
+  std::vector<Layer> layers;
+  for (const Image& whole : whole_layers(opened.image)) {
+    Labels labels = std::get<Labels>(converted(whole, Kind::labels));
+    labels.image = on_grid_of(source.image, io::in_system_of(source.image, labels.image, Interpolation::nearest));
+    const std::string name = layers.empty() ? opened.name : text("{}, layer {}", opened.name, layers.size() + 1);
+    Layer layer = label_layer(name, labels, source, context.stop);
+    layer.source = source.layer;
+    layer.origin.file = {file};
+    layer.image.metadata().files = opened.image.metadata().files;
+    // Filled shapes would hide one another.
+    if (opened.image.metadata().segment_layers) layer.display.outline = true;
+    if (!labels_present(layer.statistics().sums).empty()) layers.push_back(std::move(layer));
+  }
+  if (layers.empty()) throw Error("none of its labels lies in the image on show");
+  return layers;
+}
+
 void lay_over_source(Model& model, Files& files, const QString& path, const LabelReader& read) {
   if (!model.source())
     return model.said(Severity::error, path + ": it holds labels; open the image that they belong to first");
-  files.jobs().start(
-      [=, &model, &files, file = path_of(path), source = measured_on(*model.source())](Context& context) {
-        const NamedImage opened = read(source.image, context);
-        Labels labels = std::get<Labels>(io::about_file(file, [&] { return converted(opened.image, Kind::labels); }));
-        const auto place = [&] { return io::in_system_of(source.image, labels.image, Interpolation::nearest); };
-        labels.image = on_grid_of(source.image, io::about_file(file, place));
-        Layer layer = label_layer(opened.name, labels, source, context.stop);
-        if (labels_present(layer.statistics().sums).empty())
-          throw io::FileError(file, "none of its labels lies in the image on show");
-        layer.source = source.layer;
-        layer.origin.file = {file};
-        layer.image.metadata().files = opened.image.metadata().files;
-        return [=, &model, &files] {
-          files.protect(layer);
-          if (model.document.find(layer.source)) model.make_current(model.document.add(layer));
-        };
-      });
+  files.jobs().start([=, &model, &files, file = path_of(path),
+                      source = measured_on(*model.source())](Context& context) {
+    const NamedImage opened = read(source.image, context);
+    const std::vector<Layer> layers = io::about_file(file, [&] { return layers_on(source, opened, file, context); });
+    const Metadata about = whole_layers(opened.image)[0].metadata();
+    return [=, &model, &files] {
+      files.protect(layers[0]);
+      if (!model.document.find(layers[0].source)) return;
+      const Document::Gesture gesture(model.document, "Add " + layers[0].name);
+      for (const Layer& layer : layers) model.make_current(model.document.add(layer));
+      // Other formats warn of their own grid, which the labels have left.
+      for (const std::string& warning : about.modality == "RTSTRUCT" ? about.warnings : std::vector<std::string>())
+        model.said(Severity::warning, qt(layers[0].name + ": " + warning));
+    };
+  });
 }
 
 const Layer* open_series(const Document& document, const std::string& series) {
@@ -57,6 +77,28 @@ std::optional<NamedImage> series_beside(const QString& path, const std::string& 
   return {};
 }
 
+/// Lays labels over their series, which is opened first if need be. Without it they lie over what `alone` gives.
+void lay_over_series(Model& model, Files& files, const QString& path, const std::string& series,
+                     const LabelReader& read, const std::function<NamedImage(Context&)>& alone) {
+  if (const Layer* open = open_series(model.document, series)) {
+    model.make_current(open->id);
+    return lay_over_source(model, files, path, read);
+  }
+  files.jobs().start([=, &model, &files](Context& context) {
+    const std::optional<NamedImage> beside = series_beside(path, series, context);
+    Layer layer = opened_layer(beside ? *beside : alone(context), context);
+    if (!beside) layer.image.metadata().warnings = whole_layers(layer.image)[0].metadata().warnings;
+    return [=, &model, &files, found = beside.has_value()] {
+      add_opened(model, files, layer);
+      files.remember(path);
+      lay_over_source(model, files, path, read);
+      if (!found && !series.empty())
+        model.said(Severity::warning,
+                   "The series that this segmentation belongs to is neither open nor beside it, so it is shown alone.");
+    };
+  });
+}
+
 }  // namespace
 
 void add_labels(Model& model, Files& files, const QString& path) {
@@ -66,26 +108,21 @@ void add_labels(Model& model, Files& files, const QString& path) {
 }
 
 void place_segments(Model& model, Files& files, const NamedImage& segments, const QString& path) {
-  const auto lay_over = [=, &model, &files] {
-    lay_over_source(model, files, path, [segments](const Image&, Context&) { return segments; });
-  };
+  const auto read = [segments](const Image&, Context&) { return segments; };
   const std::string series = segments.image.metadata().segmented_series;
-  if (series.empty() && model.source() && lies_on(segments.image, model.source()->image)) return lay_over();
-  if (const Layer* open = open_series(model.document, series)) {
-    model.make_current(open->id);
-    return lay_over();
-  }
-  files.jobs().start([=, &model, &files](Context& context) {
-    const std::optional<NamedImage> beside = series_beside(path, series, context);
-    return [=, &model, &files, layer = opened_layer(beside.value_or(segments), context), alone = !beside] {
-      add_opened(model, files, layer);
-      files.remember(path);
-      lay_over();
-      if (alone && !series.empty())
-        model.said(Severity::warning,
-                   "The series that this segmentation belongs to is neither open nor beside it, so it is shown alone.");
-    };
-  });
+  if (series.empty() && model.source() && lies_on(segments.image, model.source()->image))
+    return lay_over_source(model, files, path, read);
+  lay_over_series(model, files, path, series, read, [segments](Context&) { return segments; });
+}
+
+void place_contours(Model& model, Files& files, const io::Found& contours, const QString& path) {
+  const auto read = [contours](const Image& like, Context& context) {
+    return NamedImage{contours.name, contours.read_on(like, context)};
+  };
+  const std::string series = contours.about.segmented_series;
+  if (series.empty() && model.source()) return lay_over_source(model, files, path, read);
+  lay_over_series(model, files, path, series, read,
+                  [contours](Context& context) { return NamedImage{contours.name, contours.read(context)}; });
 }
 
 }  // namespace tessera::ui

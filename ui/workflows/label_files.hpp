@@ -1,6 +1,7 @@
 // Labels from files, which have to find the image that they belong to.
 #pragma once
 
+#include "io/open.hpp"
 #include "ui/workflows/files.hpp"
 
 namespace tessera::ui {
@@ -11,5 +12,8 @@ void add_labels(Model& model, Files& files, const QString& path);
 /// Lays a segmentation over its series: the open one, else the one beside its file, which is opened first. With
 /// neither it is shown alone.
 void place_segments(Model& model, Files& files, const NamedImage& segments, const QString& path);
+
+/// The same for contours, which are filled on that series' grid.
+void place_contours(Model& model, Files& files, const io::Found& contours, const QString& path);
 
 }  // namespace tessera::ui

@@ -1,7 +1,11 @@
 #include "ui/workflows/opening.hpp"
 
+#include <QSettings>
+
 #include "core/document/new_layers.hpp"
 #include "core/image/crop.hpp"
+#include "core/image/uptake.hpp"
+#include "io/dicom/suv.hpp"
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/dialogs/file_dialogs.hpp"
 #include "ui/widgets/controls.hpp"
@@ -56,7 +60,23 @@ void take_no_data(Document& document, const Layer& source, const std::vector<Lay
   }
 }
 
+/// Turns PET into SUV and says so in `options`, or else leaves it as it is, with a warning.
+void try_suv(Data& data, io::OpenOptions& options) {
+  auto* image = std::get_if<Image>(&data);
+  if (!image || !is_pet(*image) || !image->metadata().provenance || !opens_pet_in_suv()) return;
+  try {
+    *image = io::in_suv(*image);
+    options.units = "suv";
+  } catch (const Error& error) {
+    image->metadata().warnings.push_back(std::string(error.what()) + ". The values are as stored.");
+  }
+}
+
 }  // namespace
+
+bool opens_pet_in_suv() { return QSettings().value("suv", true).toBool(); }
+
+void open_pet_in_suv(bool wanted) { QSettings().setValue("suv", wanted); }
 
 void add_opened(Model& model, Files& files, const Layer& layer) {
   model.make_current(model.document.open(layer));
@@ -142,7 +162,9 @@ void Opening::open(const QString& path, const io::OpenOptions& options) {
   files_.jobs().start([=, this](Context& context) -> Jobs::Delivery {
     context.report("Opening", 0);
     if (io::holds_only_polygons(path_of(path))) return [=, this] { add_labels(model_, files_, path); };
-    const auto found = io::find_images(path_of(path), context, options);
+    io::OpenOptions with_contours = options;
+    with_contours.structure_sets = true;
+    const auto found = io::find_images(path_of(path), context, with_contours);
     if (found.size() == 1) return read(found[0], path, options, context);
     return [=, this] { choose_images(path, found); };
   });
@@ -150,11 +172,14 @@ void Opening::open(const QString& path, const io::OpenOptions& options) {
 
 Jobs::Delivery Opening::read(const io::Found& found, const QString& path, const io::OpenOptions& options,
                              Context& context) {
-  const NamedData opened(found.name, found.read_data(context));
+  if (found.read_on) return [=, this] { place_contours(model_, files_, found, path); };
+  NamedData opened(found.name, found.read_data(context));
+  io::OpenOptions as_opened = options;
+  try_suv(opened.data, as_opened);
   if (!opened.image().metadata().segments.empty())
     return [=, this] { place_segments(model_, files_, {opened.name, opened.image()}, path); };
   Layer layer = opened_layer(opened, context);
-  layer.origin.file = io::flags_for(options);
+  layer.origin.file = io::flags_for(as_opened);
   layer.origin.file.insert(layer.origin.file.begin(), std::filesystem::absolute(path_of(path)));
   return [this, layer, skipped = found.skipped] {
     add_opened(model_, files_, layer);

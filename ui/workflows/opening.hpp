@@ -41,6 +41,10 @@ class Opening : public QObject {
   std::vector<std::string> skipped_;
 };
 
+/// Whether PET is opened in standardised uptake values, where its tags allow. It is remembered.
+bool opens_pet_in_suv();
+void open_pet_in_suv(bool wanted);
+
 /// Adds an opened image to the document, shows it, and passes on its warnings.
 void add_opened(Model& model, Files& files, const Layer& layer);
 

@@ -37,15 +37,22 @@ std::vector<Route> routes_to_source(const Model& model) {
 std::vector<Layer> layers_elsewhere(const Model& model) {
   std::vector<Layer> layers;
   for (Layer layer : model.document.layers()) {
-    if (layer.id == model.source_id() || layer.source == model.source_id() || layer.is<Deformation>()) continue;
+    if (layer.id == model.source_id() || layer.source == model.source_id() || layer.is<Deformation>() || layer.link())
+      continue;
     if (layer.source != 0) layer.name += " of " + model.document.find(layer.source)->name;
     layers.push_back(std::move(layer));
   }
   return layers;
 }
 
+/// Uptake and dose are read over the anatomy, and not in place of it.
+bool is_functional(const Image& image) {
+  const std::string& modality = image.metadata().modality;
+  return modality == "PT" || modality == "NM" || modality == "RTDOSE";
+}
+
 /// With no route the layer stays where it lies.
-Layer transferred(const Layer& from, const Layer& onto, const std::optional<Route>& route, Overlay overlay) {
+Layer transferred(const Layer& from, const Layer& onto, const std::optional<Route>& route) {
   const std::string name = from.name + (route ? ", warped" : "");
   const auto brought = [&](const Image& image, Interpolation how) {
     Image placed = io::in_system_of(onto.image, image, how);
@@ -58,17 +65,20 @@ Layer transferred(const Layer& from, const Layer& onto, const std::optional<Rout
     labels.image = brought(labels.image, Interpolation::nearest);
     layer = label_layer(name, labels, measured_on(onto));
   } else {
-    const Image image = brought(route ? from.image : from.shown_frame(), Interpolation::linear);
-    layer = intensity_layer(name, image, overlay == Overlay::beside ? 1 : 0.5);
-    layer.display.colour_map = !route && overlay == Overlay::blend ? ColourMap::hot : from.display.colour_map;
-    layer.display.overlay = overlay;
+    const bool fused = !route || is_functional(from.image);
+    layer = intensity_layer(name, brought(from.image, Interpolation::linear), fused ? 0.8 : 0.5);
+    if (!layer.display.mix && !from.display.mix) layer.display.window = from.display.window;
+    layer.display.frame = from.display.frame;
+    layer.display.colour_map = fused ? ColourMap::hot : from.display.colour_map;
+    if (fused && layer.image.channels() == 1) layer.display.overlay = Overlay::fusion;
+    if (fused) layer.image.metadata().inverted = false;
   }
   layer.source = onto.id;
   return layer;
 }
 
-void ask_to_transfer(Model& model, Jobs& jobs, QWidget* window, const QString& title, const std::vector<Route>& routes,
-                     Overlay overlay = Overlay::blend) {
+void ask_to_transfer(Model& model, Jobs& jobs, QWidget* window, const QString& title,
+                     const std::vector<Route>& routes) {
   const std::vector<Layer> offered = layers_elsewhere(model);
   QComboBox* box = make_choice({}, "A layer of another opened image.", [](int) {});
   box->setObjectName("layer to bring");
@@ -79,13 +89,55 @@ void ask_to_transfer(Model& model, Jobs& jobs, QWidget* window, const QString& t
   const auto start = [=, &model, &jobs, onto = *model.source()] {
     const auto route = routes.empty() ? std::nullopt : std::optional(routes[through->currentIndex()]);
     jobs.start([=, &model, from = offered[box->currentIndex()]](Context&) {
-      return [&model, layer = transferred(from, onto, route, overlay)] {
+      return [&model, layer = transferred(from, onto, route)] {
         if (model.document.find(layer.source)) model.make_current(model.document.add(layer));
       };
     });
   };
   ask_with(window, title, {make_paragraph("Which layer? Labels are read at the nearest voxel."), box, through}, start);
   through->setVisible(!routes.empty());
+}
+
+/// Another image as it is and with its own window, in views beside those of `onto`.
+Layer set_beside(const Layer& from, const Layer& onto, const std::optional<Link>& link) {
+  Layer layer = intensity_layer(from.name, io::in_system_of(onto.image, from.image, Interpolation::linear));
+  layer.display = from.display;
+  layer.display.visible = true;
+  layer.display.overlay = Overlay::beside;
+  if (link) layer.as<Intensities>()->link = std::make_shared<const Link>(*link);
+  layer.source = onto.id;
+  return layer;
+}
+
+void ask_to_set_beside(Model& model, Jobs& jobs, QWidget* window) {
+  std::vector<Layer> offered = layers_elsewhere(model);
+  std::erase_if(offered, [](const Layer& layer) { return !layer.is<Intensities>(); });
+  QComboBox* box = make_choice({}, "Another opened image.", [](int) {});
+  box->setObjectName("layer to bring");
+  for (const Layer& layer : offered) box->addItem(qt(layer.name));
+  const std::vector<Route> routes = routes_to_source(model);
+  QComboBox* how = make_choice({}, "How a place in this image is found in the other.", [](int) {});
+  how->setObjectName("route");
+  for (const Route& route : routes) how->addItem("Through " + route.name);
+  how->addItems({"By position", "So that the two crosshairs match"});
+  const auto start = [=, &model, &jobs, onto = *model.source()] {
+    const Layer& from = offered[box->currentIndex()];
+    const std::size_t chosen = how->currentIndex();
+    std::optional<Link> link;
+    if (chosen < routes.size()) link = {routes[chosen].transform, routes[chosen].backward};
+    const Vec3 here = model.crosshair_of(onto.id), there = model.crosshair_of(from.source != 0 ? from.source : from.id);
+    if (chosen > routes.size()) link = Link{{.linear = {.origin = there - here}}};
+    if (!link && !voxel_at(from.image, here) && onto.image.geometry().space == Space::patient)
+      model.said(
+          Severity::warning,
+          qt(from.name) + " does not reach the crosshair's position. Register the two, or match their crosshairs.");
+    jobs.start([=, &model](Context&) {
+      return [&model, layer = set_beside(from, onto, link)] {
+        if (model.document.find(layer.source)) model.make_current(model.document.add(layer));
+      };
+    });
+  };
+  ask_with(window, "Side by side", {make_paragraph("Which image, and how is it linked?"), box, how}, start);
 }
 
 /// Makes a transform of the image on show from a file. If the current layer is one, the file's follows it in a chain.
@@ -108,7 +160,7 @@ void add_transform(Model& model, Jobs& jobs, const QString& path) {
 
 }  // namespace
 
-QList<QAction*> transfer_actions(Model& model, Jobs& jobs, QWidget* window) {
+TransferActions transfer_actions(Model& model, Jobs& jobs, QWidget* window) {
   const auto action = [=](const char* title, const std::function<void()>& triggered) {
     auto* made = new QAction(title, window);
     QObject::connect(made, &QAction::triggered, window, triggered);
@@ -116,9 +168,8 @@ QList<QAction*> transfer_actions(Model& model, Jobs& jobs, QWidget* window) {
   };
   QAction* fuse =
       action("&Overlay another layer...", [=, &model, &jobs] { ask_to_transfer(model, jobs, window, "Overlay", {}); });
-  QAction* beside = action("Show another image &beside...", [=, &model, &jobs] {
-    ask_to_transfer(model, jobs, window, "Side by side", {}, Overlay::beside);
-  });
+  QAction* beside =
+      action("Show another image &beside...", [=, &model, &jobs] { ask_to_set_beside(model, jobs, window); });
   QAction* warp = action("&Apply the registration to a layer...", [=, &model, &jobs] {
     ask_to_transfer(model, jobs, window, "Apply the registration", routes_to_source(model));
   });
@@ -133,7 +184,7 @@ QList<QAction*> transfer_actions(Model& model, Jobs& jobs, QWidget* window) {
     warp->setEnabled(fuse->isEnabled() && !routes_to_source(model).empty());
     load->setEnabled(model.source() != nullptr);
   });
-  return {fuse, beside, warp, load};
+  return {{fuse, beside}, {warp, load}};
 }
 
 }  // namespace tessera::ui

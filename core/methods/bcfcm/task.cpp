@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/base/text.hpp"
+#include "core/image/modality.hpp"
 #include "core/image/resample.hpp"
 #include "core/image/stack.hpp"
 
@@ -184,6 +185,7 @@ Task task(BackendFactory gpu_backend, Joiner gpu_joiner) {
                   {.name = "bias", .title = "Bias field", .role = Role::detail},
                   {.name = "membership", .title = "Membership", .role = Role::detail, .count = Output::Count::several}},
       .metric = "Change in each iteration",
+      .made_for = [](const Data& input) { return likely_modality(grid_of(input)) == "MR"; },
       .run = on_either_device(run, Engines{cpu_backend, cpu_joiner}, Engines{gpu_backend, gpu_joiner}),
       .one_thread_ms = for_each_voxel_ns(80)};
 }

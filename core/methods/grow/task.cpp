@@ -4,6 +4,7 @@
 
 #include "core/base/text.hpp"
 #include "core/image/summary.hpp"
+#include "core/image/uptake.hpp"
 
 namespace tessera::grow {
 namespace {
@@ -107,6 +108,7 @@ Task task(BackendFactory gpu_backend) {
                        .role = Role::objects,
                        .table = "statistics"}},
           .live = true,
+          .made_for = [](const Data& input) { return is_pet(grid_of(input)); },
           .run = on_either_device(run, cpu_backend, gpu_backend),
           .one_thread_ms = for_each_voxel_ns(1)};
 }

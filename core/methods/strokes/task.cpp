@@ -1,6 +1,7 @@
 #include "core/methods/strokes/task.hpp"
 
 #include "core/base/text.hpp"
+#include "core/image/modality.hpp"
 
 namespace tessera::strokes {
 namespace {
@@ -67,6 +68,12 @@ double one_thread_ms(const Request& request) {
   return 2e-3 * std::min(voxels, 6e5) + 1e-5 * voxels;
 }
 
+/// Strokes ask least of an image, so they come first wherever no method is made for the modality.
+bool has_no_method_of_its_own(const Data& input) {
+  const std::string modality = likely_modality(grid_of(input));
+  return !modality.empty() && modality != "MR" && modality != "PT";
+}
+
 }  // namespace
 
 Task task(Segmenter gpu_segmenter) {
@@ -81,6 +88,7 @@ Task task(Segmenter gpu_segmenter) {
                        .role = Role::objects,
                        .table = "statistics"}},
           .live = true,
+          .made_for = has_no_method_of_its_own,
           .run = on_either_device(run, segment_on_cpu, gpu_segmenter),
           .one_thread_ms = one_thread_ms};
 }

@@ -1,22 +1,8 @@
 #include "ui/tools/viewing_tools.hpp"
+#include "ui/views/slice_view.hpp"
 
 namespace tessera::ui {
 namespace {
-
-class CrosshairTool : public Tool {
- public:
-  explicit CrosshairTool(Model& model)
-      : Tool(model, {"Crosshair", "crosshair",
-                     "Click or drag to move the crosshair. On a scene, click a segment to see its attributes."}) {}
-
-  void drag(const Pointer& pointer) override {
-    model().move_cursor(pointer.voxel);
-    // A 2D image has no other views to follow, so a click asks what is there.
-    if (model().source()->image.size().z > 1) return;
-    const auto pick = pick_at(model().shown(), pointer.world);
-    model().select(pick && pick->layer != 0 ? Selection{*pick} : Selection());
-  }
-};
 
 class ContrastTool : public Tool {
  public:
@@ -24,13 +10,13 @@ class ContrastTool : public Tool {
       : Tool(model, {"Contrast", "contrast", "Drag sideways for the window's width, and up or down for its level.",
                      Qt::SizeAllCursor}) {}
 
+  bool only_looks() const override { return true; }
+
   void press(const Pointer& pointer) override {
-    // The image that the user sees is the topmost.
-    for (const Layer* layer : model().shown()) {
-      if (layer->is_labels() || !layer->display.visible) continue;
-      layer_ = layer->id;
-      window_ = layer->display.window;
-    }
+    const Sight sight = pointer.view.sight();
+    const Layer& layer = sight.image_meant(model().current()->id);
+    layer_ = layer.id;
+    window_ = layer.display.window;
     start_ = pointer.position;
   }
 
@@ -49,7 +35,6 @@ class ContrastTool : public Tool {
 
 }  // namespace
 
-std::unique_ptr<Tool> crosshair_tool(Model& model) { return std::make_unique<CrosshairTool>(model); }
 std::unique_ptr<Tool> contrast_tool(Model& model) { return std::make_unique<ContrastTool>(model); }
 
 }  // namespace tessera::ui

@@ -1,0 +1,158 @@
+#include <set>
+
+#include "core/base/text.hpp"
+#include "io/atomic_file.hpp"
+#include "io/pacs/listener.hpp"
+#include "io/pacs/pacs.hpp"
+#include "io/pacs/query.hpp"
+
+namespace tessera::pacs {
+namespace {
+
+/// All that can be opened, the lossless ones first, so that no server need change an image to send it.
+const std::vector<std::string> readable_syntaxes{
+    UID_LittleEndianExplicitTransferSyntax, UID_LittleEndianImplicitTransferSyntax,
+    UID_BigEndianExplicitTransferSyntax,    UID_JPEGProcess14SV1TransferSyntax,
+    UID_JPEGProcess14TransferSyntax,        UID_JPEGLSLosslessTransferSyntax,
+    UID_JPEG2000LosslessOnlyTransferSyntax, UID_HighThroughputJPEG2000ImageCompressionLosslessOnlyTransferSyntax,
+    UID_RLELosslessTransferSyntax,          UID_DeflatedExplicitVRLittleEndianTransferSyntax,
+    UID_JPEGProcess1TransferSyntax,         UID_JPEGProcess2_4TransferSyntax,
+    UID_JPEGLSLossyTransferSyntax,          UID_JPEG2000TransferSyntax};
+
+/// What the server says that a series holds. Not every server tells.
+struct Inventory {
+  std::set<std::string> instances, classes;
+};
+
+Inventory inventory_of(const Server& server, const Series& series, Context& context) {
+  Association association(server, {{UID_FINDStudyRootQueryRetrieveInformationModel}}, context);
+  DcmDataset query = query_of("IMAGE", {{DCM_StudyInstanceUID, series.study_uid},
+                                        {DCM_SeriesInstanceUID, series.uid},
+                                        {DCM_SOPInstanceUID, ""},
+                                        {DCM_SOPClassUID, ""}});
+  Inventory inventory;
+  association.find(query, [&](io::Tags match) {
+    if (match.has(DCM_SOPInstanceUID)) inventory.instances.insert(match.text(DCM_SOPInstanceUID));
+    if (match.has(DCM_SOPClassUID)) inventory.classes.insert(match.text(DCM_SOPClassUID));
+  });
+  return inventory;
+}
+
+std::vector<Proposal> kinds_in(const Inventory& inventory) {
+  std::set<std::string> classes = inventory.classes;
+  if (classes.empty())
+    classes.insert(dcmLongSCUStorageSOPClassUIDs,
+                   dcmLongSCUStorageSOPClassUIDs + numberOfDcmLongSCUStorageSOPClassUIDs);
+  std::vector<Proposal> kinds;
+  for (const std::string& class_uid : classes) kinds.push_back({class_uid, readable_syntaxes, true});
+  return kinds;
+}
+
+/// A server accepts one syntax from each proposal, so each gets its own while the limit of 128 allows.
+std::vector<Proposal> proposals_for_get(const std::vector<Proposal>& kinds) {
+  std::vector<Proposal> proposals{{UID_GETStudyRootQueryRetrieveInformationModel}};
+  const bool room = kinds.size() * readable_syntaxes.size() < 128;
+  for (const Proposal& kind : kinds) {
+    if (!room) proposals.push_back(kind);
+    for (const std::string& syntax : room ? kind.syntaxes : std::vector<std::string>())
+      proposals.push_back({kind.class_uid, {syntax}, true});
+  }
+  return proposals;
+}
+
+/// Writes the objects of one series as they arrive, under names of its own, and turns any others away.
+class Arrivals {
+ public:
+  Arrivals(const Series& series, io::Path folder, std::function<void(std::size_t)> counted)
+      : series_(series), folder_(std::move(folder)), counted_(std::move(counted)) {}
+
+  Uint16 store(DcmDataset& object) {
+    const io::Tags tags(&object);
+    if (tags.text(DCM_SeriesInstanceUID) != series_.uid) return STATUS_STORE_Error_CannotUnderstand;
+    const std::string uid = tags.text(DCM_SOPInstanceUID);
+    if (instances_.contains(uid)) return STATUS_Success;
+    const io::Path file = folder_ / text("{:05}.dcm", instances_.size() + 1);
+    if (const OFCondition saved = DcmFileFormat(&object).saveFile(file.c_str(), object.getOriginalXfer());
+        saved.bad()) {
+      fault_ = saved.text();
+      return STATUS_STORE_Refused_OutOfResources;
+    }
+    instances_.insert(uid);
+    counted_(instances_.size());
+    return STATUS_Success;
+  }
+
+  const std::set<std::string>& instances() const { return instances_; }
+  /// Why a file could not be written, if one could not.
+  const std::string& fault() const { return fault_; }
+
+ private:
+  const Series& series_;
+  io::Path folder_;
+  std::function<void(std::size_t)> counted_;
+  std::set<std::string> instances_;
+  std::string fault_;
+};
+
+Tally fetch(const Server& server, const Series& series, const Inventory& inventory, Arrivals& arrivals,
+            Context& context) {
+  DcmDataset query =
+      query_of("SERIES", {{DCM_StudyInstanceUID, series.study_uid}, {DCM_SeriesInstanceUID, series.uid}});
+  const auto store = [&](DcmDataset& object) { return arrivals.store(object); };
+  if (!server.move) return Association(server, proposals_for_get(kinds_in(inventory)), context).get(query, store);
+  Association association(server, {{UID_MOVEStudyRootQueryRetrieveInformationModel}}, context);
+  const Listener listener(server, kinds_in(inventory), association, store);
+  return association.move(query);
+}
+
+std::string title_of(const Series& series) {
+  return series.description.empty() ? text("{} series {}", series.modality, series.number) : series.description;
+}
+
+/// `share` is the part of the whole job that this series takes.
+void retrieve_series(const Server& server, const Series& series, const io::Path& folder, Interval share,
+                     Context& context) {
+  context.report("Asking for " + title_of(series), share.low);
+  const Inventory inventory = inventory_of(server, series, context);
+  const std::size_t listed = std::max<std::size_t>(inventory.instances.size(), std::max(0, series.instances));
+  Arrivals arrivals(series, folder, [&](std::size_t count) {
+    const double done = static_cast<double>(count) / static_cast<double>(std::max(count, listed));
+    const std::string stage = text("Retrieving {}: {} of {}", title_of(series), count, std::max(count, listed));
+    if (context.on_progress) context.on_progress({stage, std::lerp(share.low, share.high, done), {}});
+  });
+  const Tally tally = fetch(server, series, inventory, arrivals, context);
+  if (!arrivals.fault().empty()) throw Error("an image could not be written: " + arrivals.fault());
+  const std::size_t arrived = arrivals.instances().size();
+  const std::size_t expected = std::max<std::size_t>(listed, tally.completed + tally.failed);
+  const bool succeeded = tally.status == STATUS_Success || (tally.status == 0xB000 && tally.failed == 0);
+  if (succeeded && arrived >= std::max<std::size_t>(1, expected) &&
+      std::ranges::includes(arrivals.instances(), inventory.instances))
+    return;
+  std::string cause = text("{} is incomplete: {} of its {} images arrived", title_of(series), arrived, expected);
+  if (!succeeded) cause += " (" + status_text(tally.status) + ")";
+  if (server.move && arrived == 0)
+    cause +=
+        text(". For C-MOVE the server must know this computer as {} on port {}", server.own_title, server.own_port);
+  throw io::FileError(server.label(), cause + ". Nothing was kept");
+}
+
+}  // namespace
+
+std::vector<io::Path> retrieve(const Server& server, const std::vector<Series>& series, const io::Path& folder,
+                               Context& context) {
+  std::vector<io::Path> folders;
+  io::write_folder_atomically(folder, [&](const io::Path& temporary) {
+    const auto count = static_cast<double>(series.size());
+    for (double done = 0; const Series& one : series) {
+      std::string name = text("{:02}_{}", folders.size() + 1, one.modality);
+      std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+      std::filesystem::create_directory(temporary / name);
+      retrieve_series(server, one, temporary / name, {done / count, (done + 1) / count}, context);
+      folders.push_back(folder / name);
+      ++done;
+    }
+  });
+  return folders;
+}
+
+}  // namespace tessera::pacs

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "ui/jobs.hpp"
+#include "ui/model.hpp"
+#include "ui/widgets/controls.hpp"
+#include "ui/widgets/plot.hpp"
+
+namespace tessera::ui {
+
+/// The values of the model's cine through time: at the crosshair, in each ellipse, or under each label.
+class CurvePanel : public QWidget {
+ public:
+  explicit CurvePanel(Model& model);
+
+  Signal<NamedData> table_wanted;
+
+ protected:
+  void showEvent(QShowEvent* event) override;
+
+ private:
+  enum class Place : std::uint8_t { crosshair, ellipses, labels };
+
+  /// All that the curves depend on.
+  struct Basis {
+    Place place = Place::crosshair;
+    LayerId cine = 0, labels = 0;
+    std::uint64_t edits = 0;
+    Vec3 crosshair{};
+    bool operator==(const Basis&) const = default;
+  };
+
+  void refresh();
+  std::function<Table(Context&)> work_for(const Layer& cine) const;
+  void show_curves(Table curves, const QString& remark = {});
+  void mark_frame();
+
+  Model& model_;
+  QComboBox* place_;
+  Plot* plot_;
+  QLabel* remark_;
+  QPushButton* save_;
+  QTimer settled_;
+  Basis basis_;
+  Table curves_;
+  Jobs jobs_;
+};
+
+}  // namespace tessera::ui

@@ -1,0 +1,89 @@
+#include "ui/workflows/dicom_exports.hpp"
+
+#include "core/document/hand_edits.hpp"
+#include "io/dicom/derived.hpp"
+#include "ui/widgets/controls.hpp"
+
+namespace tessera::ui {
+namespace {
+
+bool has_voxels(const Layer& layer) { return !labels_present(layer.statistics().sums).empty(); }
+
+/// Regions cover everything, so they are no structures to go with others.
+std::vector<ShownLabels> ticked_labels(const Model& model, const Layer& also) {
+  std::vector<ShownLabels> ticked;
+  for (const Layer* layer : model.document.family(model.source_id())) {
+    const bool structures = layer->is_plain_labels() || layer->is<HandLabels>();
+    if (structures && (layer->display.visible || layer->id == also.id) && has_voxels(*layer))
+      ticked.push_back({*layer});
+  }
+  return ticked;
+}
+
+auto findings_writer(io::DicomForm form, const std::vector<ShownLabels>& layers, const Model& model) {
+  const bool measured = form == io::DicomForm::report;
+  const auto readings = measured ? readings_of(model.document.family(model.source_id())) : std::vector<Reading>();
+  const std::string name = layers.size() == 1 ? layers[0].layer.name : model.source()->name;
+  return [=, source = model.source()->shown_frame()](const io::Path& path, Context& context) {
+    io::Findings findings{{}, {}, readings};
+    for (const ShownLabels& shown : layers) {
+      findings.layers.push_back(shown.labels());
+      findings.measured.push_back(shown.layer.statistics().of.image);
+    }
+    io::write_findings(form, findings, name, source, path, context.stop);
+  };
+}
+
+void add_series_exports(std::vector<DicomExport>& exports, const Model& model, const Layer& layer) {
+  const Image source = model.source()->shown_frame();
+  if (layer.display.overlay == Overlay::beside || !same_grid(layer.image, source)) return;
+  const auto as_it_is = [=](const io::Path& path, Context& context) {
+    io::write_derived_series(layer.shown_frame(), layer.name, source, path, context.stop);
+  };
+  exports.push_back({qt(layer.name), "DICOM series, in a new folder (*.dicom)", as_it_is});
+  if (!model.turn()) return;
+  const auto turned = [=, turn = *model.turn()](const io::Path& path, Context& context) {
+    Image image = layer.shown_frame();
+    image.metadata().provenance = source.metadata().provenance;
+    image = reformatted(image, turn, Interpolation::linear);
+    io::write_derived_series(image, layer.name + ", reformatted", image, path, context.stop);
+  };
+  exports.push_back({qt(layer.name), "DICOM series along the turned planes (*.dicom)", turned});
+}
+
+}  // namespace
+
+ShownLabels ShownLabels::of(const Document& document, const Layer& layer) {
+  const Layer* assigned = layer.is<RegionTree>() ? document.assigned(layer.source) : nullptr;
+  return {layer, assigned ? std::optional(*assigned) : std::nullopt};
+}
+
+Labels ShownLabels::labels() const { return by_hand ? with_hand_merges(layer, *by_hand) : labels_of(layer); }
+
+std::vector<DicomExport> dicom_exports(const Model& model, const Layer& layer) {
+  using enum io::DicomForm;
+  if (!model.source()->image.metadata().provenance) return {};
+  std::vector<DicomExport> exports;
+  std::vector<ShownLabels> own;
+  if (layer.is<Intensities>()) add_series_exports(exports, model, layer);
+  if (layer.is_labels()) {
+    own = {ShownLabels::of(model.document, layer)};
+    exports.push_back({qt(layer.name), "DICOM segmentation (*.dcm)", findings_writer(segmentation, own, model)});
+    exports.push_back(
+        {qt(layer.name), "DICOM structure set, RTSTRUCT (*.dcm)", findings_writer(structure_set, own, model)});
+  }
+  const std::vector<ShownLabels> ticked = ticked_labels(model, layer);
+  if (ticked.size() > 1) {
+    exports.push_back({"All ticked labels", "DICOM segmentation of all ticked layers (*.dcm)",
+                       findings_writer(segmentation, ticked, model)});
+    exports.push_back({"All ticked labels", "DICOM structure set of all ticked layers (*.dcm)",
+                       findings_writer(structure_set, ticked, model)});
+  }
+  const std::vector<ShownLabels>& reported = layer.is<RegionTree>() ? own : ticked;
+  if (!reported.empty() || !model.source()->marks().measurements.empty())
+    exports.push_back(
+        {"Volumes and measurements", "DICOM report, TID 1500 (*.dcm)", findings_writer(report, reported, model)});
+  return exports;
+}
+
+}  // namespace tessera::ui
