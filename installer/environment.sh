@@ -57,16 +57,21 @@ environment_for() {
   echo "$prefix"
 }
 
+# Installs packages with apt. Fails, with nothing said, if there is no apt or that would take a password.
+install_system_packages() {
+  local as_root=()
+  [ "$(id -u)" = 0 ] || as_root=(sudo -n)
+  command -v apt-get >/dev/null && "${as_root[@]}" true 2>/dev/null || return
+  say "installing $* for the tests"
+  "${as_root[@]}" apt-get update -qq >&2 &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y "$@" >&2
+}
+
 # Makes sure that the window's tests have a virtual display with software OpenGL.
 require_xvfb() {
-  local packages=(xvfb xauth libgl1-mesa-dri) as_root=()
+  local packages=(xvfb xauth libgl1-mesa-dri)
   command -v xvfb-run >/dev/null && command -v xauth >/dev/null && return
-  [ "$(id -u)" = 0 ] || as_root=(sudo -n)
-  if command -v apt-get >/dev/null && "${as_root[@]}" true 2>/dev/null; then
-    say "installing ${packages[*]} for the window's tests"
-    "${as_root[@]}" apt-get update -qq >&2 &&
-      "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y "${packages[@]}" >&2 && return
-  fi
+  install_system_packages "${packages[@]}" && return
   fail "the window's tests need Xvfb and Mesa. Install ${packages[*]} (Debian, Ubuntu)" \
     "or xorg-x11-server-Xvfb mesa-dri-drivers (Fedora), and try again."
 }

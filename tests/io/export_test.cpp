@@ -30,7 +30,7 @@ TEST_CASE("a DICOM segmentation comes back with its voxels, names and colours, a
   io::save({"organs", organs}, {.source = series}, folder / "seg.dcm");
   const Image read = open(folder / "seg.dcm");
   CHECK(values_of(on_grid_of(series, read)) == values_of(organs.image));
-  CHECK(styles_of(read.metadata()).at(2) == organs.styles[2]);
+  CHECK((read.metadata().segments.at(1).name == "Léber" && read.metadata().segments.at(1).colour == 0x3366CC));
   CHECK(read.metadata().segmented_series == series.metadata().series_uid);
   CHECK(read.metadata().series_uid != series.metadata().series_uid);
   CHECK(read.metadata().patient_name == "Jérôme");

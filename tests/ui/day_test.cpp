@@ -2,7 +2,6 @@
 #include <QClipboard>
 #include <QListWidget>
 #include <QProcess>
-#include <QTabBar>
 #include <catch2/generators/catch_generators.hpp>
 #include <iostream>
 
@@ -32,11 +31,6 @@ void write_study(const Image& image, const io::Path& folder) {
                  {"PixelSpacing", "3\\3"},
                  {"ImagePositionPatient", text("{}\\{}\\{}", at.x, at.y, at.z)}});
   }
-}
-
-void choose_tab(const User& user, int index) {
-  auto* tabs = user.window.findChild<QTabBar*>();
-  QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(index).center());
 }
 
 /// Runs one of the hidden tests below in another process, and kills it once it says so.
@@ -112,9 +106,9 @@ TEST_CASE("a whole day: open, segment, correct, measure, register, export, quit,
   user.answer_with(disk / "day.tessera");
   CHECK(!user.window.saving().has_unsaved_work());
   CHECK(values_of(on_grid_of(pair.image, user.exported("again.dcm"))) == corrected);
-  choose_tab(user, 1);
+  user.show_tab("Measurements");
   CHECK(user.find<QListWidget>("measurements").count() == 3);
-  choose_tab(user, 2);
+  user.show_tab("History");
   user.click("Copy as a command");
   CHECK_THAT(
       QApplication::clipboard()->text().toStdString(),

@@ -7,6 +7,7 @@
 
 #include <QPainter>
 #include <QSettings>
+#include <QTabBar>
 #include "app/catalogue.hpp"
 #include "io/nifti/nifti.hpp"
 #include "ui/views/volume_view.hpp"
@@ -82,8 +83,17 @@ void User::choose(const QString& box, const QString& item) const {
   QTest::qWait(2);
 }
 
+void User::show_tab(const QString& title) const {
+  auto& tabs = *window.findChild<QTabBar*>();
+  int index = 0;
+  while (index < tabs.count() && tabs.tabText(index) != title) ++index;
+  QTest::mouseClick(&tabs, Qt::LeftButton, {}, tabs.tabRect(index).center());
+  REQUIRE(tabs.currentIndex() == index);
+  QTest::qWait(2);
+}
+
 void User::answer_with(const io::Path& path, const QString& format) {
-  wait_until([] { return QApplication::activeModalWidget() != nullptr; });
+  wait_until([] { return QApplication::activeModalWidget() && QApplication::activeModalWidget()->inherits("QFileDialog"); });
   auto* name = QApplication::activeModalWidget()->findChild<QLineEdit*>("fileNameEdit");
   REQUIRE(name != nullptr);
   if (!format.isEmpty()) choose("fileTypeCombo", format);

@@ -40,6 +40,7 @@ class User {
   void trigger(const QString& entry);
   void type(const QString& box, const QString& words) const;
   void choose(const QString& box, const QString& item) const;
+  void show_tab(const QString& title) const;
   /// Answers the file dialog that is opening.
   void answer_with(const io::Path& path, const QString& format = {});
 

@@ -14,7 +14,10 @@ TEST_CASE_METHOD(User, "open a file, click Run, see the classes and export them"
   open(scan);
   const std::array<Voxel, 3> places{{{2, 2, 12}, {7, 2, 12}, {12, 2, 12}}};
   CHECK(colour_at(places[0]).saturation() == 0);
-  CHECK(find<QAbstractButton>("Both").isChecked());
+  // With no GPU, the comparison is with one thread, which nobody should wait for unasked.
+  wait_until([&] { return find<QAbstractButton>("Both").isChecked() == catalogue().gpu()->status().available; });
+  const bool asked = !find<QAbstractButton>("Both").isChecked();
+  if (asked) click("Both");
 
   run_task();
   for (const Voxel at : places) CHECK_THAT(colour_at(at).hue(), WithinAbs(QColor(default_colour(tissue(at))).hue(), 5));
@@ -22,7 +25,7 @@ TEST_CASE_METHOD(User, "open a file, click Run, see the classes and export them"
   CHECK_THAT(words_in("status"), ContainsSubstring("converged"));
   CHECK_THAT(find("timing").accessibleDescription().toStdString(),
              ContainsSubstring("labels identical") && ContainsSubstring("GPU"));
-  CHECK_FALSE(find<QAbstractButton>("Both").isChecked());
+  CHECK(find<QAbstractButton>("Both").isChecked() == asked);
 
   const Image labels = exported();
   CHECK(same_grid(labels, scan));
