@@ -39,7 +39,8 @@ std::string private_text(Tags top, const DcmTagKey& tag) {
   Uint8* bytes = nullptr;
   if (!element || element->isaString()) return top.text(tag);
   if (element->getUint8Array(bytes).bad() || !bytes) return {};
-  return {reinterpret_cast<const char*>(bytes), element->getLength()};
+  const std::string padded(reinterpret_cast<const char*>(bytes), element->getLength());
+  return padded.substr(0, padded.find_last_not_of(std::string_view(" \0", 2)) + 1);
 }
 
 double philips_factor(Tags top, Uint16 element) {

@@ -42,6 +42,16 @@ void describe_structure(const Item& top, const std::string& number, const LabelS
   add_coding(observation, style.coding, DCM_RTROIIdentificationCodeSequence);
 }
 
+/// plastimatch takes a last point with the first one's x and y for a repeat, and drops it. So a ring must not close
+/// along the patient's length.
+void close_across_the_patient(Ring& ring, const Affine& to_world) {
+  const auto crosses = [&](Corner from, Corner to) {
+    const Vec3 way = unit(to_world.direction({1.0 * to.x - from.x, 1.0 * to.y - from.y, 0}));
+    return std::abs(way.z) < 0.9;
+  };
+  if (const auto last = std::ranges::adjacent_find(ring, crosses); last != ring.end()) std::ranges::rotate(ring, last + 1);
+}
+
 void add_contour(DRTContourSequence& contours, const Ring& ring, const SourceImage& image, const Affine& to_world) {
   std::string coordinates;
   for (const Corner corner : ring) {
@@ -71,8 +81,10 @@ void outline_structure(DRTROIContourSequence& outlines, const std::string& numbe
   outline->setROIDisplayColor(text("{}\\{}\\{}", colour >> 16 & 255, colour >> 8 & 255, colour & 255).c_str());
   const Image& source = from.source();
   for (const auto& [slice, runs] : segment.on_image) {
-    for (const Ring& ring : rings_around(runs, {source.size().x, source.size().y, 1}))
+    for (Ring& ring : rings_around(runs, {source.size().x, source.size().y, 1})) {
+      close_across_the_patient(ring, source.geometry().to_world);
       add_contour(outline->getContourSequence(), ring, from.image_at(slice), source.geometry().to_world);
+    }
   }
 }
 

@@ -5,6 +5,7 @@
 #include "tests/app/program.hpp"
 #include "tests/io/dicom_series.hpp"
 #include "tests/support/other_program.hpp"
+#include <set>
 #include <sstream>
 
 namespace tessera::test {
