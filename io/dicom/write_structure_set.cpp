@@ -49,7 +49,8 @@ void close_across_the_patient(Ring& ring, const Affine& to_world) {
     const Vec3 way = unit(to_world.direction({1.0 * to.x - from.x, 1.0 * to.y - from.y, 0}));
     return std::abs(way.z) < 0.9;
   };
-  if (const auto last = std::ranges::adjacent_find(ring, crosses); last != ring.end()) std::ranges::rotate(ring, last + 1);
+  if (const auto last = std::ranges::adjacent_find(ring, crosses); last != ring.end())
+    std::ranges::rotate(ring, last + 1);
 }
 
 void add_contour(DRTContourSequence& contours, const Ring& ring, const SourceImage& image, const Affine& to_world) {

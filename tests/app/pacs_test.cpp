@@ -13,14 +13,19 @@ namespace {
 struct Archive {
   explicit Archive(const std::string& settings = {}, std::vector<std::string> flags = {}) : orthanc(settings) {
     setenv("XDG_CONFIG_HOME", folder.path().c_str(), 1);
-    write_series(folder / "ct", scan, {{"SpecificCharacterSet", "ISO_IR 192"}, {"PatientName", "Müller^Zoë"}, {"PatientID", "P-17"}, {"StudyDate", "20240302"}});
+    write_series(folder / "ct", scan,
+                 {{"SpecificCharacterSet", "ISO_IR 192"},
+                  {"PatientName", "Müller^Zoë"},
+                  {"PatientID", "P-17"},
+                  {"StudyDate", "20240302"}});
     flags.push_back(folder / "ct");
     const auto sent = ask("send", flags);
     INFO(sent.err);
     REQUIRE(sent.status == 0);
   }
 
-  Program::Ending ask(const std::string& service, std::vector<std::string> words = {}, const std::string& server = {}) const {
+  Program::Ending ask(const std::string& service, std::vector<std::string> words = {},
+                      const std::string& server = {}) const {
     words.insert(words.begin(), {"pacs", service, "--server", server.empty() ? orthanc.address() : server});
     return cli(words);
   }
@@ -43,8 +48,12 @@ struct Archive {
 
 /// Makes NAME.crt and NAME.key, for a host of this name; signed by itself unless an authority is given.
 void make_certificate(const io::Path& name, const std::string& host, const std::string& authority = {}) {
-  std::vector<std::string> words{"openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=" + host,
-                                 "-keyout", name.string() + ".key", "-out", name.string() + ".crt"};
+  std::vector<std::string> words{"openssl",  "req",
+                                 "-x509",    "-newkey",
+                                 "rsa:2048", "-nodes",
+                                 "-subj",    "/CN=" + host,
+                                 "-keyout",  name.string() + ".key",
+                                 "-out",     name.string() + ".crt"};
   if (!authority.empty()) words.insert(words.end(), {"-CA", authority + ".crt", "-CAkey", authority + ".key"});
   INFO(OtherProgram(words).output());
   REQUIRE(std::filesystem::exists(name.string() + ".crt"));
@@ -58,7 +67,8 @@ TEST_CASE_METHOD(Archive, "a study on a PACS is found by patient, date and modal
     return Json::parse(ask("find", words).out)["studies"];
   };
   const Json study = matches({"--patient", "müller zoë", "--date", "2024-03-01..", "--modality", "ct"}).at(0);
-  CHECK((study["patient_name"] == "Müller^Zoë" && study["date"] == "2024-03-02" && study["series"][0]["instances"] == 20));
+  CHECK((study["patient_name"] == "Müller^Zoë" && study["date"] == "2024-03-02" &&
+         study["series"][0]["instances"] == 20));
   CHECK(matches({"--patient", "P-17", "--date", "2024-03-02"}).size() == 1);
   for (const auto& [flag, value] : {std::pair("--patient", "Miller"), {"--date", "..2024-03-01"}, {"--modality", "MR"}})
     CHECK(matches({flag, value}).empty());
@@ -87,8 +97,10 @@ TEST_CASE_METHOD(Archive, "a refusal, a time-out, a dropped line and a partial s
   check_failed(get({}, text("ARCHIVE@127.0.0.1:{}", free_port())), "no connection could be made");
   check_failed(get({}, text("OTHER@127.0.0.1:{}", orthanc.port)), "refused the association");
   check_failed(get({"--tls", "required"}), "may not offer TLS");
-  check_failed(get({"--timeout", "1"}, FailingLine(orthanc.port, 0, FailingLine::Fault::silence).address()), "timed out");
-  check_failed(get({"--timeout", "3"}, FailingLine(orthanc.port, 40'000, FailingLine::Fault::silence).address()), "timed out");
+  check_failed(get({"--timeout", "1"}, FailingLine(orthanc.port, 0, FailingLine::Fault::silence).address()),
+               "timed out");
+  check_failed(get({"--timeout", "3"}, FailingLine(orthanc.port, 40'000, FailingLine::Fault::silence).address()),
+               "timed out");
   check_failed(get({}, FailingLine(orthanc.port, 40'000, FailingLine::Fault::drop).address()), "dropped");
   check_failed(get({"--move", "--own-port", text("{}", free_port())}), "must know this computer as TESSERA");
   check_failed(ask("get", {"--study", "9.9", "-o", folder / "got"}), "has no study 9.9");
@@ -99,7 +111,8 @@ TEST_CASE_METHOD(Archive, "a refusal, a time-out, a dropped line and a partial s
 
 TEST_CASE_METHOD(Archive, "a retrieval stops at once when it is interrupted, and leaves nothing") {
   const FailingLine line(orthanc.port, 40'000, FailingLine::Fault::silence);
-  const Program program({"pacs", "get", "--server", line.address(), "--study", "1.2.3", "--timeout", "9999", "-o", folder / "got"});
+  const Program program(
+      {"pacs", "get", "--server", line.address(), "--study", "1.2.3", "--timeout", "9999", "-o", folder / "got"});
   while (!line.has_failed()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
   kill(program.process(), SIGINT);
   CHECK(program.wait().status == 130);
@@ -113,7 +126,8 @@ TEST_CASE_METHOD(Archive, "each file that is sent gets its own status") {
   CHECK_THAT(mixed.out, ContainsSubstring("0.dcm: stored") && ContainsSubstring("notes.txt: not sent"));
   const auto cut = ask("send", {folder / "ct"}, FailingLine(orthanc.port, 1000, FailingLine::Fault::drop).address());
   CHECK(cut.status == 1);
-  CHECK_THAT(cut.out, ContainsSubstring(": stored") && ContainsSubstring(": not confirmed") && ContainsSubstring(": not sent"));
+  CHECK_THAT(cut.out,
+             ContainsSubstring(": stored") && ContainsSubstring(": not confirmed") && ContainsSubstring(": not sent"));
 }
 
 TEST_CASE("TLS is used where the server speaks it, and only with a certificate that is trusted for that host") {
@@ -126,8 +140,11 @@ TEST_CASE("TLS is used where the server speaks it, and only with a certificate t
     words.insert(words.end(), {"--trust", keys / file});
     return words;
   };
-  const Archive archive(text(R"("DicomTlsEnabled": true, "DicomTlsCertificate": "{0}/server.crt", "DicomTlsPrivateKey": "{0}/server.key",
-                                "DicomTlsTrustedCertificates": "{0}/own.crt",)", keys.path().string()), trusting("server.crt", own));
+  const Archive archive(
+      text(R"("DicomTlsEnabled": true, "DicomTlsCertificate": "{0}/server.crt", "DicomTlsPrivateKey": "{0}/server.key",
+                                "DicomTlsTrustedCertificates": "{0}/own.crt",)",
+           keys.path().string()),
+      trusting("server.crt", own));
   const std::string by_name = text("ARCHIVE@localhost:{}", archive.orthanc.port);
   archive.check_failed(archive.get(own), "certificate is not trusted");
   archive.check_failed(archive.get(trusting("authority.crt", own)), "hostname mismatch");

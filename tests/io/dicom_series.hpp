@@ -14,7 +14,8 @@ inline void write_series(const io::Path& folder, const Image& image, DicomTags t
                {"Columns", text("{}", image.size().x)},
                {"FrameOfReferenceUID", "1.2.3.7"},
                {"PixelSpacing", text("{:.6f}\\{:.6f}", geometry.spacing().y, geometry.spacing().x)},
-               {"ImageOrientationPatient", numbers(unit(geometry.to_world.axes[0])) + "\\" + numbers(unit(geometry.to_world.axes[1]))}});
+               {"ImageOrientationPatient",
+                numbers(unit(geometry.to_world.axes[0])) + "\\" + numbers(unit(geometry.to_world.axes[1]))}});
   for (int z = 0; z < image.size().z; ++z) {
     std::vector<Uint16> words;
     for (std::int64_t i = 0; i < image.size().stride(2); ++i)
@@ -27,10 +28,18 @@ inline void write_series(const io::Path& folder, const Image& image, DicomTags t
 /// The tags of a PET whose SUV is its stored value over 2,500: 70 kg, and 350 MBq one half-life before the scan.
 inline DicomTags pet_tags() {
   const std::string drug = "RadiopharmaceuticalInformationSequence[0].";
-  return {{"SOPClassUID", UID_PositronEmissionTomographyImageStorage}, {"Modality", "PT"}, {"Units", "BQML"},
-          {"CorrectedImage", "ATTN\\DECY"}, {"DecayCorrection", "START"}, {"PatientWeight", "70"},
-          {"SeriesDate", "20240302"}, {"SeriesTime", "120000"}, {"AcquisitionDate", "20240302"}, {"AcquisitionTime", "120500"},
-          {drug + "RadionuclideTotalDose", "350000000"}, {drug + "RadionuclideHalfLife", "6600"},
+  return {{"SOPClassUID", UID_PositronEmissionTomographyImageStorage},
+          {"Modality", "PT"},
+          {"Units", "BQML"},
+          {"CorrectedImage", "ATTN\\DECY"},
+          {"DecayCorrection", "START"},
+          {"PatientWeight", "70"},
+          {"SeriesDate", "20240302"},
+          {"SeriesTime", "120000"},
+          {"AcquisitionDate", "20240302"},
+          {"AcquisitionTime", "120500"},
+          {drug + "RadionuclideTotalDose", "350000000"},
+          {drug + "RadionuclideHalfLife", "6600"},
           {drug + "RadiopharmaceuticalStartTime", "101000"}};
 }
 

@@ -1,3 +1,5 @@
+#include <set>
+#include <sstream>
 #include "core/image/resample.hpp"
 #include "core/labels/layering.hpp"
 #include "io/dicom/derived.hpp"
@@ -5,8 +7,6 @@
 #include "tests/app/program.hpp"
 #include "tests/io/dicom_series.hpp"
 #include "tests/support/other_program.hpp"
-#include <set>
-#include <sstream>
 
 namespace tessera::test {
 namespace {
@@ -17,7 +17,8 @@ Image series_on(const Geometry& geometry, const io::Path& folder) {
 }
 
 Labels box_on(const Image& series, Label label, const char* name, Box box) {
-  const Image image = image_of(SampleType::uint8, series.size(), [&](Voxel at) { return box.contains(at) ? label : 0; }, series.geometry());
+  const Image image = image_of(
+      SampleType::uint8, series.size(), [&](Voxel at) { return box.contains(at) ? label : 0; }, series.geometry());
   return {image, {{label, {name, 0x20C080}}}};
 }
 
@@ -76,7 +77,9 @@ TEST_CASE("contours keep their volume on a finer grid, across its slices, and wi
   const TemporaryFolder folder, elsewhere;
   const Image series = series_on(Geometry::patient({1, 1, 3}), folder / "series");
   write_contours({box_on(series, 5, "box", {{4, 6, 1}, {10, 8, 4}})}, series, elsewhere / "rs.dcm");
-  const auto volume = [](const Image& labels) { return static_cast<double>(std::ranges::count(values_of(labels), 5)) * labels.geometry().voxel_volume(); };
+  const auto volume = [](const Image& labels) {
+    return static_cast<double>(std::ranges::count(values_of(labels), 5)) * labels.geometry().voxel_volume();
+  };
   Geometry sagittal = Geometry::patient({1, 1, 1});
   std::ranges::rotate(sagittal.to_world.axes, sagittal.to_world.axes.begin() + 1);
   for (const Geometry& geometry : {Geometry::patient({1, 1, 1}), sagittal})
@@ -84,14 +87,16 @@ TEST_CASE("contours keep their volume on a finer grid, across its slices, and wi
   const Image alone = open(elsewhere / "rs.dcm");
   CHECK(volume(alone) == 960);
   CHECK_THAT(warnings_of(alone), ContainsSubstring("grid of their own"));
-  CHECK_THROWS_WITH(contours_on(elsewhere / "rs.dcm", Image::zeros(SampleType::uint8, {3, 3, 3}, Geometry::patient({1, 1, 1}, {500, 0, 0}))),
+  CHECK_THROWS_WITH(contours_on(elsewhere / "rs.dcm",
+                                Image::zeros(SampleType::uint8, {3, 3, 3}, Geometry::patient({1, 1, 1}, {500, 0, 0}))),
                     ContainsSubstring("none of its structures"));
 }
 
 TEST_CASE("structures that overlap stay whole in RTSTRUCT and in SEG, with their codes and their making") {
   const TemporaryFolder folder;
   const Image series = series_on(Geometry::patient({1, 1, 2}), folder / "series");
-  Labels kidney = box_on(series, 1, "Kidney_L", {{2, 2, 0}, {20, 20, 5}}), tumour = box_on(series, 2, "renal tumour 1", {{18, 5, 1}, {8, 4, 2}});
+  Labels kidney = box_on(series, 1, "Kidney_L", {{2, 2, 0}, {20, 20, 5}}),
+         tumour = box_on(series, 2, "renal tumour 1", {{18, 5, 1}, {8, 4, 2}});
   kidney.making = {Making::Way::automatic, "Atlas"};
   tumour.by_hand = true;
   const io::DicomForm form = GENERATE(io::DicomForm::segmentation, io::DicomForm::structure_set);
@@ -101,12 +106,15 @@ TEST_CASE("structures that overlap stay whole in RTSTRUCT and in SEG, with their
   CHECK(values_of(on_grid_of(series, layers[0])) == values_of(kidney.image));
   CHECK(values_of(on_grid_of(series, layers[1])) == values_of(tumour.image));
   const SegmentName &organ = layers[0].metadata().segments.at(0), &finding = layers[1].metadata().segments.at(0);
-  CHECK((organ.coding.type.value == "64033007" && organ.coding.side.meaning == "Left" && organ.making == kidney.making));
+  CHECK(
+      (organ.coding.type.value == "64033007" && organ.coding.side.meaning == "Left" && organ.making == kidney.making));
   CHECK((finding.coding.type.meaning == "Neoplasm" && finding.making.way == Making::Way::manual));
 
   REQUIRE(cli({"convert", folder / "both.dcm", folder / "out.nii.gz", "--reference", folder / "series"}).status == 0);
   CHECK(values_of(open(folder / "out_layer1.nii.gz")) == values_of(kidney.image));
-  REQUIRE(cli({"convert", folder / "both.dcm", folder / "again.dcm", "--reference", folder / "series", "--as", "rtstruct"}).status == 0);
+  REQUIRE(
+      cli({"convert", folder / "both.dcm", folder / "again.dcm", "--reference", folder / "series", "--as", "rtstruct"})
+          .status == 0);
   CHECK(values_of(whole_layers(contours_on(folder / "again.dcm", series)).at(0)) == values_of(kidney.image));
 }
 
@@ -114,8 +122,10 @@ TEST_CASE("a SEG of a task's labels names the task as its algorithm") {
   const TemporaryFolder folder;
   write_series(folder / "series", random_patches({30, 24, 6}, 5, 4, 1));
   report_of({"bcfcm", folder / "series"}, folder / "out");
-  REQUIRE(cli({"convert", folder / "out/labels.nii.gz", folder / "seg.dcm", "--reference", folder / "series"}).status == 0);
-  CHECK(open(folder / "seg.dcm").metadata().segments.at(0).making == Making{Making::Way::automatic, task_named("bcfcm").title});
+  REQUIRE(cli({"convert", folder / "out/labels.nii.gz", folder / "seg.dcm", "--reference", folder / "series"}).status ==
+          0);
+  CHECK(open(folder / "seg.dcm").metadata().segments.at(0).making ==
+        Making{Making::Way::automatic, task_named("bcfcm").title});
 }
 
 TEST_CASE("on real series, contours come back the same, and plastimatch fills the same voxels") {
@@ -129,8 +139,9 @@ TEST_CASE("on real series, contours come back the same, and plastimatch fills th
   // Its images cannot be sheared.
   if (name == "ct_tilt") return;
   io::write_nifti(labels.image, folder / "grid.nii");
-  INFO(OtherProgram({"plastimatch", "convert", "--input", folder / "rs.dcm", "--fixed", folder / "grid.nii", "--output-prefix",
-                     folder / "filled", "--prefix-format", "nii"}).output());
+  INFO(OtherProgram({"plastimatch", "convert", "--input", folder / "rs.dcm", "--fixed", folder / "grid.nii",
+                     "--output-prefix", folder / "filled", "--prefix-format", "nii"})
+           .output());
   std::vector<double> expected = values_of(labels.image);
   for (double& label : expected) label = label == 7 ? 1 : 0;
   CHECK(values_of(open(folder / "filled/Label 7.nii")) == expected);
@@ -143,7 +154,8 @@ TEST_CASE("dciodvfy finds no error in a SEG, an RTSTRUCT or a report, whose numb
   source.as<Opened>()->measurements = {{Measurement::Kind::ruler, {{{1, 1, 2}, {4, 5, 2}, {}}}},
                                        {Measurement::Kind::ruler, {{{1, 1, 2}, {6, 1, 14}, {}}}},
                                        {Measurement::Kind::ellipse, {{{10, 10, 4}, {13, 10, 4}, {10, 15, 4}}}}};
-  const io::Findings findings{{box_on(series, 3, "Lung, right", {{2, 2, 0}, {11, 10, 5}})}, {series}, readings_of({&source})};
+  const io::Findings findings{
+      {box_on(series, 3, "Lung, right", {{2, 2, 0}, {11, 10, 5}})}, {series}, readings_of({&source})};
   io::write_findings(io::DicomForm::report, findings, "all", series, folder / "report.dcm");
   io::write_findings(io::DicomForm::structure_set, findings, "all", series, folder / "rs.dcm");
   DcmFileFormat report;
@@ -158,7 +170,8 @@ TEST_CASE("dciodvfy finds no error in a SEG, an RTSTRUCT or a report, whose numb
   }
   // The box's millilitres and mean, the two lengths, and the ellipse's mean.
   for (const double known : {1.1, 7.0, 5.0, 13.0, 10.0}) CHECK(numbers.contains(known));
-  for (const char* name : {"report.dcm", "report.segments.dcm", "rs.dcm"}) CHECK_THAT(faults_of(folder / name), Catch::Matchers::Equals(""));
+  for (const char* name : {"report.dcm", "report.segments.dcm", "rs.dcm"})
+    CHECK_THAT(faults_of(folder / name), Catch::Matchers::Equals(""));
 }
 
 }  // namespace tessera::test

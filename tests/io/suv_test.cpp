@@ -30,18 +30,23 @@ TEST_CASE("SUV is the same however the scanner has written down the times and th
   CHECK_THAT(suv_with({}), four);
   CHECK_THAT(suv_with({{"DecayCorrection", "ADMIN"}, {"PatientWeight", "140"}}), four);
   CHECK_THAT(suv_with({{"SeriesTime", "010000"}, {drug_tag + "RadiopharmaceuticalStartTime", "231000"}}), four);
-  CHECK_THAT(suv_with({{drug_tag + "RadiopharmaceuticalStartDateTime", "20240228120000"}, {drug_tag + "RadionuclideHalfLife", "259200"}}), four);
+  CHECK_THAT(suv_with({{drug_tag + "RadiopharmaceuticalStartDateTime", "20240228120000"},
+                       {drug_tag + "RadionuclideHalfLife", "259200"}}),
+             four);
   CHECK_THAT(suv_with({{drug_tag + "RadiopharmaceuticalStartDateTime", "20090101101000"}}), four);
-  CHECK_THAT(suv_with({{"SeriesTime", "150000"}}, with_private(0x0009, "GEMS_PETD_01", 0x100D, "20240302120000.00")), four);
+  CHECK_THAT(suv_with({{"SeriesTime", "150000"}}, with_private(0x0009, "GEMS_PETD_01", 0x100D, "20240302120000.00")),
+             four);
   // A frame of 120 s has its mean count rate at 59.94 s.
-  CHECK_THAT(suv_with({{"SeriesTime", "150000"}, {"ActualFrameDuration", "120000"}, {"FrameReferenceTime", "359940"}}), four);
+  CHECK_THAT(suv_with({{"SeriesTime", "150000"}, {"ActualFrameDuration", "120000"}, {"FrameReferenceTime", "359940"}}),
+             four);
   CHECK_THAT(suv_with({{"Units", "CNTS"}}, with_private(0x7053, "Philips PET Private Group", 0x1000, "0.0004")), four);
   CHECK_THAT(suv_with({{"Units", "GML"}, {"RescaleSlope", "0.0004"}}), four);
 }
 
 TEST_CASE("SUV is refused with every tag that is missing or cannot be right") {
-  CHECK_THROWS_WITH(suv_with({{"PatientWeight", ""}, {drug_tag + "RadiopharmaceuticalStartTime", ""}}),
-                    ContainsSubstring("Weight (0010,1030) is missing") && ContainsSubstring("Start Time (0018,1072) is missing"));
+  CHECK_THROWS_WITH(
+      suv_with({{"PatientWeight", ""}, {drug_tag + "RadiopharmaceuticalStartTime", ""}}),
+      ContainsSubstring("Weight (0010,1030) is missing") && ContainsSubstring("Start Time (0018,1072) is missing"));
   CHECK_THROWS_WITH(suv_with({{"CorrectedImage", "DECY"}}), ContainsSubstring("attenuation"));
   CHECK_THROWS_WITH(suv_with({{"Units", "CNTS"}}), ContainsSubstring("is CNTS"));
   CHECK_THROWS_WITH(suv_with({{"Units", "GML"}, {"SUVType", "LBM"}}), ContainsSubstring("not body weight"));

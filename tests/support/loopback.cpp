@@ -68,10 +68,12 @@ void Orthanc::lose_a_file() const {
   }
 }
 
-FailingLine::FailingLine(int to_port, std::size_t bytes, Fault fault) : socket_(new_socket()), port_(bind_anywhere(socket_)) {
+FailingLine::FailingLine(int to_port, std::size_t bytes, Fault fault)
+    : socket_(new_socket()), port_(bind_anywhere(socket_)) {
   listen(socket_, 4);
   thread_ = std::jthread([=, this](const std::stop_token& stop) {
-    for (int near = accept4(socket_, nullptr, nullptr, SOCK_CLOEXEC); near >= 0; near = accept4(socket_, nullptr, nullptr, SOCK_CLOEXEC)) {
+    for (int near = accept4(socket_, nullptr, nullptr, SOCK_CLOEXEC); near >= 0;
+         near = accept4(socket_, nullptr, nullptr, SOCK_CLOEXEC)) {
       const int far = new_socket();
       if (connect_to(far, to_port)) pass_on(near, far, bytes, fault, stop);
       close(far);

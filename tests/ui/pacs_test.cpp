@@ -36,7 +36,9 @@ TEST_CASE("find a study on a PACS, retrieve it, segment it, send the SEG and the
   const Orthanc orthanc;
   User user;
   const Image scan = tissue_blocks({40, 32, 24}, 1);
-  write_series(user.folder / "mr", scan, {{"SOPClassUID", UID_MRImageStorage}, {"Modality", "MR"}, {"PatientName", "Roe^Test"}, {"PatientID", "17"}});
+  write_series(
+      user.folder / "mr", scan,
+      {{"SOPClassUID", UID_MRImageStorage}, {"Modality", "MR"}, {"PatientName", "Roe^Test"}, {"PatientID", "17"}});
   Context context;
   pacs::send(pacs::server_named(orthanc.address()), {user.folder / "mr"}, context);
 

@@ -83,14 +83,17 @@ TEST_CASE_METHOD(User, "turn the planes onto a slanted rod, measure it to 0.5%, 
 }
 
 TEST_CASE_METHOD(User, "two studies lie side by side in three planes, each with its own window, scale and crosshair") {
-  const Image later = image_of(SampleType::int16, {30, 30, 20}, [](Voxel at) { return at.x + 100 * at.z; }, Geometry::patient({2, 2, 3}, {400, 0, 0}));
+  const Image later = image_of(
+      SampleType::int16, {30, 30, 20}, [](Voxel at) { return at.x + 100 * at.z; },
+      Geometry::patient({2, 2, 3}, {400, 0, 0}));
   open(later, "later.nii");
   open(tissue_blocks({40, 32, 24}, 1));
   trigger("Show another image beside");
   choose("route", "So that the two");
   click("OK");
   settle();
-  for (const char* name : {"Beside", "Coronal beside", "Sagittal beside"}) CHECK(view(name).layers().at(0)->name == "later");
+  for (const char* name : {"Beside", "Coronal beside", "Sagittal beside"})
+    CHECK(view(name).layers().at(0)->name == "later");
   click_on({24, 16, 18}, {}, "Coronal beside");
   CHECK(model().cursor() == Voxel{24, 16, 18});
   CHECK_THAT(words_in("readout"), ContainsSubstring("later 1217"));

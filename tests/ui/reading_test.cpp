@@ -23,7 +23,8 @@ Image rising_cine() {
 
 TEST_CASE_METHOD(User, "PET opens in SUV and is fused on its CT, where an ellipse reads the layer that is chosen") {
   const auto hot = [](Voxel at) { return length(centre_of(at) - Vec3{10, 10, 6}) < 4 ? 12'500 : 250; };
-  write_series(folder / "pet", image_of(SampleType::uint16, {20, 20, 12}, hot, Geometry::patient({4, 4, 4})), pet_tags());
+  write_series(folder / "pet", image_of(SampleType::uint16, {20, 20, 12}, hot, Geometry::patient({4, 4, 4})),
+               pet_tags());
   window.opening().open(QString::fromStdString(folder / "pet"));
   settle();
   CHECK(find<QComboBox>("task").currentText().contains("growing"));
@@ -38,7 +39,9 @@ TEST_CASE_METHOD(User, "PET opens in SUV and is fused on its CT, where an ellips
 
   press(Qt::Key_0);
   drag({40, 40, 24}, {46, 46, 24});
-  CHECK_THAT(reading_text(last_reading(*this)), ContainsSubstring("mean 5.00 SUV") && ContainsSubstring("max 5.00 SUV") && ContainsSubstring("peak 5.00 SUV"));
+  CHECK_THAT(reading_text(last_reading(*this)), ContainsSubstring("mean 5.00 SUV") &&
+                                                    ContainsSubstring("max 5.00 SUV") &&
+                                                    ContainsSubstring("peak 5.00 SUV"));
   model().make_current(model().source_id());
   drag({60, 60, 24}, {66, 66, 24});
   CHECK_THAT(reading_text(last_reading(*this)), ContainsSubstring("mean 40.0"));
@@ -80,7 +83,8 @@ TEST_CASE_METHOD(User, "a lesion's diameters stay at right angles, and arrows an
   type("answer", "Target 1");
   click("Export...");
   answer_with(folder / "all.csv");
-  CHECK_THAT(read_text(folder / "all.csv"), ContainsSubstring(",Target 1,scan,") && ContainsSubstring("2,Arrow,") && ContainsSubstring(",'=cyst?,"));
+  CHECK_THAT(read_text(folder / "all.csv"),
+             ContainsSubstring(",Target 1,scan,") && ContainsSubstring("2,Arrow,") && ContainsSubstring(",'=cyst?,"));
 }
 
 TEST_CASE_METHOD(User, "a cine gives curves as CSV and a film of all its frames") {

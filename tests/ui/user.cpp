@@ -93,7 +93,8 @@ void User::show_tab(const QString& title) const {
 }
 
 void User::answer_with(const io::Path& path, const QString& format) {
-  wait_until([] { return QApplication::activeModalWidget() && QApplication::activeModalWidget()->inherits("QFileDialog"); });
+  wait_until(
+      [] { return QApplication::activeModalWidget() && QApplication::activeModalWidget()->inherits("QFileDialog"); });
   auto* name = QApplication::activeModalWidget()->findChild<QLineEdit*>("fileNameEdit");
   REQUIRE(name != nullptr);
   if (!format.isEmpty()) choose("fileTypeCombo", format);

@@ -152,9 +152,9 @@ void draw_title(QPainter& painter, const QRectF& area, const Sight& sight, bool 
                orientation_colour(plane.orientation()));
   const int slice = nearest_voxel(image.geometry().to_world.inverse()(sight.crosshair))[plane.axis()];
   const double cosine = std::abs(dot(plane.normal(), SlicePlane(image, sight.orientation).normal()));
-  const QString place = plane.turned()
-                            ? QString("turned %1°").arg(qRound(qRadiansToDegrees(std::acos(std::min(1.0, cosine)))))
-                            : QString("%1 / %2").arg(slice + 1).arg(image.size()[plane.axis()]);
+  const double degrees = qRadiansToDegrees(std::acos(std::min(1.0, cosine)));
+  const QString place = degrees > 0.05 ? QString("turned %1°").arg(degrees, 0, 'f', degrees < 1 ? 1 : 0)
+                                       : QString("%1 / %2").arg(slice + 1).arg(image.size()[plane.axis()]);
   // The numbers are the source's, and would be taken for another study's.
   if (!sight.beside) draw_caption(painter, area, Qt::AlignRight | Qt::AlignTop, place, colours::faint);
 }
