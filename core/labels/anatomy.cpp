@@ -122,7 +122,7 @@ std::vector<std::string> anatomy_names() {
 }
 
 Coding coding_of(const LabelStyle& style) {
-  const Coding plain{code_of(Category::tissue), code_of(Category::tissue)};
+  Coding plain{code_of(Category::tissue), code_of(Category::tissue)};
   if (!style.coding.type.value.empty() && style.coding.type.value != plain.type.value) return style.coding;
   const Wording name(style.name);
   for (const Term& term : terms) {
