@@ -28,6 +28,8 @@ dependencies:
   - zlib-ng=2
   - isa-l=2
   - eigen
+  - geos=3.14
+  - libxgboost=3.4=cpu*
   - libpng=1.6
   - giflib=5
   - openssl=3

@@ -6,10 +6,14 @@
 #include "core/base/error.hpp"
 #include "core/methods/bcfcm/task.hpp"
 #include "core/methods/brain/task.hpp"
+#include "core/methods/calculate/task.hpp"
+#include "core/methods/change/task.hpp"
+#include "core/methods/classify/task.hpp"
 #include "core/methods/compare/task.hpp"
 #include "core/methods/fluid/task.hpp"
 #include "core/methods/grow/task.hpp"
 #include "core/methods/multires/task.hpp"
+#include "core/methods/objects/task.hpp"
 #include "core/methods/soundspeed/task.hpp"
 #include "core/methods/strokes/task.hpp"
 #include "core/methods/tidy/task.hpp"
@@ -25,6 +29,7 @@ namespace {
 
 std::vector<Task> tasks() {
   const Task tissues = bcfcm::task(TESSERA_GPU_BACKEND(bcfcm_backend), TESSERA_GPU_BACKEND(bcfcm_joiner));
+  const objects::Engines for_objects{TESSERA_GPU_BACKEND(multires_backend), TESSERA_GPU_BACKEND(objects_measurer)};
   return {on_any_part(on_one_band(tissues, bcfcm::has_contrasts)),
           on_any_part(on_one_band(grow::task(TESSERA_GPU_BACKEND(grow_backend)))),
           on_any_part(watershed::task(TESSERA_GPU_BACKEND(watershed_backend))),
@@ -34,7 +39,11 @@ std::vector<Task> tasks() {
           on_any_part(on_one_band(brain::task(TESSERA_GPU_BACKEND(brain_engines)))),
           on_any_part(strokes::task(TESSERA_GPU_BACKEND(strokes_segmenter))),
           compare::task(TESSERA_GPU_BACKEND(compare_ruler)),
-          tidy::task(TESSERA_GPU_BACKEND(tidy_steps))};
+          tidy::task(TESSERA_GPU_BACKEND(tidy_steps)),
+          on_any_part(calculate::task(TESSERA_GPU_BACKEND(calculator))),
+          on_any_part(objects::task(for_objects)),
+          on_any_part(classify::task(for_objects)),
+          on_any_part(change::task({TESSERA_GPU_BACKEND(fluid_backend), for_objects}))};
 }
 
 std::vector<Sample> samples() {

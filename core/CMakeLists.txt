@@ -1,11 +1,13 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(TBB REQUIRED)
 find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_library(xgboost_library xgboost REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(tessera_core STATIC ${sources})
 target_include_directories(tessera_core PUBLIC ${PROJECT_SOURCE_DIR} ${forwarding_folder})
-target_link_libraries(tessera_core PRIVATE Eigen3::Eigen TBB::tbb hwy::hwy)
+target_link_libraries(tessera_core PRIVATE Eigen3::Eigen TBB::tbb hwy::hwy nlohmann_json::nlohmann_json ${xgboost_library})
 batch_by_folder(tessera_core)
 # Highway includes these in themselves, once for each instruction set.
 set_source_files_properties(labels/bit_volume.cpp methods/bcfcm/cpu_loops.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -2,10 +2,12 @@
 
 #include "core/methods/bcfcm/contrasts.hpp"
 #include "core/methods/brain/brain.hpp"
+#include "core/methods/calculate/calculate.hpp"
 #include "core/methods/compare/compare.hpp"
 #include "core/methods/fluid/backend.hpp"
 #include "core/methods/grow/grow.hpp"
 #include "core/methods/multires/multires.hpp"
+#include "core/methods/objects/objects.hpp"
 #include "core/methods/soundspeed/backend.hpp"
 #include "core/methods/strokes/strokes.hpp"
 #include "core/methods/tidy/tidy.hpp"
@@ -23,11 +25,14 @@ namespace tessera::gpu {
 std::unique_ptr<bcfcm::Backend> bcfcm_backend(Context& context);
 bcfcm::Result bcfcm_joiner(const std::vector<bcfcm::Result>& alone, const bcfcm::Params& params, Context& context);
 brain::Engines brain_engines();
+Image calculator(const calculate::Calculation& calculation, Context& context);
 std::vector<float> compare_ruler(const std::vector<Voxel>& from, const std::vector<Voxel>& to, Extent size, Vec3 sides,
                                  Context& context);
 std::unique_ptr<fluid::Backend> fluid_backend(Context& context);
 std::unique_ptr<grow::Backend> grow_backend(Context& context);
 std::unique_ptr<multires::Backend> multires_backend(Context& context);
+objects::Measures objects_measurer(const Image& image, const objects::Objects& given, const objects::Plan& plan,
+                                   Context& context);
 std::unique_ptr<soundspeed::Backend> soundspeed_backend(Context& context);
 strokes::Result strokes_segmenter(const Image& image, const strokes::Drawing& drawing, const strokes::Solution* earlier,
                                   Context& context);

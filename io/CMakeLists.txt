@@ -1,6 +1,7 @@
 find_package(DCMTK REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(GDAL CONFIG REQUIRED)
+find_package(GEOS CONFIG REQUIRED)
 find_package(GIF REQUIRED)
 find_package(HighFive REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -24,7 +25,7 @@ list(FILTER sources EXCLUDE REGEX "/(raw|atomic_file)\\.cpp$")
 add_library(tessera_io STATIC ${sources})
 target_link_libraries(tessera_io PUBLIC tessera_raw PRIVATE
   DCMTK::dcmdata DCMTK::dcmiod DCMTK::dcmjpeg DCMTK::dcmjpls DCMTK::dcmnet DCMTK::dcmrt DCMTK::dcmtls DCMTK::oficonv
-  GIF::GIF OpenSSL::SSL Eigen3::Eigen GDAL::GDAL HighFive::HighFive
+  GIF::GIF OpenSSL::SSL Eigen3::Eigen GDAL::GDAL GEOS::geos_c HighFive::HighFive
   nlohmann_json::nlohmann_json openjp2 PNG::PNG TIFF::TIFF zlib-ng::zlib ${isal_library} ${nrrd_library} ${metaio_library})
 batch_by_folder(tessera_io)
 # That folder also has an OpenJPEG of its own, so nothing else may see it.

@@ -1,5 +1,8 @@
 #include "io/open.hpp"
 
+#include <charconv>
+#include <fstream>
+#include <sstream>
 #include "core/base/text.hpp"
 #include "core/image/no_data.hpp"
 #include "core/image/stack.hpp"
@@ -8,6 +11,7 @@
 #include "io/dicom/dicom.hpp"
 #include "io/dicom/suv.hpp"
 #include "io/nifti/nifti.hpp"
+#include "io/raster/excerpts.hpp"
 #include "io/raster/raster.hpp"
 #include "io/raster/zip.hpp"
 #include "io/raw/raw.hpp"
@@ -236,6 +240,11 @@ std::vector<Found> find_images(const Path& path, Context& context, const OpenOpt
       if (!options.names.empty()) name_labels(image, options.names);
       return contrasts.empty() ? image : with_contrasts(image, contrasts, reading);
     };
+    if (one.read_part) {
+      one.read_part = [=, read = one.read_part](const Part& part, Context& reading) {
+        return checked(read(part, reading), path, {});
+      };
+    }
     if (!one.read_on) continue;
     one.read_on = [=, read = one.read_on](const Image& like, Context& reading) {
       return checked(read(like, reading), path, {});
@@ -248,8 +257,6 @@ std::vector<Found> find_images(const Path& path, Context& context, const OpenOpt
   return options.image > 0 ? std::vector{found[options.image - 1]} : found;
 }
 
-namespace {
-
 Found find_one(const Path& path, Context& context, const OpenOptions& options) {
   const std::vector<Found> found = find_images(path, context, options);
   if (found.size() == 1) return found[0];
@@ -258,6 +265,8 @@ Found find_one(const Path& path, Context& context, const OpenOptions& options) {
   const char* flags = found[0].series_uid.empty() ? "--image N" : "--series UID or --image N";
   throw FileError(path, text("it holds {} images; choose with {}, as `info` lists them", found.size(), flags));
 }
+
+namespace {
 
 Image chosen_frames(const Image& image, const Path& path, const OpenOptions& options) {
   if (options.frame >= image.frames())
@@ -270,6 +279,12 @@ Image chosen_frames(const Image& image, const Path& path, const OpenOptions& opt
 NamedImage open_image(const Path& path, Context& context, const OpenOptions& options) {
   const Found found = find_one(path, context, options);
   return {found.name, chosen_frames(found.read(context), path, options)};
+}
+
+NamedImage open_around(const Path& path, const Image& like, Context& context, const OpenOptions& options) {
+  const Found found = find_one(path, context, options);
+  if (const auto part = part_around(like, found)) return {found.name, found.read_part(*part, context)};
+  return {found.name, found.read_on ? found.read_on(like, context) : chosen_frames(found.read(context), path, options)};
 }
 
 NamedData open_data(const Path& path, Context& context, const OpenOptions& options) {
@@ -293,14 +308,38 @@ std::vector<std::string> flags_for(const OpenOptions& options) {
   return flags;
 }
 
+OpenOptions options_from(std::span<const std::string> flags) {
+  OpenOptions options;
+  for (std::size_t i = 0; i + 1 < flags.size(); i += 2) {
+    const std::string &flag = flags[i], &value = flags[i + 1];
+    if (flag == "--series") options.series = value;
+    if (flag == "--image") options.image = std::stoi(value);
+    if (flag == "--frame") options.frame = std::stoi(value);
+    if (flag == "--stack") options.stack.emplace_back(value);
+    if (flag == "--bands") options.bands.push_back(value);
+    if (flag == "--nodata") std::from_chars(value.data(), value.data() + value.size(), options.no_data.emplace());
+    if (flag == "--names") options.names = value;
+    if (flag == "--units") options.units = value;
+  }
+  return options;
+}
+
+Text open_text(const Path& path) {
+  return about_file(path, [&] {
+    require_memory(static_cast<std::int64_t>(4 * fs::file_size(path)), "check that it is the right file");
+    const std::ifstream file(path, std::ios::binary);
+    if (!file) throw last_system_error();
+    return Text{(std::ostringstream() << file.rdbuf()).str()};
+  });
+}
+
 bool holds_only_polygons(const Path& path) { return is_vector(path) && !is_raster(path); }
 
 NamedImage open_labels(const Path& path, const Image& like, Context& context, const OpenOptions& options) {
   OpenOptions of_labels = options;
   of_labels.as_labels = true;
   if (is_vector(path)) return {path.stem().string(), about_file(path, [&] { return read_polygons(path, like); })};
-  const Found found = find_one(path, context, of_labels);
-  return {found.name, found.read_on ? found.read_on(like, context) : chosen_frames(found.read(context), path, options)};
+  return open_around(path, like, context, of_labels);
 }
 
 }  // namespace tessera::io

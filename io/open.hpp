@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/image/crop.hpp"
 #include "core/task/context.hpp"
 #include "core/task/parameter.hpp"
 #include "io/path.hpp"
@@ -27,6 +28,15 @@ struct OpenOptions {
 /// The options as the command line spells them, each flag followed by one value.
 std::vector<std::string> flags_for(const OpenOptions& options);
 
+/// The other way round. Flags that it does not know are passed over.
+OpenOptions options_from(std::span<const std::string> flags);
+
+/// A box of a scene, to be read at this size: its own, or a smaller one for an overview.
+struct Part {
+  Box box;
+  Extent size = box.size;
+};
+
 /// An image that has been found but not yet read.
 struct Found {
   std::string name;  ///< For a layer list or a chooser.
@@ -44,6 +54,10 @@ struct Found {
   /// For contours, which have no grid of their own: labels on that of an image.
   std::function<Image(const Image& like, Context&)> read_on{};
 
+  /// For a raster of one plane: its size, place and bands without any samples, and a part of it alone.
+  std::function<Image()> outline{};
+  std::function<Image(const Part&, Context&)> read_part{};
+
   /// The recording if it is one, and otherwise the image.
   Data read_data(Context& context) const { return read_recording ? Data(read_recording()) : Data(read(context)); }
 };
@@ -53,15 +67,22 @@ struct Found {
 std::vector<Found> find_images(const Path& path, Context& context, const OpenOptions& options = {});
 
 /// The one image at `path`. Where there are several, `options.series` must choose.
+Found find_one(const Path& path, Context& context, const OpenOptions& options = {});
 NamedImage open_image(const Path& path, Context& context, const OpenOptions& options = {});
 
 /// The same, but channel data comes as a Recording, and no picture is formed.
 NamedData open_data(const Path& path, Context& context, const OpenOptions& options = {});
 
+/// The words of a file, such as rules or a model.
+Text open_text(const Path& path);
+
 bool holds_only_polygons(const Path& path);
 
-/// Labels or a mask for the image `like`: an image file on its own grid, or polygons or contours drawn onto that of
-/// `like`.
+/// The same as `open_image`, but if `like` is a window of a scene, a raster is read only as far as that reaches.
+NamedImage open_around(const Path& path, const Image& like, Context& context, const OpenOptions& options = {});
+
+/// Labels or a mask for the image `like`: an image file on its own grid, or features or contours drawn onto that of
+/// `like`. For a window of a scene only what it needs is read, and there may be nothing on it.
 NamedImage open_labels(const Path& path, const Image& like, Context& context, const OpenOptions& options = {});
 
 }  // namespace tessera::io

@@ -29,6 +29,12 @@ class FileError : public Error {
   std::size_t path_length_;
 };
 
+/// A FileError that was an OutOfMemory.
+class FileTooLarge : public FileError {
+ public:
+  using FileError::FileError;
+};
+
 /// Runs `work`, and names `path` in any failure that does not name a file already.
 template <class Work>
 decltype(auto) about_file(const Path& path, Work&& work) {
@@ -40,6 +46,8 @@ decltype(auto) about_file(const Path& path, Work&& work) {
     throw;
   } catch (const Cancelled&) {
     throw;
+  } catch (const OutOfMemory& error) {
+    throw FileTooLarge(path, error.what());
   } catch (const std::filesystem::filesystem_error& error) {
     throw FileError(path, error.code().message());
   } catch (const std::exception& error) {

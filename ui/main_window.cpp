@@ -13,17 +13,13 @@
 #include <QFileInfo>
 #include <QScreen>
 #include <QSettings>
-#include <QTabBar>
-#include <QTabWidget>
 
 #include "ui/dialogs/about.hpp"
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/pacs/pacs_dialogs.hpp"
-#include "ui/panels/curve_panel.hpp"
-#include "ui/panels/label_panel.hpp"
 #include "ui/panels/layer_panel.hpp"
 #include "ui/panels/readout.hpp"
-#include "ui/panels/records.hpp"
+#include "ui/panels/side_tabs.hpp"
 #include "ui/panels/task_panel.hpp"
 #include "ui/theme.hpp"
 #include "ui/views/regions_bar.hpp"
@@ -60,6 +56,7 @@ MainWindow::MainWindow(const Catalogue& catalogue)
       cleaning_(catalogue, model_, editing_, tools_, this),
       files_(model_, this),
       opening_(model_, files_, this),
+      scenes_(model_, files_, this),
       views_(new ViewGrid(model_, tools_)),
       tasks_(new TaskPanel(catalogue, model_, tools_)),
       exports_(model_, files_, views_),
@@ -81,6 +78,7 @@ MainWindow::MainWindow(const Catalogue& catalogue)
   fill_status_bar();
   tasks_->table_wanted.listen(this, [this](const NamedData& table) { exports_.ask(table); });
   editing_.strokes_wanted.listen(this, [this] { tasks_->follow_strokes(); });
+  editing_.samples_wanted.listen(this, [this] { tasks_->follow_samples(); });
   editing_.result_wanted.listen(this, [this] { tasks_->accept_strokes(); });
   tasks_->accepted.listen(this, [this](const Labels& result) { editing_.take_result(result); });
 
@@ -137,10 +135,15 @@ MainWindow::~MainWindow() {
   delete takeCentralWidget();
 }
 
-bool MainWindow::busy() { return files_.jobs().busy() || tasks_->busy() || cleaning_.busy(); }
+bool MainWindow::busy() { return files_.jobs().busy() || tasks_->busy() || cleaning_.busy() || scenes_.busy(); }
 
 QAction* MainWindow::needs_image(QAction* action) {
   model_.follow(Change::current, action, [this, action] { action->setEnabled(model_.source() != nullptr); });
+  return action;
+}
+
+QAction* MainWindow::for_patients(QAction* action) {
+  model_.follow(Change::current, action, [this, action] { action->setVisible(!model_.shows_map()); });
   return action;
 }
 
@@ -150,6 +153,7 @@ void MainWindow::add_file_menu(QToolBar& bar) {
                   menu.addAction(icon("open"), "&Open...", QKeySequence::Open, [this] { opening_.ask_to_open(); }));
   menu.addAction("Open &folder...", QKeySequence("Ctrl+Shift+O"), [this] { opening_.ask_to_open_folder(); });
   menu.addAction("Open &bands...", QKeySequence("Ctrl+B"), [this] { opening_.ask_to_open_bands(); });
+  menu.addActions({scenes_.open_part, scenes_.stack});
   QMenu* recent = menu.addMenu("Open &recent");
   connect(&menu, &QMenu::aboutToShow, this, [this, recent] {
     recent->clear();
@@ -160,8 +164,8 @@ void MainWindow::add_file_menu(QToolBar& bar) {
   QMenu* samples = menu.addMenu("Open &sample");
   for (const Sample& sample : catalogue_.samples)
     samples->addAction(qt(sample.title), [this, &sample] { open_sample(sample); });
-  menu.addAction("Retrieve from a &PACS...", QKeySequence("Ctrl+P"),
-                 [this] { ask_to_retrieve(model_, files_, opening_, this); });
+  for_patients(menu.addAction("Retrieve from a &PACS...", QKeySequence("Ctrl+P"),
+                              [this] { ask_to_retrieve(model_, files_, opening_, this); }));
   needs_image(menu.addAction("Add &labels or polygons...", [this] { opening_.ask_to_add_labels(); }));
   menu.addAction("Skipped f&iles...", [this] { opening_.show_skipped(); });
   menu.addSeparator();
@@ -172,7 +176,7 @@ void MainWindow::add_file_menu(QToolBar& bar) {
   add_icon_button(bar, layer_actions_.last());
   needs_image(menu.addAction("Fi&gure or film...", QKeySequence("Ctrl+Shift+E"),
                              [this] { ask_for_figure(model_, files_, *views_); }));
-  QAction* send = menu.addAction("Sen&d to a PACS...", [this] { ask_to_send(model_, this); });
+  QAction* send = for_patients(menu.addAction("Sen&d to a PACS...", [this] { ask_to_send(model_, this); }));
   model_.follow(Change::current, send,
                 [this, send] { send->setEnabled(model_.source() && model_.source()->image.metadata().provenance); });
   layer_actions_ << needs_image(menu.addAction("&Close layer", QKeySequence("Ctrl+W"), [this] { close_layer(); }));
@@ -216,6 +220,7 @@ void MainWindow::add_plane_actions(QMenu& menu) {
   QAction* save =
       menu.addAction("&Export along the planes...", [this] { exports_.ask(model_.current(), Exports::First::turned); });
   straighten->setToolTip("Level the crosshair in every view; from the stored slices, go to the patient's own axes.");
+  for (QAction* action : {straighten, reset, save}) for_patients(action);
   const auto enable = [=, this] {
     straighten->setEnabled(model_.can_turn());
     for (QAction* action : {reset, save}) action->setEnabled(model_.turn().has_value());
@@ -248,13 +253,15 @@ void MainWindow::add_view_menu(const QList<QAction*>& comparing) {
     model_.tell(Change::privacy);
     model_.redraw();
   });
+  for (QAction* action : {suv, tags, hide}) for_patients(action);
   hide->setCheckable(true);
   model_.anonymous = QSettings().value("anonymous").toBool();
   hide->setChecked(model_.anonymous);
   view.addSeparator();
   for (int i = 0; const char* title : {"F&our views", "&Axial", "&Coronal", "&Sagittal", "&3D"}) {
-    needs_image(
-        view.addAction(title, QKeySequence(QString("Ctrl+%1").arg(i)), [this, i] { views_->set_arrangement(i); }));
+    QAction* arrange =
+        view.addAction(title, QKeySequence(QString("Ctrl+%1").arg(i)), [this, i] { views_->set_arrangement(i); });
+    for_patients(needs_image(arrange));
     ++i;
   }
 }
@@ -277,22 +284,7 @@ void MainWindow::add_other_menus(const QList<QAction*>& registration) {
 QWidget* MainWindow::make_work_area() {
   auto* left = new QSplitter(Qt::Vertical);
   left->addWidget(new LayerPanel(model_, layer_actions_));
-  auto* tabs = new QTabWidget;
-  tabs->setDocumentMode(true);
-  tabs->tabBar()->setDrawBase(false);
-  tabs->addTab(new LabelPanel(
-                   model_, [this] { exports_.ask(model_.labels(), Exports::First::label_table); },
-                   editing_.actions() + cleaning_.actions()),
-               "Labels");
-  tabs->addTab(make_measurement_list(model_, [this] { exports_.ask(model_.source(), Exports::First::measurements); }),
-               "Measurements");
-  auto* curves = new CurvePanel(model_);
-  curves->table_wanted.listen(this, [this](const NamedData& table) { exports_.ask(table); });
-  const int curve_tab = tabs->addTab(curves, "Curves");
-  model_.follow(Change::current | Change::display, tabs,
-                [=, this] { tabs->setTabVisible(curve_tab, model_.cine() != nullptr); });
-  tabs->addTab(make_history_list(model_), "History");
-  left->addWidget(tabs);
+  left->addWidget(make_side_tabs(model_, exports_, editing_.actions() + cleaning_.actions()));
   left->setObjectName("left");
   left->setSizes({400, 450});
   auto* right = new QScrollArea;

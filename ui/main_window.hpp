@@ -8,6 +8,7 @@
 #include "ui/workflows/exports.hpp"
 #include "ui/workflows/files.hpp"
 #include "ui/workflows/saving.hpp"
+#include "ui/workflows/scenes.hpp"
 
 namespace tessera::ui {
 
@@ -33,6 +34,8 @@ class MainWindow : public QMainWindow {
 
  private:
   QAction* needs_image(QAction* action);
+  /// Hides it while a map is on show.
+  QAction* for_patients(QAction* action);
   void add_file_menu(QToolBar& bar);
   void add_edit_menu(QToolBar& bar);
   void add_view_menu(const QList<QAction*>& comparing);
@@ -51,6 +54,7 @@ class MainWindow : public QMainWindow {
   Cleaning cleaning_;
   Files files_;
   Opening opening_;
+  Scenes scenes_;
   ViewGrid* views_;
   TaskPanel* tasks_;
   Exports exports_;

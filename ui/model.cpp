@@ -2,6 +2,7 @@
 
 #include <ranges>
 #include "core/cpu/memory.hpp"
+#include "core/document/neighbours.hpp"
 #include "core/image/crop.hpp"
 
 namespace tessera::ui {
@@ -104,12 +105,20 @@ void Model::make_current(LayerId id) {
 std::vector<const Layer*> Model::shown() const {
   auto layers = document.family(source_id());
   if (!preview_ || preview_->source != source_id()) return layers;
+  // Regions that samples are clicked on must stay in sight.
+  const bool sampling = document.samples(source_id()) != nullptr && !preview_->is<RegionTree>();
   std::erase_if(layers, [&](const Layer* layer) {
-    return layer->is_labels() == preview_->is_labels() && !layer->origin.task.empty();
+    return layer->is_labels() == preview_->is_labels() && !layer->origin.task.empty() &&
+           !(sampling && layer->is<RegionTree>());
   });
   layers.push_back(&*preview_);
+  for (const Layer& border : preview_borders_) layers.push_back(&border);
   sort_for_drawing(layers);
   return layers;
+}
+
+std::vector<const Layer*> Model::neighbours() const {
+  return source() ? neighbours_of(document, *source()) : std::vector<const Layer*>();
 }
 
 const Layer* Model::labels() const {
@@ -223,9 +232,10 @@ void Model::hover(std::optional<Pick> pick) {
   touch();
 }
 
-void Model::set_preview(std::optional<Layer> preview) {
+void Model::set_preview(std::optional<Layer> preview, std::vector<Layer> borders) {
   if (!preview && !preview_) return;
   preview_ = std::move(preview);
+  preview_borders_ = std::move(borders);
   touch();
 }
 

@@ -53,6 +53,9 @@ class Model : public QObject {
 
   /// What the views draw, in order: the source, its layers and any preview.
   std::vector<const Layer*> shown() const;
+  /// The layers of other maps that are drawn with those.
+  std::vector<const Layer*> neighbours() const;
+  bool shows_map() const { return source() && source()->image.geometry().space == Space::map; }
   /// The current layer if it holds labels, and otherwise the topmost visible one that does.
   const Layer* labels() const;
   /// The visible image whose frames are played: the current layer, or else the topmost that has several.
@@ -95,7 +98,8 @@ class Model : public QObject {
   void hover(std::optional<Pick> pick);
 
   /// Shows a task's unfinished labels in place of the results on their source, without touching the document.
-  void set_preview(std::optional<Layer> preview);
+  /// `borders` are outlines that go with it.
+  void set_preview(std::optional<Layer> preview, std::vector<Layer> borders = {});
   const Layer* preview() const { return preview_ ? &*preview_ : nullptr; }
 
   void change_display(LayerId id, const std::function<void(Display&)>& change);
@@ -115,6 +119,7 @@ class Model : public QObject {
   MarksInUse task_marks_;
   Highlight highlight_;
   std::optional<Layer> preview_;
+  std::vector<Layer> preview_borders_;
   std::uint64_t revision_ = 0;
   Signal<Change> changed_;
   Change untold_ = Change::none;

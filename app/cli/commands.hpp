@@ -7,11 +7,13 @@
 #include "app/cli/devices.hpp"
 #include "core/task/runner.hpp"
 #include "io/export/report.hpp"
+#include "io/raster/raster.hpp"
 
 namespace tessera::cli {
 
 struct TaskCommand {
   std::vector<std::string> inputs;
+  std::vector<std::string> further_inputs;
   io::InputFlags input_flags;
   /// As typed, by parameter name. A flag has one empty string.
   std::map<std::string, std::vector<std::string>> values;
@@ -43,6 +45,8 @@ struct ConvertCommand {
   std::string form;       ///< "seg", "rtstruct", "report" or "curves"; without one, the ending decides.
   std::string algorithm;  ///< What made the labels.
   bool straighten = false;
+  double min_area = 0;
+  io::Generalisation generalisation;
   io::OpenOptions opening;
 };
 void convert(const ConvertCommand& command, Context& context);

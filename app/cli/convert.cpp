@@ -12,6 +12,7 @@
 #include "io/dicom/dicom.hpp"
 #include "io/export/save.hpp"
 #include "io/export/statistics.hpp"
+#include "io/raster/class_maps.hpp"
 #include "io/raster/reproject.hpp"
 
 namespace tessera::cli {
@@ -32,13 +33,20 @@ void check_form(const ConvertCommand& command) {
     throw UsageError("--as curves needs the 4D image as --reference");
   if (command.straighten && io::is_for_labels(command.output))
     throw UsageError("--straighten is for formats that hold voxels");
+  const io::Generalisation how = command.generalisation;
+  const bool polygons = std::ranges::any_of(std::array{".gpkg", ".geojson", ".shp"},
+                                            [&](const char* vector) { return io::has_ending(command.output, vector); });
+  if ((how.dissolve || how.smooth || how.simplify > 0) && !polygons)
+    throw UsageError("--dissolve, --simplify and --smooth are for polygons: .gpkg, .geojson or .shp");
+  if (command.min_area > 0 && (!command.form.empty() || io::has_ending(command.output, ".dcm")))
+    throw UsageError("--min-area is for maps; tidy --min-size cleans the labels of a scan");
 }
 
 /// The input's options and the reference's. With a reference and one input file, the flags that choose a series or a
 /// frame choose among the reference's images. The units are those of whichever gives the values.
 std::pair<io::OpenOptions, io::OpenOptions> share_options(const ConvertCommand& command) {
   io::OpenOptions own = command.opening, other;
-  own.as_labels = io::is_for_labels(command.output);
+  own.as_labels = io::is_for_labels(command.output) || command.min_area > 0;
   if (command.reference.empty()) return {own, other};
   if (own.as_labels) std::swap(own.units, other.units);
   if (!std::filesystem::is_directory(command.input)) {
@@ -56,7 +64,8 @@ Conversion read_conversion(const ConvertCommand& command, Context& context) {
     read.reference = io::open_image(command.reference, context, other).image;
     warn(read.reference.metadata().warnings);
   }
-  const bool contours = !read.reference.empty() && io::is_structure_set(command.input);
+  const bool contours =
+      !read.reference.empty() && (io::is_structure_set(command.input) || io::holds_only_polygons(command.input));
   read.input = contours ? io::open_labels(command.input, read.reference, context, own)
                         : io::open_image(command.input, context, own);
   if (read.reference.empty()) read.reference = read.input.image;
@@ -82,6 +91,8 @@ Labels labels_on(const Image& grid, const Image& image, const ConvertCommand& co
   return io::about_file(command.input, [&] {
     Labels labels = std::get<Labels>(converted(image, Kind::labels));
     labels.image = on_grid_of(grid, io::in_system_of(grid, labels.image, Interpolation::nearest));
+    labels.image.metadata().attributes = image.metadata().attributes;
+    if (command.min_area > 0) labels.image = io::without_small_patches(labels.image, command.min_area);
     return labels;
   });
 }
@@ -137,7 +148,12 @@ void convert_labels(const ConvertCommand& command, const Conversion& read, Conte
     Labels labels = labels_on(read.reference.frame(0), image, command);
     if (command.straighten) labels.image = reformatted(labels.image, upright_turn(), Interpolation::nearest);
     io::protect_inputs(path, read.files_read);
-    io::save({read.input.name, labels}, {values_for(command, read), read.reference.frame(0)}, path, context.stop);
+    io::Setting setting{.measured = values_for(command, read),
+                        .source = read.reference.frame(0),
+                        .generalisation = command.generalisation};
+    if (image.metadata().raster && !labels.styles.empty() && command.reference.empty())
+      setting.generalisation.dissolve = true;
+    io::save({read.input.name, labels}, setting, path, context.stop);
   };
   write(read.input.image, command.output);
   if (!read.input.image.metadata().segment_layers || !io::Path(command.output).has_filename()) return;
@@ -161,8 +177,8 @@ void convert(const ConvertCommand& command, Context& context) {
   if (command.form == "curves") return convert_to_curves(command, read, context);
   if (keeps_overlaps) return convert_to_dicom(command, read, context);
   // Named labels stay labels in any format, so that their names go with them.
-  if (io::is_for_labels(command.output) || !image.metadata().segments.empty() ||
-      io::has_ending(command.output, ".seg.nrrd"))
+  if (io::is_for_labels(command.output) || !image.metadata().segments.empty() || command.min_area > 0 ||
+      image.metadata().attributes || io::has_ending(command.output, ".seg.nrrd"))
     return convert_labels(command, read, context);
   if (!command.straighten)
     return io::save(read.input, {.source = read.reference.frame(0)}, command.output, context.stop);

@@ -4,9 +4,11 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "core/base/text.hpp"
+#include "core/image/crop.hpp"
 #include "core/labels/overlap.hpp"
 #include "core/labels/runs.hpp"
 #include "core/samples/echoes.hpp"
+#include "core/samples/landscape.hpp"
 #include "core/samples/strokes.hpp"
 #include "io/export/outcome.hpp"
 
@@ -43,6 +45,41 @@ std::string tissue_dice(const Phantom& head, const Outcome& outcome) {
   const Image labels = outcome.result.voxels("labels");
   return text("Dice {:.3f} fluid, {:.3f} grey matter, {:.3f} white matter", dice(labels, 1, head.truth, 1),
               dice(labels, 2, head.truth, 2), dice(labels, 3, head.truth, 3));
+}
+
+/// The true cover of the left two thirds is trained on, and that of the rest is the reference.
+Arguments cover_samples(const Phantom& scene) {
+  const Extent size = scene.image.size();
+  const Labels cover = landscape_cover(size);
+  const Labels left{cropped(cover.image, {{}, {size.x * 2 / 3, size.y, 1}}), cover.styles};
+  const Labels right{cropped(cover.image, {{size.x * 2 / 3, 0, 0}, {size.x / 3, size.y, 1}}), cover.styles};
+  return {{"train", NamedData("left", left)}, {"reference", NamedData("right", right)}};
+}
+
+std::vector<Demo> map_demos() {
+  const auto no_arguments = [](const Phantom&) { return Arguments(); };
+  return {
+      {"calculate", "landscape", [](const Phantom&) { return Arguments{{"expression", "ndwi > 0"}}; },
+       [](const Phantom& scene, const Outcome& outcome) {
+         return text("Dice {:.3f} water",
+                     dice(as_labels(outcome.result.voxels("result")), 1, landscape_cover(scene.image.size()).image, 3));
+       }},
+      {"objects", "landscape", no_arguments,
+       [](const Phantom& scene, const Outcome& outcome) {
+         return text(
+             "merging whole objects gives Dice {:.3f} roofs",
+             achievable_overlap(outcome.result.voxels("objects"), landscape_cover(scene.image.size()).image, 5).dice());
+       }},
+      {"classify", "landscape", cover_samples,
+       [](const Phantom&, const Outcome& outcome) {
+         return text("macro F1 {:.3f} where it had no samples", outcome.result.number("macro_f1"));
+       }},
+      {"change", "landscape", no_arguments,
+       [](const Phantom& scene, const Outcome& outcome) {
+         return text("Dice {:.3f} of what changed",
+                     dice(outcome.result.voxels("change"), 2, later_landscape(scene.image.size()).truth, 2));
+       },
+       [](const Phantom& scene) { return std::vector<Data>{scene.image, later_landscape(scene.image.size()).image}; }}};
 }
 
 std::vector<Demo> demos() {
@@ -110,7 +147,9 @@ void demo(const std::string& folder, const DeviceFlags& devices, Context& contex
   std::map<std::string, Phantom> phantoms;
   for (const Sample& sample : catalogue().samples) phantoms[sample.name] = sample.make();
 
-  for (const Demo& one : demos()) {
+  std::vector<Demo> all = demos();
+  std::ranges::move(map_demos(), std::back_inserter(all));
+  for (const Demo& one : all) {
     const Task& task = task_named(one.task);
     const Phantom& phantom = phantoms.at(one.sample);
     Request request{{}, one.arguments(phantom)};

@@ -24,7 +24,8 @@ std::string help_for(const Parameter& parameter) {
 
 void add_parameter(CLI::App& command, const Parameter& parameter, std::vector<std::string>& typed) {
   constexpr std::array spellings{
-      "", "N", "X", "NAME", "LOW,HIGH", "I,J,K[,LABEL[,LOW,HIGH]]", "FILE", "X[,X...]", "X0,X1,Y0,Y1[,Z0,Z1]", "FILE"};
+      "",     "N",   "X", "NAME", "LOW,HIGH", "I,J,K[,LABEL[,LOW,HIGH]]", "FILE", "X[,X...]", "X0,X1,Y0,Y1[,Z0,Z1]",
+      "FILE", "TEXT"};
   const std::string flag = "--" + parameter.name;
   CLI::Option* option = nullptr;
   if (parameter.type == ParameterType::flag) {
@@ -67,7 +68,7 @@ void add_opening_flags(CLI::App& command, io::OpenOptions& options, const std::s
       ->check(CLI::Range(1, INT_MAX).description(""));
   add("frame", options.frame, "N", "Only this frame of a 4D image or cine, counted from 0")
       ->check(CLI::Range(0, INT_MAX).description(""));
-  add("bands", options.bands, "B[,B...]", "Which bands of a raster, by name or by number from 1")
+  add("bands", options.bands, "B[,B...]", "Which bands of a raster, by name or by number from 1; 10-50 is a range")
       ->delimiter(',')
       ->transform([](const std::string& band) { return CLI::detail::trim_copy(band); })
       ->allow_extra_args(false);
@@ -93,6 +94,7 @@ void add_task_flags(CLI::App& command, const Task& task, TaskCommand& given) {
         ->type_name("");
     add_flags_of(task.inputs[i].name);
   }
+  if (!task.further_inputs.empty()) command.add_option("further", given.further_inputs, "More of them")->type_name("");
   for (const Parameter& parameter : task.parameters) {
     add_parameter(command, parameter, given.values[parameter.name]);
     if (parameter.takes_data()) add_flags_of(parameter.name);

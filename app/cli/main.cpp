@@ -65,6 +65,20 @@ void add_convert(CLI::App& app, ConvertCommand& given, Context& context) {
                   "For .dcm: what made the labels, or manual (default: as their file or its report.json says)")
       ->type_name("NAME");
   command.add_flag("--straighten", given.straighten, "Resample a tilted or oblique scan along the patient's axes");
+  const auto for_map = [&](const char* flag, double& value, const char* spelling, const char* help) {
+    command.add_option(flag, value, help)
+        ->check(CLI::Range(0.0, 1e12).description(""))
+        ->type_name(spelling)
+        ->group("Maps");
+  };
+  for_map("--min-area", given.min_area, "HA",
+          "Smaller patches join their largest neighbour; in pixels if it is no map");
+  for_map("--simplify", given.generalisation.simplify, "M", "Let outlines move about this far to have fewer points");
+  command.add_flag("--smooth", given.generalisation.smooth, "Round off the steps of the pixels")->group("Maps");
+  command
+      .add_flag("--dissolve", given.generalisation.dissolve,
+                "A polygon for each patch of a class, as a GeoTIFF with named classes gets anyway")
+      ->group("Maps");
   command.callback([&] { convert(given, context); });
 }
 

@@ -14,6 +14,11 @@ struct UsageError : Error {
   using Error::Error;
 };
 
+/// The host has too little memory, or the limit is too low.
+struct OutOfMemory : Error {
+  using Error::Error;
+};
+
 /// The card could not do the work; the caller may repeat it on the CPU.
 struct GpuFailure : Error {
   using Error::Error;

@@ -1,9 +1,21 @@
 #include "core/base/text.hpp"
+#include <algorithm>
 
 namespace tessera {
 
 std::string format_arguments(std::string_view pattern, std::format_args arguments) {
   return std::vformat(pattern, arguments);
+}
+
+std::string in_lower_case(std::string words) {
+  std::ranges::transform(words, words.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  return words;
+}
+
+std::string listed(const std::vector<std::string>& words, std::size_t most) {
+  std::string list;
+  for (std::size_t i = 0; i < std::min(words.size(), most); ++i) list += (i > 0 ? ", " : "") + words[i];
+  return words.size() > most ? text("{} and {} more", list, words.size() - most) : list;
 }
 
 std::string count_text(std::int64_t count) {

@@ -4,6 +4,7 @@
 #include <format>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tessera {
 
@@ -14,6 +15,12 @@ template <class... Arguments>
 std::string text(std::format_string<Arguments...> pattern, Arguments&&... arguments) {
   return format_arguments(pattern.get(), std::make_format_args(arguments...));
 }
+
+/// With the letters A to Z in lower case.
+std::string in_lower_case(std::string words);
+
+/// "a, b, c". Beyond `most` of them it says how many more there are.
+std::string listed(const std::vector<std::string>& words, std::size_t most = 20);
 
 /// "1,234,567".
 std::string count_text(std::int64_t count);

@@ -74,10 +74,10 @@ MemoryPool& plain_memory() { return current_host_memory()->plain; }
 void require_memory(std::int64_t bytes, const std::string& remedy) {
   if (const std::int64_t room = available_memory(); bytes > room) {
     if (const Meter::Reading meter = host_memory().read(); bytes > meter.limit - meter.in_use) {
-      throw Error(text("this needs {} of memory and the limit is {}; raise it, or {}",
-                       bytes_text(meter.in_use + bytes + bytes / 100), bytes_text(meter.limit), remedy));
+      throw OutOfMemory(text("this needs {} of memory and the limit is {}; raise it, or {}",
+                             bytes_text(meter.in_use + bytes + bytes / 100), bytes_text(meter.limit), remedy));
     }
-    throw Error(text("this needs {} of memory and {} is free; {}", bytes_text(bytes), bytes_text(room), remedy));
+    throw OutOfMemory(text("this needs {} of memory and {} is free; {}", bytes_text(bytes), bytes_text(room), remedy));
   }
   host_memory().announce(bytes);
   // What the pool keeps for later would count against a limit too.

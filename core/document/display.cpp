@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/image/spectral.hpp"
 #include "core/image/summary.hpp"
 #include "core/image/uptake.hpp"
 
@@ -10,11 +11,16 @@ namespace {
 
 bool is_scene(const Image& image) { return image.geometry().space == Space::map; }
 
-/// By their names where those tell, and else the first three.
+/// True colours if the bands' names or wavelengths tell, or else the usual false ones, or else the first three.
 std::array<int, 3> natural_bands(const Image& image) {
+  for (const auto& roles :
+       {std::array{"red", "green", "blue"}, std::array{"nir", "red", "green"}, std::array{"swir1", "nir", "red"}}) {
+    std::array<int, 3> found{};
+    for (int i = 0; i < 3; ++i) found[i] = band_for(image, roles[i]).value_or(-1);
+    if (std::ranges::min(found) >= 0) return found;
+  }
   const std::vector<std::string>& names = image.metadata().band_names;
-  for (const auto& wanted :
-       {std::array{"red", "green", "blue"}, std::array{"B04", "B03", "B02"}, std::array{"B4", "B3", "B2"}}) {
+  for (const auto& wanted : {std::array{"B04", "B03", "B02"}, std::array{"B4", "B3", "B2"}}) {
     std::array<int, 3> found{};
     for (int i = 0; i < 3; ++i) found[i] = static_cast<int>(std::ranges::find(names, wanted[i]) - names.begin());
     if (std::ranges::max(found) < std::ssize(names)) return found;

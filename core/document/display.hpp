@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <string>
 
 #include "core/image/image.hpp"
 
@@ -46,7 +47,11 @@ struct Display {
   bool smooth = true;  ///< Images: linear interpolation, and not the nearest voxel.
   double slab = 0;     ///< Volumes: the thickness in world units over which values are projected.
   Projection projection = Projection::maximum;
-  std::optional<double> threshold{};  ///< Images: lower values are not drawn.
+  std::optional<double> threshold{};              ///< Images: lower values are not drawn.
+  std::optional<std::uint32_t> outline_colour{};  ///< Labels: 0xRRGGBB, in place of the usual.
+  int outline_width = 1;                          ///< In pixels of the screen.
+  std::string
+      colour_by{};  ///< Labels: the column of their attributes that fills them, through the window and colour map.
   bool operator==(const Display&) const = default;
 };
 

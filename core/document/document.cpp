@@ -75,6 +75,8 @@ const Layer* Document::assigned(LayerId source) const { return topmost<HandLabel
 
 const Layer* Document::strokes(LayerId source) const { return topmost<Strokes>(family(source)); }
 
+const Layer* Document::samples(LayerId source) const { return topmost<Samples>(family(source)); }
+
 LayerId Document::source_of(LayerId id) const {
   const Layer* layer = find(id);
   if (!layer) return 0;
@@ -142,6 +144,13 @@ void Document::set_display(LayerId id, const Display& display) {
   if (layer == layers_.end()) return;
   layer->display = display;
   notify(Change::display);
+}
+
+void Document::set_detail(LayerId overview, Image detail) {
+  const auto layer = std::ranges::find(layers_, overview, &Layer::id);
+  if (layer == layers_.end()) return;
+  layer->as<Intensities>()->detail = std::move(detail);
+  notify(Change::none);
 }
 
 void Document::apply(const std::string& step_name, std::unique_ptr<Command> command) {

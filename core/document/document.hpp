@@ -27,6 +27,7 @@ class Document {
   /// The labels made by hand on an opened image, and its strokes, if there are any.
   const Layer* assigned(LayerId source) const;
   const Layer* strokes(LayerId source) const;
+  const Layer* samples(LayerId source) const;
   /// The id that the next layer will get.
   LayerId next_id() const { return next_id_; }
 
@@ -43,6 +44,8 @@ class Document {
   LayerId add_results(LayerId source, const std::string& step_name, std::vector<Layer> results);
 
   void set_display(LayerId id, const Display& display);
+  /// Like that, it is no edit.
+  void set_detail(LayerId overview, Image detail);
 
   /// Sets a member of the layer, or of the kind that it is.
   template <class Part, class T>

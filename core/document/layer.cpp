@@ -15,7 +15,8 @@ Grouping Grouping::of(std::shared_ptr<const Cut> chosen, std::vector<Label> spli
 
 LabelStyle Layer::style(Label label) const {
   const auto* tree = as<RegionTree>();
-  return style_of(styles(), label, tree ? region_noun(*tree->hierarchy) : "Label");
+  if (tree) return style_of(styles(), label, region_noun(*tree->hierarchy));
+  return style_of(styles(), label, attributes() ? "Object" : "Label");
 }
 
 void sort_for_drawing(std::vector<const Layer*>& layers) {
@@ -49,10 +50,13 @@ Data data_of(const Layer& layer) {
 }
 
 Labels labels_of(const Layer& layer) {
-  Labels labels{
-      .image = layer_voxels(layer), .styles = layer.styles(), .by_hand = layer.is<HandLabels>() || layer.is<Strokes>()};
+  Labels labels{.image = layer_voxels(layer),
+                .styles = layer.styles(),
+                .by_hand = layer.is<HandLabels>() || layer.is<Strokes>() || layer.is<Samples>()};
   labels.making = layer.as<Labelling>()->making;
+  if (layer.attributes()) labels.noun = "Object";
   if (const auto* tree = layer.as<RegionTree>()) {
+    labels.image.metadata().attributes = attributes_of(layer.image, *tree->grouping.cut);
     labels.noun = region_noun(*tree->hierarchy);
     labels.parents = parents_in(*tree->hierarchy, tree->grouping.chosen.get(), *tree->grouping.cut);
   }

@@ -24,6 +24,7 @@ struct Intensities {
   std::shared_ptr<const std::vector<Image>> pyramid{};  ///< A large 2D image, halved again and again.
   /// For another study that keeps its own coordinates and shape, and is matched only at the crosshair.
   std::shared_ptr<const Link> link{};
+  Image detail{};  ///< For the overview of a large scene: a finer image of the part that is in view.
 };
 
 /// An image that was opened, with what the user has marked on it. All other layers belong to one of these.
@@ -74,6 +75,9 @@ struct Strokes : Labelling {
   Image accepted{};  ///< The result that was last taken into the labels by hand.
 };
 
+/// The uint16 classes that the user has given to objects, for a classification to learn from.
+struct Samples : Labelling {};
+
 /// Where a layer came from.
 struct Origin {
   std::vector<std::string> file{};  ///< Its path, and the flags that choose the image there.
@@ -85,7 +89,7 @@ struct Layer {
   std::string name;
   Image image;
   /// In drawing order.
-  std::variant<Opened, Intensities, Deformation, Labelling, RegionTree, HandLabels, Strokes> kind{};
+  std::variant<Opened, Intensities, Deformation, Labelling, RegionTree, HandLabels, Strokes, Samples> kind{};
   Display display{};
   LayerId id = 0;
   LayerId source = 0;  ///< The opened image that it belongs to; 0 for such an image itself.
@@ -114,6 +118,10 @@ struct Layer {
   bool is_plain_labels() const { return std::holds_alternative<Labelling>(kind); }
   /// The link of intensities, or null.
   const Link* link() const { return is<Intensities>() ? as<Intensities>()->link.get() : nullptr; }
+  /// What is known of each of its labels, or null. Regions have none, since their labels change.
+  const AttributeTable* attributes() const { return is_plain_labels() ? image.metadata().attributes.get() : nullptr; }
+  /// Whether it is only the overview of a scene that is too large to hold.
+  bool is_overview() const { return image.metadata().excerpt_of && image.metadata().excerpt_of->reduced; }
   Image shown_frame() const { return image.frame(display.frame); }
 
   /// For an opened image only.

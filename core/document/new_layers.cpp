@@ -102,6 +102,11 @@ std::vector<Layer> result_layers(const Task& task, const TaskResult& result, con
     layer.name = product.number == 0 ? output.title : text("{} {}", output.title, product.number);
     layer.origin = {.task = task.name, .product = product.name()};
     suit_to_role(layer.display, output.role);
+    if (output.classes) layer.display.opacity = 0.6;
+    if (layer.attributes()) {
+      layer.display.outline = true;
+      layer.display.outline_colour = 0xFFE14D;
+    }
     if (layer.is_labels()) layer.as<Labelling>()->making = task.making();
     if (layer.is_labels() && input) measure_layer(layer, *input, stop);
     layers.push_back(std::move(layer));

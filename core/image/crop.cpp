@@ -126,6 +126,7 @@ Image channel_of(const Image& image, int channel) {
   result.metadata() = image.metadata();
   result.metadata().colour = false;
   result.metadata().band_names.clear();
+  result.metadata().wavelengths.clear();
   if (const auto& scalings = image.metadata().scalings; !scalings.empty())
     result.metadata().scalings = {scalings.at(channel)};
   if (image.validity()) result.set_validity(image.validity()->frame(0));

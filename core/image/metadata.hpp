@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "core/image/extent.hpp"
+#include "core/image/geometry.hpp"
 #include "core/image/interval.hpp"
 
 namespace tessera {
@@ -45,6 +47,7 @@ struct Bands {
   std::string unit;                     ///< Of the values, if the file gives one.
   std::vector<Scaling> scalings;        ///< One for each channel, or none. They have been applied.
   Intent intent;
+  std::vector<double> wavelengths{};  ///< In nm: one for each channel, which is 0 if unknown, or none.
 };
 
 /// What changes from frame to frame.
@@ -94,6 +97,7 @@ struct SegmentName {
 };
 
 class Image;
+struct AttributeTable;
 
 /// What a file of labels says about them.
 struct Segmentation {
@@ -101,6 +105,15 @@ struct Segmentation {
   std::string segmented_series;
   /// If segments overlap, one image cannot hold them whole. These do, between them. Otherwise it is null.
   std::shared_ptr<const std::vector<Image>> segment_layers;
+  std::shared_ptr<const AttributeTable> attributes{};  ///< What else is known of each label, if anything.
+};
+
+/// The scene in a file of which an image holds only a window, or only every so many pixels.
+struct Excerpt {
+  Extent size;
+  Geometry geometry;
+  Voxel corner{};        ///< Of a window.
+  bool reduced = false;  ///< It is an overview, and no task may take it for the scene.
 };
 
 struct Provenance;
@@ -115,6 +128,7 @@ struct Lineage {
   /// Set by `soundspeed::picture_of`, for programs that open channel data as a picture. Tasks take the Recording
   /// itself.
   std::shared_ptr<const Recording> recording;
+  std::shared_ptr<const Excerpt> excerpt_of{};
 };
 
 /// What a file says about its image besides samples and geometry. All text is UTF-8 and may be empty.

@@ -1,6 +1,7 @@
 #include "core/image/stack.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "core/base/atomics.hpp"
 #include "core/base/error.hpp"
@@ -8,6 +9,50 @@
 #include "core/image/resample.hpp"
 
 namespace tessera {
+namespace {
+
+/// What `list` says of each band of both images; nothing if neither has it.
+template <class T>
+std::vector<T> for_both(std::vector<T> Bands::* list, const Image& first, const Image& second) {
+  std::vector<T> all = first.metadata().*list;
+  const std::vector<T>& others = second.metadata().*list;
+  if (all.empty() && others.empty()) return {};
+  all.resize(first.channels());
+  all.insert(all.end(), others.begin(), others.end());
+  all.resize(first.channels() + second.channels());
+  return all;
+}
+
+template <class T>
+void keep_for(const std::vector<int>& channels, std::vector<T>& list) {
+  if (list.empty()) return;
+  std::vector<T> kept;
+  for (const int channel : channels) kept.push_back(list.at(channel));
+  list = std::move(kept);
+}
+
+}  // namespace
+
+Image with_channels(const Image& image, const std::vector<int>& channels) {
+  Image chosen(image.type(), image.size(), image.geometry(), static_cast<int>(channels.size()));
+  chosen.metadata() = image.metadata();
+  chosen.metadata().colour = false;
+  keep_for(channels, chosen.metadata().band_names);
+  keep_for(channels, chosen.metadata().wavelengths);
+  keep_for(channels, chosen.metadata().scalings);
+  if (image.validity()) chosen.set_validity(image.validity()->frame(0));
+  const std::int64_t bytes = sample_size(image.type());
+  const std::byte* from = image.bytes().data();
+  std::byte* to = chosen.writable_bytes().data();
+  parallel_for(image.size().count(), 1 << 16, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t i = begin; i < end; ++i) {
+      for (std::int64_t place = 0; place < std::ssize(channels); ++place)
+        std::memcpy(to + (i * std::ssize(channels) + place) * bytes,
+                    from + (i * image.channels() + channels[place]) * bytes, bytes);
+    }
+  });
+  return chosen;
+}
 
 Image stacked(const Image& first, const Image& second) {
   if (first.frames() > 1 || second.frames() > 1) throw Error("images with several frames cannot be stacked");
@@ -20,6 +65,8 @@ Image stacked(const Image& first, const Image& second) {
   all.metadata().files = first.metadata().files;
   all.metadata().warnings = first.metadata().warnings;
   all.metadata().raster = first.metadata().raster;
+  all.metadata().band_names = for_both(&Bands::band_names, first, second);
+  all.metadata().wavelengths = for_both(&Bands::wavelengths, first, second);
 
   const std::span<float> values = all.writable<float>();
   const SampleView head = first.view(), tail = placed.view();

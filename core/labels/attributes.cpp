@@ -5,6 +5,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/image/spectral.hpp"
 #include "core/labels/by_label.hpp"
 
 namespace tessera {
@@ -58,6 +59,15 @@ struct Shape {
   }
 };
 
+/// The bands that get columns under their names too. Many would pass the formats' limits on columns.
+std::vector<std::size_t> named_bands(const std::vector<std::string>& keys) {
+  std::vector<std::size_t> named;
+  for (std::size_t band = 0; band < keys.size() && keys.size() <= 60; ++band) {
+    if (keys[band] != std::to_string(band + 1)) named.push_back(band);
+  }
+  return named;
+}
+
 }  // namespace
 
 Attributes measure_labels(const Image& labels, const Image& image) {
@@ -104,6 +114,10 @@ Attributes measure_labels(const Image& labels, const Image& image) {
       {}};
   for (std::size_t band = 1; band <= bands; ++band)
     table.columns.insert(table.columns.end(), {text("mean_{}", band), text("std_{}", band)});
+  const std::vector<std::string> keys = band_keys(image);
+  const std::vector<std::size_t> named = named_bands(keys);
+  for (const std::size_t band : named)
+    table.columns.insert(table.columns.end(), {"mean_" + keys[band], "std_" + keys[band]});
   for (const Label label : shapes.labels_where([](const Shape& shape) { return shape.pixels > 0; })) {
     const Shape& shape = shapes.of(label);
     const double width = shape.right - shape.left, height = shape.bottom - shape.top;
@@ -111,8 +125,11 @@ Attributes measure_labels(const Image& labels, const Image& image) {
     table.values.insert(table.values.end(),
                         {shape.pixels, shape.area, shape.perimeter, shape.edges / std::sqrt(shape.pixels),
                          shape.edges / (2 * (width + height)), shape.elongation(), shape.pixels / (width * height)});
-    for (const Spread& spread : std::span(spreads).subspan(shape.first_spread, bands))
+    const auto own_spreads = std::span(spreads).subspan(shape.first_spread, bands);
+    for (const Spread& spread : own_spreads)
       table.values.insert(table.values.end(), {spread.mean(), spread.deviation()});
+    for (const std::size_t band : named)
+      table.values.insert(table.values.end(), {own_spreads[band].mean(), own_spreads[band].deviation()});
   }
   return table;
 }

@@ -27,6 +27,15 @@ Image make_labels(const Image& like, Label largest, const std::function<void(std
   return result;
 }
 
+Image as_labels_up_to(Label largest, const Image& labels) {
+  if (labels.type() == label_type(largest)) return labels;
+  return make_labels(labels, largest, [&](std::int64_t first, std::span<Label> piece) {
+    read_labels(labels, first, std::ssize(piece), piece.data());
+  });
+}
+
+Image as_wide_labels(const Image& labels) { return as_labels_up_to(UINT32_MAX, labels); }
+
 Image as_labels(const Image& image) {
   if (image.channels() != 1 || image.frames() != 1) throw Error("labels must have one channel and one frame");
   const auto refuse = [&](double value) {

@@ -28,6 +28,12 @@ void read_labels(const Image& labels, std::int64_t first_voxel, std::int64_t cou
 /// A label image on the grid of `like`, filled piece by piece and in parallel by `fill(first voxel, labels)`.
 Image make_labels(const Image& like, Label largest, const std::function<void(std::int64_t, std::span<Label>)>& fill);
 
+/// Labels in a sample type that holds up to `largest`.
+Image as_labels_up_to(Label largest, const Image& labels);
+
+/// Labels as uint32, sharing their samples if they are already.
+Image as_wide_labels(const Image& labels);
+
 /// An image from a file as labels. Throws Error unless its values are whole numbers from 0 to 4,294,967,295.
 Image as_labels(const Image& image);
 

@@ -1,4 +1,5 @@
 #include "core/labels/labels.hpp"
+#include "core/labels/attribute_table.hpp"
 
 #include <algorithm>
 
@@ -13,10 +14,22 @@ std::vector<Label> parents_in(const Hierarchy& hierarchy, const Cut* level, cons
   return parents;
 }
 
+std::shared_ptr<const AttributeTable> attributes_of(const Image& basins, const Cut& cut) {
+  const auto& of_basins = basins.metadata().attributes;
+  if (!of_basins) return nullptr;
+  std::vector<Label> basin_of(cut.regions);
+  for (Label basin = 1; basin < cut.region_of.size(); ++basin) {
+    if (cut.region_of[basin] != 0) basin_of[cut.region_of[basin] - 1] = basin;
+  }
+  return std::make_shared<const AttributeTable>(rows_for(of_basins->fields, basin_of));
+}
+
 Labels flattened(const Regions& regions) {
-  return {.image = region_labels(regions.basins, *regions.cut, regions.relief),
-          .noun = region_noun(*regions.hierarchy),
-          .parents = parents_in(*regions.hierarchy, regions.cut.get(), *regions.cut)};
+  Labels labels{.image = region_labels(regions.basins, *regions.cut, regions.relief),
+                .noun = region_noun(*regions.hierarchy),
+                .parents = parents_in(*regions.hierarchy, regions.cut.get(), *regions.cut)};
+  labels.image.metadata().attributes = attributes_of(regions.basins, *regions.cut);
+  return labels;
 }
 
 std::vector<Regions> levels_of(const Regions& regions) {

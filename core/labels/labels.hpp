@@ -35,6 +35,9 @@ inline const char* region_noun(const Hierarchy& hierarchy) { return hierarchy.le
 /// the last or none of the hierarchy's.
 std::vector<Label> parents_in(const Hierarchy& hierarchy, const Cut* level, const Cut& cut);
 
+/// The fields that the basins have, if any, for the regions of a cut. All basins of a region are taken to agree.
+std::shared_ptr<const AttributeTable> attributes_of(const Image& basins, const Cut& cut);
+
 /// The regions of the cut as plain labels.
 Labels flattened(const Regions& regions);
 

@@ -1,8 +1,10 @@
+#include "core/samples/landscape.hpp"
+
 #include <array>
 
 #include "core/cpu/parallel.hpp"
+#include "core/labels/land_cover.hpp"
 #include "core/samples/drawing.hpp"
-#include "core/samples/phantom.hpp"
 
 namespace tessera {
 namespace {
@@ -59,9 +61,14 @@ Cover cover_at(double x, double y) {
           0.85 + 0.3 * uniform(field + 7777) + 0.015 * furrows + 0.02 * texture(x / 45, y / 45)};
 }
 
-}  // namespace
+Label class_of(const Cover& cover) {
+  if (cover.spectrum == wood) return 2;
+  if (cover.spectrum == water) return 3;
+  if (cover.spectrum == asphalt) return 4;
+  return std::ranges::count(roofs, cover.spectrum) > 0 ? 5 : 1;
+}
 
-Phantom landscape_phantom(Extent size) {
+Phantom landscape_at(Extent size, bool later) {
   const Geometry map{{{{{1, 0, 0}, {0, -1, 0}, {0, 0, 1}}}, {500'000.5, 5'349'999.5, 0}},
                      Space::map,
                      "EPSG:32633",
@@ -74,14 +81,41 @@ Phantom landscape_phantom(Extent size) {
   parallel_for(size.count(), 1 << 14, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t i = begin; i < end; ++i) {
       const Voxel at = size.voxel(i);
-      const Cover cover = cover_at(at.x, at.y);
+      Cover cover = cover_at(at.x, at.y);
       truth[i] = cover.object;
+      if (later) {
+        const bool built = class_of(cover) == 1 && uniform(cover.object + 31) < 0.15;
+        cover = {0, built ? roofs[1] : cover.spectrum, 0.85 * cover.brightness};
+        truth[i] = built ? 2 : 1;
+      }
       for (int band = 0; band < 4; ++band)
-        values[4 * i + band] =
-            static_cast<std::uint16_t>(cover.spectrum[band] * cover.brightness + 90 * uniform(4 * i + band));
+        values[4 * i + band] = static_cast<std::uint16_t>(cover.spectrum[band] * cover.brightness +
+                                                          90 * uniform(4 * (later ? size.count() + i : i) + band));
     }
   });
   return scene;
+}
+
+}  // namespace
+
+Phantom landscape_phantom(Extent size) { return landscape_at(size, false); }
+
+Phantom later_landscape(Extent size) { return landscape_at(size, true); }
+
+Labels landscape_cover(Extent size) {
+  const Image grid = Image::deferred(SampleType::uint8, size, landscape_phantom({1, 1, 1}).image.geometry());
+  const auto fill = [&](std::int64_t first, std::span<Label> piece) {
+    for (std::size_t i = 0; i < piece.size(); ++i) {
+      const Voxel at = size.voxel(first + static_cast<std::int64_t>(i));
+      piece[i] = class_of(cover_at(at.x, at.y));
+    }
+  };
+  Labels cover{make_labels(grid, 5, fill)};
+  for (Label number = 1; const char* name : {"field", "wood", "water", "road", "roof"}) {
+    cover.styles[number] = class_style(number, name);
+    ++number;
+  }
+  return cover;
 }
 
 }  // namespace tessera

@@ -15,7 +15,7 @@ struct GridOf {
   const Image& operator()(const Regions& regions) const { return regions.basins; }
   const Image& operator()(const Transform& transform) const { return transform.displacement; }
   const Image& operator()(const Recording& recording) const { return recording.samples; }
-  const Image& operator()(const Table& /*table*/) const {
+  const Image& operator()(const auto& /*without voxels*/) const {
     static const Image none;
     return none;
   }
@@ -24,7 +24,7 @@ struct GridOf {
 }  // namespace
 
 const char* kind_words(Kind kind) {
-  return std::array{"an image", "labels", "regions", "a transform", "a table", "channel data"}.at(
+  return std::array{"an image", "labels", "regions", "a transform", "a table", "channel data", "a text"}.at(
       static_cast<int>(kind));
 }
 
@@ -42,6 +42,9 @@ Data converted(const Data& data, Kind to) {
   if (to == Kind::image) return image;
   Labels labels{as_labels(image), styles_of(image.metadata())};
   labels.image.metadata().files = image.metadata().files;
+  labels.image.metadata().attributes = image.metadata().attributes;
+  labels.image.metadata().warnings =
+      image.metadata().attributes ? image.metadata().warnings : std::vector<std::string>();
   labels.image.metadata().provenance = image.metadata().provenance;
   labels.image.metadata().segmented_series = image.metadata().segmented_series;
   return labels;

@@ -6,32 +6,23 @@
 #include <variant>
 #include <vector>
 
+#include "core/base/table.hpp"
 #include "core/image/recording.hpp"
 #include "core/image/transform.hpp"
 #include "core/labels/labels.hpp"
 
 namespace tessera {
 
-struct Column {
-  std::string title;  ///< With its unit.
-  std::vector<double> values;
-  std::vector<std::string> words{};  ///< In place of the values.
-};
-
-/// Columns of one length. As a curve, the others are plotted against the first.
-struct Table {
-  std::vector<Column> columns;
-  bool logarithmic = false;      ///< The first column's axis.
-  std::optional<double> mark{};  ///< The value of the first column to point out.
-
-  std::size_t rows() const { return columns.empty() ? 0 : std::max(columns[0].values.size(), columns[0].words.size()); }
+/// What a small text file holds, such as rules or a model.
+struct Text {
+  std::string words;
 };
 
 /// What a task can take or give. Copies share everything large.
-using Data = std::variant<Image, Labels, Regions, Transform, Table, Recording>;
+using Data = std::variant<Image, Labels, Regions, Transform, Table, Recording, Text>;
 
 /// The alternatives of Data, in its order.
-enum class Kind : std::uint8_t { image, labels, regions, transform, table, recording };
+enum class Kind : std::uint8_t { image, labels, regions, transform, table, recording, text };
 
 inline Kind kind_of(const Data& data) { return static_cast<Kind>(data.index()); }
 
@@ -45,7 +36,7 @@ bool can_convert(Kind from, Kind to);
 /// Throws Error if it cannot be done, as with labels from an image of fractions.
 Data converted(const Data& data, Kind to);
 
-/// The image that holds its voxels or samples. A table has an empty one.
+/// The image that holds its voxels or samples. A table or a text has an empty one.
 const Image& grid_of(const Data& data);
 
 /// Every image in it that is not empty.

@@ -86,6 +86,9 @@ void check(const Parameter& parameter, const Value& value) {
         refuse(parameter, "one of " + allowed_text(parameter), "'" + choice + "'");
       }
       break;
+    case ParameterType::words:
+      expect<std::string>(parameter, value);
+      break;
     case ParameterType::intensities:
       check_interval(parameter, expect<Interval>(parameter, value));
       break;
@@ -233,9 +236,7 @@ std::string allowed_text(const Parameter& parameter) {
     return std::isfinite(parameter.maximum) ? text("{} to {}", parameter.minimum, parameter.maximum)
                                             : text("at least {}", parameter.minimum);
   }
-  std::string list;
-  for (const std::string& choice : parameter.choices) list += (list.empty() ? "" : ", ") + choice;
-  return list;
+  return parameter.type == ParameterType::words ? "" : listed(parameter.choices);
 }
 
 }  // namespace tessera

@@ -44,6 +44,7 @@ enum class ParameterType : std::uint8_t {
   numbers,      ///< std::vector<double>, spelt A,B,C or FIRST:LAST:STEP
   rectangle,    ///< Rectangle
   several,      ///< std::vector<NamedData>: data whose flag may be repeated
+  words,        ///< std::string: any text. `choices` are suggestions.
 };
 
 /// One parameter of a task. The panel, the command line, the help and the report are all made from this.
@@ -66,6 +67,13 @@ struct Parameter {
   /// For a rectangle that is not always in pixels: its value for one that was drawn on the pixels of `picture`.
   std::function<Rectangle(const Rectangle& drawn, const Image& picture, Kind input)> from_drawing{};
 
+  bool takes_regions = false;  ///< For labels: regions come as they are, with their hierarchy.
+  bool clicked = false;        ///< For labels: they are samples of classes, which the window lets the user click.
+  bool typed = false;          ///< For a text: the window lets the user write it.
+  bool for_each_band = false;  ///< For numbers: the window shows a table of the input's bands.
+
+  /// What the task can be given as data. Anything else is converted to the first.
+  std::vector<Kind> kinds() const { return takes_regions ? std::vector{kind, Kind::regions} : std::vector{kind}; }
   bool takes_data() const { return type == ParameterType::data || type == ParameterType::several; }
   bool optional() const { return std::holds_alternative<std::monostate>(default_value); }
 };

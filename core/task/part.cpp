@@ -34,6 +34,27 @@ Box apply_mask(Image& image, const NamedData& mask) {
   return {low, {high.x - low.x + 1, high.y - low.y + 1, size.z}};
 }
 
+/// The box and the seeds count in the whole scene, of which the input may hold only a window.
+void count_in_window(Arguments& arguments, const Image& input) {
+  const auto& scene = input.metadata().excerpt_of;
+  if (!scene) return;
+  const Box window{scene->corner, input.size()};
+  const Arguments given = arguments;
+  for (auto [name, value] : given.values()) {
+    if (auto* area = std::get_if<Rectangle>(&value)) {
+      const Box box = box_of(*area, scene->size);
+      *area = rectangle_of({window.inner(box.corner), box.size}, window.size);
+    }
+    auto* seeds = std::get_if<std::vector<Seed>>(&value);
+    for (std::size_t i = 0; seeds && i < seeds->size(); ++i) {
+      Voxel& at = (*seeds)[i].at;
+      if (!window.contains(at)) throw Error(text("seed {} is outside the chosen part of the image", i + 1));
+      at = window.inner(at);
+    }
+    arguments.set(name, value);
+  }
+}
+
 void move_seeds(Arguments& arguments, const Image& whole, const Image& part, Voxel corner) {
   const Arguments given = arguments;
   for (auto [name, value] : given.values()) {
@@ -57,7 +78,10 @@ Task on_any_part(Task task) {
   task.parameters.push_back(box_parameter());
   if (!own_mask)
     task.parameters.push_back(mask_parameter("Only inside", "Work only inside these polygons or labels.", true));
+  task.limited_by = {"roi"};
+  if (!own_mask) task.limited_by.emplace_back("mask");
   task.run = [own_mask, run = task.run](Request request, Device device, Context& context) {
+    count_in_window(request.arguments, request.inputs[0].image());
     const auto roi = request.arguments.find<Rectangle>("roi");
     const auto mask = own_mask ? std::nullopt : request.arguments.find<NamedData>("mask");
     if (!roi && !mask) return run(request, device, context);

@@ -11,7 +11,10 @@ namespace {
 
 Data as_kind(const NamedData& given, const std::string& port, const std::vector<Kind>& kinds) {
   const Kind kind = kind_of(given.data);
-  if (given.image().empty() && kind != Kind::table && kind != Kind::transform) throw Error("the image is empty");
+  const bool has_voxels = kind != Kind::table && kind != Kind::transform && kind != Kind::text;
+  if (given.image().empty() && has_voxels) throw Error("the image is empty");
+  if (const auto& whole = given.image().metadata().excerpt_of; whole && whole->reduced)
+    throw Error(text("{} is only an overview of a larger scene; open a part of it at full resolution", given.name));
   if (const auto& buffer = given.image().buffer(); buffer && buffer->borrowed()) buffer->expect_changes();
   if (std::ranges::count(kinds, kind) > 0) return given.data;
   try {
@@ -30,9 +33,10 @@ void keep_first_frame(Data& data, std::vector<std::string>& warnings) {
 
 Data checked_data(const NamedData& named, const Parameter& parameter, const Image& input,
                   std::vector<std::string>& warnings) {
-  Data data = as_kind(named, parameter.name, {parameter.kind});
+  Data data = as_kind(named, parameter.name, parameter.kinds());
   if (parameter.is_mask) data = mask_on(input, grid_of(data), named.name, warnings);
-  if (kind_of(data) == Kind::labels && looks_like_intensities(grid_of(data)))
+  // Samples may well be single pixels.
+  if (kind_of(data) == Kind::labels && !grid_of(data).metadata().attributes && looks_like_intensities(grid_of(data)))
     warnings.push_back(
         text("{} looks like a grey image and not like labels: nearly every voxel differs from the next.", named.name));
   return data;
@@ -43,7 +47,7 @@ Data checked_data(const NamedData& named, const Parameter& parameter, const Imag
 Request checked_request(const Task& task, const Request& given, std::vector<std::string>& warnings) {
   if (given.inputs.size() != task.inputs.size())
     throw UsageError(text("{} takes {} input images", task.name, task.inputs.size()));
-  Request request{{}, complete(task.parameters, given.arguments), given.memo};
+  Request request{{}, complete(task.parameters, given.arguments), given.memo, given.preview};
   for (std::size_t i = 0; i < task.inputs.size(); ++i) {
     const Input& port = task.inputs[i];
     Data data = as_kind(given.inputs[i], port.name, port.kinds);

@@ -18,6 +18,11 @@ const Data& TaskResult::at(const std::string& name) const {
 
 Image TaskResult::voxels(const std::string& name) const { return std::get<Image>(converted(at(name), Kind::image)); }
 
+void TaskResult::set(Figure figure) {
+  const auto known = std::ranges::find(figures, figure.key, &Figure::key);
+  (known == figures.end() ? figures.emplace_back() : *known) = std::move(figure);
+}
+
 double TaskResult::number(const std::string& key) const {
   for (const Figure& figure : figures) {
     if (figure.key != key) continue;

@@ -44,6 +44,8 @@ struct TaskResult {
   /// A product as one image: for regions the labels of their cut, and for a transform its displacement.
   Image voxels(const std::string& name) const;
 
+  /// Replaces the figure with this key, or adds it.
+  void set(Figure figure);
   /// A figure that is a number. Throws Error if there is none.
   double number(const std::string& key) const;
 };

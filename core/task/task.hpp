@@ -46,12 +46,14 @@ struct Output {
   std::string table{};     ///< For labels and regions: the name of a table of their statistics to go with them.
   std::string polygons{};  ///< Likewise for their outlines.
   std::string file{};      ///< The name of its file without the ending, if another output has taken that as its own.
+  bool classes = false;    ///< Its labels are the classes of a map, whose polygons are their patches.
 };
 
 struct Request {
   std::vector<NamedData> inputs;
   Arguments arguments;
-  std::any memo{};  ///< From an earlier result of the task, if there is one.
+  std::any memo{};       ///< From an earlier result of the task, if there is one.
+  bool preview = false;  ///< Somebody is waiting for the picture, so slow checks of the result may be left out.
 };
 
 /// How far two runs gave the same result.
@@ -66,6 +68,22 @@ struct MenuCommand {
   Arguments fixed{};
   std::vector<std::string> asked{};  ///< The parameters that the user is asked for.
   bool into_one = false;             ///< It works on the current label, and not on all that are selected.
+};
+
+/// How a task goes through a scene that is too large for memory, a strip of rows at a time.
+struct Streaming {
+  /// The output whose labels or coarsest regions are kept whole. One that a strip cuts is left to the next.
+  std::string units;
+  /// The arguments that make all strips alike, from those that were given and a run on a sample of the scene.
+  std::function<Arguments(const Arguments& given, const TaskResult& rehearsal)> settled;
+  /// The labels that this sample must cover, by their parameters.
+  std::vector<std::string> samples{};
+  /// The parameters that need the whole scene at once.
+  std::vector<std::string> refused{};
+  /// Brings the figures and summary of the rehearsal up to date, and leaves only its products without voxels. It gets
+  /// the highest label of each level of the units, and for each class of the main output its area in the unit of
+  /// `voxel_measure`, or in pixels.
+  std::function<void(TaskResult&, const std::vector<Label>& counts, const std::map<Label, double>& areas)> conclude{};
 };
 
 /// A method as its users see it. Everything that offers the method to them is generated from this.
@@ -91,6 +109,13 @@ struct Task {
   std::function<double(const Request&)> one_thread_ms{};
   /// With any, the window offers these instead of a panel. The parameter `label` then says which labels to change.
   std::vector<MenuCommand> commands{};
+
+  /// The parameter that takes any inputs beyond the declared ones, on the command line.
+  std::string further_inputs{};
+  /// Those of `roi` and `mask` that leave the rest of the input unused, so that it need not be read.
+  std::vector<std::string> limited_by{};
+  bool for_patients = false;  ///< It is not offered for a map.
+  std::optional<Streaming> streaming{};
 
   /// Whether its first input is labels, which have no values of their own to measure.
   bool works_on_labels() const { return inputs.at(0).kinds.at(0) == Kind::labels; }

@@ -177,6 +177,7 @@ class RowReader {
  public:
   RowReader(const Layer& layer, const Viewport& viewport)
       : display_(layer.display),
+        detail_(layer.as<Intensities>()->detail),
         image_(level_for(layer, viewport)),
         to_index_(image_.geometry().to_world.inverse()),
         planes_(planes_of(layer, viewport, to_index_)),
@@ -185,6 +186,7 @@ class RowReader {
   /// Pixels that show no data get `no_value`.
   void read(std::int64_t y, int channel, std::span<float> row) const {
     read_plane(planes_[0], y, channel, row);
+    if (!detail_.empty()) read_detail(y, channel, row);
     if (planes_.size() == 1) return;
     std::vector<float> deeper(row.size()), counts(row.size(), 1);
     for (const Viewport& plane : std::span(planes_).subspan(1)) {
@@ -202,6 +204,13 @@ class RowReader {
     if (path.first < path.end) sample_(image_, channel, path, display_.smooth, row.data());
   }
 
+  /// Replaces the part of a row that the detail covers.
+  void read_detail(std::int64_t y, int channel, std::span<float> row) const {
+    const RowPath path(planes_[0], detail_, detail_.geometry().to_world.inverse(), y);
+    if (path.first < path.end && detail_.type() == image_.type())
+      sample_(detail_, channel, path, display_.smooth, row.data());
+  }
+
   /// What a slab shows once `value` has joined it as number `count`.
   float projected(float so_far, float value, float count) const {
     if (display_.projection == Projection::mean) return so_far + (value - so_far) / count;
@@ -209,6 +218,7 @@ class RowReader {
   }
 
   const Display& display_;
+  const Image& detail_;
   Image image_;
   Affine to_index_;
   std::vector<Viewport> planes_;

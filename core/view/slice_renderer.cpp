@@ -4,6 +4,7 @@
 
 #include "core/cpu/parallel.hpp"
 #include "core/image/summary.hpp"
+#include "core/labels/attribute_table.hpp"
 #include "core/view/image_renderer.hpp"
 #include "core/view/row_path.hpp"
 #include "core/view/shader.hpp"
@@ -45,9 +46,40 @@ struct Paint {
   bool all_round = false;  ///< Otherwise two neighbours share one line.
 };
 
-Paint paint_for(const Layer& layer, Label label, const Highlight& highlight) {
-  const auto style = layer.styles().find(label);
-  const Colour colour = style != layer.styles().end() ? style->second.colour : default_colour(label);
+/// The colour of each label: its own, or that of its value in a column.
+class Palette {
+ public:
+  explicit Palette(const Layer& layer) : layer_(layer), shader_(layer) {
+    if (layer.attributes()) column_ = layer.attributes()->find(layer.display.colour_by);
+  }
+
+  Colour operator()(Label label) const {
+    if (column_) {
+      const auto value = static_cast<float>(layer_.attributes()->number(*column_, label - 1));
+      return has_value(value) ? shader_(value) : 0x808080;
+    }
+    const auto style = layer_.styles().find(label);
+    return style != layer_.styles().end() ? style->second.colour : default_colour(label);
+  }
+
+ private:
+  const Layer& layer_;
+  Shader shader_;
+  std::optional<int> column_;
+};
+
+/// From 1 down to a sixth, as the outlines of a scene would come to cover it.
+double outline_strength(const Layer& layer, const std::vector<Label>& shown) {
+  if (layer.image.size().z > 1 || !layer.display.outline) return 1;
+  double labelled = 0, borders = 0;
+  for (std::size_t i = 1; i < shown.size(); i += 7) {
+    labelled += shown[i] != 0 ? 1 : 0;
+    borders += shown[i] != 0 && shown[i - 1] != 0 && shown[i] != shown[i - 1] ? 1 : 0;
+  }
+  return borders > 0 ? std::clamp(0.09 * labelled / borders, 1.0 / 6, 1.0) : 1;
+}
+
+Paint paint_for(const Layer& layer, Label label, Colour colour, double strength, const Highlight& highlight) {
   const double opacity = layer.display.means && !layer.display.outline ? 0 : layer.display.opacity,
                fill = layer.display.outline ? 0 : opacity;
   const Pick pick{layer.id, label};
@@ -58,8 +90,11 @@ Paint paint_for(const Layer& layer, Label label, const Highlight& highlight) {
   const auto* cells = layer.as<RegionTree>();
   Colour border = colour;
   if (cells && layer.display.outline) border = cells->nested() ? 0xFFE14D : 0x58C7F3;
+  if (layer.display.outline) border = layer.display.outline_colour.value_or(border);
   const bool edged = layer.display.outline || !layer.is_plain_labels();
-  return {colour, border, weight_of(fill), weight_of(edged ? 2.5 * opacity : opacity), !cells};
+  const double line = edged ? std::min(1.0, 2.5 * opacity) * strength : opacity;
+  return {colour, border, weight_of(fill), weight_of(line),
+          !cells && !(layer.attributes() && layer.display.outline_colour)};
 }
 
 /// Each segment's mean as the image under it would draw that, or nothing if they are not to be shown.
@@ -84,7 +119,11 @@ std::vector<Colour> mean_colours(const Layer& layer, const Layer& source) {
 }
 
 void draw_labels(const Layer& layer, const std::vector<Label>& shown, const std::vector<Colour>& means,
-                 const Highlight& highlight, std::int64_t line, Picture& picture) {
+                 const Highlight& highlight, int thinnest_line, Picture& picture) {
+  const Palette palette(layer);
+  const double strength = outline_strength(layer, shown);
+  const int wanted = layer.display.outline ? layer.display.outline_width : 1;
+  const std::int64_t line = thinnest_line * std::max(1L, std::lround(wanted * strength * strength));
   const std::int64_t width = picture.width, height = picture.height;
   parallel_for(height, rows_at_once, [&](std::int64_t begin, std::int64_t end) {
     Label painted = 0;
@@ -93,7 +132,7 @@ void draw_labels(const Layer& layer, const std::vector<Label>& shown, const std:
       for (std::int64_t x = 0, i = y * width; x < width; ++x, ++i) {
         const Label label = shown[i];
         if (label == 0) continue;
-        if (label != painted) paint = paint_for(layer, label, highlight);
+        if (label != painted) paint = paint_for(layer, label, palette(label), strength, highlight);
         painted = label;
         if (!means.empty()) picture.pixels[i] = 0xFF000000 | means[label];
         const bool border =
@@ -132,9 +171,11 @@ Picture render_slice(const std::vector<const Layer*>& layers, const Viewport& vi
       draw_labels(*layer, assigned, {}, highlight, viewport.line_width, picture);
     } else {
       std::vector<Label> shown = sample_labels(*layer, viewport);
-      const std::size_t covered = layer->is<Strokes>() ? 0 : assigned.size();
+      const std::size_t covered = layer->is<Strokes>() || layer->is<Samples>() ? 0 : assigned.size();
+      const auto source = std::ranges::find(layers, layer->source, &Layer::id);
       for (std::size_t i = 0; i < covered; ++i) shown[i] = assigned[i] == 0 ? shown[i] : 0;
-      draw_labels(*layer, shown, mean_colours(*layer, *layers.front()), highlight, viewport.line_width, picture);
+      draw_labels(*layer, shown, mean_colours(*layer, source == layers.end() ? *layers.front() : **source), highlight,
+                  viewport.line_width, picture);
     }
   }
   return picture;

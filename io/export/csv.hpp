@@ -21,6 +21,9 @@ inline std::string cell(std::string value) {
 /// Adds a number to ten digits, or nothing for NaN.
 inline void append_cell(std::string& line, double value) {
   if (std::isnan(value)) return;
+  // The id of a parcel may well be longer.
+  if (std::abs(value) >= 1e10 && std::abs(value) < 9e15 && value == std::floor(value))
+    return void(line += text("{:.0f}", value));
   std::array<char, 32> digits{};
   line.append(digits.data(), std::to_chars(digits.begin(), digits.end(), value, std::chars_format::general, 10).ptr);
 }

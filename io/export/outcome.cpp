@@ -30,22 +30,10 @@ Image measured_for(const Task& task, const Request& request) {
   return values_on(input, request.arguments.get<NamedData>(values->name).image().frame(0));
 }
 
-/// The input alone and under the results. One without a picture of its own has the topmost result in its place.
-Picture preview_of(const Task& task, const Data& input, const TaskResult& result) {
-  const std::vector<Layer> results = result_layers(task, result, std::nullopt);
-  const auto* image = std::get_if<Image>(&input);
-  const Layer base = image ? intensity_layer({}, image->frame(0)) : results.back();
-  std::vector<const Layer*> layers{&base};
-  for (const Layer& layer : results) {
-    if (image || &layer != &results.back()) layers.push_back(&layer);
-  }
-  sort_for_drawing(layers);
-  return render_overview(layers);
-}
-
 std::string ending_for(const Output& output, const Image& input) {
   if (!output.ending.empty()) return output.ending;
   if (output.kind == Kind::table) return ".csv";
+  if (output.kind == Kind::text) return {};
   return input.metadata().raster ? ".tif" : ".nii.gz";
 }
 
@@ -58,18 +46,20 @@ void add_files(std::vector<File>& files, const Output& output, const Product& pr
   } else {
     levels.push_back(product.data);
   }
-  if (!output.polygons.empty()) {
+  if (!output.polygons.empty() && input.size().z == 1) {
     std::vector<Labels> layers;
     for (const Data& level : levels) layers.push_back(std::get<Labels>(level));
-    files.push_back({output.polygons + ".gpkg", [=](const Path& path) { write_polygons(layers, input, path, stop); }});
+    files.push_back({output.polygons + ".gpkg", [=](const Path& path) {
+                       write_polygons(layers, input, path, stop, output.polygons, {output.classes});
+                     }});
   }
   for (std::size_t i = 0; i < levels.size(); ++i) {
-    const std::string number = i == 0 ? "" : text("_{}", i + 1);
     const auto write = [=, named = NamedData(output.title, levels[i])](const Path& path) {
-      save(named, {measured, input, output.role != Role::objects}, path, stop);
+      save(named, {measured, input, output.role != Role::objects, {}, true}, path, stop);
     };
-    files.push_back({(output.file.empty() ? product.name() : output.file) + number + ending_for(output, input), write});
-    if (!output.table.empty()) files.push_back({output.table + number + ".csv", write});
+    files.push_back(
+        {level_file(output.file.empty() ? product.name() : output.file, i, ending_for(output, input)), write});
+    if (!output.table.empty()) files.push_back({level_file(output.table, i, ".csv"), write});
   }
 }
 
@@ -77,8 +67,7 @@ void add_files(std::vector<File>& files, const Output& output, const Product& pr
 void stage(const File& file, const ResultsFolder& folder) {
   const Path staged = folder.staging() / file.name, final = folder.path() / file.name;
   try {
-    // The user may have added layers of their own to it.
-    if (has_ending(final, ".gpkg") && has_other_layers(final)) std::filesystem::copy_file(final, staged);
+    if (has_ending(final, ".gpkg")) stage_other_layers(folder, final.stem());
     file.write(staged);
   } catch (const FileError& error) {
     throw FileError(final, error.cause());
@@ -95,6 +84,28 @@ std::vector<Path> files_read_for(const Request& request) {
 
 }  // namespace
 
+Picture preview_of(const Task& task, const Data& input, const TaskResult& result) {
+  const std::vector<Layer> results = result_layers(task, result, std::nullopt);
+  const auto* image = std::get_if<Image>(&input);
+  // An input without a picture of its own has the topmost result in its place.
+  const Layer base = image ? intensity_layer({}, image->frame(0)) : results.back();
+  std::vector<const Layer*> layers{&base};
+  for (const Layer& layer : results) {
+    if (image || &layer != &results.back()) layers.push_back(&layer);
+  }
+  sort_for_drawing(layers);
+  return render_overview(layers);
+}
+
+std::string level_file(const std::string& stem, std::size_t level, const std::string& ending) {
+  return level == 0 ? stem + ending : text("{}_{}{}", stem, level + 1, ending);
+}
+
+void stage_other_layers(const ResultsFolder& folder, const std::string& name) {
+  const Path earlier = folder.path() / (name + ".gpkg");
+  if (has_other_layers(earlier, name)) std::filesystem::copy_file(earlier, folder.staging() / earlier.filename());
+}
+
 std::vector<std::string> save_outcome(const Task& task, const Request& request, const Outcome& outcome,
                                       ResultsFolder& folder, const std::stop_token& stop, const InputFlags& flags) {
   const NamedData& input = request.inputs.at(0);
@@ -106,8 +117,8 @@ std::vector<std::string> save_outcome(const Task& task, const Request& request, 
     const Output& output = task.output(product.output);
     if (output.saved) add_files(files, output, product, input.image().frame(0), measured, stop);
   }
-  files.push_back(
-      {"preview.png", [&](const Path& path) { write_png(preview_of(task, backdrop, outcome.result), path); }});
+  const auto write_preview = [&](const Path& path) { write_png(preview_of(task, backdrop, outcome.result), path); };
+  if (!std::filesystem::exists(folder.staging() / "preview.png")) files.push_back({"preview.png", write_preview});
   const std::vector<Path> inputs = files_read_for(request);
   for (const File& file : files) protect_inputs(folder.path() / file.name, inputs);
 

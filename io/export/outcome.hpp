@@ -1,15 +1,25 @@
 #pragma once
 
 #include "core/task/runner.hpp"
+#include "core/view/picture.hpp"
 #include "io/export/report.hpp"
 #include "io/export/results_folder.hpp"
 
 namespace tessera::io {
 
 /// Writes a task's products, the tables and polygons that its outputs declare, preview.png and, last, report.json into
-/// a folder, and returns their names.
+/// a folder, and returns their names. Files that are staged there already count too.
 std::vector<std::string> save_outcome(const Task& task, const Request& request, const Outcome& outcome,
                                       ResultsFolder& folder, const std::stop_token& stop = {},
                                       const InputFlags& flags = {});
+
+/// The input alone and under the results.
+Picture preview_of(const Task& task, const Data& input, const TaskResult& result);
+
+/// The file of one of an output's levels, which count from 0: `stem`, `stem_2` and so on, with an ending.
+std::string level_file(const std::string& stem, std::size_t level, const std::string& ending);
+
+/// Gives the staging folder the GeoPackage of an earlier run, if the user has added layers of their own to it.
+void stage_other_layers(const ResultsFolder& folder, const std::string& name);
 
 }  // namespace tessera::io

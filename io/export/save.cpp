@@ -3,11 +3,13 @@
 #include "core/base/text.hpp"
 #include "core/document/new_layers.hpp"
 #include "core/view/slice_renderer.hpp"
+#include "io/atomic_file.hpp"
 #include "io/dicom/derived.hpp"
 #include "io/export/png.hpp"
 #include "io/export/statistics.hpp"
 #include "io/export/stl.hpp"
 #include "io/nifti/nifti.hpp"
+#include "io/raster/class_maps.hpp"
 #include "io/raster/raster.hpp"
 #include "io/raw/raw.hpp"
 #include "io/transform/transform.hpp"
@@ -26,13 +28,19 @@ constexpr std::array label_endings{".csv", ".gpkg", ".geojson", ".shp", ".dcm", 
 
 bool names_a_folder(const Path& path) { return !path.has_filename() || path.extension() == ".dicom"; }
 
+bool is_tiff_name(const Path& path) { return has_ending(path, ".tif") || has_ending(path, ".tiff"); }
+
+const Excerpt* scene_of(const Setting& setting) {
+  return setting.whole_scene ? setting.source.metadata().excerpt_of.get() : nullptr;
+}
+
 void save_image(const Image& image, const std::string& name, bool labels, const Setting& setting, const Path& path,
                 const std::stop_token& stop) {
   if (names_a_folder(path)) return write_derived_series(image.frame(0), name, setting.source, path, stop);
   if (is_nrrd_name(path)) return write_nrrd(image, nullptr, path, stop);
   if (is_metaimage_name(path)) return write_metaimage(image, path, stop);
   if (has_ending(path, ".raw")) return write_raw(image, path);
-  if (has_ending(path, ".tif") || has_ending(path, ".tiff")) return write_tiff(image, labels, path);
+  if (is_tiff_name(path)) return write_tiff(image, labels, path, scene_of(setting));
   if (is_for_labels(path)) throw FileError(path, "only labels can be written in this format");
   if (!has_ending(path, ".png")) return write_nifti(image, path, stop);
   const Layer layer = intensity_layer(name, image);
@@ -44,7 +52,11 @@ void save_labels(const Labels& labels, const std::string& name, const Setting& s
   if (has_ending(path, ".csv")) return write_statistics(labels, setting.measured, path, setting.brief);
   if (has_ending(path, ".dcm")) return write_segmentation(labels, name, setting.source, path, stop);
   if (has_ending(path, ".stl")) return write_stl(labels, path, stop);
-  if (is_for_labels(path)) return write_polygons({labels}, setting.measured, path, stop);
+  const Generalisation how = setting.generalisation;
+  if (is_for_labels(path))
+    return write_polygons({labels}, setting.measured, path, stop, how.dissolve ? "classes" : "segments", how);
+  const bool is_map = labels.image.geometry().space == Space::map && labels.image.size().z == 1;
+  if (is_tiff_name(path) && is_map && !labels.styles.empty()) return write_class_tiff(labels, path, scene_of(setting));
   if (has_ending(path, ".png")) {
     const Layer layer{name, labels.image, Labelling{labels.styles}};
     return save_picture({&layer}, path);
@@ -79,6 +91,7 @@ void save(const NamedData& named, const Setting& setting, const Path& path, cons
   const Kind kind = kind_of(named.data);
   if (kind == Kind::transform && is_linear_transform_name(path))
     return write_linear_transform(std::get<Transform>(named.data), path);
+  if (kind == Kind::text) return write_file(path, {std::get<Text>(named.data).words});
   check_ending(path);
   if (kind == Kind::table) {
     if (!has_ending(path, ".csv")) throw FileError(path, "a table can only be written as .csv");

@@ -2,6 +2,7 @@
 
 #include "core/document/layer.hpp"
 #include "io/path.hpp"
+#include "io/raster/raster.hpp"
 
 namespace tessera::io {
 
@@ -16,9 +17,11 @@ bool holds_one_frame(const Path& path);
 
 /// The images that some formats need besides the data.
 struct Setting {
-  Image measured{};    ///< Tables and polygons carry its means and deviations.
-  Image source{};      ///< DICOM is derived from its series.
-  bool brief = false;  ///< Tables leave out the labels' details, which take longer than most methods.
+  Image measured{};                 ///< Tables and polygons carry its means and deviations.
+  Image source{};                   ///< DICOM is derived from its series.
+  bool brief = false;               ///< Tables leave out the labels' details, which take longer than most methods.
+  Generalisation generalisation{};  ///< Of polygons.
+  bool whole_scene = false;         ///< If the source is a window of a scene, a GeoTIFF gets that scene's grid.
 };
 
 /// Writes data in the format that the name's ending says.

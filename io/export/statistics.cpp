@@ -4,7 +4,6 @@
 #include "core/base/text.hpp"
 #include "core/cpu/parallel.hpp"
 #include "core/image/uptake.hpp"
-#include "core/labels/attributes.hpp"
 #include "core/labels/details.hpp"
 #include "core/labels/label_sums.hpp"
 #include "io/atomic_file.hpp"
@@ -14,8 +13,7 @@ namespace tessera::io {
 namespace {
 
 /// `add_row(lines, row)` adds a row without its line break, and is called in parallel.
-void write_rows(const Path& path, const std::string& header, std::size_t rows,
-                const std::function<void(std::string&, std::int64_t)>& add_row) {
+void write_rows(std::ostream& file, std::size_t rows, const std::function<void(std::string&, std::int64_t)>& add_row) {
   constexpr std::int64_t grain = 1024;
   std::vector<std::string> pieces(rows / grain + 1);
   parallel_for(static_cast<std::int64_t>(rows), grain, [&](std::int64_t begin, std::int64_t end) {
@@ -25,10 +23,13 @@ void write_rows(const Path& path, const std::string& header, std::size_t rows,
       lines += '\n';
     }
   });
+  for (const std::string& lines : pieces) file << lines;
+}
+
+void write_text_file(const Path& path, const std::function<void(std::ostream&)>& write) {
   write_atomically(path, [&](const Path& temporary) {
     std::ofstream file(temporary, std::ios::binary);
-    file << header << '\n';
-    for (const std::string& lines : pieces) file << lines;
+    write(file);
     file.close();
     if (!file) throw last_system_error();
   });
@@ -39,19 +40,6 @@ void append_cells(std::string& line, std::span<const double> values) {
     line += ',';
     append_cell(line, value);
   }
-}
-
-void write_attributes(const Labels& layer, const Image& image, const Path& path) {
-  const Attributes attributes = measure_labels(layer.image, image);
-  const std::vector<Label>& parents = layer.parents;
-  std::string header = "id,parent,name";
-  for (const std::string& column : attributes.columns) header += "," + column;
-  write_rows(path, header, attributes.labels.size(), [&](std::string& lines, std::int64_t row) {
-    const Label label = attributes.labels[row];
-    lines += text("{},{},{}", label, cell(label < parents.size() ? 1.0 * parents[label] : NAN),
-                  cell(layer.style(label).name));
-    append_cells(lines, attributes.row(row));
-  });
 }
 
 std::vector<LabelDetails> details_for(const std::vector<Label>& present, const Image& labels, const Image& measured) {
@@ -108,8 +96,26 @@ void write_table(const Table& table, const Path& path) {
   write_file(path, {lines});
 }
 
+void write_sheet(const LabelSheet& sheet, bool with_titles, std::ostream& file) {
+  const std::vector<LabelSheet::Heading>& headings = sheet.headings();
+  for (std::size_t i = 0; with_titles && i < headings.size(); ++i)
+    file << cell(headings[i].title) << (i + 1 < headings.size() ? ',' : '\n');
+  write_rows(file, sheet.labels().size(), [&](std::string& lines, std::int64_t row) {
+    for (int column = 0; column < std::ssize(headings); ++column) {
+      if (column > 0) lines += ',';
+      if (headings[column].type == LabelSheet::Type::text) {
+        lines += cell(sheet.words(row, column));
+      } else {
+        append_cell(lines, sheet.number(row, column));
+      }
+    }
+  });
+}
+
 void write_statistics(const Labels& labels, const Image& measured, const Path& path, bool brief) {
-  if (measured.metadata().raster) return write_attributes(labels, measured, path);
+  const auto& attributes = labels.image.metadata().attributes;
+  if (measured.metadata().raster || (attributes && !attributes->measures.empty()))
+    return write_text_file(path, [&](std::ostream& file) { write_sheet({labels, measured}, true, file); });
   const SumsByLabel sums = sum_labels(labels.image, measured);
   const auto measure = voxel_measure(labels.image);
   const std::string unit = measured.metadata().value_unit().empty() ? "intensity" : measured.metadata().value_unit();
@@ -120,7 +126,7 @@ void write_statistics(const Labels& labels, const Image& measured, const Path& p
   const bool detailed = !brief && present.size() <= 5000;
   const auto details = detailed ? details_for(present, labels.image, measured) : std::vector<LabelDetails>();
   if (detailed) header += detail_headers(measured, unit);
-  write_rows(path, header, present.size(), [&](std::string& lines, std::int64_t row) {
+  const auto add_row = [&](std::string& lines, std::int64_t row) {
     const Label label = present[row];
     const LabelSums& sum = sums.of(label);
     const LabelStyle style = labels.style(label);
@@ -131,7 +137,8 @@ void write_statistics(const Labels& labels, const Image& measured, const Path& p
     const auto& [minimum, maximum, median, diameter, surface, peak] = details[row];
     append_cells(lines, std::array{minimum, maximum, median, diameter, surface});
     if (is_pet(measured)) append_cells(lines, std::array{peak});
-  });
+  };
+  write_text_file(path, [&](std::ostream& file) { write_rows(file << header << '\n', present.size(), add_row); });
 }
 
 }  // namespace tessera::io

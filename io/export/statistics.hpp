@@ -1,6 +1,8 @@
 #pragma once
 
+#include <ostream>
 #include "core/document/readings.hpp"
+#include "core/labels/label_sheet.hpp"
 #include "core/task/data.hpp"
 #include "io/path.hpp"
 
@@ -17,5 +19,8 @@ void write_readings(const std::vector<Reading>& readings, const Path& path);
 void write_measurements(const std::vector<Measurement>& measurements, const Image& image, const Path& path);
 
 void write_table(const Table& table, const Path& path);
+
+/// A sheet's rows as CSV, with or without their titles.
+void write_sheet(const LabelSheet& sheet, bool with_titles, std::ostream& file);
 
 }  // namespace tessera::io

@@ -2,6 +2,8 @@
 
 #include <gdalwarper.h>
 
+#include <cpl_string.h>
+#include <gdal_utils.h>
 #include <algorithm>
 #include <map>
 #include <set>
@@ -10,12 +12,21 @@
 #include "core/cpu/memory.hpp"
 #include "core/image/no_data.hpp"
 #include "io/planes.hpp"
+#include "io/raster/class_raster.hpp"
 #include "io/raster/georeference.hpp"
 
 namespace tessera::io::gdal {
 namespace {
 
+Geometry geometry_of_part(Geometry whole, const Part& part) {
+  const Vec3 step{1.0 * part.box.size.x / part.size.x, 1.0 * part.box.size.y / part.size.y, 1};
+  const Vec3 first = centre_of(part.box.corner) + (step - Vec3{1, 1, 1}) * 0.5;
+  whole.to_world = whole.to_world * Affine{{{{step.x, 0, 0}, {0, step.y, 0}, {0, 0, 1}}}, first};
+  return whole;
+}
+
 struct File {
+  Dataset behind{};  ///< What `dataset` reads from, once that is a part.
   Dataset dataset;
   Geometry geometry;
   Extent size;
@@ -42,6 +53,22 @@ struct File {
       };
       return length(corner(*this) - corner(other)) < 0.01 * other.geometry.spacing().x;
     });
+  }
+
+  /// From now on it is a part of a grid of `whole`, which covers the same ground. A reduced one comes from the
+  /// overviews.
+  void narrow_to(const Part& part, Extent whole) {
+    const double across = 1.0 * size.x / whole.x, down = 1.0 * size.y / whole.y;
+    const std::string words =
+        text("-of VRT -srcwin {} {} {} {} -outsize {} {}", part.box.corner.x * across, part.box.corner.y * down,
+             part.box.size.x * across, part.box.size.y * down, part.size.x, part.size.y);
+    CPLStringList flags(CSLTokenizeString(words.c_str()));
+    const Owned<GDALTranslateOptions*, GDALTranslateOptionsFree> how(GDALTranslateOptionsNew(flags.List(), nullptr));
+    Dataset narrowed(GDALTranslate("", dataset.get(), how.get(), nullptr));
+    require(narrowed != nullptr, "a part of it cannot be read");
+    behind = std::exchange(dataset, std::move(narrowed));
+    geometry = geometry_of_part(geometry, part);
+    size = part.size;
   }
 
   /// Afterwards the samples are floats, with NaN where the file does not reach.
@@ -153,9 +180,12 @@ Metadata metadata_of(const BandSources& sources, const std::map<std::string, Fil
     metadata.scalings.push_back(applies ? scaling : Scaling());
     scaled = scaled || (applies && (scaling.scale != 1 || scaling.offset != 0));
     metadata.band_names.push_back(source.name);
+    metadata.wavelengths.push_back(source.wavelength);
     units.insert(GDALGetRasterUnitType(band));
   }
   if (!scaled) metadata.scalings.clear();
+  if (std::ranges::max(metadata.wavelengths) == 0) metadata.wavelengths.clear();
+  if (sources.size() == 1) metadata.segments = classes_of(files.at(sources[0].file).band(sources[0].number));
   if (units.size() == 1) metadata.unit = *units.begin();
   std::vector<std::string> read;
   for (const auto& entry : files)
@@ -170,16 +200,28 @@ std::optional<double> declared_no_data(GDALRasterBandH band, const BandSource& s
   return declared != 0 && source.component == 0 && !std::isnan(value) ? std::optional(value) : std::nullopt;
 }
 
-/// Brings the files onto the grid of the finest, and returns that one.
-const File& unite(const BandSources& sources, std::map<std::string, File>& files) {
-  const File* grid = &files.at(sources.at(0).file);
+std::map<std::string, File> files_of(const BandSources& sources) {
+  std::map<std::string, File> files;
+  for (const BandSource& source : sources) files.try_emplace(source.file, source.file);
+  return files;
+}
+
+File& finest_of(const BandSources& sources, std::map<std::string, File>& files) {
+  File* grid = &files.at(sources.at(0).file);
   for (const BandSource& source : sources) {
-    if (const File& file = files.at(source.file); file.pixel_area() < 0.99 * grid->pixel_area()) grid = &file;
-  }
-  for (auto& [name, file] : files) {
-    if (&file != grid && !file.covers_same(*grid)) file.warp_onto(*grid);
+    if (File& file = files.at(source.file); file.pixel_area() < 0.99 * grid->pixel_area()) grid = &file;
   }
   return *grid;
+}
+
+/// Brings the files onto the grid of one of them, or onto a part of that.
+void unite(std::map<std::string, File>& files, File& grid, const std::optional<Part>& part) {
+  std::vector<File*> alike, elsewhere;
+  for (auto& [name, file] : files) (&file == &grid || file.covers_same(grid) ? alike : elsewhere).push_back(&file);
+  for (const Extent whole = grid.size; File* file : alike) {
+    if (part) file->narrow_to(*part, whole);
+  }
+  for (File* file : elsewhere) file->warp_onto(grid);
 }
 
 /// The numbers as they are stored, valid where all masks accept them.
@@ -192,7 +234,7 @@ Image read_stored(const BandSources& sources, const std::vector<GDALRasterBandH>
   const SampleType type = sample_type_for(stored);
   const int step = sample_size(type) * static_cast<int>(bands.size());
   require_memory(static_cast<std::int64_t>(std::min(1e18, 1.0 * size.x * size.y * (step + 1))),
-                 "open fewer bands, or cut a part out with gdal_translate");
+                 "open fewer bands, or work on a part with --roi");
   Image image(type, size, grid.geometry, static_cast<int>(bands.size()));
   Image validity(SampleType::uint8, masks.empty() ? Extent{1, 1, 1} : size, grid.geometry);
   std::byte* bytes = image.writable_bytes().data();
@@ -238,11 +280,23 @@ std::vector<std::string> warnings_about(const Geometry& geometry, const std::vec
 
 }  // namespace
 
-Image read_bands(const BandSources& sources, std::optional<double> no_data, Context& context) {
-  std::map<std::string, File> files;
-  for (const BandSource& source : sources) files.try_emplace(source.file, source.file);
+Image outline_of(const BandSources& sources) {
+  std::map<std::string, File> files = files_of(sources);
+  const File& grid = finest_of(sources, files);
+  const File& first = files.at(sources[0].file);
+  return Image::deferred(sample_type_for(GDALGetRasterDataType(first.band(sources[0].number))), grid.size,
+                         grid.geometry, static_cast<int>(sources.size()));
+}
+
+Image read_bands(const BandSources& sources, std::optional<double> no_data, Context& context,
+                 const std::optional<Part>& part) {
+  std::map<std::string, File> files = files_of(sources);
   Metadata metadata = metadata_of(sources, files);
-  const File& grid = unite(sources, files);
+  File& grid = finest_of(sources, files);
+  if (part)
+    metadata.excerpt_of =
+        std::make_shared<const Excerpt>(grid.size, grid.geometry, part->box.corner, part->size != part->box.size);
+  unite(files, grid, part);
   std::vector<GDALRasterBandH> bands;
   std::vector<std::optional<double>> declared;
   for (const BandSource& source : sources) {

@@ -50,11 +50,14 @@ Found mosaic(const Path& folder, const std::string& name, const std::vector<std:
     planes.warnings.push_back(text(
         "The {} files were joined as a mosaic, but overlap widely; there the last by name is taken.", tiles.size()));
   Found found = gdal::found_from(folder, name, offered, std::move(planes), options.no_data);
-  found.read = [read = found.read](Context& context) {
-    Image image = read(context);
-    // This alpha is the mosaic's own way to mark its gaps, and no band that the user could miss.
+  // This alpha is the mosaic's own way to mark its gaps, and no band that the user could miss.
+  const auto quietened = [](Image image) {
     std::erase_if(image.metadata().warnings, [](const std::string& words) { return words.starts_with("Its alpha"); });
     return image;
+  };
+  found.read = [=, read = found.read](Context& context) { return quietened(read(context)); };
+  found.read_part = [=, read = found.read_part](const Part& part, Context& context) {
+    return quietened(read(part, context));
   };
   return found;
 }

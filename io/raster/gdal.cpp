@@ -92,6 +92,11 @@ Dataset create(const char* driver, const std::string& name, int width, int heigh
   return dataset;
 }
 
+void add_field(OGRLayerH layer, const std::string& name, OGRFieldType type) {
+  const Owned<OGRFieldDefnH, OGR_Fld_Destroy> field(OGR_Fld_Create(name.c_str(), type));
+  require(OGR_L_CreateField(layer, field.get(), TRUE) == OGRERR_NONE, "it cannot be written");
+}
+
 void finish(Dataset dataset) {
   CPLErrorReset();
   require(GDALClose(dataset.release()) == CE_None && CPLGetLastErrorType() < CE_Failure, "it cannot be written");

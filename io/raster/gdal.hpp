@@ -42,6 +42,8 @@ std::string driver_for(const Path& path, unsigned kind);
 Dataset create(const char* driver, const std::string& name, int width = 0, int height = 0, int bands = 0,
                GDALDataType type = GDT_Unknown, std::vector<const char*> options = {});
 
+void add_field(OGRLayerH layer, const std::string& name, OGRFieldType type);
+
 /// Closes a dataset that was written to, and throws if that fails.
 void finish(Dataset dataset);
 

@@ -71,6 +71,14 @@ Image read_planes(const Planes& planes, std::optional<double> no_data, Context& 
 Found found_from(const Path& path, std::string name, const BandSources& offered, Planes planes,
                  std::optional<double> no_data) {
   Found found{std::move(name), {}, {}};
+  if (planes.bands.size() == 1) {
+    found.outline = [path, bands = planes.bands[0]] { return about_file(path, [&] { return outline_of(bands); }); };
+    found.read_part = [path, planes, no_data](const Part& part, Context& context) {
+      Image image = about_file(path, [&] { return read_bands(planes.bands[0], no_data, context, part); });
+      std::ranges::copy(planes.warnings, std::back_inserter(image.metadata().warnings));
+      return image;
+    };
+  }
   found.read = [path, planes = std::move(planes), no_data](Context& context) {
     Image image = about_file(path, [&] { return read_planes(planes, no_data, context); });
     std::ranges::copy(planes.warnings, std::back_inserter(image.metadata().warnings));

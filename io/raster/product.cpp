@@ -71,6 +71,7 @@ std::optional<Found> find_product(const Path& path, const OpenOptions& options) 
   gdal::BandSources offered, usual;
   for (const auto& [band, file] : files) offered.push_back({file.file, 1, band});
   std::ranges::stable_sort(offered, {}, [](const gdal::BandSource& band) { return std::stoi(band.name.substr(1)); });
+  gdal::add_satellite_wavelengths(offered, Path(offered[0].file).filename());
   std::string left_out;
   for (const int width = usual_width(files); const gdal::BandSource& band : offered) {
     if (files.at(band.name).width == width) {

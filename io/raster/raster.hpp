@@ -27,19 +27,33 @@ std::optional<Found> find_product(const Path& path, const OpenOptions& options);
 /// The pictures of a folder as one image: its frames in natural order, or its tiles if their places differ.
 std::optional<Found> find_pictures(const Path& folder, const OpenOptions& options);
 
-/// Polygons drawn onto the grid of `like`, numbered from 1 in the file's order.
+/// Polygons, lines or points drawn onto the grid of `like`, numbered from 1 in the file's order, with their fields as
+/// attributes. Those of a map of classes that Tessera wrote get their classes' numbers. A field `name` names them.
+/// Throws Error if none lies on it, unless it is a window of a scene.
 Image read_polygons(const Path& path, const Image& like);
 
-/// Frames become pages. With `labels`, 0 is declared as no data.
-void write_tiff(const Image& image, bool labels, const Path& path);
+/// The pixels of `like` around all features, if any lie there.
+std::optional<Box> box_of_features(const Path& path, const Image& like);
 
-/// A GeoPackage, GeoJSON or Shapefile, by the name's ending, with a feature for each label and the measures of
-/// core/labels/attributes.hpp. Only a GeoPackage takes more than one layer, and there the layers of others stay.
+/// Frames become pages. With `labels`, 0 is declared as no data. With a `scene`, the image is a window of it, and the
+/// file has its whole grid.
+void write_tiff(const Image& image, bool labels, const Path& path, const Excerpt* scene = nullptr);
+
+/// How outlines are made fit for a map.
+struct Generalisation {
+  bool dissolve = false;  ///< A feature for each patch of a class, and not one for each label.
+  double simplify = 0;    ///< In the unit of `voxel_sides`: about how far an outline may move.
+  bool smooth = false;
+};
+
+/// A GeoPackage, GeoJSON or Shapefile, by the name's ending, with a feature for each label and the columns of
+/// `LabelSheet`. Only a GeoPackage takes more than one layer: `name`, `name_2` and so on. There the layers of others
+/// stay.
 void write_polygons(const std::vector<Labels>& layers, const Image& image, const Path& path,
-                    const std::stop_token& stop = {});
+                    const std::stop_token& stop = {}, const std::string& name = "segments", Generalisation how = {});
 
-/// Whether this is a GeoPackage with a table that `write_polygons` did not make.
-bool has_other_layers(const Path& path);
+/// Whether this is a GeoPackage with a table that `write_polygons` would not replace.
+bool has_other_layers(const Path& path, const std::string& name = "segments");
 
 struct MapFacts {
   std::optional<int> epsg;

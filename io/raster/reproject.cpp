@@ -55,7 +55,9 @@ void bring_into_one_system(const Task& task, Request& request) {
   for (const Parameter& parameter : task.parameters) {
     if (!parameter.takes_data() || !request.arguments.has(parameter.name)) continue;
     Value value = request.arguments.values().at(parameter.name);
-    for (NamedData& given : data_in(value)) bring_into_system_of(first, given, Interpolation::nearest);
+    const bool values = parameter.kind == Kind::image && !parameter.is_mask;
+    for (NamedData& given : data_in(value))
+      bring_into_system_of(first, given, values ? Interpolation::linear : Interpolation::nearest);
     request.arguments.set(parameter.name, std::move(value));
   }
 }

@@ -6,6 +6,7 @@
 #include "core/image/provenance.hpp"
 #include "core/image/recording.hpp"
 #include "core/image/summary.hpp"
+#include "core/labels/attribute_table.hpp"
 #include "io/workspace/stored_layer.hpp"
 
 namespace tessera::io {
@@ -165,6 +166,25 @@ void fields(auto& visit, Like<Intent> auto& value) {
   visit("name", value.name);
 }
 
+void fields(auto& visit, Like<Column> auto& value) {
+  visit("title", value.title);
+  visit("values", value.values);
+  visit("words", value.words);
+}
+
+void fields(auto& visit, Like<AttributeTable> auto& value) {
+  visit("fields", value.fields.columns);
+  visit("measure_names", value.measure_names);
+  visit("measures", value.measures);
+}
+
+void fields(auto& visit, Like<Excerpt> auto& value) {
+  visit("size", value.size);
+  visit("geometry", value.geometry);
+  visit("corner", value.corner);
+  visit("reduced", value.reduced);
+}
+
 void fields(auto& visit, Like<Metadata> auto& value) {
   visit("description", value.description);
   visit("modality", value.modality);
@@ -193,6 +213,9 @@ void fields(auto& visit, Like<Metadata> auto& value) {
   visit("provenance", value.provenance);
   visit("as_stored", value.as_stored);
   visit("warnings", value.warnings);
+  visit("wavelengths", value.wavelengths);
+  visit("attributes", value.attributes);
+  visit("excerpt_of", value.excerpt_of);
 }
 
 void fields(auto& visit, Like<BandMix> auto& value) {
@@ -216,6 +239,9 @@ void fields(auto& visit, Like<Display> auto& value) {
   visit("slab", value.slab);
   visit("projection", value.projection);
   visit("threshold", value.threshold);
+  visit("outline_colour", value.outline_colour);
+  visit("outline_width", value.outline_width);
+  visit("colour_by", value.colour_by);
 }
 
 void fields(auto& visit, Like<Seed> auto& value) {

@@ -47,6 +47,7 @@ StoredLayer stored(const Layer& layer) {
   out.making = layer.as<Labelling>()->making;
   out.measured = layer.statistics().of.layer;
   out.measured_frame = layer.statistics().of.frame;
+  if (layer.is<Samples>()) out.kind = StoredLayer::Kind::samples;
   if (const auto* strokes = layer.as<Strokes>()) {
     out.kind = StoredLayer::Kind::strokes;
     out.accepted = strokes->accepted;
@@ -80,6 +81,8 @@ Layer restored(const StoredLayer& from) {
     layer.kind = HandLabels{{from.styles}};
   } else if (from.kind == StoredLayer::Kind::strokes) {
     layer.kind = Strokes{{from.styles}, from.accepted};
+  } else if (from.kind == StoredLayer::Kind::samples) {
+    layer.kind = Samples{{from.styles}};
   } else if (from.kind == StoredLayer::Kind::labels) {
     layer.kind = Labelling{from.styles};
   } else if (from.source == 0) {

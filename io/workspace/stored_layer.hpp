@@ -6,7 +6,7 @@ namespace tessera::io {
 
 /// A layer as the file holds it: the fields of every kind side by side, and nothing that can be worked out again.
 struct StoredLayer {
-  enum class Kind : std::uint8_t { image, labels, regions, assigned, strokes };
+  enum class Kind : std::uint8_t { image, labels, regions, assigned, strokes, samples };
 
   std::string name, key, task;
   Kind kind = Kind::image;

@@ -81,6 +81,7 @@ class Bench {
 void bcfcm_cases(Bench& bench);
 void region_cases(Bench& bench);
 void multires_cases(Bench& bench);
+void object_cases(Bench& bench);
 void fluid_cases(Bench& bench);
 void soundspeed_cases(Bench& bench);
 void window_cases(Bench& bench);

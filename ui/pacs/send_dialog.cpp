@@ -43,7 +43,7 @@ std::vector<DicomExport> objects_to_offer(const Model& model) {
   std::ranges::stable_partition(layers, [&](const Layer* layer) { return layer == model.labels(); });
   std::vector<DicomExport> objects;
   for (const Layer* layer : layers) {
-    if (layer->is<Strokes>()) continue;
+    if (layer->is<Strokes>() || layer->is<Samples>()) continue;
     for (DicomExport& object : dicom_exports(model, *layer)) {
       const auto same = [&](const DicomExport& other) {
         return other.subject == object.subject && other.form == object.form;

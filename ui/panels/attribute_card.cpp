@@ -1,7 +1,7 @@
 #include "ui/panels/attribute_card.hpp"
 
-#include "core/base/text.hpp"
 #include "core/image/crop.hpp"
+#include "core/labels/attribute_table.hpp"
 #include "core/labels/attributes.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -25,14 +25,42 @@ Attributes measure_one(const Layer& layer, Label label) {
   return measure_labels(alone, cropped(image, rows));
 }
 
-QString attribute_table(const std::string& title, const Attributes& measures) {
+/// A title and its value.
+using Facts = std::vector<std::pair<QString, QString>>;
+
+void add_fact(Facts& facts, const std::string& title, double value) {
+  facts.emplace_back(qt(title), figure_text(value));
+  if (title == "area_m2") facts.emplace_back("area_ha", figure_text(value / 1e4));
+}
+
+Facts facts_about(const Layer& layer, Label label) {
+  Facts facts;
+  const AttributeTable* known = layer.attributes();
+  for (int column = 0; known && column < known->columns(); ++column) {
+    if (column < std::ssize(known->fields.columns)) {
+      facts.emplace_back(qt(known->title(column)), qt(known->words(column, label - 1)).left(40));
+    } else {
+      add_fact(facts, known->title(column), known->number(column, label - 1));
+    }
+  }
+  if (known && !known->measures.empty()) return facts;
+  const Attributes measures = measure_one(layer, label);
+  // If every band has a name, its mean and deviation are there twice, by number and then by name.
+  const std::size_t doubled = 2 * static_cast<std::size_t>(layer.statistics().of.image.channels());
+  const std::size_t numbered = std::ranges::find(measures.columns, "mean_1") - measures.columns.begin();
+  const bool all_named = measures.columns.size() == numbered + 2 * doubled;
+  for (std::size_t i = 0; i < measures.values.size(); ++i) {
+    if (!all_named || i < numbered || i >= numbered + doubled) add_fact(facts, measures.columns[i], measures.values[i]);
+  }
+  return facts;
+}
+
+QString attribute_table(const std::string& title, const Facts& facts) {
   constexpr std::size_t most_rows = 24;
   QString table = "<b>" + qt(title).toHtmlEscaped() + "</b><table>";
-  for (std::size_t i = 0; i < std::min(measures.columns.size(), most_rows); ++i) {
-    const double value = measures.values[i];
-    table += qt(text("<tr><td>{}&nbsp;&nbsp;</td><td align=right>{}</td></tr>", measures.columns[i],
-                     std::abs(value) >= 1000 ? count_text(std::llround(value)) : text("{:.4g}", value)));
-  }
+  for (const auto& [name, value] : std::span(facts).first(std::min(facts.size(), most_rows)))
+    table += QString("<tr><td>%1&nbsp;&nbsp;</td><td align=right>%2</td></tr>")
+                 .arg(name.toHtmlEscaped(), value.toHtmlEscaped());
   return table + "</table>";
 }
 
@@ -49,10 +77,10 @@ AttributeCard::AttributeCard(Model& model, QWidget* over) : QLabel(over) {
     const Layer* layer = selection.size() == 1 ? model.document.find(selection.begin()->layer) : nullptr;
     if (!layer || layer->image.size().z > 1 || model.document.in_gesture()) return hide();
     const Label label = selection.begin()->label;
-    const Attributes measures = measure_one(*layer, label);
-    setVisible(!measures.labels.empty());
+    const Facts facts = facts_about(*layer, label);
+    setVisible(!facts.empty());
     if (isHidden()) return;
-    setText(attribute_table(layer->style(label).name, measures));
+    setText(attribute_table(layer->style(label).name, facts));
     adjustSize();
     raise();
   });

@@ -1,7 +1,9 @@
 #include "ui/panels/display_controls.hpp"
 
+#include <QColorDialog>
 #include "core/view/shader.hpp"
 #include "ui/panels/presets.hpp"
+#include "ui/theme.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/histogram.hpp"
 
@@ -51,6 +53,30 @@ DisplayControls::DisplayControls(Model& model) : model_(model), form_(new QFormL
                          "Show the labels, at most the 64 largest, as surfaces in the 3D view.", is_volume),
                nullptr}),
           &Layer::is_labels);
+  add_outline_row();
+}
+
+void DisplayControls::add_outline_row() {
+  QPushButton* colour = make_button("Colour...", "One colour for all outlines of this layer.", [this] {
+    auto* dialog = new QColorDialog(QColor(model_.current()->display.outline_colour.value_or(0xFFE14D)), this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QColorDialog::colorSelected, this, [this](const QColor& chosen) {
+      change([&](Display& display) { display.outline_colour = chosen.rgb() & 0xFFFFFF; });
+    });
+    dialog->open();
+  });
+  colour->setObjectName("outline colour");
+  QComboBox* width = make_choice({"1 pixel", "2 pixels", "3 pixels", "4 pixels"},
+                                 "The width of the outlines. They thin out as they crowd together.", [this](int item) {
+                                   change([&](Display& display) { display.outline_width = item + 1; });
+                                 });
+  width->setObjectName("outline width");
+  add_row("Outline", make_row({colour, width}),
+          [](const Layer& layer) { return layer.is_labels() && layer.display.outline; });
+  follow([=](const Layer& layer) {
+    colour->setIcon(layer.display.outline_colour ? swatch(QColor(*layer.display.outline_colour)) : QIcon());
+    width->setCurrentIndex(layer.display.outline_width - 1);
+  });
 }
 
 void DisplayControls::add_window_rows() {

@@ -5,6 +5,7 @@
 #include <QLineEdit>
 #include "core/document/stroke_edits.hpp"
 #include "core/image/summary.hpp"
+#include "ui/panels/object_editors.hpp"
 #include "ui/panels/seed_list.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/range_slider.hpp"
@@ -116,9 +117,11 @@ Editor range_editor(Model& model, const std::function<void()>& edited) {
 }
 
 Editor data_editor(const Parameter& parameter, Model& model, const std::function<void()>& edited) {
-  const auto offered = [&model, kind = parameter.kind](const Layer& layer) {
+  const bool any_image = parameter.kind == Kind::image && !parameter.is_mask;
+  const auto offered = [&model, any_image, kind = parameter.kind](const Layer& layer) {
     if (kind == Kind::transform) return layer.is<Deformation>() && layer.source == model.source_id();
-    return layer.id != model.source_id() && !layer.is<Strokes>() && (layer.is_labels() || layer.source == 0);
+    return layer.id != model.source_id() && !layer.is<Strokes>() &&
+           (layer.is_labels() || layer.source == 0 || (any_image && layer.is<Intensities>()));
   };
   return layer_editor(model, {parameter.name, {parameter.kind}}, "None", offered, edited);
 }
@@ -197,7 +200,7 @@ Data input_from(const Layer& layer, const Input& input) {
 
 Editor layer_editor(Model& model, const Input& input, const QString& none,
                     const std::function<bool(const Layer&)>& offered, const std::function<void()>& edited,
-                    bool latest) {
+                    const std::function<bool(const Layer&)>& preferred) {
   auto* box = new QComboBox;
   box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   QObject::connect(box, &QComboBox::activated, box, [box] { box->setProperty("chosen", true); });
@@ -206,14 +209,16 @@ Editor layer_editor(Model& model, const Input& input, const QString& none,
     const QVariant chosen = box->currentData();
     box->clear();
     if (!none.isEmpty()) box->addItem(none, 0);
+    int usual = 0;
     for (const Layer& layer : model.document.layers()) {
       if (!offered(layer)) continue;
+      if (preferred && preferred(layer)) usual = box->count();
       const bool elsewhere = layer.source != 0 && layer.source != model.source_id();
       box->addItem(qt(elsewhere ? layer.name + " of " + model.document.find(layer.source)->name : layer.name),
                    layer.id);
     }
-    const bool follows = latest && (!box->property("chosen").toBool() || box->findData(chosen) < 0);
-    box->setCurrentIndex(follows ? box->count() - 1 : std::max(0, box->findData(chosen)));
+    const bool follows = preferred && (!box->property("chosen").toBool() || box->findData(chosen) < 0);
+    box->setCurrentIndex(follows ? usual : std::max(0, box->findData(chosen)));
   });
   return {box,
           [box, &model, input]() -> Value {
@@ -236,7 +241,9 @@ Editor make_editor(const Parameter& parameter, const Input& first_input, Model& 
     case ParameterType::choice:
       return choice_editor(parameter, edited);
     case ParameterType::numbers:
-      return list_editor(parameter, edited);
+      return parameter.for_each_band ? weights_editor(model, edited) : list_editor(parameter, edited);
+    case ParameterType::words:
+      return words_editor(parameter, model, edited);
     case ParameterType::rectangle:
       return area_editor(parameter, first_input, model, tools, edited);
     case ParameterType::intensities:
@@ -246,6 +253,9 @@ Editor make_editor(const Parameter& parameter, const Input& first_input, Model& 
               .value = [&model] { return Value(model.source()->marks().seeds); },
               .wide = true};
     case ParameterType::data:
+      if (parameter.kind == Kind::text) return text_editor(parameter, model, edited);
+      if (parameter.clicked) return samples_editor(parameter, model, tools, edited);
+      if (parameter.takes_regions) return objects_editor(parameter, model, edited);
       return parameter.drawn ? strokes_editor(parameter, model, tools, edited) : data_editor(parameter, model, edited);
     case ParameterType::several:
       return several_editor(parameter, model, edited);

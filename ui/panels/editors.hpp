@@ -27,9 +27,9 @@ Data input_from(const Layer& layer, const Input& input);
 
 /// A choice among the document's layers that follows the document. Its value is a NamedData for `input`, or unset for
 /// `none`, which is offered unless it is empty. Each item's data is its layer's id. Until the user chooses, it
-/// shows the first item, or with `latest` the last.
+/// shows the last layer that is `preferred`, or else the first item.
 Editor layer_editor(Model& model, const Input& input, const QString& none,
                     const std::function<bool(const Layer&)>& offered, const std::function<void()>& edited,
-                    bool latest = false);
+                    const std::function<bool(const Layer&)>& preferred = {});
 
 }  // namespace tessera::ui

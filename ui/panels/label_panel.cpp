@@ -11,6 +11,7 @@
 #include "core/labels/anatomy.hpp"
 #include "ui/panels/label_details.hpp"
 #include "ui/widgets/controls.hpp"
+#include "ui/widgets/table_view.hpp"
 
 namespace tessera::ui {
 
@@ -19,10 +20,11 @@ namespace {
 /// Offers the names that DICOM has codes for while a label's name is typed.
 class AnatomyOffers : public QStyledItemDelegate {
  public:
-  using QStyledItemDelegate::QStyledItemDelegate;
+  AnatomyOffers(const Model& model, QObject* parent) : QStyledItemDelegate(parent), model_(model) {}
 
   QWidget* createEditor(QWidget* parent, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
     QWidget* editor = QStyledItemDelegate::createEditor(parent, option, index);
+    if (model_.shows_map()) return editor;
     QStringList names;
     for (const std::string& name : anatomy_names()) names << qt(name);
     auto* completer = new QCompleter(names, editor);
@@ -31,6 +33,9 @@ class AnatomyOffers : public QStyledItemDelegate {
     if (auto* line = qobject_cast<QLineEdit*>(editor)) line->setCompleter(completer);
     return editor;
   }
+
+ private:
+  const Model& model_;
 };
 
 }  // namespace
@@ -41,7 +46,7 @@ LabelPanel::LabelPanel(Model& model, const std::function<void()>& export_table, 
   table_->setTextElideMode(Qt::ElideMiddle);
   table_->setWordWrap(false);
   table_->setModel(rows_);
-  table_->setItemDelegateForColumn(LabelRows::name, new AnatomyOffers(table_));
+  table_->setItemDelegateForColumn(LabelRows::name, new AnatomyOffers(model, table_));
   table_->setFont(QFont(font().family(), font().pointSize() - 1));
   table_->setShowGrid(false);
   table_->setTabKeyNavigation(false);
@@ -52,8 +57,6 @@ LabelPanel::LabelPanel(Model& model, const std::function<void()>& export_table, 
   QHeaderView& header = *table_->horizontalHeader();
   header.setHighlightSections(false);
   header.setMinimumSectionSize(30);
-  header.setDefaultSectionSize(48);
-  header.resizeSection(LabelRows::voxels, 68);
   header.setSectionResizeMode(LabelRows::name, QHeaderView::Stretch);
   header.setSortIndicator(LabelRows::name, Qt::AscendingOrder);
   table_->setSortingEnabled(true);
@@ -93,7 +96,19 @@ void LabelPanel::refresh() {
                         : "NO LABELS YET");
   buttons_->setEnabled(layer != nullptr);
   table_->setColumnHidden(LabelRows::measure, !rows_->measured());
+  // Hectares say the same, and the names need the room.
+  table_->setColumnHidden(LabelRows::voxels, layer && layer->image.geometry().ground);
+  fit_columns();
   show_selection();
+}
+
+void LabelPanel::fit_columns() {
+  for (int column = LabelRows::voxels; column < LabelRows::column_count; ++column) {
+    int width = table_->horizontalHeader()->sectionSizeHint(column) - 12;
+    for (const QString& figure : rows_->longest_figures(column))
+      width = std::max(width, table_->fontMetrics().horizontalAdvance(figure) + 12);
+    table_->setColumnWidth(column, width);
+  }
 }
 
 void LabelPanel::take_selection() {
@@ -109,13 +124,7 @@ void LabelPanel::show_selection() {
   if (shown_ == model_.highlight().selected) return;
   shown_ = model_.highlight().selected;
   const QScopedValueRollback updating(updating_, true);
-  QItemSelection selection;
-  for (const int row : rows_->rows_of(shown_)) {
-    selection.select(rows_->index(row, 0), rows_->index(row, LabelRows::column_count - 1));
-  }
-  table_->selectionModel()->select(selection, QItemSelectionModel::ClearAndSelect);
-  if (!selection.isEmpty())
-    table_->selectionModel()->setCurrentIndex(selection.last().topLeft(), QItemSelectionModel::NoUpdate);
+  select_rows(*table_, rows_->rows_of(shown_));
 }
 
 void LabelPanel::go_to(int row) {

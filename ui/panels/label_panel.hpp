@@ -15,6 +15,7 @@ class LabelPanel : public QWidget {
 
  private:
   void refresh();
+  void fit_columns();
   void take_selection();
   void show_selection();
   void go_to(int row);

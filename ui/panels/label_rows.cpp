@@ -5,17 +5,13 @@
 
 #include "core/base/text.hpp"
 #include "core/document/hand_edits.hpp"
+#include "core/image/spectral.hpp"
 #include "core/labels/anatomy.hpp"
 #include "ui/theme.hpp"
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {
 namespace {
-
-QString figure_text(double value) {
-  if (std::isnan(value)) return {};
-  return std::abs(value) >= 1000 ? qt(count_text(std::llround(value))) : QString::number(value, 'g', 4);
-}
 
 QIcon style_icon(const LabelStyle& style) {
   QIcon square = swatch(QColor(style.colour));
@@ -43,8 +39,21 @@ void LabelRows::refresh() {
 
 void LabelRows::make_rows(const Layer* layer) {
   measure_ = layer ? voxel_measure(layer->image) : std::nullopt;
+  if (layer && layer->image.geometry().ground) measure_ = {"area", "ha", measure_.value().amount / 1e4};
+  const Image values = layer ? layer->statistics().of.image : Image();
+  band_ = values.channels() > 1 ? qt(band_keys(values)[0]) : "";
+  if (band_ == "1") band_ = "band 1";
   sums_ = layer ? layer_sums(*layer) : SumsByLabel();
   std::vector<Label> labels = layer ? sorted_labels(*layer) : std::vector<Label>();
+  for (int column = voxels; column < column_count; ++column) {
+    Interval& range = magnitudes_.at(column) = {NAN, NAN};
+    // Of very many, a fair sample tells the width as well.
+    for (std::size_t row = 0; row < labels.size(); row += 1 + labels.size() / 100'000) {
+      if (const double size = std::abs(figure(labels[row], column)); size > 0)
+        range = {std::fmin(range.low, size), std::fmax(range.high, size)};
+    }
+  }
+  Q_EMIT headerDataChanged(Qt::Horizontal, 0, column_count - 1);
   // A reset would lose the scroll position and any cell being edited.
   if (basis_.layer == layer_ && labels == labels_) return;
   beginResetModel();
@@ -55,7 +64,7 @@ void LabelRows::make_rows(const Layer* layer) {
 
 std::vector<Label> LabelRows::sorted_labels(const Layer& layer) const {
   std::vector<Label> labels = labels_present(sums_);
-  if (layer.is<HandLabels>()) {
+  if (layer.is<HandLabels>() || layer.is<Samples>()) {
     // A label made by hand is listed while it is still empty.
     std::ranges::copy_if(std::views::keys(layer.styles()), std::back_inserter(labels),
                          [&](Label label) { return sums_.of(label).voxels == 0; });
@@ -76,6 +85,15 @@ std::vector<int> LabelRows::rows_of(const Selection& picks) const {
     if (picks.contains(pick_of(row))) rows.push_back(row);
   }
   return rows;
+}
+
+QStringList LabelRows::longest_figures(int column) const {
+  const Interval range = magnitudes_.at(column);
+  if (column == voxels) return {figure_text(range.high)};
+  // With all four digits, whatever the extremes happen to have.
+  const auto filled = [](double size) { return figure_text(1.111 * std::pow(10, std::floor(std::log10(size)))); };
+  const QString sign = column == mean ? "-" : "";
+  return {sign + filled(range.low), sign + filled(range.high), "8.888"};
 }
 
 double LabelRows::figure(Label label, int column) const {
@@ -99,8 +117,9 @@ QVariant LabelRows::data(const QModelIndex& index, int role) const {
     case Qt::EditRole:
       return qt(style.name);
     case Qt::ToolTipRole:
-      return tooltip(qt(text("{}\nValue {}{}. In DICOM: {}. Double-click to rename.", style.name, label,
-                             style.locked ? ", locked" : "", coding_of(style).type.meaning)));
+      return tooltip(
+          qt(text("{}\nValue {}{}.{} Double-click to rename.", style.name, label, style.locked ? ", locked" : "",
+                  model_.shows_map() ? "" : " In DICOM: " + coding_of(style).type.meaning + ".")));
     case Qt::DecorationRole:
       return style_icon(style);
     case Qt::CheckStateRole:
@@ -115,9 +134,11 @@ QVariant LabelRows::headerData(int section, Qt::Orientation orientation, int rol
   if (role == Qt::TextAlignmentRole)
     return static_cast<int>((section == name ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
   const QString unit = measure_ ? qt(measure_->unit).replace('2', QChar(0xB2)) : "";
-  const QStringList titles{"Name", "Count", unit, "Mean", "SD"};
+  const QStringList titles{"Name", "Count", unit, band_.isEmpty() ? "Mean" : "Mean\n" + band_.left(10), "SD"};
   const QStringList helps{"Tick a label to show it.", "The number of voxels or pixels.", "The size in " + unit + ".",
-                          "The mean value of the image named below.", "The standard deviation of its values."};
+                          band_.isEmpty() ? "The mean value of the image named below."
+                                          : "The mean of " + band_ + " of the image named below.",
+                          "The standard deviation of its values."};
   return role == Qt::DisplayRole   ? titles[section]
          : role == Qt::ToolTipRole ? helps[section] + " Click to sort."
                                    : QVariant();

@@ -19,6 +19,8 @@ class LabelRows : public QAbstractTableModel {
   bool measured() const { return measure_.has_value(); }
   Pick pick_of(int row) const { return {layer_, labels_[row]}; }
   const LabelSums& sums_of(int row) const { return sums_.of(labels_[row]); }
+  /// The figures of a column that are likely to be the longest.
+  QStringList longest_figures(int column) const;
   /// The rows of those picks that are in the table, ascending.
   std::vector<int> rows_of(const Selection& picks) const;
 
@@ -52,6 +54,8 @@ class LabelRows : public QAbstractTableModel {
   SumsByLabel sums_;
   std::vector<Label> labels_;
   std::optional<VoxelMeasure> measure_;
+  QString band_;                                     ///< Whose means they are, if the image has several.
+  std::array<Interval, column_count> magnitudes_{};  ///< The smallest and the largest figure of each column, without 0.
   int sort_column_ = name;
   Qt::SortOrder sort_order_ = Qt::AscendingOrder;
 };

@@ -11,7 +11,7 @@ namespace {
 
 LayerId id_of(const QTreeWidgetItem* item) { return item->data(0, Qt::UserRole).toInt(); }
 
-QString facts_about(const Layer& layer) {
+QString tooltip_facts(const Layer& layer) {
   const Image& image = layer.image;
   std::string facts = text("{}\n{}, {}", layer.name, size_text(image.size()), sample_name(image.type()));
   if (const Vec3 step = image.geometry().spacing(); image.geometry().space == Space::patient) {
@@ -67,7 +67,7 @@ void LayerPanel::refresh_list() {
     item.setFont(0, weight);
     item.setData(0, Qt::UserRole, layer.id);
     item.setText(0, qt(layer.name));
-    item.setToolTip(0, tooltip(facts_about(layer)));
+    item.setToolTip(0, tooltip(tooltip_facts(layer)));
     item.setCheckState(0, layer.display.visible ? Qt::Checked : Qt::Unchecked);
   }
   if (model_.current()) list_->setCurrentItem(items_.at(model_.current()->id));

@@ -68,7 +68,8 @@ void ParameterForm::add_inputs(QFormLayout& form, Model& model) {
       if (!layer.is<Intensities>() || layer.link()) return false;
       return first ? on_show && same_grid(layer.image, model.source()->image) : !on_show;
     };
-    inputs_.push_back(layer_editor(model, input, {}, offered, [this] { edited(); }, first && labels));
+    const auto latest = first && labels ? [](const Layer&) { return true; } : std::function<bool(const Layer&)>();
+    inputs_.push_back(layer_editor(model, input, {}, offered, [this] { edited(); }, latest));
     QWidget* box = inputs_.back().widget;
     const QString name = qt(input.name);
     box->setObjectName(name);
@@ -87,7 +88,8 @@ void ParameterForm::add_row(QFormLayout& form, const Parameter& parameter, Model
     use(index, !drawn || std::holds_alternative<Rectangle>(rows_[index].editor.value()));
   };
   Row& row = rows_.emplace_back(&parameter, make_editor(parameter, task_.inputs[0], model, tools, on_edit));
-  const std::string allowed = parameter.type == ParameterType::choice ? "" : allowed_text(parameter);
+  const std::string allowed =
+      parameter.type == ParameterType::choice || parameter.for_each_band ? "" : allowed_text(parameter);
   const QString help = qt(parameter.help + (allowed.empty() ? "" : "\nAllowed: " + allowed + " " + parameter.unit));
   QWidget* title = nullptr;
   if (!parameter.group.empty() || (parameter.optional() && row.editor.show)) {

@@ -12,6 +12,8 @@ std::string place_text(const Image& image, Voxel at) {
   const Vec3 world = image.geometry().to_world(centre_of(at));
   std::string place =
       image.size().z > 1 ? text("Voxel {}, {}, {}", at.x, at.y, at.z) : text("Pixel {}, {}", at.x, at.y);
+  // Its pixels are not the scene's.
+  if (const auto& scene = image.metadata().excerpt_of; scene && scene->reduced) place = "Overview";
   if (image.geometry().space == Space::map) {
     const int decimals = std::clamp(1 - static_cast<int>(std::floor(std::log10(image.geometry().spacing().x))), 0, 9);
     return place + text("     X {:.{}f}  Y {:.{}f}", world.x, decimals, world.y, decimals);

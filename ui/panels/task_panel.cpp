@@ -1,5 +1,6 @@
 #include "ui/panels/task_panel.hpp"
 
+#include <QListView>
 #include <QStandardItemModel>
 
 #include "core/base/error.hpp"
@@ -51,6 +52,8 @@ TaskPanel::TaskPanel(const Catalogue& catalogue, Model& model, Toolbox& tools)
       timing_(new TimingCard),
       save_table_(
           make_button("Export the table...", "Save these values as CSV.", [this] { table_wanted(table_.value()); })),
+      save_text_(make_button("Save the model...", "Save it, to apply it to other images.",
+                             [this] { table_wanted(text_.value()); })),
       running_(catalogue, model) {
   tasks_->setObjectName("task");
   tasks_->setToolTip("The method to run.");
@@ -76,8 +79,8 @@ TaskPanel::TaskPanel(const Catalogue& catalogue, Model& model, Toolbox& tools)
       preview();
     });
   }
-  for (QWidget* widget : std::array<QWidget*, 8>{make_controls(), progress_, status_, warnings_, table_view_,
-                                                 save_table_, timing_, plot_})
+  for (QWidget* widget : std::array<QWidget*, 9>{make_controls(), progress_, status_, warnings_, table_view_,
+                                                 save_table_, save_text_, timing_, plot_})
     layout->addWidget(widget);
   layout->addStretch();
 
@@ -163,6 +166,12 @@ void TaskPanel::follow_strokes() {
   if (!takes_strokes(&task()) && found != offered_.end()) choose((*found)->name);
 }
 
+void TaskPanel::follow_samples() {
+  const auto found = std::ranges::find_if(
+      offered_, [](const Task* one) { return std::ranges::any_of(one->parameters, &Parameter::clicked); });
+  if (found != offered_.end()) choose((*found)->name);
+}
+
 void TaskPanel::accept_strokes() {
   if (const auto found = std::ranges::find_if(offered_, previews_strokes); found != offered_.end())
     choose((*found)->name);
@@ -190,10 +199,21 @@ void TaskPanel::clear_outcome() {
   accepting_ = false;
   running_.cancel();
   plot_->hide();
-  table_view_->hide();
-  save_table_->hide();
-  timing_->hide();
+  hide_products();
   show_words({}, {});
+}
+
+void TaskPanel::hide_products() {
+  for (QWidget* widget : std::array<QWidget*, 4>{table_view_, save_table_, save_text_, timing_}) widget->hide();
+}
+
+QString TaskPanel::objection_to(const Task& one) const {
+  const Layer* source = model_.source();
+  if (source && source->is_overview())
+    return "this is an overview. Zoom in and use File > Open the part in view; tessera-cli segments and classifies the "
+           "whole scene";
+  if (one.for_patients && model_.shows_map()) return "it is not for maps";
+  return source && one.objection ? qt(one.objection(input_from(*source, one.inputs[0]))) : "";
 }
 
 void TaskPanel::refresh() {
@@ -201,7 +221,8 @@ void TaskPanel::refresh() {
   QString own_objection;
   for (int i = 0; i < tasks_->count(); ++i) {
     const Task& one = *offered_[i];
-    const QString objection = source && one.objection ? qt(one.objection(input_from(*source, one.inputs[0]))) : "";
+    const QString objection = objection_to(one);
+    qobject_cast<QListView*>(tasks_->view())->setRowHidden(i, one.for_patients && model_.shows_map());
     QStandardItem& item = *qobject_cast<QStandardItemModel*>(tasks_->model())->item(i);
     item.setEnabled(objection.isEmpty());
     item.setToolTip(tooltip(objection.isEmpty() ? qt(one.help) : "Not for this image: " + objection + "."));
@@ -241,10 +262,8 @@ void TaskPanel::run() {
   if (!order) return;
   plot_->start(task().metric);
   accepting_ = false;
-  table_view_->hide();
-  save_table_->hide();
+  hide_products();
   progress_->setValue(0);
-  timing_->hide();
   show_words("Starting", {});
   running_.run(*order, static_cast<DeviceChoice>(devices_->checkedId()));
 }
@@ -260,7 +279,9 @@ void TaskPanel::show_result(const TaskResult& result, const QString& summary) {
   form().show_chosen(result.chosen);
   show_words(summary, result.warnings);
   table_.reset();
+  text_.reset();
   for (const Product& product : result.products) {
+    if (kind_of(product.data) == Kind::text) text_.emplace(product.name(), product.data);
     const auto* table = std::get_if<Table>(&product.data);
     const bool curve = task().output(product.output).role == Role::curve;
     if (!table || (curve && table->rows() < 2)) continue;
@@ -271,6 +292,7 @@ void TaskPanel::show_result(const TaskResult& result, const QString& summary) {
     table_.emplace(product.name(), product.data);
   }
   save_table_->setVisible(table_.has_value());
+  save_text_->setVisible(text_.has_value());
 }
 
 void TaskPanel::show_words(const QString& summary, const std::vector<std::string>& warnings) {

@@ -18,6 +18,7 @@ class TaskPanel : public QWidget {
  public:
   TaskPanel(const Catalogue& catalogue, Model& model, Toolbox& tools);
 
+  /// A table or a text is to be exported.
   Signal<NamedData> table_wanted;
   /// What the strokes give, once `accept_strokes` has asked for it.
   Signal<Labels> accepted;
@@ -27,6 +28,8 @@ class TaskPanel : public QWidget {
   /// Chooses the task that previews what strokes give, unless the chosen one takes strokes too.
   void follow_strokes();
   void accept_strokes();
+  /// Chooses the task that learns from clicked samples.
+  void follow_samples();
   bool busy() const { return running_.busy(); }
 
  private:
@@ -36,6 +39,8 @@ class TaskPanel : public QWidget {
   void switch_task();
   void switch_image();
   void refresh();
+  QString objection_to(const Task& one) const;
+  void hide_products();
   std::optional<Running::Order> checked_order();
   /// Returns whether one was started.
   bool preview();
@@ -64,8 +69,8 @@ class TaskPanel : public QWidget {
   Plot* plot_;
   TableView* table_view_;
   TimingCard* timing_;
-  QPushButton* save_table_;
-  std::optional<NamedData> table_;
+  QPushButton *save_table_, *save_text_;
+  std::optional<NamedData> table_, text_;
   Running running_;
 };
 

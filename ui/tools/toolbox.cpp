@@ -16,7 +16,7 @@ Toolbox::Toolbox(Model& model, Editing& editing) : model_(model) {
   tools_.push_back(area_tool(model));
   using enum Measurement::Kind;
   for (const auto kind : {ruler, angle, ellipse, diameters, arrow, note}) tools_.push_back(measure_tool(model, kind));
-  for (const auto make : {strokes_tool, lasso_tool, scissors_tool}) tools_.push_back(make(model, editing));
+  for (const auto make : {strokes_tool, lasso_tool, scissors_tool, sample_tool}) tools_.push_back(make(model, editing));
 }
 
 void Toolbox::add_to(QToolBar& bar) {

@@ -1,5 +1,6 @@
 #include "ui/views/annotations.hpp"
 
+#include <QRegularExpression>
 #include "core/image/crop.hpp"
 #include "core/image/recording.hpp"
 #include "core/view/shader.hpp"
@@ -71,12 +72,23 @@ void draw_area(QPainter& painter, const Sight& sight) {
 
 QFont small_font(const QPainter& painter) { return {painter.font().family(), 8}; }
 
+/// From its WKT, in which the name comes first and the code last.
+QString system_name(const Geometry& geometry) {
+  static const QRegularExpression code(R"(ID\["EPSG",(\d+)\]\]$)");
+  const QString system = qt(geometry.crs);
+  if (!system.contains('"')) return system.isEmpty() ? "No coordinate system" : system;
+  const QString name = system.section('"', 1, 1), number = code.match(system).captured(1);
+  return number.isEmpty() ? name : QString("%1 (EPSG:%2)").arg(name, number);
+}
+
 void draw_corner_facts(QPainter& painter, const QRectF& area, const Sight& sight, bool identity) {
   const Layer& layer = sight.beside ? sight.image_meant(0) : sight.source();
   const Metadata& about = layer.image.metadata();
   const Interval window = layer.display.window;
   QStringList lines;
   if (sight.beside) lines << qt(layer.name);
+  if (layer.is_overview()) lines << "Overview of " + qt(size_text(about.excerpt_of->size)) + " pixels";
+  if (layer.image.geometry().space == Space::map) lines << system_name(layer.image.geometry());
   if (identity) lines << qt(about.patient_name) << qt(about.date);
   if (!about.modality.empty() || sight.beside) {
     lines << QString("%1  W %2  L %3")
@@ -117,6 +129,7 @@ void draw_colour_bar(QPainter& painter, const QRectF& area, const Sight& sight) 
     const Display& display = layer->display;
     const bool mapped = display.colour_map != ColourMap::grey || display.overlay == Overlay::fusion;
     if (layer->is<Intensities>() && display.visible && mapped && Shader(*layer).inputs() == 1) coloured = layer;
+    if (layer->attributes() && display.visible && !display.colour_by.empty()) coloured = layer;
   }
   if (!coloured || area.height() < 160) return;
   const Interval window = coloured->display.window;

@@ -10,6 +10,7 @@ namespace tessera::ui {
 Figure::Figure(const Model& model, const std::vector<QWidget*>& views, const Dressing& dressing)
     : dressing_(dressing), font_(views.at(0)->font()) {
   for (const Layer* layer : model.shown()) layers_.push_back(*layer);
+  for (const Layer* layer : model.neighbours()) neighbours_.push_back(*layer);
   for (QWidget* view : views) {
     Tile& tile = tiles_.emplace_back(view->geometry());
     bounds_ |= tile.place;
@@ -18,6 +19,7 @@ Figure::Figure(const Model& model, const std::vector<QWidget*>& views, const Dre
     } else {
       tile.sight = dynamic_cast<const SliceView&>(*view).sight();
       tile.sight->family.clear();
+      tile.sight->neighbours.clear();
     }
   }
 }
@@ -51,7 +53,8 @@ QImage Figure::draw(int width, Context& context, double radians) const {
 
 void Figure::draw_slice(QPainter& painter, Sight sight, double density) const {
   for (const Layer& layer : layers_) sight.family.push_back(&layer);
-  painter.drawImage(0, 0, as_qimage(render_slice(sight.layers(), sight.viewport(density))));
+  for (const Layer& layer : neighbours_) sight.neighbours.push_back(&layer);
+  painter.drawImage(0, 0, as_qimage(render_slice(sight.drawn(), sight.viewport(density))));
   painter.scale(density, density);
   annotate(painter, sight, dressing_);
 }

@@ -1,5 +1,6 @@
 #include "ui/views/sight.hpp"
 
+#include "core/document/neighbours.hpp"
 #include "core/document/placement.hpp"
 #include "core/document/readings.hpp"
 
@@ -45,6 +46,8 @@ std::vector<const Layer*> Sight::layers() const {
       own, [&](const Layer* layer) { return layer->is_labels() ? !with_labels : is_set_beside(*layer) != beside; });
   return own;
 }
+
+std::vector<const Layer*> Sight::drawn() const { return beside ? layers() : with_neighbours(layers(), neighbours); }
 
 const Layer& Sight::image_meant(LayerId current) const {
   const Layer* meant = nullptr;

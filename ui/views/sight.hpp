@@ -19,6 +19,8 @@ struct Sight {
   Camera camera{};
   QSize size{};  ///< In a widget's coordinates, which on a dense screen are coarser than its pixels.
 
+  std::vector<const Layer*> neighbours{};  ///< The layers of other maps that are drawn too.
+
   const Layer& source() const { return *family.front(); }
   SlicePlane plane() const { return {source().image, orientation, turn}; }
   Viewport viewport() const;
@@ -30,8 +32,10 @@ struct Sight {
   /// A stroke that keeps to those.
   Stroke flat_stroke(Vec3 from, Vec3 to, double diameter) const;
 
-  /// Those that it draws, in order.
+  /// Those of the family that it draws, in order.
   std::vector<const Layer*> layers() const;
+  /// The same with the neighbours.
+  std::vector<const Layer*> drawn() const;
   /// The image that the user means here: the layer `current` unless that is hidden or covered, and else the topmost.
   const Layer& image_meant(LayerId current) const;
   /// The other study that it shows, if that is linked.

@@ -25,7 +25,8 @@ SliceView::SliceView(Model& model, Toolbox& tools, Orientation orientation, bool
 }
 
 Sight SliceView::sight() const {
-  return {model_.shown(), orientation_, beside_, model_.turn(), model_.cursor_world(), camera(), size()};
+  return {model_.shown(),        orientation_, beside_, model_.turn(),
+          model_.cursor_world(), camera(),     size(),  model_.neighbours()};
 }
 
 void SliceView::fit() {
@@ -42,7 +43,7 @@ void SliceView::paintEvent(QPaintEvent* /*event*/) {
   if (seen.plane().axis() == 2) model_.set_slice_viewport(seen.viewport());
   const Viewport pixels = seen.viewport(devicePixelRatioF());
   if (pixels != drawn_viewport_ || model_.revision() != drawn_revision_) {
-    picture_ = render_slice(seen.layers(), pixels, model_.highlight());
+    picture_ = render_slice(seen.drawn(), pixels, model_.highlight());
     drawn_viewport_ = pixels;
     drawn_revision_ = model_.revision();
   }

@@ -1,4 +1,5 @@
 #include "ui/widgets/controls.hpp"
+#include "core/base/text.hpp"
 
 #include <QAction>
 #include <QTextDocument>
@@ -93,6 +94,12 @@ void NumberBox::wheelEvent(QWheelEvent* event) { hasFocus() ? QDoubleSpinBox::wh
 double rounded_within(double value, Interval range) {
   const double step = std::pow(10, std::floor(std::log10(std::max(range.high - range.low, 1e-8))) - 2);
   return std::round(value / step) * step;
+}
+
+QString figure_text(double value) {
+  if (std::isnan(value)) return {};
+  return std::abs(value) >= 1000 && std::abs(value) < 1e18 ? qt(count_text(std::llround(value)))
+                                                           : QString::number(value, 'g', 4);
 }
 
 QImage as_qimage(const Picture& picture) {

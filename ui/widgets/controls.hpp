@@ -61,6 +61,9 @@ class NumberBox : public QDoubleSpinBox {
 /// A value without the digits that are finer than a thousandth of the range, which nobody sets by eye.
 double rounded_within(double value, Interval range);
 
+/// Four digits, or all that are before the point. Nothing for NaN.
+QString figure_text(double value);
+
 /// Shares the picture's pixels.
 QImage as_qimage(const Picture& picture);
 

@@ -19,6 +19,8 @@ class Editing : public QObject {
 
   /// A stroke is about to be drawn, so a task should follow them.
   Signal<> strokes_wanted;
+  /// Likewise for a sample of a class.
+  Signal<> samples_wanted;
   /// The user accepts what the strokes give. Whoever has that calls `take_result`.
   Signal<> result_wanted;
   void take_result(const Labels& result);

@@ -1,12 +1,16 @@
 #include "ui/workflows/exports.hpp"
 #include <QBuffer>
 #include <QFileDialog>
+#include <QFormLayout>
 
 #include "io/atomic_file.hpp"
 #include "io/dicom/derived.hpp"
 #include "io/export/save.hpp"
 #include "io/export/statistics.hpp"
+#include "io/raster/class_maps.hpp"
+#include "ui/dialogs/dialogs.hpp"
 #include "ui/pdf_report.hpp"
+#include "ui/views/view_grid.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/workflows/dicom_exports.hpp"
 #include "ui/workflows/figures.hpp"
@@ -16,6 +20,7 @@ namespace {
 
 const QString table_filter = "Table of labels (*.csv)", measurements_filter = "Measurements (*.csv)",
               views_filter = "The views as a figure (*.png)",
+              map_filter = "Finished map, as polygons of classes (*.gpkg)",
               turned_filter = "NIfTI along the turned planes (*.nii.gz)";
 
 const Layer& source_of(const Document& document, const Layer& layer) {
@@ -31,6 +36,9 @@ QStringList export_filters(const Model& model, const Layer& layer) {
       for_maps;
   if (flat && layer.is_labels()) for_maps << "GeoPackage (*.gpkg)" << "GeoJSON (*.geojson)" << "Shapefile (*.shp)";
   if (flat) for_maps << "GeoTIFF (*.tif)";
+  if (model.shows_map()) filters.clear();
+  if (model.shows_map() && layer.is_labels())
+    for_maps.insert(layer.is<RegionTree>() || layer.attributes() ? for_maps.size() : 0, map_filter);
   filters = source.image.metadata().raster ? for_maps + filters : filters + for_maps;
   if (model.turn() && !layer.is<Deformation>() && !layer.link()) filters << turned_filter;
   for (const DicomExport& one : dicom_exports(model, layer)) filters << one.form;
@@ -56,17 +64,46 @@ void Exports::ask(const Layer* layer, First first) {
                      });
 }
 
-void Exports::ask(const NamedData& table) {
-  files_.ask_to_save(
-      "Export the table", qt(table.name), {"Table (*.csv)"}, [=, this](const QString& path, const QString&) {
-        files_.write(path, [=](const io::Path& file, Context&) { io::write_table(std::get<Table>(table.data), file); });
-      });
+void Exports::ask(const NamedData& named) {
+  const bool table = kind_of(named.data) == Kind::table;
+  const auto write = [=](const io::Path& file, Context&) {
+    table ? io::write_table(std::get<Table>(named.data), file) : io::save(named, {}, file);
+  };
+  files_.ask_to_save(table ? "Export the table" : "Save the " + qt(named.name), qt(named.name),
+                     {table ? "Table (*.csv)" : "Model (*.json)"},
+                     [=, this](const QString& path, const QString&) { files_.write(path, write); });
+}
+
+void Exports::write_map(const Layer& layer, const QString& path) {
+  const bool on_ground = layer.image.geometry().ground != nullptr;
+  auto* area = new NumberBox(0, 1e9, "Smaller patches join their largest neighbour.", [](double) {});
+  area->setObjectName("smallest patch");
+  area->setSuffix(on_ground ? " ha" : " pixels");
+  auto* tolerance = new NumberBox(0, 1e9, "Outlines may move about this far, to have fewer points.", [](double) {});
+  tolerance->setObjectName("simplify");
+  tolerance->setSuffix(on_ground ? " m" : " pixels");
+  QCheckBox* smooth = make_check("Smooth the steps of the pixels", "Neighbours still meet with no gap.", [](bool) {});
+  auto* choices = new QWidget;
+  auto* form = new QFormLayout(choices);
+  form->addRow("Smallest patch", area);
+  form->addRow("Simplify by", tolerance);
+  form->addRow(smooth);
+  ask_with(views_->window(), "Finished map", {choices}, [=, this, shown = ShownLabels::of(model_.document, layer)] {
+    const io::Setting setting{.generalisation = {true, tolerance->value(), smooth->isChecked()}};
+    files_.write(path, [=, least_area = area->value()](const io::Path& file, Context& context) {
+      Labels classes = shown.labels();
+      if (least_area > 0) classes.image = io::without_small_patches(classes.image, least_area);
+      io::save({shown.layer.name, classes}, setting, file, context.stop);
+    });
+  });
 }
 
 void Exports::write(const Layer& layer, const QString& path, const QString& filter) {
   const auto ends_in = [&](const char* ending) { return io::has_ending(path_of(path), ending); };
   if (ends_in(".pdf") || (ends_in(".png") && filter == views_filter)) return write_views(path, ends_in(".pdf"));
   if (ends_in(".png")) return write_picture(layer, path);
+  if (filter == map_filter && (ends_in(".gpkg") || ends_in(".geojson") || ends_in(".shp")))
+    return write_map(layer, path);
   if (write_dicom(layer, path, filter)) return;
   if (!ends_in(".csv") || (layer.is_labels() && filter != measurements_filter))
     return write_data(layer, path,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/raster/raster.hpp"
 #include "ui/workflows/files.hpp"
 
 namespace tessera::ui {
@@ -15,11 +16,14 @@ class Exports {
 
   /// `first` is the format that the dialog starts on.
   void ask(const Layer* layer, First first = First::layer);
-  void ask(const NamedData& table);
+  /// For a table or a text.
+  void ask(const NamedData& named);
 
  private:
   void write(const Layer& layer, const QString& path, const QString& filter);
   void write_views(const QString& path, bool as_report);
+  /// Asks how the map is to be generalised first.
+  void write_map(const Layer& layer, const QString& path);
   void write_picture(const Layer& layer, const QString& path);
   /// Returns false if the name and the filter are not those of one of the layer's DICOM objects.
   bool write_dicom(const Layer& layer, const QString& path, const QString& filter);

@@ -21,6 +21,7 @@ std::vector<Layer> layers_on(const Measured& source, const NamedImage& opened, c
   for (const Image& whole : whole_layers(opened.image)) {
     Labels labels = std::get<Labels>(converted(whole, Kind::labels));
     labels.image = on_grid_of(source.image, io::in_system_of(source.image, labels.image, Interpolation::nearest));
+    labels.image.metadata().attributes = whole.metadata().attributes;
     const std::string name = layers.empty() ? opened.name : text("{}, layer {}", opened.name, layers.size() + 1);
     Layer layer = label_layer(name, labels, source, context.stop);
     layer.source = source.layer;
@@ -28,6 +29,8 @@ std::vector<Layer> layers_on(const Measured& source, const NamedImage& opened, c
     layer.image.metadata().files = opened.image.metadata().files;
     // Filled shapes would hide one another.
     if (opened.image.metadata().segment_layers) layer.display.outline = true;
+    // Features are told apart by their fields, and must leave the ground to be seen.
+    if (layer.attributes() && layer.styles().empty()) layer.display = {.opacity = 0.6, .outline = true};
     if (!labels_present(layer.statistics().sums).empty()) layers.push_back(std::move(layer));
   }
   if (layers.empty()) throw Error("none of its labels lies in the image on show");
@@ -48,7 +51,8 @@ void lay_over_source(Model& model, Files& files, const QString& path, const Labe
       const Document::Gesture gesture(model.document, "Add " + layers[0].name);
       for (const Layer& layer : layers) model.make_current(model.document.add(layer));
       // Other formats warn of their own grid, which the labels have left.
-      for (const std::string& warning : about.modality == "RTSTRUCT" ? about.warnings : std::vector<std::string>())
+      for (const std::string& warning :
+           about.modality == "RTSTRUCT" || about.attributes ? about.warnings : std::vector<std::string>())
         model.said(Severity::warning, qt(layers[0].name + ": " + warning));
     };
   });

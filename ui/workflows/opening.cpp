@@ -10,6 +10,7 @@
 #include "ui/dialogs/file_dialogs.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/workflows/label_files.hpp"
+#include "ui/workflows/scenes.hpp"
 
 namespace tessera::ui {
 namespace {
@@ -22,7 +23,7 @@ const QStringList image_filters{
     "DICOM (*.dcm *.dcm.gz *.ima DICOMDIR)",
     "Rasters (*.tif *.tiff *.jp2 *.png *.jpg *.vrt *.nc *.h5 *.hdr *.hgt *.zip *.tar MTD_MSI*.xml *_MTL.txt)",
     "Channel data (*.uff *.hdf5 *.h5)",
-    "Polygons (*.gpkg *.geojson *.shp)"};
+    "Polygons and points (*.gpkg *.geojson *.shp)"};
 
 /// By its series if that is enough, since numbers change when files are added.
 io::OpenOptions options_choosing(const std::vector<io::Found>& found, int index) {
@@ -173,7 +174,8 @@ void Opening::open(const QString& path, const io::OpenOptions& options) {
 Jobs::Delivery Opening::read(const io::Found& found, const QString& path, const io::OpenOptions& options,
                              Context& context) {
   if (found.read_on) return [=, this] { place_contours(model_, files_, found, path); };
-  NamedData opened(found.name, found.read_data(context));
+  const std::optional<Image> overview = overview_if_huge(found, context);
+  NamedData opened(found.name, overview ? *overview : found.read_data(context));
   io::OpenOptions as_opened = options;
   try_suv(opened.data, as_opened);
   if (!opened.image().metadata().segments.empty())

@@ -20,6 +20,17 @@ Layer glimpse_layer(const Image& image, LayerId source) {
   return layer;
 }
 
+/// The main output, and then any borders.
+std::vector<Layer> preview_layers(const Task& task, TaskResult result, LayerId source) {
+  const std::string main = result.products.at(0).output;
+  std::erase_if(result.products, [&](const Product& product) {
+    return product.output != main && task.output(product.output).role != Role::border;
+  });
+  std::vector<Layer> layers = result_layers(task, result, std::nullopt);
+  for (Layer& layer : layers) layer.source = source;
+  return layers;
+}
+
 /// The file that an input came from and the flags that choose it there, or else its name.
 std::vector<std::string> file_behind(const Document& document, const NamedData& input) {
   for (const Layer& layer : document.layers()) {
@@ -151,16 +162,15 @@ void Running::preview(Order order) {
     return;
   }
   order.request.memo = memo_;
+  order.request.preview = true;
   jobs_.start([this, order = std::move(order)](Context& context) {
     context.resources.gpu = catalogue_.gpu();
     Request request = order.request;
     io::bring_into_one_system(*order.task, request);
     const TaskResult result = run_task(*order.task, request, {}, context).result;
-    Layer layer = result_layers(*order.task, result, std::nullopt).at(0);
-    layer.source = order.source;
-    return [this, result, layer] {
+    return [this, result, layers = preview_layers(*order.task, result, order.source)] {
       memo_ = result.memo;
-      model_.set_preview(layer);
+      model_.set_preview(layers.at(0), {layers.begin() + 1, layers.end()});
       previewed(result);
     };
   });

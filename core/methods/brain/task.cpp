@@ -170,7 +170,8 @@ Task task(Engines (*gpu_engines)()) {
       .objection = [](const Data& input) { return objection_to(grid_of(input)); },
       .made_for = [](const Data& input) { return looks_like_head_mri(grid_of(input)); },
       .run = on_either_device(run, cpu_engines, gpu_engines),
-      .one_thread_ms = one_thread_ms};
+      .one_thread_ms = one_thread_ms,
+      .for_patients = true};
 }
 
 }  // namespace tessera::brain

@@ -18,6 +18,7 @@ struct Setup {
   CostModel model;
   Fitting fitting = Fitting::mutual;
   Rule rule;  ///< The first one.
+  Image parcels{};
 
   /// The graph of the pixels of an image, or of a tile that starts at this row, before it is laid out.
   Graph graph_of(Extent size, int first_row = 0) const {

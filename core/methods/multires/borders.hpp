@@ -58,6 +58,8 @@ struct Borders {
     TESSERA_UNROLL
     for (int i = 0; i < 8; i += 2) {
       if (ring[i] == 0 || ring[i] == own || ring[i] == tried) continue;
+      const int step = i % 4 == 0 ? 1 : width;
+      if (!graph.in_one_parcel(pixel, i < 4 ? pixel + step : pixel - step)) continue;
       tried = ring[i];
       const float other = misfit(tried);
       if (other < least) best = tried;

@@ -246,6 +246,7 @@ class CpuBackend : public Backend {
     image_ = image.view();
     bands_ = setup.bands;
     graph_ = graph;
+    if (!setup.parcels.empty()) graph_.parcels = setup.parcels.samples<Label>().data();
   }
 
   void label_nodes(Label* labels) const {

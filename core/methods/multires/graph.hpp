@@ -62,6 +62,8 @@ struct Graph {
   std::uint32_t* strip_lengths = nullptr;
   std::uint32_t* table = nullptr;  ///< Of edge indices, for finding duplicates.
 
+  const std::uint32_t* parcels = nullptr;  ///< For each pixel of the whole scene, if segments must keep to any.
+
   Rule rule{};
   std::uint32_t round = 0, table_size = 0;
   std::uint64_t table_step = 0;  ///< Slots for each node, times 2^24.
@@ -131,8 +133,12 @@ struct Graph {
     const std::uint32_t pixel = index / 2, other = pixel + (index % 2 == 0 ? 1 : width);
     const bool there =
         other < nodes && (index % 2 == 1 || other % width != 0) && links[pixel] != no_data && links[other] != no_data;
-    return {pixel, other, 1, there ? Edge::stale : Edge::gone};
+    return {pixel, other, 1,
+            there && in_one_parcel(first_pixel + pixel, first_pixel + other) ? Edge::stale : Edge::gone};
   }
+
+  /// For two pixels of the whole scene.
+  TESSERA_HD bool in_one_parcel(std::int64_t a, std::int64_t b) const { return !parcels || parcels[a] == parcels[b]; }
 
   /// Takes back the bids made to the edge's segments.
   template <class Shared>

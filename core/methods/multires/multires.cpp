@@ -119,6 +119,8 @@ void check(const Image& image, const Params& params) {
     throw Error(text("the scene is {}, and the limits are {} pixels a side and 1.4 billion in all; run on a part of it",
                      size_text(size), count_text(longest_side)));
   }
+  if (!params.parcels.empty() && (params.parcels.size() != size || params.parcels.type() != SampleType::uint32))
+    throw Error("parcels must be 32-bit labels on the scene's grid");
   if (params.refine > 0 && params.min_size > 1)
     throw UsageError("refining could take a segment under the smallest size; ask for one or the other");
   if ((params.scales.empty() && !params.segments) || !std::ranges::is_sorted(params.scales))
@@ -154,7 +156,8 @@ Result segment(const Image& image, const Params& params, Context& context, Backe
                         static_cast<float>(params.shape * params.compactness),
                         static_cast<float>(params.shape * (1 - params.compactness))};
   double scale = params.segments ? 0 : params.scales[0];
-  const Setup setup{bands, model, params.fitting, params.segments ? Rule{.even = true} : rule_for(scale)};
+  const Setup setup{bands, model, params.fitting, params.segments ? Rule{.even = true} : rule_for(scale),
+                    params.parcels};
   const std::int64_t first_count = params.segments.value_or(0) * (params.min_size > 1 ? 4 : 1);
   Started started =
       start_merging(image, setup, Merger::far_from_wanted * first_count, params.refine > 0, context, backend);

@@ -36,6 +36,7 @@ struct Params {
   std::vector<double> weights{};  ///< One for each band; none means 1 for all.
   int min_size = 1;               ///< In pixels. Only a patch that no-data surrounds can stay smaller.
   int refine = 0;                 ///< Sweeps in which border pixels may change sides; see borders.hpp.
+  Image parcels{};                ///< If given, uint32 labels on the image's grid whose borders no segment crosses.
 };
 
 constexpr double level_step = 1.4142135623730951;

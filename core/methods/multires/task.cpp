@@ -5,8 +5,9 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/cpu/parallel.hpp"
 #include "core/image/resample.hpp"
+#include "core/methods/multires/defaults.hpp"
+#include "core/methods/multires/parcels.hpp"
 #include "core/methods/multires/reference.hpp"
 
 namespace tessera::multires {
@@ -71,6 +72,10 @@ std::vector<Parameter> merging_parameters() {
        .help = "Within the form, how much being round counts against having a smooth outline.",
        .default_value = 0.5,
        .maximum = 1},
+      {.name = "parcels",
+       .title = "Parcels",
+       .help = "Polygons or labels whose borders no segment crosses. Each segment carries its parcel's id and fields.",
+       .type = data},
       {.name = "min-size",
        .title = "Smallest segment",
        .help = "Smaller segments join their cheapest neighbour, whatever the cost.",
@@ -91,7 +96,8 @@ std::vector<Parameter> merging_parameters() {
        .help = "One for each band, with commas between. Unless given they are 1; but if the scale is not given either, "
                "values as small as reflectances get larger weights, so that colour still counts.",
        .type = numbers,
-       .advanced = true},
+       .advanced = true,
+       .for_each_band = true},
       {.name = "fitting",
        .title = "Fitting",
        .help = "Merge two segments when each is the other's cheapest neighbour (mutual), or when one is (best).",
@@ -109,24 +115,6 @@ std::vector<Parameter> merging_parameters() {
   };
 }
 
-/// The scale is in a raster's stored numbers, whatever scale and offset turn those into values.
-Image as_stored(const Image& image) {
-  const std::vector<Scaling>& scalings = image.metadata().scalings;
-  if (scalings.empty()) return image;
-  Image stored(SampleType::float32, image.size(), image.geometry(), image.channels());
-  const auto samples = stored.writable<float>();
-  const SampleView view = image.view();
-  parallel_for(image.size().count(), 1 << 16, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) {
-      for (int band = 0; band < view.channels; ++band) {
-        const double number = (view.at(i, band) - scalings[band].offset) / scalings[band].scale;
-        samples[i * view.channels + band] = static_cast<float>(scalings[band].whole ? std::round(number) : number);
-      }
-    }
-  });
-  return stored;
-}
-
 Params params_of(const Image& image, const Arguments& arguments) {
   Params params{.scales = arguments.find<Numbers>("scale").value_or(Numbers()),
                 .segments = arguments.find<int>("segments"),
@@ -140,15 +128,11 @@ Params params_of(const Image& image, const Arguments& arguments) {
   // A scale promises the merging rule's own result, and a count does not.
   params.refine = arguments.find<int>("refine").value_or(params.segments && params.min_size == 1 ? 5 : 0);
   std::ranges::sort(params.scales);
+  if (const auto parcels = arguments.find<NamedData>("parcels"))
+    params.parcels = as_wide_labels(on_grid_of(image, parcels->image()));
   if (!params.scales.empty()) return params;
-  double spread = band_spread(image, params.weights);
-  // The form terms count in pixels, and were tuned on 8-bit values.
-  if (const double each = spread / image.channels(); !arguments.has("weights") && each > 0 && each < 4) {
-    params.weights.assign(image.channels(), std::pow(10, std::ceil(std::log10(20 / each))));
-    spread *= params.weights[0];
-  }
-  if (!params.segments || arguments.get<bool>("fit"))
-    params.scales = {std::max(10.0, std::round(std::sqrt(12 * spread)))};
+  if (!arguments.has("weights")) params.weights = usual_weights(image);
+  if (!params.segments || arguments.get<bool>("fit")) params.scales = {usual_scale(image, params.weights)};
   return params;
 }
 
@@ -218,10 +202,31 @@ TaskResult run(const Request& request, BackendFactory backend, Context& context)
                 {"compactness", params.compactness},
                 {"scale", params.segments ? Numbers{finest.scale} : params.scales}};
   if (arguments.has("segments") && !params.segments) out.chosen.set("segments", {});
+  if (const auto parcels = arguments.find<NamedData>("parcels")) {
+    context.fetch(result.labels);
+    const Table fields =
+        parcel_fields(result.labels, finest.cut->regions, params.parcels, parcels->image().metadata().attributes.get());
+    result.labels.metadata().attributes = std::make_shared<const AttributeTable>(fields);
+  }
   const auto levels =
       std::make_shared<const Hierarchy>(finest.cut->regions, Scratch<Merge>(), std::move(result.levels));
   out.products = {{"labels", Regions{result.labels, levels, finest.cut}}, {"scales", scales}};
   return out;
+}
+
+Streaming by_strips() {
+  const auto settled = [](Arguments given, const TaskResult& rehearsal) {
+    for (const auto& [name, value] : rehearsal.chosen.values()) given.set(name, value);
+    return given;
+  };
+  const auto conclude = [](TaskResult& result, const std::vector<Label>& counts, const std::map<Label, double>&) {
+    const Numbers scales = result.get<Table>("scales").columns[0].values, segments(counts.begin(), counts.end());
+    result.set({"segments", std::int64_t{counts[0]}});
+    result.set({"level_segments", segments});
+    result.summary = text("{} segments at scale {:.4g}", count_text(counts[0]), scales[0]);
+    result.products = {{"scales", Table{{{"scale", scales}, {"segments", segments}}}}};
+  };
+  return {.units = "labels", .settled = settled, .refused = {"segments", "reference"}, .conclude = conclude};
 }
 
 }  // namespace
@@ -247,7 +252,8 @@ Task task(BackendFactory gpu_backend) {
               },
           .made_for = [](const Data& input) { return grid_of(input).geometry().space == Space::map; },
           .run = on_either_device(run, cpu_backend, gpu_backend),
-          .one_thread_ms = for_each_voxel_ns(750)};
+          .one_thread_ms = for_each_voxel_ns(750),
+          .streaming = by_strips()};
 }
 
 }  // namespace tessera::multires

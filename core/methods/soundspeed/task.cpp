@@ -232,7 +232,8 @@ Task task(BackendFactory gpu_backend) {
       .made_for = [](const Data& input) { return kind_of(input) == Kind::recording; },
       .run = on_either_device(run, cpu_backend, gpu_backend),
       .compare = compare,
-      .one_thread_ms = one_thread_ms};
+      .one_thread_ms = one_thread_ms,
+      .for_patients = true};
 }
 
 }  // namespace tessera::soundspeed

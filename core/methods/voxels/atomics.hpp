@@ -19,6 +19,9 @@ TESSERA_HD void add_to(std::uint32_t& place, std::uint32_t amount) { atomicAdd(&
 TESSERA_HD void add_to(std::int64_t& place, std::int64_t amount) {
   atomicAdd(reinterpret_cast<unsigned long long*>(&place), static_cast<unsigned long long>(amount));
 }
+TESSERA_HD void raise_to(std::uint32_t& place, std::uint32_t value) {
+  if (peek(place) < value) atomicMax(&place, value);
+}
 #else
 TESSERA_HD std::uint32_t peek(std::uint32_t& place) { return load_shared(place); }
 TESSERA_HD void poke(std::uint32_t& place, std::uint32_t value) { store_shared(place, value); }
@@ -28,10 +31,9 @@ TESSERA_HD bool replace(std::uint32_t& place, std::uint32_t old, std::uint32_t v
 }
 TESSERA_HD void add_to(std::uint32_t& place, std::uint32_t amount) { add_shared(place, amount); }
 TESSERA_HD void add_to(std::int64_t& place, std::int64_t amount) { add_shared(place, amount); }
-#endif
-
 TESSERA_HD void raise_to(std::uint32_t& place, std::uint32_t value) {
   for (std::uint32_t seen = peek(place); seen < value && !replace(place, seen, value);) seen = peek(place);
 }
+#endif
 
 }  // namespace tessera::voxels

@@ -274,6 +274,7 @@ class MultiresBackend : public Backend {
     image_ = &image;
     bands_ = DeviceArray<Band>(setup.bands);
     graph_ = graph;
+    if (!setup.parcels.empty()) graph_.parcels = static_cast<const Label*>(session_.upload(setup.parcels).data);
   }
 
   template <bool First>

@@ -1,0 +1,30 @@
+// Arithmetic that a user has typed.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/base/operations.hpp"
+
+namespace tessera {
+
+using Expression = std::vector<ExpressionStep>;
+
+/// What a name stands for: the number of a variable, or another expression. It throws Error for one that it does not
+/// know.
+using Meaning = std::variant<int, std::string>;
+using Vocabulary = std::function<Meaning(const std::string& name)>;
+
+/// Reads numbers, names (in quotes if need be), + - * / ^, comparisons, `and`, `or`, `not`, brackets, `nodata`, and the
+/// functions abs, sqrt, log, log10, exp, floor, round, min, max, pow and where.
+/// Throws UsageError, saying where it is wrong.
+Expression parse_expression(const std::string& words, const Vocabulary& vocabulary);
+
+/// Works it out for as many cases as there are `results`. `read` fills a span with a variable's values for them.
+void evaluate(const Expression& expression, const std::function<void(int variable, std::span<float>)>& read,
+              std::span<float> results);
+
+}  // namespace tessera

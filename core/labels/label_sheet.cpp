@@ -1,0 +1,79 @@
+#include "core/labels/label_sheet.hpp"
+
+#include "core/base/text.hpp"
+
+namespace tessera {
+namespace {
+
+LabelSheet::Type type_of_measure(const std::string& title) {
+  return title == "pixels" || title == "voxels" ? LabelSheet::Type::whole : LabelSheet::Type::real;
+}
+
+LabelSheet::Type type_of_field(const Column& field) {
+  if (!field.words.empty()) return LabelSheet::Type::text;
+  const auto is_whole = [](double value) {
+    return std::isnan(value) || (value == std::floor(value) && std::abs(value) < 9e15);
+  };
+  // A confidence of 1 throughout is still no count.
+  return field.title != "confidence" && std::ranges::all_of(field.values, is_whole) ? LabelSheet::Type::large_whole
+                                                                                    : LabelSheet::Type::real;
+}
+
+}  // namespace
+
+LabelSheet::LabelSheet(const Labels& labels, const Image& measured, Offsets offsets)
+    : labels_(labels), offsets_(offsets), table_(labels.image.metadata().attributes.get()) {
+  const int fields = table_ ? static_cast<int>(table_->fields.columns.size()) : 0;
+  const bool has_measures = table_ && !table_->measures.empty();
+  if (has_measures) {
+    for (std::size_t row = 0; row < table_->rows(); ++row) {
+      if (table_->number(fields, row) > 0) present_.push_back(static_cast<Label>(row + 1));
+    }
+  } else {
+    basic_ = measure_labels(labels.image, measured);
+    present_ = basic_.labels;
+  }
+  add("id", !present_.empty() && present_.back() > INT32_MAX ? Type::large_whole : Type::whole, Origin::id);
+  add("parent", Type::whole, Origin::parent);
+  add("name", Type::text, Origin::name);
+  for (int i = 0; i < std::ssize(basic_.columns); ++i)
+    add(basic_.columns[i], type_of_measure(basic_.columns[i]), Origin::basic, i);
+  if (!labels.styles.empty()) add("colour", Type::text, Origin::colour);
+  for (int i = 0; i < fields; ++i) {
+    // Those have become the labels' own.
+    const std::string title = in_lower_case(table_->title(i));
+    if (labels.styles.empty() || (title != "name" && title != "colour"))
+      add(table_->title(i), type_of_field(table_->fields.columns[i]), Origin::attribute, i);
+  }
+  for (int i = fields; has_measures && i < table_->columns(); ++i)
+    add(table_->title(i), type_of_measure(table_->title(i)), Origin::attribute, i);
+}
+
+void LabelSheet::add(std::string title, Type type, Origin origin, int index) {
+  const auto is_taken = [&](const std::string& wanted) {
+    // A GeoPackage has these two of its own.
+    return wanted == "fid" || wanted == "geom" ||
+           std::ranges::any_of(headings_, [&](const Heading& other) { return in_lower_case(other.title) == wanted; });
+  };
+  while (is_taken(in_lower_case(title))) title.insert(0, "given_");
+  headings_.push_back({title, type});
+  sources_.emplace_back(origin, index);
+}
+
+double LabelSheet::number(std::size_t row, int column) const {
+  const Label label = present_[row];
+  const auto [origin, index] = sources_[column];
+  if (origin == Origin::id) return 1.0 * label + offsets_.id;
+  if (origin == Origin::parent)
+    return label < labels_.parents.size() ? 1.0 * labels_.parents[label] + offsets_.parent : NAN;
+  return origin == Origin::basic ? basic_.row(row)[index] : table_->number(index, label - 1);
+}
+
+std::string LabelSheet::words(std::size_t row, int column) const {
+  const Label label = present_[row];
+  const auto [origin, index] = sources_[column];
+  if (origin == Origin::name) return labels_.style(label + offsets_.id).name;
+  return origin == Origin::colour ? text("#{:06x}", labels_.style(label).colour) : table_->words(index, label - 1);
+}
+
+}  // namespace tessera

@@ -1,0 +1,26 @@
+#include <algorithm>
+
+#include "core/cpu/parallel.hpp"
+#include "core/methods/calculate/calculate.hpp"
+
+namespace tessera::calculate {
+
+Image calculate_on_cpu(const Calculation& calculation, Context& context) {
+  const Image& grid = calculation.images.at(0);
+  require_memory(4 * grid.size().count(), "work on a part of the image");
+  Image result(SampleType::float32, grid.size(), grid.geometry());
+  const std::span<float> values = result.writable<float>();
+  const auto calculate_piece = [&](std::int64_t begin, std::int64_t end) {
+    const auto read = [&](int variable, std::span<float> row) {
+      const Operand operand = calculation.operands[variable];
+      calculation.images[operand.image].view().read(begin, end - begin, row.data(), operand.channel);
+    };
+    const std::span<float> piece = values.subspan(begin, end - begin);
+    evaluate(calculation.expression, read, piece);
+    std::ranges::transform(piece, piece.begin(), SampleView::finite);
+  };
+  parallel_for(std::ssize(values), 4096, calculate_piece, context.stop);
+  return result;
+}
+
+}  // namespace tessera::calculate

@@ -1,0 +1,146 @@
+#include "core/methods/calculate/names.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/image/spectral.hpp"
+#include "core/image/summary.hpp"
+
+namespace tessera::calculate {
+namespace {
+
+struct Preset {
+  std::string name, definition;
+  bool needs_reflectance = false;  ///< It holds constants, so the bands' unit matters.
+};
+
+std::vector<Preset> presets() {
+  std::vector<Preset> all;
+  for (const auto& [name, first, second] : normalised_differences)
+    all.push_back({name, text("({0} - {1}) / ({0} + {1})", first, second)});
+  all.push_back({"ndmi", "(nir - swir1) / (nir + swir1)"});
+  all.push_back({"gli", "(2 * green - red - blue) / (2 * green + red + blue)"});
+  all.push_back({"savi", "1.5 * (nir - red) / (nir + red + 0.5)", true});
+  all.push_back({"evi", "2.5 * (nir - red) / (nir + 6 * red - 7.5 * blue + 1)", true});
+  return all;
+}
+
+/// All names here are in lower case.
+class Bands {
+ public:
+  explicit Bands(const std::vector<NamedData>& inputs) : inputs_(inputs) {}
+
+  std::optional<Operand> find(const std::string& name) const {
+    for (int input = 0; input < std::ssize(inputs_); ++input) {
+      if (const auto channel = named_in(input, name)) return Operand{input, *channel};
+    }
+    for (int input = 0, number = 1; input < std::ssize(inputs_); ++input) {
+      const int channels = inputs_[input].image().channels();
+      for (int channel = 0; channel < channels; ++channel, ++number) {
+        if (name == text("b{}", number)) return Operand{input, channel};
+      }
+      for (const std::string& alias : aliases_of(input)) {
+        if (name == alias && channels == 1) return Operand{input, 0};
+        if (!name.starts_with(alias + ".")) continue;
+        if (const auto channel = named_or_numbered_in(input, name.substr(alias.size() + 1)))
+          return Operand{input, *channel};
+      }
+    }
+    return {};
+  }
+
+  /// One way to call each band.
+  std::vector<std::string> all() const {
+    std::vector<std::string> names;
+    for (int input = 0; input < std::ssize(inputs_); ++input) {
+      const std::string letter = aliases_of(input)[0];
+      for (const std::string& key : band_keys(inputs_[input].image())) {
+        const bool number = std::isdigit(static_cast<unsigned char>(key[0])) != 0;
+        if (number && inputs_[input].image().channels() == 1) {
+          names.push_back(letter);
+        } else {
+          names.push_back(number || input > 0 ? text("{}.{}", letter, key) : key);
+        }
+      }
+    }
+    return names;
+  }
+
+ private:
+  std::array<std::string, 2> aliases_of(int input) const {
+    std::filesystem::path file = inputs_[input].name;
+    if (file.extension() == ".gz") file = file.stem();
+    return {std::string(1, static_cast<char>('a' + input)), in_lower_case(file.stem())};
+  }
+
+  std::optional<int> named_in(int input, const std::string& name) const {
+    const Image& image = inputs_[input].image();
+    const std::vector<std::string> keys = band_keys(image), &names = image.metadata().band_names;
+    for (int band = 0; band < std::min<int>(image.channels(), names.size()); ++band) {
+      if (!names[band].empty() && (in_lower_case(keys[band]) == name || in_lower_case(names[band]) == name))
+        return band;
+    }
+    return band_for(image, name);
+  }
+
+  std::optional<int> named_or_numbered_in(int input, const std::string& name) const {
+    if (const auto band = named_in(input, name)) return band;
+    for (int band = 0; band < inputs_[input].image().channels(); ++band) {
+      if (name == text("{}", band + 1) || name == text("b{}", band + 1)) return band;
+    }
+    return {};
+  }
+
+  const std::vector<NamedData>& inputs_;
+};
+
+/// `b.ndvi` is the index of the bands of b.
+std::string with_bands_of(const std::string& prefix, std::string definition) {
+  for (const std::string role : spectral_roles) {
+    for (auto at = definition.find(role); at != std::string::npos;
+         at = definition.find(role, at + prefix.size() + role.size()))
+      definition.insert(at, prefix);
+  }
+  return definition;
+}
+
+}  // namespace
+
+std::vector<std::string> preset_names() {
+  std::vector<std::string> names;
+  for (const Preset& preset : presets()) names.push_back(preset.name);
+  return names;
+}
+
+Calculation read_calculation(const std::string& words, const std::vector<NamedData>& inputs,
+                             std::vector<std::string>& warnings) {
+  if (inputs.size() > 26) throw UsageError("an expression can have 26 inputs at most");
+  Calculation calculation;
+  for (const NamedData& input : inputs) calculation.images.push_back(input.image().frame(0));
+  const Bands bands(inputs);
+  const std::vector<Preset> known = presets();
+  calculation.expression = parse_expression(words, [&](const std::string& typed) -> Meaning {
+    const std::string name = in_lower_case(typed);
+    if (const auto operand = bands.find(name)) {
+      calculation.operands.push_back(*operand);
+      return static_cast<int>(calculation.operands.size()) - 1;
+    }
+    const std::string prefix = name.substr(0, name.rfind('.') + 1);
+    const auto preset = std::ranges::find(known, name.substr(prefix.size()), &Preset::name);
+    if (preset == known.end())
+      throw Error(
+          text("the expression needs {}, and there is no such band; the bands are {}", typed, listed(bands.all())));
+    const auto nir = preset->needs_reflectance ? bands.find(prefix + "nir") : std::nullopt;
+    if (nir && percentiles(calculation.images[nir->image], 0, 0.9, nir->channel).high > 2)
+      warnings.push_back(
+          text("{} is made for reflectances from 0 to 1, and these values are larger. Write it out with the bands "
+               "scaled: {}.",
+               typed, preset->definition));
+    return with_bands_of(prefix, preset->definition);
+  });
+  return calculation;
+}
+
+}  // namespace tessera::calculate

@@ -1,0 +1,78 @@
+#include "core/methods/calculate/task.hpp"
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/image/resample.hpp"
+#include "core/image/summary.hpp"
+#include "core/methods/calculate/names.hpp"
+
+namespace tessera::calculate {
+namespace {
+
+TaskResult run(const Request& request, Calculator calculator, Context& context) {
+  const auto words = request.arguments.find<std::string>("expression");
+  if (!words) throw UsageError("give an expression, such as ndvi or (nir - red) / (nir + red)");
+  std::vector<NamedData> inputs = request.inputs;
+  std::ranges::copy(data_in(request.arguments.values().at("with")), std::back_inserter(inputs));
+  TaskResult out;
+  Calculation calculation = read_calculation(*words, inputs, out.warnings);
+  const Image& grid = inputs[0].image();
+  for (Image& image : calculation.images) {
+    require_one_system(grid.geometry(), image.geometry());
+    image = values_on(grid, image);
+  }
+  Image result = calculator(calculation, context);
+  context.fetch(result);
+  const Summary summary = summarise(result);
+  if (summary.valid_voxels == 0)
+    throw Error(inputs.size() > 1 ? "the expression has no value anywhere; the inputs may not overlap"
+                                  : "the expression has no value anywhere");
+  result.metadata().raster = grid.metadata().raster;
+  result.metadata().band_names = {*words};
+  out.products = {{"result", result}};
+  out.figures = {
+      {"min", summary.min}, {"max", summary.max}, {"mean", summary.mean}, {"valid_voxels", summary.valid_voxels}};
+  out.summary =
+      text("{}: from {:.4g} to {:.4g}, with a mean of {:.4g}", *words, summary.min, summary.max, summary.mean);
+  return out;
+}
+
+/// The devices' logarithms and powers differ in their last bits.
+Agreement compare(const TaskResult& first, const TaskResult& second) {
+  const auto a = first.get<Image>("result").samples<float>(), b = second.get<Image>("result").samples<float>();
+  std::int64_t alike = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    const bool both_missing = !has_value(a[i]) && !has_value(b[i]);
+    if (both_missing || std::abs(a[i] - b[i]) <= 1e-5F * std::max(1.0F, std::abs(a[i]))) ++alike;
+  }
+  const double share = static_cast<double>(alike) / static_cast<double>(a.size());
+  return {share, share == 1 ? "values agree" : text("{} values differ", count_text(std::ssize(a) - alike))};
+}
+
+}  // namespace
+
+Task task(Calculator on_gpu) {
+  return {.name = "calculate",
+          .title = "Calculate",
+          .help = "Works out an index or any expression over the bands of one image or several.",
+          .inputs = {{"input"}},
+          .parameters = {{.name = "expression",
+                          .title = "Expression",
+                          .help = "An index (" + listed(preset_names()) +
+                                  ") or arithmetic such as (nir - red) / (nir + red). Bands go by name or as b1, b2. "
+                                  "The inputs are a, b, c, and b.red is a band of the second.",
+                          .type = ParameterType::words,
+                          .choices = preset_names()},
+                         {.name = "with",
+                          .title = "Also with",
+                          .help = "The further inputs b, c and so on, which are placed by their coordinates.",
+                          .type = ParameterType::several,
+                          .kind = Kind::image}},
+          .outputs = {{.name = "result", .title = "Calculated"}},
+          .run = on_either_device(run, calculate_on_cpu, on_gpu),
+          .compare = compare,
+          .one_thread_ms = for_each_voxel_ns(5),
+          .further_inputs = "with"};
+}
+
+}  // namespace tessera::calculate

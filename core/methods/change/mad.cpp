@@ -1,0 +1,119 @@
+#include "core/methods/change/mad.hpp"
+
+#include <Eigen/Dense>
+#include <algorithm>
+#include <numbers>
+#include <numeric>
+
+namespace tessera::change {
+namespace {
+
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+/// As a share of a band's variance.
+constexpr double ridge = 1e-3;
+constexpr int most_iterations = 50;
+/// The variates are fitted to no more objects than this.
+constexpr Eigen::Index most_fitted = 100'000;
+
+/// The chance that a chi-square of these degrees of freedom is larger (Abramowitz and Stegun 1964, 26.4.4 and 26.4.5).
+double chi_square_tail(double value, int degrees) {
+  const bool odd = degrees % 2 == 1;
+  double tail = odd ? std::erfc(std::sqrt(value / 2)) : 0;
+  double term = std::exp(-value / 2) * (odd ? std::sqrt(2 * value / std::numbers::pi) : 1);
+  for (int next = odd ? 3 : 2; next <= degrees; next += 2) {
+    tail += term;
+    term *= value / next;
+  }
+  return tail;
+}
+
+/// The map from an object's means to differences of unit variance.
+struct Variates {
+  VectorXd centre, correlations;
+  MatrixXd differences;
+
+  VectorXd chi_squares(const MatrixXd& objects) const {
+    return (differences * (objects.colwise() - centre)).colwise().squaredNorm();
+  }
+};
+
+/// Canonical correlation, as the singular values of the whitened covariance between the dates. An object is a column.
+Variates fit_variates(const MatrixXd& objects, const VectorXd& weights, const VectorXd& noise) {
+  const Eigen::Index bands = objects.rows() / 2;
+  const VectorXd centre = objects * weights / weights.sum();
+  const MatrixXd centred = objects.colwise() - centre;
+  MatrixXd covariance = centred * weights.asDiagonal() * centred.transpose() / weights.sum();
+  covariance.diagonal() += noise;
+  const auto whitening = [&](Eigen::Index first) -> MatrixXd {
+    return MatrixXd(covariance.block(first, first, bands, bands))
+        .llt()
+        .matrixL()
+        .solve(MatrixXd::Identity(bands, bands));
+  };
+  const MatrixXd before = whitening(0), after = whitening(bands);
+  const Eigen::JacobiSVD<MatrixXd, Eigen::NoQRPreconditioner> pairs(
+      before * covariance.topRightCorner(bands, bands) * after.transpose(), Eigen::ComputeFullU | Eigen::ComputeFullV);
+  MatrixXd differences(bands, 2 * bands);
+  differences << pairs.matrixU().transpose() * before, -pairs.matrixV().transpose() * after;
+  for (Eigen::Index i = 0; i < bands; ++i) differences.row(i) /= std::sqrt(2 * (1 - pairs.singularValues()[i]));
+  return {centre, pairs.singularValues(), differences};
+}
+
+}  // namespace
+
+Alteration alteration_of(const std::vector<double>& means, const std::vector<double>& areas, int bands) {
+  const Eigen::Index count = std::ssize(areas), step = 1 + count / most_fitted, fitted = (count + step - 1) / step;
+  const MatrixXd all = MatrixXd::Map(means.data(), Eigen::Index{2} * bands, count);
+  MatrixXd some(all.rows(), fitted);
+  VectorXd sizes(fitted);
+  for (Eigen::Index i = 0; i < fitted; ++i) {
+    some.col(i) = all.col(i * step);
+    sizes[i] = areas[i * step];
+  }
+  VectorXd noise =
+      (some.colwise() - some.rowwise().mean()).rowwise().squaredNorm() * (ridge / static_cast<double>(fitted));
+  // A band that is the same everywhere then simply counts for nothing.
+  for (double& variance : noise) variance = variance > 0 ? variance : 1;
+
+  Variates variates = fit_variates(some, sizes, noise);
+  int iterations = 1;
+  for (double moved = 1; moved > 1e-3 && iterations < most_iterations; ++iterations) {
+    VectorXd weights = variates.chi_squares(some);
+    for (Eigen::Index i = 0; i < fitted; ++i)
+      weights[i] = sizes[i] * std::max(chi_square_tail(weights[i], bands), 1e-30);
+    const Variates next = fit_variates(some, weights, noise);
+    moved = (next.correlations - variates.correlations).cwiseAbs().maxCoeff();
+    variates = next;
+  }
+  const VectorXd magnitudes = variates.chi_squares(all).cwiseSqrt();
+  return {
+      {magnitudes.begin(), magnitudes.end()}, {variates.correlations.begin(), variates.correlations.end()}, iterations};
+}
+
+double chance_magnitude(int bands) {
+  double magnitude = 1;
+  while (chi_square_tail(magnitude * magnitude, bands) > 1e-5) magnitude += 0.01;
+  return magnitude;
+}
+
+double otsu_threshold(const std::vector<double>& values, const std::vector<double>& weights) {
+  std::vector<std::size_t> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return values[i]; });
+  const double all = std::accumulate(weights.begin(), weights.end(), 0.0),
+               mean = std::inner_product(values.begin(), values.end(), weights.begin(), 0.0) / all;
+  double below = 0, excess = 0, best = 0, threshold = values[order.back()];
+  for (std::size_t i = 0; i + 1 < order.size(); ++i) {
+    below += weights[order[i]];
+    excess += weights[order[i]] * (values[order[i]] - mean);
+    const double parted = excess * excess / (below * (all - below));
+    if (parted <= best) continue;
+    best = parted;
+    threshold = (values[order[i]] + values[order[i + 1]]) / 2;
+  }
+  return threshold;
+}
+
+}  // namespace tessera::change

@@ -1,0 +1,154 @@
+#include "core/methods/change/task.hpp"
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/labels/label_sums.hpp"
+#include "core/methods/change/mad.hpp"
+#include "core/methods/objects/painting.hpp"
+
+namespace tessera::change {
+namespace {
+
+constexpr Label unchanged = 1, changed = 2;
+
+std::vector<Parameter> parameters() {
+  return {
+      {.name = "scale",
+       .title = "Scale",
+       .help = "Of the joint segmentation. Larger finds only larger changes.",
+       .default_value = 13.0,
+       .minimum = 0.1},
+      {.name = "threshold",
+       .title = "Threshold",
+       .help =
+           "The magnitude above which an object has changed. Unless given, the one that parts the objects best in two.",
+       .suggestion = {}},
+      {.name = "aligned",
+       .title = "Already aligned",
+       .help = "Take the dates as they lie, and look for no shift between them.",
+       .type = ParameterType::flag,
+       .default_value = false,
+       .advanced = true}};
+}
+
+/// The joint segments with what the decision needs of them.
+struct Joint {
+  Image labels;
+  std::vector<double> means, areas;
+};
+
+Joint joint_objects(const Image& both, double scale, objects::Engines engines, Context& context) {
+  const objects::Objects segments = joint_segments(both, scale, engines.segmenter, context);
+  if (segments.count < 10U * both.channels())
+    throw Error(
+        text("the dates have only {} segments in common, too few to tell change from chance; give a smaller scale or a "
+             "larger scene",
+             segments.count));
+  const objects::Measured measured = objects::measure(both, segments, {0, 1}, engines.measurer, context);
+  const AttributeTable& table = measured.table();
+  context.fetch(table.measures);
+  context.fetch(measured.objects.image);
+  Joint joint{measured.objects.image, {}, {}};
+  const objects::Layout layout{both.channels()};
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    joint.areas.push_back(table.number(1, row));
+    for (int band = 0; band < both.channels(); ++band)
+      joint.means.push_back(table.number(layout.of_band(0, band), row));
+  }
+  return joint;
+}
+
+/// Why the decision may be wrong, or nothing.
+std::string doubt_about(const Alteration& alteration, double changed_share) {
+  if (alteration.correlations[0] < 0.8)
+    return text(
+        "even the ground that seems unchanged looks unlike between the dates (a correlation of {:.2f}); check their "
+        "place, clouds and season",
+        alteration.correlations[0]);
+  if (changed_share > 0.35)
+    return text("{:.0f}% of the ground seems changed, and the method needs most of it to have stayed the same",
+                100 * changed_share);
+  return {};
+}
+
+void report_offset(TaskResult& out, const Pair& pair) {
+  const Vec3 sides = voxel_sides(pair.both).lengths;
+  out.figures.push_back({"offset_px", std::vector{pair.offset.x, pair.offset.y}});
+  if (length(pair.offset) >= 0.2)
+    out.summary += text("; the second date lay {:.3g} {} off",
+                        std::hypot(pair.offset.x * sides.x, pair.offset.y * sides.y), voxel_sides(pair.both).unit);
+  if (!pair.doubt.empty())
+    out.warnings.push_back(
+        text("The dates were taken as they lie, since no shift between them could be trusted: {}.", pair.doubt));
+}
+
+TaskResult run(const Request& request, Engines engines, Context& context) {
+  const Image &before = request.inputs[0].image(), &after = request.inputs[1].image();
+  const Arguments& arguments = request.arguments;
+  const int bands = before.channels();
+  if (after.channels() != bands)
+    throw Error(
+        text("the first date has {} bands and the second {}; choose the same ones of both", bands, after.channels()));
+  const Pair pair = paired(before, after, arguments.get<bool>("aligned") ? nullptr : engines.registrar, context);
+  const Joint joint = joint_objects(pair.both, arguments.get<double>("scale"), engines.objects, context);
+  context.report("Comparing the dates", 0.9);
+  const Alteration alteration = alteration_of(joint.means, joint.areas, bands);
+  // Otsu's threshold parts anything in two, mere noise too.
+  const double threshold =
+      arguments.find<double>("threshold")
+          .value_or(std::max(otsu_threshold(alteration.magnitudes, joint.areas), chance_magnitude(bands)));
+
+  std::vector<Label> classes;
+  double compared_area = 0, changed_area = 0;
+  for (std::size_t row = 0; row < joint.areas.size(); ++row) {
+    classes.push_back(alteration.magnitudes[row] > threshold ? changed : unchanged);
+    compared_area += joint.areas[row];
+    changed_area += classes.back() == changed ? joint.areas[row] : 0;
+  }
+  Image magnitude =
+      objects::painted(joint.labels, std::vector<float>(alteration.magnitudes.begin(), alteration.magnitudes.end()));
+  magnitude.metadata().window = {0, 2 * threshold};
+  const LabelStyles legend{{unchanged, {"Unchanged", 0xB9BDC4, false}}, {changed, {"Changed", 0xF0382B}}};
+  const std::string doubt = doubt_about(alteration, changed_area / compared_area);
+  const std::string unit = voxel_sides(before).unit + "2";
+
+  TaskResult out;
+  out.products = {{"change", Labels{objects::painted(joint.labels, classes), legend, "Class"}},
+                  {"magnitude", magnitude}};
+  out.figures = {{"changed_area", changed_area},
+                 {"compared_area", compared_area},
+                 {"area_unit", unit},
+                 {"objects", std::ssize(classes)},
+                 {"correlations", alteration.correlations},
+                 {"reliable", doubt.empty()},
+                 {"reason", doubt}};
+  const std::string amount =
+      before.geometry().ground ? text("{:.2f} ha", changed_area / 1e4) : text("{:.0f} {}", changed_area, unit);
+  out.summary =
+      text("{} changed, which is {:.1f}% of what both dates show", amount, 100 * changed_area / compared_area);
+  report_offset(out, pair);
+  if (!doubt.empty()) out.warnings.push_back(text("Not reliable: {}.", doubt));
+  out.chosen = {{"threshold", threshold}};
+  return out;
+}
+
+}  // namespace
+
+Task task(Engines on_gpu) {
+  return {
+      .name = "change",
+      .title = "Change between two dates",
+      .help = "Aligns two dates of a scene, segments them together, and finds the objects that changed.",
+      .inputs = {{"before"}, {"after"}},
+      .parameters = parameters(),
+      .outputs = {{.name = "change", .title = "Change", .kind = Kind::labels, .polygons = "change", .classes = true},
+                  {.name = "magnitude", .title = "Magnitude", .role = Role::detail}},
+      .objection =
+          [](const Data& input) {
+            return grid_of(input).size().z > 1 ? "it needs 2D images, and this is a volume" : "";
+          },
+      .run = on_either_device(run, Engines(), on_gpu),
+      .one_thread_ms = for_each_voxel_ns(3500)};
+}
+
+}  // namespace tessera::change

@@ -1,0 +1,177 @@
+#include "core/methods/classify/learning.hpp"
+
+#include <numeric>
+#include <set>
+
+#include "core/base/error.hpp"
+#include "core/base/hash.hpp"
+#include "core/base/text.hpp"
+#include "core/cpu/parallel.hpp"
+
+namespace tessera::classify {
+namespace {
+
+/// More examples of a class than this cost time and add little.
+constexpr std::size_t most_examples = 1000;
+/// The samples' extent is cut into this many blocks along its longest side.
+constexpr int blocks_along = 6;
+
+/// Sizes count in voxels, so that a model does not depend on a unit. Parents are left out, since not all objects have
+/// any.
+std::vector<std::string> features_among(const AttributeTable& table) {
+  std::vector<std::string> names = table.measure_names;
+  std::erase_if(names, [](const std::string& name) {
+    return std::ranges::any_of(std::array{"area_", "perimeter_", "volume_", "surface_", "vs_parent_"},
+                               [&](const char* start) { return name.starts_with(start); });
+  });
+  return names;
+}
+
+/// Reads the features of rows from the table's columns.
+class FeatureReader {
+ public:
+  FeatureReader(const std::vector<std::string>& features, const AttributeTable& table) {
+    for (const std::string& name : features) {
+      const auto found = std::ranges::find(table.measure_names, in_lower_case(name), in_lower_case);
+      if (found == table.measure_names.end())
+        throw Error(text("the model needs the measure {}, which this image does not give", name));
+      columns_.push_back(table.measures.samples<float>().data() + (found - table.measure_names.begin()) * table.rows());
+    }
+  }
+
+  void append(std::size_t row, std::vector<float>& values) const {
+    for (const float* column : columns_) values.push_back(column[row]);
+  }
+
+ private:
+  std::vector<const float*> columns_;
+};
+
+/// Each class's samples, without the slivers of objects that are mostly of another class, unless those are all that it
+/// has.
+std::map<Label, std::vector<Sample>> clear_samples(const std::vector<Sample>& samples) {
+  std::map<std::size_t, std::int64_t> labelled;
+  for (const Sample& sample : samples) labelled[sample.row] += sample.voxels;
+  std::map<Label, std::vector<Sample>> by_class;
+  for (const Sample& sample : samples) by_class[sample.class_number].push_back(sample);
+  const auto is_sliver = [&](const Sample& sample) { return 2 * sample.voxels < labelled[sample.row]; };
+  for (auto& [number, own] : by_class) {
+    if (!std::ranges::all_of(own, is_sliver)) std::erase_if(own, is_sliver);
+  }
+  return by_class;
+}
+
+}  // namespace
+
+std::vector<Sample> samples_of(const Truth& truth, const objects::Measured& measured) {
+  const Extent size = measured.objects.image.size();
+  const auto labels = measured.objects.image.samples<Label>();
+  std::map<std::pair<std::size_t, Label>, std::pair<std::int64_t, Label>> voxels_and_feature;
+  std::map<Label, Box> boxes;
+  Box all;
+  for (const Stretch& run : truth.runs) {
+    const Box box{size.voxel(run.first), {run.count, 1, 1}};
+    boxes[run.label] = joined(boxes[run.label], box);
+    all = joined(all, box);
+    for (std::int64_t first = run.first, end = first; first < run.first + run.count; first = end) {
+      while (end < run.first + run.count && labels[end] == labels[first]) ++end;
+      if (labels[first] == 0) continue;
+      auto& [voxels, feature] = voxels_and_feature[{labels[first] - 1, truth.class_of.at(run.label)}];
+      voxels += end - first;
+      feature = run.label;
+    }
+  }
+  if (voxels_and_feature.empty()) throw Error("all of the samples lie where the image has no data or no objects");
+
+  const auto longest = [](Box box) { return std::max({box.size.x, box.size.y, box.size.z}); };
+  const auto centres = measured.centres.samples<float>();
+  const std::size_t count = measured.table().rows();
+  std::vector<Sample> samples;
+  for (const auto& [key, found] : voxels_and_feature) {
+    const auto [row, class_number] = key;
+    const Box box = boxes[found.second];
+    Vec3 place{centres[row], centres[count + row], centres[2 * count + row]};
+    if (truth.by_feature && longest(box) * blocks_along < 2 * longest(all))
+      place = centre_of(box.outer({box.size.x / 2, box.size.y / 2, box.size.z / 2}));
+    // An object is held out with all its classes.
+    if (!samples.empty() && samples.back().row == row) place = samples.back().place;
+    samples.push_back({row, class_number, found.first, place});
+  }
+  return samples;
+}
+
+std::vector<Label> classes_in(const std::vector<Sample>& samples) {
+  std::set<Label> classes;
+  for (const Sample& sample : samples) classes.insert(sample.class_number);
+  return {classes.begin(), classes.end()};
+}
+
+void learn(Model& model, const std::vector<Sample>& samples, const AttributeTable& table, int trees, Context& context) {
+  model.features = features_among(table);
+  model.classes = classes_in(samples);
+  const FeatureReader reader(model.features, table);
+  Examples examples{static_cast<int>(model.features.size()), static_cast<int>(model.classes.size())};
+  int place = 0;
+  for (auto& [number, own] : clear_samples(samples)) {
+    // A class counts by the root of its samples' number: halfway between as it is and as much as any other.
+    const double class_weight = std::sqrt(static_cast<double>(own.size()));
+    std::ranges::sort(own, {}, [](const Sample& sample) { return scramble(sample.row); });
+    own.resize(std::min(own.size(), most_examples));
+    const auto weight_of = [](const Sample& sample) { return std::sqrt(static_cast<double>(sample.voxels)); };
+    const double total = std::transform_reduce(own.begin(), own.end(), 0.0, std::plus(), weight_of);
+    for (const Sample& sample : own) {
+      reader.append(sample.row, examples.values);
+      examples.class_of.push_back(place);
+      examples.weights.push_back(static_cast<float>(30 * class_weight * weight_of(sample) / total));
+    }
+    ++place;
+  }
+  model.forest = grow_forest(examples, trees, context);
+}
+
+std::vector<Verdict> verdicts_on(const std::vector<std::size_t>& rows, const Model& model, const AttributeTable& table,
+                                 Context& context) {
+  const FeatureReader reader(model.features, table);
+  const auto features = static_cast<int>(model.features.size());
+  std::vector<Verdict> verdicts(rows.size());
+  const auto judge_some = [&](std::int64_t begin, std::int64_t end) {
+    std::vector<float> values;
+    for (std::int64_t i = begin; i < end; ++i) reader.append(rows[i], values);
+    const std::vector<Vote> votes = votes_of(model.forest, values, features, static_cast<int>(model.classes.size()));
+    for (std::size_t i = 0; i < votes.size(); ++i) {
+      if (has_value(values[i * features])) verdicts[begin + i] = {model.classes[votes[i].winner], votes[i].share};
+    }
+  };
+  parallel_for(std::ssize(rows), 512, judge_some, context.stop);
+  return verdicts;
+}
+
+std::vector<int> spatial_folds(const std::vector<Sample>& samples, int folds) {
+  Vec3 corner;
+  double longest = 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto [low, high] = std::ranges::minmax(samples, {}, [&](const Sample& sample) { return sample.place[axis]; });
+    corner[axis] = low.place[axis];
+    longest = std::max(longest, high.place[axis] - low.place[axis] + 1);
+  }
+  const auto block_of = [&](const Sample& sample) {
+    const Vec3 place = (sample.place - corner) * (blocks_along / longest);
+    return (static_cast<int>(place.z) * blocks_along + static_cast<int>(place.y)) * blocks_along +
+           static_cast<int>(place.x);
+  };
+  // Blocks are dealt out class by class, the rarest first, so that no class lies in one fold if it need not.
+  std::map<Label, std::set<int>> blocks_of_class;
+  for (const Sample& sample : samples) blocks_of_class[sample.class_number].insert(block_of(sample));
+  std::vector<std::set<int>> lists;
+  for (const auto& entry : blocks_of_class) lists.push_back(entry.second);
+  std::ranges::stable_sort(lists, {}, &std::set<int>::size);
+  std::map<int, int> fold_of_block;
+  for (const std::set<int>& blocks : lists) {
+    for (const int block : blocks) fold_of_block.try_emplace(block, static_cast<int>(fold_of_block.size()) % folds);
+  }
+  std::vector<int> fold_of;
+  for (const Sample& sample : samples) fold_of.push_back(fold_of_block.at(block_of(sample)));
+  return fold_of;
+}
+
+}  // namespace tessera::classify

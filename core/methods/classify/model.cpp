@@ -1,0 +1,146 @@
+#include "core/methods/classify/model.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/image/spectral.hpp"
+#include "core/image/stack.hpp"
+#include "core/image/summary.hpp"
+#include "core/labels/label_sums.hpp"
+
+namespace tessera::classify {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr const char* format_key = "tessera_model";
+constexpr int format_version = 1;
+
+Interval bulk_of(const Image& image, int band) { return percentiles(image, 0.02, 0.98, band); }
+
+Json range_json(Interval range) { return {range.low, range.high}; }
+Interval range_from(const Json& json) { return {json.at(0).get<double>(), json.at(1).get<double>()}; }
+
+Json tree_json(const Tree& tree) {
+  Json nodes = Json::array(), shares = Json::array();
+  for (const Tree::Node& node : tree.nodes) nodes.push_back({node.feature, node.threshold, node.next});
+  // Most leaves hold one class, and 0 and 1 are shorter as whole numbers.
+  for (const float share : tree.shares)
+    shares.push_back(share == 0 || share == 1 ? Json(static_cast<int>(share)) : Json(share));
+  return {{"nodes", nodes}, {"shares", shares}};
+}
+
+Tree tree_in(const Json& json, const Model& model) {
+  Tree tree{{}, json.at("shares").get<std::vector<float>>()};
+  for (const Json& node : json.at("nodes"))
+    tree.nodes.push_back({node.at(0).get<int>(), node.at(1).get<float>(), node.at(2).get<int>()});
+  bool sound = !tree.nodes.empty() && !model.classes.empty() && !model.features.empty();
+  for (std::int64_t i = 0; sound && i < std::ssize(tree.nodes); ++i) {
+    const std::int64_t feature = tree.nodes[i].feature, next = tree.nodes[i].next;
+    sound = feature < 0 ? next >= 0 && (next + 1) * std::ssize(model.classes) <= std::ssize(tree.shares)
+                        : feature < std::ssize(model.features) && next > i && next + 1 < std::ssize(tree.nodes);
+  }
+  if (!sound) throw Error("the model is damaged: one of its trees does not hang together");
+  return tree;
+}
+
+Model model_in(const Json& json) {
+  Model model;
+  json.at("bands").get_to(model.bands);
+  for (std::size_t band = 0; band < model.bands.size(); ++band)
+    model.band_ranges.push_back(range_from(json.at("band_ranges").at(band)));
+  json.at("voxel_side").get_to(model.voxel_side);
+  if (!json.at("scale").is_null()) model.settings.scale = json.at("scale").get<double>();
+  json.at("weights").get_to(model.settings.weights);
+  model.settings.grey_range = range_from(json.at("grey_range"));
+  for (const Json& one : json.at("legend"))
+    model.legend[one.at("class").get<Label>()] = {one.at("name").get<std::string>(), one.at("colour").get<Colour>()};
+  json.at("numbered").get_to(model.numbered);
+  json.at("features").get_to(model.features);
+  json.at("classes").get_to(model.classes);
+  json.at("rules").get_to(model.rules);
+  for (const Json& tree : json.at("trees")) model.forest.push_back(tree_in(tree, model));
+  const bool all_named = std::ranges::all_of(model.classes, [&](Label one) { return model.legend.contains(one); });
+  if (model.bands.empty() || !all_named) throw Error("the model is damaged: its bands or classes are missing");
+  return model;
+}
+
+void warn_of_differences(const Model& model, const Image& image, std::vector<std::string>& warnings) {
+  for (int band = 0; band < image.channels(); ++band) {
+    const Interval own = bulk_of(image, band), known = model.band_ranges[band];
+    const double shared = std::min(own.high, known.high) - std::max(own.low, known.low);
+    if (shared >= 0.25 * (own.high - own.low)) continue;
+    warnings.push_back(
+        text("Band {} runs from {:.4g} to {:.4g} here, and ran from {:.4g} to {:.4g} where the model was made. If its "
+             "units or the season differ, the classes will be wrong.",
+             model.bands[band], own.low, own.high, known.low, known.high));
+    break;
+  }
+  const VoxelSides sides = voxel_sides(image);
+  if (std::abs(std::log(sides.lengths.x / model.voxel_side)) > std::log(1.4))
+    warnings.push_back(text(
+        "The pixels are {:.3g} {} wide here, and were {:.3g} where the model was made, so shapes and textures differ.",
+        sides.lengths.x, sides.unit, model.voxel_side));
+}
+
+}  // namespace
+
+void describe_image(Model& model, const Image& image) {
+  model.bands = band_keys(image);
+  model.band_ranges.clear();
+  for (int band = 0; band < image.channels(); ++band) model.band_ranges.push_back(bulk_of(image, band));
+  model.voxel_side = voxel_sides(image).lengths.x;
+}
+
+Image bands_for(const Model& model, const Image& image, std::vector<std::string>& warnings) {
+  const std::vector<std::string> keys = band_keys(image);
+  std::vector<int> channels;
+  std::vector<std::string> missing;
+  for (const std::string& band : model.bands) {
+    const auto found = std::ranges::find(keys, in_lower_case(band), in_lower_case);
+    if (found == keys.end()) missing.push_back(band);
+    channels.push_back(static_cast<int>(found - keys.begin()));
+  }
+  // Bands with no names can be told only by their places.
+  if (!missing.empty() || (model.bands[0] == "1" && keys.size() != model.bands.size()))
+    throw Error(text("the model was made for the bands {}, and the image has {}{}", listed(model.bands), listed(keys),
+                     missing.empty() ? "" : "; it lacks " + listed(missing)));
+  Image chosen =
+      keys.size() == channels.size() && std::ranges::is_sorted(channels) ? image : with_channels(image, channels);
+  warn_of_differences(model, chosen, warnings);
+  return chosen;
+}
+
+std::string model_text(const Model& model) {
+  Json ranges = Json::array(), legend = Json::array(), trees = Json::array();
+  for (const Interval range : model.band_ranges) ranges.push_back(range_json(range));
+  for (const auto& [number, style] : model.legend)
+    legend.push_back({{"class", number}, {"name", style.name}, {"colour", style.colour}});
+  for (const Tree& tree : model.forest) trees.push_back(tree_json(tree));
+  const Json json{{format_key, format_version},
+                  {"bands", model.bands},
+                  {"band_ranges", ranges},
+                  {"voxel_side", model.voxel_side},
+                  {"scale", model.settings.scale ? Json(*model.settings.scale) : Json()},
+                  {"weights", model.settings.weights},
+                  {"grey_range", range_json(model.settings.grey_range.value())},
+                  {"legend", legend},
+                  {"numbered", model.numbered},
+                  {"rules", model.rules},
+                  {"features", model.features},
+                  {"classes", model.classes},
+                  {"trees", std::move(trees)}};
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Model read_model(const std::string& words) try {
+  const Json json = Json::parse(words, nullptr, false);
+  if (!json.contains(format_key)) throw Error("the model is not one that classify wrote, or it is cut short");
+  if (json.at(format_key) != format_version) throw Error("the model was made by a later version of Tessera");
+  return model_in(json);
+} catch (const Json::exception& error) {
+  throw Error(text("the model is damaged ({})", error.what()));
+}
+
+}  // namespace tessera::classify

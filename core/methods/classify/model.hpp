@@ -1,0 +1,35 @@
+// All that is needed to classify another scene in the same way.
+#pragma once
+
+#include "core/methods/classify/forest.hpp"
+#include "core/methods/objects/finding.hpp"
+
+namespace tessera::classify {
+
+struct Model {
+  std::vector<std::string> bands{};     ///< As `band_keys` has them.
+  std::vector<Interval> band_ranges{};  ///< Of most of each one's values, where it was made.
+  double voxel_side = 0;                ///< Likewise, in the unit of `voxel_sides`.
+  objects::Settings settings{};
+  LabelStyles legend{};
+  bool numbered = false;  ///< The classes' numbers are the user's own, and not just an order.
+
+  std::vector<std::string> features{};  ///< The columns that the forest reads.
+  std::vector<Label> classes{};         ///< Those that it knows.
+  Forest forest{};
+  std::string rules{};
+};
+
+/// Notes what the image is like.
+void describe_image(Model& model, const Image& image);
+
+/// The image's bands that the model needs, in its order. Throws Error, naming them, if one is missing, and warns of
+/// other values or pixels than it was made for.
+Image bands_for(const Model& model, const Image& image, std::vector<std::string>& warnings);
+
+/// As JSON, in format 1.
+std::string model_text(const Model& model);
+/// Throws Error if it is no model, or damaged.
+Model read_model(const std::string& words);
+
+}  // namespace tessera::classify

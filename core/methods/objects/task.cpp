@@ -1,0 +1,62 @@
+#include "core/methods/objects/task.hpp"
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+
+namespace tessera::objects {
+namespace {
+
+TaskResult run(const Request& request, Engines engines, Context& context) {
+  const Arguments& arguments = request.arguments;
+  if (arguments.has("objects") && arguments.has("scale")) throw UsageError("give either objects or a scale, not both");
+  const Found found = find_and_measure(request.inputs[0].image(), arguments.find<NamedData>("objects"),
+                                       {arguments.find<double>("scale")}, engines, context);
+  const AttributeTable& table = found.measured.table();
+  context.fetch(table.measures);
+  const auto sizes = table.measures.samples<float>().first(table.rows());
+  const std::int64_t count = std::ranges::count_if(sizes, has_value);
+  if (count == 0) throw Error("none of the objects lies on the image's data");
+  TaskResult out;
+  out.products = {{"objects", found.measured.objects}};
+  out.figures = {{"objects", count}, {"columns", std::int64_t{table.columns()}}};
+  out.summary = text("{} objects with {} measures each", count_text(count), table.measure_names.size());
+  if (!arguments.has("objects")) out.chosen = {{"scale", found.used.scale.value()}};
+  return out;
+}
+
+Agreement compare(const TaskResult& first, const TaskResult& second) {
+  const auto measures_of = [](const TaskResult& result) {
+    return result.get<Labels>("objects").image.metadata().attributes->measures.samples<float>();
+  };
+  const auto alike = [](float a, float b) { return a == b || (!has_value(a) && !has_value(b)); };
+  const bool same = std::ranges::equal(measures_of(first), measures_of(second), alike);
+  return {same ? 1.0 : 0.0, same ? "tables identical" : "tables differ"};
+}
+
+}  // namespace
+
+double finding_ms(const Request& request) {
+  const Image& image = request.inputs[0].image();
+  const double nanoseconds = 60 + 50 * image.channels() + (request.arguments.has("objects") ? 0 : 750);
+  return 1e-6 * nanoseconds * static_cast<double>(image.size().count());
+}
+
+Task task(Engines on_gpu) {
+  return {
+      .name = "objects",
+      .title = "Measure objects",
+      .help = "Makes a table of each object's values, indices, shape, texture and contrast with what lies around it.",
+      .inputs = {{"input"}},
+      .parameters = finding_parameters(),
+      .outputs = {{.name = "objects",
+                   .title = "Objects",
+                   .kind = Kind::labels,
+                   .role = Role::border,
+                   .table = "objects",
+                   .polygons = "objects"}},
+      .run = on_either_device(run, Engines(), on_gpu),
+      .compare = compare,
+      .one_thread_ms = finding_ms};
+}
+
+}  // namespace tessera::objects

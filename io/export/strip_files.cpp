@@ -1,0 +1,137 @@
+#include "io/export/strip_files.hpp"
+
+#include <cpl_conv.h>
+
+#include <fstream>
+
+#include "core/cpu/parallel.hpp"
+#include "core/labels/runs.hpp"
+#include "io/export/outcome.hpp"
+#include "io/export/statistics.hpp"
+#include "io/raster/class_raster.hpp"
+#include "io/raster/polygon_file.hpp"
+#include "io/raster/strip_tiff.hpp"
+
+namespace tessera::io {
+namespace {
+
+Image raised_by(const Image& labels, Label offset) {
+  return make_labels(labels, UINT32_MAX, [&](std::int64_t first, std::span<Label> piece) {
+    read_labels(labels, first, std::ssize(piece), piece.data());
+    for (Label& label : piece) label += label == 0 ? 0 : offset;
+  });
+}
+
+}  // namespace
+
+struct StripFiles::Open {
+  CPLConfigOptionSetter no_side_file{"GDAL_PAM_ENABLED", "NO", false};
+  std::optional<Temporary> scratch;
+  std::map<Path, gdal::StripTiff> rasters;
+  std::map<Path, std::ofstream> tables;
+  std::optional<gdal::PolygonFile> polygons;
+
+  void add_to_raster(const Path& path, const Image& scene, const Image& strip, Voxel corner, const KeptObjects& kept) {
+    gdal::StripTiff& raster = rasters.try_emplace(path, path, scene, strip).first->second;
+    raster.add(strip, corner, kept.levels[0].image);
+    raster.write_rows_above(corner.y + kept.finished_rows);
+  }
+};
+
+StripFiles::StripFiles(const Task& task, const Image& scene, const ResultsFolder& folder)
+    : task_(task), scene_(scene), folder_(folder), open_(std::make_unique<Open>()) {
+  std::filesystem::create_directory(open_->scratch.emplace(folder.path()).path());
+}
+
+StripFiles::~StripFiles() = default;
+
+void StripFiles::add(const Image& strip, Voxel corner, const TaskResult& result, const KeptObjects& kept,
+                     const std::stop_token& stop) {
+  if (kept.counts[0] == 0) return;
+  for (const Product& product : result.products) {
+    const Output& output = task_.output(product.output);
+    const std::string name = output.name + ".tif";
+    if (!output.saved || grid_of(product.data).empty()) continue;
+    if (output.name == task_.streaming.value().units) {
+      add_units(output, strip, corner, kept, stop);
+    } else if (output.classes) {
+      const auto& classes = std::get<Labels>(product.data);
+      legend_ = classes.styles;
+      count_areas(classes.image, kept.levels[0].image);
+      open_->add_to_raster(open_->scratch->path() / name, scene_,
+                           as_labels_up_to(legend_.rbegin()->first, classes.image), corner, kept);
+    } else {
+      open_->add_to_raster(folder_.staging() / name, scene_, grid_of(product.data), corner, kept);
+    }
+  }
+}
+
+void StripFiles::add_units(const Output& output, const Image& strip, Voxel corner, const KeptObjects& kept,
+                           const std::stop_token& stop) {
+  counts_.resize(kept.levels.size());
+  if (!open_->polygons) {
+    stage_other_layers(folder_, output.polygons);
+    open_->polygons.emplace(folder_.staging() / (output.polygons + ".gpkg"), output.polygons, scene_.geometry());
+  }
+  for (std::size_t level = 0; level < kept.levels.size(); ++level) {
+    const Labels& labels = kept.levels[level];
+    if (counts_[level] > INT32_MAX - kept.counts[level])
+      throw Error("there are over two billion objects; give a larger scale");
+    const LabelSheet sheet(labels, strip,
+                           {counts_[level], level + 1 < counts_.size() ? counts_[level + 1] : parent_count_});
+    const Path table = folder_.staging() / level_file(output.table, level, ".csv");
+    const auto opened = open_->tables.try_emplace(table, table, std::ios::binary);
+    const auto write_one = [&](std::int64_t file, std::int64_t) {
+      if (file == 0) open_->polygons->add_labels(level, labels.image, sheet, corner, {}, stop);
+      if (file == 1) write_sheet(sheet, opened.second, opened.first->second);
+      if (file == 2)
+        open_->add_to_raster(folder_.staging() / level_file(output.name, level, ".tif"), scene_,
+                             raised_by(labels.image, counts_[level]), corner, kept);
+    };
+    parallel_for(3, 1, write_one, stop);
+    counts_[level] += kept.counts[level];
+  }
+  parent_count_ += kept.parent_count;
+}
+
+void StripFiles::count_areas(const Image& classes, const Image& kept) {
+  const Geometry& geometry = classes.geometry();
+  const double plain = geometry.space == Space::patient ? geometry.pixel_area() : 1;
+  for (const Stretch& run : runs_of(kept)) {
+    const Voxel start = kept.size().voxel(run.first);
+    const auto number = static_cast<Label>(classes.value(start));
+    if (number != 0)
+      areas_[number] +=
+          run.count * (geometry.ground ? geometry.ground->at(geometry.to_world(centre_of(start))).area : plain);
+  }
+}
+
+/// A cloud-optimised file and whole patches can only be made from the finished raster.
+void StripFiles::finish_classes(const Output& output, const std::stop_token& stop) {
+  const std::string name = output.name + ".tif";
+  const gdal::Dataset plain = gdal::open(std::filesystem::absolute(open_->scratch->path() / name), GDAL_OF_RASTER);
+  const gdal::Dataset described(
+      GDALCreateCopy(GDALGetDriverByName("VRT"), "", plain.get(), FALSE, nullptr, nullptr, nullptr));
+  gdal::describe_classes(GDALGetRasterBand(described.get(), 1), legend_);
+  gdal::write_optimised(described.get(), folder_.staging() / name);
+  stage_other_layers(folder_, output.polygons);
+  gdal::PolygonFile patches(folder_.staging() / (output.polygons + ".gpkg"), output.polygons, scene_.geometry());
+  patches.add_patches(plain.get(), legend_, open_->scratch->path() / "patches.gpkg", stop);
+  patches.finish();
+}
+
+void StripFiles::finish(const std::stop_token& stop) {
+  if (!open_->polygons) throw Error("there are no pixels with data");
+  open_->polygons->finish();
+  for (auto& entry : open_->rasters) entry.second.finish();
+  for (auto& [path, table] : open_->tables) {
+    table.close();
+    if (!table) throw FileError(folder_.path() / path.filename(), "it cannot be written");
+  }
+  for (const Output& output : task_.outputs) {
+    if (output.classes) finish_classes(output, stop);
+  }
+  open_->scratch.reset();
+}
+
+}  // namespace tessera::io

@@ -1,0 +1,189 @@
+#include "ui/panels/object_editors.hpp"
+
+#include <QFileInfo>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QScrollArea>
+
+#include "core/image/spectral.hpp"
+#include "core/labels/attribute_table.hpp"
+#include "io/open.hpp"
+#include "ui/dialogs/file_dialogs.hpp"
+#include "ui/widgets/controls.hpp"
+#include "ui/workflows/files.hpp"
+
+namespace tessera::ui {
+namespace {
+
+bool is_vector_layer(const Layer& layer) { return layer.attributes() && layer.origin.task.empty(); }
+
+QWidget* weight_rows(const Image& image, const std::function<void()>& edited) {
+  auto* rows = new QWidget;
+  auto* form = new QFormLayout(rows);
+  form->setContentsMargins({});
+  form->setVerticalSpacing(2);
+  for (const std::string& band : band_keys(image)) {
+    auto* box = new NumberBox(0, 1e9, "How much this band counts; 0 leaves it out.", [edited](double) { edited(); });
+    box->setObjectName("weight of " + qt(band));
+    set_quietly(box, 1);
+    form->addRow(make_label(qt(band)), box);
+  }
+  return rows;
+}
+
+QStringList fields_on_show(const Model& model) {
+  QStringList fields;
+  for (const Layer* layer : model.document.family(model.source_id())) {
+    for (const std::string& title :
+         is_vector_layer(*layer) ? layer->attributes()->titles() : std::vector<std::string>())
+      fields << qt(title);
+  }
+  fields.removeDuplicates();
+  return fields;
+}
+
+QPushButton* open_text_button(const Parameter& parameter, Model& model,
+                              const std::function<void(const NamedData&)>& opened) {
+  QPushButton* button = make_button("Open...", "Read it from a file.", [] {});
+  button->setObjectName("open " + qt(parameter.name));
+  const auto read = [opened, &model](const QStringList& paths) {
+    try {
+      opened({paths[0].toStdString(), io::open_text(path_of(paths[0]))});
+    } catch (const Error& error) {
+      model.said(Severity::error, error.what());
+    }
+  };
+  QObject::connect(button, &QPushButton::clicked, button, [=, title = qt(parameter.title)] {
+    ask_for_files(button->window(), title, QFileDialog::ExistingFile, {"All files (*)"}, read);
+  });
+  return button;
+}
+
+Editor typed_text_editor(const Parameter& parameter, Model& model, const std::function<void()>& edited) {
+  auto* page = new QPlainTextEdit;
+  page->setObjectName("text of " + qt(parameter.name));
+  page->setPlaceholderText("water: ndwi > 0.1");
+  page->setFixedHeight(76);
+  const auto show = [=](const NamedData& file) {
+    page->setPlainText(qt(std::get<Text>(file.data).words));
+    edited();
+  };
+  auto* all = new QWidget;
+  auto* layout = new QVBoxLayout(all);
+  layout->setContentsMargins({});
+  layout->addWidget(page);
+  layout->addWidget(make_row(
+      {open_text_button(parameter, model, show), nullptr, make_button("Apply", "See what they give.", edited)}));
+  const auto value = [page, name = parameter.name]() -> Value {
+    if (page->toPlainText().trimmed().isEmpty()) return {};
+    return NamedData(name, Text{page->toPlainText().toStdString()});
+  };
+  return {.widget = all, .value = value, .wide = true};
+}
+
+}  // namespace
+
+Editor weights_editor(Model& model, const std::function<void()>& edited) {
+  auto* area = new QScrollArea;
+  area->setWidgetResizable(true);
+  const auto fill = [=, &model] {
+    const Image image = model.source() ? model.source()->image : Image();
+    area->setWidget(weight_rows(image, edited));
+    area->setFixedHeight(std::min(area->widget()->sizeHint().height(), 190) + 2);
+  };
+  fill();
+  const auto boxes = [area] { return area->widget()->findChildren<QDoubleSpinBox*>(); };
+  const auto value = [boxes] {
+    std::vector<double> weights;
+    for (const QDoubleSpinBox* box : boxes()) weights.push_back(box->value());
+    return Value(weights);
+  };
+  const auto show = [boxes](const Value& chosen) {
+    const auto& weights = std::get<std::vector<double>>(chosen);
+    for (qsizetype band = 0; band < std::min<qsizetype>(boxes().size(), std::ssize(weights)); ++band)
+      set_quietly(boxes()[band], weights[band]);
+  };
+  return {area, value, show, fill, true};
+}
+
+Editor words_editor(const Parameter& parameter, Model& model, const std::function<void()>& edited) {
+  auto* box = new QComboBox;
+  box->setEditable(true);
+  box->setInsertPolicy(QComboBox::NoInsert);
+  box->setCompleter(nullptr);
+  box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  QObject::connect(box, &QComboBox::activated, box, edited);
+  QObject::connect(box->lineEdit(), &QLineEdit::returnPressed, box, edited);
+  model.follow(Change::current, box, [box, &model, &parameter] {
+    const QString typed = box->currentText();
+    box->clear();
+    for (const std::string& choice : parameter.choices) box->addItem(qt(choice));
+    if (parameter.choices.empty()) box->addItems(fields_on_show(model));
+    box->setCurrentIndex(-1);
+    box->setEditText(typed);
+  });
+  return {box, [box] {
+            return box->currentText().trimmed().isEmpty() ? Value() : Value(box->currentText().trimmed().toStdString());
+          }};
+}
+
+Editor text_editor(const Parameter& parameter, Model& model, const std::function<void()>& edited) {
+  if (parameter.typed) return typed_text_editor(parameter, model, edited);
+  const auto held = std::make_shared<Value>();
+  QLabel* name = make_label("None");
+  name->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  const auto take = [=](const Value& value) {
+    *held = value;
+    name->setText(data_in(value).empty() ? "None" : QFileInfo(qt(data_in(value)[0].name)).fileName());
+    edited();
+  };
+  QWidget* row =
+      make_row({name, open_text_button(parameter, model, take), make_button("Clear", "Use none.", [=] { take({}); })});
+  qobject_cast<QBoxLayout*>(row->layout())->setStretch(0, 1);
+  return {row, [held] { return *held; }};
+}
+
+Editor samples_editor(const Parameter& parameter, Model& model, Toolbox& tools, const std::function<void()>& edited) {
+  const auto offered = [&model](const Layer& layer) {
+    return layer.source == model.source_id() && layer.origin.task.empty() &&
+           (layer.is_plain_labels() || layer.is<HandLabels>());
+  };
+  const auto preferred = [&model](const Layer& layer) {
+    return is_vector_layer(layer) && !model.document.samples(layer.source);
+  };
+  const Editor other =
+      layer_editor(model, {parameter.name, {parameter.kind}}, "As clicked", offered, edited, preferred);
+  other.widget->setObjectName("source of samples");
+  QWidget* row = make_row(
+      {other.widget, make_button("Click", "Choose the Samples tool (C).", [&tools] { tools.choose("Samples"); })});
+  qobject_cast<QBoxLayout*>(row->layout())->setStretch(0, 1);
+  model.follow(Change::history | Change::current, row, [=, &model, source = 0, seen = Labelling()]() mutable {
+    const Layer* layer = model.document.samples(model.source_id());
+    const Labelling now = layer ? *layer->as<Labelling>() : Labelling();
+    const bool changed =
+        source == model.source_id() && (seen.statistics != now.statistics || seen.styles != now.styles);
+    source = model.source_id();
+    seen = now;
+    if (changed && row->isVisible()) edited();
+  });
+  const auto value = [other, &model]() -> Value {
+    if (Value chosen = other.value(); !data_in(chosen).empty()) return chosen;
+    const Layer* layer = model.document.samples(model.source_id());
+    if (!layer || labels_present(layer->statistics().sums).empty()) return {};
+    return NamedData(layer->name, labels_of(*layer));
+  };
+  return {row, value};
+}
+
+Editor objects_editor(const Parameter& parameter, Model& model, const std::function<void()>& edited) {
+  const auto offered = [&model](const Layer& layer) {
+    return layer.source == model.source_id() && layer.is_labels() && !layer.is<Strokes>() && !layer.is<Samples>();
+  };
+  Editor editor =
+      layer_editor(model, {parameter.name, {parameter.kind}}, "Segment first", offered, edited, &Layer::is<RegionTree>);
+  editor.reset = {};
+  return editor;
+}
+
+}  // namespace tessera::ui

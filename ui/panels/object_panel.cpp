@@ -1,0 +1,154 @@
+#include "ui/panels/object_panel.hpp"
+
+#include <QFormLayout>
+#include <QHeaderView>
+#include <QScopedValueRollback>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "ui/widgets/table_view.hpp"
+
+namespace tessera::ui {
+namespace {
+
+/// From the 2nd to the 98th percentile.
+Interval bulk_of_column(const AttributeTable& table, int column) {
+  std::vector<double> values;
+  for (std::size_t row = 0; row < table.rows(); row += 1 + table.rows() / 20'000)
+    values.push_back(table.number(column, row));
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  if (values.empty()) return {0, 1};
+  std::ranges::sort(values);
+  const Interval bulk{values[values.size() / 50], values[values.size() - 1 - values.size() / 50]};
+  return bulk.high > bulk.low ? bulk : Interval{values.front(), std::max(values.back(), values.front() + 1e-6)};
+}
+
+}  // namespace
+
+const Layer* layer_with_attributes(const Model& model) {
+  if (model.current() && model.current()->attributes()) return model.current();
+  const Layer* topmost = nullptr;
+  for (const Layer* layer : model.document.family(model.source_id())) {
+    if (layer->attributes()) topmost = layer;
+  }
+  return topmost;
+}
+
+ObjectPanel::ObjectPanel(Model& model, const std::function<void(const Layer*)>& export_layer)
+    : model_(model),
+      rows_(new ObjectRows(this)),
+      table_(new QTableView),
+      title_(make_label({}, "heading")),
+      remark_(make_paragraph({}, "warning")),
+      colours_(make_choice({}, "Fill each object with the colour of its value in a column.",
+                           [this](int item) { colour_by(item > 0 ? colours_->currentText() : ""); })),
+      condition_(new QLineEdit) {
+  table_->setObjectName("objects table");
+  table_->setModel(rows_);
+  table_->setFont(QFont(font().family(), font().pointSize() - 1));
+  table_->setShowGrid(false);
+  table_->setTabKeyNavigation(false);
+  table_->setSelectionBehavior(QTableView::SelectRows);
+  table_->setHorizontalScrollMode(QTableView::ScrollPerPixel);
+  table_->verticalHeader()->setDefaultSectionSize(22);
+  table_->horizontalHeader()->setHighlightSections(false);
+  table_->horizontalHeader()->setResizeContentsPrecision(30);
+  table_->horizontalHeader()->setMinimumSectionSize(table_->fontMetrics().horizontalAdvance("-0.0001234") + 14);
+  table_->horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
+  table_->setSortingEnabled(true);
+  connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &ObjectPanel::take_selection);
+  connect(rows_, &ObjectRows::modelReset, this, [this] {
+    shown_.clear();
+    show_selection();
+  });
+  colours_->setObjectName("colour by");
+  colours_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  condition_->setObjectName("select where");
+  condition_->setPlaceholderText("ndvi > 0.5 and pixels > 100");
+  condition_->setToolTip(
+      tooltip("Type a condition on the columns, and press Return to select the objects that meet it."));
+  connect(condition_, &QLineEdit::returnPressed, this, &ObjectPanel::select_by_condition);
+  remark_->setObjectName("objects remark");
+  title_->setMinimumWidth(1);
+
+  auto* form = new QFormLayout;
+  form->addRow("Colour by", colours_);
+  form->addRow("Select", condition_);
+  auto* layout = new QVBoxLayout(this);
+  layout->addWidget(make_row({title_, nullptr,
+                              make_button("Export objects...", "Write these objects with all their columns.",
+                                          [=, this] { export_layer(model_.document.find(layer_)); })}));
+  layout->addWidget(table_, 1);
+  layout->addLayout(form);
+  layout->addWidget(remark_);
+  model.follow(Change::current | Change::display | Change::selection, this, [this] { refresh(); });
+}
+
+void ObjectPanel::refresh() {
+  const Layer* layer = layer_with_attributes(model_);
+  layer_ = layer ? layer->id : 0;
+  if (!layer) return rows_->show_table(nullptr, {});
+  if (rows_->table() != layer->attributes()) {
+    rows_->show_table(layer->image.metadata().attributes, labels_present(layer->statistics().sums));
+    table_->horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
+    table_->resizeColumnsToContents();
+    colours_->clear();
+    colours_->addItem("Nothing");
+    for (int column = 0; column < rows_->table()->columns(); ++column) {
+      if (!rows_->table()->is_text(column)) colours_->addItem(qt(rows_->table()->title(column)));
+    }
+    show_text(remark_, {});
+  }
+  title_->setText(qt(text("{} ({})", layer->name, count_text(rows_->rowCount({})))).toUpper());
+  colours_->setCurrentIndex(std::max(0, colours_->findText(qt(layer->display.colour_by))));
+  show_selection();
+}
+
+void ObjectPanel::colour_by(const QString& column) {
+  const auto found = rows_->table() ? rows_->table()->find(column.toStdString()) : std::nullopt;
+  model_.change_display(layer_, [&](Display& display) {
+    display.colour_by = column.toStdString();
+    display.visible = true;
+    display.outline = !found;
+    display.opacity = found ? 0.85 : 0.6;
+    display.colour_map = ColourMap::ocean;
+    if (found) display.window = bulk_of_column(*rows_->table(), *found);
+  });
+}
+
+void ObjectPanel::select_by_condition() try {
+  const std::vector<bool> holds = rows_where(*rows_->table(), condition_->text().toStdString());
+  Selection selection;
+  for (const Label label : rows_->labels()) {
+    if (holds[label - 1]) selection.insert({layer_, label});
+  }
+  show_text(remark_, {});
+  model_.said(Severity::hint, qt(count_text(std::ssize(selection))) + " objects selected.");
+  model_.change_display(layer_, [](Display& display) { display.visible = true; });
+  model_.select(std::move(selection));
+} catch (const Error& error) {
+  show_text(remark_, error.what());
+}
+
+void ObjectPanel::take_selection() {
+  if (updating_) return;
+  shown_.clear();
+  for (const QItemSelectionRange& range : table_->selectionModel()->selection()) {
+    for (int row = range.top(); row <= range.bottom(); ++row) shown_.insert({layer_, rows_->labels()[row]});
+  }
+  if (!shown_.empty()) model_.change_display(layer_, [](Display& display) { display.visible = true; });
+  model_.select(shown_);
+}
+
+void ObjectPanel::show_selection() {
+  if (shown_ == model_.highlight().selected) return;
+  shown_ = model_.highlight().selected;
+  std::vector<int> rows;
+  for (int row = 0; !shown_.empty() && row < rows_->rowCount({}); ++row) {
+    if (shown_.contains({layer_, rows_->labels()[row]})) rows.push_back(row);
+  }
+  const QScopedValueRollback updating(updating_, true);
+  select_rows(*table_, rows);
+}
+
+}  // namespace tessera::ui

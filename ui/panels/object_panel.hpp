@@ -1,0 +1,38 @@
+#pragma once
+
+#include <QLineEdit>
+#include <QTableView>
+
+#include "ui/model.hpp"
+#include "ui/panels/object_rows.hpp"
+#include "ui/widgets/controls.hpp"
+
+namespace tessera::ui {
+
+/// The layer whose attributes are of interest: the current one, or else the topmost that has any. It may be null.
+const Layer* layer_with_attributes(const Model& model);
+
+/// The attributes of that layer's labels, to sort, colour and select them by.
+class ObjectPanel : public QWidget {
+ public:
+  ObjectPanel(Model& model, const std::function<void(const Layer*)>& export_layer);
+
+ private:
+  void refresh();
+  void colour_by(const QString& column);
+  void select_by_condition();
+  void take_selection();
+  void show_selection();
+
+  Model& model_;
+  LayerId layer_ = 0;
+  ObjectRows* rows_;
+  QTableView* table_;
+  QLabel *title_, *remark_;
+  QComboBox* colours_;
+  QLineEdit* condition_;
+  Selection shown_;
+  bool updating_ = false;
+};
+
+}  // namespace tessera::ui

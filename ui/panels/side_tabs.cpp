@@ -1,0 +1,40 @@
+#include "ui/panels/side_tabs.hpp"
+
+#include <QTabBar>
+#include <QTabWidget>
+
+#include "ui/panels/curve_panel.hpp"
+#include "ui/panels/label_panel.hpp"
+#include "ui/panels/object_panel.hpp"
+#include "ui/panels/records.hpp"
+#include "ui/panels/spectrum_panel.hpp"
+
+namespace tessera::ui {
+
+QWidget* make_side_tabs(Model& model, Exports& exports, const QList<QAction*>& label_actions) {
+  auto* tabs = new QTabWidget;
+  tabs->setDocumentMode(true);
+  tabs->tabBar()->setDrawBase(false);
+  const auto add_while = [&](QWidget* page, const char* title, const std::function<bool()>& wanted) {
+    const int tab = tabs->addTab(page, title);
+    model.follow(Change::current | Change::display | Change::marks, tabs, [=] {
+      if (tabs->isTabVisible(tab) != wanted()) tabs->setTabVisible(tab, wanted());
+    });
+  };
+  tabs->addTab(new LabelPanel(
+                   model, [&] { exports.ask(model.labels(), Exports::First::label_table); }, label_actions),
+               "Labels");
+  add_while(new ObjectPanel(model, [&](const Layer* layer) { exports.ask(layer); }), "Objects",
+            [&] { return layer_with_attributes(model) != nullptr; });
+  add_while(make_spectrum_panel(model), "Spectrum", [&] { return has_spectrum(model); });
+  // With the two above, a map has room for these only once there are any.
+  add_while(make_measurement_list(model, [&] { exports.ask(model.source(), Exports::First::measurements); }),
+            "Measurements", [&] { return !model.shows_map() || !model.source()->marks().measurements.empty(); });
+  auto* curves = new CurvePanel(model);
+  curves->table_wanted.listen(tabs, [&](const NamedData& table) { exports.ask(table); });
+  add_while(curves, "Curves", [&] { return model.cine() != nullptr; });
+  tabs->addTab(make_history_list(model), "History");
+  return tabs;
+}
+
+}  // namespace tessera::ui

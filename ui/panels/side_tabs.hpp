@@ -1,0 +1,13 @@
+#pragma once
+
+#include <QAction>
+
+#include "ui/workflows/exports.hpp"
+
+namespace tessera::ui {
+
+/// The tabs under the layers, each of which shows only while there is something for it. `label_actions` are offered in
+/// the table of labels.
+QWidget* make_side_tabs(Model& model, Exports& exports, const QList<QAction*>& label_actions);
+
+}  // namespace tessera::ui

@@ -1,0 +1,97 @@
+#include "core/document/sample_edits.hpp"
+#include "ui/dialogs/dialogs.hpp"
+#include "ui/theme.hpp"
+#include "ui/tools/editing_tools.hpp"
+#include "ui/widgets/controls.hpp"
+
+namespace tessera::ui {
+namespace {
+
+class SampleTool : public Tool {
+ public:
+  SampleTool(Model& model, Editing& editing)
+      : Tool(model, {"Samples", "sample",
+                     "Click or drag across objects to give them the class; with Ctrl, to take it away. White outlines "
+                     "are where the map is doubtful.",
+                     Qt::PointingHandCursor, "C"}),
+        editing_(editing) {}
+
+  QWidget* make_options() override {
+    classes_ =
+        make_choice({}, "The class that a click gives. Rename and colour it in the table of labels.", [](int) {});
+    classes_->setObjectName("current class");
+    classes_->setFixedWidth(160);
+    classes_->setFocusPolicy(Qt::TabFocus);
+    classes_->setPlaceholderText("No classes yet");
+    model().follow(Change::labels | Change::current, classes_, [this] { list_classes(); });
+    return make_row({classes_,
+                     make_button("New class...", "Add a class, and give it a name.", [this] { ask_for_class({}); }),
+                     make_label("Ctrl: take away.", "note")});
+  }
+
+  void press(const Pointer& pointer) override {
+    if (classes_->currentIndex() < 0) return ask_for_class(pointer.voxel);
+    editing_.samples_wanted();
+    gesture_.emplace(model().document, "Sample");
+    drag(pointer);
+  }
+
+  void drag(const Pointer& pointer) override {
+    if (gesture_)
+      mark(pointer.voxel, pointer.modifiers.testFlag(Qt::ControlModifier) ? 0 : classes_->currentData().toUInt());
+  }
+
+  void release() override { gesture_.reset(); }
+  bool takes_double_clicks() const override { return true; }
+
+  void hover(const Pointer* pointer) override {
+    const Layer* regions = pointer ? regions_to_sample(model().document, model().source_id()) : nullptr;
+    const Label label = regions ? label_at(*regions, pointer->world) : 0;
+    model().hover(label != 0 ? std::optional(Pick{regions->id, label}) : std::nullopt);
+  }
+
+ private:
+  void list_classes() {
+    const Layer* layer = model().document.samples(model().source_id());
+    const LabelStyles styles = layer ? layer->styles() : LabelStyles();
+    if (std::exchange(listed_, styles) == styles) return;
+    const QVariant chosen = classes_->currentData();
+    classes_->clear();
+    for (const auto& [number, style] : styles) classes_->addItem(swatch(QColor(style.colour)), qt(style.name), number);
+    classes_->setCurrentIndex(std::max(0, classes_->findData(chosen)));
+  }
+
+  /// The click that led to the question counts once it is answered.
+  void ask_for_class(std::optional<Voxel> clicked) {
+    ask_for_text(classes_->window(), "Name of the new class", {}, [this, clicked](const QString& name) {
+      if (name.isEmpty() || !model().source()) return;
+      editing_.samples_wanted();
+      const Document::Gesture gesture(model().document, "New class");
+      const Label number = class_called(model().document, model().source_id(), name.toStdString());
+      list_classes();
+      classes_->setCurrentIndex(classes_->findData(number));
+      model().make_current(model().document.samples(model().source_id())->id);
+      if (clicked) mark(*clicked, number);
+    });
+  }
+
+  void mark(Voxel at, Label number) {
+    const Layer* samples = model().document.samples(model().source_id());
+    if (!samples || !samples->image.size().contains(at) || samples->image.value(at) == number) return;
+    model().change_display(samples->id, [](Display& display) { display.visible = true; });
+    mark_sample(model().document, model().source_id(), at, number);
+  }
+
+  Editing& editing_;
+  QComboBox* classes_ = nullptr;
+  LabelStyles listed_;
+  std::optional<Document::Gesture> gesture_;
+};
+
+}  // namespace
+
+std::unique_ptr<Tool> sample_tool(Model& model, Editing& editing) {
+  return std::make_unique<SampleTool>(model, editing);
+}
+
+}  // namespace tessera::ui
