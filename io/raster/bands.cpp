@@ -5,6 +5,7 @@
 #include <cpl_string.h>
 #include <gdal_utils.h>
 #include <algorithm>
+#include <forward_list>
 #include <map>
 #include <set>
 
@@ -26,7 +27,8 @@ Geometry geometry_of_part(Geometry whole, const Part& part) {
 }
 
 struct File {
-  Dataset behind{};  ///< What `dataset` reads from, once that is a part.
+  std::forward_list<Dataset>
+      behind{};  ///< What `dataset` reads from, once that is a view: each closes before the next.
   Dataset dataset;
   Geometry geometry;
   Extent size;
@@ -58,17 +60,22 @@ struct File {
   /// From now on it is a part of a grid of `whole`, which covers the same ground. A reduced one comes from the
   /// overviews.
   void narrow_to(const Part& part, Extent whole) {
-    const double across = 1.0 * size.x / whole.x, down = 1.0 * size.y / whole.y;
-    const std::string words =
-        text("-of VRT -srcwin {} {} {} {} -outsize {} {}", part.box.corner.x * across, part.box.corner.y * down,
-             part.box.size.x * across, part.box.size.y * down, part.size.x, part.size.y);
-    CPLStringList flags(CSLTokenizeString(words.c_str()));
-    const Owned<GDALTranslateOptions*, GDALTranslateOptionsFree> how(GDALTranslateOptionsNew(flags.List(), nullptr));
-    Dataset narrowed(GDALTranslate("", dataset.get(), how.get(), nullptr));
-    require(narrowed != nullptr, "a part of it cannot be read");
-    behind = std::exchange(dataset, std::move(narrowed));
+    // A coarser file is enlarged first: GDAL would shift a window that begins within one of its pixels.
+    if (size != whole) translate(text("-outsize {} {}", whole.x, whole.y));
+    const Box& box = part.box;
+    translate(text("-srcwin {} {} {} {} -outsize {} {}", box.corner.x, box.corner.y, box.size.x, box.size.y,
+                   part.size.x, part.size.y));
     geometry = geometry_of_part(geometry, part);
     size = part.size;
+  }
+
+  /// Puts a view in the dataset's place, as `gdal_translate` would make it with these flags.
+  void translate(const std::string& words) {
+    CPLStringList flags(CSLTokenizeString(("-of VRT " + words).c_str()));
+    const Owned<GDALTranslateOptions*, GDALTranslateOptionsFree> how(GDALTranslateOptionsNew(flags.List(), nullptr));
+    Dataset view(GDALTranslate("", dataset.get(), how.get(), nullptr));
+    require(view != nullptr, "a part of it cannot be read");
+    behind.push_front(std::exchange(dataset, std::move(view)));
   }
 
   /// Afterwards the samples are floats, with NaN where the file does not reach.

@@ -60,11 +60,11 @@ TEST_CASE("a wrong expression says where it is wrong") {
 }
 
 TEMPLATE_TEST_CASE("bands are calculated with by name, number, input and index", "", OnCpu, OnGpu) {
-  const auto at_4_2 = [](const std::string& words) {
+  const auto at_4_2 = [device = TestType::device()](const std::string& words) {
     const Request request{
         {{"first.tif", ramps({"Near infrared", "red"})}},
         {{"expression", words}, {"with", NamedData("maps/later.tif", ramps({"red_2003", "nir_2003"}, 10))}}};
-    return output(run("calculate", request, TestType::device()), "result").value({4, 2, 0});
+    return output(run("calculate", request, device), "result").value({4, 2, 0});
   };
   CHECK(at_4_2("NDVI") == 0.25);
   CHECK(at_4_2("b.ndvi") == -0.25);

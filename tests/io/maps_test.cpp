@@ -1,4 +1,5 @@
 #include <cpl_minixml.h>
+#include <gdal_rat.h>
 #include "core/base/text.hpp"
 #include "core/labels/attribute_table.hpp"
 #include "core/labels/land_cover.hpp"

@@ -50,8 +50,8 @@ std::optional<Image> overview_if_huge(const io::Found& found, Context& context) 
 }
 
 Scenes::Scenes(Model& model, Files& files, QWidget* window)
-    : open_part(new QAction("Open the part in vie&w", this)),
-      stack(new QAction("Stac&k open layers...", this)),
+    : open_part(new QAction("Open the part in vie&w", window)),
+      stack(new QAction("Stac&k open layers...", window)),
       model_(model),
       files_(files),
       window_(window) {

@@ -69,7 +69,7 @@ nlohmann::json grown_by_xgboost(const Examples& examples, int first_tree) {
       {"max_depth", "16"},
       {"lambda", "0"},
       {"gamma", "0.001"},
-      {"min_child_weight", "0.001"},
+      {"min_child_weight", "3"},
       {"base_score", "0"}};
   for (const auto& [name, value] : settings) require_success(XGBoosterSetParam(created, name.c_str(), value.c_str()));
   require_success(XGBoosterUpdateOneIter(created, 0, made));

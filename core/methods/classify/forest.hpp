@@ -14,9 +14,9 @@ namespace tessera::classify {
 /// Rows of features to learn from.
 struct Examples {
   int features = 0, classes = 0;
-  std::vector<float> values{};  ///< By row.
-  std::vector<int> class_of{};  ///< From 0.
-  std::vector<float> weights{};
+  std::vector<float> values{};   ///< By row.
+  std::vector<int> class_of{};   ///< From 0.
+  std::vector<float> weights{};  ///< No leaf is left with less than 3 in all.
 
   std::size_t size() const { return class_of.size(); }
   std::span<const float> row(std::size_t index) const { return std::span(values).subspan(index * features, features); }

@@ -113,8 +113,9 @@ void learn(Model& model, const std::vector<Sample>& samples, const AttributeTabl
   Examples examples{static_cast<int>(model.features.size()), static_cast<int>(model.classes.size())};
   int place = 0;
   for (auto& [number, own] : clear_samples(samples)) {
-    // A class counts by the root of its samples' number: halfway between as it is and as much as any other.
-    const double class_weight = std::sqrt(static_cast<double>(own.size()));
+    // A common class counts for a little more than a rare one. If both counted alike, the rare would be mapped too
+    // often.
+    const double class_weight = 100 * std::pow(static_cast<double>(own.size()), 0.3);
     std::ranges::sort(own, {}, [](const Sample& sample) { return scramble(sample.row); });
     own.resize(std::min(own.size(), most_examples));
     const auto weight_of = [](const Sample& sample) { return std::sqrt(static_cast<double>(sample.voxels)); };
@@ -122,7 +123,7 @@ void learn(Model& model, const std::vector<Sample>& samples, const AttributeTabl
     for (const Sample& sample : own) {
       reader.append(sample.row, examples.values);
       examples.class_of.push_back(place);
-      examples.weights.push_back(static_cast<float>(30 * class_weight * weight_of(sample) / total));
+      examples.weights.push_back(static_cast<float>(class_weight * weight_of(sample) / total));
     }
     ++place;
   }

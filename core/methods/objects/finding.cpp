@@ -6,7 +6,7 @@
 namespace tessera::objects {
 namespace {
 
-constexpr double share_of_usual_scale = 0.5;
+constexpr double share_of_usual_scale = 0.4;
 
 Regions segments_of(const Image& image, Settings& settings, multires::BackendFactory segmenter, Context& context) {
   if (image.size().z > 1) throw Error("a volume needs objects to be given, such as the regions of a watershed");
@@ -31,7 +31,7 @@ std::vector<Parameter> finding_parameters() {
            .takes_regions = true},
           {.name = "scale",
            .title = "Scale",
-           .help = "Of that segmentation. Unless given, it is half of what multires would choose.",
+           .help = "Of that segmentation. Unless given, it is 0.4 of what multires would choose.",
            .minimum = 0.1,
            .advanced = true}};
 }
