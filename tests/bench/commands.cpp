@@ -1,58 +1,17 @@
 // Whole commands, as their users wait for them: a new process, with its files.
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include "core/base/text.hpp"
 #include "io/atomic_file.hpp"
-#include "io/raw/raw.hpp"
 #include "tests/bench/bench.hpp"
 #include "tests/bench/inputs.hpp"
+#include "tests/bench/process.hpp"
 
 namespace tessera::bench {
 
 namespace {
 
 namespace fs = std::filesystem;
-using Words = std::vector<std::string>;
-
-std::string beside_this_program(const char* name) { return fs::read_symlink("/proc/self/exe").replace_filename(name); }
-
-/// Returns the milliseconds from its start to its end.
-double execute(Words words) {
-  std::vector<char*> arguments;
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  // This program loads all kernels at its start, which its commands must not inherit.
-  std::vector<char*> variables;
-  for (char** one = environ; *one; ++one) {
-    if (!std::string_view(*one).starts_with("CUDA_MODULE_LOADING=")) variables.push_back(*one);
-  }
-  variables.push_back(nullptr);
-  posix_spawn_file_actions_t streams;
-  posix_spawn_file_actions_init(&streams);
-  for (const int stream : {1, 2}) posix_spawn_file_actions_addopen(&streams, stream, "/dev/null", O_WRONLY, 0);
-  const Stopwatch watch;
-  pid_t process = 0;
-  int status = posix_spawnp(&process, arguments[0], &streams, nullptr, arguments.data(), variables.data());
-  posix_spawn_file_actions_destroy(&streams);
-  if (status == 0) waitpid(process, &status, 0);
-  if (status != 0) throw Error(text("{} {} failed", words[0], words.size() > 1 ? words[1] : ""));
-  return watch.milliseconds();
-}
-
-/// As a user would have it: NIfTI that gzip itself has packed, or for a scene a GeoTIFF.
-std::string as_file(const Image& image, const fs::path& stem) {
-  const std::string raw = stem.string() + ".raw";
-  std::string file = stem.string() + (image.size().z > 1 ? ".nii" : ".tif");
-  io::write_raw(image, raw);
-  execute({beside_this_program("tessera-cli"), "convert", raw, file});
-  if (image.size().z == 1) return file;
-  execute({"gzip", "-f", file});
-  return file + ".gz";
-}
 
 class Commands {
  public:

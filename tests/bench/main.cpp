@@ -33,7 +33,7 @@ int main(int argc, char** argv) try {
   if (std::filesystem::exists(bench.data / "head256.raw")) {
     for (const auto cases :
          {bench::bcfcm_cases, bench::region_cases, bench::multires_cases, bench::object_cases, bench::fluid_cases,
-          bench::soundspeed_cases, bench::stroke_cases, bench::window_cases, bench::command_cases})
+          bench::soundspeed_cases, bench::stroke_cases, bench::window_cases, bench::command_cases, bench::mosaic_cases})
       cases(bench);
   } else {
     std::cout << "The real images are not here, so these are the built-in samples.\n";
