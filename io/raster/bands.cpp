@@ -110,7 +110,7 @@ SampleType sample_type_for(GDALDataType type) {
 /// Reads a band's share of some rows of a grid of `size`.
 void read_rows(GDALRasterBandH band, Extent size, int row, int rows, void* to, GDALDataType type, int step) {
   const int width = GDALGetRasterBandXSize(band), height = GDALGetRasterBandYSize(band);
-  GDALRasterIOExtraArg window;
+  GDALRasterIOExtraArg window{};
   INIT_RASTERIO_EXTRA_ARG(window);
   window.bFloatingPointWindowValidity = height != size.y;
   window.dfXSize = width;
