@@ -8,6 +8,7 @@
 #include <QPainter>
 #include <QSettings>
 #include <QTabBar>
+#include <QTabWidget>
 #include "app/catalogue.hpp"
 #include "io/nifti/nifti.hpp"
 #include "ui/views/volume_view.hpp"
@@ -84,7 +85,7 @@ void User::choose(const QString& box, const QString& item) const {
 }
 
 void User::show_tab(const QString& title) const {
-  auto& tabs = *window.findChild<QTabBar*>();
+  auto& tabs = *window.findChild<QTabWidget*>()->tabBar();
   int index = 0;
   while (index < tabs.count() && tabs.tabText(index) != title) ++index;
   QTest::mouseClick(&tabs, Qt::LeftButton, {}, tabs.tabRect(index).center());
