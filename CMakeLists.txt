@@ -6,6 +6,8 @@ option(TESSERA_CUDA "Build the GPU code" ON)
 option(TESSERA_EVERY_CARD "Build it for every generation of card, not only the one present" OFF)
 option(TESSERA_UNITY "Compile files in batches, which halves the first build" ON)
 
+set(TESSERA_PYTHON "" CACHE PATH "The environment of installer/wheel-environment.yml, to build the Python module too")
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -23,6 +25,7 @@ add_link_options(LINKER:--as-needed)
 
 include(cmake/batches.cmake)
 include(cmake/forwarding.cmake)
+include(cmake/runtime.cmake)
 
 # A build fails if an include runs against the direction of the folders.
 file(GLOB_RECURSE layered CONFIGURE_DEPENDS core/*.?pp cuda/*.?pp cuda/*.cu cuda/*.cuh io/*.?pp ui/*.?pp app/*.?pp)
@@ -36,8 +39,12 @@ add_custom_target(layering ALL DEPENDS layering.checked)
 add_subdirectory(core)
 add_subdirectory(cuda)
 add_subdirectory(io)
-add_subdirectory(ui)
 add_subdirectory(app)
+# A wheel has neither the window nor the programs.
+if(SKBUILD)
+  return()
+endif()
+add_subdirectory(ui)
 add_subdirectory(installer)
 
 enable_testing()

@@ -4,6 +4,13 @@ find_package(nlohmann_json REQUIRED)
 add_library(tessera_catalogue STATIC catalogue.cpp)
 target_link_libraries(tessera_catalogue PUBLIC tessera_cuda)
 
+if(TESSERA_PYTHON)
+  add_subdirectory(python)
+endif()
+if(SKBUILD)
+  return()
+endif()
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(tessera-cli ${cli_sources})
 target_link_libraries(tessera-cli PRIVATE tessera_catalogue tessera_io CLI11::CLI11 nlohmann_json::nlohmann_json)
@@ -12,4 +19,4 @@ target_link_libraries(tessera-cli PRIVATE tessera_catalogue tessera_io CLI11::CL
 set_target_properties(tessera-cli PROPERTIES UNITY_BUILD ${TESSERA_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 
 add_executable(tessera window_main.cpp)
-target_link_libraries(tessera PRIVATE tessera_catalogue tessera_ui)
+target_link_libraries(tessera PRIVATE tessera_catalogue tessera_ui CLI11::CLI11)

@@ -5,13 +5,9 @@
 
 #include "core/cpu/memory.hpp"
 #include "cuda/gpu.hpp"
+#include "io/commands/flags.hpp"
 
 namespace tessera {
-
-/// CLI11 would read 2,5 as 25.
-inline std::string refuse_comma(const std::string& number) {
-  return number.find(',') == std::string::npos ? "" : "write '" + number + "' with a decimal point and no comma";
-}
 
 /// Adds --memory and --gpu-memory, which set the limits as they are parsed.
 inline void add_memory_flags(CLI::App& command) {
@@ -22,7 +18,7 @@ inline void add_memory_flags(CLI::App& command) {
         .add_option_function<double>(
             flag, [&meter](double size) { meter.set_limit(static_cast<std::int64_t>(size * 1e6)); }, help)
         ->transform(CLI::AsNumberWithUnit(megabytes).description(""))
-        ->transform(CLI::Validator(refuse_comma, ""))
+        ->transform(CLI::Validator(io::refuse_comma, ""))
         ->check(CLI::Range(1.0, 1e9).description(""))
         ->type_name("SIZE");
   };

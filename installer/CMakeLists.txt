@@ -7,18 +7,24 @@ set_target_properties(tessera tessera-cli PROPERTIES INSTALL_RPATH $ORIGIN/../li
 install(TARGETS tessera tessera-cli DESTINATION ${home}/bin)
 install(FILES qt.conf DESTINATION ${home}/bin)
 install(FILES fonts.conf ${environment}/fonts/DejaVuSans.ttf DESTINATION ${home}/fonts)
-file(GLOB dicom_data ${environment}/share/dcmtk-*)
-install(DIRECTORY ${environment}/share/gdal ${dicom_data} DESTINATION ${home}/share)
-install(FILES ${environment}/share/proj/proj.db ${environment}/share/proj/proj.ini DESTINATION ${home}/share/proj)
-install(CODE "set(home ${home})
-  set(environment \"${environment}\")
-  set(programs \"$<TARGET_FILE:tessera>\" \"$<TARGET_FILE:tessera-cli>\")")
-install(SCRIPT libraries.cmake)
+# Graphics drivers load these at run time.
+file(GLOB for_drivers RELATIVE ${environment} ${environment}/lib/libGL.so.? ${environment}/lib/libX11-xcb.so.?
+  ${environment}/lib/libxcb-dri[23].so.? ${environment}/lib/libxcb-glx.so.? ${environment}/lib/libxcb-present.so.?)
+install_runtime(${home} PROGRAMS $<TARGET_FILE:tessera> $<TARGET_FILE:tessera-cli>
+  PLUGINS ${for_drivers}
+    lib/qt6/plugins/iconengines/libqsvgicon.so
+    lib/qt6/plugins/imageformats/libqsvg.so
+    lib/qt6/plugins/platforminputcontexts/libcomposeplatforminputcontextplugin.so
+    lib/qt6/plugins/platforms/libqoffscreen.so
+    lib/qt6/plugins/platforms/libqxcb.so
+  SHIPPED fonts/DejaVuSans.ttf)
+install(SCRIPT links.cmake)
 
 install(FILES tessera.desktop DESTINATION share/applications)
 install(FILES tessera.xml DESTINATION share/mime/packages)
 install(FILES ../resources/icons/tessera.svg DESTINATION share/icons/hicolor/scalable/apps)
 install(PROGRAMS tessera-batch.sbatch DESTINATION share/tessera)
+install(DIRECTORY ../resources/recipes DESTINATION share/tessera)
 install(FILES ../README.md DESTINATION share/doc/tessera)
 install(DIRECTORY ../docs DESTINATION share/doc/tessera)
 

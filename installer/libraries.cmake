@@ -4,27 +4,14 @@ if(POLICY CMP0207)
   cmake_policy(SET CMP0207 NEW)
 endif()
 set(prefix "${CMAKE_INSTALL_PREFIX}/${home}")
-set(plugins
-  lib/gdalplugins/gdal_HDF5.so
-  lib/gdalplugins/gdal_JP2OpenJPEG.so
-  lib/gdalplugins/gdal_netCDF.so
-  lib/qt6/plugins/iconengines/libqsvgicon.so
-  lib/qt6/plugins/imageformats/libqsvg.so
-  lib/qt6/plugins/platforminputcontexts/libcomposeplatforminputcontextplugin.so
-  lib/qt6/plugins/platforms/libqoffscreen.so
-  lib/qt6/plugins/platforms/libqxcb.so)
-# Graphics drivers load these at run time.
-file(GLOB for_drivers RELATIVE "${environment}" "${environment}/lib/libGL.so.?" "${environment}/lib/libX11-xcb.so.?"
-  "${environment}/lib/libxcb-dri[23].so.?" "${environment}/lib/libxcb-glx.so.?" "${environment}/lib/libxcb-present.so.?")
+list(APPEND plugins lib/gdalplugins/gdal_HDF5.so lib/gdalplugins/gdal_JP2OpenJPEG.so lib/gdalplugins/gdal_netCDF.so)
 list(TRANSFORM plugins PREPEND "${environment}/")
-list(TRANSFORM for_drivers PREPEND "${environment}/")
 
 set(CMAKE_GET_RUNTIME_DEPENDENCIES_COMMAND "${environment}/bin/x86_64-conda-linux-gnu-objdump")
-file(GET_RUNTIME_DEPENDENCIES RESOLVED_DEPENDENCIES_VAR libraries EXECUTABLES ${programs} MODULES ${plugins} ${for_drivers}
+file(GET_RUNTIME_DEPENDENCIES RESOLVED_DEPENDENCIES_VAR libraries EXECUTABLES ${programs} MODULES ${modules} ${plugins}
   PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|dl|m|mvec|pthread|resolv|rt|util))\\.so")
 
-set(shipped fonts/DejaVuSans.ttf)
-foreach(library IN LISTS libraries plugins for_drivers)
+foreach(library IN LISTS libraries plugins)
   cmake_path(NORMAL_PATH library)
   cmake_path(RELATIVE_PATH library BASE_DIRECTORY "${environment}" OUTPUT_VARIABLE place)
   if(place MATCHES "^\\.\\.")
@@ -64,10 +51,3 @@ foreach(record IN LISTS records)
   string(APPEND notices "${name} ${version}: ${licence}\n")
 endforeach()
 file(WRITE "$ENV{DESTDIR}${prefix}/licences/NOTICES.txt" "${notices}")
-
-file(MAKE_DIRECTORY "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/bin")
-foreach(program tessera tessera-cli)
-  # The toolchain adds its own folder to every program's search path.
-  file(RPATH_SET FILE "$ENV{DESTDIR}${prefix}/bin/${program}" NEW_RPATH $ORIGIN/../lib)
-  file(CREATE_LINK ../${home}/bin/${program} "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/bin/${program}" SYMBOLIC)
-endforeach()

@@ -7,3 +7,5 @@ dependencies:
   - nanobind=2
   - scikit-build-core
   - patchelf
+  - pyelftools
+  - numpy

@@ -1,3 +1,4 @@
+find_package(CLI11 REQUIRED)
 find_package(DCMTK REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(GDAL CONFIG REQUIRED)
@@ -22,11 +23,22 @@ target_link_libraries(tessera_raw PUBLIC tessera_core PRIVATE nlohmann_json::nlo
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(raw|atomic_file)\\.cpp$")
+# The shipped recipes are compiled in, so that every program finds them wherever it is installed.
+file(GLOB recipes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/recipes/*.recipe)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${recipes})
+foreach(recipe IN LISTS recipes)
+  cmake_path(GET recipe STEM name)
+  file(READ ${recipe} words)
+  string(APPEND shipped "parse_recipe(R\"recipe(${words})recipe\", \"${name}\"),")
+endforeach()
+configure_file(recipes/shipped.cpp.in shipped.cpp @ONLY)
+
 add_library(tessera_io STATIC ${sources})
 target_link_libraries(tessera_io PUBLIC tessera_raw PRIVATE
   DCMTK::dcmdata DCMTK::dcmiod DCMTK::dcmjpeg DCMTK::dcmjpls DCMTK::dcmnet DCMTK::dcmrt DCMTK::dcmtls DCMTK::oficonv
-  GIF::GIF OpenSSL::SSL Eigen3::Eigen GDAL::GDAL GEOS::geos_c HighFive::HighFive
+  CLI11::CLI11 GIF::GIF OpenSSL::SSL Eigen3::Eigen GDAL::GDAL GEOS::geos_c HighFive::HighFive
   nlohmann_json::nlohmann_json openjp2 PNG::PNG TIFF::TIFF zlib-ng::zlib ${isal_library} ${nrrd_library} ${metaio_library})
 batch_by_folder(tessera_io)
+target_sources(tessera_io PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/shipped.cpp)
 # That folder also has an OpenJPEG of its own, so nothing else may see it.
 set_source_files_properties(volumes/nrrd.cpp volumes/metaimage.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${itk_headers}")

@@ -18,6 +18,7 @@
 #include "io/ultrasound/ultrasound.hpp"
 #include "io/volumes/label_names.hpp"
 #include "io/volumes/volumes.hpp"
+#include "io/workspace/layers.hpp"
 
 namespace tessera::io {
 namespace {
@@ -175,7 +176,7 @@ std::vector<Found> find_any(const Path& path, Context& context, const OpenOption
   if (fs::file_size(path) == 0) throw Error("the file is empty");
   if (has_ending(path, "dicomdir") || path.filename().string().starts_with("MTD_MSI"))
     return find_in_folder(fs::absolute(path).parent_path(), context, options);
-  if (has_ending(path, ".tessera")) throw Error("this is saved work; open it in the window");
+  if (is_saved_work(path)) return find_layers(path, options, context);
   if (has_dicom_marker(path)) return find_series(path, context);
   if (has_ending(path, ".zip")) return find_in_zip(path, context, options);
   if (const auto product = find_product(path, options)) return {*product};
@@ -228,6 +229,7 @@ Image with_contrasts(const Image& scan, const std::vector<Path>& others, Context
 std::vector<Found> find_images(const Path& path, Context& context, const OpenOptions& options) {
   std::vector<Found> found = about_file(path, [&] { return find_any(path, context, options); });
   if (found[0].bands.empty() && !options.bands.empty()) throw FileError(path, "bands can be chosen only for rasters");
+  if (!options.layer.empty() && !is_saved_work(path)) throw FileError(path, "only saved work has layers to choose");
   if (found[0].read_recording && options.no_data) throw FileError(path, "channel data cannot have a no-data value");
   if (found[0].read_recording && !options.stack.empty()) throw FileError(path, "channel data cannot be stacked");
   for (Found& one : found) {
@@ -260,6 +262,8 @@ std::vector<Found> find_images(const Path& path, Context& context, const OpenOpt
 Found find_one(const Path& path, Context& context, const OpenOptions& options) {
   const std::vector<Found> found = find_images(path, context, options);
   if (found.size() == 1) return found[0];
+  if (is_saved_work(path))
+    throw FileError(path, "choose with --layer NAME or --image N among " + numbered_names(found));
   if (!options.series.empty())
     throw FileError(path, text("that series holds {} separate images; add --image N, counting from 1", found.size()));
   const char* flags = found[0].series_uid.empty() ? "--image N" : "--series UID or --image N";
@@ -288,7 +292,10 @@ NamedImage open_around(const Path& path, const Image& like, Context& context, co
 }
 
 NamedData open_data(const Path& path, Context& context, const OpenOptions& options) {
-  const Found found = find_one(path, context, options);
+  return read_found(find_one(path, context, options), path, options, context);
+}
+
+NamedData read_found(const Found& found, const Path& path, const OpenOptions& options, Context& context) {
   Data data = found.read_data(context);
   for (Image* image : images_in(data)) *image = chosen_frames(*image, path, options);
   return {found.name, std::move(data)};
@@ -305,6 +312,7 @@ std::vector<std::string> flags_for(const OpenOptions& options) {
   if (options.no_data) add("--nodata", list_text({*options.no_data}));
   if (!options.names.empty()) add("--names", options.names);
   if (!options.units.empty()) add("--units", options.units);
+  if (!options.layer.empty()) add("--layer", options.layer);
   return flags;
 }
 
@@ -320,6 +328,7 @@ OpenOptions options_from(std::span<const std::string> flags) {
     if (flag == "--nodata") std::from_chars(value.data(), value.data() + value.size(), options.no_data.emplace());
     if (flag == "--names") options.names = value;
     if (flag == "--units") options.units = value;
+    if (flag == "--layer") options.layer = value;
   }
   return options;
 }

@@ -23,6 +23,7 @@ struct OpenOptions {
   Path names{};                      ///< For labels: a table of their names.
   std::string units{};               ///< "suv" turns PET into standardised uptake values.
   bool structure_sets = false;       ///< In a folder of images, they are found too.
+  std::string layer{};               ///< Saved work: the name of a layer.
 };
 
 /// The options as the command line spells them, each flag followed by one value.
@@ -58,8 +59,15 @@ struct Found {
   std::function<Image()> outline{};
   std::function<Image(const Part&, Context&)> read_part{};
 
-  /// The recording if it is one, and otherwise the image.
-  Data read_data(Context& context) const { return read_recording ? Data(read_recording()) : Data(read(context)); }
+  /// For a layer of saved work that is more than an image: what it holds. For labels also the image that they are of.
+  std::shared_ptr<const Data> saved{};
+  std::shared_ptr<const Image> belongs_to{};
+
+  /// The recording or the layer's data if it is one of those, and otherwise the image.
+  Data read_data(Context& context) const {
+    if (saved) return *saved;
+    return read_recording ? Data(read_recording()) : Data(read(context));
+  }
 };
 
 /// The images in a file, a folder or a zip. One file of a DICOM series stands for the series.
@@ -72,6 +80,11 @@ NamedImage open_image(const Path& path, Context& context, const OpenOptions& opt
 
 /// The same, but channel data comes as a Recording, and no picture is formed.
 NamedData open_data(const Path& path, Context& context, const OpenOptions& options = {});
+
+/// The second half of `open_data`, after `find_one`.
+NamedData read_found(const Found& found, const Path& path, const OpenOptions& options, Context& context);
+
+inline bool is_saved_work(const Path& path) { return has_ending(path, ".tessera"); }
 
 /// The words of a file, such as rules or a model.
 Text open_text(const Path& path);

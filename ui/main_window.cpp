@@ -60,7 +60,8 @@ MainWindow::MainWindow(const Catalogue& catalogue)
       views_(new ViewGrid(model_, tools_)),
       tasks_(new TaskPanel(catalogue, model_, tools_)),
       exports_(model_, files_, views_),
-      saving_(model_, files_, opening_, this) {
+      saving_(model_, files_, opening_, this),
+      recipes_(catalogue, model_, files_, saving_, this) {
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
   resize(QSize(1500, 920).boundedTo(screen()->availableSize()));
@@ -274,6 +275,7 @@ void MainWindow::add_other_menus(const QList<QAction*>& registration) {
   clean.addAction(editing_.keep_island);
   QMenu& task = *menuBar()->addMenu("&Task");
   needs_image(task.addAction("&Run", QKeySequence("Ctrl+R"), [this] { tasks_->run(); }));
+  recipes_.fill_menu(*task.addMenu("Run a re&cipe"));
   task.addActions(registration);
   layer_actions_ << registration;
   QMenu& help = *menuBar()->addMenu("&Help");
@@ -284,7 +286,7 @@ void MainWindow::add_other_menus(const QList<QAction*>& registration) {
 QWidget* MainWindow::make_work_area() {
   auto* left = new QSplitter(Qt::Vertical);
   left->addWidget(new LayerPanel(model_, layer_actions_));
-  left->addWidget(make_side_tabs(model_, exports_, editing_.actions() + cleaning_.actions()));
+  left->addWidget(make_side_tabs(model_, exports_, recipes_, editing_.actions() + cleaning_.actions()));
   left->setObjectName("left");
   left->setSizes({400, 450});
   auto* right = new QScrollArea;

@@ -7,6 +7,7 @@
 #include "ui/workflows/cleaning.hpp"
 #include "ui/workflows/exports.hpp"
 #include "ui/workflows/files.hpp"
+#include "ui/workflows/recipes.hpp"
 #include "ui/workflows/saving.hpp"
 #include "ui/workflows/scenes.hpp"
 
@@ -59,6 +60,7 @@ class MainWindow : public QMainWindow {
   TaskPanel* tasks_;
   Exports exports_;
   Saving saving_;
+  Recipes recipes_;
   QList<QAction*> layer_actions_;
 };
 

@@ -2,13 +2,18 @@
 
 #include <deque>
 #include <shared_mutex>
+#include "app/catalogue.hpp"
 #include "app/cli/card_pool.hpp"
+#include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/manifest_case.hpp"
 #include "core/base/text.hpp"
 #include "core/cpu/memory.hpp"
 #include "core/cpu/parallel.hpp"
+#include "io/batch/cohort.hpp"
 #include "io/batch/ledger.hpp"
+#include "io/commands/exports.hpp"
+#include "io/commands/requests.hpp"
 #include "io/export/outcome.hpp"
 #include "io/export/save.hpp"
 #include "io/nifti/nifti.hpp"
@@ -103,31 +108,68 @@ class Batch {
     return summary;
   }
 
+  /// What the ledger keeps of a case, and its warnings.
+  struct Finished {
+    std::string summary;
+    io::Words files, warnings;
+  };
+
   std::string carry_out(const Case& one, const CaseCommand& parsed, const std::string& stamp) {
     Context context;
     context.stop = context_.stop;
-    const Request request = read(parsed, context);
+    // The libraries behind some formats have one state for all threads.
+    std::unique_lock reading(reading_, std::defer_lock);
+    const auto is_harmless = [](const io::Path& file) {
+      return io::is_nifti_name(file) || io::has_ending(file, ".recipe");
+    };
+    if (!std::ranges::all_of(parsed.files, is_harmless)) reading.lock();
+    const auto run_it = [&](const auto& command) { return run_case(one, command, reading, context); };
+    const Finished finished = std::visit(run_it, parsed.command);
+    ledger_.record_done(one, stamp, finished.summary, finished.files);
+    for (const std::string& warning : finished.warnings) warn({one.name + ": " + warning});
+    return finished.summary;
+  }
+
+  using Reading = std::unique_lock<std::mutex>;
+
+  Finished run_case(const Case& one, const TaskCase& given, Reading& reading, Context& context) {
+    const Request request = io::read_request(*given.task, given.command, context);
+    if (reading) reading.unlock();
     io::ResultsFolder folder(ledger_.folder_of(one));
     ledger_.record_start(one);
     context.resources.gpu = cards_.borrow();
-    const Outcome outcome = run_request(*parsed.task, request, devices_.options(count_), context);
+    const Outcome outcome = io::run_request(*given.task, request, devices_.options(count_), context);
     context.resources.gpu.reset();
-    const auto files =
-        io::save_outcome(*parsed.task, request, outcome, folder, context.stop, parsed.command.input_flags);
-    ledger_.record_done(one, stamp, outcome.result.summary, files);
-    const auto tell = [&](const std::vector<std::string>& warnings) {
-      for (const std::string& warning : warnings) warn({one.name + ": " + warning});
-    };
-    for (const NamedData& input : request.inputs) tell(input.image().metadata().warnings);
-    tell(outcome.result.warnings);
-    return outcome.result.summary;
+    Finished finished{outcome.result.summary,
+                      io::save_outcome(*given.task, request, outcome, folder, context.stop, given.command.input_flags),
+                      {}};
+    for (const NamedData& input : request.inputs)
+      std::ranges::copy(input.image().metadata().warnings, std::back_inserter(finished.warnings));
+    std::ranges::copy(outcome.result.warnings, std::back_inserter(finished.warnings));
+    return finished;
   }
 
-  /// The libraries behind some formats have one state for all threads.
-  Request read(const CaseCommand& parsed, Context& context) {
-    std::unique_lock lock(reading_, std::defer_lock);
-    if (!std::ranges::all_of(parsed.files, io::is_nifti_name)) lock.lock();
-    return read_request(*parsed.task, parsed.command, context);
+  Finished run_case(const Case& one, const io::RecipePlan& plan, Reading& /*reading*/, Context& context) {
+    ledger_.record_start(one);
+    context.resources.gpu = cards_.borrow();
+    const io::RecipeOutcome done = plan.run(ledger_.folder_of(one), devices_.options(), context);
+    return {done.summary, done.files, done.warnings};
+  }
+
+  /// For `convert` and `apply`.
+  template <class Command>
+  Finished run_case(const Case& one, Command command, Reading& /*reading*/, Context& context) {
+    constexpr bool converts = std::same_as<Command, io::ConvertCommand>;
+    io::ResultsFolder folder(ledger_.folder_of(one));
+    ledger_.record_start(one);
+    const std::string name = std::exchange(command.output, folder.staging() / command.output);
+    io::Done done;
+    if constexpr (converts) {
+      done = io::convert(command, catalogue().tasks, context);
+    } else {
+      done = io::apply(command, context);
+    }
+    return {"Wrote " + name, io::commit_export(one.task(), command.input, done, folder, context), done.warnings};
   }
 
   std::vector<io::Path> files_named_by(const Case& one) const {
@@ -138,7 +180,7 @@ class Batch {
 
   std::string recorded_failure(const Case& one, const std::string& cause) const try {
     // An earlier run's results would be taken for this one's.
-    io::ResultsFolder(ledger_.folder_of(one)).commit(files_named_by(one));
+    io::clear_results(ledger_.folder_of(one), files_named_by(one));
     ledger_.record_failure(one, cause);
     return cause;
   } catch (const Error& error) {
@@ -165,13 +207,14 @@ void batch(const io::Path& manifest_file, const io::Path& folder, Shard shard, c
     throw UsageError("--shard must be I/N with I from 1 to N");
   const std::vector<std::shared_ptr<Gpu>> cards = devices.open_cards();
   io::Manifest manifest = io::read_manifest(manifest_file);
-  warn(io::about_file(manifest_file, [&] { return drop_unknown_columns(manifest); }));
+  warn(io::about_file(manifest_file, [&] { return drop_unknown_columns(manifest, manifest_file.parent_path()); }));
   for (const auto& card : cards) {
     if (devices.device == "gpu" && !card->status().available)
       throw Error("cannot run on a GPU: " + card->status().reason);
   }
   const io::Ledger ledger(folder);
-  io::protect_inputs(ledger.summary_file(), {manifest_file});
+  for (const io::Path& file : {ledger.summary_file(), folder / io::cohort_table_name})
+    io::protect_inputs(file, {manifest_file});
 
   std::vector<const Case*> cases;
   for (std::size_t i = (shard.index + shard.count - 1) % shard.count; i < manifest.cases.size(); i += shard.count)
@@ -186,6 +229,7 @@ void batch(const io::Path& manifest_file, const io::Path& folder, Shard shard, c
   ledger.write_summary(manifest);
   print(text("{} done, {} done before, {} failed: {}\n", std::ssize(cases) - work.failures - work.done_before,
              work.done_before.load(), work.failures.load(), ledger.summary_file().string()));
+  say("to check the cases, open " + (folder / io::cohort_page_name).string());
   if (work.failures > 0)
     throw io::FileError(manifest_file, text("{} of {} cases failed", work.failures.load(), cases.size()));
 }

@@ -1,5 +1,6 @@
 #include "app/cli/commands.hpp"
 
+#include "app/catalogue.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/streaming.hpp"
 #include "core/base/text.hpp"
@@ -7,22 +8,24 @@
 #include "io/export/outcome.hpp"
 #include "io/export/report.hpp"
 #include "io/open.hpp"
+#include "io/recipes/plan.hpp"
+#include "io/recipes/samples.hpp"
 
 namespace tessera::cli {
 namespace {
 
 /// A large scene is streamed if it does not fit, or turns out not to.
-Outcome run_into_folder(const Task& task, const TaskCommand& command, const RunOptions& options,
+Outcome run_into_folder(const Task& task, const io::TaskCommand& command, const RunOptions& options,
                         io::ResultsFolder& folder, Context& context) {
-  const std::optional<LargeScene> scene = large_scene_of(task, command, context);
+  const std::optional<io::LargeScene> scene = io::large_scene_of(task, command, context);
   const bool can_stream = scene && task.streaming;
   Request request;
   std::optional<Outcome> outcome;
   try {
     if (!can_stream || !needs_streaming(*scene)) {
-      request = read_request(task, command, scene, context);
+      request = io::read_request(task, command, scene, context);
       for (const NamedData& input : request.inputs) warn(input.image().metadata().warnings);
-      outcome = run_request(task, request, options, context);
+      outcome = io::run_request(task, request, options, context);
     }
   } catch (const io::FileTooLarge&) {
     if (!can_stream) throw;
@@ -40,13 +43,9 @@ Outcome run_into_folder(const Task& task, const TaskCommand& command, const RunO
 
 }  // namespace
 
-Outcome run_request(const Task& task, const Request& request, const RunOptions& options, Context& context) {
-  return io::about_file(request.inputs[0].name, [&] { return run_task(task, request, options, context); });
-}
-
-void run_task_command(const Task& task, const TaskCommand& command, const io::Path& folder, const DeviceFlags& devices,
-                      Context& context) {
-  const Arguments arguments = parse_arguments(task, command);
+void run_task_command(const Task& task, const io::TaskCommand& command, const io::Path& folder,
+                      const DeviceFlags& devices, Context& context) {
+  const Arguments arguments = io::parse_arguments(task, command);
   io::ResultsFolder results(folder);
   context.resources.gpu = devices.open_cards()[0];
   RunOptions options = devices.options();
@@ -58,6 +57,27 @@ void run_task_command(const Task& task, const TaskCommand& command, const io::Pa
   with_threads(usable_threads(devices.threads), [&] {
     const Outcome outcome = run_into_folder(task, command, options, results, context);
     print(outcome.result.summary + "\n" + timing_text(outcome));
+  });
+}
+
+void run_recipe_command(const RecipeCommand& command, const io::Path& folder, const DeviceFlags& devices,
+                        Context& context) {
+  const io::Recipe recipe = io::read_recipe(command.recipe);
+  if (command.samples && !command.inputs.empty()) throw UsageError("give either --samples or inputs, not both");
+  io::RecipeInputs given = command.samples ? io::write_samples(recipe, folder, context) : io::RecipeInputs();
+  for (const std::string& input : command.inputs) {
+    const std::size_t sign = input.find('=');
+    if (sign == std::string::npos) throw UsageError(text("give each input as NAME=FILE, not as '{}'", input));
+    if (!given.emplace(input.substr(0, sign), input.substr(sign + 1)).second)
+      throw UsageError(text("{} is given twice", input.substr(0, sign)));
+  }
+  const io::RecipePlan plan(recipe, catalogue().tasks, given);
+  context.resources.gpu = devices.open_cards()[0];
+  with_threads(usable_threads(devices.threads), [&] {
+    const io::RecipeOutcome done = plan.run(folder, devices.options(), context);
+    warn(done.warnings);
+    for (const io::FinishedStep& step : done.steps)
+      print(text("{}: {}\n{}", step.name, step.outcome.result.summary, timing_text(step.outcome)));
   });
 }
 

@@ -7,79 +7,47 @@
 #include "app/catalogue.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
-#include "app/cli/flags.hpp"
+
+#include "app/cli/pacs.hpp"
+#include "app/memory_flags.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
+#include "io/recipes/recipe.hpp"
 
 namespace tessera::cli {
 namespace {
 
 constexpr int failed = 1, wrong_usage = 2, interrupted = 130;
 
-void add_apply(CLI::App& app, ApplyCommand& given, Context& context) {
-  CLI::App& command = *app.add_subcommand("apply", "Brings an image, labels or points across a registration.");
-  command.add_option("input", given.input, "An image, labels, or a .csv of points with the columns x, y and z")
-      ->required()
+void add_device_flags(CLI::App& command, DeviceFlags& flags) {
+  command.add_option("--device", flags.device, "Where to run; auto takes the one that will finish first")
+      ->check(CLI::IsMember({"auto", "cpu", "gpu", "both"}))
       ->type_name("");
-  command.add_option("output", given.output, "Any file that convert writes")->required()->type_name("");
-  command
-      .add_option("--transform", given.transforms,
-                  "A folder of register's results, ITK's .tfm or .mat, or a displacement field; several from the "
-                  "reference towards the input, as ANTs lists them")
-      ->required()
-      ->type_name("DIR|FILE");
-  command.add_option("--like", given.like, "The image whose grid the output gets (default: the transform's)")
-      ->type_name("REFERENCE");
-  command.add_flag("--backward", given.backward, "Go from the fixed image to the moving one");
-  command.add_option("--interpolation", given.interpolation, "Unless given, nearest for labels and otherwise linear")
-      ->check(CLI::IsMember({"nearest", "linear", "cubic"}))
-      ->type_name("");
-  add_opening_flags(command, given.opening);
-  add_opening_flags(command, given.opening_like, "like-");
-  command.callback([&] { apply(given, context); });
+  command.add_option("--gpu", flags.cards, "Which card, from 0; a batch keeps a worker on each that is listed")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::Range(0, 1023).description(""))
+      ->type_name("N[,M...]");
+  command.add_option("--threads", flags.threads, "The most CPU threads to use (default: all)")
+      ->check(CLI::Range(1, 4096).description(""))
+      ->type_name("N");
+  add_memory_flags(command);
 }
 
-void add_convert(CLI::App& app, ConvertCommand& given, Context& context) {
-  CLI::App& command = *app.add_subcommand("convert", "Writes an image or labels in another format.");
-  command.add_option("input", given.input, "An image file, a folder or a zip")->required()->type_name("");
+void tell(const io::Done& done) {
+  warn(done.warnings);
+  if (!done.summary.empty()) print(done.summary + "\n");
+}
+
+void add_recipe_flags(CLI::App& command, RecipeCommand& given) {
+  std::vector<std::string> names;
+  for (const io::Recipe& recipe : io::shipped_recipes()) names.push_back(recipe.name);
+  command.add_option("recipe", given.recipe, "A file, or one of " + listed(names))->required()->type_name("");
   command
-      .add_option("output", given.output,
-                  ".nii, .nii.gz, .nrrd, .mha, .tif, .png, .raw, or FOLDER/ for DICOM; for labels also .dcm, .stl, "
-                  ".csv, .gpkg, .geojson, .shp")
-      ->required()
+      .add_option("inputs", given.inputs, "NAME=FILE for each of its inputs; NAME-series=UID and the like choose in it")
       ->type_name("");
-  add_opening_flags(command, given.opening);
-  command
-      .add_option("--reference", given.reference,
-                  "The image that labels belong to, or the series that DICOM is derived from")
-      ->type_name("IMAGE");
-  command
-      .add_option("--as", given.form,
-                  "For .dcm: a segmentation (the default), a structure set, or a report of volumes (TID 1500). For "
-                  ".csv: each label's curve through the reference's frames")
-      ->check(CLI::IsMember({"seg", "rtstruct", "report", "curves"}))
-      ->type_name("");
-  command
-      .add_option("--algorithm", given.algorithm,
-                  "For .dcm: what made the labels, or manual (default: as their file or its report.json says)")
-      ->type_name("NAME");
-  command.add_flag("--straighten", given.straighten, "Resample a tilted or oblique scan along the patient's axes");
-  const auto for_map = [&](const char* flag, double& value, const char* spelling, const char* help) {
-    command.add_option(flag, value, help)
-        ->check(CLI::Range(0.0, 1e12).description(""))
-        ->type_name(spelling)
-        ->group("Maps");
-  };
-  for_map("--min-area", given.min_area, "HA",
-          "Smaller patches join their largest neighbour; in pixels if it is no map");
-  for_map("--simplify", given.generalisation.simplify, "M", "Let outlines move about this far to have fewer points");
-  command.add_flag("--smooth", given.generalisation.smooth, "Round off the steps of the pixels")->group("Maps");
-  command
-      .add_flag("--dissolve", given.generalisation.dissolve,
-                "A polygon for each patch of a class, as a GeoTIFF with named classes gets anyway")
-      ->group("Maps");
-  command.callback([&] { convert(given, context); });
+  command.add_flag("--samples", given.samples, "Try it on built-in samples, which are written into DIR/samples");
 }
 
 int run(int argc, char** argv) {
@@ -98,11 +66,15 @@ int run(int argc, char** argv) {
   describe.add_flag("--json", json, "Print JSON");
   describe.callback([&] { info(input, opening, json, context); });
 
-  ConvertCommand converting;
-  add_convert(app, converting, context);
+  io::ConvertCommand converting;
+  CLI::App& convert = *app.add_subcommand("convert", "Writes an image or labels in another format.");
+  io::add_convert_flags(convert, converting);
+  convert.callback([&] { tell(io::convert(converting, catalogue().tasks, context)); });
 
-  ApplyCommand applying;
-  add_apply(app, applying, context);
+  io::ApplyCommand applying;
+  CLI::App& apply = *app.add_subcommand("apply", "Brings an image, labels or points across a registration.");
+  io::add_apply_flags(apply, applying);
+  apply.callback([&] { tell(io::apply(applying, context)); });
   add_pacs(app, context);
 
   const auto add_runner = [&](const std::string& name, const std::string& help) -> CLI::App& {
@@ -111,12 +83,17 @@ int run(int argc, char** argv) {
     add_device_flags(command, devices);
     return command;
   };
-  std::map<std::string, TaskCommand> given;
+  std::map<std::string, io::TaskCommand> given;
   for (const Task& task : catalogue().tasks) {
     CLI::App& command = add_runner(task.name, task.help);
     add_task_flags(command, task, given[task.name]);
     command.callback([&] { run_task_command(task, given[task.name], output, devices, context); });
   }
+
+  RecipeCommand recipe;
+  CLI::App& chain = add_runner("recipe", "Runs the steps of a recipe, one after another.");
+  add_recipe_flags(chain, recipe);
+  chain.callback([&] { run_recipe_command(recipe, output, devices, context); });
 
   std::pair<int, int> shard{1, 1};
   CLI::App& cohort = add_runner("batch", "Runs a case for each row of a table, and carries on where it stopped.");

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/console.hpp"
-#include "app/cli/flags.hpp"
+#include "app/cli/pacs.hpp"
 #include "core/base/text.hpp"
 
 namespace tessera::cli {

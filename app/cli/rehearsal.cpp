@@ -116,8 +116,8 @@ class Collage {
   Geometry geometry_;
 };
 
-Survey survey_samples(const Task& task, const TaskCommand& command, const Arguments& arguments, const LargeScene& scene,
-                      std::int64_t pixels, Context& context) {
+Survey survey_samples(const Task& task, const io::TaskCommand& command, const Arguments& arguments,
+                      const io::LargeScene& scene, std::int64_t pixels, Context& context) {
   const std::size_t most = std::clamp<std::size_t>(pixels / block_side / block_side, 4, most_sampled_blocks);
   const int rows = block_side * static_cast<int>(std::max<std::int64_t>(1, pixels / scene.box.size.x / block_side));
   Survey survey;
@@ -129,7 +129,7 @@ Survey survey_samples(const Task& task, const TaskCommand& command, const Argume
       context.report("Looking for samples", 1.0 * top / scene.box.size.y);
       const Box strip{scene.box.outer({0, top, 0}), {scene.box.size.x, std::min(rows, scene.box.size.y - top), 1}};
       const Image window = window_of(scene.outline, strip);
-      survey.add(parameter.name, std::get<Labels>(read_argument(task, command, parameter, path, window, context)),
+      survey.add(parameter.name, std::get<Labels>(io::read_argument(task, command, parameter, path, window, context)),
                  window, strip, most);
     }
   }
@@ -137,7 +137,7 @@ Survey survey_samples(const Task& task, const TaskCommand& command, const Argume
 }
 
 /// Blocks that have some data.
-std::vector<Image> read_scattered(const LargeScene& scene, std::size_t wanted, Context& context) {
+std::vector<Image> read_scattered(const io::LargeScene& scene, std::size_t wanted, Context& context) {
   Blocks all;
   const Extent grid = blocks_in(scene.box);
   for (std::int64_t i = 0; i < grid.count(); ++i)
@@ -154,8 +154,9 @@ std::vector<Image> read_scattered(const LargeScene& scene, std::size_t wanted, C
 
 }  // namespace
 
-Request rehearsal_of(const Task& task, const TaskCommand& command, const Arguments& arguments, const LargeScene& scene,
-                     std::int64_t pixels, std::vector<std::string>& warnings, Context& context) {
+Request rehearsal_of(const Task& task, const io::TaskCommand& command, const Arguments& arguments,
+                     const io::LargeScene& scene, std::int64_t pixels, std::vector<std::string>& warnings,
+                     Context& context) {
   const Survey survey = survey_samples(task, command, arguments, scene, pixels, context);
   if (survey.thinned)
     warnings.push_back(
@@ -184,7 +185,7 @@ Request rehearsal_of(const Task& task, const TaskCommand& command, const Argumen
     }
     request.arguments.set(parameter, NamedData(arguments.get<NamedData>(parameter).name, labels));
   }
-  read_arguments(task, command, request, context);
+  io::read_arguments(task, command, request, context);
   return request;
 }
 

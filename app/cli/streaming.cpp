@@ -29,7 +29,7 @@ std::vector<Labels> levels_in(const Data& units) {
 
 class Streamer {
  public:
-  Streamer(const Task& task, const TaskCommand& command, const LargeScene& scene, const RunOptions& options,
+  Streamer(const Task& task, const io::TaskCommand& command, const io::LargeScene& scene, const RunOptions& options,
            io::ResultsFolder& folder, Context& context)
       : task_(task),
         streaming_(task.streaming.value()),
@@ -41,16 +41,17 @@ class Streamer {
         files_(task, scene.outline, folder) {}
 
   Outcome run() {
-    const Arguments given = parse_arguments(task_, command_);
+    const Arguments given = io::parse_arguments(task_, command_);
     const std::int64_t pixels = pixels_in_strip(scene_.outline);
     const auto rows = static_cast<int>(pixels / scene_.box.size.x);
     require_possible(given, rows);
     std::vector<std::string> warnings;
     const Request rehearsal = rehearsal_of(task_, command_, given, scene_, pixels, warnings, context_);
-    outcome_ = run_request(task_, rehearsal,
-                           {.device = options_.device == DeviceChoice::both ? DeviceChoice::automatic : options_.device,
-                            .threads = options_.threads},
-                           context_);
+    outcome_ =
+        io::run_request(task_, rehearsal,
+                        {.device = options_.device == DeviceChoice::both ? DeviceChoice::automatic : options_.device,
+                         .threads = options_.threads},
+                        context_);
     arguments_ = streaming_.settled(given, outcome_.result);
     arguments_.set("roi", {});
     arguments_.set("mask", given.values().at("mask"));
@@ -103,16 +104,16 @@ class Streamer {
     quiet.resources = context_.resources;
     const Box box{scene_.box.outer({0, top, 0}), {scene_.box.size.x, rows, 1}};
     Request request{{{command_.inputs[0], scene_.found.read_part({box}, quiet)}}, arguments_};
-    read_arguments(task_, command_, request, quiet);
+    io::read_arguments(task_, command_, request, quiet);
     if (!leave_out_the_rest(request)) {
       done_.clear();
       return rows;
     }
     const Outcome outcome =
-        run_request(task_, request,
-                    {.device = outcome_.runs[0].device == Device::gpu ? DeviceChoice::gpu : DeviceChoice::cpu,
-                     .threads = options_.threads},
-                    quiet);
+        io::run_request(task_, request,
+                        {.device = outcome_.runs[0].device == Device::gpu ? DeviceChoice::gpu : DeviceChoice::cpu,
+                         .threads = options_.threads},
+                        quiet);
     add_time(outcome.runs[0].timing);
     const Image& strip = request.inputs[0].image();
     if (strips_++ == 0) write_preview(strip, outcome.result);
@@ -164,8 +165,8 @@ class Streamer {
 
   const Task& task_;
   const Streaming& streaming_;
-  const TaskCommand& command_;
-  const LargeScene& scene_;
+  const io::TaskCommand& command_;
+  const io::LargeScene& scene_;
   const RunOptions& options_;
   io::ResultsFolder& folder_;
   Context& context_;
@@ -178,13 +179,13 @@ class Streamer {
 
 }  // namespace
 
-bool needs_streaming(const LargeScene& scene) {
+bool needs_streaming(const io::LargeScene& scene) {
   const std::int64_t pixels = scene.box.size.count();
   return pixels > 1'000'000'000 || pixels * (36 + 4 * scene.outline.channels()) > available_memory();
 }
 
-Outcome stream_task(const Task& task, const TaskCommand& command, const LargeScene& scene, const RunOptions& options,
-                    io::ResultsFolder& folder, Context& context) {
+Outcome stream_task(const Task& task, const io::TaskCommand& command, const io::LargeScene& scene,
+                    const RunOptions& options, io::ResultsFolder& folder, Context& context) {
   return io::about_file(command.inputs[0],
                         [&] { return Streamer(task, command, scene, options, folder, context).run(); });
 }

@@ -82,6 +82,8 @@ struct Samples : Labelling {};
 struct Origin {
   std::vector<std::string> file{};  ///< Its path, and the flags that choose the image there.
   std::string task{}, product{};    ///< Or the names of the task and of its product.
+  std::uint64_t run = 0;            ///< And that run's id in the history.
+  Label regions = 0;                ///< For regions: how many it gave, before any regrouping.
 };
 
 /// An image or a labelling in the document. Copies share everything large.

@@ -6,8 +6,7 @@
 namespace tessera {
 namespace {
 
-LabelStyles styles_for_strokes(const Document& document, LayerId source) {
-  const Layer* by_hand = document.assigned(source);
+LabelStyles styles_for_strokes(const Layer* by_hand) {
   LabelStyles styles;
   for (const auto& [label, style] : by_hand ? by_hand->styles() : LabelStyles())
     styles[label] = {style.name, style.colour};
@@ -37,7 +36,7 @@ void draw_stroke(Document& document, LayerId source, const Stroke& stroke, Label
   const Document::Gesture gesture(document, label == 0 ? "Erase strokes" : "Stroke");
   if (label == 0 && !document.strokes(source)) return;
   const LayerId id = strokes_layer(document, source).id;
-  if (LabelStyles styles = styles_for_strokes(document, source); styles != document.find(id)->styles())
+  if (LabelStyles styles = styles_for_strokes(document.assigned(source)); styles != document.find(id)->styles())
     document.set({}, id, &Labelling::styles, std::move(styles));
   const Layer& layer = *document.find(id);
   if (auto command = repaint(layer, stretches_under(stroke, layer.image, label)))
@@ -47,9 +46,13 @@ void draw_stroke(Document& document, LayerId source, const Stroke& stroke, Label
 std::optional<Labels> drawn_strokes(const Document& document, LayerId source) {
   const Layer* layer = document.strokes(source);
   if (!layer) return {};
-  Labels strokes = labels_of(*layer);
-  strokes.styles = styles_for_strokes(document, source);
-  return strokes;
+  return drawn_strokes(*layer, document.assigned(source));
+}
+
+Labels drawn_strokes(const Layer& strokes, const Layer* by_hand) {
+  Labels named = labels_of(strokes);
+  named.styles = styles_for_strokes(by_hand);
+  return named;
 }
 
 std::int64_t accept_result(Document& document, LayerId source, const Labels& result) {

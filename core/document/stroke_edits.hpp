@@ -12,6 +12,9 @@ void draw_stroke(Document& document, LayerId source, const Stroke& stroke, Label
 /// The strokes on an opened image, under the names that their labels have now; nothing if it has none.
 std::optional<Labels> drawn_strokes(const Document& document, LayerId source);
 
+/// The same for a layer of strokes, and the labels by hand on its image, which may be null.
+Labels drawn_strokes(const Layer& strokes, const Layer* by_hand);
+
 /// Takes what was found from the strokes into the labels by hand, as one step, and returns how many voxels changed.
 /// It takes the place of what was accepted before, but not of anything that has been done by hand.
 std::int64_t accept_result(Document& document, LayerId source, const Labels& result);

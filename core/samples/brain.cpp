@@ -73,7 +73,8 @@ double around_brain(Vec3 point, double from_brain, double spacing) {
   return coverage(skin, spacing) * std::lerp(soft, bone, coverage(from_brain - 8, spacing));
 }
 
-Phantom draw(Vec3 extent_mm, double spacing_mm, bool with_head) {
+/// `to_head` leads from the scanner to where the head lay at its first visit.
+Phantom draw(Vec3 extent_mm, double spacing_mm, bool with_head, const Affine& to_head = {}) {
   const auto grid = centred_grid(extent_mm, spacing_mm);
   const Extent size = grid.first;
   Phantom phantom{{SampleType::int16, size, grid.second}, {SampleType::uint8, size, grid.second}};
@@ -85,7 +86,7 @@ Phantom draw(Vec3 extent_mm, double spacing_mm, bool with_head) {
     for (std::int64_t i = begin; i < end; ++i) {
       const Vec3 point = grid.second.to_world(centre_of(size.voxel(i)));
       // A little off centre and turned, as heads lie; the middle slice then misses the fissure.
-      const Vec3 in_head{point.x + 0.04 * point.y + 7, point.y - 0.04 * point.x, point.z};
+      const Vec3 in_head = to_head({point.x + 0.04 * point.y + 7, point.y - 0.04 * point.x, point.z});
       const Surfaces to = anatomy(in_head, folds);
       values[i] = 0;
       truth[i] = to.fluid > 0 ? 0 : to.white < 0 ? 3 : to.grey < 0 ? 2 : 1;
@@ -105,5 +106,10 @@ Phantom draw(Vec3 extent_mm, double spacing_mm, bool with_head) {
 Phantom brain_phantom(double spacing_mm) { return draw({168, 192, 160}, spacing_mm, false); }
 
 Phantom head_phantom(double spacing_mm) { return draw({184, 216, 176}, spacing_mm, true); }
+
+Image later_head(double spacing_mm) {
+  const Affine shrunk{{{{1.01, 0, 0}, {0, 1.01, 0}, {0, 0, 1.01}}}, {2, -1, 2}};
+  return draw({184, 216, 176}, spacing_mm, true, shrunk).image;
+}
 
 }  // namespace tessera

@@ -33,6 +33,10 @@ Phantom brain_phantom(double spacing_mm = 1);
 /// The same brain inside a skull and a scalp, on a neck, with noise in the air too.
 Phantom head_phantom(double spacing_mm = 1);
 
+/// That head at a later visit: moved by 3 mm, and 1% shorter each way, so that every tissue has lost 2.9% of its
+/// volume.
+Image later_head(double spacing_mm = 1);
+
 /// The brain, and as its partner a T2-like scan of it that is shifted, turned by 6 degrees and bent by up to 7 mm.
 Phantom pair_phantom(double spacing_mm = 1.5);
 

@@ -65,6 +65,10 @@ std::string command_line(const Task& task, const Request& request, const FileFin
 }
 
 std::string flags_text(const Arguments& arguments, const FileFinder& find_file) {
+  return joined(flag_words(arguments, find_file));
+}
+
+std::vector<std::string> flag_words(const Arguments& arguments, const FileFinder& find_file) {
   Words flags;
   for (const auto& [name, value] : arguments.values()) {
     if (const bool* on = std::get_if<bool>(&value); on && *on) flags.push_back("--" + name);
@@ -75,7 +79,7 @@ std::string flags_text(const Arguments& arguments, const FileFinder& find_file) 
     }
     for (const std::string& word : std::visit(Spelling(), value)) flags.insert(flags.end(), {"--" + name, word});
   }
-  return joined(flags);
+  return flags;
 }
 
 }  // namespace tessera

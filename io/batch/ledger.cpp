@@ -10,6 +10,7 @@
 
 #include "core/base/hash.hpp"
 #include "io/atomic_file.hpp"
+#include "io/batch/cohort.hpp"
 #include "io/dicom/dicom.hpp"
 #include "io/export/csv.hpp"
 
@@ -68,6 +69,28 @@ std::string cell_of(const Record& value) {
   return value.is_null() ? "" : cell(value.dump());
 }
 
+/// Figures that tell how a method got there, which may differ widely between cases that are all right.
+bool is_about_the_method(const std::string& key) {
+  const std::string last = key.substr(key.rfind('.') + 1);
+  return std::ranges::count(std::array{"iterations", "steps", "rounds", "tiles", "regriddings", "changed_voxels"},
+                            last) > 0;
+}
+
+/// `row` is its line of the summary.
+CaseState state_of(const Manifest::Case& one, const Record& row, const Record& record, const Record& results) {
+  const auto words = [&](const char* key) { return row[key].is_string() ? row[key].get<std::string>() : ""; };
+  CaseState state{one.name, one.task() == "recipe" ? one["recipe"] : one.task(), words("input"), words("status"),
+                  words("message")};
+  if (state.status != "done") return state;
+  state.files = files_in(record);
+  if (row["warnings"].is_array()) state.warnings = row["warnings"].get<std::vector<std::string>>();
+  for (const auto& [key, value] : results.items()) {
+    if (key.ends_with("reliable") && value == false) state.reliable = false;
+    if (value.is_number() && !is_about_the_method(key)) state.measures[key] = {value.get<double>()};
+  }
+  return state;
+}
+
 }  // namespace
 
 Ledger::Ledger(Path folder) : folder_(std::move(folder)) {
@@ -123,19 +146,21 @@ void Ledger::write_summary(const Manifest& manifest) const {
   if (lock) flock(fileno(lock.get()), LOCK_EX);
 
   std::vector<Record> rows;
+  std::vector<CaseState> states;
   Record columns;
   for (const Manifest::Case& one : manifest.cases) {
     Record record = read_record(record_file(one));
     if (record["cells"] != cells_of(one)) record = {{"status", "waiting"}};
     Record report = record["status"] == "done" ? read_record(folder_of(one) / "report.json") : Record();
     Record& row = rows.emplace_back(Record{{"case", one.name},
-                                           {"task", lower_case(one["task"])},
+                                           {"task", one.task()},
                                            {"input", one.cells.contains("fixed") ? one["fixed"] : one["input"]},
                                            {"status", record["status"]},
                                            {"message", record["message"]},
                                            {"warnings", report["warnings"].empty() ? Record() : report["warnings"]},
                                            {"device", report["runs"][0]["device"]},
                                            {"total_ms", report["runs"][0]["total_ms"]}});
+    states.push_back(state_of(one, row, record, report["results"]));
     if (report["results"].is_object()) row.update(report["results"]);
     columns.update(row);
   }
@@ -147,6 +172,9 @@ void Ledger::write_summary(const Manifest& manifest) const {
   add_line([](const std::string& title) { return cell(title); });
   for (Record& row : rows) add_line([&](const std::string& title) { return cell_of(row[title]); });
   write_file(summary_file(), {table});
+  write_cohort_table(folder_, states);
+  find_outliers(states);
+  write_cohort_page(folder_, states);
 }
 
 }  // namespace tessera::io

@@ -25,7 +25,8 @@ class Ledger {
                    const std::vector<std::string>& files) const;
   void record_failure(const Manifest::Case& one, const std::string& cause) const;
 
-  /// A row for every case, whichever process ran it, with the results of its report as columns.
+  /// A row for every case, whichever process ran it, with the results of its report as columns; and
+  /// likewise the cohort's table of labels and its page.
   void write_summary(const Manifest& manifest) const;
 
  private:

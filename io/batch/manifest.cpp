@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/base/text.hpp"
+#include "io/batch/cohort.hpp"
 #include "io/raster/gdal.hpp"
 #include "io/rows.hpp"
 
@@ -42,7 +43,8 @@ Table read_table(const Path& path) {
     std::vector<Row> rows = read_rows(path, separator);
     Row header = rows.empty() ? Row() : rows[0];
     std::ranges::transform(header, header.begin(), column_name);
-    if (std::ranges::count(header, "task") > 0) return {separator, header, std::move(rows)};
+    if (std::ranges::count(header, "task") + std::ranges::count(header, "recipe") > 0)
+      return {separator, header, std::move(rows)};
   }
   throw Error("the first line must hold the columns' titles, with `task` among them; save the table as CSV in UTF-8");
 }
@@ -57,7 +59,8 @@ Manifest::Case case_of(const Row& header, const Row& row, std::size_t number) {
       throw Error(text("case {} has '{}' in column {}, which has no title", number, row[i], i + 1));
     (header[i] == "case" ? one.name : one.cells[header[i]]) = row[i];
   }
-  if (one.name.find('/') != std::string::npos || one.name.starts_with('.') || one.name == "summary.csv")
+  const bool taken = one.name == "summary.csv" || one.name == cohort_table_name || one.name == cohort_page_name;
+  if (one.name.find('/') != std::string::npos || one.name.starts_with('.') || taken)
     throw Error(text("case {} is called '{}', which its folder cannot be", number, one.name));
   return one;
 }

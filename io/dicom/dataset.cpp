@@ -137,6 +137,10 @@ std::string header_bytes(const Path& path) {
   DcmDataset& header = file.raw();
   for (const DcmTagKey& tag : {DCM_PixelData, DCM_FloatPixelData, DCM_DoubleFloatPixelData, DCM_IconImageSequence})
     header.findAndDeleteElement(tag, true, true);
+  return header_bytes(header);
+}
+
+std::string header_bytes(DcmDataset& header) {
   std::string bytes(header.getLength(EXS_LittleEndianExplicit, EET_ExplicitLength) + 64, 0);
   DcmOutputBufferStream stream(bytes.data(), std::ssize(bytes) / 2 * 2);
   header.transferInit();

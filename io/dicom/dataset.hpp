@@ -61,6 +61,8 @@ class Dataset {
 
 /// A file's data set without its pixels as bytes, and back.
 std::string header_bytes(const Path& path);
+/// The same for a data set without pixels.
+std::string header_bytes(DcmDataset& header);
 DcmDataset parse_header(const std::string& bytes);
 
 }  // namespace tessera::io

@@ -36,4 +36,7 @@ void write_segmentation(const Labels& segments, const std::string& name, const I
 void write_derived_series(const Image& image, const std::string& name, const Image& source, const Path& path,
                           const std::stop_token& stop = {});
 
+/// An axial CT that no scanner made, as the one series of a study of its own. It needs no source.
+void write_phantom_series(const Image& image, const Path& path, const std::stop_token& stop = {});
+
 }  // namespace tessera::io

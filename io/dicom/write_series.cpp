@@ -97,4 +97,17 @@ void write_derived_series(const Image& image, const std::string& name, const Ima
   });
 }
 
+void write_phantom_series(const Image& image, const Path& path, const std::stop_token& stop) {
+  start_dcmtk();
+  DcmDataset header;
+  const Item top(header);
+  top.set(DCM_Modality, "CT").set(DCM_PatientName, "Phantom^").set(DCM_PatientID, "PHANTOM").set(DCM_StudyID, "1");
+  top.set(DCM_PatientPosition, "HFS");
+  stamp(top, DCM_StudyDate, DCM_StudyTime);
+  Image source = image;
+  source.metadata().provenance =
+      std::make_shared<const Provenance>(header_bytes(header), std::vector<SourceImage>(image.size().z));
+  write_derived_series(image, "Simulated CT", source, path, stop);
+}
+
 }  // namespace tessera::io

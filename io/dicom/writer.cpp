@@ -105,7 +105,7 @@ DcmDataset Derivation::start_object(const char* class_uid, const std::string& mo
 DcmDataset Derivation::start(const char* class_uid, const std::string& modality) const {
   DcmDataset dataset = start_object(class_uid, modality);
   // The body part decides whether an image must have a laterality or must not, so the body part is left out.
-  copy(dataset, {DCM_Laterality}, modality != "SEG");
+  if (modality != "SEG" || !original().text(DCM_Laterality).empty()) copy(dataset, {DCM_Laterality}, true);
   const Item item(dataset);
   stamp(item, DCM_ContentDate, DCM_ContentTime);
   item.set(DCM_Rows, std::to_string(source_.size().y))

@@ -18,18 +18,6 @@ struct File {
   std::function<void(const Path&)> write;
 };
 
-/// The image that labels are measured on. A task on labels may be given one; otherwise there are no values.
-Image measured_for(const Task& task, const Request& request) {
-  Image input = request.inputs.at(0).image().frame(0);
-  if (!task.works_on_labels()) return input;
-  const Parameter* values = task.values_parameter();
-  if (!values || !request.arguments.has(values->name)) {
-    input.set_validity(Image::zeros(SampleType::uint8, input.size()));
-    return input;
-  }
-  return values_on(input, request.arguments.get<NamedData>(values->name).image().frame(0));
-}
-
 std::string ending_for(const Output& output, const Image& input) {
   if (!output.ending.empty()) return output.ending;
   if (output.kind == Kind::table) return ".csv";
@@ -97,6 +85,35 @@ Picture preview_of(const Task& task, const Data& input, const TaskResult& result
   return render_overview(layers);
 }
 
+Image measured_for(const Task& task, const Request& request) {
+  Image input = request.inputs.at(0).image().frame(0);
+  if (!task.works_on_labels()) return input;
+  const Parameter* values = task.values_parameter();
+  if (!values || !request.arguments.has(values->name)) {
+    input.set_validity(Image::zeros(SampleType::uint8, input.size()));
+    return input;
+  }
+  return values_on(input, request.arguments.get<NamedData>(values->name).image().frame(0));
+}
+
+Picture preview_of(const Task& task, const Request& request, const TaskResult& result) {
+  const Parameter* values = task.values_parameter();
+  const bool has_values = values && request.arguments.has(values->name);
+  return preview_of(task, has_values ? measured_for(task, request) : request.inputs.at(0).data, result);
+}
+
+Picture picture_of(const Data& data, const Image& under, Context& context) {
+  const Kind kind = kind_of(data);
+  if (kind != Kind::labels && kind != Kind::regions && grid_of(data).metadata().segments.empty()) {
+    const Layer alone = opened_layer({{}, data}, context);
+    return render_overview({&alone});
+  }
+  const Labels labels = std::get<Labels>(converted(data, Kind::labels));
+  const Layer top{{}, labels.image, Labelling{labels.styles}, {.opacity = 0.45, .outline = kind == Kind::regions}};
+  const Layer base = intensity_layer({}, under.empty() ? labels.image : under.frame(0));
+  return render_overview({&base, &top});
+}
+
 std::string level_file(const std::string& stem, std::size_t level, const std::string& ending) {
   return level == 0 ? stem + ending : text("{}_{}{}", stem, level + 1, ending);
 }
@@ -106,26 +123,30 @@ void stage_other_layers(const ResultsFolder& folder, const std::string& name) {
   if (has_other_layers(earlier, name)) std::filesystem::copy_file(earlier, folder.staging() / earlier.filename());
 }
 
-std::vector<std::string> save_outcome(const Task& task, const Request& request, const Outcome& outcome,
-                                      ResultsFolder& folder, const std::stop_token& stop, const InputFlags& flags) {
+std::vector<Path> stage_outcome(const Task& task, const Request& request, const Outcome& outcome,
+                                const ResultsFolder& folder, const std::stop_token& stop, const InputFlags& flags) {
   const NamedData& input = request.inputs.at(0);
   const Image measured = measured_for(task, request);
-  const Parameter* values = task.values_parameter();
-  const Data backdrop = values && request.arguments.has(values->name) ? measured : input.data;
   std::vector<File> files;
   for (const Product& product : outcome.result.products) {
     const Output& output = task.output(product.output);
     if (output.saved) add_files(files, output, product, input.image().frame(0), measured, stop);
   }
-  const auto write_preview = [&](const Path& path) { write_png(preview_of(task, backdrop, outcome.result), path); };
+  const auto write_preview = [&](const Path& path) { write_png(preview_of(task, request, outcome.result), path); };
   if (!std::filesystem::exists(folder.staging() / "preview.png")) files.push_back({"preview.png", write_preview});
-  const std::vector<Path> inputs = files_read_for(request);
+  std::vector<Path> inputs = files_read_for(request);
   for (const File& file : files) protect_inputs(folder.path() / file.name, inputs);
 
   const auto write = [&](std::int64_t i, std::int64_t) { stage(files[i], folder); };
   parallel_for(std::ssize(files), 1, write, stop);
   const std::string report = task_report(task, request, outcome, flags, folder.staged());
   stage({"report.json", [&](const Path& path) { write_file(path, {report, "\n"}); }}, folder);
+  return inputs;
+}
+
+std::vector<std::string> save_outcome(const Task& task, const Request& request, const Outcome& outcome,
+                                      ResultsFolder& folder, const std::stop_token& stop, const InputFlags& flags) {
+  const std::vector<Path> inputs = stage_outcome(task, request, outcome, folder, stop, flags);
   std::vector<std::string> names = folder.staged();
   folder.commit(inputs);
   return names;

@@ -13,6 +13,19 @@ std::vector<std::string> save_outcome(const Task& task, const Request& request, 
                                       ResultsFolder& folder, const std::stop_token& stop = {},
                                       const InputFlags& flags = {});
 
+/// The same without the commit. Returns the files that were read, which that is to spare.
+std::vector<Path> stage_outcome(const Task& task, const Request& request, const Outcome& outcome,
+                                const ResultsFolder& folder, const std::stop_token& stop, const InputFlags& flags);
+
+/// The picture of a run, as its folder has it.
+Picture preview_of(const Task& task, const Request& request, const TaskResult& result);
+
+/// The image that a run's labels are measured on. A task on labels may be given one; otherwise there are no values.
+Image measured_for(const Task& task, const Request& request);
+
+/// Data with voxels; labels are also drawn over `under`, unless that is empty.
+Picture picture_of(const Data& data, const Image& under, Context& context);
+
 /// The input alone and under the results.
 Picture preview_of(const Task& task, const Data& input, const TaskResult& result);
 

@@ -64,6 +64,7 @@ Json flags_to_json(const InputFlags& all) {
     for (const Path& file : opening.stack) flags[prefix + "stack"].push_back(file.string());
     if (opening.no_data) flags[prefix + "nodata"] = *opening.no_data;
     if (!opening.names.empty()) flags[prefix + "names"] = opening.names.string();
+    if (!opening.layer.empty()) flags[prefix + "layer"] = opening.layer;
   }
   return flags;
 }

@@ -103,4 +103,25 @@ void ResultsFolder::commit(const std::vector<Path>& inputs) {
   });
 }
 
+std::vector<Path> step_folders(const Path& folder) {
+  const auto report = nlohmann::json::parse(std::ifstream(folder / report_name), nullptr, false);
+  std::vector<Path> folders;
+  if (!report.contains("steps") || !report.contains("runs")) return folders;
+  for (const nlohmann::json& step : report["steps"]) {
+    const std::string name = step.is_string() ? step.get<std::string>() : "";
+    const bool within = !name.empty() && name.find_first_of("./") == std::string::npos;
+    if (within && fs::is_directory(folder / name)) folders.push_back(folder / name);
+  }
+  return folders;
+}
+
+void clear_results(const Path& folder, const std::vector<Path>& inputs) {
+  for (const Path& step : step_folders(folder)) {
+    ResultsFolder(step).commit(inputs);
+    std::error_code not_empty;
+    fs::remove(step, not_empty);
+  }
+  ResultsFolder(folder).commit(inputs);
+}
+
 }  // namespace tessera::io

@@ -34,4 +34,10 @@ class ResultsFolder {
   std::optional<Temporary> staging_;
 };
 
+/// The folders within one that hold the steps of the recipe whose results are there.
+std::vector<Path> step_folders(const Path& folder);
+
+/// Removes the results in a folder, and those of its steps, but none of `inputs` nor any other file.
+void clear_results(const Path& folder, const std::vector<Path>& inputs);
+
 }  // namespace tessera::io

@@ -107,6 +107,13 @@ std::optional<Path> raster_behind_header(const Path& header) {
 
 MapFacts map_facts(const Geometry& geometry) { return {gdal::epsg_of(geometry), gdal::geotransform_of(geometry)}; }
 
+Geometry map_geometry(std::array<double, 6> geotransform, const std::string& crs, Extent size) {
+  const gdal::Dataset without_bands = gdal::create("MEM", "", size.x, size.y, 0, GDT_Byte);
+  GDALSetGeoTransform(without_bands.get(), geotransform.data());
+  GDALSetSpatialRef(without_bands.get(), gdal::crs_of({.crs = crs}).get());
+  return gdal::geometry_of(without_bands.get());
+}
+
 std::vector<Found> find_rasters(const Path& path, const OpenOptions& options) {
   if (!options.stack.empty()) return {stacked(path, options)};
   const gdal::Dataset dataset = gdal::open(gdal::name_for(path), GDAL_OF_RASTER);

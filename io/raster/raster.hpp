@@ -61,4 +61,7 @@ struct MapFacts {
 };
 MapFacts map_facts(const Geometry& geometry);
 
+/// The geometry that a file with this geotransform and system, which may be empty, would have.
+Geometry map_geometry(std::array<double, 6> geotransform, const std::string& crs, Extent size);
+
 }  // namespace tessera::io

@@ -316,6 +316,8 @@ void fields(auto& visit, Like<StoredLayer> auto& value) {
   visit("id", value.id);
   visit("source", value.source);
   visit("task", value.task);
+  visit("run", value.run);
+  visit("regions", value.regions);
   visit("seeds", value.seeds);
   visit("area", value.area);
   visit("measurements", value.measurements);
@@ -344,7 +346,27 @@ void fields(auto& visit, Like<Viewing> auto& value) {
   visit("offset", value.offset);
 }
 
+void fields(auto& visit, Like<Taken> auto& value) {
+  visit("port", value.port);
+  visit("name", value.name);
+  visit("file", value.file);
+  visit("run", value.run);
+  visit("product", value.product);
+  visit("fingerprint", value.fingerprint);
+  visit("frame", value.frame);
+  visit("words", value.words);
+}
+
+void fields(auto& visit, Like<Repeat> auto& value) {
+  visit("id", value.id);
+  visit("task", value.task);
+  visit("taken", value.taken);
+  visit("flags", value.flags);
+  visit("on_cpu", value.on_cpu);
+}
+
 void fields(auto& visit, Like<PastRun> auto& value) {
+  visit("repeat", value.repeat);
   visit("task", value.task);
   visit("image", value.image);
   visit("when", value.when);

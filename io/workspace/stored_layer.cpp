@@ -19,7 +19,8 @@ Origin origin_of(const StoredLayer& layer) {
                                                         {"Fluid registration", "register"},
                                                         {"Speed of sound", "soundspeed"}};
   const auto renamed = names.find(layer.task);
-  return {layer.origin, renamed == names.end() ? layer.task : renamed->second, Path(layer.key).stem()};
+  return {layer.origin, renamed == names.end() ? layer.task : renamed->second, Path(layer.key).stem(), layer.run,
+          layer.regions};
 }
 
 StoredLayer stored(const Layer& layer) {
@@ -27,6 +28,8 @@ StoredLayer stored(const Layer& layer) {
   out.name = layer.name;
   out.key = layer.origin.product;
   out.task = layer.origin.task;
+  out.run = layer.origin.run;
+  out.regions = layer.origin.regions;
   out.image = layer.image;
   out.display = layer.display;
   out.id = layer.id;

@@ -27,6 +27,8 @@ struct StoredLayer {
   Image accepted;
   std::shared_ptr<const Link> link;
   Making making;
+  std::uint64_t run = 0;
+  Label regions = 0;
 };
 
 struct StoredWorkspace {

@@ -91,7 +91,8 @@ QWidget* make_measurement_list(Model& model, const std::function<void()>& export
                    lines);
 }
 
-QWidget* make_history_list(Model& model) {
+QWidget* make_history_list(Model& model, const std::function<void()>& copy_as_python,
+                           const std::function<void()>& save_as_recipe) {
   auto* list = new QListWidget;
   list->setObjectName("history");
   QPushButton* copy =
@@ -101,7 +102,17 @@ QWidget* make_history_list(Model& model) {
                     QApplication::clipboard()->setText(qt(model.runs.rbegin()[list->currentRow()].command));
                     model.said(Severity::hint, "Copied.");
                   });
-  return list_over(model, list, {copy, nullptr}, [&model] {
+  auto* buttons = new QWidget;
+  auto* grid = new QGridLayout(buttons);
+  grid->setContentsMargins({});
+  grid->addWidget(copy, 0, 0);
+  grid->addWidget(
+      make_button("Copy as Python", "Copy a script that makes all the present results again.", copy_as_python), 0, 1);
+  grid->addWidget(
+      make_button("Save as a recipe...", "Save the runs behind the present results, to repeat them on any images.",
+                  save_as_recipe),
+      1, 0, 1, 2);
+  return list_over(model, list, {buttons}, [&model] {
     QStringList lines;
     for (const PastRun& run : std::views::reverse(model.runs))
       lines << qt(text("{}, {}\n{}: {}\n{}", run.task, run.when, run.image, run.summary, run.timing));

@@ -9,6 +9,7 @@ namespace tessera::ui {
 QWidget* make_measurement_list(Model& model, const std::function<void()>& export_them);
 
 /// Past runs, the latest first.
-QWidget* make_history_list(Model& model);
+QWidget* make_history_list(Model& model, const std::function<void()>& copy_as_python,
+                           const std::function<void()>& save_as_recipe);
 
 }  // namespace tessera::ui

@@ -11,7 +11,7 @@
 
 namespace tessera::ui {
 
-QWidget* make_side_tabs(Model& model, Exports& exports, const QList<QAction*>& label_actions) {
+QWidget* make_side_tabs(Model& model, Exports& exports, Recipes& recipes, const QList<QAction*>& label_actions) {
   auto* tabs = new QTabWidget;
   tabs->setDocumentMode(true);
   tabs->tabBar()->setDrawBase(false);
@@ -33,7 +33,7 @@ QWidget* make_side_tabs(Model& model, Exports& exports, const QList<QAction*>& l
   auto* curves = new CurvePanel(model);
   curves->table_wanted.listen(tabs, [&](const NamedData& table) { exports.ask(table); });
   add_while(curves, "Curves", [&] { return model.cine() != nullptr; });
-  tabs->addTab(make_history_list(model), "History");
+  tabs->addTab(make_history_list(model, [&] { recipes.copy_as_python(); }, [&] { recipes.ask_to_save(); }), "History");
   return tabs;
 }
 

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "core/base/text.hpp"
+#include "core/document/history.hpp"
 #include "core/document/new_layers.hpp"
 #include "core/task/command_line.hpp"
 #include "io/raster/reproject.hpp"
@@ -118,10 +119,15 @@ void Running::run(const Order& order, DeviceChoice devices) {
   next_preview_.reset();
   if (gpu_) jobs_.cancel();
   enter(State::computing);
-  jobs_.start([=, this](Context& context) { return compute(order, devices, context); });
+  jobs_.start([=, this, open = model_.document.layers()](Context& context) mutable {
+    return compute(order, std::move(open), devices, context);
+  });
 }
 
-Jobs::Delivery Running::compute(const Order& order, DeviceChoice devices, Context& context) {
+Jobs::Delivery Running::compute(const Order& order, std::vector<Layer> open, DeviceChoice devices, Context& context) {
+  Repeat repeat = repeat_of(*order.task, order.request, open);
+  // While they are held, every edit would have to copy its layer.
+  open.clear();
   context.resources.gpu = catalogue_.gpu();
   if (devices == DeviceChoice::both && !context.resources.gpu_status().available) devices = DeviceChoice::threads;
   context.on_preview = [&](const Image& image) {
@@ -129,8 +135,10 @@ Jobs::Delivery Running::compute(const Order& order, DeviceChoice devices, Contex
   };
   const auto on_first_result = [&](const Outcome& first) {
     context.on_preview = {};
-    const std::vector<Layer> layers = result_layers(*order.task, first.result, order.input, context.stop);
-    jobs_.deliver(context, [=, this] { keep(order, first, layers, devices); });
+    std::vector<Layer> layers = result_layers(*order.task, first.result, order.input, context.stop);
+    repeat.on_cpu = first.runs[0].device == Device::cpu && context.resources.gpu_status().available;
+    mark_products(layers, repeat);
+    jobs_.deliver(context, [=, this] { keep(order, first, layers, repeat, devices); });
     // A run that is only timed would take every core from the window, just as that draws the result.
     if (devices == DeviceChoice::both) std::this_thread::sleep_for(std::chrono::milliseconds(120));
   };
@@ -146,10 +154,12 @@ Jobs::Delivery Running::compute(const Order& order, DeviceChoice devices, Contex
   };
 }
 
-void Running::keep(const Order& order, const Outcome& outcome, const std::vector<Layer>& layers, DeviceChoice devices) {
+void Running::keep(const Order& order, const Outcome& outcome, const std::vector<Layer>& layers, const Repeat& repeat,
+                   DeviceChoice devices) {
   model_.set_preview({});
   if (!model_.document.find(order.source)) return failed("the image was closed while the task ran");
   model_.runs.push_back(record_of(model_.document, order, outcome));
+  model_.runs.back().repeat = repeat;
   model_.tell(Change::runs);
   if (!layers.empty()) {
     const LayerId first = model_.document.add_results(order.source, order.task->title, layers);

@@ -56,8 +56,10 @@ class Running : public QObject {
  private:
   void enter(State state);
   void on_idle_worker();
-  Jobs::Delivery compute(const Order& order, DeviceChoice devices, Context& context);
-  void keep(const Order& order, const Outcome& outcome, const std::vector<Layer>& layers, DeviceChoice devices);
+  /// `open` are the document's layers when the order was given.
+  Jobs::Delivery compute(const Order& order, std::vector<Layer> open, DeviceChoice devices, Context& context);
+  void keep(const Order& order, const Outcome& outcome, const std::vector<Layer>& layers, const Repeat& repeat,
+            DeviceChoice devices);
 
   const Catalogue& catalogue_;
   Model& model_;

@@ -41,8 +41,7 @@ std::vector<Parameter> parameters() {
                "them.",
        .type = integer,
        .minimum = 1,
-       .maximum = most_layers,
-       .suggestion = 2},
+       .maximum = most_layers},
       {.name = "criterion",
        .title = "Criterion",
        .help = "Coherence is weighted by intensity. Auto takes texture for frames, coherence for one wave, focused "

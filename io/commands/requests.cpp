@@ -1,4 +1,4 @@
-#include "app/cli/requests.hpp"
+#include "io/commands/requests.hpp"
 
 #include "core/cpu/parallel.hpp"
 #include "io/nifti/nifti.hpp"
@@ -7,34 +7,37 @@
 #include "io/raster/reproject.hpp"
 #include "io/transform/transform.hpp"
 
-namespace tessera::cli {
+namespace tessera::io {
 namespace {
 
 /// A smaller scene is read whole as quickly as a part of it is found.
 constexpr std::int64_t pixels_of_large_scene = 1 << 22;
 
-io::OpenOptions options_for(const Task& task, const TaskCommand& command, const std::string& input) {
+OpenOptions options_for(const Task& task, const TaskCommand& command, const std::string& input) {
   return command.input_flags.at(flag_prefix(task, input));
 }
 
 /// Channel data is formed into a picture only for a task that cannot take it as it is.
 /// Polygons are drawn on the grid of `like`, if there is one.
-Data read_input(const Input& input, const std::string& path, io::OpenOptions options, const Image& like,
-                Context& context) {
+Data read_input(const Input& input, const std::string& path, OpenOptions options, const Image& like, Context& context) {
   options.as_labels = input.kinds.at(0) == Kind::labels;
-  if (options.as_labels && !like.empty()) return io::open_labels(path, like, context, options).image;
-  if (std::ranges::count(input.kinds, Kind::recording) > 0) return io::open_data(path, context, options).data;
-  return (like.metadata().excerpt_of ? io::open_around(path, like, context, options)
-                                     : io::open_image(path, context, options))
+  if (options.as_labels && !like.empty()) return open_labels(path, like, context, options).image;
+  if (std::ranges::count(input.kinds, Kind::recording) > 0) return open_data(path, context, options).data;
+  return (like.metadata().excerpt_of ? open_around(path, like, context, options) : open_image(path, context, options))
       .image;
 }
 
 /// Bands that are chosen for the first input hold for a later one too, unless it has its own choice or only one band.
-io::OpenOptions with_bands_of(const io::OpenOptions& first, io::OpenOptions own, const std::string& path) {
+OpenOptions with_bands_of(const OpenOptions& first, OpenOptions own, const std::string& path) {
   if (first.bands.empty() || !own.bands.empty()) return own;
   Context quiet;
-  if (io::find_images(path, quiet, own)[0].bands.size() > 1) own.bands = first.bands;
+  if (find_images(path, quiet, own)[0].bands.size() > 1) own.bands = first.bands;
   return own;
+}
+
+/// The name that messages and reports give an input.
+std::string name_behind(const TaskCommand& command, const std::string& word) {
+  return command.held.contains(word) ? command.held.at(word).name : word;
 }
 
 }  // namespace
@@ -68,12 +71,13 @@ Arguments parse_arguments(const Task& task, const TaskCommand& command) {
 
 Data read_argument(const Task& task, const TaskCommand& command, const Parameter& parameter, const std::string& path,
                    const Image& input, Context& context) {
-  const io::OpenOptions options = options_for(task, command, parameter.name);
-  if (parameter.kind == Kind::text) return io::open_text(path);
-  if (parameter.kind == Kind::transform) return io::read_transform(path, context);
+  const OpenOptions options = options_for(task, command, parameter.name);
+  if (const auto ready = ready_data(command.held, path, options, context)) return ready->data;
+  if (parameter.kind == Kind::text) return open_text(path);
+  if (parameter.kind == Kind::transform) return read_transform(path, context);
   if (parameter.kind == Kind::image && !parameter.is_mask) return read_input({}, path, options, input, context);
-  const Image image = io::open_labels(path, input, context, options).image;
-  return io::about_file(path, [&] { return converted(image, parameter.kind); });
+  const Image image = open_labels(path, input, context, options).image;
+  return about_file(path, [&] { return converted(image, parameter.kind); });
 }
 
 void read_arguments(const Task& task, const TaskCommand& command, Request& request, Context& context) {
@@ -82,35 +86,36 @@ void read_arguments(const Task& task, const TaskCommand& command, Request& reque
     Value value = request.arguments.values().at(parameter.name);
     for (NamedData& file : data_in(value)) {
       const bool unread = kind_of(file.data) == Kind::image && file.image().empty();
-      if (unread)
-        file.data =
-            read_argument(task, command, parameter, file.name, request.inputs[parameter.input].image(), context);
+      if (!unread) continue;
+      file.data = read_argument(task, command, parameter, file.name, request.inputs[parameter.input].image(), context);
+      file.name = name_behind(command, file.name);
     }
     request.arguments.set(parameter.name, std::move(value));
   }
-  io::bring_into_one_system(task, request);
+  bring_into_one_system(task, request);
 }
 
 std::optional<LargeScene> large_scene_of(const Task& task, const TaskCommand& command, Context& context) {
+  if (command.held.contains(command.inputs[0]) || is_saved_work(command.inputs[0])) return {};
   const Arguments arguments = parse_arguments(task, command);
   const auto limits = [&](const char* parameter) {
     return std::ranges::count(task.limited_by, parameter) > 0 && arguments.has(parameter);
   };
-  const io::Path path = command.inputs[0];
-  const io::OpenOptions options = options_for(task, command, task.inputs[0].name);
+  const Path path = command.inputs[0];
+  const OpenOptions options = options_for(task, command, task.inputs[0].name);
   // Looking twice at a scan or an archive would take as long as reading it.
   const bool worth_looking = task.streaming || limits("roi") || limits("mask");
-  if (!worth_looking || options.frame > 0 || io::is_nifti_name(path) || !io::may_be_scene(path)) return {};
-  const io::Found found = io::find_one(path, context, options);
+  if (!worth_looking || options.frame > 0 || is_nifti_name(path) || !may_be_scene(path)) return {};
+  const Found found = find_one(path, context, options);
   if (!found.outline) return {};
   const Image outline = found.outline();
   if (outline.size().count() < pixels_of_large_scene) return {};
   LargeScene scene{found, outline, {{}, outline.size()}};
   if (limits("roi")) {
-    scene.box = io::about_file(path, [&] { return box_of(arguments.get<Rectangle>("roi"), outline.size()); });
-  } else if (limits("mask")) {
+    scene.box = about_file(path, [&] { return box_of(arguments.get<Rectangle>("roi"), outline.size()); });
+  } else if (limits("mask") && !command.held.contains(arguments.get<NamedData>("mask").name)) {
     scene.box =
-        io::box_of_mask(arguments.get<NamedData>("mask").name, options_for(task, command, "mask"), outline, context);
+        box_of_mask(arguments.get<NamedData>("mask").name, options_for(task, command, "mask"), outline, context);
   }
   return scene;
 }
@@ -118,15 +123,19 @@ std::optional<LargeScene> large_scene_of(const Task& task, const TaskCommand& co
 Request read_request(const Task& task, const TaskCommand& command, const std::optional<LargeScene>& scene,
                      Context& context) {
   Request request{{}, parse_arguments(task, command)};
-  for (const std::string& path : command.inputs) request.inputs.emplace_back(path, Image());
+  for (const std::string& path : command.inputs) request.inputs.emplace_back(name_behind(command, path), Image());
   // Only NIfTI files are read side by side: the libraries behind some other formats have one state for all threads.
-  const bool together = std::ranges::all_of(command.inputs, io::is_nifti_name);
+  const bool together = std::ranges::all_of(command.inputs, is_nifti_name);
   const auto read_one = [&](std::int64_t i, std::int64_t) {
     Context quiet;
     quiet.stop = context.stop;
     const std::string& path = command.inputs[i];
-    const io::OpenOptions options = with_bands_of(options_for(task, command, task.inputs[0].name),
-                                                  options_for(task, command, task.inputs[i].name), path);
+    const OpenOptions own = options_for(task, command, task.inputs[i].name);
+    if (const auto ready = ready_data(command.held, path, own, quiet)) {
+      request.inputs[i].data = ready->data;
+      return;
+    }
+    const OpenOptions options = with_bands_of(options_for(task, command, task.inputs[0].name), own, path);
     const Image like = together ? Image() : request.inputs[0].image();
     if (i == 0 && scene) {
       request.inputs[i].data = scene->box.size == scene->outline.size() ? scene->found.read(context)
@@ -145,4 +154,8 @@ Request read_request(const Task& task, const TaskCommand& command, Context& cont
   return read_request(task, command, large_scene_of(task, command, context), context);
 }
 
-}  // namespace tessera::cli
+Outcome run_request(const Task& task, const Request& request, const RunOptions& options, Context& context) {
+  return about_file(request.inputs[0].name, [&] { return run_task(task, request, options, context); });
+}
+
+}  // namespace tessera::io

@@ -1,9 +1,8 @@
-#include "app/cli/flags.hpp"
+#include "io/commands/flags.hpp"
 
-#include "app/memory_flags.hpp"
 #include "core/base/text.hpp"
 
-namespace tessera::cli {
+namespace tessera::io {
 namespace {
 
 struct DefaultText {
@@ -42,22 +41,7 @@ void add_parameter(CLI::App& command, const Parameter& parameter, std::vector<st
 
 }  // namespace
 
-void add_device_flags(CLI::App& command, DeviceFlags& flags) {
-  command.add_option("--device", flags.device, "Where to run; auto takes the one that will finish first")
-      ->check(CLI::IsMember({"auto", "cpu", "gpu", "both"}))
-      ->type_name("");
-  command.add_option("--gpu", flags.cards, "Which card, from 0; a batch keeps a worker on each that is listed")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->check(CLI::Range(0, 1023).description(""))
-      ->type_name("N[,M...]");
-  command.add_option("--threads", flags.threads, "The most CPU threads to use (default: all)")
-      ->check(CLI::Range(1, 4096).description(""))
-      ->type_name("N");
-  add_memory_flags(command);
-}
-
-void add_opening_flags(CLI::App& command, io::OpenOptions& options, const std::string& prefix) {
+void add_opening_flags(CLI::App& command, OpenOptions& options, const std::string& prefix) {
   const auto add = [&](const char* name, auto& value, const char* spelling, const char* help) {
     return command.add_option("--" + prefix + name, value, help)
         ->type_name(spelling)
@@ -66,6 +50,7 @@ void add_opening_flags(CLI::App& command, io::OpenOptions& options, const std::s
   add("series", options.series, "UID", "Which series, in a folder with several");
   add("image", options.image, "N", "Which image, counted from 1 as `info` lists them")
       ->check(CLI::Range(1, INT_MAX).description(""));
+  add("layer", options.layer, "NAME", "Which layer of saved work");
   add("frame", options.frame, "N", "Only this frame of a 4D image or cine, counted from 0")
       ->check(CLI::Range(0, INT_MAX).description(""));
   add("bands", options.bands, "B[,B...]", "Which bands of a raster, by name or by number from 1; 10-50 is a range")
@@ -103,4 +88,66 @@ void add_task_flags(CLI::App& command, const Task& task, TaskCommand& given) {
     command.footer("Every further file takes the Input flags after its own name: " + examples + " and so on.");
 }
 
-}  // namespace tessera::cli
+void add_apply_flags(CLI::App& command, ApplyCommand& given) {
+  command.add_option("input", given.input, "An image, labels, or a .csv of points with the columns x, y and z")
+      ->required()
+      ->type_name("");
+  command.add_option("output", given.output, "Any file that convert writes")->required()->type_name("");
+  command
+      .add_option("--transform", given.transforms,
+                  "A folder of register's results, ITK's .tfm or .mat, or a displacement field; several from the "
+                  "reference towards the input, as ANTs lists them")
+      ->required()
+      ->type_name("DIR|FILE");
+  command.add_option("--like", given.like, "The image whose grid the output gets (default: the transform's)")
+      ->type_name("REFERENCE");
+  command.add_flag("--backward", given.backward, "Go from the fixed image to the moving one");
+  command.add_option("--interpolation", given.interpolation, "Unless given, nearest for labels and otherwise linear")
+      ->check(CLI::IsMember({"nearest", "linear", "cubic"}))
+      ->type_name("");
+  add_opening_flags(command, given.opening);
+  add_opening_flags(command, given.opening_like, "like-");
+}
+
+void add_convert_flags(CLI::App& command, ConvertCommand& given) {
+  command.add_option("input", given.input, "An image file, a folder or a zip")->required()->type_name("");
+  command
+      .add_option("output", given.output,
+                  ".nii, .nii.gz, .nrrd, .mha, .tif, .png, .raw, or FOLDER/ for DICOM; for labels also .dcm, .stl, "
+                  ".csv, .gpkg, .geojson, .shp")
+      ->required()
+      ->type_name("");
+  add_opening_flags(command, given.opening);
+  add_opening_flags(command, given.opening_reference, "reference-");
+  command
+      .add_option("--reference", given.reference,
+                  "The image that labels belong to, or the series that DICOM is derived from")
+      ->type_name("IMAGE");
+  command
+      .add_option("--as", given.form,
+                  "For .dcm: a segmentation (the default), a structure set, or a report of volumes (TID 1500). For "
+                  ".csv: each label's curve through the reference's frames")
+      ->check(CLI::IsMember({"seg", "rtstruct", "report", "curves"}))
+      ->type_name("");
+  command
+      .add_option("--algorithm", given.algorithm,
+                  "For .dcm: what made the labels, or manual (default: as their file or its report.json says)")
+      ->type_name("NAME");
+  command.add_flag("--straighten", given.straighten, "Resample a tilted or oblique scan along the patient's axes");
+  const auto for_map = [&](const char* flag, double& value, const char* spelling, const char* help) {
+    command.add_option(flag, value, help)
+        ->check(CLI::Range(0.0, 1e12).description(""))
+        ->type_name(spelling)
+        ->group("Maps");
+  };
+  for_map("--min-area", given.min_area, "HA",
+          "Smaller patches join their largest neighbour; in pixels if it is no map");
+  for_map("--simplify", given.generalisation.simplify, "M", "Let outlines move about this far to have fewer points");
+  command.add_flag("--smooth", given.generalisation.smooth, "Round off the steps of the pixels")->group("Maps");
+  command
+      .add_flag("--dissolve", given.generalisation.dissolve,
+                "A polygon for each patch of a class, as a GeoTIFF with named classes gets anyway")
+      ->group("Maps");
+}
+
+}  // namespace tessera::io

@@ -1,9 +1,9 @@
 // From what was typed to a task's request.
 #pragma once
 
-#include "app/cli/commands.hpp"
+#include "io/commands/commands.hpp"
 
-namespace tessera::cli {
+namespace tessera::io {
 
 /// All but the data, which have only their files' names. So a mistyped value is caught before any file is read.
 Arguments parse_arguments(const Task& task, const TaskCommand& command);
@@ -17,7 +17,7 @@ void read_arguments(const Task& task, const TaskCommand& command, Request& reque
 
 /// A first input that is a large raster, with the box of it that the task will look at.
 struct LargeScene {
-  io::Found found;
+  Found found;
   Image outline;
   Box box;
 };
@@ -28,5 +28,9 @@ std::optional<LargeScene> large_scene_of(const Task& task, const TaskCommand& co
 /// Checks the parameters, and then reads the images: of a large scene, only its box.
 Request read_request(const Task& task, const TaskCommand& command, const std::optional<LargeScene>& scene,
                      Context& context);
+Request read_request(const Task& task, const TaskCommand& command, Context& context);
 
-}  // namespace tessera::cli
+/// Its errors name the first input.
+Outcome run_request(const Task& task, const Request& request, const RunOptions& options, Context& context);
+
+}  // namespace tessera::io

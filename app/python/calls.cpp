@@ -1,0 +1,198 @@
+// The commands, with words as the command line has them. Data in memory comes as `held`, by the word that stands for
+// it.
+#include "app/catalogue.hpp"
+#include "app/python/waiting.hpp"
+#include "cuda/gpu.hpp"
+#include "io/commands/requests.hpp"
+#include "io/export/outcome.hpp"
+#include "io/export/png.hpp"
+#include "io/recipes/samples.hpp"
+#include "io/transform/transform.hpp"
+
+namespace tessera::python {
+namespace {
+
+using ByteWords = std::vector<nb::bytes>;
+using HeldItems = std::map<std::string, Item>;
+
+io::Words words_of(const ByteWords& bytes) {
+  io::Words words;
+  std::ranges::transform(bytes, std::back_inserter(words), word_of);
+  return words;
+}
+
+io::Held held_of(const HeldItems& items) {
+  io::Held held;
+  for (const auto& [word, item] : items) {
+    if (const auto& buffer = item.named.image().buffer(); buffer && buffer->borrowed()) buffer->expect_changes();
+    held.emplace(word, item.named);
+  }
+  return held;
+}
+
+/// Where and how a call is to run.
+struct Placing {
+  RunOptions options;
+  std::shared_ptr<Gpu> gpu;
+  bool from_card = false;  ///< Some of its data is on the card.
+
+  Placing(const std::string& device, int threads, std::optional<int> card, const io::Held& held) {
+    static const std::map<std::string, DeviceChoice> choices{{"auto", DeviceChoice::automatic},
+                                                             {"cpu", DeviceChoice::cpu},
+                                                             {"gpu", DeviceChoice::gpu},
+                                                             {"both", DeviceChoice::both}};
+    if (!choices.contains(device)) throw UsageError("device must be auto, cpu, gpu or both, not '" + device + "'");
+    options = {.device = choices.at(device), .threads = threads};
+    for (const auto& [word, named] : held) {
+      const std::optional<int> own = card_of(named.image());
+      from_card = from_card || own;
+      if (!card) card = own;
+    }
+    // Those who work on the card want the results there. Others would fill it with results that they keep.
+    if (from_card) options.fetch.emplace();
+    gpu = gpu_numbered(card.value_or(0));
+  }
+
+  void prepare(Context& context) const {
+    context.resources.gpu = gpu;
+    if (from_card) gpu::wait_for_others(gpu);
+  }
+};
+
+nb::list products_of(const io::FinishedStep& step) {
+  const Task& task = *step.task;
+  const NamedData& first = step.request.inputs.at(0);
+  const Parameter* values = task.values_parameter();
+  Image source = kind_of(first.data) == Kind::image && !task.works_on_labels() ? first.image().frame(0) : Image();
+  if (values && step.request.arguments.has(values->name)) source = io::measured_for(task, step.request);
+  nb::list products;
+  for (Product product : step.outcome.result.products) {
+    if (auto* labels = std::get_if<Labels>(&product.data)) labels->making = task.making();
+    products.append(nb::make_tuple(product.output, Item{{product.name(), product.data}, source}));
+  }
+  return products;
+}
+
+io::FinishedStep run(const std::string& name, const ByteWords& words, const HeldItems& held, const std::string& device,
+                     int threads, std::optional<int> card, const nb::object& progress) {
+  const Task& task = task_named(name);
+  io::TaskCommand command = io::parse_task(task, words_of(words));
+  command.held = held_of(held);
+  const Placing placing(device, threads, card, command.held);
+  io::FinishedStep step{name, &task, {}, {}, command.input_flags, {}};
+  const auto work = [&](Context& context) {
+    placing.prepare(context);
+    step.request = io::read_request(task, command, context);
+    step.outcome = io::run_request(task, step.request, placing.options, context);
+  };
+  wait_for(work, progress);
+  return step;
+}
+
+nb::tuple run_recipe(const nb::bytes& file, const nb::bytes& folder, const std::map<std::string, nb::bytes>& inputs,
+                     const HeldItems& held, bool samples, const std::string& device, int threads,
+                     std::optional<int> card, const nb::object& progress) {
+  const io::Recipe recipe = io::read_recipe(word_of(file));
+  io::RecipeInputs given;
+  for (const auto& [name, value] : inputs) given[name] = word_of(value);
+  const io::Held data = held_of(held);
+  const Placing placing(device, threads, card, data);
+  io::RecipeOutcome done;
+  const auto work = [&, results = io::Path(word_of(folder))](Context& context) {
+    if (samples) given.merge(io::write_samples(recipe, results, context));
+    placing.prepare(context);
+    done = io::RecipePlan(recipe, catalogue().tasks, given, data).run(results, placing.options, context);
+  };
+  wait_for(work, progress);
+  return nb::make_tuple(done.steps, decoded_all(done.warnings));
+}
+
+Item open_file(const nb::bytes& file, const ByteWords& flags, const std::optional<Item>& like,
+               const nb::object& progress) {
+  const io::OpenOptions options = io::parse_opening(words_of(flags));
+  Item item{{{}, Image()}, like ? like->named.image() : Image()};
+  const auto work = [&, path = io::Path(word_of(file))](Context& context) {
+    const bool is_registration = std::filesystem::exists(path / "linear.tfm");
+    if (io::is_linear_transform_name(path) || is_registration) {
+      item.named.data = io::read_transform(path, context);
+    } else if (like) {
+      item.named = io::open_labels(path, item.source, context, options);
+    } else {
+      const io::Found found = io::find_one(path, context, options);
+      item.named = io::read_found(found, path, options, context);
+      if (found.belongs_to) item.source = *found.belongs_to;
+    }
+    item.named.name = path;
+  };
+  wait_for(work, progress);
+  return item;
+}
+
+std::string describe_file(const nb::bytes& file, const ByteWords& flags) {
+  const io::OpenOptions options = io::parse_opening(words_of(flags));
+  io::ImageReport report;
+  const auto work = [&, path = io::Path(word_of(file))](Context& context) {
+    for (int number = std::max(options.image, 1); const io::Found& one : io::find_images(path, context, options))
+      report.add({one.name, one.read(context)}, number++);
+  };
+  wait_for(work, nb::none());
+  return report.json();
+}
+
+/// Returns the warnings.
+nb::list convert(const ByteWords& words, const HeldItems& held) {
+  io::ConvertCommand command = io::parse_convert(words_of(words));
+  command.held = held_of(held);
+  // A name is written into DICOM, where a path has no place.
+  for (auto& [word, named] : command.held) named.name = io::Path(named.name).stem();
+  io::Done done;
+  wait_for([&](Context& context) { done = io::convert(command, catalogue().tasks, context); }, nb::none());
+  return decoded_all(done.warnings);
+}
+
+nb::tuple carry(const ByteWords& words, const HeldItems& held) {
+  io::ApplyCommand command = io::parse_apply(words_of(words));
+  command.held = held_of(held);
+  io::Done done;
+  wait_for([&](Context& context) { done = io::carry(command, context); }, nb::none());
+  return nb::make_tuple(Item{{"moved", done.data}, done.reference}, decoded_all(done.warnings));
+}
+
+void save_step(const io::FinishedStep& step, const nb::bytes& path) {
+  const auto work = [&, place = io::Path(word_of(path))](Context& context) {
+    io::ResultsFolder folder(place);
+    io::save_outcome(*step.task, step.request, step.outcome, folder, context.stop, step.flags);
+  };
+  wait_for(work, nb::none());
+}
+
+void write_preview(const io::FinishedStep& step, const nb::bytes& path) {
+  const io::Path file = word_of(path);
+  const nb::gil_scoped_release unlocked;
+  io::write_png(io::preview_of(*step.task, step.request, step.outcome.result), file);
+}
+
+}  // namespace
+
+void bind_calls(nb::module_& module) {
+  using Step = io::FinishedStep;
+  nb::class_<Step>(module, "Step")
+      .def_ro("name", &Step::name)
+      .def_prop_ro("task", [](const Step& step) { return step.task->name; })
+      .def_prop_ro("summary", [](const Step& step) { return decoded(step.outcome.result.summary); })
+      .def("products", products_of)
+      .def("report",
+           [](const Step& step) { return io::task_report(*step.task, step.request, step.outcome, step.flags, {}); })
+      .def("save", save_step)
+      .def("write_picture", write_preview);
+  const nb::arg any;
+  const auto or_none = nb::arg().none();
+  module.def("run", run, any, any, any, any, any, or_none, or_none);
+  module.def("recipe", run_recipe, any, any, any, any, any, any, any, or_none, or_none);
+  module.def("open", open_file, any, any, or_none, or_none);
+  module.def("info", describe_file);
+  module.def("convert", convert);
+  module.def("carry", carry);
+}
+
+}  // namespace tessera::python

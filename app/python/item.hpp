@@ -1,0 +1,42 @@
+// Data as Python holds it. The package's classes wrap this one, and add what is easier said in Python.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "core/task/resources.hpp"
+#include "io/commands/commands.hpp"
+
+namespace tessera::python {
+
+namespace nb = nanobind;
+
+struct Item {
+  NamedData named;
+  Image source{};  ///< The image that a result was made from, or empty.
+  Image flat{};    ///< For regions: the labels of their cut, once they have been asked for.
+};
+
+/// Text from a file need not be valid UTF-8.
+nb::str decoded(const std::string& words);
+nb::list decoded_all(const std::vector<std::string>& all);
+
+/// File names need not be either, so words come as bytes.
+inline std::string word_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+
+/// The process's hold on the card of this number. Call it with the interpreter's lock held.
+std::shared_ptr<Gpu> gpu_numbered(int number);
+
+/// The number of the card that holds the original of an image's samples, if one does.
+std::optional<int> card_of(const Image& image);
+
+void bind_items(nb::module_& module);
+void bind_arrays(nb::module_& module, nb::class_<Item>& item);
+void bind_calls(nb::module_& module);
+
+}  // namespace tessera::python

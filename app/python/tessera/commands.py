@@ -1,0 +1,177 @@
+"""All that is no task: opening, saving, carrying across a registration, and recipes."""
+
+import json
+import os
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from . import _core
+from ._words import Progress, StrPath, Words, each_of, existing, is_path, spelt
+from .errors import UsageError, warn_of
+from .images import Image, Labels, data_of
+from .results import Result
+from .tables import Table
+
+_POLYGONS = (".gpkg", ".geojson", ".shp")
+
+
+def open(
+    path: StrPath,
+    *,
+    series: str | None = None,
+    image: int | None = None,
+    layer: str | None = None,
+    frame: int | None = None,
+    bands: str | Sequence[str | int] | None = None,
+    stack: StrPath | Sequence[StrPath] | None = None,
+    nodata: float | None = None,
+    names: StrPath | None = None,
+    units: Literal["suv"] | None = None,
+    like: Image | None = None,
+    progress: Progress | None = None,
+) -> Image:
+    """Reads a file, a folder or a zip: any that the command line opens, or a folder of `register`'s results.
+
+    Args:
+        series, image, layer: Which of several images, as `info` lists them; images count from 1.
+        frame: Only this frame, from 0.
+        bands, stack: Some bands of a raster, by name or number from 1; and files whose bands follow.
+        nodata: Voxels with this value have no data.
+        names: A table of the labels' names.
+        units: "suv" for PET in standardised uptake values.
+        like: For polygons, points and contours: the image on whose grid they become labels.
+    """
+    words = Words()
+    words.add_opening({"series": series, "image": image, "layer": layer, "frame": frame, "bands": bands})
+    words.add_opening({"stack": stack, "nodata": nodata, "names": names, "units": units})
+    item = _core.open(existing(path), words.flags, like._item if like else None, progress)
+    warn_of(item.warnings)
+    opened: Image = Labels._of(item) if like else data_of(item)
+    return opened
+
+
+def info(path: StrPath, **opening: Any) -> list[dict[str, Any]]:
+    """Describes each image at a path, or each layer of saved work, as `tessera-cli info --json` does."""
+    words = Words()
+    words.add_opening(opening)
+    return list(json.loads(_core.info(existing(path), words.flags))["images"])
+
+
+def sample(name: Literal["brain", "torso", "landscape", "pair", "echoes"]) -> Image:
+    """One of the built-in simulated images."""
+    made: Image = data_of(_core.sample(name))
+    return made
+
+
+def gpu(number: int = 0) -> dict[str, Any]:
+    """Starts a card, and tells its `name`, whether it is `available` or the `reason` why not, and the bytes that have
+    been `uploaded` and `downloaded`."""
+    return _core.gpu(number)
+
+
+def _save_table(table: Table, path: Path) -> None:
+    if path.suffix.lower() != ".csv":
+        raise UsageError("a table can only be written as .csv")
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        whole = Path(folder, path.name)
+        table._write(whole)
+        whole.replace(path)
+
+
+def save(
+    data: Any,
+    path: StrPath,
+    *,
+    reference: Any = None,
+    form: Literal["seg", "rtstruct", "report", "curves"] | None = None,
+    **flags: Any,
+) -> None:
+    """Writes an image, labels, a transform, a table or a text in the format that the name's ending says.
+
+    Args:
+        data: Any of those, or an array, or the path of a file to convert. A task's result goes into a folder.
+        reference: The image that labels belong to, or the series that DICOM is derived from. For a task's output it is
+            the task's input unless given.
+        form: For .dcm, what to write; "curves" is for .csv.
+        flags: Those of `tessera-cli convert`, such as `dissolve`, `smooth` and `min_area`.
+    """
+    if isinstance(data, Result):
+        return data.save(path)
+    if isinstance(data, Table):
+        return _save_table(data, Path(path))
+    words = Words()
+    if reference is None and isinstance(data, Image) and data._item.source:
+        reference = Image._of(data._item.source)
+    if reference is not None:
+        words.add("reference", words.word_for(reference))
+
+    def grid() -> _core.Item:
+        return (open(reference) if is_path(reference) else Image(reference))._item
+
+    if isinstance(data, Image) and data._is_class_map and Path(path).suffix.lower() in _POLYGONS:
+        flags.setdefault("dissolve", True)
+    words.add("as", form)
+    words.add_opening(flags)
+    written = words.word_for(data, None if reference is None else grid)
+    return warn_of(_core.convert(words.around(written, os.fsencode(path)), words.held))
+
+
+def apply(
+    input: Any,
+    transform: Any,
+    *,
+    like: Any = None,
+    backward: bool = False,
+    interpolation: Literal["nearest", "linear", "cubic"] | None = None,
+) -> Image:
+    """Brings an image or labels across a registration, onto the grid of `like` or else of the transform.
+
+    Args:
+        transform: A result of `register`, a transform or its path; or a list of them, from the reference to the input.
+        backward: Go from the fixed image to the moving one.
+    """
+    words = Words()
+    for one in each_of(transform):
+        words.add("transform", words.word_for(one.displacement if isinstance(one, Result) else one))
+    if like is not None:
+        words.add("like", words.word_for(like))
+    words.add_opening({"backward": backward, "interpolation": interpolation})
+    source = words.word_for(input)
+    item, doubts = _core.carry(words.around(source, b"moved"), words.held)
+    warn_of(doubts)
+    moved: Image = data_of(item)
+    return moved
+
+
+def recipe(
+    file: StrPath,
+    folder: StrPath,
+    /,
+    *,
+    samples: bool = False,
+    device: Literal["auto", "cpu", "gpu"] = "auto",
+    threads: int = 0,
+    gpu: int | None = None,
+    progress: Progress | None = None,
+    **inputs: Any,
+) -> dict[str, Result]:
+    """Runs a recipe, writes its files into a folder, and returns the result of each task by its step's name.
+
+    Args:
+        file: Its path, or the name of a shipped one: "brain-visits", "land-cover" or "organs".
+        samples: Try it on built-in samples.
+        inputs: A path or an image for each of its inputs. `scan_series` and the like choose in a file.
+    """
+    words = Words()
+    given = {}
+    for name, value in inputs.items():
+        is_plain = is_path(value) or isinstance(value, int | float | list | tuple)
+        given[name] = os.fsencode(spelt(value)) if is_plain else words.word_for(value)
+    if samples and given:
+        raise UsageError("give either samples or inputs, not both")
+    places = os.fsencode(file), os.fsencode(folder)
+    steps, doubts = _core.recipe(*places, given, words.held, samples, device, threads, gpu, progress)
+    warn_of(doubts)
+    return {step.name: Result(step) for step in steps}

@@ -1,0 +1,40 @@
+// What a batch says of all its cases together: one table of their labels, and one page to check them on.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "io/path.hpp"
+
+namespace tessera::io {
+
+constexpr const char* cohort_table_name = "cohort-labels.csv";
+constexpr const char* cohort_page_name = "cohort.html";
+
+/// A number by which cases can be compared.
+struct Measure {
+  double value = 0;
+  bool of_label = false;  ///< A label's size, whose absence is worth knowing.
+};
+
+struct CaseState {
+  std::string name, task, input, status, message;  ///< For a recipe the task is its name.
+  std::vector<std::string> warnings{};
+  std::vector<std::string> files{};  ///< From its own folder.
+  bool reliable = true;
+  std::map<std::string, Measure> measures{};  ///< By a name for people.
+  std::vector<std::string> oddities{};        ///< How it stands out from the others.
+};
+
+/// Joins the cases' tables of labels into one long one, and adds the sizes of their labels to their measures.
+void write_cohort_table(const Path& folder, std::vector<CaseState>& cases);
+
+/// Gives an oddity to each case with a measure far from those of the same task, or without a label that nearly all
+/// have. It takes five cases to tell.
+void find_outliers(std::vector<CaseState>& cases);
+
+/// Failures come first, then doubts, warnings and outliers.
+void write_cohort_page(const Path& folder, std::vector<CaseState> cases);
+
+}  // namespace tessera::io

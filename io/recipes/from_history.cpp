@@ -1,0 +1,143 @@
+#include "io/recipes/from_history.hpp"
+
+#include <ranges>
+#include <set>
+
+#include "core/base/text.hpp"
+#include "core/document/history.hpp"
+#include "io/atomic_file.hpp"
+#include "io/workspace/workspace.hpp"
+
+namespace tessera::io {
+namespace {
+
+/// In the order in which they ran.
+std::vector<const PastRun*> needed_runs(const Workspace& work) {
+  std::set<std::uint64_t> needed;
+  for (const Layer& layer : work.layers) needed.insert(layer.origin.run);
+  std::vector<const PastRun*> runs;
+  for (const PastRun& run : std::views::reverse(work.runs)) {
+    if (!run.repeat || needed.erase(run.repeat->id) == 0) continue;
+    runs.insert(runs.begin(), &run);
+    for (const Taken& taken : run.repeat->taken) needed.insert(taken.run);
+  }
+  return runs;
+}
+
+class HistoryReader {
+ public:
+  HistoryReader(const Workspace& work, std::span<const Task> tasks, std::string stem)
+      : work_(work), tasks_(tasks), stem_(std::move(stem)) {}
+
+  History read() && {
+    const std::vector<const PastRun*> runs = needed_runs(work_);
+    if (runs.empty()) throw Error("there is nothing to repeat: run a task first");
+    Words titles;
+    for (const PastRun* run : runs) {
+      add_step(*run);
+      titles.push_back(run->task);
+    }
+    history_.recipe.about = listed(titles) + ".";
+    return std::move(history_);
+  }
+
+ private:
+  /// `wanted` as a plain name, with a number if it is taken.
+  std::string fresh_name(std::string wanted) {
+    std::ranges::replace(wanted, '-', '_');
+    std::string name = wanted;
+    for (int number = 2; !names_.insert(name).second; ++number) name = text("{}_{}", wanted, number);
+    return name;
+  }
+
+  /// The same file with the same flags is one input.
+  std::string input_name(const Taken& taken, const std::string& file, Words flags) {
+    if (taken.frame) flags.insert(flags.end(), {"--frame", std::to_string(*taken.frame)});
+    for (const Recipe::Input& input : history_.recipe.inputs) {
+      if (input.file == file && input.flags == flags) return input.name;
+    }
+    const std::string name = fresh_name(taken.port == "input" ? "image" : taken.port);
+    return history_.recipe.inputs.emplace_back(name, file, flags, "", taken.name).name;
+  }
+
+  void keep(const Layer& layer) {
+    if (std::ranges::count(history_.layers, layer.id, &Layer::id) > 0) return;
+    if (layer.source != 0) keep(*std::ranges::find(work_.layers, layer.source, &Layer::id));
+    Layer& kept = history_.layers.emplace_back(layer);
+    if (!layer.is<Strokes>()) return;
+    // Strokes take their names from the labels by hand. What was accepted from them plays no part in a run.
+    kept.as<Strokes>()->accepted = {};
+    for (const Layer& other : work_.layers) {
+      if (other.source == layer.source && other.is<HandLabels>()) keep(other);
+    }
+  }
+
+  std::string word_for(const Taken& taken, const PastRun& run) {
+    if (!taken.file.empty()) return input_name(taken, taken.file[0], {taken.file.begin() + 1, taken.file.end()});
+    if (steps_.contains(taken.run)) return steps_.at(taken.run) + "." + taken.product;
+    if (taken.words) {
+      const std::string name = input_name(taken, text("{}-text-{}.txt", stem_, history_.texts.size() + 1), {});
+      history_.texts[name] = *taken.words;
+      return name;
+    }
+    const Layer* layer = taken.run == 0 ? layer_holding(taken, work_.layers) : nullptr;
+    if (!layer)
+      throw Error(text("{} has changed or been closed since '{}' took it; run that task again", taken.name, run.task));
+    keep(*layer);
+    const auto place = std::ranges::find(history_.layers, layer->id, &Layer::id) - history_.layers.begin();
+    return input_name(taken, stem_ + "-layers.tessera", {"--image", std::to_string(place + 1)});
+  }
+
+  void add_step(const PastRun& run) {
+    const Repeat& repeat = run.repeat.value();
+    const auto task = std::ranges::find(tasks_, repeat.task, &Task::name);
+    if (task == tasks_.end()) throw Error("there is no task called " + repeat.task);
+    Words words;
+    for (std::size_t i = 0; i < repeat.taken.size(); ++i) {
+      if (i >= task->inputs.size()) words.push_back("--" + repeat.taken[i].port);
+      words.push_back(word_for(repeat.taken[i], run));
+    }
+    words.insert(words.end(), repeat.flags.begin(), repeat.flags.end());
+    if (repeat.on_cpu) words.insert(words.end(), {"--device", "cpu"});
+    steps_[repeat.id] = fresh_name(repeat.task);
+    history_.recipe.steps.push_back({steps_[repeat.id], repeat.task, words});
+  }
+
+  const Workspace& work_;
+  std::span<const Task> tasks_;
+  std::string stem_;
+  History history_;
+  std::set<std::string> names_{"samples"};
+  std::map<std::uint64_t, std::string> steps_;
+};
+
+}  // namespace
+
+History history_of(const Workspace& work, std::span<const Task> tasks, const std::string& stem) {
+  return HistoryReader(work, tasks, stem).read();
+}
+
+std::vector<Path> files_beside(const History& history, const Path& recipe) {
+  std::vector<Path> files;
+  for (const Recipe::Input& input : history.recipe.inputs) {
+    if (Path(input.file).is_relative()) files.push_back(recipe.parent_path() / input.file);
+  }
+  return files;
+}
+
+void write_history(const History& history, const Path& path, const std::stop_token& stop) {
+  const std::string words = recipe_text(history.recipe);
+  bool layers_written = false;
+  for (const Recipe::Input& input : history.recipe.inputs) {
+    if (Path(input.file).is_absolute()) continue;
+    const Path beside = path.parent_path() / input.file;
+    if (history.texts.contains(input.name)) {
+      write_file(beside, {history.texts.at(input.name)});
+    } else if (!std::exchange(layers_written, true)) {
+      write_workspace({history.layers, {}, {}, history.layers.at(0).id}, beside, stop);
+    }
+  }
+  write_file(path, {words});
+}
+
+}  // namespace tessera::io

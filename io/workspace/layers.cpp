@@ -1,0 +1,60 @@
+#include "io/workspace/layers.hpp"
+
+#include "core/base/text.hpp"
+#include "core/document/stroke_edits.hpp"
+#include "io/workspace/workspace.hpp"
+
+namespace tessera::io {
+namespace {
+
+/// Labels carry their names as those from any other file do.
+Image image_in(const Layer& layer) {
+  if (!layer.is_labels()) return layer.image;
+  const Labels labels = labels_of(layer);
+  Image image = labels.image;
+  image.metadata().segments.clear();
+  for (const auto& [label, style] : labels.styles)
+    image.metadata().segments.push_back({label, style.name, style.colour, style.coding, style.making});
+  return image;
+}
+
+/// Strokes go by the names that the labels by hand have now.
+Layer with_present_names(Layer layer, const std::vector<Layer>& layers) {
+  if (!layer.is<Strokes>()) return layer;
+  const auto is_by_hand = [&](const Layer& other) { return other.source == layer.source && other.is<HandLabels>(); };
+  const auto by_hand = std::ranges::find_if(layers, is_by_hand);
+  layer.as<Strokes>()->styles = drawn_strokes(layer, by_hand == layers.end() ? nullptr : &*by_hand).styles;
+  return layer;
+}
+
+Found found_layer(const Layer& layer, const OpenOptions& options) {
+  Found found{layer.name, {}, [layer](Context&) { return image_in(layer); }};
+  // These flags change an image as it is read.
+  const bool as_it_is = !options.no_data && options.names.empty() && options.stack.empty();
+  if (const Data data = data_of(layer); as_it_is && kind_of(data) != Kind::image)
+    found.saved = std::make_shared<const Data>(data);
+  if (layer.is_labels()) found.belongs_to = std::make_shared<const Image>(layer.statistics().of.image);
+  return found;
+}
+
+}  // namespace
+
+std::vector<Found> find_layers(const Path& path, const OpenOptions& options, Context& context) {
+  std::vector<Found> found;
+  const std::vector<Layer> layers = read_workspace(path, context).layers;
+  for (const Layer& layer : layers) found.push_back(found_layer(with_present_names(layer, layers), options));
+  if (found.empty()) throw Error("it holds no layers");
+  if (options.layer.empty()) return found;
+  const std::string names = numbered_names(found);
+  std::erase_if(found, [&](const Found& one) { return one.name != options.layer; });
+  if (found.empty()) throw Error(text("it has no layer called '{}', but {}", options.layer, names));
+  return found;
+}
+
+std::string numbered_names(const std::vector<Found>& found) {
+  std::vector<std::string> names;
+  for (const Found& one : found) names.push_back(text("{} '{}'", names.size() + 1, one.name));
+  return listed(names);
+}
+
+}  // namespace tessera::io

@@ -1,0 +1,73 @@
+#include "core/base/text.hpp"
+#include "io/nifti/nifti.hpp"
+#include "io/rows.hpp"
+#include "tests/app/program.hpp"
+#include "tests/io/files.hpp"
+
+namespace tessera::test {
+namespace {
+
+/// A bright slab of this many columns of 100 voxels, each of a thousandth of a mL.
+void write_slab(int columns, const io::Path& path) {
+  io::write_nifti(image_of(SampleType::int16, {40, 10, 10}, [&](Voxel at) { return at.x < columns ? -50 : -900; }),
+                  path);
+}
+
+}  // namespace
+
+TEST_CASE("a batch joins its cases' labels in one table, and shows failures and outliers first") {
+  const TemporaryFolder folder;
+  const std::vector widths{20, 21, 19, 4, 20, 22};
+  std::string manifest = "case,task,input,seed,range\n";
+  for (std::size_t i = 0; i < widths.size(); ++i) {
+    write_slab(widths[i], folder / text("{}.nii", i));
+    manifest += text("{},grow,{}.nii,\"0,0,0\",\"-100,0\"\n", i == 1 ? "=<img src=x>#1" : text("s{}", i), i);
+  }
+  write_text(folder / "cases.csv", manifest + "lost,grow,<script>.nii,\"0,0,0\",\n");
+  CHECK(cli({"batch", folder / "cases.csv", "-o", folder / "out"}).status == 1);
+
+  const std::vector<io::Row> rows = io::read_rows(folder / "out/cohort-labels.csv", ',');
+  const auto cell_of = [&](std::size_t row, const char* title) {
+    return rows.at(row + 1).at(std::ranges::find(rows[0], title) - rows[0].begin());
+  };
+  REQUIRE(rows.size() == widths.size() + 1);
+  for (std::size_t i = 0; i < widths.size(); ++i) {
+    CHECK_THAT(std::stod(cell_of(i, "volume (mL)")), WithinRel(widths[i] / 10.0, 1e-9));
+    CHECK(cell_of(i, "mean (intensity)") == "-50");
+  }
+  CHECK(cell_of(1, "case") == "'=<img src=x>#1");
+
+  const std::string page = read_text(folder / "out/cohort.html");
+  CHECK((page.find("<h3>lost") < page.find("<h3>s3") && page.find("<h3>s3") < page.find("<h3>s0")));
+  CHECK_THAT(page, ContainsSubstring("Outliers (1)") && ContainsSubstring("is 0.4; the median is 2."));
+  CHECK_THAT(page, !ContainsSubstring("<script") && !ContainsSubstring("<img src=x"));
+  CHECK_THAT(page, ContainsSubstring("src=\"./%3D%3Cimg%20src%3Dx%3E%231/preview.png\""));
+}
+
+TEST_CASE("rows convert, apply and run recipes, and are not run twice") {
+  const TemporaryFolder folder;
+  io::write_nifti(tissue_blocks({30, 30, 16}, 1), folder / "a.nii");
+  write_text(folder / "two.recipe",
+             "tessera-recipe 1\ninput first_scan\nparts = watershed first_scan\n"
+             "aligned = register first_scan first_scan --model shift\n");
+  write_text(folder / "cases.csv",
+             "case,task,recipe,first_scan,parts.regions,input,output,transform,straighten\n"
+             "r,,two.recipe,a.nii,5,,,,\n"
+             "c,convert,,,,a.nii,a.nrrd,,no\n"
+             "m,apply,,,,out/r/parts/labels.nii.gz,moved.nii,out/r/aligned,\n");
+  const std::vector<std::string> words{"batch", folder / "cases.csv", "-o", folder / "out"};
+  const auto first = cli(words);
+  INFO(first.err);
+  REQUIRE(first.status == 0);
+  CHECK(largest_difference(open(folder / "out/c/a.nrrd"), open(folder / "a.nii")) == 0);
+  CHECK(largest_difference(open(folder / "out/m/moved.nii"), open(folder / "out/r/parts/labels.nii.gz")) == 0);
+  CHECK_THAT(read_text(folder / "out/cohort-labels.csv"), ContainsSubstring("r,two.recipe,parts/statistics,5,"));
+  CHECK_THAT(read_text(folder / "out/summary.csv"), ContainsSubstring("parts.regions"));
+  CHECK_THAT(cli(words).out, ContainsSubstring("3 done before"));
+
+  write_text(folder / "two.recipe", "tessera-recipe 1\ninput first_scan\nparts = watershed first_scan --sigma -1\n");
+  CHECK(cli(words).status == 1);
+  CHECK_FALSE(std::filesystem::exists(folder / "out/r/parts"));
+}
+
+}  // namespace tessera::test

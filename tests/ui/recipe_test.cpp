@@ -1,0 +1,101 @@
+#include <QApplication>
+#include <QClipboard>
+
+#include "app/catalogue.hpp"
+#include "io/nifti/nifti.hpp"
+#include "io/recipes/plan.hpp"
+#include "tests/ui/user.hpp"
+
+namespace tessera::test {
+namespace {
+
+class Cook : public User {
+ public:
+  const Layer& layer_called(const std::string& name) {
+    const auto& layers = model().document.layers();
+    const auto found = std::ranges::find(layers, name, &Layer::name);
+    REQUIRE(found != layers.end());
+    return *found;
+  }
+
+  void save_recipe(const std::string& name) {
+    show_tab("History");
+    click("Save as a recipe...");
+    answer_with(folder / name);
+  }
+
+  io::RecipeOutcome run_recipe(const std::string& name) const {
+    Context context = usual_context();
+    return io::RecipePlan(io::read_recipe(folder / name), catalogue().tasks, {}).run(folder / "again", {}, context);
+  }
+
+  void draw_strokes() {
+    press(Qt::Key_D);
+    draw({{12, 20, 10}, {17, 20, 10}});
+    draw({{5, 10, 10}, {25, 10, 10}, {25, 30, 10}, {5, 30, 10}, {5, 11, 10}});
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Cook,
+                 "a recipe saved from the history repeats its results exactly, also from work that was reopened") {
+  open(tissue_blocks({48, 40, 20}, 2));
+  choose("task", "Bias correction");
+  run_task();
+  type("classes", "4");
+  run_task();
+  choose("task", "Watershed");
+  choose("input", "Corrected");
+  run_task();
+  draw_strokes();
+  choose("input", "scan");
+  run_task();
+  press(QKeySequence::Save);
+  answer_with(folder / "work.tessera");
+  model().close(model().source_id());
+  window.opening().open(QString::fromStdString(folder / "work.tessera"));
+  settle();
+
+  save_recipe("mine.recipe");
+  CHECK_THAT(read_text(folder / "mine.recipe"),
+             ContainsSubstring("--classes 4") && ContainsSubstring("watershed bcfcm.corrected"));
+  const io::RecipeOutcome again = run_recipe("mine.recipe");
+  REQUIRE(again.steps.size() == 3);
+  int compared = 0;
+  for (const Layer& layer : model().document.layers()) {
+    if (layer.origin.task.empty()) continue;
+    const auto step = std::ranges::find(again.steps, layer.origin.task, &io::FinishedStep::name);
+    CHECK(largest_difference(step->outcome.result.voxels(layer.origin.product), layer_voxels(layer)) == 0);
+    ++compared;
+  }
+  CHECK(compared >= 5);
+
+  click("Copy as Python");
+  settle();
+  CHECK_THAT(QApplication::clipboard()->text().toStdString(),
+             ContainsSubstring("tessera.watershed(bcfcm.corrected") &&
+                 ContainsSubstring("work.tessera\", layer=\"Strokes\")"));
+}
+
+TEST_CASE_METHOD(Cook, "strokes that have changed since their run are not passed off as its input") {
+  open(tissue_blocks({48, 40, 20}, 2));
+  draw_strokes();
+  run_task();
+  draw({{14, 15, 10}, {14, 24, 10}});
+  save_recipe("mine.recipe");
+  CHECK_FALSE(std::filesystem::exists(folder / "mine.recipe"));
+  CHECK_THAT(words_in("banner text"), ContainsSubstring("run that task again"));
+}
+
+TEST_CASE_METHOD(Cook, "run a shipped recipe on the samples, and find its results as layers and files") {
+  trigger("Organs...");
+  click("Try it on the built-in samples");
+  type("Results", QString::fromStdString(folder / "out"));
+  settle();
+  CHECK(layer_called("organs: Cleaned").style(4).name == "Liver");
+  CHECK(model().source()->image.metadata().modality == "CT");
+  CHECK(std::filesystem::exists(folder / "out/organs.dcm"));
+}
+
+}  // namespace tessera::test

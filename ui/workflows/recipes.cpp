@@ -1,0 +1,170 @@
+#include "ui/workflows/recipes.hpp"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QDateTime>
+
+#include "core/base/text.hpp"
+#include "core/document/new_layers.hpp"
+#include "core/task/command_line.hpp"
+#include "io/export/outcome.hpp"
+#include "io/export/save.hpp"
+#include "io/recipes/from_history.hpp"
+#include "io/recipes/samples.hpp"
+#include "ui/dialogs/file_dialogs.hpp"
+#include "ui/dialogs/recipe_dialog.hpp"
+#include "ui/widgets/controls.hpp"
+
+namespace tessera::ui {
+namespace {
+
+const QStringList recipe_filters{"Recipes (*.recipe)"};
+
+/// One of a recipe's inputs, and the results of the steps that lie on it.
+struct Family {
+  Layer opened;
+  std::vector<std::pair<std::string, std::vector<Layer>>> steps;
+};
+
+/// A step's layers go by its name, so that two steps of one task do not replace each other.
+std::vector<Layer> layers_of(const io::FinishedStep& step, const Family& family, Context& context) {
+  Measured on = measured_on(family.opened);
+  std::vector<Layer> layers = result_layers(*step.task, step.outcome.result, on, context.stop);
+  for (Layer& layer : layers) {
+    layer.name = step.name + ": " + layer.name;
+    layer.origin.task += ":" + step.name;
+  }
+  return layers;
+}
+
+std::vector<Family> families_of(const io::RecipeOutcome& done, Context& context) {
+  std::vector<Family> families;
+  std::map<std::string, std::size_t> places;
+  for (const io::FinishedStep& step : done.steps) {
+    if (places.emplace(step.root, families.size()).second) {
+      const NamedData& input = step.request.inputs[0];
+      const Data shown = step.task->works_on_labels() ? Data(io::measured_for(*step.task, step.request)) : input.data;
+      Layer opened = opened_layer({io::Path(input.name).filename(), shown}, context);
+      if (!step.task->works_on_labels() && io::Path(input.name).is_absolute()) {
+        opened.origin.file = io::flags_for(step.flags.at(""));
+        opened.origin.file.insert(opened.origin.file.begin(), input.name);
+      }
+      families.push_back({opened, {}});
+    }
+    Family& family = families[places[step.root]];
+    if (!step.name.starts_with('_')) family.steps.emplace_back(step.name, layers_of(step, family, context));
+  }
+  return families;
+}
+
+/// The image of that file and flags if it is open, and otherwise a new one.
+LayerId source_for(const Layer& opened, Model& model, Files& files) {
+  for (const Layer& layer : model.document.layers()) {
+    const bool same_file = layer.source == 0 && !layer.origin.file.empty() && layer.origin.file == opened.origin.file;
+    if (same_file && same_grid(layer.image, opened.image)) return layer.id;
+  }
+  add_opened(model, files, opened);
+  return model.source_id();
+}
+
+void show_families(std::vector<Family> families, Model& model, Files& files) {
+  for (Family& family : families) {
+    const LayerId source = source_for(family.opened, model, files);
+    for (auto& [name, layers] : family.steps) {
+      for (Layer& layer : layers) {
+        if (!layer.is_labels()) continue;
+        // They were measured before their image had an id.
+        Statistics statistics = layer.statistics();
+        statistics.of.layer = source;
+        layer.as<Labelling>()->statistics = std::make_shared<const Statistics>(std::move(statistics));
+      }
+      if (!layers.empty()) model.make_current(model.document.add_results(source, name, layers));
+    }
+  }
+}
+
+PastRun recipe_record(const io::Recipe& recipe, const RecipeOrder& order, const io::RecipeOutcome& done,
+                      const Model& model) {
+  std::string command = text("tessera-cli recipe {} -o {}", for_shell(recipe.name), for_shell(order.folder));
+  for (const auto& [name, file] : order.inputs) command += " " + for_shell(name + "=" + file);
+  double total_ms = 0;
+  for (const io::FinishedStep& step : done.steps) total_ms += step.outcome.runs[0].timing.total_ms;
+  return {.task = "Recipe " + io::Path(recipe.name).stem().string(),
+          .image = model.source() ? model.source()->name : "",
+          .when = QDateTime::currentDateTime().toString("yyyy-MM-dd hh:mm").toStdString(),
+          .summary = done.summary,
+          .timing = duration_text(total_ms),
+          .parameters = {},
+          .command = command + (order.samples ? " --samples" : ""),
+          .warnings = done.warnings};
+}
+
+}  // namespace
+
+void Recipes::fill_menu(QMenu& menu) {
+  menu.setToolTipsVisible(true);
+  for (const io::Recipe& recipe : io::shipped_recipes()) {
+    QString title = qt(recipe.name).replace('-', ' ');
+    title[0] = title[0].toUpper();
+    menu.addAction(title + "...", [this, &recipe] { open(recipe.name); })->setToolTip(tooltip(qt(recipe.about)));
+  }
+  menu.addSeparator();
+  menu.addAction("From a &file...", [this] {
+    ask_for_files(window_, "Run a recipe", QFileDialog::ExistingFile, recipe_filters + QStringList("All files (*)"),
+                  [this](const QStringList& paths) { open(path_of(paths.at(0))); });
+  });
+}
+
+void Recipes::open(const io::Path& path) {
+  const auto run = [this](const io::Recipe& recipe, const RecipeOrder& order) {
+    files_.jobs().start([=, this](Context& context) {
+      const io::RecipeInputs inputs = order.samples ? io::write_samples(recipe, order.folder, context) : order.inputs;
+      context.resources.gpu = catalogue_.gpu();
+      const io::RecipeOutcome done = io::RecipePlan(recipe, catalogue_.tasks, inputs).run(order.folder, {}, context);
+      return [=, this, families = families_of(done, context)] {
+        show_families(families, model_, files_);
+        model_.runs.push_back(recipe_record(recipe, order, done, model_));
+        model_.tell(Change::runs);
+        model_.said(Severity::hint, qt("The recipe's results are in " + order.folder.string()));
+        for (const std::string& warning : done.warnings) model_.said(Severity::warning, qt(warning));
+      };
+    });
+  };
+  files_.jobs().start([=, this](Context&) {
+    return [=, this, recipe = io::read_recipe(path)] {
+      const Origin shown = model_.source() ? model_.source()->origin : Origin();
+      ask_for_recipe_inputs(window_, recipe, shown.file, [=](const RecipeOrder& order) { run(recipe, order); });
+    };
+  });
+}
+
+void Recipes::ask_to_save() {
+  files_.ask_to_save("Save the history as a recipe", "history.recipe", recipe_filters,
+                     [this](const QString& path, const QString&) {
+                       files_.write(path, [this, work = model_.workspace()](const io::Path& file, Context& context) {
+                         const io::History history = io::history_of(work, catalogue_.tasks, file.stem());
+                         // The question was only about the recipe's own name.
+                         for (const io::Path& beside : io::files_beside(history, file)) {
+                           if (std::filesystem::exists(beside) && !std::filesystem::exists(file))
+                             throw io::FileError(beside, "the recipe would replace this file; give it another name");
+                         }
+                         io::write_history(history, file, context.stop);
+                       });
+                     });
+}
+
+void Recipes::copy_as_python() {
+  files_.jobs().start([this, work = model_.workspace()](Context&) {
+    return [this, history = io::history_of(work, catalogue_.tasks, {})] {
+      const auto copy = [this, history] {
+        QApplication::clipboard()->setText(qt(io::python_of(history, catalogue_.tasks, path_of(saving_.path()))));
+        model_.said(Severity::hint, "Copied.");
+      };
+      if (history.layers.empty() || (!saving_.path().isEmpty() && !saving_.has_unsaved_work())) return copy();
+      model_.said(Severity::hint, "The script reads layers from the saved work.");
+      saving_.save(copy);
+    };
+  });
+}
+
+}  // namespace tessera::ui
