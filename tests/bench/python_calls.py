@@ -19,6 +19,8 @@ def timed(call: Callable[[], Any], repeats: int) -> tuple[float, float]:
         result = call()
         wholes.append(1000 * (time.perf_counter() - start))
         added.append(wholes[-1] - result.report["runs"][0]["total_ms"])
+        # Or the next call would be charged with freeing it.
+        del result
     return statistics.median(wholes), statistics.median(added)
 
 

@@ -115,7 +115,7 @@ scene = tessera.Image(numpy.eye(40, dtype="uint8"), transform=(5e5, 1, 0, 5e6, 0
 tessera.save(tessera.multires(scene, scale=5).labels, "labels.gpkg")
 tessera.save(scene, "scene.tif")
 assert rasterio.open("scene.tif").crs.to_epsg() == 32633 and SimpleITK.ReadImage("scene.tif").GetSize() == (40, 40)
-assert tessera.open(sys.argv[1]).shape[-1] == h5py.File(sys.argv[1])["channel_data/data/real"].shape[-1]
+assert tessera.open(sys.argv[1]).shape[2] == h5py.File(sys.argv[1])["channel_data/data/real"].shape[-1]
 ours = [line for line in open("/proc/self/maps") if "tessera" in line and ".so" in line]
 assert not any("Qt" in line or "vtk" in line or "/env-" in line and "gdal" in line for line in ours)
 """

@@ -48,6 +48,7 @@ TEST_CASE_METHOD(Cook,
   choose("task", "Watershed");
   choose("input", "Corrected");
   run_task();
+  choose("task", "Objects from strokes");
   draw_strokes();
   choose("input", "scan");
   run_task();
