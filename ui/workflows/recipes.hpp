@@ -21,7 +21,7 @@ class Recipes : public QObject {
   void copy_as_python();
 
  private:
-  void open(const io::Path& recipe);
+  void open(const io::Path& path);
 
   const Catalogue& catalogue_;
   Model& model_;
