@@ -56,7 +56,11 @@ class HistoryReader {
     for (const Recipe::Input& input : history_.recipe.inputs) {
       if (input.file == file && input.flags == flags) return input.name;
     }
-    const std::string name = fresh_name(taken.port == "input" ? "image" : taken.port);
+    // A task's own name is kept for its step.
+    const bool names_a_task = std::ranges::count(tasks_, taken.port, &Task::name) > 0;
+    const std::string name = fresh_name(taken.port == "input" ? "image"
+                                        : names_a_task        ? "my_" + taken.port
+                                                              : taken.port);
     return history_.recipe.inputs.emplace_back(name, file, flags, "", taken.name).name;
   }
 

@@ -67,6 +67,7 @@ TEST_CASE_METHOD(Cook,
   for (const Layer& layer : model().document.layers()) {
     if (layer.origin.task.empty()) continue;
     const auto step = std::ranges::find(again.steps, layer.origin.task, &io::FinishedStep::name);
+    REQUIRE(step != again.steps.end());
     CHECK(largest_difference(step->outcome.result.voxels(layer.origin.product), layer_voxels(layer)) == 0);
     ++compared;
   }
