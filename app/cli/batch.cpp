@@ -159,16 +159,17 @@ class Batch {
   /// For `convert` and `apply`.
   template <class Command>
   Finished run_case(const Case& one, Command command, Reading& /*reading*/, Context& context) {
-    constexpr bool converts = std::same_as<Command, io::ConvertCommand>;
     io::ResultsFolder folder(ledger_.folder_of(one));
     ledger_.record_start(one);
-    const std::string name = std::exchange(command.output, folder.staging() / command.output);
-    io::Done done;
-    if constexpr (converts) {
-      done = io::convert(command, catalogue().tasks, context);
-    } else {
-      done = io::apply(command, context);
-    }
+    const std::string name = command.output;
+    const io::Done done = io::stage_export(folder, name, [&](const io::Path& staged) {
+      command.output = staged;
+      if constexpr (std::same_as<Command, io::ConvertCommand>) {
+        return io::convert(command, catalogue().tasks, context);
+      } else {
+        return io::apply(command, context);
+      }
+    });
     return {"Wrote " + name, io::commit_export(one.task(), command.input, done, folder, context), done.warnings};
   }
 

@@ -16,6 +16,15 @@ void check_export_name(const std::string& name) {
     throw UsageError(text("the name {} is taken among the results", name));
 }
 
+Done stage_export(const ResultsFolder& folder, const std::string& name, const std::function<Done(const Path&)>& write) {
+  try {
+    return write(folder.staging() / name);
+  } catch (const FileError& error) {
+    if (!std::string_view(error.what()).starts_with(folder.staging().string())) throw;
+    throw FileError(folder.path() / name, error.cause());
+  }
+}
+
 Words commit_export(const std::string& command, const std::string& input, const Done& done, ResultsFolder& folder,
                     Context& context) {
   using nlohmann::ordered_json;

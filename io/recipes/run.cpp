@@ -4,6 +4,7 @@
 
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
+#include "io/commands/exports.hpp"
 #include "io/commands/requests.hpp"
 #include "io/export/outcome.hpp"
 #include "io/export/save.hpp"
@@ -35,7 +36,7 @@ class RecipeRun {
     context_.report("Writing", 1);
     for (const RecipePlan::Planned& planned : plan_.steps_) {
       if (const auto* command = std::get_if<ConvertCommand>(&planned.command))
-        at(planned, [&] { stage_export(*command); });
+        at(planned, [&] { convert_step(*command); });
     }
     for (const FinishedStep& step : done_.steps) stage_step(step);
     commit();
@@ -124,13 +125,16 @@ class RecipeRun {
     read_.insert(read_.end(), carried.read.begin(), carried.read.end());
   }
 
-  void stage_export(ConvertCommand command) {
+  void convert_step(ConvertCommand command) {
     command.held = held_;
     require_made(command.input);
     require_made(command.reference);
     share_image(command.reference, command.opening_reference, command.held);
-    const std::string name = std::exchange(command.output, top_.staging() / command.output);
-    const Done converted = convert(command, plan_.tasks_, context_);
+    const std::string name = command.output;
+    const Done converted = stage_export(top_, name, [&](const Path& staged) {
+      command.output = staged;
+      return convert(command, plan_.tasks_, context_);
+    });
     warn_of(name, converted.warnings);
     read_.insert(read_.end(), converted.read.begin(), converted.read.end());
   }

@@ -77,7 +77,7 @@ TEST_CASE_METHOD(Kitchen, "a recipe that fails keeps the earlier results, and on
   const std::string before = read_text(out / "a/statistics.csv");
   const auto failed = cook("a = watershed scan --regions 5\nconvert a a.dcm --reference scan\n");
   CHECK((failed.status == 1 && read_text(out / "a/statistics.csv") == before));
-  CHECK_THAT(failed.err, ContainsSubstring("line 4") && ContainsSubstring("DICOM"));
+  CHECK_THAT(failed.err, ContainsSubstring("line 4") && ContainsSubstring("out/a.dcm: DICOM"));
 
   REQUIRE(cook("a = watershed scan --regions 5\n").status == 0);
   CHECK(read_text(out / "a/statistics.csv") != before);

@@ -73,8 +73,12 @@ class Image:
         known = data._item if isinstance(data, Image) else _interop.from_library(data)
         if ways > (0 if known else 1) or (crs is not None and transform is None):
             raise UsageError("give an array its geometry in one way: like, spacing, affine, or transform with crs")
+        if isinstance(data, Image) and (bands or modality):
+            raise UsageError("an image keeps its bands and modality; make a new one of its array, with like=")
         if known:
             self._item = known
+            if bands or modality:
+                known.describe(list(bands or known.facts()["bands"]), modality)
             return
         self._item = _arrays.wrap(data, len(bands) > 1 or channels, like._item if like else None)
         self._item.describe(list(bands), modality)
