@@ -118,6 +118,8 @@ def test_a_long_call_reports_progress_lets_threads_run_and_stops_on_ctrl_c():
         working.wait()
         signal.raise_signal(signal.SIGINT)
 
+    # A process that was started in the background ignores the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
         tessera.register(fixed, moving, device="cpu", threads=1, progress=note)
