@@ -34,6 +34,12 @@ std::shared_ptr<Buffer> borrow(const std::shared_ptr<Gpu>& gpu, const void* /*ad
 }
 // NOLINTEND(performance-unnecessary-value-param)
 
+void wait_for_others(const std::shared_ptr<Gpu>& /*gpu*/) {}
+
+Image region_labels(const Image& basins, const Cut& cut, Context& /*context*/) {
+  return tessera::region_labels(basins, cut);
+}
+
 void start() {}
 void prefer_quick_start() {}
 void reserve_pinned_memory() {}

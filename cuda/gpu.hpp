@@ -2,6 +2,8 @@
 #pragma once
 
 #include "core/image/buffer.hpp"
+#include "core/labels/labels.hpp"
+#include "core/task/context.hpp"
 #include "core/task/resources.hpp"
 
 namespace tessera::gpu {
@@ -16,6 +18,13 @@ const std::shared_ptr<Gpu>& usual();
 /// work that writes them must have finished before a task starts.
 std::shared_ptr<Buffer> borrow(const std::shared_ptr<Gpu>& gpu, const void* address, std::size_t size,
                                std::shared_ptr<const void> owner = {});
+
+/// Waits for all that this process has given the card, on whichever stream: another library may still be writing what
+/// is borrowed, or reading a result that has been let go.
+void wait_for_others(const std::shared_ptr<Gpu>& gpu);
+
+/// `region_labels` without lines, made and kept on the context's card.
+Image region_labels(const Image& basins, const Cut& cut, Context& context);
 
 /// For a program that will run many tasks: starts the usual card in the background, loads all kernels with it, and
 /// makes images take pinned memory. Call it before other threads start, because it sets an environment variable.

@@ -47,7 +47,7 @@ if(EXISTS ${released_program})
 endif()
 
 # Two windows on one display would take the keyboard from each other.
-add_test_program(tessera-window-tests FOLDERS ui LIBRARIES tessera_ui Qt6::Test DCMTK::dcmdata GDAL::GDAL
+add_test_program(tessera-window-tests FOLDERS ui LIBRARIES tessera_ui Qt6::Test DCMTK::dcmdata GDAL::GDAL HighFive::HighFive
   PROPERTIES RESOURCE_LOCK display)
 
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)

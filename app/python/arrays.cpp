@@ -1,8 +1,9 @@
-// Images over other libraries' arrays, and arrays over our images. Neither copies.
+// Images over other libraries' arrays, and arrays over our images, on the host or a card. Neither copies.
 #include <nanobind/ndarray.h>
 
 #include "app/python/item.hpp"
 #include "core/base/text.hpp"
+#include "cuda/gpu.hpp"
 
 namespace tessera::python {
 namespace {
@@ -22,8 +23,10 @@ SampleType sample_type_in(const AnyArray& array) {
 
 std::shared_ptr<Buffer> borrowed_from(const AnyArray& array) {
   const auto owner = std::make_shared<const AnyArray>(array);
+  if (array.device_type() == nb::device::cuda::value)
+    return gpu::borrow(gpu_numbered(array.device_id()), array.data(), array.nbytes(), owner);
   if (array.device_type() != nb::device::cpu::value && array.device_type() != nb::device::cuda_host::value)
-    throw UsageError("an array must be in the host's memory");
+    throw UsageError("an array must be in the host's memory or in that of an NVIDIA card");
   return std::make_shared<Buffer>(std::span(static_cast<const std::byte*>(array.data()), array.nbytes()), owner);
 }
 
@@ -68,15 +71,18 @@ void describe(Item& item, const std::vector<std::string>& bands, const std::stri
       image.type() == SampleType::uint8 && bands == std::vector<std::string>{"red", "green", "blue"};
 }
 
+/// Regions on a card are given their labels there.
 const Image& voxels_of(Item& item) {
   const auto* regions = std::get_if<Regions>(&item.named.data);
   if (!regions) return item.named.image();
   if (!item.flat.empty()) return item.flat;
-
+  const std::optional<int> card = regions->relief.empty() ? card_of(regions->basins) : std::nullopt;
+  Context context;
+  context.resources.gpu = gpu_numbered(card.value_or(0));
   Image flat;
   {
     const nb::gil_scoped_release unlocked;
-    flat = flattened(*regions).image;
+    flat = card ? gpu::region_labels(regions->basins, *regions->cut, context) : flattened(*regions).image;
   }
   // Another thread may have done the same meanwhile, and handed out its result.
   if (item.flat.empty()) item.flat = flat;
@@ -95,13 +101,14 @@ std::vector<std::size_t> shape_of(const Image& image) {
 
 /// The array keeps `owner`, and with it the memory.
 template <class Array>
-Array array_over(const Image& image, const std::byte* address, std::shared_ptr<const void> owner) {
+Array array_over(const Image& image, const std::byte* address, std::shared_ptr<const void> owner,
+                 std::optional<int> card) {
   using Owner = std::shared_ptr<const void>;
   const nb::capsule keeper(new Owner(std::move(owner)), [](void* kept) noexcept { delete static_cast<Owner*>(kept); });
   const std::vector<std::size_t> shape = shape_of(image);
-
+  const int device = card ? nb::device::cuda::value : nb::device::cpu::value;
   return Array(const_cast<std::byte*>(address), shape.size(), shape.data(), keeper, nullptr, dtype_of(image.type()),
-               nb::device::cpu::value);
+               device, card.value_or(0));
 }
 
 template <class Array>
@@ -109,7 +116,16 @@ Array host_array(Item& item) {
   const Image image = voxels_of(item);
   if (image.empty()) throw Error(item.named.name + " has no voxels");
   if (image.buffer()->borrowed()) image.buffer()->expect_changes();
-  return array_over<Array>(image, image.bytes().data(), image.buffer());
+  return array_over<Array>(image, image.bytes().data(), image.buffer(), {});
+}
+
+/// Where the samples are. It is not marked as read-only, which older takers of DLPack would refuse.
+nb::ndarray<nb::array_api> shared_array(Item& item) {
+  using Shared = nb::ndarray<nb::array_api>;
+  const Image& image = voxels_of(item);
+  const auto bytes = image.empty() ? nullptr : image.buffer()->on_card();
+  if (!bytes) return host_array<Shared>(item);
+  return array_over<Shared>(image, bytes->address() + image.first_byte(), bytes, bytes->card());
 }
 
 }  // namespace
@@ -121,10 +137,10 @@ void bind_arrays(nb::module_& module, nb::class_<Item>& item) {
       .def("place_like", place_like)
       .def("describe", describe)
       .def("numpy", host_array<nb::ndarray<nb::numpy, nb::ro>>)
-      // It is not marked as read-only, which older takers of DLPack would refuse.
-      .def("dlpack", host_array<nb::ndarray<nb::array_api>>)
+      .def("dlpack", shared_array)
       .def_prop_ro("shape", [](const Item& own) { return shape_of(own.named.image()); })
-      .def_prop_ro("dtype", [](Item& own) { return sample_name(voxels_of(own).type()); });
+      .def_prop_ro("dtype", [](Item& own) { return sample_name(voxels_of(own).type()); })
+      .def_prop_ro("card", [](Item& own) { return card_of(voxels_of(own)); });
 }
 
 }  // namespace tessera::python

@@ -2,7 +2,7 @@
 // it.
 #include "app/catalogue.hpp"
 #include "app/python/waiting.hpp"
-
+#include "cuda/gpu.hpp"
 #include "io/commands/requests.hpp"
 #include "io/export/outcome.hpp"
 #include "io/export/png.hpp"
@@ -34,18 +34,29 @@ io::Held held_of(const HeldItems& items) {
 struct Placing {
   RunOptions options;
   std::shared_ptr<Gpu> gpu;
-  Placing(const std::string& device, int threads, std::optional<int> card) {
+  bool from_card = false;  ///< Some of its data is on the card.
+
+  Placing(const std::string& device, int threads, std::optional<int> card, const io::Held& held) {
     static const std::map<std::string, DeviceChoice> choices{{"auto", DeviceChoice::automatic},
                                                              {"cpu", DeviceChoice::cpu},
                                                              {"gpu", DeviceChoice::gpu},
                                                              {"both", DeviceChoice::both}};
     if (!choices.contains(device)) throw UsageError("device must be auto, cpu, gpu or both, not '" + device + "'");
     options = {.device = choices.at(device), .threads = threads};
-
+    for (const auto& [word, named] : held) {
+      const std::optional<int> own = card_of(named.image());
+      from_card = from_card || own;
+      if (!card) card = own;
+    }
+    // Those who work on the card want the results there. Others would fill it with results that they keep.
+    if (from_card) options.fetch.emplace();
     gpu = gpu_numbered(card.value_or(0));
   }
 
-  void prepare(Context& context) const { context.resources.gpu = gpu; }
+  void prepare(Context& context) const {
+    context.resources.gpu = gpu;
+    if (from_card) gpu::wait_for_others(gpu);
+  }
 };
 
 nb::list products_of(const io::FinishedStep& step) {
@@ -67,7 +78,7 @@ io::FinishedStep run(const std::string& name, const ByteWords& words, const Held
   const Task& task = task_named(name);
   io::TaskCommand command = io::parse_task(task, words_of(words));
   command.held = held_of(held);
-  const Placing placing(device, threads, card);
+  const Placing placing(device, threads, card, command.held);
   io::FinishedStep step{name, &task, {}, {}, command.input_flags, {}};
   const auto work = [&](Context& context) {
     placing.prepare(context);
@@ -85,7 +96,7 @@ nb::tuple run_recipe(const nb::bytes& file, const nb::bytes& folder, const std::
   io::RecipeInputs given;
   for (const auto& [name, value] : inputs) given[name] = word_of(value);
   const io::Held data = held_of(held);
-  const Placing placing(device, threads, card);
+  const Placing placing(device, threads, card, data);
   io::RecipeOutcome done;
   const auto work = [&, results = io::Path(word_of(folder))](Context& context) {
     if (samples) given.merge(io::write_samples(recipe, results, context));

@@ -86,6 +86,11 @@ std::shared_ptr<Gpu> gpu_numbered(int number) {
   return others[number];
 }
 
+std::optional<int> card_of(const Image& image) {
+  const auto bytes = image.empty() ? nullptr : image.buffer()->on_card();
+  return bytes ? std::optional(bytes->card()) : std::nullopt;
+}
+
 void bind_items(nb::module_& module) {
   nb::class_<Item> item(module, "Item");
   item.def_prop_ro("kind", kind_name)

@@ -32,6 +32,9 @@ inline std::string word_of(const nb::bytes& bytes) { return {bytes.c_str(), byte
 /// The process's hold on the card of this number. Call it with the interpreter's lock held.
 std::shared_ptr<Gpu> gpu_numbered(int number);
 
+/// The number of the card that holds the original of an image's samples, if one does.
+std::optional<int> card_of(const Image& image);
+
 void bind_items(nb::module_& module);
 void bind_arrays(nb::module_& module, nb::class_<Item>& item);
 void bind_calls(nb::module_& module);

@@ -38,7 +38,8 @@ const Image& samples_of(const Layer& layer) {
   return opened && opened->recording ? opened->recording->samples : layer.image;
 }
 
-Taken taken_as(const std::string& port, const NamedData& given, const std::vector<Layer>& layers) {
+/// `shown_frame` is the one that a task judges among all those that it gets.
+Taken taken_as(const std::string& port, const NamedData& given, const std::vector<Layer>& layers, int shown_frame = 0) {
   Taken taken{port, given.name};
   if (const auto* typed = std::get_if<Text>(&given.data)) taken.words = typed->words;
   const Image& image = given.image();
@@ -47,6 +48,7 @@ Taken taken_as(const std::string& port, const NamedData& given, const std::vecto
       std::ranges::find(layers, image.buffer(), [](const Layer& one) { return samples_of(one).buffer(); });
   const bool found = layer != layers.end();
   if (found && samples_of(*layer).frames() > image.frames()) taken.frame = image.first_frame();
+  if (shown_frame > 0 && kind_of(given.data) == Kind::recording) taken.frame = shown_frame;
 
   if (found && layer->is<Opened>() && !layer->origin.file.empty() && !image.metadata().excerpt_of) {
     taken.file = layer->origin.file;
@@ -66,7 +68,7 @@ Repeat repeat_of(const Task& task, const Request& request, const std::vector<Lay
   std::random_device chance;
   Repeat repeat{std::uniform_int_distribution<std::uint64_t>(1)(chance), task.name};
   for (std::size_t i = 0; i < task.inputs.size(); ++i)
-    repeat.taken.push_back(taken_as(task.inputs[i].name, request.inputs.at(i), layers));
+    repeat.taken.push_back(taken_as(task.inputs[i].name, request.inputs.at(i), layers, i == 0 ? request.frame : 0));
   Arguments plain;
   for (const Parameter& parameter : task.parameters) {
     if (!request.arguments.has(parameter.name)) continue;

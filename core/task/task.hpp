@@ -54,6 +54,7 @@ struct Request {
   Arguments arguments;
   std::any memo{};       ///< From an earlier result of the task, if there is one.
   bool preview = false;  ///< Somebody is waiting for the picture, so slow checks of the result may be left out.
+  int frame = 0;         ///< Of a first input that comes with all its frames: the one that the user is looking at.
 };
 
 /// How far two runs gave the same result.

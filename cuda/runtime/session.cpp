@@ -43,6 +43,11 @@ std::shared_ptr<Buffer> borrow(const std::shared_ptr<Gpu>& gpu, const void* addr
   return std::make_shared<Buffer>(size, std::move(bytes), Buffer::Tenure::borrowed);
 }
 
+void wait_for_others(const std::shared_ptr<Gpu>& gpu) {
+  const CardScope scope(gpu);
+  check(cudaDeviceSynchronize());
+}
+
 Session::Session(Context& context)
     : scope_(context.resources.gpu ? context.resources.gpu : usual()), context_(context) {
   card().residents.sweep();

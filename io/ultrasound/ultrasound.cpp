@@ -7,6 +7,7 @@
 
 #include "core/base/text.hpp"
 #include "core/cpu/memory.hpp"
+#include "io/ultrasound/layout.hpp"
 
 namespace tessera::io {
 namespace {
@@ -78,28 +79,21 @@ Image read_samples(const std::vector<HighFive::DataSet>& parts, std::size_t elem
   return samples;
 }
 
-/// `geometry` has rows of x, y and z.
-void place_elements(Recording& recording, const std::vector<double>& geometry, int elements) {
-  const auto at = [&](int row, int element) { return geometry[std::size_t{1} * row * elements + element]; };
-  const double pitch = (at(0, elements - 1) - at(0, 0)) / (elements - 1), slack = std::abs(pitch) / 50;
-  for (int i = 0; i < elements; ++i) {
-    if (!(std::abs(at(1, i) - at(1, 0)) <= slack))
-      throw Error("its probe is a matrix array; only linear arrays are supported");
-    if (!(std::abs(at(2, i)) <= slack))
-      throw Error("its probe is curved or not at depth 0; only linear arrays are supported");
-    if (!(std::abs(at(0, i) - at(0, 0) - i * pitch) < slack))
-      throw Error("its elements are unevenly spaced; only linear arrays are supported");
-  }
-  if (std::abs(pitch) > 0.01) throw Error("its elements are more than a centimetre apart; positions must be in metres");
-  recording.pitch = std::abs(pitch);
-  recording.first_element = std::min(at(0, 0), at(0, elements - 1));
-  if (pitch > 0) return;
-  const std::int64_t line = std::int64_t{recording.samples.size().x} * recording.samples.channels();
-  const auto values = recording.samples.writable<float>();
-  for (auto wave = values.begin(); wave != values.end(); wave += line * elements) {
-    for (int i = 0; i < elements / 2; ++i)
-      std::swap_ranges(wave + i * line, wave + (i + 1) * line, wave + (elements - 1 - i) * line);
-  }
+std::vector<Vec3> read_elements(const Group& probe, const std::string& name) {
+  const std::vector<double> rows = numbers_in(probe, name);
+  const std::vector<std::size_t> shape = probe.getDataSet(name).getDimensions();
+  if (shape.size() != 2 || shape[0] < 3 || shape[0] > 7 || shape[1] < 2)
+    throw Error(text("its {} must have rows of x, y and z, with a column for each element", name));
+  std::vector<Vec3> elements;
+  for (std::size_t i = 0; i < shape[1]; ++i) elements.push_back({rows[i], rows[shape[1] + i], rows[2 * shape[1] + i]});
+  return elements;
+}
+
+void check_wave(const Wave& wave) {
+  const bool aimed =
+      wave.front == Wave::Front::plane ? std::abs(wave.angle) < 1.4 : std::abs(wave.angle) < 7 && wave.distance < 100;
+  if (!aimed || !(wave.speed > 0) || !std::isfinite(wave.delay))
+    throw Error("a wave's angle, source, speed or delay makes no sense; they must be in radians, metres and seconds");
 }
 
 /// Where each wave has a start time of its own, what it differs from the first by becomes part of its delay.
@@ -124,31 +118,25 @@ void start_waves_at(Recording& recording, const std::vector<double>& times) {
 }
 
 /// Both layouts name the samples and their timing alike.
-Recording read_recording(const Group& root, std::vector<PlaneWave> waves, const Group& probe,
-                         const std::string& geometry_name, double pulse_frequency) {
-  const std::vector<double> geometry = numbers_in(probe, geometry_name);
-  const std::vector<std::size_t> shape = probe.getDataSet(geometry_name).getDimensions();
-  if (shape.size() != 2 || shape[0] < 3 || shape[0] > 7 || shape[1] < 2)
-    throw Error(text("its {} must have rows of x, y and z, with a column for each element", geometry_name));
+Recording read_recording(const Group& root, const std::vector<StoredWave>& waves, const std::vector<Vec3>& elements,
+                         double pulse_frequency) {
   Recording recording{.samples = {},
                       .sampling_frequency = number_in(root, "sampling_frequency"),
                       .initial_time = number_in(root, "initial_time"),
                       .frequency = number_in(root, "modulation_frequency", 0),
-                      .waves = std::move(waves)};
+                      .waves = {}};
   if (!(recording.sampling_frequency > 0) || !(recording.frequency >= 0))
     throw Error("its sampling and modulation frequencies must be positive");
-  for (const PlaneWave& wave : recording.waves) {
-    if (!(std::abs(wave.angle) < 1.4 && wave.speed > 0 && std::isfinite(wave.delay)))
-      throw Error("a wave's angle, speed or delay makes no sense; angles must be in radians");
-  }
+  for (const StoredWave& one : waves) check_wave(one.wave);
   require_member(root, "data");
   const bool split = root.getObjectType("data") == HighFive::ObjectType::Group;
   std::vector parts{root.getDataSet(split ? "data/real" : "data")};
   if (recording.frequency > 0 && !(split && root.exist("data/imag")))
     throw Error("it has a modulation frequency, but its samples are not complex");
   if (recording.frequency > 0) parts.push_back(root.getDataSet("data/imag"));
-  recording.samples = read_samples(parts, shape[1], recording.waves.size());
-  place_elements(recording, geometry, static_cast<int>(shape[1]));
+  recording.samples = read_samples(parts, elements.size(), waves.size());
+  place_elements(recording, elements);
+  recording.waves = waves_of(recording, waves, elements);
   start_waves_at(recording, numbers_in(root, "initial_time"));
   if (recording.frequency == 0)
     recording.frequency =
@@ -156,36 +144,49 @@ Recording read_recording(const Group& root, std::vector<PlaneWave> waves, const 
   return recording;
 }
 
-PlaneWave read_wave(const Group& wave, double speed) {
-  const Group source = group_in(wave, "source");
-  const double front = number_in(wave, "wavefront", 1), azimuth = number_in(source, "azimuth", 0);
-  if (front == 2) throw Error("it is photoacoustic; only plane waves are supported");
-  if (front != 0 && std::isfinite(number_in(source, "distance"))) {
-    throw Error(text("its waves are {}; only plane waves are supported",
-                     number_in(source, "distance") * std::cos(azimuth) > 1e-6 ? "focused" : "diverging"));
-  }
+Vec3 read_point(const Group& point) {
+  const double distance = number_in(point, "distance", 0), azimuth = number_in(point, "azimuth", 0);
+  return {distance * std::sin(azimuth), 0, distance * std::cos(azimuth)};
+}
+
+StoredWave read_wave(const Group& group, double speed) {
+  const Group source = group_in(group, "source");
+  const double front = number_in(group, "wavefront", 1);
+  if (front == 2) throw Error("it is photoacoustic, which is not supported");
   if (std::abs(number_in(source, "elevation", 0)) > 1e-6)
     throw Error("its waves are steered in elevation, which is not supported");
-  return {azimuth, number_in(wave, "sound_speed", speed), number_in(wave, "delay", 0)};
+  StoredWave stored{
+      {number_in(source, "azimuth", 0), number_in(group, "sound_speed", speed), number_in(group, "delay", 0)}};
+  if (front != 0 && std::isfinite(number_in(source, "distance"))) {
+    const Vec3 place = read_point(source);
+    stored.wave.front = Wave::Front::diverging;
+    stored.wave.angle = std::atan2(place.x, place.z);
+    stored.wave.distance = length(place);
+  }
+  if (group.exist("origin")) stored.origin = read_point(group.getGroup("origin"));
+  if (const std::string name = "apodization/apodization_vector";
+      group.exist(name) && group.getDataSet(name).getElementCount() > 0)
+    stored.apodization = numbers_in(group, name);
+  return stored;
 }
 
 Recording read_uff(const Group& root) {
   const Group sequence = group_in(root, "sequence");
   const double speed = number_in(root, "sound_speed", nominal_speed);
-  std::vector<PlaneWave> waves;
+  std::vector<StoredWave> waves;
   if (sequence.exist("source")) waves.push_back(read_wave(sequence, speed));
   for (std::string name; sequence.exist(name = text("sequence_{:04}", waves.size() + 1));)
     waves.push_back(read_wave(sequence.getGroup(name), speed));
   if (waves.empty()) throw Error("its sequence has no waves");
-  return read_recording(root, waves, group_in(root, "probe"), "geometry",
+  return read_recording(root, waves, read_elements(group_in(root, "probe"), "geometry"),
                         root.exist("pulse") ? number_in(root.getGroup("pulse"), "center_frequency", 0) : 0);
 }
 
 Recording read_picmus(const Group& root) {
-  std::vector<PlaneWave> waves;
+  std::vector<StoredWave> waves;
   for (const double angle : numbers_in(root, "angles"))
-    waves.push_back({angle, number_in(root, "sound_speed", nominal_speed), 0});
-  return read_recording(root, waves, root, "probe_geometry", number_in(root, "center_frequency", 0));
+    waves.push_back({{angle, number_in(root, "sound_speed", nominal_speed), 0}});
+  return read_recording(root, waves, read_elements(root, "probe_geometry"), number_in(root, "center_frequency", 0));
 }
 
 constexpr const char* picmus_group = "/US/US_DATASET0000";

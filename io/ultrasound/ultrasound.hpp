@@ -10,7 +10,7 @@ bool is_hdf5(const Path& path);
 /// The groups of an HDF5 file that each hold a recording.
 std::vector<std::string> channel_data_in(const Path& path);
 
-/// Plane-wave channel data in UFF or PICMUS layout, from one of those groups or else from the first.
+/// Channel data in UFF or PICMUS layout, from one of those groups or else from the first.
 Recording read_channel_data(const Path& path, const std::string& group = {});
 
 }  // namespace tessera::io

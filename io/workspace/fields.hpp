@@ -138,10 +138,14 @@ void fields(auto& visit, Like<Summary> auto& value) {
   visit("centroid", value.centroid);
 }
 
-void fields(auto& visit, Like<PlaneWave> auto& value) {
+void fields(auto& visit, Like<Wave> auto& value) {
   visit("angle", value.angle);
   visit("speed", value.speed);
   visit("delay", value.delay);
+  visit("front", value.front);
+  visit("distance", value.distance);
+  visit("origin", value.origin);
+  visit("fired", value.fired);
 }
 
 void fields(auto& visit, Like<Recording> auto& value) {
@@ -152,6 +156,7 @@ void fields(auto& visit, Like<Recording> auto& value) {
   visit("initial_time", value.initial_time);
   visit("frequency", value.frequency);
   visit("waves", value.waves);
+  visit("radius", value.radius);
 }
 
 void fields(auto& visit, Like<Scaling> auto& value) {

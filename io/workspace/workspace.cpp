@@ -30,6 +30,8 @@ struct Writer {
   std::vector<Bytes> blocks;
   /// For a backup: the arrays that go into files of their own, by name.
   std::optional<std::map<std::string, Bytes>> apart;
+  /// The oldest format that holds all that has been encoded.
+  std::uint32_t version = 1;
 
   Json encode(const Plain auto& value) { return value; }
 
@@ -69,6 +71,10 @@ struct Writer {
   Json encode(const T& value)
     requires(!Plain<T>)
   {
+    if constexpr (std::same_as<T, Recording>) {
+      // A reader of older formats would take these for plane waves from a flat probe.
+      if (value.radius > 0 || !value.has_plane_waves()) version = 3;
+    }
     Json json = std::ranges::range<T> ? Json::array() : Json::object();
     if constexpr (std::ranges::range<T>) {
       for (const auto& element : value) json.push_back(encode(element));
@@ -195,7 +201,7 @@ void write_synced(const Path& path, const std::vector<Bytes>& parts, const std::
 
 void write_with(Writer& writer, const Json& contents, const Path& path, const std::stop_token& stop) {
   const std::vector<std::uint8_t> header = Json::to_cbor(contents);
-  const Preamble preamble{.version = writer.apart ? 2U : 1U, .header_bytes = header.size()};
+  const Preamble preamble{.version = writer.version, .header_bytes = header.size()};
   writer.blocks.insert(writer.blocks.begin(),
                        {std::as_bytes(std::span(&preamble, 1)), std::as_bytes(std::span(header))});
   write_synced(path, writer.blocks, stop);
@@ -212,7 +218,7 @@ void write_workspace(const Workspace& workspace, const Path& path, const std::st
 void write_backup(const Workspace& workspace, const Path& path, const std::stop_token& stop) {
   namespace fs = std::filesystem;
   const StoredWorkspace contents = stored(workspace);
-  Writer writer{{}, std::map<std::string, Bytes>()};
+  Writer writer{{}, std::map<std::string, Bytes>(), 2};
   const Json header = writer.encode(contents);
   const Path folder = folder_beside(path);
   about_file(folder, [&] {

@@ -8,8 +8,8 @@ namespace tessera::io {
 
 // The .tessera file, which docs/saved-work.md describes.
 
-/// The newest format. Only backups need it; saved work is format 1.
-constexpr int workspace_version = 2;
+/// The newest format. Work is written in the oldest one that holds it.
+constexpr int workspace_version = 3;
 
 void write_workspace(const Workspace& workspace, const Path& path, const std::stop_token& stop = {});
 

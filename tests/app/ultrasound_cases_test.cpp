@@ -31,7 +31,37 @@ TEST_CASE("the speeds of the shared recordings are found, or not claimed", "[rea
   }
 }
 
-TEST_CASE("channel arrays in a plain HDF5 file open, and a curved probe is named") {
+TEST_CASE("the shared recordings of other probes, waves and layers give their speeds", "[real]") {
+  const TemporaryFolder folder;
+  for (const Json& one : read_json(real_data("ultrasound/probes/expected.json"))) {
+    INFO(one.dump());
+    const std::string path = real_data("ultrasound/probes/" + one["path"].get<std::string>());
+    const Json report = report_of({"soundspeed", path, "--layers", "2", "--device", "both"}, folder.path());
+    check_devices_agreed(report);
+    const Json layers = one.value("layers", Json::array({{{"speed", one.value("true_speed", 0)}}}));
+    const auto speeds = report["results"]["layer_speeds"].get<std::vector<double>>();
+    CHECK(report["results"]["reliable"] == true);
+    REQUIRE(speeds.size() == layers.size());
+    for (std::size_t i = 0; i < speeds.size(); ++i)
+      CHECK_THAT(speeds[i], WithinAbs(layers[i]["speed"].get<double>(), speeds.size() > 1 ? 10 : 4));
+    if (speeds.size() == 1) continue;
+    CHECK_THAT(report["results"]["layer_depths"][0].get<double>(), WithinAbs(layers[0]["to_mm"].get<double>(), 1));
+    CHECK_THAT(read_text(folder / "profile.csv"), ContainsSubstring("depth (mm),average speed (m/s)"));
+    CHECK(report_of({"soundspeed", path}, folder.path())["results"]["reliable"] == false);
+  }
+}
+
+TEST_CASE("a focused sector and a synthetic aperture from another simulator give their speeds") {
+  const TemporaryFolder folder;
+  const auto [name, truth] =
+      GENERATE(table<std::string, double>({{"focused-sector.uff", 1470}, {"synthetic-aperture.uff", 1605}}));
+  const Json results = report_of({"soundspeed", io::Path(TESSERA_FIXTURES) / name}, folder.path())["results"];
+  CHECK(results["reliable"] == true);
+  CHECK_THAT(results["speed"].get<double>(), WithinAbs(truth, 4));
+  CHECK((results["interval"][0] < truth && results["interval"][1] > truth));
+}
+
+TEST_CASE("channel arrays in a plain HDF5 file open") {
   const TemporaryFolder folder;
   const Recording recording = simulate_echoes(speckle(8000, 5), 1610);
   write_picmus(recording, folder / "a.h5");
@@ -41,8 +71,6 @@ TEST_CASE("channel arrays in a plain HDF5 file open, and a curved probe is named
   CHECK(open(folder / "out/sweep.tif").frames() == 31);
   CHECK(open(folder / "out/best.png").frames() == 1);
   CHECK_THAT(read_text(folder / "out/curve.csv"), ContainsSubstring("\n1700,"));
-  write_picmus(recording, folder / "b.h5", 8);
-  CHECK_THROWS_WITH(open(folder / "b.h5"), ContainsSubstring("curved"));
 }
 
 }  // namespace tessera::test

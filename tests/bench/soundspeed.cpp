@@ -4,6 +4,7 @@
 #include "core/methods/soundspeed/beamform.hpp"
 #include "core/methods/soundspeed/soundspeed.hpp"
 #include "core/samples/echoes.hpp"
+#include "core/samples/wavelets.hpp"
 #include "tests/bench/bench.hpp"
 #include "tests/bench/inputs.hpp"
 
@@ -35,12 +36,38 @@ void time_beamforming(Bench& bench, int waves) {
   }
 }
 
+/// The whole estimate, with its profile and pictures, for speckle in a medium whose deepest part has 1570 m/s.
+void time_probe(Bench& bench, const Scanner& scanner, const EchoMedium& medium = {1570}) {
+  const double half_width = scanner.ranges.high / 4;
+  const auto scatterers = speckle_in({{-half_width, half_width}, scanner.ranges}, 1500, 1);
+  const Recording recording = record_echoes(scanner, scatterers, medium);
+  const double sums = soundspeed::count_sums(recording, 31, {});
+  const Arguments arguments = std::isfinite(medium.boundary) ? Arguments{{"layers", 2}} : Arguments();
+  bench.time({"soundspeed", {{{"", recording}}, arguments}, {}, [&](const TaskResult&) { return Work{0, 20 * sums}; }});
+}
+
+void probe_cases(Bench& bench) {
+  constexpr Interval deep{0.005, 0.09}, shallow{0.003, 0.05};
+  const auto add = [&](const std::string& name, const Scanner& scanner) {
+    bench.add("soundspeed/" + name, [&] { time_probe(bench, scanner); });
+  };
+  add("diverging", {.waves = waves_from({-0.008, 0.008}, -0.012, 5), .ranges = deep});
+  add("curved", {waves_from({-0.02, 0.02}, -0.04, 5), 128, 0.5e-3, 0.05, 3.6e6, deep});
+  add("sector", {.waves = sector_beams({-0.6, 0.6}, 0.05, 64), .ranges = deep});
+  add("single-elements", {.waves = waves_from({-0.00945, 0.00945}, 0, 22), .ranges = {0.02, 0.06}});
+  add("128-beams", {waves_from({-0.01905, 0.01905}, 0.02, 128), 128, 0.3e-3, 0, 5e6, shallow});
+  bench.add("soundspeed/layers", [&] {
+    time_probe(bench, {{{-0.14}, {-0.07}, {0}, {0.07}, {0.14}}, 128, 0.3e-3, 0, 5e6, shallow}, {1450, 0.012, 1570});
+  });
+}
+
 }  // namespace
 
 void soundspeed_cases(Bench& bench) {
   bench.add("soundspeed/texture", [&] { time_texture(bench, 256, 512); });
   bench.add("soundspeed/3-waves", [&] { time_beamforming(bench, 3); });
   bench.add("soundspeed/11-waves", [&] { time_beamforming(bench, 11); });
+  probe_cases(bench);
   bench.add("tenfold/texture", [&] { time_texture(bench, 810, 1619); });
   bench.add("tenfold/soundspeed", [&] { time_beamforming(bench, 30); });
 }

@@ -1,6 +1,7 @@
 #include "core/samples/echoes.hpp"
 #include "tests/io/channel_files.hpp"
 #include "tests/io/files.hpp"
+#include "tests/support/scanners.hpp"
 
 namespace tessera::test {
 
@@ -15,6 +16,36 @@ TEST_CASE("a UFF file opens as its recording, which gives the medium's speed") {
   CHECK(read.waves.at(2).angle == made.waves[2].angle);
   CHECK_THAT(read.pitch, WithinRel(made.pitch, 1e-9));
   CHECK_THAT(run("soundspeed", Request{{opened}, {}}).result.number("speed"), WithinAbs(1500, 4));
+}
+
+TEST_CASE("the kind of probe and waves is told from a UFF file's coordinates") {
+  const auto [name, examination] = GENERATE(from_range(examinations()));
+  INFO(name);
+  const TemporaryFolder folder;
+  const Recording made = record_echoes(examination.scanner, {}, {});
+  write_uff(as_cine({made, made}), folder / "a.uff");
+  Context context;
+  const auto read = std::get<Recording>(io::open_data(folder / "a.uff", context).data);
+  CHECK(read.samples.frames() == 2);
+  CHECK_THAT(read.radius, WithinAbs(made.radius, 1e-6));
+  CHECK_THAT(read.first_element, WithinAbs(made.first_element, 1e-6));
+  REQUIRE(read.waves.size() == made.waves.size());
+  for (std::size_t i = 0; i < read.waves.size(); ++i) {
+    CHECK(read.waves[i].front == made.waves[i].front);
+    CHECK_THAT(read.waves[i].origin, WithinAbs(made.waves[i].origin, 1e-6));
+    CHECK(probe::fired_elements(read, read.waves[i]).last == probe::fired_elements(made, made.waves[i]).last);
+  }
+}
+
+TEST_CASE("a hollow probe, and beams among other waves, are refused by name") {
+  const TemporaryFolder folder;
+  Recording hollow = simulate_echoes({}, 1500), mixed = hollow;
+  hollow.radius = -0.06;
+  write_uff(hollow, folder / "hollow.uff");
+  CHECK_THROWS_WITH(open(folder / "hollow.uff"), ContainsSubstring("neither flat"));
+  mixed.waves[1] = sector_beams({0, 0}, 0.02, 1)[0];
+  write_uff(mixed, folder / "mixed.uff");
+  CHECK_THROWS_WITH(open(folder / "mixed.uff"), ContainsSubstring("mixes focused beams"));
 }
 
 TEST_CASE("each recording of a UFF file is an image") {

@@ -6,6 +6,7 @@
 #include "core/samples/echoes.hpp"
 
 #include "core/document/new_layers.hpp"
+#include "core/samples/wavelets.hpp"
 #include "tests/io/files.hpp"
 #include "tests/support/images.hpp"
 
@@ -109,6 +110,23 @@ TEST_CASE("a backup in format 2 still opens") {
   CHECK(values_of(io::read_workspace(path, context).layers.back().image) == values_of(stripes()));
 }
 
+TEST_CASE("focused beams of a curved probe come back, from new work and from format 3") {
+  const TemporaryFolder folder;
+  const Scanner scanner{
+      .waves = waves_from({-2e-3, 2e-3}, 0.012, 3), .elements = 16, .radius = 0.04, .ranges = {0.01, 0.015}};
+  Context context;
+  Layer layer = opened_layer({"beams", record_echoes(scanner, {{0, 0.012}}, {})}, context);
+  layer.id = 1;
+  io::write_workspace({.layers = {layer}, .viewing = {}, .runs = {}, .current = 1}, folder / "a.tessera");
+  for (const io::Path& path : {folder / "a.tessera", io::Path(TESSERA_FIXTURES) / "version-3.tessera"}) {
+    const auto recording = io::read_workspace(path, context).layers.at(0).marks().recording;
+    const Wave& last = recording->waves.at(2);
+    CHECK((recording->radius == 0.04 && last.front == Wave::Front::focused && last.origin == 2e-3));
+    CHECK_THAT(last.distance, WithinRel(std::hypot(2e-3, 0.012)));
+    CHECK_THAT(last.fired.value().high, WithinRel(5e-3));
+  }
+}
+
 TEST_CASE("a backup comes back whole, and does not write an unchanged image again") {
   const TemporaryFolder folder;
   const io::Path backup = folder / "a.tessera";
@@ -135,7 +153,7 @@ TEST_CASE("a backup comes back whole, and does not write an unchanged image agai
 TEST_CASE("saved work that is newer or damaged is refused with the reason") {
   const TemporaryFolder folder;
   Context context;
-  write_text(folder / "new.tessera", std::string("TESSERA\0\0\0\0\0\3\0\0\0\0\0\0\0\0\0\0\0", 24));
+  write_text(folder / "new.tessera", std::string("TESSERA\0\0\0\0\0\4\0\0\0\0\0\0\0\0\0\0\0", 24));
   CHECK_THROWS_WITH(io::read_workspace(folder / "new.tessera", context), ContainsSubstring("newer Tessera"));
   io::write_workspace(example(), folder / "a.tessera");
   const std::string whole = read_text(folder / "a.tessera");

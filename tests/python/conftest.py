@@ -7,6 +7,8 @@ import nibabel
 import numpy as np
 import pytest
 
+import tessera
+
 
 @pytest.fixture
 def cli(tmp_path):
@@ -49,3 +51,9 @@ def scan(tmp_path, voxels):
 def real_data():
     folder = Path(os.environ.get("TESSERA_DATA", Path(__file__).parents[3] / "shared/data"))
     return folder if folder.is_dir() else pytest.skip(f"there is no real data in {folder}")
+
+
+@pytest.fixture
+def card():
+    status = tessera.gpu()
+    return status if status["available"] else pytest.skip(f"there is no GPU: {status['reason']}")

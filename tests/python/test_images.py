@@ -107,7 +107,7 @@ def test_the_shipped_recipes_run_on_their_samples(tmp_path, monkeypatch):
 
 NEIGHBOURS = """
 import importlib, importlib.util, sys
-for name in sys.argv[1:]:
+for name in sys.argv[2:]:
     if importlib.util.find_spec(name):
         importlib.import_module(name)
 import h5py, numpy, rasterio, SimpleITK, tessera
@@ -115,9 +115,7 @@ scene = tessera.Image(numpy.eye(40, dtype="uint8"), transform=(5e5, 1, 0, 5e6, 0
 tessera.save(tessera.multires(scene, scale=5).labels, "labels.gpkg")
 tessera.save(scene, "scene.tif")
 assert rasterio.open("scene.tif").crs.to_epsg() == 32633 and SimpleITK.ReadImage("scene.tif").GetSize() == (40, 40)
-with h5py.File("a.h5", "w") as file:
-    file["a"] = numpy.eye(9)
-assert tessera.open("a.h5").shape == (9, 9)
+assert tessera.open(sys.argv[1]).shape[2] == h5py.File(sys.argv[1])["channel_data/data/real"].shape[-1]
 ours = [line for line in open("/proc/self/maps") if "tessera" in line and ".so" in line]
 assert not any("Qt" in line or "vtk" in line or "/env-" in line and "gdal" in line for line in ours)
 """
@@ -127,12 +125,6 @@ assert not any("Qt" in line or "vtk" in line or "/env-" in line and "gdal" in li
 def test_it_works_beside_packages_with_their_own_libraries(first, tmp_path):
     others = ["torch", "rasterio", "SimpleITK", "h5py"]
     order = ["tessera", *others] if first else [*others, "tessera"]
-    command = [sys.executable, "-c", NEIGHBOURS, *order]
+    command = [sys.executable, "-c", NEIGHBOURS, FIXTURES / "focused-sector.uff", *order]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-
-
-def test_a_tensor_on_the_host_is_shared():
-    torch = pytest.importorskip("torch")
-    tensor = torch.rand((9, 10, 11), requires_grad=True)
-    assert torch.from_dlpack(tessera.Image(tensor)).data_ptr() == tensor.data_ptr()

@@ -41,7 +41,7 @@ def test_real_files_of_each_kind_give_the_command_lines_figures(real_data, task_
     assert (
         tessera.multires(geo, scale=60, device="cpu").figures == task_report("multires", geo, "--scale", 60)["results"]
     )
-    echoes = real_data / "ultrasound/sim_c_cyst_iq.uff"
+    echoes = real_data / "ultrasound/probes/linear_focused.uff"
     assert (
         tessera.soundspeed(tessera.open(echoes), device="cpu").figures == task_report("soundspeed", echoes)["results"]
     )

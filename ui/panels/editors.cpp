@@ -192,8 +192,7 @@ Editor several_editor(const Parameter& parameter, Model& model, const std::funct
 Data input_from(const Layer& layer, const Input& input) {
   Data data = data_of(layer);
   if (kind_of(data) == Kind::recording && std::ranges::count(input.kinds, Kind::recording) == 0) data = layer.image;
-  // A task judges one frame of channel data, so that is the one on show.
-  if (input.all_frames && kind_of(data) != Kind::recording) return data;
+  if (input.all_frames) return data;
   for (Image* image : images_in(data)) *image = image->frame(layer.display.frame);
   return data;
 }

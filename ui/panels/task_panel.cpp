@@ -48,10 +48,11 @@ TaskPanel::TaskPanel(const Catalogue& catalogue, Model& model, Toolbox& tools)
       status_(make_paragraph({}, "")),
       warnings_(make_paragraph({}, "warning")),
       plot_(new Plot),
+      curves_(new ResultCurves(*plot_)),
       table_view_(new TableView),
       timing_(new TimingCard),
-      save_table_(
-          make_button("Export the table...", "Save these values as CSV.", [this] { table_wanted(table_.value()); })),
+      save_table_(make_button("Export the table...", "Save these values as CSV.",
+                              [this] { table_wanted(table_ ? *table_ : *curves_->shown()); })),
       save_text_(make_button("Save the model...", "Save it, to apply it to other images.",
                              [this] { table_wanted(text_.value()); })),
       running_(catalogue, model) {
@@ -79,8 +80,8 @@ TaskPanel::TaskPanel(const Catalogue& catalogue, Model& model, Toolbox& tools)
       preview();
     });
   }
-  for (QWidget* widget : std::array<QWidget*, 9>{make_controls(), progress_, status_, warnings_, table_view_,
-                                                 save_table_, save_text_, timing_, plot_})
+  for (QWidget* widget : std::array<QWidget*, 10>{make_controls(), progress_, status_, warnings_, table_view_, curves_,
+                                                  plot_, save_table_, save_text_, timing_})
     layout->addWidget(widget);
   layout->addStretch();
 
@@ -204,6 +205,7 @@ void TaskPanel::clear_outcome() {
 }
 
 void TaskPanel::hide_products() {
+  curves_->show_curves({});
   for (QWidget* widget : std::array<QWidget*, 4>{table_view_, save_table_, save_text_, timing_}) widget->hide();
 }
 
@@ -249,6 +251,7 @@ void TaskPanel::refresh() {
 std::optional<Running::Order> TaskPanel::checked_order() try {
   Request request = form().request();
   const Layer& input = *model_.document.find(form().first_input());
+  if (task().inputs[0].all_frames) request.frame = input.display.frame;
   return Running::Order{&task(), std::move(request), input.is_labels() ? input.statistics().of : measured_on(input),
                         source_};
 } catch (const std::exception& error) {
@@ -280,18 +283,22 @@ void TaskPanel::show_result(const TaskResult& result, const QString& summary) {
   show_words(summary, result.warnings);
   table_.reset();
   text_.reset();
+  std::vector<ResultCurves::Curve> curves;
   for (const Product& product : result.products) {
     if (kind_of(product.data) == Kind::text) text_.emplace(product.name(), product.data);
     const auto* table = std::get_if<Table>(&product.data);
-    const bool curve = task().output(product.output).role == Role::curve;
-    if (!table || (curve && table->rows() < 2)) continue;
-    if (curve) plot_->show_curve(*table);
-    if (!curve) table_view_->show_table(*table);
-    save_table_->setText(curve ? "Export the curve..." : "Export the table...");
-    save_table_->setObjectName(save_table_->text());
-    table_.emplace(product.name(), product.data);
+    if (!table) continue;
+    if (const Output& output = task().output(product.output); output.role != Role::curve) {
+      table_view_->show_table(*table);
+      table_.emplace(product.name(), product.data);
+    } else if (table->rows() > 1) {
+      curves.push_back({qt(output.title), {product.name(), product.data}});
+    }
   }
-  save_table_->setVisible(table_.has_value());
+  curves_->show_curves(std::move(curves));
+  save_table_->setText(table_ ? "Export the table..." : "Export the curve...");
+  save_table_->setObjectName(save_table_->text());
+  save_table_->setVisible(table_ || curves_->shown() != nullptr);
   save_text_->setVisible(text_.has_value());
 }
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "ui/panels/parameter_form.hpp"
+#include "ui/panels/result_curves.hpp"
 #include "ui/panels/timing_card.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/plot.hpp"
@@ -67,6 +68,7 @@ class TaskPanel : public QWidget {
   QProgressBar* progress_;
   QLabel *help_, *status_, *warnings_;
   Plot* plot_;
+  ResultCurves* curves_;
   TableView* table_view_;
   TimingCard* timing_;
   QPushButton *save_table_, *save_text_;

@@ -32,8 +32,8 @@ std::vector<Layer> preview_layers(const Task& task, TaskResult result, LayerId s
   return layers;
 }
 
-/// The file that an input came from and the flags that choose it there, or else its name.
-std::vector<std::string> file_behind(const Document& document, const NamedData& input) {
+/// The file that an input came from and the flags that choose it there, or else its name. `frame` is the request's.
+std::vector<std::string> file_behind(const Document& document, const NamedData& input, int frame) {
   for (const Layer& layer : document.layers()) {
     if (layer.origin.file.empty()) continue;
     if (layer.image.buffer() != input.image().buffer() && grid_of(data_of(layer)).buffer() != input.image().buffer())
@@ -41,6 +41,8 @@ std::vector<std::string> file_behind(const Document& document, const NamedData& 
     std::vector<std::string> words = layer.origin.file;
     if (layer.image.frames() > input.image().frames())
       words.insert(words.end(), {"--frame", std::to_string(input.image().first_frame())});
+    if (frame > 0 && kind_of(input.data) == Kind::recording)
+      words.insert(words.end(), {"--frame", std::to_string(frame)});
     return words;
   }
   return {input.name};
@@ -63,8 +65,9 @@ PastRun record_of(const Document& document, const Running::Order& order, const O
           .summary = outcome.result.summary,
           .timing = timing_words(outcome.runs),
           .parameters = flags_text(outcome.arguments),
-          .command = command_line(*order.task, order.request,
-                                  [&](const NamedData& input) { return file_behind(document, input); }),
+          .command =
+              command_line(*order.task, order.request,
+                           [&](const NamedData& input) { return file_behind(document, input, order.request.frame); }),
           .warnings = outcome.result.warnings};
 }
 

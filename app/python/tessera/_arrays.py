@@ -27,13 +27,15 @@ def _type_to_hold(array: Any) -> str | None:
 
 def _packed(array: Any) -> Any:
     """The array itself if it is packed in C's order and of a type that images have, and otherwise such a copy."""
-    if is_on_card(array):
-        raise UsageError("the array is on a card; bring it to the host first")
     if type(array).__module__.startswith("torch"):
         import torch
 
         wanted = _type_to_hold(array)
         return array.detach().to(getattr(torch, wanted) if wanted else array.dtype).contiguous()
+    if is_on_card(array):
+        wanted = _type_to_hold(array)
+        is_packed = getattr(getattr(array, "flags", None), "c_contiguous", True)
+        return array if is_packed and not wanted else array.astype(wanted or array.dtype, order="C")
     if np.ma.is_masked(array):
         array = array.astype(np.result_type(array.dtype, np.float32)).filled(np.nan)
     array = np.asarray(array)

@@ -55,7 +55,7 @@ class Image:
         bands: Sequence[str] = (),
         modality: str = "",
     ) -> None:
-        """Takes an image of nibabel, SimpleITK or rasterio, or an array of NumPy or PyTorch.
+        """Takes an image of nibabel, SimpleITK or rasterio, or an array of NumPy, CuPy or PyTorch.
 
         An array is not copied if it is packed in C's order and has a type that images have. Later changes to it then
         show in the image. With no geometry it is in pixels.
@@ -110,6 +110,11 @@ class Image:
         return np.dtype(self._item.dtype)
 
     @property
+    def device(self) -> str:
+        """Where its samples are: "cpu", or a card such as "cuda:0"."""
+        return "cpu" if self._item.card is None else f"cuda:{self._item.card}"
+
+    @property
     def space(self) -> str:
         """What its coordinates are: "patient" for LPS mm, "map" or "pixels"."""
         return str(self._facts["space"])
@@ -150,18 +155,18 @@ class Image:
         return None if self._item.validity is None else self._item.validity.numpy() != 0
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        """Shares the samples, read-only."""
+        """Shares the samples, read-only. Those on a card are fetched."""
         view = self._item.numpy()
         return np.array(view, dtype) if copy else np.asarray(view, dtype)
 
     def __dlpack__(self, *, stream: Any = None, dl_device: Any = None, copy: bool | None = None, **other: Any) -> Any:
-        """Shares the samples. Do not write to them."""
+        """Shares the samples where they are. They are complete, so no stream need wait. Do not write to them."""
         if copy or (dl_device is not None and tuple(dl_device) != self.__dlpack_device__()):
             return np.array(self).__dlpack__(dl_device=dl_device, **other)
         return self._item.dlpack().__dlpack__(**other)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return (1, 0)
+        return (1, 0) if self._item.card is None else (2, self._item.card)
 
     def to_nibabel(self) -> Any:
         """A copy as a Nifti1Image."""

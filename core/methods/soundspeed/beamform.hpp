@@ -1,29 +1,36 @@
 #pragma once
 
-// Delay-and-sum with coherent compounding of plane waves, for a sweep of trial speeds.
+// Delay-and-sum for a sweep of trial speeds. Plane, diverging and single-element waves are added coherently, and a
+// focused beam is formed along its own axis.
 
 #include "core/image/recording.hpp"
-#include "core/methods/soundspeed/backend.hpp"
+#include "core/methods/soundspeed/peak.hpp"
+#include "core/methods/soundspeed/plan.hpp"
 
 namespace tessera::soundspeed {
 
-struct Focusing {
-  double f_number = 1.5;  ///< Depth over the width of the receiving aperture.
-  double pulse_lag = 0;   ///< In seconds: how much later than its time of flight an echo peaks.
+/// What was measured in the tiles of a tiling, for each speed.
+struct Tiles {
+  Tiling tiling{};
+  std::vector<Focus> sums{};  ///< By tile, then speed.
+
+  int count() const { return static_cast<int>(tiling.count.count()); }
+  /// Adds a tile to a mean coherence factor, which is weighted by intensity or else by area.
+  void add_to(Mean& mean, int tile, bool weighted) const;
+  /// That mean for each tile that has pixels.
+  std::vector<Mean> means(bool weighted) const;
 };
 
 struct Sweep {
   Image frames;  ///< 8 bits, with one gain for all: the region's brightest pixel is white.
   std::vector<double> coherence, plain_coherence;  ///< The region's mean coherence factor: by intensity, and by area.
+  Tiles parts{};                                   ///< Of the region.
 };
 
-/// The grid that a recording is shown on, in mm: half a pitch by 0.4 wavelengths at the nominal speed.
+/// The grid that a recording is shown on, in mm at the nominal speed.
 std::pair<Extent, Geometry> grid_for(const Recording& recording);
 
-/// The middle half of the columns, and the rows from 22% to 68% of the depth.
-Box default_region(Extent size);
-
-/// Makes one `frame` of the recording into a picture for each speed.
+/// Makes one `frame` of the recording into a picture for each speed. The back end keeps them, to be measured further.
 Sweep beamform(const Recording& recording, int frame, const std::vector<double>& speeds, Focusing focusing, Box region,
                Backend& backend);
 

@@ -23,31 +23,82 @@ TESSERA_VECTORISED void resample_line(const Resampler resampler, std::int64_t li
 constexpr int lane_count = 16;
 using Lanes = std::array<float, lane_count>;
 
-/// The pieces are fetched whole in a loop of their own, which is much faster than a vector gather of each float.
-TESSERA_VECTORISED void form_run(const Beamformer former, Voxel start) {
-  const float depth = former.nominal_depth(start.y) * former.stretches[start.z];
-  const Arrival* arrivals = former.arrivals + std::int64_t{start.z} * former.waves;
-  const int reach = former.reach(start.y), count = std::min(lane_count, former.size.x - start.x);
-  Lanes real{}, imaginary{}, power{};
-  for (int element = former.first_element(start); element < former.end_element({start.x + count - 1, start.y, 0});
-       ++element) {
-    Lanes back, channel_real{}, channel_imaginary{};
+/// Up to `lane_count` pixels of a row. Spare lanes repeat the last.
+struct PixelRun {
+  Voxel start;
+  int count;
+  std::array<Aperture, lane_count> apertures;
+  std::array<int, lane_count> first, end;  ///< The apertures' elements again, as vectors.
+  std::array<int, lane_count> records;     ///< Where each pixel's first wave begins, among the pieces of an element.
+
+  PixelRun(const Beamformer& former, Voxel its_start, int its_count) : start(its_start), count(its_count) {
     for (int i = 0; i < lane_count; ++i) {
-      const auto aside = static_cast<float>(start.x + i - 2 * element);
-      // Outside the aperture the time is put before the record, where the signal is zero.
-      back[i] = std::abs(aside) <= static_cast<float>(reach)
-                    ? square_root(aside * aside + depth * depth) * arrivals->per_distance
-                    : -1e30F;
+      apertures[i] = former.aperture_of(pixel(i, 0));
+      first[i] = apertures[i].first;
+      end[i] = apertures[i].end;
+      records[i] = former.first_wave(pixel(i, 0).x) * former.pieces;
     }
-    for (int wave = 0; wave < former.waves; ++wave) {
+  }
+
+  Voxel pixel(int lane, int speed) const { return {start.x + std::min(lane, count - 1), start.y, speed}; }
+};
+
+/// `Beamformer::arrival` for the fastest route, with all lanes searching in step.
+Lanes fastest_arrivals(const Beamformer& former, int wave, const Lanes& x, const Lanes& z, TrialSpeed trial) {
+  const probe::Elements all = former.senders[wave];
+  std::array<int, lane_count> first, last;
+  first.fill(all.first);
+  last.fill(all.last);
+  for (int width = all.last - all.first; width > 0; width /= 2) {
+    TESSERA_KEEP_LOOP
+    for (int i = 0; i < lane_count; ++i) {
+      const probe::Elements half = former.faster_half({first[i], last[i]}, wave, {x[i], z[i]}, trial);
+      first[i] = half.first;
+      last[i] = half.last;
+    }
+  }
+  Lanes times;
+  for (int i = 0; i < lane_count; ++i) times[i] = former.wavelet_arrival(wave, first[i], {x[i], z[i]}, trial);
+  return times;
+}
+
+/// `arrivals` is room for each wave. The pieces are fetched whole in a loop of their own, which is much faster than a
+/// vector gather of each float.
+TESSERA_VECTORISED void form_run(const Beamformer former, const PixelRun& run, int speed, std::span<Lanes> arrivals) {
+  const TrialSpeed trial = former.trials[speed];
+  Lanes x, z;
+  for (int i = 0; i < lane_count; ++i) {
+    const Point point = run.apertures[i].moved(trial.stretch);
+    x[i] = point.x;
+    z[i] = point.z;
+  }
+  for (int wave = 0; wave < std::ssize(arrivals); ++wave) {
+    if (former.route == Route::fastest) {
+      arrivals[wave] = fastest_arrivals(former, wave, x, z, trial);
+    } else {
+      for (int i = 0; i < lane_count; ++i) arrivals[wave][i] = former.arrival(run.pixel(i, speed), wave, {x[i], z[i]});
+    }
+  }
+  Lanes real{}, imaginary{}, power{};
+  for (int element = std::ranges::min(run.first), end = std::ranges::max(run.end); element < end; ++element) {
+    const Point place = former.places[element];
+    Lanes back, channel_real{}, channel_imaginary{};
+    TESSERA_KEEP_LOOP
+    for (int i = 0; i < lane_count; ++i) {
+      // Outside the aperture the time is put before the record, where the signal is zero.
+      const int beyond = std::max(run.first[i] - element, element + 1 - run.end[i]);
+      back[i] = distance({x[i], z[i]}, place) * trial.per_distance - (beyond > 0 ? 1e30F : 0);
+    }
+    for (int wave = 0; wave < std::ssize(arrivals); ++wave) {
       const Piece* line = former.signal + (std::int64_t{element} * former.waves + wave) * former.pieces;
       Lanes offsets;
       std::array<int, lane_count> places;
       std::array<Piece, lane_count> pieces;
       for (int i = 0; i < lane_count; ++i) {
-        const float time = former.inside_record(arrivals[wave].at(static_cast<float>(start.x + i), depth) + back[i]);
-        places[i] = static_cast<int>(time);
-        offsets[i] = time - static_cast<float>(places[i]) - 0.5F;
+        const float time = former.inside_record(arrivals[wave][i] + back[i]);
+        const int whole = static_cast<int>(time);
+        places[i] = run.records[i] + whole;
+        offsets[i] = time - static_cast<float>(whole) - 0.5F;
       }
       for (int i = 0; i < lane_count; ++i) pieces[i] = line[places[i]];
       TESSERA_KEEP_LOOP
@@ -63,14 +114,15 @@ TESSERA_VECTORISED void form_run(const Beamformer former, Voxel start) {
       power[i] += Complex{channel_real[i], channel_imaginary[i]}.power();
     }
   }
-  for (int i = 0; i < count; ++i) former.store({start.x + i, start.y, start.z}, {real[i], imaginary[i]}, power[i]);
+  for (int i = 0; i < run.count; ++i)
+    former.store(run.pixel(i, speed), run.apertures[i], {real[i], imaginary[i]}, power[i]);
 }
 
-TESSERA_VECTORISED Texture texture_of(std::span<const std::uint8_t> frame, Extent size, const Windows windows) {
-  Texture texture;
+TESSERA_VECTORISED void add_textures(std::span<const std::uint8_t> frame, Extent size, const Windows windows,
+                                     std::span<Texture> groups) {
   std::uint8_t brightest = 0;
   for (const std::uint8_t pixel : frame) brightest = std::max(brightest, pixel);
-  texture.brightest = brightest;
+  groups[0].brightest = brightest;
   const std::int64_t step = size.offset(windows.step);
   for (int window = 0; window < windows.count.count(); ++window) {
     std::array<int, pair_bins> sums{}, differences{};
@@ -89,67 +141,86 @@ TESSERA_VECTORISED Texture texture_of(std::span<const std::uint8_t> frame, Exten
       contrast += (bin - 255) * (bin - 255) * differences[bin];
       mean += bin * sums[bin];
     }
+    Texture& texture = groups[windows.group_of(window)];
     texture.energy += std::int64_t{sum_energy} * difference_energy;
     texture.contrast += contrast;
     texture.mean += mean;
   }
-  return texture;
+}
+
+Focus focus_in(const Beamformer& former, const Tiling& tiling, Box tile, int speed) {
+  Focus focus;
+  for (int row = tile.corner.y; row < tile.corner.y + tile.size.y; ++row) {
+    for (int line = tile.corner.x; line < tile.corner.x + tile.size.x; ++line) {
+      const std::int64_t i = former.size.offset({line, row, speed});
+      if (tiling.counts(former.fan.at(line, row))) focus.add(former.intensity[i], former.coherence[i]);
+    }
+  }
+  return focus;
 }
 
 class CpuBackend : public Backend {
  public:
   explicit CpuBackend(Context& context) : context_(context) {}
 
-  std::vector<Focus> beamform(const Image& samples, const Plan& plan, Box region) override {
-    Beamformer former = plan.beamformer;
-    const Extent size = former.size;
-    require_memory(samples.size().rows() * former.pieces * 16 + size.count() * 9, "try fewer speeds");
+  void form(const Image& samples, const Plan& plan) override {
+    plan_ = plan;
+    Beamformer& former = plan_.beamformer;
+    require_memory(samples.size().rows() * former.pieces * 16 + former.size.count() * 10, "try fewer speeds");
     const Scratch<Piece> signal = analytic(samples, plan);
-    const Scratch<float> coherence(size.count());
-    intensity_ = Scratch<float>(size.count());
+    intensity_ = Scratch<float>(former.size.count());
+    coherence_ = Scratch<float>(former.size.count());
     former.signal = signal.data();
-    former.arrivals = plan.arrivals.data();
-    former.stretches = plan.stretches.data();
+    former.fan.lines = plan_.lines.data();
+    former.places = plan_.places.data();
+    former.trials = plan_.trials.data();
+    former.arrivals = plan_.arrivals.data();
+    former.firings = plan_.firings.data();
+    former.senders = plan_.senders.data();
     former.intensity = intensity_.data();
-    former.coherence = coherence.data();
-    // All speeds of a run read nearly the same samples.
+    former.coherence = coherence_.data();
+    const Box part = former.part;
     const auto rows = [&](std::int64_t begin, std::int64_t end) {
-      for (int x = 0; x < size.x; x += lane_count) {
-        for (std::int64_t i = begin * size.z; i < end * size.z; ++i)
-          form_run(former, {x, static_cast<int>(i / size.z), static_cast<int>(i % size.z)});
-      }
-    };
-    parallel_for(size.y, 2, rows, context_.stop);
-    std::vector<Focus> all(size.z);
-    parallel_for(size.z, 1, [&](std::int64_t speed, std::int64_t) {
-      Focus focus;
-      for (int y = region.corner.y; y < region.corner.y + region.size.y; ++y) {
-        for (std::int64_t i = size.offset({region.corner.x, y, static_cast<int>(speed)}), end = i + region.size.x;
-             i < end; ++i) {
-          focus = {focus.intensity + intensity_[i], focus.coherence + coherence[i],
-                   focus.weighted_coherence + intensity_[i] * coherence[i], std::max(focus.brightest, intensity_[i])};
+      std::vector<Lanes> arrivals(former.waves_added());
+      for (int x = 0; x < part.size.x; x += lane_count) {
+        for (auto y = static_cast<int>(begin); y < end; ++y) {
+          const PixelRun run(former, {part.corner.x + x, part.corner.y + y, 0}, std::min(lane_count, part.size.x - x));
+          // All speeds of a run read nearly the same samples.
+          for (int speed = 0; speed < former.size.z; ++speed) form_run(former, run, speed, arrivals);
         }
       }
-      all[speed] = focus;
+    };
+    parallel_for(part.size.y, 2, rows, context_.stop);
+  }
+
+  std::vector<Focus> measure(const Tiling& tiling) override {
+    const int speeds = plan_.beamformer.size.z;
+    std::vector<Focus> all(tiling.count.count() * speeds);
+    parallel_for(tiling.count.count(), 1, [&](std::int64_t tile, std::int64_t) {
+      for (int speed = 0; speed < speeds; ++speed)
+        all[tile * speeds + speed] = focus_in(plan_.beamformer, tiling, tiling.tile(static_cast<int>(tile)), speed);
     });
     return all;
   }
 
   void compress(float reference, Image& frames) override {
-    const auto levels = frames.writable<std::uint8_t>();
+    const Scratch<std::uint8_t> on_lines(plan_.converter ? intensity_.size() : 0);
+    const auto levels = plan_.converter ? on_lines.span() : frames.writable<std::uint8_t>();
     parallel_for(intensity_.size(), 32768, [&](std::int64_t begin, std::int64_t end) {
       for (std::int64_t i = begin; i < end; ++i) levels[i] = grey_level(intensity_[i], reference);
     });
+    if (plan_.converter) convert(*plan_.converter, levels, frames);
     use_frames(frames);
   }
 
   void use_frames(const Image& frames) override { frames_ = frames; }
 
   std::vector<Texture> textures(const Windows& windows) override {
-    std::vector<Texture> all(frames_.frames());
+    std::vector<Texture> all(std::size_t{1} * frames_.frames() * windows.groups);
     const std::int64_t pixels = frames_.size().count();
-    parallel_for(std::ssize(all), 1, [&](std::int64_t frame, std::int64_t) {
-      all[frame] = texture_of(frames_.samples<std::uint8_t>().subspan(frame * pixels, pixels), frames_.size(), windows);
+    parallel_for(frames_.frames(), 1, [&](std::int64_t frame, std::int64_t) {
+      add_textures(frames_.samples<std::uint8_t>().subspan(frame * pixels, pixels), frames_.size(), windows,
+                   std::span(all).subspan(frame * windows.groups, windows.groups));
     });
     return all;
   }
@@ -171,8 +242,25 @@ class CpuBackend : public Backend {
     return signal;
   }
 
+  void convert(ScanConverter converter, std::span<const std::uint8_t> levels, Image& frames) const {
+    converter.fan = plan_.beamformer.fan;
+    const Extent from = plan_.beamformer.size, to{frames.size().x, frames.size().y, from.z};
+    const auto pictures = frames.writable<std::uint8_t>();
+    parallel_for(to.y, 1, [&](std::int64_t row, std::int64_t) {
+      const auto y = static_cast<int>(row);
+      std::vector<Between> places(to.x);
+      for (int x = 0; x < to.x; ++x) places[x] = converter.place_of({x, y, 0});
+      for (int speed = 0; speed < to.z; ++speed) {
+        const std::uint8_t* frame = &levels[speed * from.stride(2)];
+        std::ranges::transform(places, &pictures[to.offset({0, y, speed})],
+                               [&](Between place) { return place.level_in(frame, from.x); });
+      }
+    });
+  }
+
   Context& context_;
-  Scratch<float> intensity_;
+  Plan plan_;
+  Scratch<float> intensity_, coherence_;
   Image frames_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/text.hpp"
+
 namespace tessera::soundspeed {
 namespace {
 
@@ -13,6 +15,31 @@ double fall_from_peak(const Result& result) {
     fall = std::max(fall, result.score[result.best_frame] - result.score[i]);
   }
   return std::ranges::min(falls);
+}
+
+/// An answer that is further than this from the truth, in m/s, is wrong.
+constexpr double tolerance = 4;
+
+/// What waves that do not focus on transmit are called.
+std::string lone_waves(const Recording& recording) {
+  const Wave::Front front = recording.waves.at(0).front;
+  const std::string kind = front == Wave::Front::plane ? "plane" : "diverging";
+  return recording.waves.size() == 1 ? "one " + kind + " wave" : kind + " waves less than 6 degrees apart";
+}
+
+/// The shown depths of the region's top and bottom below the probe's face, in mm.
+Interval depths_of(Box region, const Recording& recording) {
+  const Scan scan = scan_of(recording);
+  const auto depth = [&](double row) {
+    return scan.millimetres(scan.face.depth(scan.point_at(region.corner.x + region.size.x / 2.0, row - 0.5)));
+  };
+  return {depth(region.corner.y), depth(region.corner.y + region.size.y)};
+}
+
+/// Bands from just below a thinner layer would look the same as a few from the bottom of this one.
+bool is_barely_seen(double boundary, const std::vector<Band>& profile) {
+  const auto inside = std::ranges::count_if(profile, [&](const Band& band) { return band.depth < boundary; });
+  return inside < 5 && profile[0].depth > 0.65 * boundary;
 }
 
 }  // namespace
@@ -37,15 +64,59 @@ std::string doubt_about_waves(const Result& result, const Params& params, const 
   const double coherence = result.coherence[result.best_frame];
   const bool point_target = coherence > std::min(0.4, 2.5 * std::ranges::min(result.coherence));
   if (!is_compounded(recording)) {
-    const std::string waves = recording.waves.size() == 1 ? "one plane wave" : "plane waves less than 6 degrees apart";
+    const std::string waves = lone_waves(recording);
     if (result.criterion != Criterion::coherence)
       return "with " + waves + " only weighted coherence on a point target finds the speed";
     if (!point_target)
       return "with " + waves + " speckle says nothing of the speed, and the region holds no clear point target";
   }
+  if (const double focus = 1000 * focal_depth(recording); depths_of(params.region, recording).high < focus)
+    return text("the region lies wholly above the focus at {:.0f} mm, where beams are still wide", focus);
   if (params.region.size.count() < 48 * 48 && !point_target)
     return "the region is too small for its speckle to average out";
   return {};
+}
+
+std::string doubt_about_medium(const Result& result, const Params& params, const Recording& recording) {
+  if (!result.layering)
+    return params.layers > 1 ? "too few depths have a clear speed of their own for layers to be told apart" : "";
+  const auto& [medium, lag, misfit] = *result.layering;
+  // A slope is drawn out to endless depth, which makes its error half as large again.
+  if (lag && std::abs(lag->speed - medium.speeds[0]) > 1.5 * tolerance) {
+    // Adding zero takes the sign from a zero that was rounded from below.
+    const double microseconds = std::round(1e8 * (params.focusing.pulse_lag + lag->seconds)) / 100 + 0.0;
+    return text(
+        "one speed does not fit all depths: it changes as it would with a pulse lag of {:.2f} µs, or below a thin "
+        "layer at the probe. Either way the speed here would be {:.0f} m/s; for a lag, give --pulse-lag {:.2f}",
+        microseconds, lag->speed, microseconds);
+  }
+  const double at_bottom = medium.average_speed(depths_of(params.region, recording).high);
+  if (params.layers == 0 && std::abs(at_bottom - medium.speeds[0]) > tolerance) {
+    return text(
+        "one speed does not fit the region, and this is an average that no layer may have: the speed steps from about "
+        "{:.0f} to {:.0f} m/s near {:.0f} mm. Fit the layers with --layers 2",
+        medium.speeds[0], medium.speeds[1], medium.true_depth(medium.boundaries[0]));
+  }
+  if (params.layers > 0 && medium.speeds.size() > 1 && is_barely_seen(medium.boundaries[0], result.profile)) {
+    return text(
+        "no depth above {:.0f} mm has a clear speed, so the first layer may be thinner and further from the next than "
+        "this; its speed may lie beyond those tried (--speeds)",
+        result.profile[0].depth);
+  }
+  if (misfit > 2 * tolerance) {
+    return text("{} not fit: the speeds at single depths stray from that by {:.0f} m/s",
+                medium.speeds.size() == 1 ? "one speed does" : text("{} layers do", medium.speeds.size()), misfit);
+  }
+  return {};
+}
+
+std::string doubt_about_parts(const Result& result) {
+  // A bright target may rightly decide alone, and layers rightly differ.
+  const bool layered = result.layering && result.layering->medium.speeds.size() > 1;
+  if (result.criterion == Criterion::coherence || layered) return {};
+  if (!result.interval) return "the region has too little speckle for its parts to confirm each other";
+  const double margin = (result.interval->high - result.interval->low) / 2;
+  return margin > 30 ? text("the parts of the region disagree, and leave {:.0f} m/s of doubt either way", margin) : "";
 }
 
 std::string doubt_about_frames(const Image& frames, const std::vector<Texture>& textures) {

@@ -4,6 +4,7 @@
 
 #include "core/base/scalar.hpp"
 #include "core/image/crop.hpp"
+#include "core/methods/soundspeed/lines.hpp"
 
 namespace tessera::soundspeed {
 
@@ -60,50 +61,113 @@ struct alignas(16) Piece {
   }
 };
 
-/// When a wave reaches (x, z), in pieces of the record, for one trial speed.
+/// When a plane wave from a flat probe reaches a point, in pieces of the record, for one trial speed.
 struct alignas(16) Arrival {
   float per_x, per_z, start;
-  float per_distance;  ///< For the way back.
 
-  TESSERA_HD float at(float x, float z) const { return multiply_add(x, per_x, multiply_add(z, per_z, start)); }
+  TESSERA_HD float at(Point point) const { return multiply_add(point.x, per_x, multiply_add(point.z, per_z, start)); }
 };
 
-/// Lengths are in columns, which are half a pitch wide; element e lies on column 2e. A row is a time of flight, so its
-/// depth grows with the trial speed, but the same elements serve it at every speed.
+struct TrialSpeed {
+  float stretch;       ///< The speed over the nominal one.
+  float per_distance;  ///< The pieces of the record that pass while sound crosses a column.
+};
+
+/// How the time is found at which a wave reaches a pixel. The firing delays are fixed, so it depends on the speed.
+enum class Route : std::uint8_t {
+  plane,   ///< From the angle at which the wave really left.
+  beam,    ///< Along the pixel's own line, which no other wave serves.
+  fastest  ///< From whichever element's wavelet is there first, by Huygens' principle.
+};
+
+/// Delay-and-sum for all trial speeds. Lengths are in columns, and times in pieces of the record.
 struct Beamformer {
-  Extent size;  ///< Columns, rows and trial speeds.
+  Extent size;  ///< Lines, rows and trial speeds.
+  Box part;     ///< The lines and rows to form.
   int elements, waves;
   int pieces;  ///< For each element and wave. The first and the last are zero, and stand for all that was not recorded.
-  float first_depth, row_step, aperture, turn;
-  const Piece* signal;      ///< By element, then wave.
-  const Arrival* arrivals;  ///< By speed, then wave.
-  const float* stretches;   ///< Each speed over the nominal one.
+  float turn;
+  Route route;
+  Receiver receiver;
+  Fan fan;
+  const Piece* signal;  ///< By element, then wave.
+  const Point* places;  ///< Of the elements.
+  const TrialSpeed* trials;
+  const Arrival* arrivals;         ///< For plane waves: by speed, then wave.
+  const float* firings;            ///< For a beam, when it leaves its line's origin; otherwise by wave, then element.
+  const probe::Elements* senders;  ///< For each wave.
   float *intensity, *coherence;
 
-  TESSERA_HD float nominal_depth(int row) const { return first_depth + row_step * static_cast<float>(row); }
-  /// How many columns from a pixel an element may be.
-  TESSERA_HD int reach(int row) const {
-    return static_cast<int>(smaller(larger(nominal_depth(row) * aperture, 2), 1e6F));
+  TESSERA_HD Aperture aperture_of(Voxel at) const { return receiver.aperture_of(fan.at(at.x, at.y)); }
+  /// How many waves a pixel adds up, and the first of them.
+  TESSERA_HD int waves_added() const { return route == Route::beam ? 1 : waves; }
+  TESSERA_HD int first_wave(int line) const { return route == Route::beam ? fan.lines[line].wave : 0; }
+
+  TESSERA_HD float beam_arrival(const Line& line, Point point, TrialSpeed trial) const {
+    return multiply_add(distance(point, line.origin), trial.per_distance, firings[line.wave]);
   }
-  TESSERA_HD int first_element(Voxel at) const { return at.x > reach(at.y) ? (at.x - reach(at.y) + 1) / 2 : 0; }
-  TESSERA_HD int end_element(Voxel at) const {
-    return (at.x + reach(at.y)) / 2 < elements ? (at.x + reach(at.y)) / 2 + 1 : elements;
+  TESSERA_HD float wavelet_arrival(int wave, int element, Point point, TrialSpeed trial) const {
+    return multiply_add(distance(point, places[element]), trial.per_distance, firings[wave * elements + element]);
+  }
+  /// The half of some elements that holds the one whose wavelet is first. Their times fall and then rise.
+  TESSERA_HD probe::Elements faster_half(probe::Elements some, int wave, Point point, TrialSpeed trial) const {
+    const int middle = (some.first + some.last) / 2, next = middle < some.last ? middle + 1 : middle;
+    const bool falling = wavelet_arrival(wave, next, point, trial) < wavelet_arrival(wave, middle, point, trial);
+    return {falling ? next : some.first, falling ? some.last : middle};
+  }
+
+  /// When one of the waves that the pixel `at` adds up reaches its true place.
+  TESSERA_HD float arrival(Voxel at, int wave, Point point) const {
+    if (route == Route::plane) return arrivals[at.z * waves + wave].at(point);
+    if (route == Route::beam) return beam_arrival(fan.lines[at.x], point, trials[at.z]);
+    probe::Elements some = senders[wave];
+    while (some.first < some.last) some = faster_half(some, wave, point, trials[at.z]);
+    return wavelet_arrival(wave, some.first, point, trials[at.z]);
   }
 
   TESSERA_HD float inside_record(float time) const { return smaller(larger(time, 0), static_cast<float>(pieces - 1)); }
 
-  /// `power` is the sum over elements of their squared magnitudes.
-  TESSERA_HD void store(Voxel at, Complex sum, float power) const {
-    const auto count = static_cast<float>(end_element(at) - first_element(at));
+  /// `power` is the sum over the aperture's elements of their squared magnitudes.
+  TESSERA_HD void store(Voxel at, const Aperture& aperture, Complex sum, float power) const {
+    const auto count = static_cast<float>(aperture.end - aperture.first);
     intensity[size.offset(at)] = sum.power() / (count * count);
     coherence[size.offset(at)] = power > 0 ? sum.power() / (count * power) : 0;
   }
 };
 
-/// Over the region of one frame.
+/// Sums over some pixels of one frame.
 struct Focus {
-  double intensity = 0, coherence = 0, weighted_coherence = 0;
-  float brightest = 0;
+  float intensity = 0, coherence = 0, weighted_coherence = 0;
+  float brightest = 0, pixels = 0;
+
+  TESSERA_HD void add(float its_intensity, float its_coherence) {
+    intensity += its_intensity;
+    coherence += its_coherence;
+    weighted_coherence += its_intensity * its_coherence;
+    brightest = larger(brightest, its_intensity);
+    pixels += 1;
+  }
+};
+
+/// A box of lines and rows, cut into tiles. Only the pixels that are shown between `low` and `high` count.
+struct Tiling {
+  Box box;
+  Extent count;
+  Point low{-FLT_MAX, -FLT_MAX}, high{FLT_MAX, FLT_MAX};
+
+  TESSERA_HD Box tile(int index) const {
+    const Voxel which = count.voxel(index);
+    Box one = box;
+    for (int axis = 0; axis < 2; ++axis) {
+      const int begin = box.size[axis] * which[axis] / count[axis];
+      one.corner[axis] += begin;
+      one.size[axis] = box.size[axis] * (which[axis] + 1) / count[axis] - begin;
+    }
+    return one;
+  }
+  TESSERA_HD bool counts(Point pixel) const {
+    return pixel.x >= low.x && pixel.x < high.x && pixel.z >= low.z && pixel.z < high.z;
+  }
 };
 
 /// 60 dB below `reference` to 0, and `reference` to 255.
@@ -117,6 +181,9 @@ constexpr int pair_bins = 511, largest_window = 64;
 struct Windows {
   Voxel corner, step;
   Extent each, count;
+  int groups = 1;  ///< They are summed in this many runs, each of neighbours.
+
+  TESSERA_HD int group_of(int window) const { return static_cast<int>(std::int64_t{window} * groups / count.count()); }
 
   /// The places of the first pixels of a window's pairs.
   TESSERA_HD Box firsts(int window) const {
@@ -126,10 +193,10 @@ struct Windows {
   }
 };
 
-/// Of one frame. All but the last are sums over its windows' histograms, in whole numbers and so exact.
+/// Of a group of windows in one frame. All but the last are sums over their histograms, in whole numbers and so exact.
 struct Texture {
   std::int64_t energy = 0, contrast = 0, mean = 0;
-  std::uint32_t brightest = 0;  ///< In the whole frame.
+  std::uint32_t brightest = 0;  ///< The highest among a frame's groups is the frame's brightest pixel.
 
   bool operator==(const Texture&) const = default;
 };

@@ -4,75 +4,14 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/image/summary.hpp"
-#include "core/image/typical.hpp"
 #include "core/methods/soundspeed/doubts.hpp"
+#include "core/methods/soundspeed/texture.hpp"
 
 namespace tessera::soundspeed {
 namespace {
 
-/// The first channel, with the range of all frames together spread over 8 bits.
-Image as_grey_levels(const Image& frames) {
-  if (frames.type() == SampleType::uint8 && frames.channels() == 1 && !frames.validity()) return frames;
-  Summary all = summarise(frames);
-  const Typical typical = Typical::of(frames);
-  all.min = typical.tamed(static_cast<float>(all.min));
-  all.max = typical.tamed(static_cast<float>(all.max));
-  const double gain = all.max > all.min ? 255 / (all.max - all.min) : 0;
-  Image result(SampleType::uint8, frames.size(), frames.geometry(), 1, frames.frames());
-  auto level = result.writable<std::uint8_t>().begin();
-  std::vector<float> values(frames.size().count());
-  for (int frame = 0; frame < frames.frames(); ++frame) {
-    frames.frame(frame).view().read(0, std::ssize(values), values.data());
-    for (const float value : values)
-      *level++ = has_value(value)
-                     ? static_cast<std::uint8_t>(std::lround(std::clamp((value - all.min) * gain, 0.0, 255.0)))
-                     : 0;
-  }
-  return result;
-}
-
-/// As many windows as fit, in the middle of the region.
-Windows windows_for(const Params& params) {
-  Windows windows{.corner = {}, .step = params.displacement, .each = {}, .count = {}};
-  for (int axis = 0; axis < 2; ++axis) {
-    const int side = params.region.size[axis];
-    windows.each[axis] = std::min({params.window, largest_window, side});
-    windows.count[axis] = side / windows.each[axis];
-    windows.corner[axis] = params.region.corner[axis] + side % windows.each[axis] / 2;
-    if (std::abs(params.displacement[axis]) >= windows.each[axis]) {
-      throw Error(
-          text("the region or its windows are too thin: {} pixels {}, where the displacement needs more than {}",
-               windows.each[axis], axis == 0 ? "wide" : "deep", std::abs(params.displacement[axis])));
-    }
-  }
-  return windows;
-}
-
-void add_features(Result& result, const std::vector<Texture>& textures, const Windows& windows) {
-  const auto pairs = static_cast<double>(windows.firsts(0).size.count()),
-             count = static_cast<double>(windows.count.count());
-  for (const Texture& texture : textures) {
-    result.energy.push_back(static_cast<double>(texture.energy) / std::pow(pairs, 4) / count);
-    result.contrast.push_back(static_cast<double>(texture.contrast) / pairs / count);
-    result.mean.push_back(static_cast<double>(texture.mean) / 2 / pairs / count);
-  }
-}
-
-std::vector<double> texture_score(const Result& result, const std::array<double, 3>& weights) {
-  std::vector<double> score(result.mean.size());
-  for (int which = 0; const auto* feature : {&result.energy, &result.contrast, &result.mean}) {
-    const double factor = weights[which++] / std::max(std::ranges::max(*feature), 1e-300);
-    for (std::size_t i = 0; i < score.size(); ++i) score[i] += factor * (*feature)[i];
-  }
-  return score;
-}
-
-/// The top of the parabola through a point and its neighbours.
-double vertex(const std::vector<double>& x, const std::vector<double>& y, int at) {
-  const double before = (y[at] - y[at - 1]) / (x[at] - x[at - 1]), after = (y[at + 1] - y[at]) / (x[at + 1] - x[at]);
-  return before == after ? x[at] : (x[at - 1] + x[at]) / 2 + (x[at + 1] - x[at - 1]) / 2 * before / (before - after);
-}
+/// The standard error, in m/s, that all parts of a region have in common. It was found on simulations.
+double shared_error(Criterion criterion) { return criterion == Criterion::texture ? 2 : 1; }
 
 void check_speeds(const std::vector<double>& speeds) {
   const auto ordered = [&](auto breaks) { return std::ranges::adjacent_find(speeds, breaks) == speeds.end(); };
@@ -80,44 +19,108 @@ void check_speeds(const std::vector<double>& speeds) {
     throw UsageError("give three or more speeds, in order");
 }
 
-/// Measures the texture of the frames that the back end holds, and finds the top of the score.
-std::vector<Texture> judge_frames(Result& result, const Params& params, const Windows& windows, Backend& backend) {
-  std::vector<Texture> textures = backend.textures(windows);
-  add_features(result, textures, windows);
+/// Measures the texture of the frames that the back end holds, and finds the top of the score. `parts` are the scores
+/// of the region's parts, unless the criterion is texture.
+std::vector<Texture> judge_frames(Result& result, std::vector<Mean> parts, const Params& params, Backend& backend) {
+  const Windows windows = windows_for(params);
+  const std::vector<Texture> groups = backend.textures(windows);
+  std::vector<Texture> frames = whole_frames(groups, windows);
+  add_features(result, frames, windows);
+  if (result.criterion == Criterion::texture) parts = texture_scores(result, groups, windows, params.weights);
   result.frames.metadata().frame_speeds = params.speeds;
-  if (result.criterion == Criterion::texture) result.score = texture_score(result, params.weights);
+  result.score = total_of(parts).scores();
   result.best_frame = static_cast<int>(std::ranges::max_element(result.score) - result.score.begin());
-  if (result.best_frame > 0 && result.best_frame + 1 < std::ssize(result.score))
-    result.speed = vertex(params.speeds, result.score, result.best_frame);
-  return textures;
+  result.speed = peak_of(params.speeds, result.score);
+  result.interval = peak_interval(params.speeds, parts, shared_error(result.criterion));
+  return frames;
+}
+
+Criterion coherence_for(const Sweep& sweep, const Recording& recording) {
+  // In speckle the weighted factor is about twice the plain one; far more means that bright targets fill the region.
+  const bool targets = std::ranges::max(sweep.coherence) > 3.5 * std::ranges::max(sweep.plain_coherence);
+  // Beside their focus, beams are wide, and the plain factor counts those places as much as the narrow ones.
+  const bool focused = focal_depth(recording) > 0;
+  return targets || focused || !is_compounded(recording) ? Criterion::coherence : Criterion::plain_coherence;
+}
+
+/// The region's speed in one frame, with the pictures, which the back end keeps too.
+Result judge_region(const Recording& recording, int frame, const Params& params, Backend& backend) {
+  Sweep sweep = beamform(recording, frame, params.speeds, params.focusing, params.region, backend);
+  Result result;
+  result.criterion = params.criterion == Criterion::automatic ? coherence_for(sweep, recording) : params.criterion;
+  result.frames = std::move(sweep.frames);
+  result.coherence = sweep.coherence;
+  judge_frames(result, sweep.parts.means(result.criterion == Criterion::coherence), params, backend);
+  return result;
+}
+
+/// Measures the profile in the frames that the back end has formed, and explains it.
+void add_profile(Result& result, const Recording& recording, const Params& params, Backend& backend) {
+  const Scan scan = scan_of(recording);
+  const Tiling tiling = profile_tiling(scan, tiling_of(scan, params.region).box, params.whole_depth);
+  const bool weighted = result.criterion == Criterion::coherence;
+  result.profile = profile_of(scan, {tiling, backend.measure(tiling)}, params.speeds, weighted);
+  result.layering = explain(result.profile, params.layers > 0 ? params.layers : 2);
+}
+
+/// Coherence needs no pictures, so only the region is formed.
+std::vector<Moment> follow_coherence(const Recording& recording, const Params& params, Context& context,
+                                     BackendFactory backend) {
+  const Scan scan = scan_of(recording);
+  const Tiling tiling = tiling_of(scan, params.region);
+  Plan plan = plan_for(recording, scan, params.speeds, params.focusing);
+  plan.beamformer.part = tiling.box;
+  std::vector<Moment> moments;
+  for (int frame = 0; frame < recording.samples.frames(); ++frame) {
+    context.report("Following the frames", 1.0 * frame / recording.samples.frames());
+    const auto device = backend(context);
+    device->form(recording.samples.frame(frame), plan);
+    const std::vector<Mean> parts =
+        Tiles{tiling, device->measure(tiling)}.means(params.criterion == Criterion::coherence);
+    moments.push_back({peak_of(params.speeds, total_of(parts).scores()),
+                       peak_interval(params.speeds, parts, shared_error(params.criterion))});
+  }
+  return moments;
 }
 
 }  // namespace
 
 bool is_compounded(const Recording& recording) {
-  const auto [left, right] = std::ranges::minmax(recording.waves, {}, &PlaneWave::angle);
-  return right.angle - left.angle >= 0.1;
+  if (recording.waves.at(0).front == Wave::Front::focused) return true;
+  const Scan scan = scan_of(recording);
+  const double depth = scan.column * scan.fan().range(scan.rows / 2);
+  // The direction in which a wave passes the middle of the picture.
+  const auto direction = [&](const Wave& wave) {
+    const Point source = probe::source_of(wave);
+    return wave.front == Wave::Front::plane ? wave.angle : std::atan2(-source.x, depth - source.z);
+  };
+  const auto [left, right] = std::ranges::minmax(recording.waves, {}, direction);
+  return direction(right) - direction(left) >= 0.1;
 }
 
 Result estimate(const Recording& recording, const Params& params, Context& context, BackendFactory backend) {
   check_speeds(params.speeds);
-  const Windows windows = windows_for(params);
   const auto device = backend(context);
   context.report("Beamforming", 0);
-  Sweep sweep = beamform(recording, 0, params.speeds, params.focusing, params.region, *device);
-
-  Result result;
-  result.frames = std::move(sweep.frames);
-  result.coherence = sweep.coherence;
-  // In speckle the weighted factor is about twice the plain one; far more means that bright targets fill the region.
-  const bool targets = std::ranges::max(sweep.coherence) > 3.5 * std::ranges::max(sweep.plain_coherence);
-  result.criterion = targets || !is_compounded(recording) ? Criterion::coherence : Criterion::plain_coherence;
-  if (params.criterion != Criterion::automatic) result.criterion = params.criterion;
-  result.score = result.criterion == Criterion::coherence ? sweep.coherence : sweep.plain_coherence;
-  judge_frames(result, params, windows, *device);
+  Result result = judge_region(recording, 0, params, *device);
+  if (is_compounded(recording)) add_profile(result, recording, params, *device);
   result.doubt = doubt_about_waves(result, params, recording);
   if (result.doubt.empty()) result.doubt = doubt_about_curve(result);
+  if (result.doubt.empty()) result.doubt = doubt_about_medium(result, params, recording);
+  if (result.doubt.empty()) result.doubt = doubt_about_parts(result);
   return result;
+}
+
+std::vector<Moment> follow(const Recording& recording, const Params& params, Context& context, BackendFactory backend) {
+  check_speeds(params.speeds);
+  if (params.criterion != Criterion::texture) return follow_coherence(recording, params, context, backend);
+  std::vector<Moment> moments;
+  for (int frame = 0; frame < recording.samples.frames(); ++frame) {
+    context.report("Following the frames", 1.0 * frame / recording.samples.frames());
+    const Result result = judge_region(recording, frame, params, *backend(context));
+    moments.push_back({result.speed, result.interval});
+  }
+  return moments;
 }
 
 Result estimate(const Image& image, const Params& params, Context& context, BackendFactory backend) {
@@ -128,13 +131,13 @@ Result estimate(const Image& image, const Params& params, Context& context, Back
   check_speeds(params.speeds);
   if (params.criterion == Criterion::coherence || params.criterion == Criterion::plain_coherence)
     throw Error("coherence needs channel data, and these are frames");
-  const Windows windows = windows_for(params);
+  if (params.layers > 0) throw Error("layers need channel data, and these are frames");
   const auto device = backend(context);
 
   Result result;
   result.frames = as_grey_levels(image);
   device->use_frames(result.frames);
-  const std::vector<Texture> textures = judge_frames(result, params, windows, *device);
+  const std::vector<Texture> textures = judge_frames(result, {}, params, *device);
   result.doubt = doubt_about_frames(result.frames, textures);
   if (result.doubt.empty()) result.doubt = doubt_about_curve(result);
   return result;

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "core/methods/soundspeed/beamform.hpp"
+#include "core/methods/soundspeed/layers.hpp"
 
 namespace tessera::soundspeed {
 
@@ -19,7 +20,7 @@ enum class Criterion : std::uint8_t {
   automatic,
 };
 
-/// Whether the waves differ enough in angle to focus on transmit.
+/// Whether the waves are focused, or differ enough in angle to focus on transmit.
 bool is_compounded(const Recording& recording);
 
 struct Params {
@@ -30,6 +31,8 @@ struct Params {
   int window = 32;
   Voxel displacement{3, 0, 0};
   Focusing focusing{};
+  int layers = 0;           ///< How many the medium may have. With 0, layers are a reason for doubt.
+  bool whole_depth = true;  ///< Whether the profile goes on below the region.
 };
 
 struct Result {
@@ -39,11 +42,25 @@ struct Result {
   int best_frame = 0;
   std::optional<double> speed;  ///< None if the score is highest at an end.
   std::string doubt;            ///< Why the answer is not to be trusted, if it is not.
+  /// Holds the true speed 95 times in 100, if there is no doubt. None if the region's parts give no error.
+  std::optional<Interval> interval{};
+  std::vector<Band> profile{};         ///< Of channel data.
+  std::optional<Layering> layering{};  ///< What explains the profile.
+};
+
+/// The estimate from one frame of many.
+struct Moment {
+  std::optional<double> speed;
+  std::optional<Interval> interval;
 };
 
 /// From the first frame of channel data. The region is on the grid that `grid_for` gives.
 Result estimate(const Recording& recording, const Params& params, Context& context,
                 BackendFactory backend = cpu_backend);
+
+/// The region's speed in each frame of channel data. The criterion must not be `automatic`.
+std::vector<Moment> follow(const Recording& recording, const Params& params, Context& context,
+                           BackendFactory backend = cpu_backend);
 
 /// From a sweep of 2D frames. A picture that was formed from a recording stands for that recording.
 Result estimate(const Image& image, const Params& params, Context& context, BackendFactory backend = cpu_backend);

@@ -4,14 +4,12 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/methods/soundspeed/soundspeed.hpp"
+#include "core/methods/soundspeed/report.hpp"
 
 namespace tessera::soundspeed {
 namespace {
 
 using Numbers = std::vector<double>;
-
-const std::vector<std::string> criteria{"texture", "coherence", "plain-coherence", "auto"};
 
 /// Channel data has no pixels of its own, so its regions are in mm.
 Rectangle region_drawn(const Rectangle& drawn, const Image& picture, Kind input) {
@@ -37,13 +35,20 @@ std::vector<Parameter> parameters() {
                "Unless given, the middle.",
        .type = rectangle,
        .from_drawing = region_drawn},
+      {.name = "layers",
+       .title = "Layers",
+       .help = "Channel data: find up to this many layers, with their speeds and boundaries, and form the picture with "
+               "them.",
+       .type = integer,
+       .minimum = 1,
+       .maximum = most_layers},
       {.name = "criterion",
        .title = "Criterion",
-       .help = "Coherence is weighted by intensity. Auto takes texture for frames, coherence for one wave or bright "
-               "targets, and otherwise plain coherence.",
+       .help = "Coherence is weighted by intensity. Auto takes texture for frames, coherence for one wave, focused "
+               "beams or bright targets, and otherwise plain coherence.",
        .type = choice,
        .default_value = "auto",
-       .choices = criteria},
+       .choices = criterion_names()},
       {.name = "weights",
        .title = "Texture weights",
        .help = "Of energy, contrast and mean.",
@@ -94,8 +99,8 @@ Box region_in(const Image& frames, const std::optional<Rectangle>& roi) {
 }
 
 Box region_in(const Recording& recording, const std::optional<Rectangle>& roi) {
+  if (!roi) return default_region(recording);
   const auto [size, geometry] = grid_for(recording);
-  if (!roi) return default_region(size);
   const Image image = Image::deferred(SampleType::uint8, size, geometry);
   const auto area = area_around(std::array{Vec3{roi->x.low, roi->y.low, 0}, Vec3{roi->x.high, roi->y.high, 0}}, image);
   const auto corners = corners_of({{0, 1.0 * image.size().x}, {0, 1.0 * image.size().y}}, image);
@@ -114,85 +119,51 @@ Box region_in(const Recording& recording, const std::optional<Rectangle>& roi) {
 /// All but the region.
 Params params_of(const Arguments& arguments) {
   const auto &weights = arguments.get<Numbers>("weights"), &step = arguments.get<Numbers>("displacement");
-  const auto& criterion = arguments.get<std::string>("criterion");
+  const auto criterion = std::ranges::find(criterion_names(), arguments.get<std::string>("criterion"));
   if (weights.size() != 3) throw UsageError("weights must be three numbers");
   if (step.size() > 2 || std::ranges::any_of(step, [](double part) { return part != std::round(part); }))
     throw UsageError("the displacement must be one or two whole numbers");
   Numbers usual;
   for (int speed = 1400; speed <= 1700; speed += 10) usual.push_back(speed);
   return {.speeds = arguments.find<Numbers>("speeds").value_or(usual),
-
-          .criterion = static_cast<Criterion>(std::ranges::find(criteria, criterion) - criteria.begin()),
+          .criterion = static_cast<Criterion>(criterion - criterion_names().begin()),
           .weights = {weights[0], weights[1], weights[2]},
           .window = arguments.get<int>("window"),
           .displacement = nearest_voxel({step[0], step.size() > 1 ? step[1] : 0, 0}),
-          .focusing = {arguments.get<double>("f-number"), arguments.get<double>("pulse-lag") * 1e-6}};
+          .focusing = {arguments.get<double>("f-number"), arguments.get<double>("pulse-lag") * 1e-6},
+          .layers = arguments.find<int>("layers").value_or(0),
+          .whole_depth = !arguments.has("roi")};
 }
 
-/// The best frame, with its rows at their true depths if those are known.
-Image best_picture(const Result& result, double speed, bool stretch) {
-  const Image frame = result.frames.frame(result.best_frame);
-  Geometry geometry = frame.geometry();
-  if (stretch) {
-    geometry.to_world.axes[1].y *= speed / nominal_speed;
-    geometry.to_world.origin.y *= speed / nominal_speed;
-  }
-  Image best(SampleType::uint8, frame.size(), geometry);
-  std::ranges::copy(frame.bytes(), best.writable_bytes().begin());
-  best.metadata().window = {0, 255};
-  best.metadata().frame_speeds = {speed};
-  return best;
+TaskResult run_on_recording(const Recording& recording, const Request& request, BackendFactory backend,
+                            Context& context) {
+  Params params = params_of(request.arguments);
+  params.region = region_in(recording, request.arguments.find<Rectangle>("roi"));
+  const Result result = estimate(recording.frame(request.frame), params, context, backend);
+  TaskResult report = report_of(result, params, &recording);
+  if (recording.samples.frames() == 1 || request.preview) return report;
+  params.criterion = result.criterion;
+  add_moments(report, follow(recording, params, context, backend), recording, request.frame);
+  return report;
 }
 
-Result estimate_from(const Data& input, const Arguments& arguments, Params params, BackendFactory backend,
-                     Context& context) {
-  const auto roi = arguments.find<Rectangle>("roi");
-  if (const auto* recording = std::get_if<Recording>(&input)) {
-    params.region = region_in(*recording, roi);
-    return estimate(*recording, params, context, backend);
-  }
+TaskResult run_on_frames(const Image& image, const Arguments& arguments, BackendFactory backend, Context& context) {
+  Params params = params_of(arguments);
   if (!arguments.has("speeds")) {
     throw UsageError(
         "give the speeds that the frames were formed with; an ordinary clip is all formed at one speed, so it holds no "
         "estimate");
   }
-  const auto& image = std::get<Image>(input);
   const Image frames = image.size().z > 1 ? image.slices_as_frames() : image;
-  params.region = region_in(frames, roi);
-  return estimate(frames, params, context, backend);
+  params.region = region_in(frames, arguments.find<Rectangle>("roi"));
+  return report_of(estimate(frames, params, context, backend), params, nullptr);
 }
 
 TaskResult run(const Request& request, BackendFactory backend, Context& context) {
   const Data& input = request.inputs[0].data;
-  const bool channels = kind_of(input) == Kind::recording;
-  const Params params = params_of(request.arguments);
-  Result result = estimate_from(input, request.arguments, params, backend, context);
-  const std::string& criterion = criteria[static_cast<int>(result.criterion)];
-
-  TaskResult out;
-  out.figures = {{"speed", {}}, {"reliable", result.doubt.empty()}, {"reason", {}}, {"criterion", criterion}};
-  if (result.speed) out.figures[0].value = *result.speed;
-  out.summary = result.speed ? text("{:.0f} m/s by {}{}", *result.speed, criterion,
-                                    result.doubt.empty() ? "" : ", but not reliable")
-                             : "No estimate";
-  if (!result.doubt.empty()) {
-    out.figures[2].value = result.doubt;
-    out.warnings.push_back("Not reliable: " + result.doubt + ".");
-  }
-  if (const int frames = grid_of(input).frames(); channels && frames > 1)
-    out.warnings.push_back(text("The recording has {} frames; the task ran on the first.", frames));
-  out.chosen = {{"speeds", params.speeds}};
-  Table curve{.columns = {{"speed (m/s)", params.speeds},
-                          {"score", result.score},
-                          {"energy", result.energy},
-                          {"contrast", result.contrast},
-                          {"mean", result.mean}},
-              .mark = result.speed};
-  if (channels) curve.columns.push_back({"coherence", result.coherence});
-  const Image best = best_picture(result, params.speeds[result.best_frame], channels);
-  result.frames.metadata().window = {0, 255};
-  out.products = {{"best", best}, {channels ? "sweep" : "frames", result.frames}, {"curve", curve}};
-  return out;
+  if (const auto* recording = std::get_if<Recording>(&input))
+    return run_on_recording(*recording, request, backend, context);
+  return run_on_frames(std::get<Image>(input), request.arguments, backend, context);
 }
 
 std::string objection_to(const Data& input) {
@@ -210,8 +181,15 @@ Agreement compare(const TaskResult& first, const TaskResult& second) {
 
 double one_thread_ms(const Request& request) {
   const NamedData& input = request.inputs[0];
-  const double nanoseconds_each = kind_of(input.data) == Kind::recording ? 1500 : 1.5;
-  return 1e-6 * nanoseconds_each * static_cast<double>(input.image().sample_count());
+  const auto* recording = std::get_if<Recording>(&input.data);
+  if (!recording) return 1.5e-6 * static_cast<double>(input.image().sample_count());
+  // Each pixel adds up about half of the elements, for 31 speeds; each further frame has only its region formed.
+  const Scan scan = scan_of(*recording);
+  const Extent size = recording->samples.size();
+  const int waves = focal_depth(*recording) > 0 ? 1 : size.z;
+  const double sums = 31.0 * static_cast<double>(scan.lines.size()) * scan.rows * waves * size.y / 2;
+  const double frames = recording->samples.frames();
+  return 2.5e-6 * sums * (0.75 + 0.25 * frames) + 5e-5 * static_cast<double>(input.image().sample_count());
 }
 
 }  // namespace
@@ -226,7 +204,17 @@ Task task(BackendFactory gpu_backend) {
       .outputs = {{.name = "best", .title = "Best speed", .role = Role::alternative, .ending = ".png"},
                   {.name = "sweep", .title = "Sweep", .count = Output::Count::optional, .ending = ".tif"},
                   {.name = "frames", .title = "Sweep", .count = Output::Count::optional, .saved = false},
-                  {.name = "curve", .title = "Scores", .kind = Kind::table, .role = Role::curve}},
+                  {.name = "curve", .title = "Scores", .kind = Kind::table, .role = Role::curve},
+                  {.name = "profile",
+                   .title = "By depth",
+                   .kind = Kind::table,
+                   .role = Role::curve,
+                   .count = Output::Count::optional},
+                  {.name = "over_time",
+                   .title = "Over time",
+                   .kind = Kind::table,
+                   .role = Role::curve,
+                   .count = Output::Count::optional}},
       .live = true,
       .objection = objection_to,
       .made_for = [](const Data& input) { return kind_of(input) == Kind::recording; },

@@ -24,56 +24,125 @@ __global__ void analytic_kernel(Resampler resampler, Complex half_turn, Beamform
       piece == 0 || piece == former.pieces - 1 ? Piece() : Piece::between(before, {after.x, after.y}, half_turn);
 }
 
-/// Neighbouring threads take the trial speeds of one pixel: they share its aperture and read nearly the same samples.
-/// With a fixed number of `Waves` their arrival times stay in registers; 0 is any number.
+// Three ways for a thread to keep the times at which the waves reach its pixel.
+
+/// A few waves of any kind, in registers.
 template <int Waves>
-__global__ void beamform_kernel(const __grid_constant__ Beamformer former) {
-  if (thread_index() >= former.size.count()) return;
-  const Voxel turned = Extent{former.size.z, former.size.x, former.size.y}.voxel(thread_index()),
-              at{turned.y, turned.z, turned.x};
-  constexpr int unrolled = Waves > 0 ? Waves : 4;
-  const int waves = Waves > 0 ? Waves : former.waves;
-  const Arrival* __restrict__ arrivals = former.arrivals + at.z * waves;
-  const auto x = static_cast<float>(at.x), last = static_cast<float>(former.pieces - 1);
-  const float depth = former.nominal_depth(at.y) * former.stretches[at.z], per_distance = arrivals->per_distance;
-  const float4* __restrict__ line =
-      reinterpret_cast<const float4*>(former.signal) + std::int64_t{former.first_element(at)} * waves * former.pieces;
+struct HeldArrivals {
+  static constexpr int unrolled = Waves;
+  float times[Waves];  // NOLINT(modernize-avoid-c-arrays): std::array is not for the device.
+
+  __device__ HeldArrivals(const Beamformer& former, Voxel at, Point point, float* /*room*/) {
+#pragma unroll
+    for (int wave = 0; wave < Waves; ++wave) times[wave] = former.arrival(at, wave, point);
+  }
+  __device__ static int count() { return Waves; }
+  __device__ float operator[](int wave) const { return times[wave]; }
+};
+
+/// Any number of plane waves, whose times cost less to work out again than to store.
+struct PlaneArrivals {
+  static constexpr int unrolled = 4;
+  const Arrival* __restrict__ arrivals;
+  Point point;
+  int waves;
+
+  __device__ PlaneArrivals(const Beamformer& former, Voxel at, Point its_point, float* /*room*/)
+      : arrivals(former.arrivals + at.z * former.waves), point(its_point), waves(former.waves) {}
+  __device__ int count() const { return waves; }
+  __device__ float operator[](int wave) const { return arrivals[wave].at(point); }
+};
+
+/// Any number of other waves, in the block's share of `room`.
+struct StoredArrivals {
+  static constexpr int unrolled = 4;
+  float* times;
+  int waves;
+
+  __device__ StoredArrivals(const Beamformer& former, Voxel at, Point point, float* room)
+      : times(room + std::int64_t{blockIdx.x} * block_size * former.waves + threadIdx.x), waves(former.waves) {
+    for (int wave = 0; wave < waves; ++wave) times[wave * block_size] = former.arrival(at, wave, point);
+  }
+  __device__ int count() const { return waves; }
+  __device__ float operator[](int wave) const { return times[wave * block_size]; }
+};
+
+/// Neighbouring threads take the trial speeds of one pixel: they share its aperture and read nearly the same samples.
+template <class Arrivals>
+__global__ void beamform_kernel(const __grid_constant__ Beamformer former, float* room) {
+  const Extent threads{former.size.z, former.part.size.x, former.part.size.y};
+  if (thread_index() >= threads.count()) return;
+  const auto index = static_cast<int>(thread_index()), pixel = index / threads.x;
+  const Voxel at{former.part.corner.x + pixel % threads.y, former.part.corner.y + pixel / threads.y, index % threads.x};
+  const TrialSpeed trial = former.trials[at.z];
+  const Aperture aperture = former.aperture_of(at);
+  const Point point = aperture.moved(trial.stretch);
+  const Arrivals arrivals(former, at, point, room);
+  const auto last = static_cast<float>(former.pieces - 1);
+  const std::int64_t element_step = std::int64_t{former.waves} * former.pieces;
+  const float4* __restrict__ records = reinterpret_cast<const float4*>(former.signal) + aperture.first * element_step +
+                                       std::int64_t{former.first_wave(at.x)} * former.pieces;
   Complex sum;
-  float power = 0, aside = x - static_cast<float>(2 * former.first_element(at));
-  for (int left = former.end_element(at) - former.first_element(at); left > 0; --left, aside -= 2) {
-    const float square = fmaf(aside, aside, depth * depth), back = square * rsqrtf(square) * per_distance;
+  float power = 0;
+  for (int element = aperture.first; element < aperture.end; ++element, records += element_step) {
+    const float2 place = __ldg(reinterpret_cast<const float2*>(former.places) + element);
+    const float square = fmaf(point.x - place.x, point.x - place.x, (point.z - place.y) * (point.z - place.y));
+    const float back = square * rsqrtf(square) * trial.per_distance;
+    const float4* record = records;
     Complex channel;
-#pragma unroll unrolled
-    for (int wave = 0; wave < waves; ++wave, line += former.pieces) {
-      const float time = fminf(fmaxf(arrivals[wave].at(x, depth) + back, 0), last);
+#pragma unroll Arrivals::unrolled
+    for (int wave = 0; wave < arrivals.count(); ++wave, record += former.pieces) {
+      const float time = fminf(fmaxf(arrivals[wave] + back, 0), last);
       // Adding 2^23 leaves the whole part in the low bits, without the slow conversions.
       const float whole = __fadd_rd(time, 8388608.0F);
-      const float4 piece = __ldg(line + (__float_as_int(whole) & 0x7FFFFF));
+      const float4 piece = __ldg(record + (__float_as_int(whole) & 0x7FFFFF));
       channel =
           Piece{{piece.x, piece.y}, {piece.z, piece.w}}.added_to(channel, time - (whole - 8388607.5F), former.turn);
     }
     sum = {sum.real + channel.real, sum.imaginary + channel.imaginary};
     power += channel.power();
   }
-  former.store(at, sum, power);
+  former.store(at, aperture, sum, power);
 }
 
-/// A warp for each row of the region at each speed.
-__global__ void focus_kernel(Beamformer former, Box region, float4* rows) {
-  const std::int64_t row = thread_index() / warp_size;
-  if (row >= std::int64_t{region.size.y} * former.size.z) return;
-  const std::int64_t first =
-      former.size.offset({region.corner.x, region.corner.y + static_cast<int>(row % region.size.y),
-                          static_cast<int>(row / region.size.y)});
-  float4 own{0, 0, 0, 0};
-  for (std::int64_t i = first + lane(); i < first + region.size.x; i += warp_size) {
-    own = {own.x + former.intensity[i], own.y + former.intensity[i] * former.coherence[i],
-           fmaxf(own.z, former.intensity[i]), own.w + former.coherence[i]};
+/// Forms the planned part a few rows at a time, so that no launch keeps a card from its display for long.
+void form_in_slabs(Beamformer former) {
+  constexpr std::int64_t most_sums = 2'000'000'000;
+  const int waves = former.waves_added();
+  const auto kernel = waves == 1                     ? beamform_kernel<HeldArrivals<1>>
+                      : waves == 3                   ? beamform_kernel<HeldArrivals<3>>
+                      : waves == 5                   ? beamform_kernel<HeldArrivals<5>>
+                      : former.route == Route::plane ? beamform_kernel<PlaneArrivals>
+                                                     : beamform_kernel<StoredArrivals>;
+  const Box part = former.part;
+  const std::int64_t in_row = std::int64_t{part.size.x} * former.size.z;
+  const auto slabs = ceil_div(in_row * part.size.y * former.elements * waves, most_sums);
+  const auto rows = static_cast<int>(ceil_div<std::int64_t>(part.size.y, slabs));
+  const bool stored = kernel == beamform_kernel<StoredArrivals>;
+  const DeviceArray<float> room(stored ? blocks_for(in_row * rows) * block_size * waves : 0);
+  for (int row = 0; row < part.size.y; row += rows) {
+    former.part.corner.y = part.corner.y + row;
+    former.part.size.y = std::min(rows, part.size.y - row);
+    launch(kernel, blocks_for(in_row * former.part.size.y), block_size, former, room.data());
   }
-  for (int distance = warp_size / 2; distance > 0; distance /= 2)
-    own.z = fmaxf(own.z, __shfl_down_sync(whole_warp, own.z, distance));
-  own = {warp_sum(own.x), warp_sum(own.y), own.z, warp_sum(own.w)};
-  if (lane() == 0) rows[row] = own;
+}
+
+/// A warp for each tile at each speed.
+__global__ void focus_kernel(const __grid_constant__ Beamformer former, Tiling tiling, Focus* all) {
+  const auto index = static_cast<int>(thread_index() / warp_size);
+  if (index >= tiling.count.count() * former.size.z) return;
+  const Box tile = tiling.tile(index / former.size.z);
+  Focus own;
+  for (int i = lane(); i < tile.size.x * tile.size.y; i += warp_size) {
+    const Voxel at{tile.corner.x + i % tile.size.x, tile.corner.y + i / tile.size.x, index % former.size.z};
+    const std::int64_t offset = former.size.offset(at);
+    if (tiling.counts(former.fan.at(at.x, at.y))) own.add(former.intensity[offset], former.coherence[offset]);
+  }
+  for (int gap = warp_size / 2; gap > 0; gap /= 2)
+    own.brightest = fmaxf(own.brightest, __shfl_down_sync(whole_warp, own.brightest, gap));
+  own = {warp_sum(own.intensity), warp_sum(own.coherence), warp_sum(own.weighted_coherence), own.brightest,
+         warp_sum(own.pixels)};
+  if (lane() == 0) all[index] = own;
 }
 
 /// A warp for each window of each frame, with its two histograms in shared memory. It also searches a share of the
@@ -110,7 +179,7 @@ __global__ void texture_kernel(const std::uint8_t* __restrict__ frames, Extent s
   for (int distance = warp_size / 2; distance > 0; distance /= 2)
     brightest = max(brightest, __shfl_down_sync(whole_warp, brightest, distance));
   if (lane() != 0) return;
-  Texture& texture = textures[index / count];
+  Texture& texture = textures[index / count * windows.groups + windows.group_of(window)];
   add(&texture.energy, std::int64_t{own.x} * own.y);
   add(&texture.contrast, own.z);
   add(&texture.mean, own.w);
@@ -121,49 +190,60 @@ void to_grey(const float* intensity, std::int64_t count, float reference, std::u
   for_each_index(count, [=] __device__(std::int64_t i) { levels[i] = grey_level(intensity[i], reference); });
 }
 
+/// `size` is that of the pictures, with their number as z.
+void convert_scan(ScanConverter converter, const std::uint8_t* levels, Extent size, std::uint8_t* pictures) {
+  for_each_voxel({size.x, size.y, 1}, [=] __device__(Voxel at) {
+    const Between place = converter.place_of(at);
+    const std::int64_t in_frame = std::int64_t{converter.fan.count} * converter.fan.rows;
+    for (int speed = 0; speed < size.z; ++speed)
+      pictures[size.offset({at.x, at.y, speed})] = place.level_in(levels + speed * in_frame, converter.fan.count);
+  });
+}
+
 class SoundSpeedBackend : public Backend {
  public:
   explicit SoundSpeedBackend(Context& context) : session_(context) {}
 
-  std::vector<Focus> beamform(const Image& samples, const Plan& plan, Box region) override {
-    Beamformer former = plan.beamformer;
-    Resampler resampler = plan.resampler;
-    size_ = former.size;
-    require_room(stored_bytes(samples) + samples.size().rows() * former.pieces * 16 + size_.count() * 9);
-    const DeviceArray<Complex> taps(plan.taps), carrier(plan.carrier);
+  void form(const Image& samples, const Plan& plan) override {
+    former_ = plan.beamformer;
+    converter_ = plan.converter;
+    require_room(stored_bytes(samples) + samples.size().rows() * former_.pieces * 16 + former_.size.count() * 10);
+    const DeviceArray<Piece> signal = analytic(samples, plan);
+    const DeviceArray<Point> places(plan.places);
+    const DeviceArray<TrialSpeed> trials(plan.trials);
     const DeviceArray<Arrival> arrivals(plan.arrivals);
-    const DeviceArray<float> stretches(plan.stretches), coherence(size_.count());
-    const DeviceArray<Piece> signal(samples.size().rows() * former.pieces);
-    const DeviceArray<float4> rows(std::int64_t{region.size.y} * size_.z);
-    intensity_ = DeviceArray<float>(size_.count());
-    resampler.samples = static_cast<const float*>(session_.upload(samples).data);
-    resampler.taps = taps.data();
-    resampler.carrier = carrier.data();
-    former.signal = signal.data();
-    former.arrivals = arrivals.data();
-    former.stretches = stretches.data();
-    former.intensity = intensity_.data();
-    former.coherence = coherence.data();
-    launch(analytic_kernel, samples.size().rows() * ceil_div(former.pieces, block_size - 1), block_size, resampler,
-           plan.half_turn, former, signal.data());
-    const auto kernel = former.waves == 1   ? beamform_kernel<1>
-                        : former.waves == 3 ? beamform_kernel<3>
-                        : former.waves == 5 ? beamform_kernel<5>
-                                            : beamform_kernel<0>;
-    launch(kernel, blocks_for(size_.count()), block_size, former);
-    launch(focus_kernel, blocks_for(rows.size() * warp_size), block_size, former, region, rows.data());
-    std::vector<Focus> all(size_.z);
-    for (int i = 0; const float4& row : rows.read_all()) {
-      Focus& focus = all[i++ / region.size.y];
-      focus = {focus.intensity + row.x, focus.coherence + row.w, focus.weighted_coherence + row.y,
-               std::max(focus.brightest, row.z)};
-    }
-    return all;
+    const DeviceArray<float> firings(plan.firings);
+    const DeviceArray<probe::Elements> senders(plan.senders);
+    lines_ = DeviceArray<Line>(plan.lines);
+    intensity_ = DeviceArray<float>(former_.size.count());
+    coherence_ = DeviceArray<float>(former_.size.count());
+    former_.signal = signal.data();
+    former_.fan.lines = lines_.data();
+    former_.places = places.data();
+    former_.trials = trials.data();
+    former_.arrivals = arrivals.data();
+    former_.firings = firings.data();
+    former_.senders = senders.data();
+    former_.intensity = intensity_.data();
+    former_.coherence = coherence_.data();
+    form_in_slabs(former_);
+  }
+
+  std::vector<Focus> measure(const Tiling& tiling) override {
+    const DeviceArray<Focus> all(tiling.count.count() * former_.size.z);
+    launch(focus_kernel, blocks_for(all.size() * warp_size), block_size, former_, tiling, all.data());
+    return all.read_all();
   }
 
   void compress(float reference, Image& frames) override {
-    levels_ = DeviceArray<std::uint8_t>(size_.count());
-    to_grey(intensity_.data(), size_.count(), reference, levels_.data());
+    size_ = {frames.size().x, frames.size().y, frames.frames()};
+    levels_ = DeviceArray<std::uint8_t>(intensity_.size());
+    to_grey(intensity_.data(), intensity_.size(), reference, levels_.data());
+    if (converter_) {
+      const DeviceArray<std::uint8_t> on_lines = std::exchange(levels_, DeviceArray<std::uint8_t>(size_.count()));
+      converter_->fan = former_.fan;
+      convert_scan(*converter_, on_lines.data(), size_, levels_.data());
+    }
     session_.download(levels_.data(), frames.writable_bytes());
     frames_ = levels_.data();
   }
@@ -175,7 +255,7 @@ class SoundSpeedBackend : public Backend {
   }
 
   std::vector<Texture> textures(const Windows& windows) override {
-    const DeviceArray<Texture> all(size_.z);
+    const DeviceArray<Texture> all(std::int64_t{size_.z} * windows.groups);
     all.fill_bytes(0);
     launch(texture_kernel, blocks_for(windows.count.count() * size_.z * warp_size), block_size, frames_, size_, windows,
            all.data());
@@ -183,9 +263,24 @@ class SoundSpeedBackend : public Backend {
   }
 
  private:
+  DeviceArray<Piece> analytic(const Image& samples, const Plan& plan) {
+    const DeviceArray<Complex> taps(plan.taps), carrier(plan.carrier);
+    DeviceArray<Piece> signal(samples.size().rows() * former_.pieces);
+    Resampler resampler = plan.resampler;
+    resampler.samples = static_cast<const float*>(session_.upload(samples).data);
+    resampler.taps = taps.data();
+    resampler.carrier = carrier.data();
+    launch(analytic_kernel, samples.size().rows() * ceil_div(former_.pieces, block_size - 1), block_size, resampler,
+           plan.half_turn, former_, signal.data());
+    return signal;
+  }
+
   Session session_;
-  Extent size_;
-  DeviceArray<float> intensity_;
+  Beamformer former_{};
+  std::optional<ScanConverter> converter_;
+  Extent size_;  ///< Of the pictures, with their number as z.
+  DeviceArray<Line> lines_;
+  DeviceArray<float> intensity_, coherence_;
   DeviceArray<std::uint8_t> levels_;
   const std::uint8_t* frames_ = nullptr;
 };

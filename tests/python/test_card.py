@@ -1,0 +1,44 @@
+"""CuPy and PyTorch. These skip without their package, and most without a GPU."""
+
+import numpy as np
+import pytest
+
+import tessera
+
+
+def traffic():
+    status = tessera.gpu()
+    return np.array([status["uploaded"], status["downloaded"]])
+
+
+def test_a_cupy_array_goes_through_the_watershed_and_back_without_its_voxels_crossing(card):
+    cupy = pytest.importorskip("cupy")
+    host = np.asarray(tessera.sample("torso"))
+    # A view that starts at an odd address.
+    array = cupy.concatenate([cupy.zeros(1, host.dtype), cupy.asarray(host).ravel()])[1:].reshape(host.shape)
+    before = traffic()
+    result = tessera.watershed(array, regions=30)
+    labels = cupy.from_dlpack(result.labels)
+    uploaded, downloaded = traffic() - before
+    tree_bytes = 20 * (result.basins - 1)
+    assert (uploaded, downloaded) == (0, tree_bytes)
+    assert cupy.from_dlpack(result.labels).data.ptr == labels.data.ptr
+    del result
+    assert np.array_equal(labels.get(), tessera.watershed(host, regions=30, device="cpu").labels)
+
+
+def test_a_task_waits_for_what_another_stream_is_writing(card):
+    torch = pytest.importorskip("torch")
+    tensor = torch.zeros((64, 64, 64), device="cuda")
+    image = tessera.Image(tensor)
+    with torch.cuda.stream(torch.cuda.Stream()):
+        torch.cuda._sleep(200_000_000)
+        tensor += 5
+    doubled = torch.from_dlpack(tessera.calculate(image, expression="2 * b1").result)
+    assert doubled.is_cuda and bool((doubled == 10).all())
+
+
+def test_a_tensor_on_the_host_is_shared():
+    torch = pytest.importorskip("torch")
+    tensor = torch.rand((9, 10, 11), requires_grad=True)
+    assert torch.from_dlpack(tessera.Image(tensor)).data_ptr() == tensor.data_ptr()
