@@ -24,7 +24,9 @@ unsigned machine_id() {
 }
 
 bool is_abandoned(const Path& part) {
-  unsigned machine = 0, process = 0, serial = 0;
+  unsigned machine = 0;
+  unsigned process = 0;
+  unsigned serial = 0;
   // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): a name that does not match has no living owner
   if (std::sscanf(part.filename().c_str(), ".tessera-%x-%u-%x", &machine, &process, &serial) != 3) return true;
   if (machine == machine_id()) return kill(static_cast<pid_t>(process), 0) != 0 && errno == ESRCH;

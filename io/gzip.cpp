@@ -67,7 +67,8 @@ struct Packed {
 };
 
 Packed pack(Bytes piece, bool last) {
-  thread_local std::vector<std::uint8_t> work(ISAL_DEF_LVL1_DEFAULT), room;
+  thread_local std::vector<std::uint8_t> work(ISAL_DEF_LVL1_DEFAULT);
+  thread_local std::vector<std::uint8_t> room;
   room.resize(std::max(room.size(), piece.size() + piece.size() / 8 + 1024));
   isal_zstream stream;
   isal_deflate_stateless_init(&stream);

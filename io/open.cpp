@@ -319,7 +319,8 @@ std::vector<std::string> flags_for(const OpenOptions& options) {
 OpenOptions options_from(std::span<const std::string> flags) {
   OpenOptions options;
   for (std::size_t i = 0; i + 1 < flags.size(); i += 2) {
-    const std::string &flag = flags[i], &value = flags[i + 1];
+    const std::string& flag = flags[i];
+    const std::string& value = flags[i + 1];
     if (flag == "--series") options.series = value;
     if (flag == "--image") options.image = std::stoi(value);
     if (flag == "--frame") options.frame = std::stoi(value);

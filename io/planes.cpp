@@ -35,7 +35,8 @@ void transpose(std::span<const std::byte> from, std::span<std::byte> to, std::in
       const bool tall = rows > columns;
       for (std::int64_t across = 0; across < std::min(rows, columns); ++across) {
         for (std::int64_t along = begin; along < end; ++along) {
-          const std::int64_t row = tall ? along : across, column = tall ? across : along;
+          const std::int64_t row = tall ? along : across;
+          const std::int64_t column = tall ? across : along;
           std::memcpy(&to[(column * rows + row) * bytes], &from[(row * columns + column) * bytes], bytes);
         }
       }

@@ -194,7 +194,8 @@ void Model::set_turn(const std::optional<Turn>& turn) {
   for (const Orientation orientation : orientations) {
     Vec3& pan = camera(orientation).pan;
     if (camera(orientation).zoom <= 1 && pan == Vec3()) continue;
-    const SlicePlane before(source()->image, orientation, this->turn()), after(source()->image, orientation, turn);
+    const SlicePlane before(source()->image, orientation, this->turn());
+    const SlicePlane after(source()->image, orientation, turn);
     const auto [right_before, down_before] = cursor_in_plane(before);
     const auto [right_after, down_after] = cursor_in_plane(after);
     pan = after.right() * (dot(pan, before.right()) + right_after - right_before) +

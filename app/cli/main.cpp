@@ -55,7 +55,8 @@ int run(int argc, char** argv) {
   CLI::App app("Fast image analysis on the GPU or the CPU. For research; not a medical device.", "tessera-cli");
   app.set_version_flag("--version", text("tessera-cli {}", version()));
   app.require_subcommand(0, 1);
-  std::string input, output;
+  std::string input;
+  std::string output;
   io::OpenOptions opening;
   bool json = false;
   DeviceFlags devices;

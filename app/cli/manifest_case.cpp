@@ -213,7 +213,8 @@ class RowReader {
 }  // namespace
 
 std::vector<std::string> drop_unknown_columns(io::Manifest& manifest, const io::Path& base) {
-  std::vector<std::string> known{"task"}, warnings;
+  std::vector<std::string> known{"task"};
+  std::vector<std::string> warnings;
   for (const Task& task : catalogue().tasks)
     add_columns<io::TaskCommand>(known, [&](CLI::App& flags, auto& given) { io::add_task_flags(flags, task, given); });
   // Tables without such rows may use these titles for notes of their own.

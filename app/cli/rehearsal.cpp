@@ -94,7 +94,8 @@ class Collage {
   }
 
   Image of_scene(const std::vector<Image>& blocks) const {
-    Image collage = blank(blocks[0].type(), blocks[0].channels()), validity = blank(SampleType::uint8);
+    Image collage = blank(blocks[0].type(), blocks[0].channels());
+    Image validity = blank(SampleType::uint8);
     for (int cell = 0; const Image& block : blocks) {
       Image whole(SampleType::uint8, block.size());
       std::ranges::fill(whole.writable<std::uint8_t>(), 1);

@@ -86,7 +86,8 @@ class Streamer {
     request.arguments.set("mask", {});
     Image validity(SampleType::uint8, strip.size(), strip.geometry());
     const auto valid = validity.writable<std::uint8_t>();
-    const SampleView view = strip.view(), wanted = mask ? inside.view() : SampleView();
+    const SampleView view = strip.view();
+    const SampleView wanted = mask ? inside.view() : SampleView();
     for (std::int64_t i = 0; i < std::ssize(valid); ++i) {
       const bool done = i < std::ssize(done_) && done_[i] != 0;
       valid[i] = !done && has_value(view.at(i)) && (!mask || std::abs(wanted.at(i)) > 0) ? 1 : 0;

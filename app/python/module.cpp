@@ -49,7 +49,9 @@ nb::dict declaration_of(const Output& output) {
 nb::list declarations() {
   nb::list tasks;
   for (const Task& task : catalogue().tasks) {
-    nb::list inputs, parameters, outputs;
+    nb::list inputs;
+    nb::list parameters;
+    nb::list outputs;
     for (const Input& input : task.inputs) inputs.append(input.name);
     for (const Parameter& parameter : task.parameters) parameters.append(declaration_of(parameter));
     for (const Output& output : task.outputs) outputs.append(declaration_of(output));

@@ -174,7 +174,8 @@ class Parser {
 // NOLINTEND(misc-no-recursion)
 
 int stack_needed(const Expression& expression) {
-  int height = 0, highest = 0;
+  int height = 0;
+  int highest = 0;
   for (const ExpressionStep& step : expression) {
     height += 1 - operands_of(step.operation);
     highest = std::max(highest, height);

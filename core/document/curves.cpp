@@ -11,7 +11,8 @@ namespace {
 Column time_column(const Image& image) {
   const Timeline& timeline = image.metadata();
   if (std::ssize(timeline.frame_speeds) == image.frames()) return {"speed (m/s)", timeline.frame_speeds};
-  const bool listed = std::ssize(timeline.frame_times) == image.frames(), timed = listed || timeline.frame_ms > 0;
+  const bool listed = std::ssize(timeline.frame_times) == image.frames();
+  const bool timed = listed || timeline.frame_ms > 0;
   Column column{timed ? "time (s)" : "frame", {}};
   for (int frame = 0; frame < image.frames(); ++frame) {
     const double since_first = listed ? timeline.frame_times[frame] : frame * timeline.frame_ms;
@@ -30,7 +31,8 @@ Column curve_through(const std::vector<Voxel>& voxels, const std::string& name, 
   for (int index = 0; index < image.frames(); ++index) {
     const Image frame = image.frame(index);
     const SampleView view = frame.view();
-    double sum = 0, count = 0;
+    double sum = 0;
+    double count = 0;
     for (const Voxel at : voxels) {
       const float value = view.at(image.size().offset(at));
       if (!has_value(value)) continue;

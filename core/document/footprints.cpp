@@ -28,7 +28,8 @@ std::set<std::int64_t> trace_of(const Stroke& stroke, const Image& image) {
 
 Runs stretches_in_sheet(const Stroke& stroke, const Image& image, Label label) {
   const Extent size = image.size();
-  const Affine &to_world = image.geometry().to_world, to_index = to_world.inverse();
+  const Affine& to_world = image.geometry().to_world;
+  const Affine to_index = to_world.inverse();
   const double radius = stroke.diameter / 2;
   Voxel margin;
   for (int axis = 0; axis < 3; ++axis) {
@@ -54,12 +55,16 @@ Runs stretches_in_sheet(const Stroke& stroke, const Image& image, Label label) {
 std::vector<Stretch> stretches_under(const Stroke& stroke, const Image& image, Label label) {
   if (stroke.sheet) return stretches_in_sheet(stroke, image, label);
   const Extent size = image.size();
-  const Affine &to_world = image.geometry().to_world, to_index = to_world.inverse();
+  const Affine& to_world = image.geometry().to_world;
+  const Affine to_index = to_world.inverse();
   // From voxel centre to voxel centre, so that the finest brush still leaves a mark.
-  const Voxel start = nearest_voxel(to_index(stroke.from)), end = nearest_voxel(to_index(stroke.to));
-  const Vec3 from = to_world(centre_of(start)), along = to_world(centre_of(end)) - from;
+  const Voxel start = nearest_voxel(to_index(stroke.from));
+  const Voxel end = nearest_voxel(to_index(stroke.to));
+  const Vec3 from = to_world(centre_of(start));
+  const Vec3 along = to_world(centre_of(end)) - from;
   const double radius = std::max(stroke.diameter, image.geometry().finest_spacing(size)) / 2 * (1 + 1e-9);
-  Voxel low, high;
+  Voxel low;
+  Voxel high;
   for (int axis = 0; axis < 3; ++axis) {
     const double reach = radius * length({to_index.axes[0][axis], to_index.axes[1][axis], to_index.axes[2][axis]});
     const int margin = stroke.flat_axis == axis ? 0 : static_cast<int>(std::min<double>(reach, size[axis]));
@@ -89,7 +94,8 @@ Stencil::Stencil(const std::vector<Point>& outline, const Affine& to_picture) : 
   for (std::size_t row = 0; row < crossings_.size(); ++row) {
     const double y = top_ + static_cast<double>(row) + 0.5;
     for (std::size_t i = 0; i < outline.size(); ++i) {
-      const Point &from = outline[i], &to = outline[(i + 1) % outline.size()];
+      const Point& from = outline[i];
+      const Point& to = outline[(i + 1) % outline.size()];
       if ((from[1] < y) != (to[1] < y))
         crossings_[row].push_back(std::lerp(from[0], to[0], (y - from[1]) / (to[1] - from[1])));
     }

@@ -206,8 +206,8 @@ void HandEdits::remove(const std::set<Label>& labels) {
 void HandEdits::keep_largest_island(Label label) {
   const Document::Gesture gesture(document_, "Keep largest island");
   const Image& labels = assigned().image;
-  const BitVolume all = voxels_in_range(labels, {1.0 * label, 1.0 * label}),
-                  dropped = without(all, largest_component(all));
+  const BitVolume all = voxels_in_range(labels, {1.0 * label, 1.0 * label});
+  const BitVolume dropped = without(all, largest_component(all));
   std::vector<Stretch> stretches;
   for (std::int64_t row = 0; row < labels.size().rows(); ++row) {
     dropped.for_each_run(

@@ -73,7 +73,8 @@ SumsByLabel layer_sums(const Layer& layer) {
   const Cut* cut = layer.shown().cut;
   if (!cut) return stored;
   // Millions of basins in a few regions are added up in pieces, or the window would wait for them.
-  const std::int64_t basins = std::ssize(cut->region_of), slots = cut->regions + std::int64_t{1};
+  const std::int64_t basins = std::ssize(cut->region_of);
+  const std::int64_t slots = cut->regions + std::int64_t{1};
   const std::int64_t grain = std::max<std::int64_t>(1 << 16, 16 * slots);
   std::vector<SumsByLabel> pieces(ceil_div(basins, grain));
   parallel_for(basins, grain, [&](std::int64_t begin, std::int64_t end) {

@@ -88,7 +88,8 @@ std::unique_ptr<Command> repaint(const Layer& assigned, const std::vector<Stretc
 }
 
 std::vector<Stretch> stretches_of(const Layer& layer, const std::map<Label, Label>& becomes) {
-  ByLabel<Label> of_shown, of_stored;
+  ByLabel<Label> of_shown;
+  ByLabel<Label> of_stored;
   for (const auto& [label, result] : becomes) of_shown[label] = result;
   LabelSums all;
   layer.statistics().sums.for_each([&, shown = layer.shown()](Label stored, const LabelSums& sums) {

@@ -5,8 +5,10 @@ namespace {
 
 std::vector<float> sum_bands(const Image& segments, Label largest, const Image& image) {
   const auto labels = segments.samples<Label>();
-  const std::int64_t width = image.size().x, bands = image.channels();
-  std::vector<float> sums((largest + 1) * bands), values(width);
+  const std::int64_t width = image.size().x;
+  const std::int64_t bands = image.channels();
+  std::vector<float> sums((largest + 1) * bands);
+  std::vector<float> values(width);
   for (std::int64_t start = 0; start < std::ssize(labels); start += width) {
     for (int band = 0; band < bands; ++band) {
       image.view().read(start, width, values.data(), band);

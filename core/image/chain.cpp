@@ -30,8 +30,10 @@ Affine Chain::Link::tangent(Vec3 point) const {
   if (field.empty()) return {linear.axes, linear(point)};
   const Extent size = field.size();
   const Vec3 index = to_index(point);
-  Vec3 held, part;
-  Voxel first, next;
+  Vec3 held;
+  Vec3 part;
+  Voxel first;
+  Voxel next;
   for (int axis = 0; axis < 3; ++axis) {
     held[axis] = std::clamp(index[axis], 0.0, size[axis] - 1.0);
     first[axis] = std::clamp(static_cast<int>(held[axis]), 0, std::max(0, size[axis] - 2));
@@ -41,7 +43,9 @@ Affine Chain::Link::tangent(Vec3 point) const {
   Vec3 vector;
   Affine slopes{{}, {}};
   for (int corner = 0; corner < 8; ++corner) {
-    const bool x = (corner & 1) != 0, y = (corner & 2) != 0, z = (corner & 4) != 0;
+    const bool x = (corner & 1) != 0;
+    const bool y = (corner & 2) != 0;
+    const bool z = (corner & 4) != 0;
     const std::int64_t offset = size.offset({x ? next.x : first.x, y ? next.y : first.y, z ? next.z : first.z});
     Vec3 value;
     for (int axis = 0; axis < vectors.channels; ++axis) {

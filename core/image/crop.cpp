@@ -83,7 +83,8 @@ std::array<Vec3, 4> corners_of(const Rectangle& area, const Image& image, int sl
 }
 
 std::array<Vec3, 4> corners_across(Box box, int axis, int slice, const Image& image) {
-  const int across = (axis + 1) % 3, down = (axis + 2) % 3;
+  const int across = (axis + 1) % 3;
+  const int down = (axis + 2) % 3;
   const auto at = [&](int right, int lower) {
     Vec3 index = centre_of(box.corner) - Vec3{0.5, 0.5, 0.5};
     index[across] += right * box.size[across];

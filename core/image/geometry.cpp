@@ -32,10 +32,12 @@ Affine operator*(const Affine& outer, const Affine& inner) {
 PixelSize Ground::at(Vec3 world) const {
   if (side == 1) return lattice[0];
   const Vec3 place = to_lattice(world);
-  const double x = std::clamp(place.x, 0.0, side - 1.000001), y = std::clamp(place.y, 0.0, side - 1.000001);
+  const double x = std::clamp(place.x, 0.0, side - 1.000001);
+  const double y = std::clamp(place.y, 0.0, side - 1.000001);
   PixelSize size;
   for (int corner = 0; corner < 4; ++corner) {
-    const int column = static_cast<int>(x) + corner % 2, row = static_cast<int>(y) + corner / 2;
+    const int column = static_cast<int>(x) + corner % 2;
+    const int row = static_cast<int>(y) + corner / 2;
     const double weight = (1 - std::abs(x - column)) * (1 - std::abs(y - row));
     const PixelSize& known = lattice[row * side + column];
     size = {size.width + weight * known.width, size.height + weight * known.height, size.area + weight * known.area};

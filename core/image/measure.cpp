@@ -10,7 +10,11 @@ namespace {
 std::vector<Quantity> statistics_inside(const Measurement& ellipse, const Image& image) {
   const std::vector<Voxel> inside = voxels_inside(ellipse, image);
   const SampleView view = image.view();
-  double count = 0, mean = 0, squares = 0, least = INFINITY, most = -least;
+  double count = 0;
+  double mean = 0;
+  double squares = 0;
+  double least = INFINITY;
+  double most = -least;
   for (const Voxel at : inside) {
     const float value = view.at(image.size().offset(at));
     if (!has_value(value)) continue;
@@ -32,7 +36,8 @@ std::vector<Quantity> statistics_inside(const Measurement& ellipse, const Image&
 
 Quantity area_inside(const Measurement& ellipse, const Image& image) {
   const auto& [centre, a, b] = ellipse.points;
-  const Distance first = distance_in(image, centre, a), second = distance_in(image, centre, b);
+  const Distance first = distance_in(image, centre, a);
+  const Distance second = distance_in(image, centre, b);
   if (first.unit == second.unit) return {"area", std::numbers::pi * first.amount * second.amount, first.unit + "²"};
   const Affine to_index = image.geometry().to_world.inverse();
   const double in_pixels = length(cross(to_index.direction(a - centre), to_index.direction(b - centre)));
@@ -58,10 +63,14 @@ std::vector<Vec3> Measurement::defining_points() const {
 std::vector<Voxel> voxels_inside(const Measurement& ellipse, const Image& image) {
   const auto& [centre, first, second] = ellipse.points;
   const Affine& to_world = image.geometry().to_world;
-  const Vec3 a = first - centre, b = second - centre, normal = cross(a, b);
+  const Vec3 a = first - centre;
+  const Vec3 b = second - centre;
+  const Vec3 normal = cross(a, b);
   if (length(normal) == 0) return {};
-  const Affine to_index = to_world.inverse(), to_disc = Affine{{a, b, unit(normal)}, centre}.inverse() * to_world;
-  Voxel low, high;
+  const Affine to_index = to_world.inverse();
+  const Affine to_disc = Affine{{a, b, unit(normal)}, centre}.inverse() * to_world;
+  Voxel low;
+  Voxel high;
   double half_layer = 0;
   for (int axis = 0; axis < 3; ++axis) {
     const double middle = to_index(centre)[axis];
@@ -73,7 +82,8 @@ std::vector<Voxel> voxels_inside(const Measurement& ellipse, const Image& image)
   const Extent box{high.x - low.x + 1, high.y - low.y + 1, high.z - low.z + 1};
   std::vector<Voxel> inside;
   for (std::int64_t i = 0; i < box.count(); ++i) {
-    const Vec3 index = centre_of(low) + centre_of(box.voxel(i)), place = to_disc(index);
+    const Vec3 index = centre_of(low) + centre_of(box.voxel(i));
+    const Vec3 place = to_disc(index);
     // The nudge gives a plane that lies exactly between two slices to one of them.
     const bool in_layer = std::abs(place.z / half_layer + 1e-4) < 1;
     if (in_layer && place.x * place.x + place.y * place.y <= 1) inside.push_back(nearest_voxel(index));

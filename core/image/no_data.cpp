@@ -25,9 +25,11 @@ std::vector<bool> clipped_channels(std::span<const T> samples, const Declared& d
   const auto channels = std::ssize(declared);
   std::vector<bool> clipped(channels);
   if (channels == 1 || std::is_floating_point_v<T>) return clipped;
-  std::vector<std::int64_t> alone(channels), next_to(channels);
+  std::vector<std::int64_t> alone(channels);
+  std::vector<std::int64_t> next_to(channels);
   parallel_for(std::ssize(samples) / channels, voxels_per_piece, [&](std::int64_t begin, std::int64_t end) {
-    std::vector<std::int64_t> own_alone(channels), own_next(channels);
+    std::vector<std::int64_t> own_alone(channels);
+    std::vector<std::int64_t> own_next(channels);
     for (const T* pixel = &samples[begin * channels]; pixel != samples.data() + end * channels; pixel += channels) {
       int matches = 0;
       for (int i = 0; i < channels; ++i) matches += equals(pixel[i], declared[i]) ? 1 : 0;

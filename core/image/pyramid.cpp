@@ -8,22 +8,27 @@ namespace tessera {
 namespace {
 
 Image halved(const Image& image) {
-  const Extent from = image.size(), size{ceil_div(from.x, 2), ceil_div(from.y, 2), 1};
+  const Extent from = image.size();
+  const Extent size{ceil_div(from.x, 2), ceil_div(from.y, 2), 1};
   Geometry geometry = image.geometry();
   geometry.to_world = geometry.to_world * Affine{{{{2, 0, 0}, {0, 2, 0}, {0, 0, 1}}}, {0.5, 0.5, 0}};
   const int channels = image.channels();
-  Image half(image.type(), size, geometry, channels), validity(SampleType::uint8, size, geometry);
+  Image half(image.type(), size, geometry, channels);
+  Image validity(SampleType::uint8, size, geometry);
   half.metadata() = image.metadata();
   std::byte* bytes = half.writable_bytes().data();
   const auto valid = validity.writable<std::uint8_t>();
   parallel_for(size.y, rows_per_piece(size.x), [&](std::int64_t begin, std::int64_t end) {
-    std::vector<float> upper(2 * size.x, no_value), lower(upper), means(size.x);
+    std::vector<float> upper(2 * size.x, no_value);
+    std::vector<float> lower(upper);
+    std::vector<float> means(size.x);
     for (std::int64_t y = begin; y < end; ++y) {
       for (int channel = 0; channel < channels; ++channel) {
         image.view().read(2 * y * from.x, from.x, upper.data(), channel);
         image.view().read(std::min<std::int64_t>(2 * y + 1, from.y - 1) * from.x, from.x, lower.data(), channel);
         for (int x = 0; x < size.x; ++x) {
-          float sum = 0, count = 0;
+          float sum = 0;
+          float count = 0;
           for (const float value : {upper[2 * x], upper[2 * x + 1], lower[2 * x], lower[2 * x + 1]}) {
             sum += has_value(value) ? value : 0;
             count += has_value(value) ? 1 : 0;

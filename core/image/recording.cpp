@@ -7,7 +7,8 @@
 namespace tessera {
 
 double dominant_frequency(const Image& samples) {
-  constexpr int lags = 48, bands = 256;
+  constexpr int lags = 48;
+  constexpr int bands = 256;
   const Extent size = samples.size();
   std::array<double, lags> correlation{};
   for (std::int64_t row = 0; row < size.rows(); row += 1 + size.rows() / 64) {
@@ -26,7 +27,8 @@ double dominant_frequency(const Image& samples) {
     }
   }
   const double floor = std::ranges::max(power) / 4;
-  double sum = 0, weighted = 0;
+  double sum = 0;
+  double weighted = 0;
   for (int band = 1; band < bands; ++band) {
     sum += std::max(0.0, power[band] - floor);
     weighted += std::max(0.0, power[band] - floor) * band;

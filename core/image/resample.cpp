@@ -12,7 +12,8 @@ namespace {
 
 /// Beyond the edge it gives the edge's value. Voxels with no value are left out, and the others count for more.
 double interpolated(const SampleView& view, Extent size, Vec3 index, int channel) {
-  double sum = 0, weights = 0;
+  double sum = 0;
+  double weights = 0;
   for (int corner = 0; corner < 8; ++corner) {
     Voxel at;
     double weight = 1;
@@ -35,7 +36,8 @@ double cubic(const SampleView& view, Extent size, Vec3 index, int channel) {
   std::array<std::array<double, 4>, 3> weights{};
   Voxel first;
   for (int axis = 0; axis < 3; ++axis) {
-    const double place = std::clamp(index[axis], 0.0, size[axis] - 1.0), t = place - std::floor(place);
+    const double place = std::clamp(index[axis], 0.0, size[axis] - 1.0);
+    const double t = place - std::floor(place);
     first[axis] = static_cast<int>(place) - 1;
     weights[axis] = {-t * (1 - t) * (1 - t) / 2, 1 + t * t * (1.5 * t - 2.5), t * (0.5 + t * (2 - 1.5 * t)),
                      t * t * (t - 1) / 2};
@@ -74,7 +76,8 @@ void read_at(const Image& frame, const SampleView& view, Vec3 index, Interpolati
 /// its frame, in world units, or none if it has no frame. For all other images the way is zero.
 std::vector<std::optional<Vec3>> ways_to_frames(const Image& target, const Image& source) {
   std::vector<std::optional<Vec3>> ways(target.size().z, Vec3());
-  const Metadata &series = target.metadata(), &segmentation = source.metadata();
+  const Metadata& series = target.metadata();
+  const Metadata& segmentation = source.metadata();
   if (!series.provenance || !segmentation.provenance || series.series_uid.empty() ||
       series.series_uid != segmentation.segmented_series)
     return ways;
@@ -85,7 +88,8 @@ std::vector<std::optional<Vec3>> ways_to_frames(const Image& target, const Image
     return normal *
            way(*std::ranges::min_element(slices, {}, [&](const SourceImage& slice) { return std::abs(way(slice)); }));
   };
-  const auto &slices = series.provenance->sources, &frames = segmentation.provenance->sources;
+  const auto& slices = series.provenance->sources;
+  const auto& frames = segmentation.provenance->sources;
   const double slack = 0.1 * target.geometry().spacing().z;
   const auto between_slices = [&](const SourceImage& frame) {
     return length(way_to_nearest(slices, frame.position)) > slack;
@@ -126,7 +130,8 @@ Image on_grid_of(const Image& target, const Image& source) {
   require_one_system(target.geometry(), source.geometry());
   if (same_grid(target, source) && source.channels() == 1 && !source.validity()) return source.frame(0);
   const Extent size = target.size();
-  const Affine from_world = source.geometry().to_world.inverse(), to_source = from_world * target.geometry().to_world;
+  const Affine from_world = source.geometry().to_world.inverse();
+  const Affine to_source = from_world * target.geometry().to_world;
   const std::vector<std::optional<Vec3>> ways = ways_to_frames(target, source);
   Image result(source.type(), size, target.geometry());
   with_sample_type(source.type(), [&]<class T>(T) {
@@ -188,7 +193,8 @@ Image values_on(const Image& target, const Image& source) {
   if (same_grid(target, source)) return source;
   // Interpolating at the voxel's centre, unlike Interpolation::nearest, gives no data where the source ends.
   const bool nearest = is_pet(source);
-  const Affine &to_world = source.geometry().to_world, to_index = to_world.inverse();
+  const Affine& to_world = source.geometry().to_world;
+  const Affine to_index = to_world.inverse();
   const auto place = [&](Voxel at) {
     const Vec3 world = target.geometry().to_world(centre_of(at));
     return nearest ? to_world(centre_of(nearest_voxel(to_index(world)))) : world;

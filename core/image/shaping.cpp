@@ -26,13 +26,15 @@ void reshape_diameters(Measurement& lesion, int point, Vec3 to, const ViewAxes& 
   const Vec3 across = cross(second - first, view.normal());
   if (length(across) == 0) return;
   if (point >= 2) {
-    Vec3 &moved = point == 2 ? third : lesion.far_end, &other = point == 2 ? lesion.far_end : third;
+    Vec3& moved = point == 2 ? third : lesion.far_end;
+    Vec3& other = point == 2 ? lesion.far_end : third;
     moved = to;
     other = to + part_along(other - to, across);
     return;
   }
   // The second keeps its middle and its length.
-  const Vec3 middle = (third + lesion.far_end) * 0.5, was = lesion.far_end - middle;
+  const Vec3 middle = (third + lesion.far_end) * 0.5;
+  const Vec3 was = lesion.far_end - middle;
   const Vec3 half = unit(across) * std::copysign(length(was), dot(was, across));
   third = middle - half;
   lesion.far_end = middle + half;

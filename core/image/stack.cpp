@@ -59,7 +59,8 @@ Image stacked(const Image& first, const Image& second) {
   require_one_system(first.geometry(), second.geometry());
   const auto place = [&](Voxel at) { return first.geometry().to_world(centre_of(at)); };
   const Image placed = same_grid(first, second) ? second : resampled(second, first, place, Interpolation::linear);
-  const int own = first.channels(), channels = own + second.channels();
+  const int own = first.channels();
+  const int channels = own + second.channels();
   Image all(SampleType::float32, first.size(), first.geometry(), channels);
   static_cast<Subject&>(all.metadata()) = first.metadata();
   all.metadata().files = first.metadata().files;
@@ -69,7 +70,8 @@ Image stacked(const Image& first, const Image& second) {
   all.metadata().wavelengths = for_both(&Bands::wavelengths, first, second);
 
   const std::span<float> values = all.writable<float>();
-  const SampleView head = first.view(), tail = placed.view();
+  const SampleView head = first.view();
+  const SampleView tail = placed.view();
   std::int64_t shared = 0;
   parallel_for(first.size().count(), 1 << 16, [&](std::int64_t begin, std::int64_t end) {
     std::int64_t whole = 0;

@@ -32,8 +32,10 @@ int measured_channels(const Image& image) {
 /// The sums along a row of small integers that all count. Summing them as integers lets the compiler use vectors.
 template <class T>
 TESSERA_VECTORISED Sums sum_plain_row(const T* samples, int width) {
-  T least = samples[0], most = samples[0];
-  std::int64_t sum = 0, moment = 0;
+  T least = samples[0];
+  T most = samples[0];
+  std::int64_t sum = 0;
+  std::int64_t moment = 0;
   for (int x = 0; x < width; ++x) {
     least = std::min(least, samples[x]);
     most = std::max(most, samples[x]);
@@ -90,7 +92,8 @@ Sums sum_row(const Image& image, std::int64_t row) {
 }  // namespace
 
 Summary summarise(const Image& image) {
-  const std::int64_t rows = image.size().rows() * image.frames(), grain = rows_per_piece(image.size().x);
+  const std::int64_t rows = image.size().rows() * image.frames();
+  const std::int64_t grain = rows_per_piece(image.size().x);
   std::vector<Sums> pieces(ceil_div(rows, grain));
   const auto add_row = with_sample_type(image.type(), []<class T>(T) { return &sum_row<T>; });
   parallel_for(rows, grain, [&](std::int64_t begin, std::int64_t end) {
@@ -109,7 +112,8 @@ Summary summarise(const Image& image) {
 }
 
 std::vector<float> scattered_values(const Image& image, std::int64_t most, std::optional<int> channel) {
-  const std::int64_t count = image.size().count(), wanted = std::min(count, most);
+  const std::int64_t count = image.size().count();
+  const std::int64_t wanted = std::min(count, most);
   const SampleView view = image.view();
   const int channels = measured_channels(image);
   std::vector<float> values(wanted);

@@ -37,7 +37,8 @@ std::vector<SpherePart> millilitre_sphere(const Affine& to_world) {
 }
 
 double mean_in_sphere(const std::vector<SpherePart>& sphere, Voxel centre, const SampleView& view, Extent size) {
-  double sum = 0, shares = 0;
+  double sum = 0;
+  double shares = 0;
   for (const auto& [offset, share] : sphere) {
     const Voxel at{centre.x + offset.x, centre.y + offset.y, centre.z + offset.z};
     const float value = size.contains(at) ? view.at(size.offset(at)) : no_value;

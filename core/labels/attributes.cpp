@@ -37,7 +37,8 @@ struct Shape {
   std::size_t first_spread = 0;  ///< Where its bands start among the spreads.
 
   void add_run(int begin, int end, int row, int level_edges, PixelSize size) {
-    const double count = end - begin, middle = (begin + end) / 2.0;
+    const double count = end - begin;
+    const double middle = (begin + end) / 2.0;
     pixels += count;
     edges += 2 + level_edges;
     area += count * size.area;
@@ -54,7 +55,9 @@ struct Shape {
   }
 
   double elongation() const {
-    const double a = xx - x * x / pixels, b = yy - y * y / pixels, gap = std::hypot(a - b, 2 * (xy - x * y / pixels));
+    const double a = xx - x * x / pixels;
+    const double b = yy - y * y / pixels;
+    const double gap = std::hypot(a - b, 2 * (xy - x * y / pixels));
     return std::sqrt((a + b + gap) / (a + b - gap));
   }
 };
@@ -80,7 +83,9 @@ Attributes measure_labels(const Image& labels, const Image& image) {
   const std::size_t bands = image.channels();
   ByLabel<Shape> shapes;
   std::vector<Spread> spreads;
-  std::vector<Label> above(size.x), own(size.x), below(size.x);
+  std::vector<Label> above(size.x);
+  std::vector<Label> own(size.x);
+  std::vector<Label> below(size.x);
   std::vector<float> values(bands * size.x);
   read_labels(labels, 0, size.x, below.data());
   for (int y = 0; y < size.y; ++y) {
@@ -120,7 +125,8 @@ Attributes measure_labels(const Image& labels, const Image& image) {
     table.columns.insert(table.columns.end(), {"mean_" + keys[band], "std_" + keys[band]});
   for (const Label label : shapes.labels_where([](const Shape& shape) { return shape.pixels > 0; })) {
     const Shape& shape = shapes.of(label);
-    const double width = shape.right - shape.left, height = shape.bottom - shape.top;
+    const double width = shape.right - shape.left;
+    const double height = shape.bottom - shape.top;
     table.labels.push_back(label);
     table.values.insert(table.values.end(),
                         {shape.pixels, shape.area, shape.perimeter, shape.edges / std::sqrt(shape.pixels),

@@ -9,7 +9,8 @@ namespace tessera {
 std::optional<Cut> up_the_branch(const Hierarchy& hierarchy, const Cut& cut, Label basin) {
   const Label own = cut.region_of.at(basin);
   for (const Merge& merge : hierarchy.merges.span()) {
-    const Label a = cut.region_of[merge.a], b = cut.region_of[merge.b];
+    const Label a = cut.region_of[merge.a];
+    const Label b = cut.region_of[merge.b];
     if ((a == own) == (b == own) || a == 0 || b == 0) continue;
     Cut result = cut;
     std::ranges::replace(result.region_of, std::max(a, b), std::min(a, b));

@@ -17,7 +17,8 @@ void join_hole(Ring& ring, const Ring& hole) {
   std::size_t after = 0;
   Corner landing{top.x, -1};
   for (std::size_t i = 0; i < ring.size(); ++i) {
-    const Corner from = ring[i], to = ring[(i + 1) % ring.size()];
+    const Corner from = ring[i];
+    const Corner to = ring[(i + 1) % ring.size()];
     const bool spans = from.y == to.y && std::min(from.x, to.x) <= top.x && top.x <= std::max(from.x, to.x);
     if (!spans || from.y > top.y || from.y <= landing.y) continue;
     landing.y = from.y;
@@ -165,7 +166,8 @@ std::vector<Ring> rings_around(const Runs& runs, Extent grid) {
 }
 
 double gap_between(const std::vector<Contour>& contours) {
-  double gap = HUGE_VAL, below = -HUGE_VAL;
+  double gap = HUGE_VAL;
+  double below = -HUGE_VAL;
   for (const auto& [height, plane] : by_height(contours, normal_of(contours))) {
     gap = std::min(gap, height - below);
     below = height;
@@ -184,7 +186,8 @@ Image grid_around(const std::vector<Contour>& contours, double pixel, double thi
   Extent size;
   for (int axis = 0; axis < 3; ++axis) {
     const Interval span = heights_of(all, directions[axis]);
-    const double step = axis == 2 ? thickness : pixel, steps = std::round((span.high - span.low) / step);
+    const double step = axis == 2 ? thickness : pixel;
+    const double steps = std::round((span.high - span.low) / step);
     if (!(steps < 100'000)) throw Error("its contours reach too far to be real");
     size[axis] = static_cast<int>(steps) + 1;
     to_world.axes[axis] = directions[axis] * step;

@@ -8,7 +8,8 @@ namespace {
 /// The runs of set bits in `open` that hold a bit of `entered`. Each round doubles how far the bits have spread.
 std::uint64_t runs_holding(std::uint64_t entered, std::uint64_t open) {
   std::uint64_t reached = entered & open;
-  std::uint64_t open_upward = open, open_downward = open;
+  std::uint64_t open_upward = open;
+  std::uint64_t open_downward = open;
   for (int distance = 1; distance < 64; distance *= 2) {
     reached |= (reached << distance & open_upward) | (reached >> distance & open_downward);
     open_upward &= open_upward << distance;

@@ -64,7 +64,8 @@ Cut cut_by_markers(const Hierarchy& hierarchy, const std::vector<Marker>& marker
   }
   DisjointSets sets(label_of.size());
   for (const Merge& merge : hierarchy.merges.span()) {
-    const Label a = label_of[sets.find(merge.a)], b = label_of[sets.find(merge.b)];
+    const Label a = label_of[sets.find(merge.a)];
+    const Label b = label_of[sets.find(merge.b)];
     if (a == 0 || b == 0) label_of[sets.join(merge.a, merge.b)] = a + b;
   }
   for (Label basin = 1; basin <= hierarchy.basins; ++basin) label_of[basin] = label_of[sets.find(basin)];

@@ -60,7 +60,8 @@ Image as_labels(const Image& image) {
 
 bool looks_like_intensities(const Image& labels) {
   const std::int64_t pairs = labels.size().count() - 1;
-  int labelled = 0, differing = 0;
+  int labelled = 0;
+  int differing = 0;
   for (int i = 0; i < 4096 && pairs > 0; ++i) {
     std::array<Label, 2> pair{};
     read_labels(labels, static_cast<std::int64_t>(scramble(i) % pairs), 2, pair.data());

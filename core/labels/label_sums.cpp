@@ -14,7 +14,8 @@ LabelSums sum_samples(const SampleView& view, std::int64_t first, std::int64_t c
   // Small integers are summed as integers, which is exact and lets the compiler use vectors.
   using Sum = std::conditional_t<std::is_integral_v<T> && sizeof(T) <= 2, std::int64_t, double>;
   const T* samples = static_cast<const T*>(view.data);
-  Sum sum = 0, squares = 0;
+  Sum sum = 0;
+  Sum squares = 0;
   std::int64_t measured = 0;
   for (std::int64_t voxel = first; voxel < first + count; ++voxel) {
     const Sum value = samples[voxel * view.channels];  // NOLINT(bugprone-signed-char-misuse): a number, not a letter
@@ -43,7 +44,8 @@ std::vector<Share> shares_of(const Image& labels, const Image& intensities, std:
   const auto sum_run = summing_function(intensities.type());
   const SampleView view = intensities.view();
   const std::int64_t width = labels.size().x;
-  std::vector<Share> shares, cache(4096);
+  std::vector<Share> shares;
+  std::vector<Share> cache(4096);
   std::vector<Label> row(width);
   for (std::int64_t start = first_row * width; start < end_row * width; start += width) {
     read_labels(labels, start, width, row.data());
@@ -102,7 +104,8 @@ std::vector<Label> labels_present(const SumsByLabel& sums) {
 
 SumsByLabel sum_labels(const Image& labels, const Image& intensities, const std::stop_token& stop) {
   if (labels.size() != intensities.size()) throw Error("labels and image differ in size");
-  const std::int64_t rows = labels.size().rows(), grain = 4 * rows_per_piece(labels.size().x);
+  const std::int64_t rows = labels.size().rows();
+  const std::int64_t grain = 4 * rows_per_piece(labels.size().x);
   SumsByLabel sums;
   // A batch of pieces at a time bounds the memory, and adding them in order makes the sums repeat exactly.
   std::vector<std::vector<Share>> pieces(64);

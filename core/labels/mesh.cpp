@@ -35,7 +35,8 @@ DisjointSets joined_faces(int voxels) {
       if (is_set(voxels, voxel ^ 1 << axis)) continue;
       for (const int along : {(axis + 1) % 3, (axis + 2) % 3}) {
         // Trying the voxel's own next face first is what keeps diagonal neighbours apart.
-        const int beside = voxel ^ 1 << along, diagonal = beside ^ 1 << axis;
+        const int beside = voxel ^ 1 << along;
+        const int diagonal = beside ^ 1 << axis;
         int next = face_towards(diagonal, along);
         if (!is_set(voxels, diagonal)) next = face_towards(beside, axis);
         if (!is_set(voxels, beside)) next = face_towards(voxel, along);
@@ -50,7 +51,8 @@ Sheets sheets_for(int voxels) {
   DisjointSets sets = joined_faces(voxels);
   Sheets sheets;
   for (int face = 0; face < faces_at_corner; ++face) {
-    const int axis = face / 8, voxel = face % 8;
+    const int axis = face / 8;
+    const int voxel = face % 8;
     if (face != face_towards(voxel, axis) || is_set(voxels, voxel) == is_set(voxels, voxel | 1 << axis)) continue;
     const auto first = static_cast<int>(sets.find(face));
     sheets.of_face[face] = first == face ? static_cast<std::int8_t>(sheets.count++) : sheets.of_face[first];
@@ -134,18 +136,21 @@ class Netting {
   }
 
   void add_face(Voxel at, int axis, bool faces_up) {
-    const int u = (axis + 1) % 3, v = (axis + 2) % 3;
+    const int u = (axis + 1) % 3;
+    const int v = (axis + 2) % 3;
     std::array<int, 4> points{};
     std::array<bool, 4> shared{};  // Whether the edge that follows each point has another sheet along it.
     for (int i = 0; i < 4; ++i) {
-      const int back_u = i == 1 || i == 2 ? 1 : 0, back_v = i >= 2 ? 1 : 0;
+      const int back_u = i == 1 || i == 2 ? 1 : 0;
+      const int back_v = i >= 2 ? 1 : 0;
       Voxel place = at;
       place[u] -= back_u;
       place[v] -= back_v;
       const auto [voxels, first_point] = corner(place);
       const int lower = back_u << u | back_v << v;
       points[i] = first_point + sheets_[voxels].of_face[8 * axis + lower];
-      const int own = faces_up ? lower : lower | 1 << axis, beside = own ^ 1 << (i % 2 == 0 ? v : u);
+      const int own = faces_up ? lower : lower | 1 << axis;
+      const int beside = own ^ 1 << (i % 2 == 0 ? v : u);
       shared[i] = !is_set(voxels, beside) && is_set(voxels, beside ^ 1 << axis);
     }
     Voxel owner = at;
@@ -223,13 +228,15 @@ void smooth(Mesh& mesh, const std::stop_token& stop) {
     const float share = pass % 2 == 0 ? 0.63F : -0.65F;
     const auto piece = [&](std::int64_t begin, std::int64_t end) {
       for (std::int64_t i = begin; i < end; ++i) {
-        const int first = neighbours.starts[i], count = neighbours.starts[i + 1] - first;
+        const int first = neighbours.starts[i];
+        const int count = neighbours.starts[i + 1] - first;
         Point sum{};
         for (const int other : std::span(neighbours.points).subspan(first, count)) {
           for (int axis = 0; axis < 3; ++axis) sum[axis] += mesh.points[other][axis];
         }
         for (int axis = 0; axis < 3; ++axis) {
-          const float own = mesh.points[i][axis], pull = sum[axis] / static_cast<float>(count) - own;
+          const float own = mesh.points[i][axis];
+          const float pull = sum[axis] / static_cast<float>(count) - own;
           moved[i][axis] = std::clamp(own + share * pull, began[i][axis] - reach, began[i][axis] + reach);
         }
       }

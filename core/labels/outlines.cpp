@@ -58,7 +58,8 @@ class Tracer {
     Ring ring;
     std::unordered_map<std::int64_t, std::size_t> crossings;
     Corner at = start;
-    int dx = 0, dy = 1;
+    int dx = 0;
+    int dy = 1;
     do {
       if (dy == 1) run_with(at.x, at.y).polygon = polygon;
       at = {at.x + dx, at.y + dy};

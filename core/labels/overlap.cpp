@@ -12,12 +12,15 @@ namespace {
 template <class Part, class Whole>
 double ratio(const Image& a, const Image& b, Part part, Whole whole) {
   if (a.size() != b.size()) throw Error("labels of different sizes cannot be compared");
-  std::atomic<std::int64_t> parts = 0, wholes = 0;
+  std::atomic<std::int64_t> parts = 0;
+  std::atomic<std::int64_t> wholes = 0;
   parallel_for(a.size().count(), 16384, [&](std::int64_t begin, std::int64_t end) {
-    std::vector<Label> first(end - begin), second(end - begin);
+    std::vector<Label> first(end - begin);
+    std::vector<Label> second(end - begin);
     read_labels(a, begin, end - begin, first.data());
     read_labels(b, begin, end - begin, second.data());
-    int part_sum = 0, whole_sum = 0;
+    int part_sum = 0;
+    int whole_sum = 0;
     for (std::size_t i = 0; i < first.size(); ++i) {
       part_sum += part(first[i], second[i]);
       whole_sum += whole(first[i], second[i]);
@@ -42,7 +45,8 @@ double dice(const Image& a, Label label_a, const Image& b, Label label_b) {
 
 Overlap achievable_overlap(const Image& regions, const Image& truth, Label label) {
   const int width = regions.size().x;
-  std::vector<Label> found(width), wanted(width);
+  std::vector<Label> found(width);
+  std::vector<Label> wanted(width);
   std::vector<Overlap> of_region;
   Overlap result;
   for (std::int64_t row = 0; row < regions.size().rows(); ++row) {

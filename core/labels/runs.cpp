@@ -84,12 +84,14 @@ Runs runs_where(const Image& labels, const std::function<bool(Label)>& inside, c
 Runs changes_between(const Image& before, const Image& after) {
   const int width = before.size().x;
   const std::size_t row_bytes = std::size_t{1} * width * sample_size(before.type());
-  const std::byte *old_bytes = before.bytes().data(), *new_bytes = after.bytes().data();
+  const std::byte* old_bytes = before.bytes().data();
+  const std::byte* new_bytes = after.bytes().data();
   return gathered(before.size(), [&](std::int64_t row, Runs& runs) {
     if (before.type() == after.type() &&
         std::memcmp(old_bytes + row * row_bytes, new_bytes + row * row_bytes, row_bytes) == 0)
       return;
-    std::vector<Label> was(width), is(width);
+    std::vector<Label> was(width);
+    std::vector<Label> is(width);
     read_labels(before, row * width, width, was.data());
     read_labels(after, row * width, width, is.data());
     for (int x = 0, end = 0; x < width; x = end) {
@@ -108,7 +110,8 @@ std::int64_t voxels_in(const Runs& runs) {
 
 Box box_around(const Runs& runs, Extent grid) {
   if (runs.empty()) return {};
-  Voxel low = grid.voxel(runs.front().first), high = grid.voxel(runs.back().first);
+  Voxel low = grid.voxel(runs.front().first);
+  Voxel high = grid.voxel(runs.back().first);
   for (const Stretch& run : runs) {
     const Voxel at = grid.voxel(run.first);
     low = {std::min(low.x, at.x), std::min(low.y, at.y), low.z};

@@ -15,7 +15,10 @@ double label_at(const Image& labels, int x, int y) {
 /// Where more than two labels meet, or two that touch across the corner.
 bool is_junction(Corner corner, const Image& labels) {
   const auto at = [&](int left, int up) { return label_at(labels, corner.x - left, corner.y - up); };
-  const double a = at(1, 1), b = at(0, 1), c = at(0, 0), d = at(1, 0);
+  const double a = at(1, 1);
+  const double b = at(0, 1);
+  const double c = at(0, 0);
+  const double d = at(1, 0);
   return (a != b) + (b != c) + (c != d) + (d != a) > 2;
 }
 
@@ -33,7 +36,8 @@ bool touches_lone_pixel(Corner corner, const Image& labels) {
 /// Calls `visit(corner, whether the ring turns there)` for every corner of a pixel along a ring.
 void walk(const Ring& ring, const auto& visit) {
   for (std::size_t i = 0; i < ring.size(); ++i) {
-    const Corner from = ring[i], to = ring[(i + 1) % ring.size()];
+    const Corner from = ring[i];
+    const Corner to = ring[(i + 1) % ring.size()];
     const Corner step{std::clamp(to.x - from.x, -1, 1), std::clamp(to.y - from.y, -1, 1)};
     for (Corner at = from; at != to; at = {at.x + step.x, at.y + step.y}) visit(at, at == from);
   }

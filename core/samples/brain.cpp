@@ -66,7 +66,8 @@ double field(Vec3 point) {
 
 /// The intensity around the brain: dark bone with marrow in it, muscle, and bright fat under the skin.
 double around_brain(Vec3 point, double from_brain, double spacing) {
-  const double neck = rod(point, {0, 16, -40}, {0, 24, -140}, 44), face = ellipsoid(point, {0, -48, -52}, {48, 44, 42});
+  const double neck = rod(point, {0, 16, -40}, {0, 24, -140}, 44);
+  const double face = ellipsoid(point, {0, -48, -52}, {48, 44, 42});
   const double skin = blend(from_brain - 14, blend(neck, face, 20), 16);
   const double bone = 70 + 330 * coverage(std::abs(from_brain - 4.5) - 0.6, spacing);
   const double soft = 1350 - 850 * coverage(skin + 5, spacing);

@@ -12,8 +12,10 @@ namespace tessera::drawing {
 
 /// The distance from an ellipsoid's surface, negative inside; exact for a sphere and close otherwise.
 inline double ellipsoid(Vec3 point, Vec3 centre, Vec3 radii) {
-  const Vec3 from = point - centre, scaled{from.x / radii.x, from.y / radii.y, from.z / radii.z};
-  const double level = length(scaled), slope = length({scaled.x / radii.x, scaled.y / radii.y, scaled.z / radii.z});
+  const Vec3 from = point - centre;
+  const Vec3 scaled{from.x / radii.x, from.y / radii.y, from.z / radii.z};
+  const double level = length(scaled);
+  const double slope = length({scaled.x / radii.x, scaled.y / radii.y, scaled.z / radii.z});
   return slope > 0 ? level * (level - 1) / slope : -std::min({radii.x, radii.y, radii.z});
 }
 

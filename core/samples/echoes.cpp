@@ -6,8 +6,14 @@
 namespace tessera {
 
 Recording simulate_echoes(const std::vector<Scatterer>& scatterers, double speed, const std::vector<double>& angles) {
-  constexpr int elements = 128, length = 1100, pulse_samples = 16, phases = 64;
-  constexpr double pitch = 0.3e-3, rate = 20e6, frequency = 5e6, start = 5e-6;
+  constexpr int elements = 128;
+  constexpr int length = 1100;
+  constexpr int pulse_samples = 16;
+  constexpr int phases = 64;
+  constexpr double pitch = 0.3e-3;
+  constexpr double rate = 20e6;
+  constexpr double frequency = 5e6;
+  constexpr double start = 5e-6;
   Recording recording{Image::zeros(SampleType::float32, {length, elements, static_cast<int>(angles.size())}),
                       -pitch * (elements - 1) / 2,
                       pitch,
@@ -26,11 +32,11 @@ Recording simulate_echoes(const std::vector<Scatterer>& scatterers, double speed
   const auto samples = recording.samples.writable<float>();
   parallel_for(recording.samples.size().rows(), 1, [&](std::int64_t line, std::int64_t) {
     const double element = recording.first_element + pitch * static_cast<double>(line % elements);
-    const double sine = std::sin(recording.waves[line / elements].angle) * speed / nominal_speed,
-                 cosine = std::sqrt(1 - sine * sine);
+    const double sine = std::sin(recording.waves[line / elements].angle) * speed / nominal_speed;
+    const double cosine = std::sqrt(1 - sine * sine);
     for (const auto& [x, z, strength] : scatterers) {
-      const double back = std::sqrt((x - element) * (x - element) + z * z),
-                   time = ((x * sine + z * cosine + back) / speed - start) * rate;
+      const double back = std::sqrt((x - element) * (x - element) + z * z);
+      const double time = ((x * sine + z * cosine + back) / speed - start) * rate;
       const int first = static_cast<int>(time) + 1 - pulse_samples / 2;
       if (first < 0 || first + pulse_samples > length) continue;
       const auto heard = static_cast<float>(strength * z * z / (back * back));

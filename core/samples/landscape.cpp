@@ -30,7 +30,8 @@ struct Cover {
 
 /// Smooth noise of about unit size, with features one unit apart.
 double texture(double x, double y) {
-  const double left = std::floor(x), top = std::floor(y);
+  const double left = std::floor(x);
+  const double top = std::floor(y);
   double sum = 0;
   for (const double column : {left, left + 1}) {
     for (const double row : {top, top + 1})
@@ -43,17 +44,20 @@ double texture(double x, double y) {
 Cover cover_at(double x, double y) {
   const double from_river = std::abs(y - 720 + 0.16 * x - 70 * std::sin(x / 170) - 22 * std::sin(x / 61));
   // The parcels follow the road, which runs along v = 250.
-  const double u = 0.96 * x + 0.28 * y, v = 0.96 * y - 0.28 * x + 200 + 14 * std::sin(u / 240);
+  const double u = 0.96 * x + 0.28 * y;
+  const double v = 0.96 * y - 0.28 * x + 200 + 14 * std::sin(u / 240);
   if (std::abs(v - 250) < 5) return {1, asphalt};
   if (from_river < 17) return {2, water};
   if (from_river < 30 + 6 * texture(x / 40, y / 40)) return {3, wood, 1 + 0.14 * texture(x / 4, y / 4)};
-  const double plot = std::floor(u / 38), street = std::floor((v - 250) / 32);
+  const double plot = std::floor(u / 38);
+  const double street = std::floor((v - 250) / 32);
   if (const auto key = std::llround(plot * 8 + street);
       plot > 14 && plot < 27 && street >= -2 && street < 2 && uniform(key) < 0.8) {
     if (std::abs(u - 38 * plot - 19) < 8 + 6 * uniform(key + 500) && std::abs(v - 266 - 32 * street) < 8)
       return {static_cast<std::uint32_t>(10 + key), roofs[scramble(key) % 2]};
   }
-  const double strip = std::floor((v - 250) / 150), width = 70 + 110 * uniform(std::llround(strip + 99));
+  const double strip = std::floor((v - 250) / 150);
+  const double width = 70 + 110 * uniform(std::llround(strip + 99));
   const auto field = static_cast<std::uint32_t>(std::llround(1000 + 64 * (strip + 8) + std::floor(u / width)));
   if (uniform(field) < 0.13) return {field, wood, 1 + 0.14 * texture(x / 4, y / 4)};
   const double furrows = std::sin((field % 2 == 0 ? u : v) * 1.1);

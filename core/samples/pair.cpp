@@ -8,9 +8,10 @@ namespace tessera {
 Phantom pair_phantom(double spacing_mm) {
   Phantom pair = brain_phantom(spacing_mm);
   const Extent size = pair.image.size();
-  Image field(SampleType::float32, size, pair.image.geometry(), 3),
-      other(SampleType::float32, size, pair.image.geometry());
-  const auto vectors = field.writable<float>(), values = other.writable<float>();
+  Image field(SampleType::float32, size, pair.image.geometry(), 3);
+  Image other(SampleType::float32, size, pair.image.geometry());
+  const auto vectors = field.writable<float>();
+  const auto values = other.writable<float>();
   const auto t1 = pair.image.samples<std::int16_t>();
   parallel_for(size.count(), 65536, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t i = begin; i < end; ++i) {

@@ -18,7 +18,8 @@ double column(Vec3 point, double centre_y, double half_width, double half_depth)
 double repeating(double position, double period) { return std::abs(std::remainder(position, period)); }
 
 double bones(Vec3 point) {
-  const Vec3 half{std::abs(point.x), point.y, point.z}, level{half.x, half.y, std::remainder(point.z, 30)};
+  const Vec3 half{std::abs(point.x), point.y, point.z};
+  const Vec3 level{half.x, half.y, std::remainder(point.z, 30)};
   const double bodies = std::max(column(point, 42, 20, 16), std::abs(level.z) - 11.5);
   const double arch = std::max(std::abs(column(point, 67, 11, 10)) - 3, std::abs(level.z) - 7);
   const double processes = std::min(rod(level, {0, 78, 0}, {0, 92, -6}, 3.5), rod(level, {10, 68, 0}, {36, 76, 0}, 4));

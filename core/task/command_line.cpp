@@ -54,7 +54,8 @@ std::string for_shell(const std::string& word) {
 }
 
 std::string command_line(const Task& task, const Request& request, const FileFinder& find_file) {
-  Words words{"tessera-cli", task.name}, flags{"-o", task.name + "-results"};
+  Words words{"tessera-cli", task.name};
+  Words flags{"-o", task.name + "-results"};
   for (std::size_t i = 0; i < request.inputs.size(); ++i) {
     const Words file = find_file(request.inputs[i]);
     words.push_back(file[0]);

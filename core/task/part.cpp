@@ -18,7 +18,8 @@ Box apply_mask(Image& image, const NamedData& mask) {
   const std::uint8_t* had_data = image.view().validity;
   Image validity(SampleType::uint8, size, image.geometry());
   const auto valid = validity.writable<std::uint8_t>();
-  Voxel low{size.x, size.y, 0}, high{-1, -1, 0};
+  Voxel low{size.x, size.y, 0};
+  Voxel high{-1, -1, 0};
   std::vector<float> values(size.x);
   for (std::int64_t row = 0, i = 0; row < size.rows(); ++row) {
     wanted.read(i, size.x, values.data());
@@ -129,7 +130,8 @@ Task on_one_band(Task task, bool (*takes_all)(const Image&)) {
                              .advanced = true});
   task.run = [takes_all, run = task.run](Request request, Device device, Context& context) {
     auto& image = std::get<Image>(request.inputs[0].data);
-    const int bands = image.channels(), band = request.arguments.find<int>("band").value_or(1);
+    const int bands = image.channels();
+    const int band = request.arguments.find<int>("band").value_or(1);
     if (band > bands) throw Error(text("there is no band {}: the image has {}", band, bands));
     if (bands == 1 || (takes_all && takes_all(image) && !request.arguments.has("band")))
       return run(request, device, context);

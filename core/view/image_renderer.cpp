@@ -72,17 +72,19 @@ void sample_row(const Image& image, int channel, const RowPath& path, bool smoot
   };
   if (const auto axis = path.axis(); smooth && axis) {
     // The usual case: mix the stored lines on either side once, and then only stretch the result.
-    const double from = path.index(path.first)[*axis], to = path.index(path.end - 1)[*axis];
-    const int low = std::max(0, static_cast<int>(std::min(from, to))),
-              high = std::min(size[*axis] - 1, static_cast<int>(std::max(from, to) + 1));
+    const double from = path.index(path.first)[*axis];
+    const double to = path.index(path.end - 1)[*axis];
+    const int low = std::max(0, static_cast<int>(std::min(from, to)));
+    const int high = std::min(size[*axis] - 1, static_cast<int>(std::max(from, to) + 1));
     Vec3 start = path.start;
     start[*axis] = low;
     const Taps taps(size, start);
     std::vector<float> line(high - low + 2);
     for (int i = 0; i <= high - low; ++i) line[i] = mixed(taps, i * size.stride(*axis));
     line.back() = line[high - low];
-    const auto first = static_cast<float>(from - low), step = static_cast<float>(path.step[*axis]),
-               last = static_cast<float>(high - low);
+    const auto first = static_cast<float>(from - low);
+    const auto step = static_cast<float>(path.step[*axis]);
+    const auto last = static_cast<float>(high - low);
     for (int x = path.first; x < path.end; ++x) {
       const float place = smaller(larger(first + step * static_cast<float>(x - path.first), 0), last);
       const int i = static_cast<int>(place);
@@ -120,7 +122,8 @@ std::uint32_t fused(std::uint32_t under, Colour shade, std::uint32_t strength, s
   const std::uint32_t dimmed = blend(under, 0, weight * (std::clamp(strength, 40U, 160U) - 40) / 120);
   std::uint32_t pixel = 0xFF000000;
   for (const int shift : {0, 8, 16}) {
-    const std::uint32_t base = dimmed >> shift & 255, light = (shade >> shift & 255) * weight / 256;
+    const std::uint32_t base = dimmed >> shift & 255;
+    const std::uint32_t light = (shade >> shift & 255) * weight / 256;
     pixel |= (base + light * (255 - base) / 255) << shift;
   }
   return pixel;
@@ -140,12 +143,14 @@ std::uint32_t overlaid(const Display& display, const Picture& picture, int x, in
 void draw_deformed_grid(const Layer& layer, const Viewport& viewport, Picture& picture) {
   const Image& field = layer.image;
   const Affine to_index = field.geometry().to_world.inverse();
-  const double pitch = std::exp2(std::round(std::log2(22 * viewport.pixel_size))), opacity = layer.display.opacity;
+  const double pitch = std::exp2(std::round(std::log2(22 * viewport.pixel_size)));
+  const double opacity = layer.display.opacity;
   parallel_for(picture.height, rows_at_once, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t y = begin; y < end; ++y) {
       const RowPath path(viewport, field, to_index, y);
       constexpr int run = 4;  // The field is smooth, so it is read only for every few pixels.
-      Vec3 from, to = vector_at(field, path.index(path.first));
+      Vec3 from;
+      Vec3 to = vector_at(field, path.index(path.first));
       for (int x = path.first; x < path.end; ++x) {
         const int part = (x - path.first) % run;
         if (part == 0) from = std::exchange(to, vector_at(field, path.index(x + run)));
@@ -165,7 +170,8 @@ void draw_deformed_grid(const Layer& layer, const Viewport& viewport, Picture& p
 std::vector<Viewport> planes_of(const Layer& layer, const Viewport& viewport, const Affine& to_index) {
   std::vector<Viewport> planes{viewport};
   if (layer.display.slab <= 0 || layer.image.size().z == 1) return planes;
-  const Vec3 normal = cross(viewport.right, viewport.down), step = normal * (1 / length(to_index.direction(normal)));
+  const Vec3 normal = cross(viewport.right, viewport.down);
+  const Vec3 step = normal * (1 / length(to_index.direction(normal)));
   for (int i = 1; i * length(step) <= layer.display.slab / 2; ++i) {
     for (const int side : {-i, i}) planes.emplace_back(viewport).centre = viewport.centre + step * side;
   }
@@ -188,7 +194,8 @@ class RowReader {
     read_plane(planes_[0], y, channel, row);
     if (!detail_.empty()) read_detail(y, channel, row);
     if (planes_.size() == 1) return;
-    std::vector<float> deeper(row.size()), counts(row.size(), 1);
+    std::vector<float> deeper(row.size());
+    std::vector<float> counts(row.size(), 1);
     for (const Viewport& plane : std::span(planes_).subspan(1)) {
       read_plane(plane, y, channel, deeper);
       for (std::size_t x = 0; x < row.size(); ++x) {

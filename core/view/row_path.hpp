@@ -18,10 +18,12 @@ struct RowPath {
   RowPath(const Viewport& viewport, const Image& image, const Affine& to_index, std::int64_t row)
       : start(to_index(viewport.world_at(0.5, static_cast<double>(row) + 0.5))),
         step(to_index.direction(viewport.right * viewport.pixel_size)) {
-    double low = 0, high = viewport.width - 1;
+    double low = 0;
+    double high = viewport.width - 1;
     for (int axis = 0; axis < 3; ++axis) {
       // A hair inside, so that rounding never leaves the image.
-      const double near = -0.499 - start[axis], far = image.size()[axis] - 0.501 - start[axis];
+      const double near = -0.499 - start[axis];
+      const double far = image.size()[axis] - 0.501 - start[axis];
       if (std::abs(step[axis]) < 1e-9) {
         if (near > 0 || far < 0) return;
         step[axis] = 0;
@@ -48,9 +50,14 @@ struct RowPath {
     if (first >= end) return;
     const auto fixed = [](double value) { return static_cast<std::int64_t>(value * 0x1p32); };
     const Vec3 from = index(first) + Vec3{0.5, 0.5, 0.5};
-    std::int64_t i = fixed(from.x), j = fixed(from.y), k = fixed(from.z);
-    const std::int64_t di = fixed(step.x), dj = fixed(step.y), dk = fixed(step.z), row = size.stride(1),
-                       slice = size.stride(2);
+    std::int64_t i = fixed(from.x);
+    std::int64_t j = fixed(from.y);
+    std::int64_t k = fixed(from.z);
+    const std::int64_t di = fixed(step.x);
+    const std::int64_t dj = fixed(step.y);
+    const std::int64_t dk = fixed(step.z);
+    const std::int64_t row = size.stride(1);
+    const std::int64_t slice = size.stride(2);
     for (int x = first; x < end; ++x, i += di, j += dj, k += dk)
       body(x, (i >> 32) + (j >> 32) * row + (k >> 32) * slice);
   }

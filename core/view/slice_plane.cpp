@@ -18,7 +18,8 @@ double alignment(const Affine& to_world, int axis, int orientation) {
 
 /// The slice axis of each orientation. They are chosen together, so that no two views show the same slices.
 std::array<int, 3> slice_axes(const Affine& to_world) {
-  std::array axes{0, 1, 2}, best = axes;
+  std::array axes{0, 1, 2};
+  std::array best = axes;
   double best_score = -1;
   do {
     double score = 0;
@@ -63,7 +64,8 @@ void SlicePlane::take_stored_axes() {
   axis_ = axes[static_cast<int>(orientation_)];
 
   const Ideal& ideal = ideals[static_cast<int>(orientation_)];
-  Vec3 across = unit(to_world_.axes[(axis_ + 1) % 3]), other = unit(to_world_.axes[(axis_ + 2) % 3]);
+  Vec3 across = unit(to_world_.axes[(axis_ + 1) % 3]);
+  Vec3 other = unit(to_world_.axes[(axis_ + 2) % 3]);
   if (std::abs(dot(other, ideal.right)) > std::abs(dot(across, ideal.right))) std::swap(across, other);
   // Under gantry tilt only one of the two axes is straight, and that one should be straight on screen.
   if (std::abs(dot(across, ideal.right)) >= std::abs(dot(other, ideal.down))) {

@@ -21,7 +21,8 @@ std::vector<Label> sample_labels(const Layer& layer, const Viewport& viewport) {
   const LabelStyles& styles = layer.styles();
   with_labels(layer.image, [&](auto samples) {
     parallel_for(viewport.height, rows_at_once, [&](std::int64_t begin, std::int64_t end) {
-      Label stored = 0, label = 0;
+      Label stored = 0;
+      Label label = 0;
       for (std::int64_t y = begin; y < end; ++y) {
         const RowPath path(viewport, layer.image, to_index, y);
         Label* row = &shown[y * viewport.width];
@@ -71,7 +72,8 @@ class Palette {
 /// From 1 down to a sixth, as the outlines of a scene would come to cover it.
 double outline_strength(const Layer& layer, const std::vector<Label>& shown) {
   if (layer.image.size().z > 1 || !layer.display.outline) return 1;
-  double labelled = 0, borders = 0;
+  double labelled = 0;
+  double borders = 0;
   for (std::size_t i = 1; i < shown.size(); i += 7) {
     labelled += shown[i] != 0 ? 1 : 0;
     borders += shown[i] != 0 && shown[i - 1] != 0 && shown[i] != shown[i - 1] ? 1 : 0;
@@ -80,8 +82,8 @@ double outline_strength(const Layer& layer, const std::vector<Label>& shown) {
 }
 
 Paint paint_for(const Layer& layer, Label label, Colour colour, double strength, const Highlight& highlight) {
-  const double opacity = layer.display.means && !layer.display.outline ? 0 : layer.display.opacity,
-               fill = layer.display.outline ? 0 : opacity;
+  const double opacity = layer.display.means && !layer.display.outline ? 0 : layer.display.opacity;
+  const double fill = layer.display.outline ? 0 : opacity;
   const Pick pick{layer.id, label};
   if (highlight.selected.contains(pick)) {
     return {blend(colour, 0xFFFFFF, 70), 0xFFFFFF, weight_of(std::max(fill, 0.55)), 256, true};
@@ -124,7 +126,8 @@ void draw_labels(const Layer& layer, const std::vector<Label>& shown, const std:
   const double strength = outline_strength(layer, shown);
   const int wanted = layer.display.outline ? layer.display.outline_width : 1;
   const std::int64_t line = thinnest_line * std::max(1L, std::lround(wanted * strength * strength));
-  const std::int64_t width = picture.width, height = picture.height;
+  const std::int64_t width = picture.width;
+  const std::int64_t height = picture.height;
   parallel_for(height, rows_at_once, [&](std::int64_t begin, std::int64_t end) {
     Label painted = 0;
     Paint paint;
@@ -183,7 +186,8 @@ Picture render_slice(const std::vector<const Layer*>& layers, const Viewport& vi
 
 Picture render_overview(const std::vector<const Layer*>& layers) {
   const Image& image = layers.front()->image;
-  const int columns = image.size().z == 1 ? 1 : 3, tile = columns == 1 ? 720 : 420;
+  const int columns = image.size().z == 1 ? 1 : 3;
+  const int tile = columns == 1 ? 720 : 420;
   const Voxel focus = focus_of(*layers.back());
   const std::vector<std::vector<const Layer*>> rows{{layers.front()}, layers};
   Picture sheet(columns * tile, layers.size() == 1 ? tile : 2 * tile);

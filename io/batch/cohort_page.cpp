@@ -91,7 +91,8 @@ std::string card_of(const CaseState& one) {
 
 void write_cohort_page(const Path& folder, std::vector<CaseState> cases) {
   std::ranges::stable_sort(cases, std::greater(), [](const CaseState& one) { return one.oddities.size(); });
-  std::string contents, sections;
+  std::string contents;
+  std::string sections;
   for (const auto& [key, title] : groups) {
     const auto count = std::ranges::count(cases, key, group_of);
     if (count == 0) continue;

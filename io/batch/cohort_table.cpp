@@ -66,7 +66,8 @@ void note_sizes(const LabelTable& table, const std::vector<Row>& rows) {
     return std::ranges::find_if(table.titles, [&](const std::string& title) { return title.starts_with(start); }) -
            table.titles.begin();
   };
-  const auto name = column("name"), count = std::ssize(table.titles);
+  const auto name = column("name");
+  const auto count = std::ssize(table.titles);
   for (const auto size : {column("volume ("), column("area ("), column("change (")}) {
     if (size == count || name == count) continue;
     for (const Row& row : rows) {

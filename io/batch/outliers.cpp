@@ -15,7 +15,8 @@ double middle_of(std::vector<double> values) {
 
 /// By the median and its absolute deviation (Iglewicz and Hoaglin 1993), which the outliers themselves do not move.
 void judge_measure(const std::string& name, const std::vector<CaseState*>& alike) {
-  std::vector<double> values, distances;
+  std::vector<double> values;
+  std::vector<double> distances;
   bool of_label = false;
   for (const CaseState* one : alike) {
     if (!one->measures.contains(name)) continue;

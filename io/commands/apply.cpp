@@ -54,7 +54,8 @@ Image grid_for(const ApplyCommand& command, const std::vector<Transform>& transf
 void check_direction(const ApplyCommand& command, const std::vector<Transform>& transforms, const Image& input,
                      const Image& like, Words& warnings) {
   const Image& field = transforms[0].displacement;
-  const Image &at_fixed = command.backward ? input : like, &at_moving = command.backward ? like : input;
+  const Image& at_fixed = command.backward ? input : like;
+  const Image& at_moving = command.backward ? like : input;
   if (field.empty() || same_grid(field, at_fixed) || !same_grid(field, at_moving)) return;
   warnings.push_back(
       text("The {} lies on the transform's fixed grid and the {} does not. If it is the fixed image's, {} --backward.",

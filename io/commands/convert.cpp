@@ -46,7 +46,8 @@ void check_flags(const ConvertCommand& command) {
 /// frame choose among the reference's images, unless that has flags of its own. The units are those of whichever gives
 /// the values.
 std::pair<OpenOptions, OpenOptions> share_options(const ConvertCommand& command) {
-  OpenOptions own = command.opening, other = command.opening_reference;
+  OpenOptions own = command.opening;
+  OpenOptions other = command.opening_reference;
   own.as_labels = is_for_labels(command.output) || command.min_area > 0;
   if (command.reference.empty() || !flags_for(other).empty()) return {own, other};
   if (own.as_labels) std::swap(own.units, other.units);

@@ -102,7 +102,9 @@ std::optional<double> Tags::number(const DcmTagKey& tag, int index) const {
 }
 
 std::optional<Vec3> Tags::vector(const DcmTagKey& tag, int first) const {
-  const auto x = number(tag, first), y = number(tag, first + 1), z = number(tag, first + 2);
+  const auto x = number(tag, first);
+  const auto y = number(tag, first + 1);
+  const auto z = number(tag, first + 2);
   return x && y && z ? std::optional(Vec3{*x, *y, *z}) : std::nullopt;
 }
 

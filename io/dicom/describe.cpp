@@ -12,7 +12,8 @@ namespace tessera::io {
 namespace {
 
 bool is_spaced_at_detector(Tags tags) {
-  const auto imager = tags.number(DCM_ImagerPixelSpacing), stated = tags.number(DCM_PixelSpacing);
+  const auto imager = tags.number(DCM_ImagerPixelSpacing);
+  const auto stated = tags.number(DCM_PixelSpacing);
   return imager && (!stated || (stated == imager && !tags.has(DCM_PixelSpacingCalibrationType)));
 }
 
@@ -64,8 +65,9 @@ void describe_projection(Tags tags, Metadata& metadata) {
 
 void describe_ultrasound(Tags tags, Metadata& metadata) {
   constexpr int centimetres = 3;
-  const int columns = tags.integer(DCM_Columns), rows = tags.integer(DCM_Rows),
-            frames = tags.integer(DCM_NumberOfFrames, 1);
+  const int columns = tags.integer(DCM_Columns);
+  const int rows = tags.integer(DCM_Rows);
+  const int frames = tags.integer(DCM_NumberOfFrames, 1);
   bool overhangs = false;
   for (const Tags region : tags.items(DCM_SequenceOfUltrasoundRegions)) {
     const auto step = [&](const DcmTagKey& unit, const DcmTagKey& delta) {

@@ -130,7 +130,8 @@ ImageFile FrameReader::layout() const {
 
 void FrameReader::read_plain(int frame) {
   // Frames of single bits follow one another with no padding.
-  const std::int64_t first = frame * frame_bits(), count = (first % 8 + frame_bits() + 7) / 8;
+  const std::int64_t first = frame * frame_bits();
+  const std::int64_t count = (first % 8 + frame_bits() + 7) / 8;
   if (pixels_->getPartialValue(bytes_.data(), first / 8, count, &cache_).bad())
     throw Error("the file is cut short: it holds fewer pixels than its header says");
   for (std::int64_t i = 0; allocated_ == 32 && !is_float_ && syntax_.getByteOrder() == EBO_BigEndian && i < count;
@@ -185,8 +186,8 @@ bool FrameReader::read(int frame, std::vector<double>& samples) {
                        : allocated_ == 16 ? widen<std::uint16_t>
                                           : widen<std::uint32_t>;
   convert(bytes_.data(), stored_, is_signed_, samples);
-  const bool paired = plain && photometric_ == "YBR_FULL_422",
-             planar = tags_.integer(DCM_PlanarConfiguration) == 1 && (plain || syntax_.getXfer() == EXS_RLELossless);
+  const bool paired = plain && photometric_ == "YBR_FULL_422";
+  const bool planar = tags_.integer(DCM_PlanarConfiguration) == 1 && (plain || syntax_.getXfer() == EXS_RLELossless);
   if (samples_ == 3 && (paired || planar)) interleave(samples, paired);
   return space.starts_with("YBR");
 }

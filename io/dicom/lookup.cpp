@@ -18,7 +18,9 @@ Words words_of(DcmElement* element) {
 /// The segmented form: runs of values, straight lines, and repeats of earlier segments.
 void expand(const Words& all, std::size_t at, std::size_t segments, bool repeating, Words& entries) {
   for (; segments > 0 && at + 2 < all.size() && entries.size() < 65536; --segments) {
-    const std::size_t kind = all[at], count = all[at + 1], operands = kind == 0 ? count : kind;
+    const std::size_t kind = all[at];
+    const std::size_t count = all[at + 1];
+    const std::size_t operands = kind == 0 ? count : kind;
     if (kind > 2 || at + 2 + operands > all.size() || (kind == 1 && entries.empty()) || (kind == 2 && repeating))
       throw Error(damaged);
     const auto given = std::span(all).subspan(at + 2, operands);

@@ -21,7 +21,8 @@ std::vector<double> csa_numbers(Tags tags, std::string_view wanted) {
     std::memcpy(&value, &bytes[at], sizeof value);
     return std::size_t{value};
   };
-  constexpr std::size_t entry_bytes = 84, item_bytes = 16;
+  constexpr std::size_t entry_bytes = 84;
+  constexpr std::size_t item_bytes = 16;
   for (std::size_t at = 16; bytes.starts_with("SV10") && at + entry_bytes <= bytes.size();) {
     const std::string_view name = bytes.substr(at, 64);
     std::vector<double> numbers;
@@ -40,8 +41,8 @@ std::vector<double> csa_numbers(Tags tags, std::string_view wanted) {
 }  // namespace
 
 std::vector<Slice> unpack_mosaic(Tags tags, const Slice& whole) {
-  const std::vector<double> count = csa_numbers(tags, "NumberOfImagesInMosaic"),
-                            normal = csa_numbers(tags, "SliceNormalVector");
+  const std::vector<double> count = csa_numbers(tags, "NumberOfImagesInMosaic");
+  const std::vector<double> normal = csa_numbers(tags, "SliceNormalVector");
   if (count.empty() || !(count[0] >= 1 && count[0] <= std::min(whole.columns * 1.0 * whole.rows, 4096.0)) ||
       normal.size() < 3 || !whole.position || !whole.spacing) {
     throw Error(
@@ -78,7 +79,8 @@ std::vector<Slice> unpack_grid(Tags tags, const Slice& whole) {
     throw Error(
         "this grid of slices has lost the private header that says how they lie; export it again with private tags "
         "kept");
-  const int count = static_cast<int>(places.size()), across = static_cast<int>(std::ceil(std::sqrt(count)));
+  const int count = static_cast<int>(places.size());
+  const int across = static_cast<int>(std::ceil(std::sqrt(count)));
   Slice tile = whole;
   tile.columns = whole.columns / across;
   tile.rows = whole.rows / ceil_div(count, across);

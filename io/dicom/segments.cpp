@@ -36,7 +36,8 @@ LabelStyle completed_style(const Labels& labels, Label label) {
 
 void write_report_files(const Findings& findings, const std::string& name, const Image& source, const Path& path,
                         const std::stop_token& stop) {
-  const Derivation of_report(source, name + ", measurements"), of_labels(source, name);
+  const Derivation of_report(source, name + ", measurements");
+  const Derivation of_labels(source, name);
   std::vector<Segment> segments;
   DcmDataset segmentation;
   if (!findings.layers.empty()) {

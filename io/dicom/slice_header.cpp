@@ -69,10 +69,12 @@ std::shared_ptr<const ImageFile> describe_file(const Path& path, Dataset& datase
 }
 
 void read_geometry(Groups groups, Slice& slice) {
-  const Tags detector = groups.top[DCM_DetectorInformationSequence], measures = groups[DCM_PixelMeasuresSequence];
+  const Tags detector = groups.top[DCM_DetectorInformationSequence];
+  const Tags measures = groups[DCM_PixelMeasuresSequence];
   const bool tomogram = detector.has(DCM_ImageOrientationPatient) && groups.top.has(DCM_SliceVector);
   const Tags plane = tomogram ? detector : groups[DCM_PlaneOrientationSequence];
-  const auto row = plane.vector(DCM_ImageOrientationPatient), column = plane.vector(DCM_ImageOrientationPatient, 3);
+  const auto row = plane.vector(DCM_ImageOrientationPatient);
+  const auto column = plane.vector(DCM_ImageOrientationPatient, 3);
   if (row && column && length(cross(*row, *column)) > 0.5) {
     slice.along_row = unit(*row);
     slice.along_column = unit(*column);
@@ -80,13 +82,14 @@ void read_geometry(Groups groups, Slice& slice) {
   }
   for (const DcmTagKey& tag : {DCM_ImagerPixelSpacing, DCM_PixelSpacing}) {
     // DICOM gives the distance between rows first.
-    const double across = measures.number(tag, 1).value_or(0), down = measures.number(tag, 0).value_or(0);
+    const double across = measures.number(tag, 1).value_or(0);
+    const double down = measures.number(tag, 0).value_or(0);
     if (across > 0 && down > 0) slice.spacing = {across, down};
   }
   if (const auto magnification = magnification_of(groups.top); magnification && slice.spacing)
     slice.spacing = {(*slice.spacing)[0] / *magnification, (*slice.spacing)[1] / *magnification};
-  const double high = groups.top.number(DCM_PixelAspectRatio, 0).value_or(0),
-               wide = groups.top.number(DCM_PixelAspectRatio, 1).value_or(0);
+  const double high = groups.top.number(DCM_PixelAspectRatio, 0).value_or(0);
+  const double wide = groups.top.number(DCM_PixelAspectRatio, 1).value_or(0);
   if (high > 0 && wide > 0) slice.aspect = high / wide;
   if (const auto& regions = slice.file->metadata.calibrations; !regions.empty())
     slice.spacing = {regions[0].across, regions[0].down};
@@ -105,7 +108,8 @@ void read_geometry(Groups groups, Slice& slice) {
 
 Slice describe_frame(const std::shared_ptr<const ImageFile>& file, int frame, Groups groups) {
   Slice slice{.file = file, .frame = frame, .columns = file->columns, .rows = file->rows};
-  const Tags content = groups[DCM_FrameContentSequence], top = groups.top;
+  const Tags content = groups[DCM_FrameContentSequence];
+  const Tags top = groups.top;
   slice.acquisition = content.integer(DCM_TemporalPositionIndex,
                                       top.integer(DCM_TemporalPositionIdentifier, top.integer(DCM_AcquisitionNumber)));
   for (int i = 0; const auto index = content.number(DCM_DimensionIndexValues, i); ++i)

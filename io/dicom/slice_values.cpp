@@ -33,7 +33,9 @@ void look_up(const std::vector<Lookup>& tables, std::vector<double>& values) {
 void to_rgb(std::vector<double>& values) {
   const auto level = [](double value) { return std::floor(std::clamp(value + 0.5, 0.0, 255.0)); };
   for (std::size_t i = 0; i < values.size(); i += 3) {
-    const double luma = values[i], blue = values[i + 1] - 128, red = values[i + 2] - 128;
+    const double luma = values[i];
+    const double blue = values[i + 1] - 128;
+    const double red = values[i + 2] - 128;
     values[i] = level(luma + 1.402 * red);
     values[i + 1] = level(luma - 0.344136 * blue - 0.714136 * red);
     values[i + 2] = level(luma + 1.772 * blue);

@@ -156,7 +156,8 @@ bool Stack::is_uneven() const {
 Metadata Stack::metadata() const {
   Metadata result = positions[positions.size() / 2][0].file->metadata;
   if (frames() > 1 && result.frame_ms == 0) time_frames(positions[positions.size() / 2], result);
-  const Affine to_world = geometry().to_world, to_index = to_world.inverse();
+  const Affine to_world = geometry().to_world;
+  const Affine to_index = to_world.inverse();
   const auto warn = [&](bool needed, std::string words) {
     if (needed) result.warnings.push_back(std::move(words));
   };

@@ -119,7 +119,9 @@ double factor_for_becquerels(Tags top, Faults& faults) {
 
 double suv_factor(Tags top) {
   Faults faults;
-  const std::string units = top.text(DCM_Units), corrected = top.text(DCM_CorrectedImage), type = top.text(DCM_SUVType);
+  const std::string units = top.text(DCM_Units);
+  const std::string corrected = top.text(DCM_CorrectedImage);
+  const std::string type = top.text(DCM_SUVType);
   for (const auto& [code, name] : {std::pair("ATTN", "attenuation"), std::pair("DECY", "decay")}) {
     if (corrected.find(code) == std::string::npos)
       faults.add(text("Corrected Image (0028,0051) does not say that it was corrected for {}", name));

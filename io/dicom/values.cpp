@@ -40,7 +40,8 @@ bool take_table(Tags table, bool is_signed, Appearance& appearance) try {
 }  // namespace
 
 ValueMapping value_mapping(Groups groups) {
-  const Tags top = groups.top, rescaling = groups[DCM_PixelValueTransformationSequence];
+  const Tags top = groups.top;
+  const Tags rescaling = groups[DCM_PixelValueTransformationSequence];
   ValueMapping mapping{.unit = unit_of(top, rescaling)};
   if (top.has(DCM_ModalityLUTSequence)) return mapping;
   if (const double slope = rescaling.number(DCM_RescaleSlope).value_or(0); slope != 0) mapping.slope = slope;
@@ -78,7 +79,8 @@ void describe_window(Groups groups, Appearance& appearance) {
   const Tags voi = groups[DCM_FrameVOILUTSequence];
   const bool is_signed = groups.top.integer(DCM_PixelRepresentation) == 1 || value_mapping(groups).intercept < 0;
   if (const Tags table = voi[DCM_VOILUTSequence]; table && take_table(table, is_signed, appearance)) return;
-  double centre = voi.number(DCM_WindowCenter).value_or(NAN), width = voi.number(DCM_WindowWidth).value_or(0);
+  double centre = voi.number(DCM_WindowCenter).value_or(NAN);
+  double width = voi.number(DCM_WindowWidth).value_or(0);
   if (std::isnan(centre) || width <= 0) return;
   // The window is of rescaled values, which a real-world mapping passes by.
   if (const Tags rescaling = groups[DCM_PixelValueTransformationSequence];

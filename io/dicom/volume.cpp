@@ -35,9 +35,12 @@ SampleType likely_type(const Stack& stack) {
 /// Returns false if a value does not fit.
 template <class T>
 TESSERA_VECTORISED bool rescale(const Slice& slice, std::span<const double> frame, std::byte* bytes) {
-  const std::int64_t channels = slice.file->channels, width = slice.columns * channels;
-  const double slope = slice.slope, intercept = slice.intercept;
-  constexpr double lowest = std::numeric_limits<T>::lowest(), highest = std::numeric_limits<T>::max();
+  const std::int64_t channels = slice.file->channels;
+  const std::int64_t width = slice.columns * channels;
+  const double slope = slice.slope;
+  const double intercept = slice.intercept;
+  constexpr double lowest = std::numeric_limits<T>::lowest();
+  constexpr double highest = std::numeric_limits<T>::max();
   std::int64_t misfits = 0;
   for (std::int64_t y = 0; y < slice.rows; ++y) {
     const double* from = &frame[((slice.corner.y + y) * slice.file->columns + slice.corner.x) * channels];
@@ -87,8 +90,8 @@ std::vector<Job> jobs_for(const Stack& stack) {
 /// Empty if a value does not fit the type.
 Image decoded_as(SampleType type, const Stack& stack, Context& context) {
   const int channels = stack.first().file->channels;
-  const std::int64_t slice_bytes = stack.size().stride(2) * channels * sample_size(type),
-                     count = std::int64_t{stack.size().z} * stack.frames();
+  const std::int64_t slice_bytes = stack.size().stride(2) * channels * sample_size(type);
+  const std::int64_t count = std::int64_t{stack.size().z} * stack.frames();
   require_memory(slice_bytes * count, "open a part of the series");
   Image image(type, stack.size(), stack.geometry(), channels, stack.frames());
   std::byte* bytes = image.writable_bytes().data();
@@ -142,7 +145,8 @@ Image evened_out(const Image& uneven, const Stack& stack) {
   std::vector<double> heights(stack.size().z);
   for (std::size_t z = 0; z < heights.size(); ++z) heights[z] = stack.height(z);
   Image even = uneven;
-  const std::int64_t pixels = uneven.size().stride(2) * uneven.channels(), count = std::ssize(heights);
+  const std::int64_t pixels = uneven.size().stride(2) * uneven.channels();
+  const std::int64_t count = std::ssize(heights);
   Image validity = uneven.validity() ? *uneven.validity() : Image();
   const std::uint8_t* was_valid = uneven.view().validity;
   std::uint8_t* valid = was_valid ? validity.writable<std::uint8_t>().data() : nullptr;
@@ -156,7 +160,9 @@ Image evened_out(const Image& uneven, const Stack& stack) {
       const double share = (height - upper[-1]) / (upper[0] - upper[-1]);
       const std::int64_t first_below = (index - z + (upper - heights.begin()) - 1) * pixels;
       for (std::int64_t i = 0; i < pixels; ++i) {
-        const std::int64_t below = first_below + i, above = below + pixels, nearer = share < 0.5 ? below : above;
+        const std::int64_t below = first_below + i;
+        const std::int64_t above = below + pixels;
+        const std::int64_t nearer = share < 0.5 ? below : above;
         const bool both = !valid || (was_valid[below] != 0 && was_valid[above] != 0);
         const double value =
             both ? std::lerp(static_cast<double>(from[below]), static_cast<double>(from[above]), share) : from[nearer];

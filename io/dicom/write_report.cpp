@@ -184,7 +184,8 @@ class ReadingWriter {
     const Image& source = from_.source();
     const Affine to_index = source.geometry().to_world.inverse();
     const std::vector<SourceImage>& all = source.metadata().provenance->sources;
-    const std::size_t slices = source.size().z, first = slices * frame.value_or(source.first_frame());
+    const std::size_t slices = source.size().z;
+    const std::size_t first = slices * frame.value_or(source.first_frame());
     for (const SourceImage& image : std::span(all).subspan(first < all.size() ? first : 0, slices)) {
       const double height = source.size().z > 1 ? to_index(image.position).z : 0;
       const auto lies_in = [&](Vec3 point) { return std::abs(to_index(point).z - height) < 0.01; };

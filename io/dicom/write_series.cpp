@@ -13,8 +13,8 @@ namespace {
 DcmDataset start_slice(const Derivation& from, const Image& image) {
   const std::string modality = from.original().text(DCM_Modality);
   const bool alike = from.placed() && (image.metadata().modality.empty() || image.metadata().modality == modality);
-  const bool ct = alike && modality == "CT",
-             mr = alike && modality == "MR" && from.original().has(DCM_ScanningSequence);
+  const bool ct = alike && modality == "CT";
+  const bool mr = alike && modality == "MR" && from.original().has(DCM_ScanningSequence);
   DcmDataset dataset = from.start(ct   ? UID_CTImageStorage
                                   : mr ? UID_MRImageStorage
                                        : UID_SecondaryCaptureImageStorage,
@@ -51,7 +51,8 @@ struct Storage {
 Storage storage_for(const Image& image) {
   const Summary all = summarise(image);
   const bool padded = all.valid_voxels < image.size().count();
-  const int lowest = padded ? padding + 1 : padding, highest = 32767;
+  const int lowest = padded ? padding + 1 : padding;
+  const int highest = 32767;
   if (!is_integer(image.type()) || all.max - all.min > highest - lowest)
     return {std::max({all.max, -all.min, 1e-30}) / highest, 0, padded};
   return {1, all.min < lowest || all.max > highest ? all.min - lowest : 0, padded};

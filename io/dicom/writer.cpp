@@ -137,12 +137,14 @@ void Derivation::place(const Item& measures, const Item& orientation) const {
   measures.set(DCM_PixelSpacing, {geometry.spacing().y, geometry.spacing().x})
       .set(DCM_SliceThickness, {geometry.voxel_volume() / geometry.pixel_area()});
   if (!placed()) return;
-  const Vec3 row = unit(geometry.to_world.axes[0]), column = unit(geometry.to_world.axes[1]);
+  const Vec3 row = unit(geometry.to_world.axes[0]);
+  const Vec3 column = unit(geometry.to_world.axes[1]);
   orientation.set(DCM_ImageOrientationPatient, {row.x, row.y, row.z, column.x, column.y, column.z});
 }
 
 void stamp(const Item& item, const DcmTagKey& date_tag, const DcmTagKey& time_tag) {
-  OFString date, time;
+  OFString date;
+  OFString time;
   DcmDate::getCurrentDate(date);
   DcmTime::getCurrentTime(time);
   item.set(date_tag, date.c_str()).set(time_tag, time.c_str());

@@ -54,8 +54,9 @@ class Palette {
 
   void add(GifColorType colour, const std::vector<Cell*>& used) {
     for (Cell* cell : used) {
-      const int red = cell->colour.Red - colour.Red, green = cell->colour.Green - colour.Green,
-                blue = cell->colour.Blue - colour.Blue;
+      const int red = cell->colour.Red - colour.Red;
+      const int green = cell->colour.Green - colour.Green;
+      const int blue = cell->colour.Blue - colour.Blue;
       const int error = red * red + green * green + blue * blue;
       if (error >= cell->error) continue;
       cell->error = error;

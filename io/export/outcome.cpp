@@ -53,7 +53,8 @@ void add_files(std::vector<File>& files, const Output& output, const Product& pr
 
 /// Failures name the file as the user will know it.
 void stage(const File& file, const ResultsFolder& folder) {
-  const Path staged = folder.staging() / file.name, final = folder.path() / file.name;
+  const Path staged = folder.staging() / file.name;
+  const Path final = folder.path() / file.name;
   try {
     if (has_ending(final, ".gpkg")) stage_other_layers(folder, final.stem());
     file.write(staged);

@@ -27,7 +27,8 @@ std::vector<std::string> released_files(const nlohmann::json& report) {
       {"soundspeed", {"best.png", "curve.csv", "sweep.tif"}}};
   const auto task = of_task.find(report.value("task", ""));
   if (task == of_task.end()) return {};
-  std::vector<std::string> names = task->second, files{"preview.png"};
+  std::vector<std::string> names = task->second;
+  std::vector<std::string> files{"preview.png"};
   const auto count = [&](const char* pointer) {
     return report.value(nlohmann::json::json_pointer(pointer), nlohmann::json()).size();
   };

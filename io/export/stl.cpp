@@ -16,7 +16,9 @@ void append(std::string& bytes, T value) {
 
 void append_triangles(std::string& bytes, const Mesh& mesh) {
   for (const auto& triangle : mesh.triangles) {
-    const Vec3 a = mesh.point(triangle[0]), b = mesh.point(triangle[1]), c = mesh.point(triangle[2]);
+    const Vec3 a = mesh.point(triangle[0]);
+    const Vec3 b = mesh.point(triangle[1]);
+    const Vec3 c = mesh.point(triangle[2]);
     for (const Vec3 vector : {unit(cross(b - a, c - a)), a, b, c}) {
       for (int axis = 0; axis < 3; ++axis) append(bytes, static_cast<float>(vector[axis]));
     }

@@ -58,7 +58,8 @@ Vec3 voxel_sizes(const NiftiHeader& header) {
 Affine qform(const NiftiHeader& header) {
   Vec3 axis{header.quatern[0], header.quatern[1], header.quatern[2]};
   // At a half turn, rounding to floats leaves a remainder whose square root would be a visible tilt.
-  const double remainder = 1 - dot(axis, axis), real = remainder < 1e-7 ? 0 : std::sqrt(remainder);
+  const double remainder = 1 - dot(axis, axis);
+  const double real = remainder < 1e-7 ? 0 : std::sqrt(remainder);
   if (real == 0) axis = unit(axis);
   Affine result = Geometry::patient(voxel_sizes(header)).to_world;
   if (header.pixdim[0] < 0) result.axes[2].z *= -1;
@@ -149,9 +150,10 @@ Geometry NiftiHeader::geometry(std::vector<std::string>& warnings) const {
 Affine NiftiHeader::placement(std::vector<std::string>& warnings) const {
   const int length_unit = static_cast<int>(xyzt_units) & 7;
   const double to_mm = length_unit == 1 ? 1000 : length_unit == 3 ? 0.001 : 1;
-  const Affine from_sform = flipped(sform(*this), to_mm), from_qform = flipped(qform(*this), to_mm);
-  const bool has_sform = sform_code > 0 && from_sform.invertible(),
-             has_qform = qform_code > 0 && from_qform.invertible();
+  const Affine from_sform = flipped(sform(*this), to_mm);
+  const Affine from_qform = flipped(qform(*this), to_mm);
+  const bool has_sform = sform_code > 0 && from_sform.invertible();
+  const bool has_qform = qform_code > 0 && from_qform.invertible();
   if (!has_sform && !has_qform) {
     warnings.emplace_back("The file does not give its orientation, so left and right may be swapped.");
     return flipped(Geometry::patient(voxel_sizes(*this)).to_world, to_mm);
@@ -203,7 +205,9 @@ void NiftiHeader::set_description(const Metadata& metadata) {
 void NiftiHeader::place_anew(const Geometry& geometry, int space_code) {
   const Affine ras = flipped(geometry.to_world);
   const double handedness = ras.determinant() < 0 ? -1 : 1;
-  const Vec3 x = unit(ras.axes[0]), y = unit(ras.axes[1]), z = unit(ras.axes[2]) * handedness;
+  const Vec3 x = unit(ras.axes[0]);
+  const Vec3 y = unit(ras.axes[1]);
+  const Vec3 z = unit(ras.axes[2]) * handedness;
   // A qform cannot hold shear, and a reader that prefers it would silently drop that.
   qform_code = std::max({std::abs(dot(x, y)), std::abs(dot(y, z)), std::abs(dot(x, z))}) < 1e-3 ? space_code : 0;
   sform_code = space_code;

@@ -79,7 +79,8 @@ void to_native(const NiftiHeader& header, std::span<std::byte> bytes, std::size_
 }
 
 Image scaled(Image stored, const NiftiHeader& header) {
-  const double slope = header.scl_slope, intercept = std::isfinite(header.scl_inter) ? header.scl_inter : 0;
+  const double slope = header.scl_slope;
+  const double intercept = std::isfinite(header.scl_inter) ? header.scl_inter : 0;
   if (!std::isnormal(slope) || (slope == 1 && intercept == 0)) return stored;
   return rescaled(stored, {{slope, intercept}});
 }
@@ -93,8 +94,9 @@ Image read_image(const Path& path, Context& context) {
     throw Error(text("NIfTI data type {} is not supported; only real numbers and colours are", header.datatype));
   }
   const Extent size{dimension(header, 1), dimension(header, 2), dimension(header, 3)};
-  const int frames = dimension(header, 4), components = dimension(header, 5),
-            sample_bytes = sample_size(datatype->type);
+  const int frames = dimension(header, 4);
+  const int components = dimension(header, 5);
+  const int sample_bytes = sample_size(datatype->type);
   if (dimension(header, 6) > 1 || dimension(header, 7) > 1 || (components > 1 && datatype->channels > 1)) {
     throw Error("images with more than five dimensions are not supported");
   }
@@ -141,7 +143,8 @@ Image read_nifti(const Path& path, Context& context) {
 void write_nifti(const Image& given, const Path& path, const std::stop_token& stop) {
   const Image image = with_gaps_as_nan(given);
   const bool colour = image.metadata().colour && image.type() == SampleType::uint8 && image.channels() <= 4;
-  const int packed = colour ? image.channels() : 1, components = image.channels() / packed;
+  const int packed = colour ? image.channels() : 1;
+  const int components = image.channels() / packed;
   const Extent size = image.size();
   const Affine& place = image.geometry().to_world;
   // ITK drops the third coordinate of a 2D file, so a slice stays 3D unless there is nothing to drop.
@@ -168,7 +171,8 @@ void write_nifti(const Image& given, const Path& path, const std::stop_token& st
     transpose(image.bytes(), stored.writable_bytes(), size.count() * image.frames(), sample_size(image.type()));
   }
   const std::vector<std::byte> start = header.encode();
-  const std::vector<Bytes> parts{start, stored.bytes()}, none;
+  const std::vector<Bytes> parts{start, stored.bytes()};
+  const std::vector<Bytes> none;
   const bool zipped = has_ending(path, ".gz");
   write_atomically(
       path, [&](const Path& temporary) { write_gzip(temporary, zipped ? none : parts, zipped ? parts : none, stop); });

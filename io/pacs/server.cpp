@@ -16,7 +16,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Server, name, title, host, port,
 namespace {
 
 io::Path servers_file() {
-  const char *config = std::getenv("XDG_CONFIG_HOME"), *home = std::getenv("HOME");
+  const char* config = std::getenv("XDG_CONFIG_HOME");
+  const char* home = std::getenv("HOME");
   const io::Path folder = config && *config != 0 ? io::Path(config) : io::Path(home ? home : ".") / ".config";
   return folder / "Tessera/servers.json";
 }
@@ -56,7 +57,8 @@ void check(const Server& server) {
 }
 
 Server server_named(const std::string& words) {
-  const std::size_t at = words.rfind('@'), colon = words.rfind(':');
+  const std::size_t at = words.rfind('@');
+  const std::size_t colon = words.rfind(':');
   if (at == std::string::npos) {
     const std::vector<Server> servers = remembered_servers();
     const auto found = std::ranges::find(servers, words, &Server::name);

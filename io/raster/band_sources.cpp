@@ -40,7 +40,8 @@ double wavelength_of(GDALRasterBandH band) {
 std::optional<std::pair<std::size_t, std::size_t>> range_in(const std::string& wanted, const auto& place_of) {
   const std::size_t dash = wanted.find('-');
   if (dash == std::string::npos) return {};
-  const auto first = place_of(wanted.substr(0, dash)), last = place_of(wanted.substr(dash + 1));
+  const auto first = place_of(wanted.substr(0, dash));
+  const auto last = place_of(wanted.substr(dash + 1));
   if (!first || !last) return {};
   if (*first > *last) throw Error(text("the range of bands {} runs backwards", wanted));
   return std::pair(*first, *last);
@@ -57,8 +58,10 @@ void add_satellite_wavelengths(BandSources& bands, const std::string& scene) {
                                      {"6", 1609}, {"7", 2201}, {"9", 1373}, {"10", 10895}, {"11", 12005}};
   static const Wavelengths landsat_7{{"1", 485},  {"2", 560},   {"3", 660}, {"4", 835},
                                      {"5", 1650}, {"6", 11450}, {"7", 2220}};
-  static const std::regex only_sentinels(R"(B(0\d|8A|12))"), band_name(R"(B0?(\d+A?))"), later_landsat("L[CO]0?[89].*"),
-      earlier_landsat("L(E0?7|T0?[45]).*");
+  static const std::regex only_sentinels(R"(B(0\d|8A|12))");
+  static const std::regex band_name(R"(B0?(\d+A?))");
+  static const std::regex later_landsat("L[CO]0?[89].*");
+  static const std::regex earlier_landsat("L(E0?7|T0?[45]).*");
   const bool is_sentinel =
       std::ranges::any_of(bands, [](const BandSource& band) { return std::regex_match(band.name, only_sentinels); });
   const Wavelengths* known = is_sentinel ? &sentinel : nullptr;

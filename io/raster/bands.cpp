@@ -47,7 +47,8 @@ struct File {
   /// Whether both cover the same ground, so that reading at another size brings one onto the other's grid.
   bool covers_same(const File& other) const {
     if (geometry.space != Space::map || other.geometry.space != Space::map) return size == other.size;
-    const Crs own_crs = crs_of(geometry), other_crs = crs_of(other.geometry);
+    const Crs own_crs = crs_of(geometry);
+    const Crs other_crs = crs_of(other.geometry);
     if (own_crs && other_crs && !OSRIsSame(own_crs.get(), other_crs.get())) return false;
     return std::ranges::all_of(std::array{0, 1, 2}, [&](int i) {
       const auto corner = [&](const File& file) {
@@ -109,15 +110,16 @@ SampleType sample_type_for(GDALDataType type) {
 
 /// Reads a band's share of some rows of a grid of `size`.
 void read_rows(GDALRasterBandH band, Extent size, int row, int rows, void* to, GDALDataType type, int step) {
-  const int width = GDALGetRasterBandXSize(band), height = GDALGetRasterBandYSize(band);
+  const int width = GDALGetRasterBandXSize(band);
+  const int height = GDALGetRasterBandYSize(band);
   GDALRasterIOExtraArg window{};
   INIT_RASTERIO_EXTRA_ARG(window);
   window.bFloatingPointWindowValidity = height != size.y;
   window.dfXSize = width;
   window.dfYOff = 1.0 * row * height / size.y;
   window.dfYSize = 1.0 * rows * height / size.y;
-  const int first = static_cast<int>(window.dfYOff),
-            end = std::min(height, static_cast<int>(std::ceil(window.dfYOff + window.dfYSize)));
+  const int first = static_cast<int>(window.dfYOff);
+  const int end = std::min(height, static_cast<int>(std::ceil(window.dfYOff + window.dfYSize)));
   require(GDALRasterIOEx(band, GF_Read, 0, first, width, end - first, to, size.x, rows, type, step,
                          std::int64_t{step} * size.x, &window) == CE_None,
           "its pixels cannot be read");
@@ -223,7 +225,8 @@ File& finest_of(const BandSources& sources, std::map<std::string, File>& files) 
 
 /// Brings the files onto the grid of one of them, or onto a part of that.
 void unite(std::map<std::string, File>& files, File& grid, const std::optional<Part>& part) {
-  std::vector<File*> alike, elsewhere;
+  std::vector<File*> alike;
+  std::vector<File*> elsewhere;
   for (auto& [name, file] : files) (&file == &grid || file.covers_same(grid) ? alike : elsewhere).push_back(&file);
   for (const Extent whole = grid.size; File* file : alike) {
     if (part) file->narrow_to(*part, whole);
@@ -247,7 +250,8 @@ Image read_stored(const BandSources& sources, const std::vector<GDALRasterBandH>
   std::byte* bytes = image.writable_bytes().data();
   const auto valid = validity.writable<std::uint8_t>();
   std::ranges::fill(valid, 1);
-  int block_width = 0, block_rows = 0;
+  int block_width = 0;
+  int block_rows = 0;
   GDALGetBlockSize(bands[0], &block_width, &block_rows);
   for (int row = 0, rows = block_rows * ceil_div(256, block_rows); row < size.y; row += rows) {
     context.report("Reading", 1.0 * row / size.y);

@@ -108,7 +108,8 @@ Image without_small_patches(const Image& labels, double least_area) {
       std::ceil(least_area * (labels.geometry().ground ? 1e4 : 1) / (pixel ? pixel->amount : 1) - 1e-9);
   Image sieved = labels;
   sieved.writable_bytes();
-  const gdal::Dataset from = gdal::wrap(labels), to = gdal::wrap(sieved);
+  const gdal::Dataset from = gdal::wrap(labels);
+  const gdal::Dataset to = gdal::wrap(sieved);
   // As its own mask, so that where there is no label counts as no neighbour.
   GDALRasterBandH band = GDALGetRasterBand(from.get(), 1);
   gdal::require(

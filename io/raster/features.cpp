@@ -125,12 +125,15 @@ std::optional<std::vector<double>> class_numbers_of(const Table& fields) {
 
 std::vector<SegmentName> names_in(const AttributeTable& table, const std::vector<double>& numbers) {
   // Those that nobody chose would only fill the memory.
-  static const std::regex automatic(R"((Segment|Region|Label|Object) \d{1,10})"), colour_code("#[0-9a-fA-F]{6}");
-  const auto names = table.find("name"), colours = table.find("colour");
+  static const std::regex automatic(R"((Segment|Region|Label|Object) \d{1,10})");
+  static const std::regex colour_code("#[0-9a-fA-F]{6}");
+  const auto names = table.find("name");
+  const auto colours = table.find("colour");
   std::map<Label, SegmentName> named;
   for (std::size_t row = 0; names && row < table.rows(); ++row) {
     const auto label = static_cast<Label>(numbers[row]);
-    const std::string name = table.words(*names, row), colour = colours ? table.words(*colours, row) : "";
+    const std::string name = table.words(*names, row);
+    const std::string colour = colours ? table.words(*colours, row) : "";
     if (name.empty() || named.contains(label) || std::regex_match(name, automatic)) continue;
     named[label] = {label, name, {}};
     if (std::regex_match(colour, colour_code)) named[label].colour = std::stoul(colour.substr(1), nullptr, 16);

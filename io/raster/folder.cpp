@@ -20,7 +20,8 @@ std::vector<std::string> pictures_in(const Path& folder) {
     const bool picture = std::ranges::any_of(endings, [&](const char* ending) { return has_ending(file, ending); });
     if (picture && !file.filename().string().starts_with('.')) files.push_back(gdal::name_for(file));
   }
-  static const std::regex number(R"((\d+))"), padding(R"(0*(\d{20}))");
+  static const std::regex number(R"((\d+))");
+  static const std::regex padding(R"(0*(\d{20}))");
   std::ranges::sort(files, {}, [](const std::string& file) {
     const std::string padded = std::regex_replace(Path(file).filename().string(), number, std::string(20, '0') + "$1");
     return std::regex_replace(padded, padding, "$1");

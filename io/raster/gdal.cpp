@@ -40,7 +40,8 @@ void cut_off_network() {
 void start() {
   static std::once_flag started;
   std::call_once(started, [] {
-    const Path root = installation_of(GDALAllRegister), proj = root / "share/proj";
+    const Path root = installation_of(GDALAllRegister);
+    const Path proj = root / "share/proj";
     const std::array<const char*, 2> paths{proj.c_str(), nullptr};
     OSRSetPROJSearchPaths(paths.data());
     CPLSetConfigOption("GDAL_DATA", (root / "share/gdal").c_str());

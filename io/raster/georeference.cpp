@@ -21,14 +21,17 @@ std::optional<PixelSize> size_on_ground(const Affine& to_world, Vec3 index, OGRC
     if (!OCTTransform(to_angles, 1, &point.x, &point.y, nullptr)) return {};
     point = point * OSRGetAngularUnits(angles, nullptr);
   }
-  const double major = OSRGetSemiMajor(angles, nullptr), flat = std::pow(OSRGetSemiMinor(angles, nullptr) / major, 2);
-  const double squeeze = 1 - (1 - flat) * std::pow(std::sin(points[0].y), 2), radius = major / std::sqrt(squeeze);
+  const double major = OSRGetSemiMajor(angles, nullptr);
+  const double flat = std::pow(OSRGetSemiMinor(angles, nullptr) / major, 2);
+  const double squeeze = 1 - (1 - flat) * std::pow(std::sin(points[0].y), 2);
+  const double radius = major / std::sqrt(squeeze);
   const auto metres = [&](Vec3 to) {
     return Vec3{std::remainder(to.x - points[0].x, 2 * std::numbers::pi) * radius * std::cos(points[0].y),
                 (to.y - points[0].y) * radius * flat / squeeze, 0} *
            (1 / step);
   };
-  const Vec3 across = metres(points[1]), down = metres(points[2]);
+  const Vec3 across = metres(points[1]);
+  const Vec3 down = metres(points[2]);
   return PixelSize{length(across), length(down), length(cross(across, down))};
 }
 
@@ -176,7 +179,8 @@ GDALDataType type_of(SampleType type) {
 
 Dataset wrap(const Image& image) {
   Dataset dataset = create("MEM", "", image.size().x, image.size().y);
-  const std::int64_t sample = sample_size(image.type()), pixel = sample * image.channels();
+  const std::int64_t sample = sample_size(image.type());
+  const std::int64_t pixel = sample * image.channels();
   for (int channel = 0; channel < image.channels(); ++channel) {
     const std::array options{text("DATAPOINTER={}", static_cast<const void*>(image.bytes().data() + channel * sample)),
                              text("PIXELOFFSET={}", pixel), text("LINEOFFSET={}", pixel * image.size().x)};

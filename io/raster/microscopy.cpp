@@ -55,7 +55,8 @@ PageLayout ome_layout(GDALDatasetH tiff, const char* description) {
 }  // namespace
 
 int PageLayout::page(int channel, int slice, int frame) const {
-  int index = 0, stride = 1;
+  int index = 0;
+  int stride = 1;
   for (const char axis : order) {
     index += stride * (axis == 'C' ? channel : axis == 'Z' ? slice : frame);
     stride *= axis == 'C' ? channels : axis == 'Z' ? slices : frames;

@@ -37,7 +37,8 @@ void fill_fields(OGRFeatureH feature, const LabelSheet& sheet, std::size_t row) 
 
 PolygonFile::PolygonFile(const Path& path, std::string name, Geometry grid)
     : name_(std::move(name)), grid_(std::move(grid)) {
-  const bool package = has_ending(path, ".gpkg"), shapefile = has_ending(path, ".shp");
+  const bool package = has_ending(path, ".gpkg");
+  const bool shapefile = has_ending(path, ".shp");
   if (shapefile) options_ = {"ENCODING=UTF-8"};
   // GeoJSON can name a system only by its code, so without one the polygons go into longitude and latitude.
   if (!package && !shapefile && !grid_.crs.empty() && !epsg_of(grid_))

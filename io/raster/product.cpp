@@ -54,7 +54,9 @@ bool is_landsat_description(const Path& path) {
 }  // namespace
 
 std::optional<Found> find_product(const Path& path, const OpenOptions& options) {
-  std::string root = gdal::name_for(path), scene, name = std::filesystem::canonical(path).stem().string();
+  std::string root = gdal::name_for(path);
+  std::string scene;
+  std::string name = std::filesystem::canonical(path).stem().string();
   if (is_landsat_description(path)) {
     root = Path(root).parent_path();
     scene = path.stem().string();
@@ -68,7 +70,8 @@ std::optional<Found> find_product(const Path& path, const OpenOptions& options) 
   const std::map<std::string, BandFile> files = band_files(root + "/", scene);
   if (files.empty() && !scene.empty()) throw Error("the band files that it describes are not beside it");
   if (files.empty()) return {};
-  gdal::BandSources offered, usual;
+  gdal::BandSources offered;
+  gdal::BandSources usual;
   for (const auto& [band, file] : files) offered.push_back({file.file, 1, band});
   std::ranges::stable_sort(offered, {}, [](const gdal::BandSource& band) { return std::stoi(band.name.substr(1)); });
   gdal::add_satellite_wavelengths(offered, Path(offered[0].file).filename());

@@ -10,7 +10,8 @@ namespace {
 constexpr const char *style_table = "layer_styles", *our_style = "Tessera";
 
 std::string qml_for(const LabelStyles& legend) {
-  std::string categories, symbols;
+  std::string categories;
+  std::string symbols;
   for (int symbol = 0; const auto& [number, style] : legend) {
     const Owned<char*, VSIFree> name(CPLEscapeString(style.name.c_str(), -1, CPLES_XML));
     categories += text(R"(<category value="{}" label="{}" symbol="{}" render="true"/>)", number, name.get(), symbol);

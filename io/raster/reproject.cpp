@@ -12,7 +12,8 @@ void warp(const Image& from, Image& to, Interpolation interpolation) {
   const bool nearest = interpolation == Interpolation::nearest;
   // A float with all bits set has no value.
   std::ranges::fill(to.writable_bytes(), nearest ? std::byte{0} : std::byte{0xFF});
-  const gdal::Dataset source = gdal::wrap(from), target = gdal::wrap(to);
+  const gdal::Dataset source = gdal::wrap(from);
+  const gdal::Dataset target = gdal::wrap(to);
   for (int band = 1; band <= from.channels() && !is_integer(from.type()); ++band)
     GDALSetRasterNoDataValue(GDALGetRasterBand(source.get(), band), NAN);
   const CPLErr result =

@@ -16,7 +16,8 @@ void StripTiff::add(const Image& strip, Voxel corner, const Image& kept) {
     write_rows_above(INT32_MAX);
     corner_ = corner;
   }
-  const std::int64_t bytes = sample_size(type_), start = (corner.y - corner_.y) * row_bytes();
+  const std::int64_t bytes = sample_size(type_);
+  const std::int64_t start = (corner.y - corner_.y) * row_bytes();
   // A float with all bits set has no value.
   held_.resize(std::max<std::size_t>(held_.size(), start + strip.byte_count()),
                is_integer(type_) ? std::byte{0} : std::byte{0xFF});

@@ -32,7 +32,8 @@ TiffFile::TiffFile(const Path& path, Extent size, const Geometry& geometry, cons
 
 void TiffFile::write(const Image& part, Voxel corner) {
   const Extent size = part.size();
-  const std::int64_t sample = sample_size(part.type()), pixel = sample * part.channels();
+  const std::int64_t sample = sample_size(part.type());
+  const std::int64_t pixel = sample * part.channels();
   // A row of tiles at a time, so that GDAL's cache holds it until all its bands are there.
   for (int top = 0, rows = 0; top < size.y; top += rows) {
     rows = std::min(256 - (corner.y + top) % 256, size.y - top);

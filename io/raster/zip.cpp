@@ -47,7 +47,8 @@ Unzipped::Unzipped(const Path& zip, Context& context) {
   gdal::start();
   const std::string root = "/vsizip/{" + fs::absolute(zip).string() + "}/";
   std::vector<std::pair<std::string, std::int64_t>> files;
-  double total = 0, done = 0;
+  double total = 0;
+  double done = 0;
   for (const std::string& name : gdal::strings_of(VSIReadDirRecursive(root.c_str()))) {
     const Path inside = Path(name).lexically_normal();
     VSIStatBufL about{};

@@ -41,7 +41,8 @@ Image read_image(const Path& path) try {
   if (header["tessera_raw"] != 1) throw Error("this raw image was written by a newer version of Tessera");
 
   const Extent size{header.at("size").at(0), header.at("size").at(1), header.at("size").at(2)};
-  const int channels = header.at("channels"), frames = header.at("frames");
+  const int channels = header.at("channels");
+  const int frames = header.at("frames");
   const double promised = 1.0 * size.x * size.y * size.z * channels * frames * sample_size(read_type(header));
   if (promised > static_cast<double>(std::filesystem::file_size(path) - file.tellg())) {
     throw Error("the file is cut short: it holds fewer voxels than its header says");

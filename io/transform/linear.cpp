@@ -48,7 +48,8 @@ std::vector<Stored> parse_matrices(const std::string& content) {
   };
   while (file.peek() != EOF) {
     const MatrixHeader header = read(MatrixHeader());
-    constexpr int doubles = 0, floats = 10;
+    constexpr int doubles = 0;
+    constexpr int floats = 10;
     if ((header.type != doubles && header.type != floats) || header.columns != 1) throw Error(foreign);
     std::string name;
     std::getline(file, name, '\0');
@@ -70,11 +71,15 @@ Eigen::Matrix3d matrix_of(const std::string& kind, int axes, const Stored& store
     const double scale = kind == "Similarity2D" ? next() : 1;
     matrix.topLeftCorner<2, 2>() = scale * Eigen::Rotation2Dd(next()).matrix();
   } else if (kind == "Euler3D") {
-    const AngleAxisd x(next(), Vector3d::UnitX()), y(next(), Vector3d::UnitY()), z(next(), Vector3d::UnitZ());
+    const AngleAxisd x(next(), Vector3d::UnitX());
+    const AngleAxisd y(next(), Vector3d::UnitY());
+    const AngleAxisd z(next(), Vector3d::UnitZ());
     const bool zyx = stored.fixed.size() > 3 && stored.fixed[3] != 0;
     matrix = (zyx ? z * y * x : z * x * y).matrix();
   } else if (kind == "VersorRigid3D" || kind == "Similarity3D") {
-    const double x = next(), y = next(), z = next();
+    const double x = next();
+    const double y = next();
+    const double z = next();
     matrix = Eigen::Quaterniond(std::sqrt(std::max(0.0, 1 - x * x - y * y - z * z)), x, y, z).matrix();
     if (kind == "Similarity3D") matrix *= stored.parameters.at(6);
   } else if (kind != "Translation") {
@@ -93,7 +98,8 @@ Transform transform_of(const Stored& stored) try {
   std::size_t used = 0;
   const Eigen::Matrix3d matrix = matrix_of(parts[1], axes, stored, used);
   Affine map;
-  Vec3 shift, centre;
+  Vec3 shift;
+  Vec3 centre;
   for (int axis = 0; axis < axes; ++axis) {
     map.axes[axis] = {matrix(0, axis), matrix(1, axis), matrix(2, axis)};
     shift[axis] = stored.parameters.at(used + axis);

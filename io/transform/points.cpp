@@ -43,7 +43,8 @@ std::string copied(const std::string& words) {
 
 std::size_t move_points(const Path& from, const Path& to, const std::function<Vec3(Vec3)>& move, int least_axes) {
   std::string table;
-  std::size_t line = 0, points = 0;
+  std::size_t line = 0;
+  std::size_t points = 0;
   about_file(from, [&] {
     const gdal::Owned<VSILFILE*, VSIFCloseL> file(VSIFOpenL(std::filesystem::absolute(from).c_str(), "rb"));
     if (!file) throw last_system_error();

@@ -57,8 +57,8 @@ std::vector<SegmentName> names_in_rows(const std::vector<Row>& rows, const Image
   const Image plain = as_labels(labels.frame(0));
   const auto numbers = column_of_numbers(rows, labels_present(sum_labels(plain, plain)));
   if (!numbers) return {};
-  const auto sides = column_titled(rows[0], {"hemisphere", "side"}),
-             colours = column_titled(rows[0], {"color", "colour"});
+  const auto sides = column_titled(rows[0], {"hemisphere", "side"});
+  const auto colours = column_titled(rows[0], {"color", "colour"});
   std::vector<SegmentName> segments;
   for (const Row& row : rows) {
     const auto label = label_in(row[*numbers]);

@@ -55,7 +55,10 @@ Geometry geometry_of(const MetaImage& file) {
 std::string header_of(const Image& image, const std::string& data_file) {
   const Affine& place = image.geometry().to_world;
   const int dimensions = image.frames() > 1 ? 4 : needs_no_third_axis(image) ? 2 : 3;
-  std::string matrix, offset, spacing, size;
+  std::string matrix;
+  std::string offset;
+  std::string spacing;
+  std::string size;
   for (int axis = 0; axis < dimensions; ++axis) {
     for (int i = 0; i < dimensions; ++i)
       matrix += text(" {}", axis < 3 && i < 3 ? unit(place.axes[axis])[i] : axis == i);
@@ -77,7 +80,8 @@ std::string header_of(const Image& image, const std::string& data_file) {
 bool is_metaimage_name(const Path& path) { return has_ending(path, ".mha") || has_ending(path, ".mhd"); }
 
 Image read_metaimage(const Path& path) {
-  MetaImage header, file;
+  MetaImage header;
+  MetaImage file;
   load(header, path, false);
   if (header.NDims() < 2 || header.NDims() > 4)
     throw Error(text("it has {} dimensions; 2 to 4 are supported", header.NDims()));

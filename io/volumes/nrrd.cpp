@@ -207,7 +207,9 @@ std::string segment_lines(const Labels& labels) {
 std::string header_of(const Image& image, bool flat) {
   const auto place_text = [&](Vec3 vector) { return flat ? text("({},{})", vector.x, vector.y) : vector_text(vector); };
   const Affine& place = image.geometry().to_world;
-  std::string sizes, directions, kinds;
+  std::string sizes;
+  std::string directions;
+  std::string kinds;
   int dimension = 0;
   const auto add_axis = [&](int size, const std::string& direction, const char* kind) {
     sizes += text(" {}", size);

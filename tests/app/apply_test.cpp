@@ -78,7 +78,8 @@ TEST_CASE_METHOD(RegisteredPair, "going backward is going through the inverse") 
 }
 
 TEST_CASE_METHOD(RegisteredPair, "points go the way that images go, and keep their other columns") {
-  const Vec3 in_fixed{10, -6, 4}, in_moving = truth(in_fixed);
+  const Vec3 in_fixed{10, -6, 4};
+  const Vec3 in_moving = truth(in_fixed);
   write_text(folder / "points.csv", text("name,x,y,z\ntip,{},{},{}\n", in_moving.x, in_moving.y, in_moving.z));
   std::string table = read_text(applied("points.csv", {"--transform", out}));
   REQUIRE(table.starts_with("name,x,y,z\ntip,"));
@@ -90,7 +91,8 @@ TEST_CASE_METHOD(RegisteredPair, "points go the way that images go, and keep the
 
 TEST_CASE("a chain of files is taken from the reference towards the input") {
   const TemporaryFolder folder;
-  const Affine first = turned(90), second = turned(0, {6, 0, 0});
+  const Affine first = turned(90);
+  const Affine second = turned(0, {6, 0, 0});
   io::write_linear_transform({first}, folder / "first.tfm");
   io::write_linear_transform({second}, folder / "second.mat");
   io::write_nifti(scan_of({41, 41, 9}, Affine().axes, pattern), folder / "scan.nii");

@@ -78,11 +78,13 @@ TEST_CASE("the field helps on real brains", "[real]") {
 }
 
 TEST_CASE("one real brain serves as the atlas of another", "[real]") {
-  const Image labels = patient("oasis1001_labels"), truth = as_labels(patient("head_oasis1000_labels"));
+  const Image labels = patient("oasis1001_labels");
+  const Image truth = as_labels(patient("head_oasis1000_labels"));
   const Arguments atlas{{"atlas", NamedImage{"atlas", patient("oasis1001")}},
                         {"atlas-labels", NamedImage{"labels", labels}}};
   const Image regions = output(run("brain", patient("head_oasis1000"), atlas), "regions");
-  double sum = 0, count = 0;
+  double sum = 0;
+  double count = 0;
   for (const Label label : labels_present(sum_labels(truth, truth))) {
     // Vessels, lesions and the like are not scored.
     if ((label >= 80 && label < 100) || std::set<Label>{42, 43, 46, 63, 64, 69}.contains(label)) continue;

@@ -62,7 +62,8 @@ TEST_CASE("undeclared padding and fill values move no result") {
     report_of({"register", awkward / (name + "_fixed.nii.gz"), awkward / (name + "_moving.nii.gz")}, out.path());
     return values_of(open(out / "displacement.nii.gz"));
   };
-  const std::vector<double> plain = field("ct_pad1024"), padded = field("ct_pad32768");
+  const std::vector<double> plain = field("ct_pad1024");
+  const std::vector<double> padded = field("ct_pad32768");
   double sum = 0;
   for (std::size_t i = 0; i < plain.size(); ++i) sum += std::abs(plain[i] - padded[i]);
   CHECK(sum / static_cast<double>(plain.size()) < 0.5);

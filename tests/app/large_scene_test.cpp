@@ -65,12 +65,12 @@ TEST_CASE("a scene that does not fit is segmented in strips, whole and without s
          report["results"]["cut_by_strips"] == 0));
   CHECK_THAT(report["warnings"].dump(), ContainsSubstring("may differ"));
 
-  const Image fine = open(folder / "out/labels.tif"), coarse = open(folder / "out/labels_2.tif");
+  const Image fine = open(folder / "out/labels.tif");
+  const Image coarse = open(folder / "out/labels_2.tif");
   CHECK(connected_parts(fine) == report["results"]["segments"]);
-  const std::vector<double> borders = borders_by_row(fine),
-                            untiled = borders_by_row(
-                                as_wide_labels(output(run("multires", open(folder / "noise.tif"),
-                                                          {{"scale", std::vector{14.0}}, {"shape", 0.5}}))));
+  const std::vector<double> borders = borders_by_row(fine);
+  const std::vector<double> untiled = borders_by_row(as_wide_labels(
+      output(run("multires", open(folder / "noise.tif"), {{"scale", std::vector{14.0}}, {"shape", 0.5}}))));
   CHECK(std::ranges::max(borders) < 1.25 * std::ranges::max(untiled));
   const auto segments = features_of(folder / "out/segments.gpkg");
   CHECK_THAT(valid_area(segments), WithinRel(static_cast<double>(streamed_size.count()), 1e-9));

@@ -11,8 +11,11 @@ std::string labelled(const std::string& name) { return real_data("geo/labelled/"
 
 /// The F1 of each class of a reference, counted here, where it has any.
 std::map<double, double> scores_of(const io::Path& map, const std::string& reference) {
-  const std::vector<double> mapped = values_of(open(map)), truth = values_of(open(reference, {.as_labels = true}));
-  std::map<double, double> right, either, scores;
+  const std::vector<double> mapped = values_of(open(map));
+  const std::vector<double> truth = values_of(open(reference, {.as_labels = true}));
+  std::map<double, double> right;
+  std::map<double, double> either;
+  std::map<double, double> scores;
   for (std::size_t i = 0; i < truth.size(); ++i) {
     if (!(truth[i] > 0)) continue;
     scores[truth[i]] = 0;
@@ -81,8 +84,8 @@ TEST_CASE("no segment of Kootenay crosses a cut block, and each has its block's 
       folder.path());
   const Image labels = open(folder / "labels.tif");
   Context context;
-  const std::vector<double> segments = values_of(labels),
-                            parcels = values_of(io::open_labels(blocks, labels, context).image);
+  const std::vector<double> segments = values_of(labels);
+  const std::vector<double> parcels = values_of(io::open_labels(blocks, labels, context).image);
   std::map<double, std::set<double>> parcels_of;
   for (std::size_t i = 0; i < segments.size(); ++i) {
     if (segments[i] > 0) parcels_of[segments[i]].insert(parcels[i]);

@@ -41,7 +41,9 @@ TEST_CASE("every real medical file is described as independent readers describe 
 
       continue;
     }
-    double low = INFINITY, high = -low, mean = 0;
+    double low = INFINITY;
+    double high = -low;
+    double mean = 0;
     for (const Json& image : images) {
       low = std::min(low, image["min"].get<double>());
       high = std::max(high, image["max"].get<double>());

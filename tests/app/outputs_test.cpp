@@ -19,7 +19,8 @@ std::set<std::string> names_in(const io::Path& folder) {
 
 TEST_CASE("a rerun leaves one run's results and the user's own files") {
   const TemporaryFolder folder;
-  const io::Path scene = RasterFile{.size = {30, 20, 1}}.write(folder / "scene.tif"), out = folder / "out";
+  const io::Path scene = RasterFile{.size = {30, 20, 1}}.write(folder / "scene.tif");
+  const io::Path out = folder / "out";
   report_of({"multires", scene, "--scale", "5,50"}, out);
   for (const char* name : {"notes.txt", "labels.tif.ovr", "labels.tif.aux.xml"}) write_text(out / name, "x");
   report_of({"watershed", scene}, out);
@@ -71,7 +72,8 @@ TEST_CASE("replacing a file keeps its mode and a link to it, and sweeps up after
 
 TEST_CASE("convert replaces no input, and no other layer of a GeoPackage") {
   const TemporaryFolder folder;
-  const io::Path a = RasterFile().write(folder / "a.tif"), b = RasterFile().write(folder / "b.tif");
+  const io::Path a = RasterFile().write(folder / "a.tif");
+  const io::Path b = RasterFile().write(folder / "b.tif");
   CHECK_THAT(cli({"convert", a, b, "--stack", b}).err, ContainsSubstring("this is an input"));
 
   const io::Path project = folder / "project.gpkg";

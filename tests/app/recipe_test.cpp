@@ -111,7 +111,8 @@ TEST_CASE("a recipe of version 1 still runs") {
 TEST_CASE("the shipped recipe for organs turns the sample's strokes into its liver, as a SEG") {
   const TemporaryFolder folder;
   report_of({"recipe", "organs", "--samples"}, folder.path());
-  const Image truth = torso_phantom(2).truth, segments = open(folder / "organs.dcm");
+  const Image truth = torso_phantom(2).truth;
+  const Image segments = open(folder / "organs.dcm");
   CHECK(segments.metadata().segments.at(0).name == "Liver");
   CHECK(dice(on_grid_of(truth, as_labels(segments)), 1, truth, 4) > 0.95);
 }

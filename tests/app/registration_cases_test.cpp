@@ -89,7 +89,8 @@ TEST_CASE("two people's brains are registered with no flags", "[real]") {
 TEST_CASE("the inverse between two people's brains leads back, either way round", "[real]") {
   const TemporaryFolder folder;
   register_patient("oasis1000", "oasis1001", folder.path(), {"--inverse"});
-  const Image forward = open(folder / "displacement.nii.gz"), inverse = open(folder / "inverse_displacement.nii.gz");
+  const Image forward = open(folder / "displacement.nii.gz");
+  const Image inverse = open(folder / "inverse_displacement.nii.gz");
   for (const auto& [name, there, back] : {std::tuple{"oasis1000", forward, inverse}, {"oasis1001", inverse, forward}}) {
     const Image brain = open(real_data("patients/" + std::string(name) + "_labels.nii.gz"));
     const Affine to_back = back.geometry().to_world.inverse();
@@ -153,8 +154,8 @@ TEST_CASE("a section that lies turned is found", "[real]") {
   const TemporaryFolder folder;
   const std::string place = "faults/reports/histology_turned/";
   register_files(place + "fixed.tif", place + "moving.tif", folder.path());
-  const std::vector<double> fixed = values_of(open(real_data(place + "fixed.tif"))),
-                            warped = values_of(open(folder / "warped.tif"));
+  const std::vector<double> fixed = values_of(open(real_data(place + "fixed.tif")));
+  const std::vector<double> warped = values_of(open(folder / "warped.tif"));
   std::vector<double> gaps;
   for (std::size_t i = 0; i < fixed.size(); ++i) {
     if (std::isfinite(warped[i])) gaps.push_back(std::abs(warped[i] - fixed[i]));

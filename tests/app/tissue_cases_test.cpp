@@ -6,8 +6,15 @@ namespace tessera::test {
 namespace {
 
 double correlation(const Image& a, const Image& b, const Image& mask) {
-  const auto x = values_of(a), y = values_of(b), inside = values_of(mask);
-  double n = 0, sum_x = 0, sum_y = 0, xx = 0, yy = 0, xy = 0;
+  const auto x = values_of(a);
+  const auto y = values_of(b);
+  const auto inside = values_of(mask);
+  double n = 0;
+  double sum_x = 0;
+  double sum_y = 0;
+  double xx = 0;
+  double yy = 0;
+  double xy = 0;
   for (std::size_t i = 0; i < x.size(); ++i) {
     if (inside[i] == 0) continue;
     ++n;
@@ -36,9 +43,11 @@ TEST_CASE("default fuzzy c-means is at least as accurate as N4 with k-means or A
 TEST_CASE("on a real head the automatic mask holds the bright tissue and not the air", "[real]") {
   const Image head = open(real_data("medical/demo/t1_brain.nii.gz"));
   const Outcome outcome = run("bcfcm", head);
-  const auto values = values_of(head), labels = values_of(output(outcome));
+  const auto values = values_of(head);
+  const auto labels = values_of(output(outcome));
   const double bright = default_window(head).high / 4;
-  double tissue = 0, covered = 0;
+  double tissue = 0;
+  double covered = 0;
   for (std::size_t i = 0; i < values.size(); ++i) {
     tissue += values[i] > bright ? 1 : 0;
     covered += values[i] > bright && labels[i] > 0 ? 1 : 0;

@@ -44,7 +44,8 @@ double fastest_seconds(int threads, const std::function<void()>& work) {
 
 Ceilings cpu_ceilings(int threads) {
   constexpr std::int64_t bytes = 1 << 29;
-  const Scratch<char> from(bytes), to(bytes);
+  const Scratch<char> from(bytes);
+  const Scratch<char> to(bytes);
   std::ranges::fill(from.span(), 1);
   std::vector<float> results(64 * threads);
   const double copying = fastest_seconds(threads, [&] { parallel_copy(to.data(), from.data(), bytes); });

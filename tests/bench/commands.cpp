@@ -43,7 +43,8 @@ class Commands {
     };
     const Place place = bench_.places()[0].first;
     const int cases = place.device == Device::gpu ? 30 : 6;
-    const double all = batch_of(cases), more = (batch_of(2 * cases) - all) / cases;
+    const double all = batch_of(cases);
+    const double more = (batch_of(2 * cases) - all) / cases;
     bench_.record({.name = bench_.name(),
                    .size = {},
                    .place = place,

@@ -13,11 +13,13 @@ namespace {
 /// After a header, each line has a fixed point and its true place in the moving image.
 double landmark_error(const std::filesystem::path& landmarks, const Image& field) {
   std::ifstream file(landmarks);
-  double error = 0, count = 0;
+  double error = 0;
+  double count = 0;
   std::string line;
   for (std::getline(file, line); std::getline(file, line); ++count) {
     std::ranges::replace(line, ',', ' ');
-    Vec3 from, to;
+    Vec3 from;
+    Vec3 to;
     std::istringstream(line) >> from.x >> from.y >> from.z >> to.x >> to.y >> to.z;
     error += length(from + vector_at(field, field.geometry().to_world.inverse()(from)) - to);
   }

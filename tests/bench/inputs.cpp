@@ -44,7 +44,8 @@ Extent tenfold(Extent size) {
 }
 
 Image large_ct(const Image& small) {
-  const Extent from = small.size(), size{512, 512, 289};
+  const Extent from = small.size();
+  const Extent size{512, 512, 289};
   const Vec3 step{(from.x - 1.001) / (size.x - 1), (from.y - 1.001) / (size.y - 1), (from.z - 1.001) / (size.z - 1)};
   const Vec3 spacing = small.geometry().spacing();
   Image large(SampleType::int16, size, Geometry::patient({spacing.x * step.x, spacing.y * step.y, spacing.z * step.z}));

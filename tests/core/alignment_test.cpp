@@ -62,8 +62,8 @@ TEMPLATE_TEST_CASE("the inverse leads back, and the two directions agree", "", O
   const Image first = scan_of({56, 50, 44}, two_mm, [](Vec3 at) { return pattern(bent(at)); });
   const Image second = scan_of({52, 52, 46}, two_mm, pattern);
   const Outcome there = registered(first, second, {{"inverse", true}}, TestType::device());
-  const auto &forward = there.result.get<Transform>("displacement"),
-             &inverse = there.result.get<Transform>("inverse_displacement");
+  const auto& forward = there.result.get<Transform>("displacement");
+  const auto& inverse = there.result.get<Transform>("inverse_displacement");
   CHECK(same_grid(inverse.displacement, second));
   CHECK(largest_gap(Chain({forward}), bent, false) < 1);
   CHECK(largest_gap(Chain({forward, inverse}), Affine(), false) < 0.05);

@@ -68,7 +68,8 @@ TEMPLATE_TEST_CASE("two contrasts tell apart what neither does alone, each under
     };
     return image_of(SampleType::float32, truth.size(), value, truth.geometry());
   };
-  const Image first = scan({0, 300, 980, 1000}, 0), second = scan({0, 90, 88, 40}, 2);
+  const Image first = scan({0, 300, 980, 1000}, 0);
+  const Image second = scan({0, 90, 88, 40}, 2);
   const DeviceChoice device = TestType::device();
   const Outcome joint = run("bcfcm", stacked(first, second), {{"memberships", true}}, device);
   CHECK(mean_dice(output(joint), truth, 3) > 0.99);
@@ -83,8 +84,10 @@ TEMPLATE_TEST_CASE("two contrasts tell apart what neither does alone, each under
 TEST_CASE("fuzzy c-means outputs fit together") {
   const Image image = tissue_blocks({40, 30, 12}, 1);
   const Outcome outcome = run("bcfcm", image, {{"memberships", true}});
-  const auto observed = values_of(image), corrected = values_of(output(outcome, "corrected"));
-  const auto bias = values_of(output(outcome, "bias")), labels = values_of(output(outcome));
+  const auto observed = values_of(image);
+  const auto corrected = values_of(output(outcome, "corrected"));
+  const auto bias = values_of(output(outcome, "bias"));
+  const auto labels = values_of(output(outcome));
   std::vector<std::vector<double>> shares;
   for (const char* key : {"membership_1", "membership_2", "membership_3"})
     shares.push_back(values_of(output(outcome, key)));
@@ -97,7 +100,8 @@ TEST_CASE("fuzzy c-means outputs fit together") {
 
 TEST_CASE("fuzzy c-means repeats exactly for any number of threads, and for any scale of intensity") {
   const Image image = tissue_blocks({97, 61, 35}, 2);
-  const Outcome one = run("bcfcm", image, {}, DeviceChoice::cpu, 1), all = run("bcfcm", image);
+  const Outcome one = run("bcfcm", image, {}, DeviceChoice::cpu, 1);
+  const Outcome all = run("bcfcm", image);
   CHECK(largest_difference(output(one, "bias"), output(all, "bias")) == 0);
   CHECK(largest_difference(output(one), output(all)) == 0);
   const double scale = GENERATE(1e-25, 1e25);
@@ -109,7 +113,8 @@ TEST_CASE("the automatic mask keeps a head with its dark inside, and drops a noi
   Random random(3);
   const auto radius = [](Voxel at) { return length(centre_of(at) - Vec3{40, 40, 40}); };
   const Image head = image_of(SampleType::int16, {80, 80, 80}, [&](Voxel at) {
-    const double r = radius(at), tissue = r > 30 || r < 6 ? 0 : r < 18 ? 900 : 500;
+    const double r = radius(at);
+    const double tissue = r > 30 || r < 6 ? 0 : r < 18 ? 900 : 500;
     return std::hypot(tissue + random.between(-40, 40), random.between(-40, 40));
   });
   const Outcome outcome = run("bcfcm", head);

@@ -94,7 +94,8 @@ TEMPLATE_TEST_CASE("the spinal cord is no part of the brain", "", OnCpu, OnGpu) 
 
 TEST_CASE("the devices find the same brain") {
   require_gpu();
-  const Outcome on_card = run("brain", head().image, {}, DeviceChoice::gpu), on_host = run("brain", head().image);
+  const Outcome on_card = run("brain", head().image, {}, DeviceChoice::gpu);
+  const Outcome on_host = run("brain", head().image);
   CHECK(label_agreement(output(on_card, "mask"), output(on_host, "mask")) == 1);
   CHECK(label_agreement(output(on_card), output(on_host)) > 0.999);
 }
@@ -150,7 +151,8 @@ TEST_CASE("volumes that cannot be right say why") {
 
 TEMPLATE_TEST_CASE("atlases give regions their volumes, and outvote a wrong one", "", OnCpu, OnGpu) {
   const DeviceChoice device = TestType::device();
-  const Phantom scan = head_phantom(3), brain = brain_phantom(3);
+  const Phantom scan = head_phantom(3);
+  const Phantom brain = brain_phantom(3);
   const auto side_of = [](const Phantom& phantom, int left, int right) {
     const Geometry& geometry = phantom.truth.geometry();
     const auto label = [&](Voxel at) {

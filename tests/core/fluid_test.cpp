@@ -137,8 +137,8 @@ TEMPLATE_TEST_CASE("registration repeats exactly on one device, and to a hundred
 }
 
 TEST_CASE("images that cannot be registered are told apart") {
-  const Image slice = scan_of({40, 40, 1}, Affine().axes, pattern),
-              volume = scan_of({20, 20, 20}, Affine().axes, pattern);
+  const Image slice = scan_of({40, 40, 1}, Affine().axes, pattern);
+  const Image volume = scan_of({20, 20, 20}, Affine().axes, pattern);
   const Image far = image_of(
       SampleType::float32, volume.size(), [&](Voxel at) { return volume.value(at); },
       Geometry::patient({1, 1, 1}, {500, 0, 0}));

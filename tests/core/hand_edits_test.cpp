@@ -75,7 +75,8 @@ TEST_CASE_METHOD(Flooded, "random edits keep the sums right, and undo to the exa
   edits.new_label();
   for (history.push_back(state()); history.size() < 40; history.push_back(state())) {
     edit_at_random(random);
-    const SumsByLabel expected = sum_labels(mine().image, image), &kept = mine().statistics().sums;
+    const SumsByLabel expected = sum_labels(mine().image, image);
+    const SumsByLabel& kept = mine().statistics().sums;
     REQUIRE(labels_present(kept) == labels_present(expected));
     for (const Label label : labels_present(expected)) {
       REQUIRE(kept.of(label).voxels == expected.of(label).voxels);
@@ -105,7 +106,8 @@ TEST_CASE_METHOD(Flooded, "a merge outlives another run, and splitting gives the
 }
 
 TEST_CASE_METHOD(Flooded, "no edit takes voxels from a locked label") {
-  const Label locked = edits.merge({{regions, 3}}), other = edits.new_label();
+  const Label locked = edits.merge({{regions, 3}});
+  const Label other = edits.new_label();
   LabelStyles styles = mine().styles();
   styles[locked].locked = true;
   document.set("Lock", mine().id, &Labelling::styles, styles);

@@ -31,8 +31,8 @@ TEMPLATE_TEST_CASE("every task says beforehand about how much memory it takes", 
   meter.restart();
   const std::int64_t before = meter.read().in_use;
   run(task, request, TestType::device());
-  const auto taken = static_cast<double>(meter.read().peak - before),
-             said = static_cast<double>(meter.read().announced - before);
+  const auto taken = static_cast<double>(meter.read().peak - before);
+  const auto said = static_cast<double>(meter.read().announced - before);
   CAPTURE(task);
   CHECK(said >= 0.9 * taken);
   CHECK(said <= 4 * taken);

@@ -105,7 +105,8 @@ TEMPLATE_TEST_CASE("multires gives the same connected segments on every device a
 }
 
 TEMPLATE_TEST_CASE("multires does not crawl through flat areas and ramps", "", OnCpu, OnGpu) {
-  const double shape = GENERATE(0.0, 0.1), slope = GENERATE(0.0, 0.01);
+  const double shape = GENERATE(0.0, 0.1);
+  const double slope = GENERATE(0.0, 0.01);
   const Image image = image_of(SampleType::float32, {400, 400, 1}, [&](Voxel at) { return slope * at.x; });
   const Outcome outcome = run("multires", image, {{"scale", Numbers{500}}, {"shape", shape}}, TestType::device());
   CHECK(figure<std::int64_t>(outcome, "segments") == 1);
@@ -129,7 +130,8 @@ TEST_CASE("multires honours a count, a smallest size and no-data") {
 TEST_CASE("further scales are nested, and name each segment's parent") {
   const Outcome outcome = run("multires", farmland({200, 150, 1}), {{"scale", Numbers{20, 60}}});
   const std::vector<Regions> levels = levels_of(outcome.result.get<Regions>("labels"));
-  const Regions &fine = levels.at(0), &coarse = levels.at(1);
+  const Regions& fine = levels.at(0);
+  const Regions& coarse = levels.at(1);
   const std::vector<Label> parents = flattened(fine).parents;
   Numbers expected = values_of(flattened(fine).image);
   for (double& label : expected) label = parents.at(static_cast<Label>(label));

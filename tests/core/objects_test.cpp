@@ -34,11 +34,15 @@ Cells measured_plainly(const Image& image, const Image& labels, Label label) {
   for (std::int64_t i = 0; i < size.count(); ++i) {
     if (has(size.voxel(i))) values[labels.value(size.voxel(i))].push_back(image.value(size.voxel(i)));
   }
-  std::vector<double> own = values[label], around, contrasts, squares;
+  std::vector<double> own = values[label];
+  std::vector<double> around;
+  std::vector<double> contrasts;
+  std::vector<double> squares;
   if (own.empty()) return {};
   double faces = 0;
   for (std::int64_t i = 0; i < size.count() * face_count; ++i) {
-    const Voxel at = size.voxel(i / face_count), other = across_face(at, static_cast<int>(i % face_count));
+    const Voxel at = size.voxel(i / face_count);
+    const Voxel other = across_face(at, static_cast<int>(i % face_count));
     if (!has(at) || labels.value(at) != label || (size.z == 1 && other.z != 0)) continue;
     const bool inside = has(other) && labels.value(other) == label;
     faces += inside ? 0 : 1;
@@ -72,7 +76,8 @@ TEMPLATE_TEST_CASE("objects are measured as their definitions have it", "", OnCp
     if (type == SampleType::float32) return random.below(20) == 0 ? NAN : random.between(-300, 900);
     return type == SampleType::uint8 ? random.below(6) * 50 : random.below(60'000) - 30'000;
   };
-  const Image image = image_of(type, size, value), patches = random_patches(size, 9, 4, 2);
+  const Image image = image_of(type, size, value);
+  const Image patches = random_patches(size, 9, 4, 2);
   const Image labels = image_of(SampleType::uint16, size, [&](Voxel at) { return 100 * patches.value(at); });
   const auto table = table_of(run("objects", image, {{"objects", NamedData("given", labels)}}, TestType::device()));
   REQUIRE(table->rows() > 2);
@@ -94,8 +99,8 @@ TEMPLATE_TEST_CASE("the table of segments agrees with their export, and is the s
   CHECK(values_of(table->measures) ==
         values_of(table_of(run("objects", scene, arguments, DeviceChoice::cpu, 1))->measures));
 
-  const Attributes exported = measure_labels(regions.basins, scene),
-                   parents = measure_labels(flattened(levels_of(regions)[1]).image, scene);
+  const Attributes exported = measure_labels(regions.basins, scene);
+  const Attributes parents = measure_labels(flattened(levels_of(regions)[1]).image, scene);
   const auto cell = [&](const std::string& title, std::size_t row) {
     return table->number(table->find(title).value(), row);
   };

@@ -21,7 +21,8 @@ TaskResult run_in(Context& context, const std::string& task, const Data& input, 
 }  // namespace
 
 TEMPLATE_TEST_CASE("a task on borrowed memory sees its owner's changes, and makes none", "", OnCpu, OnGpu) {
-  const Image first = tissue_blocks({40, 30, 12}, 1), second = tissue_blocks({40, 30, 12}, 2);
+  const Image first = tissue_blocks({40, 30, 12}, 1);
+  const Image second = tissue_blocks({40, 30, 12}, 2);
   std::vector<std::byte> owners(first.bytes().begin(), first.bytes().end());
   const Image borrowed =
       Image::over(std::make_shared<Buffer>(owners, nullptr), first.type(), first.size(), first.geometry());

@@ -30,7 +30,8 @@ Image with_hot_voxels(const Image& image, std::uint64_t seed) {
 }
 
 double mean_difference(const Image& a, const Image& b) {
-  const std::vector<double> first = values_of(a), second = values_of(b);
+  const std::vector<double> first = values_of(a);
+  const std::vector<double> second = values_of(b);
   double sum = 0;
   for (std::size_t i = 0; i < first.size(); ++i) sum += std::abs(first[i] - second[i]);
   return sum / static_cast<double>(first.size());
@@ -68,8 +69,10 @@ TEMPLATE_TEST_CASE("the values under no-data change no result", "", OnCpu, OnGpu
   for (const Product& product : plain.products) {
     if (grid_of(product.data).empty()) continue;
     CAPTURE(product.name());
-    const Image first = plain.voxels(product.name()), second = wild.voxels(product.name());
-    const SampleView a = first.view(), b = second.view();
+    const Image first = plain.voxels(product.name());
+    const Image second = wild.voxels(product.name());
+    const SampleView a = first.view();
+    const SampleView b = second.view();
     std::int64_t differing = 0;
     for (std::int64_t i = 0; i < size.count(); ++i)
       differing += a.at(i) == b.at(i) || (!has_value(a.at(i)) && !has_value(b.at(i))) ? 0 : 1;

@@ -14,16 +14,21 @@ using Numbers = std::vector<double>;
 
 /// Energy, contrast and mean of one window, straight from their definitions.
 std::array<double, 3> features_of(const Image& frame, Box window, Voxel step) {
-  std::map<double, double> sums, differences;
+  std::map<double, double> sums;
+  std::map<double, double> differences;
   const double share = 1.0 / (window.size.x - std::abs(step.x)) / (window.size.y - std::abs(step.y));
   for (std::int64_t i = 0; i < window.size.count(); ++i) {
-    const Voxel at = window.size.voxel(i), other{at.x + step.x, at.y + step.y, 0};
+    const Voxel at = window.size.voxel(i);
+    const Voxel other{at.x + step.x, at.y + step.y, 0};
     if (!window.size.contains(other)) continue;
     const auto value = [&](Voxel in) { return frame.value({window.corner.x + in.x, window.corner.y + in.y, 0}); };
     sums[value(at) + value(other)] += share;
     differences[value(at) - value(other)] += share;
   }
-  double sum_energy = 0, difference_energy = 0, contrast = 0, mean = 0;
+  double sum_energy = 0;
+  double difference_energy = 0;
+  double contrast = 0;
+  double mean = 0;
   for (const auto& [sum, p] : sums) {
     sum_energy += p * p;
     mean += sum * p / 2;

@@ -74,11 +74,13 @@ TEST_CASE("clean-up leaves locked labels, other labels and all outside its box a
   const LabelGrid grid = random_labels(5);
   const Labels labels{image_from(grid), {{2, {"Kept", 0, true, true}}}};
   const Arguments all_steps{{"smooth", 1.0}, {"margin", 2.0}, {"fill-slices", true}, {"keep-largest", true}};
-  Arguments of_one = all_steps, in_box = all_steps;
+  Arguments of_one = all_steps;
+  Arguments in_box = all_steps;
   of_one.set("label", std::vector{1.0});
   in_box.set("roi", Rectangle{{0, 4}, {0, 99}, Interval{0, 2}});
-  const auto whole = labels_in(run("tidy", labels, all_steps)), one = labels_in(run("tidy", labels, of_one)),
-             boxed = labels_in(run("tidy", labels, in_box));
+  const auto whole = labels_in(run("tidy", labels, all_steps));
+  const auto one = labels_in(run("tidy", labels, of_one));
+  const auto boxed = labels_in(run("tidy", labels, in_box));
   CHECK(whole != grid.labels);
   for (std::int64_t i = 0; i < grid.size.count(); ++i) {
     CHECK((whole[i] == 2) == (grid.labels[i] == 2));
@@ -91,17 +93,20 @@ TEST_CASE("clean-up leaves locked labels, other labels and all outside its box a
 
 TEST_CASE("labels are added, subtracted, intersected, thresholded and split") {
   const int seed = GENERATE(1, 2, 4);
-  const LabelGrid grid = random_labels(seed), other = random_labels(seed, 1);
+  const LabelGrid grid = random_labels(seed);
+  const LabelGrid other = random_labels(seed, 1);
   const NamedData operand("other", image_from(other));
   const auto on_two = [&](Arguments arguments) {
     arguments.set("label", std::vector{2.0});
     return labels_in(run("tidy", image_from(grid), arguments));
   };
-  const auto added = on_two({{"add", operand}, {"other-label", 1}}), less = on_two({{"subtract", operand}}),
-             shared = on_two({{"intersect", operand}, {"other-label", 1}}),
-             taken = on_two({{"values", operand}, {"threshold", Interval{1, 2}}});
+  const auto added = on_two({{"add", operand}, {"other-label", 1}});
+  const auto less = on_two({{"subtract", operand}});
+  const auto shared = on_two({{"intersect", operand}, {"other-label", 1}});
+  const auto taken = on_two({{"values", operand}, {"threshold", Interval{1, 2}}});
   for (std::int64_t i = 0; i < grid.size.count(); ++i) {
-    const Label own = grid.labels[i], theirs = other.labels[i];
+    const Label own = grid.labels[i];
+    const Label theirs = other.labels[i];
     CHECK(added[i] == (theirs == 1 ? 2 : own));
     CHECK(less[i] == (own == 2 && theirs != 0 ? 0 : own));
     CHECK(shared[i] == (own == 2 && theirs != 1 ? 0 : own));
@@ -144,8 +149,10 @@ TEMPLATE_TEST_CASE("the slices between drawn ones are filled, along whichever ax
 TEMPLATE_TEST_CASE("Dice and surface distances match plain searches", "", OnCpu, OnGpu) {
   const int seed = GENERATE(range(0, 8));
   CAPTURE(seed);
-  const LabelGrid first = random_labels(seed), second = random_labels(seed, 1);
-  const Image found = image_from(first), wanted = image_from(second);
+  const LabelGrid first = random_labels(seed);
+  const LabelGrid second = random_labels(seed, 1);
+  const Image found = image_from(first);
+  const Image wanted = image_from(second);
   const Outcome outcome = run("compare", {{{"found", found}, {"wanted", wanted}}, {}}, TestType::device());
   const std::vector<Column> columns = outcome.result.get<Table>("agreement").columns;
   CHECK_THAT(columns[2].values[0], WithinAbs(dice(found, 1, wanted, 1), 1e-12));
@@ -157,7 +164,8 @@ TEMPLATE_TEST_CASE("Dice and surface distances match plain searches", "", OnCpu,
   CHECK_THAT(columns[7].values[0], WithinAbs(distances.back(), 1e-5));
   const std::vector<double> differences = values_of(output(outcome, "differences"));
   for (std::size_t i = 0; i < differences.size(); ++i) {
-    const Label own = first.labels[i], theirs = second.labels[i];
+    const Label own = first.labels[i];
+    const Label theirs = second.labels[i];
     CHECK(differences[i] == (own == theirs ? 0 : theirs == 0 ? 1 : own == 0 ? 2 : 3));
   }
 }

@@ -25,7 +25,8 @@ TEST_CASE("slices are drawn the radiological way in every storage order") {
     const Voxel inside = nearest_voxel(geometry.to_world.inverse()({2.5, -2.5, 2.5}));
     for (const Orientation orientation : {Orientation::axial, Orientation::coronal, Orientation::sagittal}) {
       const SlicePlane plane(layer.image, orientation);
-      constexpr std::uint32_t white = 0xFFFFFFFF, black = 0xFF000000;
+      constexpr std::uint32_t white = 0xFFFFFFFF;
+      constexpr std::uint32_t black = 0xFF000000;
       const bool sagittal = orientation == Orientation::sagittal;
       REQUIRE(render_slice({&layer}, plane.fit(inside[plane.axis()], 2, 2)).pixels ==
               std::vector{sagittal ? white : black, sagittal ? black : white, black, black});

@@ -50,7 +50,8 @@ TEST_CASE("distances and pieces match plain searches") {
   voxels::CpuLoops loops(context);
   CAPTURE(seed);
 
-  Bits grown(bits.size()), shrunk = bits;
+  Bits grown(bits.size());
+  Bits shrunk = bits;
   for (std::int64_t a = 0; a < size.count(); ++a) {
     for (std::int64_t b = 0; b < size.count(); ++b) {
       const Vec3 step = centre_of(size.voxel(a)) - centre_of(size.voxel(b));

@@ -52,7 +52,8 @@ TEMPLATE_TEST_CASE("every gradient gives the same watershed as one CPU thread", 
     sample = random.below(50) == 0 ? no_value : static_cast<float>(random.between(0, 99));
   const Arguments arguments{
       {"gradient", variant == 1 ? "morphological" : "gaussian"}, {"multi-degree", variant == 2}, {"lines", true}};
-  const Regions expected = flooded(image, arguments, DeviceChoice::cpu, 1), found = flooded(image, arguments, device);
+  const Regions expected = flooded(image, arguments, DeviceChoice::cpu, 1);
+  const Regions found = flooded(image, arguments, device);
   CAPTURE(size_text(size), variant);
   CHECK(largest_difference(found.relief, expected.relief) == 0);
   CHECK(largest_difference(found.basins, expected.basins) == 0);

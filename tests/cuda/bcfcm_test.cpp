@@ -19,7 +19,8 @@ TEST_CASE("fuzzy c-means on the GPU agrees with the CPU, and repeats exactly", "
   CAPTURE(size_text(size), variant);
   Image image = tissue_blocks(size, variant);
   image.writable<float>()[size.count() / 2] = no_value;
-  const Outcome cpu = run("bcfcm", image, arguments), gpu = run("bcfcm", image, arguments, DeviceChoice::gpu);
+  const Outcome cpu = run("bcfcm", image, arguments);
+  const Outcome gpu = run("bcfcm", image, arguments, DeviceChoice::gpu);
   CHECK(label_agreement(output(cpu), output(gpu)) >= (variant == 0 ? 0.9999 : 0.999));
   CHECK(largest_difference(output(cpu, "bias"), output(gpu, "bias")) < 5e-3);
   if (variant == 0) CHECK(largest_difference(output(cpu, "membership_2"), output(gpu, "membership_2")) < 5e-3);

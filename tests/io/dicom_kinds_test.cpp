@@ -68,7 +68,8 @@ TEST_CASE("a Siemens mosaic is unpacked into its slices, at their places") {
 }
 
 TEST_CASE("JPEG 2000 frames are decoded exactly") {
-  const TemporaryFolder folder, scratch;
+  const TemporaryFolder folder;
+  const TemporaryFolder scratch;
   Random random(1);
   const Image pixels = image_of(SampleType::uint16, {48, 40, 1}, [&](Voxel) { return random.below(4096); }, {});
   const std::string stream = jpeg2000_of(pixels, scratch / "a.j2k");

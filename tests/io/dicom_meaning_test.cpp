@@ -17,7 +17,9 @@ TEST_CASE("frames follow trigger time and b-value before instance number, and ec
   const TemporaryFolder folder;
   const std::string key = GENERATE("TriggerTime", "DiffusionBValue", "EchoNumbers");
   for (int i = 0; i < 4; ++i) {
-    const int z = i / 2, turn = i % 2, instance = z == 0 ? 1 - turn : 2 + turn;
+    const int z = i / 2;
+    const int turn = i % 2;
+    const int instance = z == 0 ? 1 - turn : 2 + turn;
     write_slice(folder / text("{}", i), z, 100 * turn,
                 {{key, text("{}", 1 + turn)}, {"InstanceNumber", text("{}", instance)}, {"Modality", "MR"}});
   }
@@ -90,7 +92,8 @@ TEST_CASE("a derived series keeps its photometric meaning, its lossy history and
 }
 
 TEST_CASE("a gzipped DICOM file opens") {
-  const TemporaryFolder plain, packed;
+  const TemporaryFolder plain;
+  const TemporaryFolder packed;
   write_slice(plain / "a", 0, 7);
   const std::string bytes = read_text(plain / "a");
   io::write_gzip(packed / "a.dcm.gz", {}, {std::as_bytes(std::span(bytes))});

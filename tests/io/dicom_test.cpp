@@ -99,7 +99,8 @@ TEST_CASE("MONOCHROME1 keeps its values, and a name in no valid character set do
 
 TEST_CASE("a palette honours its first value, and a count of 0 means 65,536") {
   const TemporaryFolder folder;
-  const int count = GENERATE(4, 0), first = count == 0 ? 0 : 60'000;
+  const int count = GENERATE(4, 0);
+  const int first = count == 0 ? 0 : 60'000;
   std::string entries;
   for (int i = 0; i < (count == 0 ? 65536 : count); ++i)
     entries += text("{}{:04x}", i > 0 ? "\\" : "", (i + first) % 4 * 0x4000);

@@ -39,7 +39,8 @@ TEST_CASE("a DICOM segmentation comes back with its voxels, names and colours, a
 }
 
 TEST_CASE("a derived series lies on its source, and never goes into a folder that is in use") {
-  const TemporaryFolder folder, out;
+  const TemporaryFolder folder;
+  const TemporaryFolder out;
   const Image series = series_in(folder);
   const NamedImage corrected{"corrected", image_of(
                                               SampleType::float32, series.size(),
@@ -64,7 +65,9 @@ TEST_CASE("an STL encloses its label's volume at its place, facing outwards also
   for (std::size_t at = 84; at < bytes.size(); at += 50) {
     std::array<float, 12> v{};
     std::memcpy(v.data(), &bytes[at], sizeof v);
-    const Vec3 a{v[3], v[4], v[5]}, b{v[6], v[7], v[8]}, c{v[9], v[10], v[11]};
+    const Vec3 a{v[3], v[4], v[5]};
+    const Vec3 b{v[6], v[7], v[8]};
+    const Vec3 c{v[9], v[10], v[11]};
     volume += dot(a, cross(b, c)) / 6;
     moment = moment + (a + b + c) * (dot(a, cross(b, c)) / 24);
   }

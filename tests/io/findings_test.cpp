@@ -57,7 +57,8 @@ TEST_CASE("any labels come back from RTSTRUCT voxel for voxel, on axial, tilted 
   const TemporaryFolder folder;
   Geometry geometry = Geometry::patient({0.7, 0.9, 2.5}, {-100.3, 20.1, -800});
   const int kind = GENERATE(0, 1, 2);
-  const Vec3 row = unit({1, 0.4, -0.3}), column = unit(cross({0.2, 0.7, 1}, row));
+  const Vec3 row = unit({1, 0.4, -0.3});
+  const Vec3 column = unit(cross({0.2, 0.7, 1}, row));
   if (kind > 0) geometry.to_world.axes[1] = {0, 0.85, -0.3};
   if (kind > 1) geometry.to_world.axes = {row * 0.7, column * 0.9, cross(row, column) * 2.5};
   const Image series = series_on(geometry, folder / "series");
@@ -74,7 +75,8 @@ TEST_CASE("any labels come back from RTSTRUCT voxel for voxel, on axial, tilted 
 }
 
 TEST_CASE("contours keep their volume on a finer grid, across its slices, and with no series") {
-  const TemporaryFolder folder, elsewhere;
+  const TemporaryFolder folder;
+  const TemporaryFolder elsewhere;
   const Image series = series_on(Geometry::patient({1, 1, 3}), folder / "series");
   write_contours({box_on(series, 5, "box", {{4, 6, 1}, {10, 8, 4}})}, series, elsewhere / "rs.dcm");
   const auto volume = [](const Image& labels) {
@@ -95,8 +97,8 @@ TEST_CASE("contours keep their volume on a finer grid, across its slices, and wi
 TEST_CASE("structures that overlap stay whole in RTSTRUCT and in SEG, with their codes and their making") {
   const TemporaryFolder folder;
   const Image series = series_on(Geometry::patient({1, 1, 2}), folder / "series");
-  Labels kidney = box_on(series, 1, "Kidney_L", {{2, 2, 0}, {20, 20, 5}}),
-         tumour = box_on(series, 2, "renal tumour 1", {{18, 5, 1}, {8, 4, 2}});
+  Labels kidney = box_on(series, 1, "Kidney_L", {{2, 2, 0}, {20, 20, 5}});
+  Labels tumour = box_on(series, 2, "renal tumour 1", {{18, 5, 1}, {8, 4, 2}});
   kidney.making = {Making::Way::automatic, "Atlas"};
   tumour.by_hand = true;
   const io::DicomForm form = GENERATE(io::DicomForm::segmentation, io::DicomForm::structure_set);
@@ -105,7 +107,8 @@ TEST_CASE("structures that overlap stay whole in RTSTRUCT and in SEG, with their
   REQUIRE(layers.size() == 2);
   CHECK(values_of(on_grid_of(series, layers[0])) == values_of(kidney.image));
   CHECK(values_of(on_grid_of(series, layers[1])) == values_of(tumour.image));
-  const SegmentName &organ = layers[0].metadata().segments.at(0), &finding = layers[1].metadata().segments.at(0);
+  const SegmentName& organ = layers[0].metadata().segments.at(0);
+  const SegmentName& finding = layers[1].metadata().segments.at(0);
   CHECK(
       (organ.coding.type.value == "64033007" && organ.coding.side.meaning == "Left" && organ.making == kidney.making));
   CHECK((finding.coding.type.meaning == "Neoplasm" && finding.making.way == Making::Way::manual));

@@ -138,7 +138,8 @@ TEST_CASE("a part of a raster has the values, gaps and place that it has in the 
   Context context;
   const io::Found found = io::find_one(coarse, context, {.stack = {fine}});
   const Box box{{7, 3, 0}, {21, 12, 1}};
-  const Image part = found.read_part({box}, context), expected = cropped(found.read(context), box);
+  const Image part = found.read_part({box}, context);
+  const Image expected = cropped(found.read(context), box);
   CHECK(same_grid(part, expected));
   CHECK(largest_difference(part, expected) == 0);
   CHECK(values_of(*part.validity()) == values_of(*expected.validity()));

@@ -37,7 +37,8 @@ void write_band(const io::Path& path, int metres, int value) {
 
 TEST_CASE("a Sentinel-2 product opens from its folder or its zip, with chosen bands on one grid") {
   const TemporaryFolder folder;
-  const io::Path product = folder / "S2B_MSIL2A.SAFE", zip = folder / "S2B_MSIL2A.zip";
+  const io::Path product = folder / "S2B_MSIL2A.SAFE";
+  const io::Path zip = folder / "S2B_MSIL2A.zip";
   io::is_raster(zip);  // Starts GDAL.
   for (const auto& [band, metres] : {std::pair(2, 10), {3, 10}, {4, 10}, {8, 10}, {2, 20}, {11, 20}}) {
     const std::string name =

@@ -50,7 +50,8 @@ class Oracle {
     const Matrix u = memberships();
     const Vector before = centres_;
     for (int i = 0; i < params_.classes; ++i) {
-      double sum = 0, total = 0;
+      double sum = 0;
+      double total = 0;
       for (const std::int64_t k : inside_) {
         sum += std::pow(u[k][i], params_.fuzziness) * with_neighbours(k, [](double x) { return x; });
         total += std::pow(u[k][i], params_.fuzziness) * (1 + params_.neighbour_weight);
@@ -81,7 +82,8 @@ class Oracle {
   /// f of the voxel, plus the neighbour weight times the mean f of its neighbours.
   template <class Function>
   double with_neighbours(std::int64_t k, Function f) const {
-    double sum = 0, count = 0;
+    double sum = 0;
+    double count = 0;
     for (const std::int64_t r : neighbours(size_, k, params_.neighbourhood == bcfcm::Neighbourhood::full)) {
       if (std::isnan(image_[r])) continue;
       sum += f(corrected(r));
@@ -105,7 +107,8 @@ class Oracle {
 
   void free_field(const Matrix& u) {
     for (const std::int64_t k : inside_) {
-      double sum = 0, total = 0;
+      double sum = 0;
+      double total = 0;
       for (int i = 0; i < params_.classes; ++i) {
         sum += std::pow(u[k][i], params_.fuzziness) * centres_[i];
         total += std::pow(u[k][i], params_.fuzziness);
@@ -159,7 +162,8 @@ class Oracle {
     }
     double variance = 0;
     for (const auto& members : weighted_logs) {
-      double weights = 0, sum = 0;
+      double weights = 0;
+      double sum = 0;
       for (const auto& [weight, value] : members) {
         weights += weight;
         sum += weight * value;
@@ -168,7 +172,8 @@ class Oracle {
     }
     Vector falling = centres;
     std::ranges::sort(falling, std::greater());
-    const double spread = std::sqrt(variance), contrast = std::min(std::log(falling[0] / falling[1]), 0.4);
+    const double spread = std::sqrt(variance);
+    const double contrast = std::min(std::log(falling[0] / falling[1]), 0.4);
     const double stiffness = std::clamp(std::pow(spread / (0.15 * contrast), 4), 1.0, 10.0) *
                              std::clamp(std::pow(spread / 0.12, 4), 1.0, 10.0);
     for (std::size_t t = 0; t < terms.size(); ++t) {

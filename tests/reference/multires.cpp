@@ -24,7 +24,9 @@ std::vector<int> pixels_beside(Extent size, int pixel) {
 }
 
 double covariance(const Pixels& pixels, const auto& a, const auto& b) {
-  double sum_a = 0, sum_b = 0, sum = 0;
+  double sum_a = 0;
+  double sum_b = 0;
+  double sum = 0;
   for (const int pixel : pixels) {
     sum_a += a(pixel);
     sum_b += b(pixel);
@@ -40,7 +42,8 @@ double heterogeneity(const Image& image, const Pixels& pixels, bool ellipse) {
   const auto area = static_cast<double>(pixels.size());
   const auto x = [&](int pixel) { return 1.0 * (pixel % width); };
   const auto y = [&](int pixel) { return std::floor(1.0 * pixel / width); };
-  double colour = 0, perimeter = 4 * area;
+  double colour = 0;
+  double perimeter = 4 * area;
   for (int band = 0; band < image.channels(); ++band) {
     const auto value = [&, view = image.view()](int pixel) { return 1.0 * view.at(pixel, band); };
     colour += std::sqrt(std::max(0.0, covariance(pixels, value, value)));
@@ -50,10 +53,12 @@ double heterogeneity(const Image& image, const Pixels& pixels, bool ellipse) {
     if (std::ranges::binary_search(pixels, pixel + width)) perimeter -= 2;
   }
   const auto [left, right] = std::ranges::minmax(pixels, {}, x);
-  const double across = x(right) - x(left) + 1, down = y(pixels.back()) - y(pixels[0]) + 1;
+  const double across = x(right) - x(left) + 1;
+  const double down = y(pixels.back()) - y(pixels[0]) + 1;
   double form = perimeter / std::sqrt(area) + perimeter / (2 * (across + down));
   if (ellipse) {
-    const double xx = covariance(pixels, x, x) + 1.0 / 12, yy = covariance(pixels, y, y) + 1.0 / 12;
+    const double xx = covariance(pixels, x, x) + 1.0 / 12;
+    const double yy = covariance(pixels, y, y) + 1.0 / 12;
     const double axis = 4 * std::sqrt((xx + yy) / 2 + std::hypot((xx - yy) / 2, covariance(pixels, x, y)));
     form = axis / std::sqrt(4 * area / std::numbers::pi) + across * down / area;
   }
@@ -75,7 +80,8 @@ double cost_from_pixels(const Image& image, const Pixels& first, const Pixels& s
 
 Image sequential_multires(const Image& image, double scale, bool mutual) {
   const Extent size = image.size();
-  std::vector<int> owner(size.count()), busy_in(size.count());
+  std::vector<int> owner(size.count());
+  std::vector<int> busy_in(size.count());
   std::iota(owner.begin(), owner.end(), 0);
   std::vector<Pixels> segments;
   for (const int pixel : owner) segments.push_back({pixel});

@@ -11,7 +11,10 @@ inline std::vector<std::int64_t> neighbours(Extent size, std::int64_t offset, bo
   std::vector<std::int64_t> found;
   const Voxel at = size.voxel(offset);
   for (int cell = 0; cell < 27; ++cell) {
-    const int x = cell % 3 - 1, y = cell / 3 % 3 - 1, z = cell / 9 - 1, distance = x * x + y * y + z * z;
+    const int x = cell % 3 - 1;
+    const int y = cell / 3 % 3 - 1;
+    const int z = cell / 9 - 1;
+    const int distance = x * x + y * y + z * z;
     const Voxel other{at.x + x, at.y + y, at.z + z};
     if (distance > 0 && (full || distance == 1) && size.contains(other)) found.push_back(size.offset(other));
   }

@@ -44,7 +44,9 @@ void sweep(std::vector<int>& owner, Flags moving, const std::vector<Flags>& allo
 std::vector<double> grow(const std::vector<double>& image, Extent size, const grow::Params& params) {
   std::vector<Seed> seeds = params.seeds;
   std::ranges::stable_sort(seeds, {}, &Seed::label);
-  std::vector<Flags> whole, core, thin;
+  std::vector<Flags> whole;
+  std::vector<Flags> core;
+  std::vector<Flags> thin;
   for (const Seed& seed : seeds) {
     Flags& inside = whole.emplace_back();
     for (const double value : image) inside.push_back(value >= seed.range->low && value <= seed.range->high);
@@ -59,7 +61,8 @@ std::vector<double> grow(const std::vector<double>& image, Extent size, const gr
       std::int64_t start = size.offset(seeds[i].at);
       if (thin[i][start] != thin_seeds) continue;
       for (std::int64_t k = 0, nearest = INT_MAX; k < size.count() && !thin_seeds; ++k) {
-        const Voxel at = size.voxel(k), from = seeds[i].at;
+        const Voxel at = size.voxel(k);
+        const Voxel from = seeds[i].at;
         const int distance = std::abs(at.x - from.x) + std::abs(at.y - from.y) + std::abs(at.z - from.z);
         if (core[i][k] && distance < nearest) std::tie(nearest, start) = std::pair(distance, k);
       }
@@ -137,7 +140,8 @@ std::vector<Joining> joinings(const std::vector<double>& relief, const std::vect
   };
   std::vector<Joining> result;
   for (const auto& [pass, k, r] : passes) {
-    double large = lake_of(k), small = lake_of(r);
+    double large = lake_of(k);
+    double small = lake_of(r);
     if (large == small) continue;
     if (lakes[large].size < lakes[small].size) std::swap(large, small);
     result.push_back({pass, pass - std::max(lakes[large].floor, lakes[small].floor), lakes[small].size});

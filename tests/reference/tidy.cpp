@@ -91,7 +91,8 @@ std::vector<double> blurred_share(const LabelGrid& grid, Label label, double sig
   const Extent window{2 * reach.x + 1, 2 * reach.y + 1, 2 * reach.z + 1};
   std::vector<double> shares;
   for (std::int64_t i = 0; i < grid.size.count(); ++i) {
-    double sum = 0, weights = 0;
+    double sum = 0;
+    double weights = 0;
     for (std::int64_t j = 0; j < window.count(); ++j) {
       Voxel at = grid.size.voxel(i);
       double squares = 0;

@@ -17,7 +17,8 @@ TEST_CASE("work saved by the release opens whole, and again after it is saved an
   REQUIRE(again.layers.size() == saved.layers.size());
   CHECK(again.runs.size() == saved.runs.size());
   for (std::size_t i = 0; i < saved.layers.size(); ++i) {
-    const Layer &before = saved.layers[i], &after = again.layers[i];
+    const Layer& before = saved.layers[i];
+    const Layer& after = again.layers[i];
     CAPTURE(before.name);
     // A later run of the task must know the layer as its own.
     if (!before.origin.task.empty()) CHECK_NOTHROW(task_named(before.origin.task).output(before.origin.product));

@@ -54,7 +54,8 @@ std::vector<double> values_of(const Image& image) {
 
 double largest_difference(const Image& a, const Image& b) {
   REQUIRE(a.size() == b.size());
-  const auto first = values_of(a), second = values_of(b);
+  const auto first = values_of(a);
+  const auto second = values_of(b);
   double largest = 0;
   for (std::size_t i = 0; i < first.size(); ++i) {
     largest =

@@ -24,7 +24,8 @@ inline Image scan_of(Extent size, std::array<Vec3, 3> axes, const std::function<
 
 /// A turn about z, and then a shift.
 inline Affine turned(double degrees, Vec3 shift = {}) {
-  const double cosine = std::cos(degrees * M_PI / 180), sine = std::sin(degrees * M_PI / 180);
+  const double cosine = std::cos(degrees * M_PI / 180);
+  const double sine = std::sin(degrees * M_PI / 180);
   return {{{{cosine, sine, 0}, {-sine, cosine, 0}, {0, 0, 1}}}, shift};
 }
 

@@ -98,7 +98,8 @@ TEST_CASE_METHOD(User, "two studies lie side by side in three planes, each with 
   CHECK(model().cursor() == Voxel{24, 16, 18});
   CHECK_THAT(words_in("readout"), ContainsSubstring("later 1217"));
 
-  const Interval own = model().source()->display.window, other = model().current()->display.window;
+  const Interval own = model().source()->display.window;
+  const Interval other = model().current()->display.window;
   press(Qt::Key_2);
   draw({{10, 10, 18}, {30, 20, 18}}, {}, "Beside");
   CHECK((model().source()->display.window == own && model().current()->display.window != other));

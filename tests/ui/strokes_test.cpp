@@ -143,7 +143,8 @@ TEST_CASE_METHOD(Drawer, "strokes say what is missing, preview, are accepted by 
 
 TEST_CASE_METHOD(Drawer, "each clean-up is one step, keeps to the selection and respects a lock") {
   draw_blocks();
-  const std::int64_t first = voxels(1), second = voxels(2);
+  const std::int64_t first = voxels(1);
+  const std::int64_t second = voxels(2);
   clean("Grow or shrink", "margin", "2");
   CHECK(voxels(1) > 2 * first);
   CHECK(voxels(2) > 2 * second);

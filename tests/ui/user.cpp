@@ -134,7 +134,8 @@ void User::click_on(Voxel voxel, Qt::KeyboardModifiers modifiers, const QString&
 }
 
 void User::drag(Voxel from, Voxel to) {
-  const QPoint start = place_of(from), end = place_of(to);
+  const QPoint start = place_of(from);
+  const QPoint end = place_of(to);
   QTest::mousePress(&view(), Qt::LeftButton, {}, start);
   for (const double part : {0.5, 1.0}) QTest::mouseMove(&view(), start + (end - start) * part);
   QTest::mouseRelease(&view(), Qt::LeftButton, {}, end);

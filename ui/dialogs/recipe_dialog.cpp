@@ -39,7 +39,8 @@ void add_choices(io::RecipeInputs& inputs, const std::string& name, const io::Wo
 
 void ask_for_recipe_inputs(QWidget* window, const io::Recipe& recipe, const io::Words& shown,
                            const std::function<void(const RecipeOrder&)>& chosen) {
-  auto *files = new QWidget, *results = new QWidget;
+  auto* files = new QWidget;
+  auto* results = new QWidget;
   auto* form = new QFormLayout(files);
   form->setContentsMargins({});
   std::vector<QLineEdit*> boxes;

@@ -14,7 +14,8 @@ Attributes measure_one(const Layer& layer, Label label) {
   if (sums.voxels == 0) return {};
   const Image& image = layer.statistics().of.image;
   const Extent size = image.size();
-  const int top = size.voxel(sums.begin).y, bottom = size.voxel(sums.end - 1).y;
+  const int top = size.voxel(sums.begin).y;
+  const int bottom = size.voxel(sums.end - 1).y;
   const Box rows{{0, top, 0}, {size.x, bottom - top + 1, 1}};
   const Image stored = cropped(layer.image, rows);
   const Image alone = make_labels(stored, 1, [&](std::int64_t first, std::span<Label> labels) {

@@ -39,7 +39,8 @@ QToolButton* fold_for(QWidget* folded) {
 ParameterForm::ParameterForm(const Task& task, Model& model, Toolbox& tools, Inputs inputs) : task_(task) {
   setObjectName(qt(task.name));
   auto* folded = new QWidget(this);
-  QFormLayout *main = new_form(this), *advanced = new_form(folded);
+  QFormLayout* main = new_form(this);
+  QFormLayout* advanced = new_form(folded);
   if (inputs == Inputs::asked) add_inputs(*main, model);
   for (const Parameter& parameter : task.parameters)
     add_row(parameter.advanced ? *advanced : *main, parameter, model, tools);
@@ -61,7 +62,8 @@ void ParameterForm::forget_image() {
 void ParameterForm::add_inputs(QFormLayout& form, Model& model) {
   for (const Input& input : task_.inputs) {
     // Results lie on the first input's grid, so that is one of the images on show; the others come from elsewhere.
-    const bool first = inputs_.empty(), labels = input.kinds.at(0) == Kind::labels;
+    const bool first = inputs_.empty();
+    const bool labels = input.kinds.at(0) == Kind::labels;
     const auto offered = [&model, first, labels](const Layer& layer) {
       const bool on_show = layer.id == model.source_id() || layer.source == model.source_id();
       if (labels) return layer.is_labels() && !layer.is<Strokes>() && (on_show || !first);

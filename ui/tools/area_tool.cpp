@@ -23,7 +23,8 @@ class AreaTool : public Tool {
       return model().said(Severity::hint, "A box follows the stored slices. Press R to go back to them.");
     gesture_.emplace(model().document, "Area");
     const Layer& source = *model().source();
-    const int axis = pointer.view.plane().axis(), slice = model().cursor()[axis];
+    const int axis = pointer.view.plane().axis();
+    const int slice = model().cursor()[axis];
     anchor_ = pointer.world;
     moving_ = false;
     before_ = {{}, source.image.size()};
@@ -62,7 +63,8 @@ class AreaTool : public Tool {
   /// Across the view, the box stays as it was.
   Box dragged_to(const Pointer& pointer, const Image& image) const {
     const Affine to_index = image.geometry().to_world.inverse();
-    const Vec3 from = to_index(anchor_), to = to_index(pointer.world);
+    const Vec3 from = to_index(anchor_);
+    const Vec3 to = to_index(pointer.world);
     Box box = before_;
     for (int axis = 0; axis < 3; ++axis) {
       if (axis == pointer.view.plane().axis()) continue;

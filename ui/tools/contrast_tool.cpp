@@ -22,7 +22,8 @@ class ContrastTool : public Tool {
 
   void drag(const Pointer& pointer) override {
     const QPointF moved = (pointer.position - start_) / 250;
-    const double before = window_.high - window_.low, width = before * std::exp(std::clamp(moved.x(), -8.0, 8.0));
+    const double before = window_.high - window_.low;
+    const double width = before * std::exp(std::clamp(moved.x(), -8.0, 8.0));
     const double level = (window_.low + window_.high) / 2 + moved.y() * before / 2;
     model().change_display(layer_, [&](Display& display) { display.window = {level - width / 2, level + width / 2}; });
   }

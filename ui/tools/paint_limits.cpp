@@ -55,8 +55,8 @@ void PaintLimits::show_range(bool on) {
   const Image image = model_.source()->shown_frame();
   const Interval window = model_.source()->display.window;
   const float value = image.view().at(image.size().offset(model_.cursor()));
-  const double middle = has_value(value) ? value : (window.low + window.high) / 2,
-               reach = (window.high - window.low) / 10;
+  const double middle = has_value(value) ? value : (window.low + window.high) / 2;
+  const double reach = (window.high - window.low) / 10;
   set_quietly(low_, rounded_within(middle - reach, window));
   set_quietly(high_, rounded_within(middle + reach, window));
 }

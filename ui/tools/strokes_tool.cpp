@@ -16,7 +16,8 @@ bool is_loop(const QPolygonF& line) {
   if (across < 12 || QLineF(line.first(), line.last()).length() > 0.3 * across) return false;
   double twice_area = 0;
   for (qsizetype i = 0; i < line.size(); ++i) {
-    const QPointF from = line[i], to = line[(i + 1) % line.size()];
+    const QPointF from = line[i];
+    const QPointF to = line[(i + 1) % line.size()];
     twice_area += from.x() * to.y() - from.y() * to.x();
   }
   return std::abs(twice_area) / 2 > 0.1 * across * across;

@@ -47,8 +47,10 @@ QPolygonF section_of(Box box, const Sight& sight) {
   QPolygonF section;
   for (int bits = 0; bits < 8; ++bits) {
     for (const int axis_bit : {1, 2, 4}) {
-      const Vec3 from = corner(bits), to = corner(bits | axis_bit);
-      const double start = dot(from - view.centre, view.normal()), end = dot(to - view.centre, view.normal());
+      const Vec3 from = corner(bits);
+      const Vec3 to = corner(bits | axis_bit);
+      const double start = dot(from - view.centre, view.normal());
+      const double end = dot(to - view.centre, view.normal());
       if (start * end < 0) section << sight.position_of(from + (to - from) * (start / (start - end)));
     }
   }
@@ -77,7 +79,8 @@ QString system_name(const Geometry& geometry) {
   static const QRegularExpression code(R"(ID\["EPSG",(\d+)\]\]$)");
   const QString system = qt(geometry.crs);
   if (!system.contains('"')) return system.isEmpty() ? "No coordinate system" : system;
-  const QString name = system.section('"', 1, 1), number = code.match(system).captured(1);
+  const QString name = system.section('"', 1, 1);
+  const QString number = code.match(system).captured(1);
   return number.isEmpty() ? name : QString("%1 (EPSG:%2)").arg(name, number);
 }
 
@@ -192,10 +195,12 @@ void draw_scale_bar(QPainter& painter, const QRectF& area, const Geometry& geome
     unit_name = pixel_size > 10 ? "km" : "m";
     if (pixel_size > 10) pixel_size /= 1000;
   }
-  const double most = pixel_size * std::min(140.0, area.width() / 4),
-               decade = std::pow(10, std::floor(std::log10(most)));
+  const double most = pixel_size * std::min(140.0, area.width() / 4);
+  const double decade = std::pow(10, std::floor(std::log10(most)));
   const double span = decade * (most >= 5 * decade ? 5 : most >= 2 * decade ? 2 : 1);
-  const QPointF right = area.bottomRight() - QPointF(0, 3), left = right - QPointF(span / pixel_size, 0), tick(0, -4);
+  const QPointF right = area.bottomRight() - QPointF(0, 3);
+  const QPointF left = right - QPointF(span / pixel_size, 0);
+  const QPointF tick(0, -4);
   const QPolygonF bar{left + tick, left, right, right + tick};
   for (const QPen& pen : {QPen(QColor(0, 0, 0, 150), 3), QPen(colours::ink, 1)}) {
     painter.setPen(pen);
@@ -221,7 +226,8 @@ void draw_caption(QPainter& painter, const QRectF& area, int alignment, const QS
 }
 
 QLineF crosshair_line(const Sight& sight, Orientation other) {
-  const SlicePlane own = sight.plane(), crossing(sight.source().image, other, sight.turn);
+  const SlicePlane own = sight.plane();
+  const SlicePlane crossing(sight.source().image, other, sight.turn);
   const Vec3 along = own.turned() ? cross(own.normal(), crossing.normal())
                                   : sight.source().image.geometry().to_world.axes[3 - own.axis() - crossing.axis()];
   return QLineF(sight.position_of(sight.crosshair), sight.position_of(sight.crosshair + along)).unitVector();
@@ -230,8 +236,8 @@ QLineF crosshair_line(const Sight& sight, Orientation other) {
 void annotate(QPainter& painter, const Sight& sight, const Dressing& dressing) {
   const Geometry& geometry = sight.source().image.geometry();
   const QRectF area = QRect({}, sight.size).adjusted(9, 6, -9, -6);
-  const bool patient = geometry.space == Space::patient && geometry.oriented,
-             volume = sight.source().image.size().z > 1;
+  const bool patient = geometry.space == Space::patient && geometry.oriented;
+  const bool volume = sight.source().image.size().z > 1;
   if (dressing.crosshair && volume) draw_crosshair(painter, sight);
   if (dressing.captions) {
     if (volume) draw_title(painter, area, sight, patient);

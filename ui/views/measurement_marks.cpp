@@ -26,7 +26,9 @@ QRectF square_about(QPointF centre, double radius) {
 }
 
 void add_ellipse(Mark& mark) {
-  const QPointF centre = mark.handles[0], first = mark.handles[1] - centre, second = mark.handles[2] - centre;
+  const QPointF centre = mark.handles[0];
+  const QPointF first = mark.handles[1] - centre;
+  const QPointF second = mark.handles[2] - centre;
   QPainterPath circle;
   circle.addEllipse(QPointF(), 1, 1);
   mark.lines = QTransform(first.x(), first.y(), second.x(), second.y(), centre.x(), centre.y()).map(circle);

@@ -60,8 +60,8 @@ void RegionsBar::refresh() {
     slider_->setValue(static_cast<int>(level - levels.begin()));
     return level_->setText(qt(text("{:.4g}: {} segments", level->scale, count_text(level->cut->regions))));
   }
-  const double count = tree_of(layer).grouping.chosen->regions,
-               most = std::max(2.0, 1.0 * tree_of(layer).hierarchy->basins);
+  const double count = tree_of(layer).grouping.chosen->regions;
+  const double most = std::max(2.0, 1.0 * tree_of(layer).hierarchy->basins);
   set_quietly(count_, count);
   // Many places of the slider give one count when regions are few; it stays where the user put it.
   if (std::round(std::pow(most, 1.0 * slider_->value() / slider_steps)) != count) {

@@ -66,7 +66,9 @@ Actor slice_actor(const std::vector<const Layer*>& layers, Orientation orientati
                   const std::optional<Turn>& turn) {
   constexpr int side = 512;
   const Viewport view = SlicePlane(layers.front()->image, orientation, turn).fit_through(through, side, side);
-  const Vec3 origin = view.world_at(0, 0), right = view.world_at(side, 0), down = view.world_at(0, side);
+  const Vec3 origin = view.world_at(0, 0);
+  const Vec3 right = view.world_at(side, 0);
+  const Vec3 down = view.world_at(0, side);
   const vtkNew<vtkPlaneSource> square;
   square->SetOrigin(origin.x, origin.y, origin.z);
   square->SetPoint1(right.x, right.y, right.z);
@@ -202,8 +204,9 @@ void Scene::clear() {
 }
 
 QImage Scene::render(const Orbit& orbit, QSize size) {
-  const Vec3 focus = parts_->centre + orbit.pan, eye = eye_for(orbit, parts_->centre, parts_->diameter, size),
-             up = orbit.up();
+  const Vec3 focus = parts_->centre + orbit.pan;
+  const Vec3 eye = eye_for(orbit, parts_->centre, parts_->diameter, size);
+  const Vec3 up = orbit.up();
   vtkCamera& camera = *parts_->renderer->GetActiveCamera();
   camera.SetViewAngle(view_angle / orbit.zoom);
   camera.SetFocalPoint(focus.x, focus.y, focus.z);

@@ -79,7 +79,8 @@ std::optional<Measurement> Sight::seen(const Measurement& measurement) const {
   for (Vec3& point : here.points) point = back(point);
   here.far_end = back(here.far_end);
   const SlicePlane slices = plane();
-  const Vec3 normal = slices.normal(), centre = viewport().centre;
+  const Vec3 normal = slices.normal();
+  const Vec3 centre = viewport().centre;
   const double reach = 0.49 * std::abs(dot(slices.step(), normal));
   const auto in_slice = [&](Vec3 point) { return std::abs(dot(point - centre, normal)) < reach; };
   return std::ranges::all_of(here.defining_points(), in_slice) ? std::optional(here) : std::nullopt;

@@ -49,7 +49,8 @@ void SliceView::paintEvent(QPaintEvent* /*event*/) {
   }
   painter.drawImage(rect(), as_qimage(picture_));
   painter.setRenderHint(QPainter::Antialiasing);
-  const MarksInUse task = model_.task_marks(), tool = tools_.active().description().marks;
+  const MarksInUse task = model_.task_marks();
+  const MarksInUse tool = tools_.active().description().marks;
   annotate(painter, seen, {.identity = !model_.anonymous, .marks = {task.seeds || tool.seeds, task.area || tool.area}});
   tools_.active().draw(painter, *this);
 }

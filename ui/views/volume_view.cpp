@@ -143,7 +143,8 @@ Box VolumeView::crop() const {
   Box box = source.marks().area ? box_of(*source.marks().area, source.image.size()) : Box{{}, source.image.size()};
   if (cut_->currentIndex() == 0) return box;
   const auto orientation = static_cast<Orientation>(cut_->currentIndex() - 1);
-  const int axis = SlicePlane(source.image, orientation).axis(), end = box.corner[axis] + box.size[axis];
+  const int axis = SlicePlane(source.image, orientation).axis();
+  const int end = box.corner[axis] + box.size[axis];
   const int cut = std::clamp(model_.cursor()[axis], box.corner[axis], end - 1);
   const Vec3 away = std::array{Vec3{0, 0, 1}, Vec3{0, -1, 0}, Vec3{1, 0, 0}}[static_cast<int>(orientation)];
   const bool keeps_start = dot(source.image.geometry().to_world.axes[axis], away) > 0;

@@ -35,8 +35,8 @@ void Histogram::paintEvent(QPaintEvent* /*event*/) {
   painter.fillRect(rect(), colours::well);
   painter.fillRect(QRectF(QPointF(position_of(window_.low), 0), QPointF(position_of(window_.high), height())),
                    QColor(0x2B, 0x46, 0x73));
-  const double bar = 1.0 * width() / static_cast<double>(counts_.size()),
-               tallest = std::log1p(std::max(1, std::ranges::max(counts_)));
+  const double bar = 1.0 * width() / static_cast<double>(counts_.size());
+  const double tallest = std::log1p(std::max(1, std::ranges::max(counts_)));
   for (double x = 0; const int count : counts_) {
     painter.fillRect(QRectF(x, height(), bar, (2 - height()) * std::log1p(count) / tallest), colours::faint);
     x += bar;

@@ -82,7 +82,8 @@ void Plot::paintEvent(QPaintEvent* /*event*/) {
   painter.drawRoundedRect(rect(), 6, 6);
   if (point_count() == 0) return;
   painter.setFont(QFont(font().family(), 8));
-  const QRectF chart = area(), below(chart.left(), chart.bottom() + 3, chart.width(), 16);
+  const QRectF chart = area();
+  const QRectF below(chart.left(), chart.bottom() + 3, chart.width(), 16);
   const auto& along = curve_.columns[0].values;
   const int read = point_near(pointer_.value_or(position_of(curve_.mark.value_or(along.back()))));
   const double upright = position_of(pointer_ ? along[read] : curve_.mark.value_or(along[read]));

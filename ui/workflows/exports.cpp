@@ -32,8 +32,8 @@ QStringList export_filters(const Model& model, const Layer& layer) {
   const Layer& source = *model.source();
   const bool flat = layer.image.size().z == 1;
   QStringList filters{"NIfTI (*.nii.gz)", "NIfTI, not compressed (*.nii)",
-                      layer.is_labels() ? "3D Slicer segmentation (*.seg.nrrd)" : "NRRD (*.nrrd)", "MetaImage (*.mha)"},
-      for_maps;
+                      layer.is_labels() ? "3D Slicer segmentation (*.seg.nrrd)" : "NRRD (*.nrrd)", "MetaImage (*.mha)"};
+  QStringList for_maps;
   if (flat && layer.is_labels()) for_maps << "GeoPackage (*.gpkg)" << "GeoJSON (*.geojson)" << "Shapefile (*.shp)";
   if (flat) for_maps << "GeoTIFF (*.tif)";
   if (model.shows_map()) filters.clear();

@@ -54,7 +54,9 @@ Stencil make_stencil(const Layout& layout, Neighbourhood neighbourhood) {
   const auto add_pairs = [&](bool faces) {
     // Half of the window; each offset brings its opposite.
     for (int cell = 14; cell < 27; ++cell) {
-      const int x = cell % 3 - 1, y = cell / 3 % 3 - 1, z = cell / 9 - 1;
+      const int x = cell % 3 - 1;
+      const int y = cell / 3 % 3 - 1;
+      const int z = cell / 9 - 1;
       if ((z != 0 && layout.box.z == 1) || (x * x + y * y + z * z == 1) != faces) continue;
       const std::int64_t offset = x + y * layout.pitch + z * layout.slab;
       stencil.offsets[stencil.count++] = offset;

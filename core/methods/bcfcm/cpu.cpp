@@ -128,7 +128,8 @@ class CpuBackend : public Backend {
   /// Most of an image is background, which is written in bulk.
   void write_row(const State& state, Voxel at, const Outputs& out) const {
     const Layout& layout = model_.layout;
-    const std::int64_t first = source_.size.offset(at), width = source_.size.x;
+    const std::int64_t first = source_.size.offset(at);
+    const std::int64_t width = source_.size.x;
     std::fill_n(out.labels + first, width, 0);
     if (out.bias) std::fill_n(out.bias + first, width, 1.0F);
     if (out.corrected) source_.image.read(first, width, out.corrected + first);
@@ -172,7 +173,8 @@ class CpuBackend : public Backend {
       for (std::int64_t row = begin; row < end; ++row) {
         if (!loops_.sum_lattice_row(model_, state_, observed_.data(), working_.data(), row, row_sums.data())) continue;
         const Voxel at = layout.lattice_voxel(layout.lattice.row_start(row));
-        std::array<double, 2 * field_degree + 1> y{1}, z{1};
+        std::array<double, 2 * field_degree + 1> y{1};
+        std::array<double, 2 * field_degree + 1> z{1};
         for (std::size_t i = 1; i < y.size(); ++i) {
           y[i] = y[i - 1] * layout.coordinate(1, at.y);
           z[i] = z[i - 1] * layout.coordinate(2, at.z);

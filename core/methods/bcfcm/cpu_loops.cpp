@@ -30,7 +30,8 @@ HWY_FLATTEN void correct_row(const Model& model, const State& state, const float
 
 HWY_FLATTEN void sum_centres(const Model& model, const State& state, const float* working, std::int64_t begin,
                              std::int64_t end, double* weighted, double* weights) {
-  Floats lane_weighted[max_classes], lane_weights[max_classes];
+  Floats lane_weighted[max_classes];
+  Floats lane_weights[max_classes];
   for (int i = 0; i < max_classes; ++i) lane_weighted[i] = lane_weights[i] = 0.0F;
   for (const float* at = working + begin; at < working + end; at += lane_count) {
     if (none(has_value(load(at)))) continue;
@@ -76,7 +77,8 @@ HWY_FLATTEN bool sum_lattice_row(const Model& model, const State& state, const f
       Floats* sum = sums + channels.first_row_sum(channel);
       for (int a = 0; a <= channels.degree(channel); ++a, term = term * coordinate) sum[a] = sum[a] + term;
     };
-    Floats weight[max_classes], total = 0.0F;
+    Floats weight[max_classes];
+    Floats total = 0.0F;
     fit_weights(model, state.centres, [&](std::int64_t to) HWY_ATTR { return gather(working + start + to); }, weight);
     const Floats log_value = logarithm(choose(0.0F < value, value, 1.0F));
     for (int i = 0; i < model.classes; ++i) {

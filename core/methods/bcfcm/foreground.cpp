@@ -22,10 +22,12 @@ std::optional<float> background_threshold(std::span<const CellSums> sums, const 
   for (std::size_t i = 0; i < means.size(); i += 1 + means.size() / 4093) some.push_back(means[i]);
   const auto near_top = some.end() - 1 - std::ssize(some) / 200;
   std::ranges::nth_element(some, near_top);
-  const float floor = std::min(0.0F, std::ranges::min(some)), width = (*near_top - floor) / (bins - 1);
+  const float floor = std::min(0.0F, std::ranges::min(some));
+  const float width = (*near_top - floor) / (bins - 1);
   if (!(width > 0)) return {};
 
-  std::array<int, bins> all{}, filled{};
+  std::array<int, bins> all{};
+  std::array<int, bins> filled{};
   int blank = 0;
   for (std::size_t i = 0; i < means.size(); ++i) {
     const auto bin = static_cast<int>(smaller(bins - 1, larger(0, (means[i] - floor) / width)));
@@ -36,7 +38,12 @@ std::optional<float> background_threshold(std::span<const CellSums> sums, const 
   if (floor < 0 && blank > std::ssize(means) / 10) return {};
 
   // Otsu's split into dark and bright cells.
-  double total = 0, dark = 0, dark_total = 0, best = 0, bright_level = 0, bright = 0;
+  double total = 0;
+  double dark = 0;
+  double dark_total = 0;
+  double best = 0;
+  double bright_level = 0;
+  double bright = 0;
   for (int bin = 0; bin < bins; ++bin) total += 1.0 * bin * all[bin];
   int split = 0;
   for (int bin = 0; bin < bins - 1; ++bin) {
@@ -44,13 +51,15 @@ std::optional<float> background_threshold(std::span<const CellSums> sums, const 
     dark_total += 1.0 * bin * all[bin];
     const double rest = static_cast<double>(means.size()) - dark;
     if (dark == 0 || rest == 0) continue;
-    const double rest_level = (total - dark_total) / rest, gap = rest_level - dark_total / dark;
+    const double rest_level = (total - dark_total) / rest;
+    const double gap = rest_level - dark_total / dark;
     if (dark * rest * gap * gap <= best) continue;
     best = dark * rest * gap * gap;
     std::tie(split, bright_level, bright) = std::tie(bin, rest_level, rest);
   }
 
-  int dim = 0, median = 0;
+  int dim = 0;
+  int median = 0;
   for (int bin = 0; bin <= split; ++bin) dim += filled[bin];
   for (int seen = filled[0]; 2 * seen < dim;) seen += filled[++median];
   // A few dim cells are the rim of a masked brain, and ones that are not really dark are tissue in a crop.
@@ -76,7 +85,8 @@ std::vector<Cell> head_cells(Extent size, const std::vector<float>& means, float
   });
   // Closing over two cells seals the skull, which is as dark as air and open to it at the ears and the neck.
   head = eroded(eroded(fill_cavities(dilated(dilated(without_specks(head, 0.05))))));
-  const BitVolume inside = eroded(head), near = dilated(head);
+  const BitVolume inside = eroded(head);
+  const BitVolume near = dilated(head);
   std::vector<Cell> cells(size.count());
   for_each_cell([&](std::int64_t cell, int x, std::int64_t row) {
     cells[cell] = inside.test(x, row) ? Cell::inside : near.test(x, row) ? Cell::outline : Cell::outside;
@@ -86,7 +96,8 @@ std::vector<Cell> head_cells(Extent size, const std::vector<float>& means, float
 
 void measure(ForegroundPlan& plan, Extent size, std::span<const CellSums> sums, const std::vector<float>& means) {
   const Extent cells = plan.grid.cells;
-  Voxel low{cells.x, cells.y, cells.z}, high{-1, -1, -1};
+  Voxel low{cells.x, cells.y, cells.z};
+  Voxel high{-1, -1, -1};
   for (std::int64_t row = 0, i = 0; row < cells.rows(); ++row) {
     for (Voxel at = cells.row_start(row); at.x < cells.x; ++at.x, ++i) {
       const int voxels = sums[i].count - (plan.cells[i] == Cell::inside ? 0 : sums[i].zeros);

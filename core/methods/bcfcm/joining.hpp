@@ -21,7 +21,9 @@ struct Contrasts {
     if (labels[0].at(here) == 0) return sample;
     for (int i = 0; i < contrasts; ++i) {
       const float own = corrected[i].at(here);
-      float count = 0, sum = 0, squares = 0;
+      float count = 0;
+      float sum = 0;
+      float squares = 0;
       for (int face = 0; face < face_count; ++face) {
         const std::int64_t there = here + face_step(size, face);
         if (!size.contains(across_face(at, face)) || labels[0].at(there) == 0) continue;
@@ -42,7 +44,8 @@ template <class Loops>
 std::vector<JointSample> scattered_samples(Loops& loops, const Contrasts& alone) {
   const auto wanted = static_cast<int>(std::min<std::int64_t>(alone.size.count(), 1 << 16));
   const auto samples = voxels::made<JointSample>(loops, {256, ceil_div(wanted, 256)}, [=] TESSERA_BODY(Voxel draw) {
-    const std::int64_t number = draw.x + 256 * draw.y, count = alone.size.count();
+    const std::int64_t number = draw.x + 256 * draw.y;
+    const std::int64_t count = alone.size.count();
     return alone.sample(
         alone.size.voxel(wanted == count ? number % count : static_cast<std::int64_t>(scramble(number) % count)));
   });

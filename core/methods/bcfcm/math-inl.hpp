@@ -13,7 +13,9 @@ struct Blend {
 template <class V, int Count = 0, class Read>
 TESSERA_HD Blend<V> blend_neighbours(const Model& model, const Read& at) {
   const V own = at(0);
-  V count = 0.0F, sum = 0.0F, squares = 0.0F;
+  V count = 0.0F;
+  V sum = 0.0F;
+  V squares = 0.0F;
   // Neighbours come in opposite pairs; reading both at once hides half of the wait for memory.
   for (int i = 0; i < (Count > 0 ? Count : model.stencil.count); i += 2) {
     const V pair[2] = {at(model.stencil.offsets[i]) - own, at(model.stencil.offsets[i + 1]) - own};
@@ -24,7 +26,8 @@ TESSERA_HD Blend<V> blend_neighbours(const Model& model, const Read& at) {
       squares = multiply_add(step, step, squares);
     }
   }
-  const V share = reciprocal(larger(count, V(1.0F))) * model.neighbour_share, shift = sum * share;
+  const V share = reciprocal(larger(count, V(1.0F))) * model.neighbour_share;
+  const V shift = sum * share;
   // The floor stands in for the paper's division by zero at a centre.
   return {own + shift, larger(squares * share - shift * shift, V(1e-12F))};
 }
@@ -37,7 +40,8 @@ TESSERA_HD V power(V base, float exponent) {
 /// Fills the first `model.classes` of `membership`; the capacity is a constant so that they stay in registers.
 template <int Capacity, class V>
 TESSERA_HD void memberships(const Model& model, const float* centres, Blend<V> voxel, V (&membership)[Capacity]) {
-  V total = 0.0F, largest = 0.0F;
+  V total = 0.0F;
+  V largest = 0.0F;
   TESSERA_UNROLL
   for (int i = 0; i < Capacity && i < model.classes; ++i) {
     const V gap = voxel.mean - centres[i];
@@ -90,7 +94,9 @@ TESSERA_HD void add_to_centres(const Model& model, const float* centres, Blend<V
 /// The paper's equation 10, solved for the corrected value: the weighted mean of the centres.
 template <int Capacity, class V>
 TESSERA_HD V per_voxel_value(const Model& model, const float* centres, Blend<V> voxel) {
-  V weight[Capacity], sum = 0.0F, total = 0.0F;
+  V weight[Capacity];
+  V sum = 0.0F;
+  V total = 0.0F;
   class_weights(model, centres, voxel, weight);
   TESSERA_UNROLL
   for (int i = 0; i < Capacity && i < model.classes; ++i) {
@@ -125,7 +131,8 @@ TESSERA_HD void fit_weights(const Model& model, const float* centres, const Read
   const float per_face = 1.0F / static_cast<float>(model.stencil.faces);
   TESSERA_UNROLL
   for (int i = 0; i < Capacity && i < model.classes; ++i) {
-    const V agreement = weight[i] * per_face, squared = agreement * agreement;
+    const V agreement = weight[i] * per_face;
+    const V squared = agreement * agreement;
     const V root = membership[i] * squared * squared * (centres[i] > 0 ? centres[i] / brightest : 0.0F);
     // Dropping what cannot matter keeps denormal numbers, which are slow, out of the sums.
     const V kept = choose(V(1e-8F) < root, root, V(0.0F));
@@ -138,7 +145,8 @@ struct RowField {
   float coefficients[field_degree + 1];
 
   TESSERA_HD RowField(const Layout& layout, const float* field, Voxel row) : coefficients{} {
-    const float y = layout.coordinate(1, row.y), z = layout.coordinate(2, row.z);
+    const float y = layout.coordinate(1, row.y);
+    const float z = layout.coordinate(2, row.z);
     TESSERA_UNROLL
     for (int a = 0; a <= field_degree; ++a) {
       TESSERA_UNROLL

@@ -45,7 +45,8 @@ TESSERA_HD void write_outputs(const Model& model, const State& state, const Sour
   out.labels[index] = nearest_class(model, state.centres, voxel.mean);
   if (!out.bias) return;
 
-  const float value = source.image.at(index), observed = source.tamed(index, value) * model.layout.to_working;
+  const float value = source.image.at(index);
+  const float observed = source.tamed(index, value) * model.layout.to_working;
   float bias = 1;
   if (inside && model.field == Field::per_voxel) {
     bias = exponential(log_intensity(observed) - *own);

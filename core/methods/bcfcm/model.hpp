@@ -20,7 +20,8 @@ TESSERA_HD constexpr int term_index(int a, int b, int c) {
 
 /// The exponents of a monomial.
 TESSERA_HD Voxel term_powers(int index) {
-  int total = 0, rest = 0;
+  int total = 0;
+  int rest = 0;
   while (term_count(total) <= index) ++total;
   index -= term_count(total - 1);
   while (index > rest) index -= ++rest;

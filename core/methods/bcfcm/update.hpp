@@ -82,7 +82,8 @@ struct Alone {
 TESSERA_HD double stiffness_of(Channels channels, const double* moments, const State& state) {
   const auto of = [&](int channel) { return moments + channels.first_moment(channel); };
   double squares = of(channels.squares())[0];
-  float brightest = 0, next = 0;
+  float brightest = 0;
+  float next = 0;
   for (int i = 0; i < channels.classes; ++i) {
     const double* weights = of(Channels::class_weight(i));
     double sum = of(channels.class_weighted(i))[0];
@@ -91,10 +92,12 @@ TESSERA_HD double stiffness_of(Channels channels, const double* moments, const S
     next = larger(next, smaller(brightest, state.centres[i]));
     brightest = larger(brightest, state.centres[i]);
   }
-  constexpr float brain_contrast = 0.4F, brain_spread = 0.12F;
+  constexpr float brain_contrast = 0.4F;
+  constexpr float brain_spread = 0.12F;
   const double variance = squares / of(Channels::weight)[0];
   const double allowed = 0.15 * smaller(logf(brightest / larger(next, 1e-3F * brightest)), brain_contrast);
-  const double excess = variance / (allowed * allowed), beyond = variance / (brain_spread * brain_spread);
+  const double excess = variance / (allowed * allowed);
+  const double beyond = variance / (brain_spread * brain_spread);
   return fmin(fmax(excess * excess, 1.0), 10.0) * fmin(fmax(beyond * beyond, 1.0), 10.0);
 }
 
@@ -111,11 +114,13 @@ TESSERA_HD void solve_field(Team team, Channels channels, const Penalty& penalty
   }
   team.sync();
   for (int entry = team.rank(); entry < field_terms * columns; entry += team.size()) {
-    const int row = entry / columns, column = entry % columns;
+    const int row = entry / columns;
+    const int column = entry % columns;
     const bool right_side = column == field_terms;
     double value = row == column ? 1 : 0;
     if (total > 0 && penalty.used[row] && (right_side || penalty.used[column])) {
-      const int *p = work.powers[row], *q = work.powers[right_side ? 0 : column];
+      const int* p = work.powers[row];
+      const int* q = work.powers[right_side ? 0 : column];
       value = right_side ? of(Channels::weighted)[row]
                          : of(Channels::weight)[term_index(p[0] + q[0], p[1] + q[1], p[2] + q[2])] +
                                total * work.stiffness * penalty.form[row][column];
@@ -133,7 +138,8 @@ TESSERA_HD void solve_field(Team team, Channels channels, const Penalty& penalty
     team.sync();
     const double scale = work.system[pivot][pivot] > 0 ? 1 / work.system[pivot][pivot] : 0;
     for (int entry = team.rank(); entry < field_terms * columns; entry += team.size()) {
-      const int row = entry / columns, column = entry % columns;
+      const int row = entry / columns;
+      const int column = entry % columns;
       if (row == pivot || column <= pivot) continue;
       work.system[row][column] -= work.system[row][pivot] * scale * work.system[pivot][column];
     }
@@ -173,7 +179,8 @@ TESSERA_HD double update_field(Team team, const Model& model, const Penalty& pen
   for (int i = team.rank(); i < field_terms; i += team.size()) {
     double sum = 0;
     for (int j = 0; j < field_terms; ++j) {
-      const int *p = work.powers[i], *q = work.powers[j];
+      const int* p = work.powers[i];
+      const int* q = work.powers[j];
       sum += work.step[j] * present[term_index(p[0] + q[0], p[1] + q[1], p[2] + q[2])];
     }
     work.moved[i] = work.step[i] * sum;
@@ -190,7 +197,8 @@ TESSERA_HD void update_state(Team team, const Model& model, const Penalty& penal
   const double field_change =
       model.field == Field::smooth ? update_field(team, model, penalty, sums.moments, work, state) : 0;
   if (team.rank() != 0) return;
-  float moved = 0, largest = 1e-30F;
+  float moved = 0;
+  float largest = 1e-30F;
   for (int i = 0; i < model.classes; ++i) {
     const float centre =
         sums.weights[i] > 0 ? static_cast<float>(sums.weighted[i] / sums.weights[i]) : state.centres[i];

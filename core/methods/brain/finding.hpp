@@ -32,7 +32,8 @@ template <class Loops>
 double area_at_padding(Loops& loops, Set set, Cells<float> values) {
   const Counts faces = sums<1>(loops, set.size, [=] TESSERA_BODY(Voxel at, std::int64_t* sum) {
     for (int face = 0; face < face_count && set[at] != 0; ++face) {
-      const Voxel next = across_face(at, face), beyond = across_face(next, face);
+      const Voxel next = across_face(at, face);
+      const Voxel beyond = across_face(next, face);
       *sum += set.size.contains(beyond) && values[beyond] == 0 && values[next] != 0 ? 1 : 0;
     }
   });
@@ -103,7 +104,8 @@ Mask<Loops> brain_in(Loops& loops, const Head<Loops>& head, Set basin, Cells<flo
 /// Cuts the spinal cord a little under the cerebellum, or the volume would depend on how much neck was scanned.
 template <class Loops>
 Mask<Loops> without_cord(Loops& loops, Set brain) {
-  constexpr double thicker_than_cord_mm = 12, reach_mm = 28;
+  constexpr double thicker_than_cord_mm = 12;
+  constexpr double reach_mm = 28;
   const auto bulk = eroded(loops, brain, CoarseGrid::spacing, thicker_than_cord_mm);
   return both(loops, brain, dilated(loops, bulk, CoarseGrid::spacing, reach_mm));
 }

@@ -35,7 +35,8 @@ Mask<Loops> preflooded_basin(Loops& loops, const Head<Loops>& head, watershed::B
       flood(loops, made<float>(loops, size, [=] TESSERA_BODY(Voxel at) { return -values[at]; }), backend);
   const Cut cut = cut_by_depth(flooded.result.hierarchy, 0.5 * head.white);
   const auto table = copy_of(loops, cut.region_of);
-  const Label *region_of = table.data, *basins = flooded.basins;
+  const Label* region_of = table.data;
+  const Label* basins = flooded.basins;
   const Counts held = histogram(loops, size, static_cast<int>(cut.regions) + 1, [=] TESSERA_BODY(Voxel at) {
     return sample[at] != 0 ? static_cast<int>(region_of[basins[size.offset(at)]]) : -1;
   });
@@ -70,11 +71,14 @@ Mask<Loops> core_of(Loops& loops, const Head<Loops>& head, Cells<float> level) {
 template <class Loops>
 Mask<Loops> marked_basin(Loops& loops, const Head<Loops>& head, Cells<float> level, double reach_mm,
                          watershed::BackendFactory backend) {
-  constexpr std::uint32_t brain = 1, rest = 2;
+  constexpr std::uint32_t brain = 1;
+  constexpr std::uint32_t rest = 2;
   const Extent size = level.size;
   const auto core_voxels = core_of(loops, head, level);
   const auto near_voxels = dilated(loops, core_voxels, CoarseGrid::spacing, reach_mm);
-  const Set core = core_voxels, near = near_voxels, skin = head.skin;
+  const Set core = core_voxels;
+  const Set near = near_voxels;
+  const Set skin = head.skin;
   const auto all_marks = made<std::uint8_t>(loops, size, [=] TESSERA_BODY(Voxel at) {
     return core[at] != 0 ? brain : skin[at] != 0 || near[at] == 0 ? rest : 0;
   });

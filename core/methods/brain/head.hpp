@@ -45,7 +45,8 @@ template <class Loops>
 Volume<Loops, float> unevenness(Loops& loops, Cells<float> values, Set set) {
   return made<float>(loops, set.size, [=] TESSERA_BODY(Voxel at) {
     if (set[at] == 0) return 0.0F;
-    float sum = 0, squares = 0;
+    float sum = 0;
+    float squares = 0;
     for (int i = 0; i < 27; ++i) {
       const float step = values[{at.x + i % 3 - 1, at.y + i / 3 % 3 - 1, at.z + i / 9 - 1}] - values[at];
       sum += step;
@@ -104,9 +105,11 @@ Volume<Loops, float> levelled(Loops& loops, const Head<Loops>& head) {
                                  [=] TESSERA_BODY(std::int64_t i) { return sample.data[i] != 0 ? values.data[i] : 0; });
   const auto all_weights = filtered(loops, values.size, blur.down,
                                     [=] TESSERA_BODY(std::int64_t i) { return static_cast<float>(sample.data[i]); });
-  const Cells<float> sums = all_sums, weights = all_weights;
+  const Cells<float> sums = all_sums;
+  const Cells<float> weights = all_weights;
   // Far from the sample, its median holds.
-  const float least = 0.02F * std::ranges::max(read_back(loops, weights)), white = head.white;
+  const float least = 0.02F * std::ranges::max(read_back(loops, weights));
+  const float white = head.white;
   const auto all_whites = filtered(loops, sums.size, blur.up, [=] TESSERA_BODY(std::int64_t i) {
     return (sums.data[i] + least * white) / (weights.data[i] + least);
   });

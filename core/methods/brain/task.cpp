@@ -60,7 +60,8 @@ std::vector<Output> outputs() {
 
 /// Also gathers the names and colours of their labels, of which the first atlas's hold.
 std::vector<Atlas> atlases_in(const Arguments& arguments, LabelStyles& styles) {
-  const auto images = data_in(arguments.values().at("atlas")), labels = data_in(arguments.values().at("atlas-labels"));
+  const auto images = data_in(arguments.values().at("atlas"));
+  const auto labels = data_in(arguments.values().at("atlas-labels"));
   if (images.size() != labels.size())
     throw UsageError(text("each atlas needs its labels: there are {} and {}", images.size(), labels.size()));
   std::vector<Atlas> atlases;
@@ -79,7 +80,9 @@ std::vector<Atlas> atlases_in(const Arguments& arguments, LabelStyles& styles) {
 double sum_of(const Amounts& amounts) { return std::reduce(amounts.begin(), amounts.end()); }
 
 Table tissue_table(const Amounts& amounts) {
-  Column names{"tissue", {}}, volumes{"volume (mL)", {amounts.begin(), amounts.end()}}, shares{"share (%)", {}};
+  Column names{"tissue", {}};
+  Column volumes{"volume (mL)", {amounts.begin(), amounts.end()}};
+  Column shares{"share (%)", {}};
   for (const auto& entry : tissue_styles()) names.words.push_back(entry.second.name);
   names.words.emplace_back("Whole brain");
   volumes.values.push_back(sum_of(amounts));

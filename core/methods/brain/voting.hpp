@@ -11,7 +11,8 @@ template <class Loops>
 Image cut_out(const Image& image, const Image& mask, Context& context) {
   Loops loops(context);
   const Extent size = image.size();
-  const SampleView values = loops.upload(image), inside = loops.upload(mask);
+  const SampleView values = loops.upload(image);
+  const SampleView inside = loops.upload(mask);
   auto kept = voxels::made<float>(loops, size, [=] TESSERA_BODY(Voxel at) {
     return inside.at(size.offset(at)) > 0 ? values.at(size.offset(at)) : 0;
   });

@@ -77,7 +77,8 @@ class Bands {
 
   std::optional<int> named_in(int input, const std::string& name) const {
     const Image& image = inputs_[input].image();
-    const std::vector<std::string> keys = band_keys(image), &names = image.metadata().band_names;
+    const std::vector<std::string> keys = band_keys(image);
+    const std::vector<std::string>& names = image.metadata().band_names;
     for (int band = 0; band < std::min<int>(image.channels(), names.size()); ++band) {
       if (!names[band].empty() && (in_lower_case(keys[band]) == name || in_lower_case(names[band]) == name))
         return band;

@@ -39,7 +39,8 @@ TaskResult run(const Request& request, Calculator calculator, Context& context) 
 
 /// The devices' logarithms and powers differ in their last bits.
 Agreement compare(const TaskResult& first, const TaskResult& second) {
-  const auto a = first.get<Image>("result").samples<float>(), b = second.get<Image>("result").samples<float>();
+  const auto a = first.get<Image>("result").samples<float>();
+  const auto b = second.get<Image>("result").samples<float>();
   std::int64_t alike = 0;
   for (std::size_t i = 0; i < a.size(); ++i) {
     const bool both_missing = !has_value(a[i]) && !has_value(b[i]);

@@ -52,7 +52,8 @@ Variates fit_variates(const MatrixXd& objects, const VectorXd& weights, const Ve
         .matrixL()
         .solve(MatrixXd::Identity(bands, bands));
   };
-  const MatrixXd before = whitening(0), after = whitening(bands);
+  const MatrixXd before = whitening(0);
+  const MatrixXd after = whitening(bands);
   const Eigen::JacobiSVD<MatrixXd, Eigen::NoQRPreconditioner> pairs(
       before * covariance.topRightCorner(bands, bands) * after.transpose(), Eigen::ComputeFullU | Eigen::ComputeFullV);
   MatrixXd differences(bands, 2 * bands);
@@ -64,7 +65,9 @@ Variates fit_variates(const MatrixXd& objects, const VectorXd& weights, const Ve
 }  // namespace
 
 Alteration alteration_of(const std::vector<double>& means, const std::vector<double>& areas, int bands) {
-  const Eigen::Index count = std::ssize(areas), step = 1 + count / most_fitted, fitted = (count + step - 1) / step;
+  const Eigen::Index count = std::ssize(areas);
+  const Eigen::Index step = 1 + count / most_fitted;
+  const Eigen::Index fitted = (count + step - 1) / step;
   const MatrixXd all = MatrixXd::Map(means.data(), Eigen::Index{2} * bands, count);
   MatrixXd some(all.rows(), fitted);
   VectorXd sizes(fitted);
@@ -102,9 +105,12 @@ double otsu_threshold(const std::vector<double>& values, const std::vector<doubl
   std::vector<std::size_t> order(values.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t i) { return values[i]; });
-  const double all = std::accumulate(weights.begin(), weights.end(), 0.0),
-               mean = std::inner_product(values.begin(), values.end(), weights.begin(), 0.0) / all;
-  double below = 0, excess = 0, best = 0, threshold = values[order.back()];
+  const double all = std::accumulate(weights.begin(), weights.end(), 0.0);
+  const double mean = std::inner_product(values.begin(), values.end(), weights.begin(), 0.0) / all;
+  double below = 0;
+  double excess = 0;
+  double best = 0;
+  double threshold = values[order.back()];
   for (std::size_t i = 0; i + 1 < order.size(); ++i) {
     below += weights[order[i]];
     excess += weights[order[i]] * (values[order[i]] - mean);

@@ -83,7 +83,8 @@ void report_offset(TaskResult& out, const Pair& pair) {
 }
 
 TaskResult run(const Request& request, Engines engines, Context& context) {
-  const Image &before = request.inputs[0].image(), &after = request.inputs[1].image();
+  const Image& before = request.inputs[0].image();
+  const Image& after = request.inputs[1].image();
   const Arguments& arguments = request.arguments;
   const int bands = before.channels();
   if (after.channels() != bands)
@@ -99,7 +100,8 @@ TaskResult run(const Request& request, Engines engines, Context& context) {
           .value_or(std::max(otsu_threshold(alteration.magnitudes, joint.areas), chance_magnitude(bands)));
 
   std::vector<Label> classes;
-  double compared_area = 0, changed_area = 0;
+  double compared_area = 0;
+  double changed_area = 0;
   for (std::size_t row = 0; row < joint.areas.size(); ++row) {
     classes.push_back(alteration.magnitudes[row] > threshold ? changed : unchanged);
     compared_area += joint.areas[row];

@@ -61,7 +61,8 @@ AttributeTable with_verdicts(AttributeTable table, const std::vector<Verdict>& v
 Confusion check_against(const std::vector<Sample>& reference, const std::vector<Sample>& trained,
                         const std::vector<Verdict>& verdicts, std::vector<std::string>& warnings) {
   Confusion confusion;
-  double all = 0, left_out = 0;
+  double all = 0;
+  double left_out = 0;
   for (const Sample& sample : reference) {
     all += static_cast<double>(sample.voxels);
     if (std::ranges::binary_search(trained, sample.row, {}, &Sample::row)) {
@@ -84,7 +85,8 @@ Confusion cross_validate(const Model& model, const std::vector<Sample>& samples,
   std::set<std::string> unchecked;
   for (int fold = 0; fold < fold_count; ++fold) {
     context.report("Checking the accuracy", 0.6 + 0.4 * fold / fold_count);
-    std::vector<Sample> seen, held_out;
+    std::vector<Sample> seen;
+    std::vector<Sample> held_out;
     for (std::size_t i = 0; i < samples.size(); ++i) (fold_of[i] == fold ? held_out : seen).push_back(samples[i]);
     const std::vector<Label> known = classes_in(seen);
     std::erase_if(held_out, [&](const Sample& sample) {

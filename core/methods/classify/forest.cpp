@@ -85,8 +85,8 @@ nlohmann::json grown_by_xgboost(const Examples& examples, int first_tree) {
 
 /// Its nodes in the order in which they are reached, without those that were pruned.
 Tree tree_from(const nlohmann::json& described, int classes) {
-  const auto lower = described.at("left_children").get<std::vector<int>>(),
-             higher = described.at("right_children").get<std::vector<int>>();
+  const auto lower = described.at("left_children").get<std::vector<int>>();
+  const auto higher = described.at("right_children").get<std::vector<int>>();
   const auto features = described.at("split_indices").get<std::vector<int>>();
   const auto thresholds = described.at("split_conditions").get<std::vector<float>>();
   Tree tree;

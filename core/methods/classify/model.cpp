@@ -23,7 +23,8 @@ Json range_json(Interval range) { return {range.low, range.high}; }
 Interval range_from(const Json& json) { return {json.at(0).get<double>(), json.at(1).get<double>()}; }
 
 Json tree_json(const Tree& tree) {
-  Json nodes = Json::array(), shares = Json::array();
+  Json nodes = Json::array();
+  Json shares = Json::array();
   for (const Tree::Node& node : tree.nodes) nodes.push_back({node.feature, node.threshold, node.next});
   // Most leaves hold one class, and 0 and 1 are shorter as whole numbers.
   for (const float share : tree.shares)
@@ -37,7 +38,8 @@ Tree tree_in(const Json& json, const Model& model) {
     tree.nodes.push_back({node.at(0).get<int>(), node.at(1).get<float>(), node.at(2).get<int>()});
   bool sound = !tree.nodes.empty() && !model.classes.empty() && !model.features.empty();
   for (std::int64_t i = 0; sound && i < std::ssize(tree.nodes); ++i) {
-    const std::int64_t feature = tree.nodes[i].feature, next = tree.nodes[i].next;
+    const std::int64_t feature = tree.nodes[i].feature;
+    const std::int64_t next = tree.nodes[i].next;
     sound = feature < 0 ? next >= 0 && (next + 1) * std::ssize(model.classes) <= std::ssize(tree.shares)
                         : feature < std::ssize(model.features) && next > i && next + 1 < std::ssize(tree.nodes);
   }
@@ -68,7 +70,8 @@ Model model_in(const Json& json) {
 
 void warn_of_differences(const Model& model, const Image& image, std::vector<std::string>& warnings) {
   for (int band = 0; band < image.channels(); ++band) {
-    const Interval own = bulk_of(image, band), known = model.band_ranges[band];
+    const Interval own = bulk_of(image, band);
+    const Interval known = model.band_ranges[band];
     const double shared = std::min(own.high, known.high) - std::max(own.low, known.low);
     if (shared >= 0.25 * (own.high - own.low)) continue;
     warnings.push_back(
@@ -113,7 +116,9 @@ Image bands_for(const Model& model, const Image& image, std::vector<std::string>
 }
 
 std::string model_text(const Model& model) {
-  Json ranges = Json::array(), legend = Json::array(), trees = Json::array();
+  Json ranges = Json::array();
+  Json legend = Json::array();
+  Json trees = Json::array();
   for (const Interval range : model.band_ranges) ranges.push_back(range_json(range));
   for (const auto& [number, style] : model.legend)
     legend.push_back({{"class", number}, {"name", style.name}, {"colour", style.colour}});

@@ -11,7 +11,8 @@
 namespace tessera::classify {
 
 std::vector<Rule> read_rules(const std::string& words, LabelStyles& legend) {
-  static const std::regex head(R"(\s*(?:([1-9]\d{0,8})(?:\s+|$))?(.*?)\s*)"), otherwise(R"(\s*else\s*)");
+  static const std::regex head(R"(\s*(?:([1-9]\d{0,8})(?:\s+|$))?(.*?)\s*)");
+  static const std::regex otherwise(R"(\s*else\s*)");
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::istringstream lines(words.substr(words.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
   std::vector<Rule> rules;

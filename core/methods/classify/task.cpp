@@ -199,7 +199,8 @@ class Classification {
   }
 
   void add_maps() {
-    std::vector<Label> classes, doubtful;
+    std::vector<Label> classes;
+    std::vector<Label> doubtful;
     std::vector<float> confidences;
     for (const auto [number, confidence] : verdicts_) {
       classes.push_back(number);

@@ -43,9 +43,11 @@ bool holds_class_numbers(const AttributeTable& table, int column, const std::vec
 }
 
 bool go_together(const AttributeTable& table, int first, int second, const std::vector<std::size_t>& rows) {
-  std::map<std::string, std::string> forth, back;
+  std::map<std::string, std::string> forth;
+  std::map<std::string, std::string> back;
   return std::ranges::all_of(rows, [&](std::size_t row) {
-    const std::string a = table.words(first, row), b = table.words(second, row);
+    const std::string a = table.words(first, row);
+    const std::string b = table.words(second, row);
     return !b.empty() && forth.try_emplace(a, b).first->second == b && back.try_emplace(b, a).first->second == a;
   });
 }
@@ -76,7 +78,8 @@ void take_classes_from_field(Truth& truth, const AttributeTable& table, int colu
 
   const bool has_numbers = holds_class_numbers(table, column, rows);
   const std::optional<int> companion = companion_of(table, column, !has_numbers, rows);
-  const std::optional<int> numbers = has_numbers ? column : companion, names = has_numbers ? companion : column;
+  const std::optional<int> numbers = has_numbers ? column : companion;
+  const std::optional<int> names = has_numbers ? companion : column;
   truth.numbered = numbers.has_value();
   truth.named = names.has_value();
   if (!has_numbers && !table.is_text(column))

@@ -42,10 +42,12 @@ Match match_of(Label label, const Runs& own, const Runs& reference, const Image&
   if (own.empty() || reference.empty()) return match;
   const Extent size = grid.size();
   const Box box = joined(box_around(own, size), box_around(reference, size));
-  const BitVolume first = bits_of(own, box, size), second = bits_of(reference, box, size);
+  const BitVolume first = bits_of(own, box, size);
+  const BitVolume second = bits_of(reference, box, size);
   match.shared_voxels = match.voxels - voxels_in(runs_of(without(first, second), box.corner, size, label));
 
-  const std::vector<Voxel> here = surface_of(first, box, size), there = surface_of(second, box, size);
+  const std::vector<Voxel> here = surface_of(first, box, size);
+  const std::vector<Voxel> there = surface_of(second, box, size);
   const Vec3 sides = voxel_sides(grid).lengths;
   std::vector<float> squares = ruler(here, there, box.size, sides, context);
   std::ranges::copy(ruler(there, here, box.size, sides, context), std::back_inserter(squares));
@@ -56,7 +58,8 @@ Match match_of(Label label, const Runs& own, const Runs& reference, const Image&
 }  // namespace
 
 std::vector<Match> matches_of(const Image& labels, const Image& reference, Ruler ruler, Context& context) {
-  Shapes own = shapes_of(labels), others = shapes_of(reference);
+  Shapes own = shapes_of(labels);
+  Shapes others = shapes_of(reference);
   for (const auto& shape : others) own.try_emplace(shape.first);
   std::vector<Match> matches;
   for (const auto& [label, runs] : own) {

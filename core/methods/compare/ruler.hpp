@@ -35,7 +35,8 @@ std::vector<float> measure(const std::vector<Voxel>& from, const std::vector<Vox
                            Context& context) {
   Loops loops(context);
   Loops::require(9 * size.count(), 0);
-  const auto asked = copy_of(loops, from), listed = copy_of(loops, to);
+  const auto asked = copy_of(loops, from);
+  const auto listed = copy_of(loops, to);
   const auto all_targets = zeros<std::uint8_t>(loops, size);
   const Cells<Voxel> places = listed;
   const Set targets = all_targets;

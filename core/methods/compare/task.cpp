@@ -11,7 +11,8 @@ namespace {
 
 Table table_of(const std::vector<Match>& matches, const Labels& labels, const Labels& reference) {
   const VoxelMeasure measure = voxel_measure(labels.image).value_or(VoxelMeasure{"size", "voxels", 1});
-  const std::string size = text("{} ({})", measure.quantity, measure.unit), unit = voxel_sides(labels.image).unit;
+  const std::string size = text("{} ({})", measure.quantity, measure.unit);
+  const std::string unit = voxel_sides(labels.image).unit;
   Table table;
   for (const std::string& title : std::vector<std::string>{
            "label", "name", "dice", size, "reference " + size, text("mean surface distance ({})", unit),
@@ -41,7 +42,8 @@ Image placed_on(const Image& grid, const NamedData& reference, std::vector<std::
     const double each = image.size().z > 1 ? image.geometry().voxel_volume() : image.geometry().pixel_area();
     return each * static_cast<double>(voxels_in(runs_of(image)));
   };
-  const double before = amount(original), after = amount(placed);
+  const double before = amount(original);
+  const double after = amount(placed);
   if (before > 0 && after == 0) throw Error(text("none of {} lies on the grid of the labels", reference.name));
   warnings.push_back(text("{} lies on another grid and was matched by place; {:.0f}% of its labels' size arrived.",
                           reference.name, before > 0 ? 100 * after / before : 100));
@@ -70,13 +72,14 @@ void warn_of_mismatches(const std::vector<Match>& matches, const Labels& labels,
 }
 
 TaskResult run(const Request& request, Ruler ruler, Context& context) {
-  const auto &labels = std::get<Labels>(request.inputs[0].data), &reference = std::get<Labels>(request.inputs[1].data);
+  const auto& labels = std::get<Labels>(request.inputs[0].data);
+  const auto& reference = std::get<Labels>(request.inputs[1].data);
   const auto roi = request.arguments.find<Rectangle>("roi");
   TaskResult out;
   if (labels.image.buffer() == reference.image.buffer())
     out.warnings.emplace_back("The labels are compared with themselves.");
-  const Image found = inside(labels.image, roi),
-              wanted = inside(placed_on(labels.image, request.inputs[1], out.warnings), roi);
+  const Image found = inside(labels.image, roi);
+  const Image wanted = inside(placed_on(labels.image, request.inputs[1], out.warnings), roi);
   const std::vector<Match> matches = matches_of(found, wanted, ruler, context);
   if (matches.empty()) throw Error("there is nothing to compare: neither has a labelled voxel");
   warn_of_mismatches(matches, labels, reference, out.warnings);

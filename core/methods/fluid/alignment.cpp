@@ -225,7 +225,8 @@ Affine Alignment::in_world() const {
 }
 
 Ending Alignment::ending() const {
-  const Affine &fixed = fixed_.geometry().to_world, placed = in_world() * fixed;
+  const Affine& fixed = fixed_.geometry().to_world;
+  const Affine placed = in_world() * fixed;
   Affine shift{{}, placed.origin - fixed.origin};
   for (int axis = 0; axis < 3; ++axis) shift.axes[axis] = placed.axes[axis] - fixed.axes[axis];
   return {narrowed(to_moving), narrowed(shift), narrowed(placed * scaling(fixed_.geometry().spacing()).inverse()),

@@ -9,8 +9,11 @@ namespace tessera::fluid {
 Table volume_change(const Labels& labels, const Image& jacobian) {
   const VoxelMeasure voxel = voxel_measure(labels.image).value_or(VoxelMeasure{"size", "voxels", 1});
   const auto size_in = [&](const char* image) { return text("{} {} ({})", image, voxel.quantity, voxel.unit); };
-  Column numbers{"label", {}}, names{"name", {}}, change{"change (%)", {}};
-  Column fixed{size_in("fixed"), {}}, moving{size_in("moving"), {}};
+  Column numbers{"label", {}};
+  Column names{"name", {}};
+  Column change{"change (%)", {}};
+  Column fixed{size_in("fixed"), {}};
+  Column moving{size_in("moving"), {}};
   const SumsByLabel sums = sum_labels(labels.image, jacobian);
   for (const Label label : labels_present(sums)) {
     const double size = voxel.amount * static_cast<double>(sums.of(label).voxels);

@@ -32,7 +32,8 @@ struct Correlate {
     const Float3 mean = means[at];
     const float fixed_mean = fixed_means.component(0)[at];
     const float fixed_variance = fixed_means.component(1)[at] - fixed_mean * fixed_mean + least_variance;
-    const float variance = mean.y - mean.x * mean.x + least_variance, covariance = mean.z - mean.x * fixed_mean;
+    const float variance = mean.y - mean.x * mean.x + least_variance;
+    const float covariance = mean.z - mean.x * fixed_mean;
     const float weight = covariance / (fixed_variance * variance);
     // Without the floor on the variance, so that an exact match feels no force.
     const float gain = covariance / larger(variance - least_variance, least_variance / 100);

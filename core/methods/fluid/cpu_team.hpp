@@ -50,7 +50,8 @@ struct CpuTeam {
     const auto piece = [&](std::int64_t begin, std::int64_t end) {
       // Keeping the values first leaves the body's loop free to be vectorised.
       std::vector<float> values(2 * (end - begin) * size.x);
-      float *first = values.data(), *second = first + values.size() / 2;
+      float* first = values.data();
+      float* second = first + values.size() / 2;
       each_in_rows(size, begin, end, [=, grid = size, skipped = begin * size.x](Voxel at) {
         const Two<float> value = body(at);
         first[grid.offset(at) - skipped] = value.first;

@@ -66,7 +66,8 @@ struct Volume {
   TESSERA_HD Float3 gradient(Voxel at) const {
     const float* here = &(*this)[at];
     const auto along = [&](int axis) {
-      const bool before = at[axis] > 0, after = at[axis] + 1 < size[axis];
+      const bool before = at[axis] > 0;
+      const bool after = at[axis] + 1 < size[axis];
       return (here[after ? size.stride(axis) : 0] - here[before ? -size.stride(axis) : 0]) *
              (before && after ? 0.5F : 1.0F);
     };
@@ -96,8 +97,9 @@ struct Field {
 
   /// Of the map x + field(x).
   TESSERA_HD float jacobian(Voxel at) const {
-    const Float3 a = slope(0, at) + Float3{1, 0, 0}, b = slope(1, at) + Float3{0, 1, 0},
-                 c = slope(2, at) + Float3{0, 0, 1};
+    const Float3 a = slope(0, at) + Float3{1, 0, 0};
+    const Float3 b = slope(1, at) + Float3{0, 1, 0};
+    const Float3 c = slope(2, at) + Float3{0, 0, 1};
     return inner(a, {b.y * c.z - b.z * c.y, b.z * c.x - b.x * c.z, b.x * c.y - b.y * c.x});
   }
 };

@@ -73,7 +73,9 @@ BandMatrix cubic_spline(int outputs, int inputs, double step) {
   for (int output = 0; output < outputs; ++output) {
     const int whole = static_cast<int>(output * step);
     for (int input = whole - 1; input <= whole + 2; ++input) {
-      const double distance = std::abs(output * step - input), near = std::max(0.0, 1 - distance), far = 2 - distance;
+      const double distance = std::abs(output * step - input);
+      const double near = std::max(0.0, 1 - distance);
+      const double far = 2 - distance;
       result.add(output, input, (far * far * far - 4 * near * near * near) / 6);
     }
   }

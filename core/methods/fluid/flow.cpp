@@ -85,10 +85,14 @@ void Flow::measure(const std::vector<float>& map) {
 
 bool Flow::meet(Flow& back) {
   const Level& level = alignment_.level();
-  std::vector<float> own = backend_->read_map(), theirs = back.backend_->read_map(), mean = own;
-  const Field forward = field_of(own, level), backward = field_of(theirs, back.alignment_.level());
+  std::vector<float> own = backend_->read_map();
+  std::vector<float> theirs = back.backend_->read_map();
+  std::vector<float> mean = own;
+  const Field forward = field_of(own, level);
+  const Field backward = field_of(theirs, back.alignment_.level());
   const Field between = field_of(mean, level);
-  const FloatAffine there = alignment_.in_lengths(), home = back.alignment_.in_lengths();
+  const FloatAffine there = alignment_.in_lengths();
+  const FloatAffine home = back.alignment_.in_lengths();
   const Float3 node_spacing = narrow(level.node_spacing);
   parallel_for(level.nodes.count(), 1024, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t i = begin; i < end; ++i) {

@@ -24,7 +24,8 @@ void check(const Image& fixed, const Image& moving) {
                        size_text(image->size())));
     }
   }
-  const Geometry &a = fixed.geometry(), &b = moving.geometry();
+  const Geometry& a = fixed.geometry();
+  const Geometry& b = moving.geometry();
   if ((a.space == Space::map) != (b.space == Space::map) || a.crs != b.crs)
     throw Error("the images are in different coordinate systems; reproject one first");
 }

@@ -35,8 +35,10 @@ struct Course {
 
   /// Keeps a try if it raised the score and folded nothing. The first, of length 0, only measures.
   TESSERA_HD void decide(const Match& match) {
-    constexpr float regrid_below = 0.5F, fold_margin = 0.02F;
-    const float since_regridding = from_sortable_bits(jacobians[0]), in_all = from_sortable_bits(jacobians[1]);
+    constexpr float regrid_below = 0.5F;
+    constexpr float fold_margin = 0.02F;
+    const float since_regridding = from_sortable_bits(jacobians[0]);
+    const float in_all = from_sortable_bits(jacobians[1]);
     kept = match.score > best.score && !(in_all < smaller(fold_margin, least_jacobian)) ? 1 : 0;
     regrid = kept != 0 && since_regridding < regrid_below ? 1 : 0;
     regriddings += regrid;
@@ -90,7 +92,8 @@ TESSERA_HD float quick_log(float value) {
   bits -= exponent * (1 << 23);
   float mantissa = 0;
   std::memcpy(&mantissa, &bits, sizeof bits);
-  const float ratio = (mantissa - 1) / (mantissa + 1), square = ratio * ratio;
+  const float ratio = (mantissa - 1) / (mantissa + 1);
+  const float square = ratio * ratio;
   return static_cast<float>(exponent) * std::numbers::ln2_v<float> +
          2 * ratio * (1 + square * (1.0F / 3 + square * (1.0F / 5 + square / 7)));
 }
@@ -104,7 +107,9 @@ TESSERA_HD T sum_of(const T* values, int count, int stride = 1) {
 
 /// The mean squared difference of two images with these histograms, were they unrelated.
 TESSERA_HD float unrelated_difference(const JudgingRoom& room, int bins, float total) {
-  float fixed = 0, warped = 0, squares = 0;
+  float fixed = 0;
+  float warped = 0;
+  float squares = 0;
   for (int bin = 0; bin < bins + 2 * spare_bins; ++bin) {
     const auto place = static_cast<float>(bin);
     fixed += place * room.fixed[bin];
@@ -120,7 +125,8 @@ TESSERA_HD float unrelated_difference(const JudgingRoom& room, int bins, float t
 template <class Team>
 TESSERA_HD void blur_histogram(const Team& team, std::int64_t* counts, int side, JudgingRoom& room) {
   const int cells = side * table_side;
-  float *joint = room.tables[0] + JudgingRoom::margin, *spare = room.tables[1] + JudgingRoom::margin;
+  float* joint = room.tables[0] + JudgingRoom::margin;
+  float* spare = room.tables[1] + JudgingRoom::margin;
   team.each(JudgingRoom::margin,
             [=](int i) { joint[-1 - i] = joint[cells + i] = spare[-1 - i] = spare[cells + i] = 0; });
   team.each(cells, [=](int i) {
@@ -140,10 +146,13 @@ TESSERA_HD void blur_histogram(const Team& team, std::int64_t* counts, int side,
 template <class Team>
 TESSERA_HD void judge(const Team& team, const Judgement j, JudgingRoom& room) {
   if (j.course->trying == 0) return team.each(1, [=](int) { j.course->kept = j.course->pulling = 0; });
-  const int side = j.bins + 2 * spare_bins, cells = side * table_side;
-  float *joint = room.tables[0] + JudgingRoom::margin, *ratios = room.tables[1] + JudgingRoom::margin;
+  const int side = j.bins + 2 * spare_bins;
+  const int cells = side * table_side;
+  float* joint = room.tables[0] + JudgingRoom::margin;
+  float* ratios = room.tables[1] + JudgingRoom::margin;
   blur_histogram(team, j.counts, side, room);
-  const float total = 1 + sum_of(room.fixed, side), share = 1 / total;
+  const float total = 1 + sum_of(room.fixed, side);
+  const float share = 1 / total;
   team.each(cells, [&](int i) {
     constexpr float least = 1e-10F;
     const float fixed = room.fixed[i / table_side] * share + least * table_side;
@@ -168,7 +177,8 @@ TESSERA_HD void judge(const Team& team, const Judgement j, JudgingRoom& room) {
   const auto steps = static_cast<float>(j.bins - 1);
   if (j.force == Force::difference) {
     return team.each(cells, [=](int i) {
-      const int row = i / table_side, column = i % table_side;
+      const int row = i / table_side;
+      const int column = i % table_side;
       j.table[i] = static_cast<float>(2 * (row - column)) / steps;
     });
   }

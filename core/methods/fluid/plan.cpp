@@ -115,8 +115,8 @@ double default_smoothing(const Image& fixed) {
 }
 
 int default_levels(const Image& fixed, double smoothing) {
-  const double side = typical_side(fixed),
-               coarsest = std::min({side / 32 / finest_of(fixed), side / 8 / smoothing, 8.0});
+  const double side = typical_side(fixed);
+  const double coarsest = std::min({side / 32 / finest_of(fixed), side / 8 / smoothing, 8.0});
   return 1 + static_cast<int>(std::log2(std::max(1.0, coarsest + 1e-6)));
 }
 
@@ -139,11 +139,13 @@ Level fluid_level(const Image& fixed, const Image& moving, int factor, int bins,
                                                : std::sqrt(voxels * fixed.geometry().pixel_area() / affordable_nodes);
   // Local correlation goes with less smoothing, of which the spline between nodes may then be the larger part.
   const double widest_cell = smoothing / (force == Force::correlation ? 0.5 : 0.85);
-  const double sigma = factor * smoothing, cell = factor * std::clamp(affordable, smoothing / 2, widest_cell);
+  const double sigma = factor * smoothing;
+  const double cell = factor * std::clamp(affordable, smoothing / 2, widest_cell);
   double closest = INFINITY;
   for (int axis = 0; axis < 3; ++axis) {
-    const int count = level.size[axis], step = whole_steps(cell, level.spacing[axis], count),
-              nodes = ceil_div(count - 1, step) + 1;
+    const int count = level.size[axis];
+    const int step = whole_steps(cell, level.spacing[axis], count);
+    const int nodes = ceil_div(count - 1, step) + 1;
     level.nodes[axis] = nodes;
     level.node_spacing[axis] = step * level.spacing[axis];
     level.spline[axis] = cubic_spline(count, nodes, 1.0 / step);

@@ -38,8 +38,8 @@ struct Bins {
   float down, across;
 
   TESSERA_HD Bins(Pair pair, int bins) {
-    const float row = pair.fixed * static_cast<float>(bins - 1) + spare_bins,
-                column = pair.warped * static_cast<float>(bins - 1) + spare_bins;
+    const float row = pair.fixed * static_cast<float>(bins - 1) + spare_bins;
+    const float column = pair.warped * static_cast<float>(bins - 1) + spare_bins;
     first = static_cast<int>(row) * table_side + static_cast<int>(column);
     down = row - static_cast<float>(static_cast<int>(row));
     across = column - static_cast<float>(static_cast<int>(column));
@@ -47,8 +47,8 @@ struct Bins {
 
   TESSERA_HD float read(const float* table) const {
     const float* at = table + first;
-    const float upper = at[0] + (at[1] - at[0]) * across,
-                lower = at[table_side] + (at[table_side + 1] - at[table_side]) * across;
+    const float upper = at[0] + (at[1] - at[0]) * across;
+    const float lower = at[table_side] + (at[table_side + 1] - at[table_side]) * across;
     return upper + (lower - upper) * down;
   }
 };
@@ -62,7 +62,8 @@ TESSERA_HD int count_pair(Pair pair, int bins, const Add& add) {
     add(first, amount - part(amount, at.across));
     add(first + 1, part(amount, at.across));
   };
-  const int whole = part(full_count, pair.weight), lower = part(whole, at.down);
+  const int whole = part(full_count, pair.weight);
+  const int lower = part(whole, at.down);
   add_row(at.first, whole - lower);
   add_row(at.first + table_side, lower);
   return part(whole, (pair.fixed - pair.warped) * (pair.fixed - pair.warped));

@@ -34,8 +34,11 @@ struct Bordered {
 };
 
 TESSERA_HD Float3 navier_lame(const Bordered& field, Voxel node, Float3 per_length) {
-  const float *x = field.at(node), *y = x + field.component, *z = y + field.component;
-  const std::int64_t row = field.row, slice = field.slice;
+  const float* x = field.at(node);
+  const float* y = x + field.component;
+  const float* z = y + field.component;
+  const std::int64_t row = field.row;
+  const std::int64_t slice = field.slice;
   const auto bend = [&](const float* at, Float3 weights) {
     return inner({at[1] + at[-1] - 2 * at[0], at[row] + at[-row] - 2 * at[0], at[slice] + at[-slice] - 2 * at[0]},
                  per_length * per_length * weights);
@@ -43,7 +46,9 @@ TESSERA_HD Float3 navier_lame(const Bordered& field, Voxel node, Float3 per_leng
   const auto twist = [](const float* at, std::int64_t a, std::int64_t b) {
     return (at[a + b] + at[-a - b] - at[a - b] - at[b - a]) / 4;
   };
-  const float xy = per_length.x * per_length.y, xz = per_length.x * per_length.z, yz = per_length.y * per_length.z;
+  const float xy = per_length.x * per_length.y;
+  const float xz = per_length.x * per_length.z;
+  const float yz = per_length.y * per_length.z;
   return Float3{bend(x, {2, 1, 1}) + xy * twist(y, 1, row) + xz * twist(z, 1, slice),
                 bend(y, {1, 2, 1}) + xy * twist(x, 1, row) + yz * twist(z, row, slice),
                 bend(z, {1, 1, 2}) + xz * twist(x, 1, slice) + yz * twist(y, row, slice)} *
@@ -79,13 +84,15 @@ TESSERA_HD void solve(Team& team, const System s) {
     s.pushed_twice.set(at, {});
   });
   Two<double> sums = team.sum([=](Voxel at) {
-    const Float3 residual = s.next_product[at], product = navier_lame(s.next_product, at, per_length);
+    const Float3 residual = s.next_product[at];
+    const Float3 product = navier_lame(s.next_product, at, per_length);
     s.residual.set(at, residual);
     s.product.set(at, product);
     return Two<float>{inner(residual, residual), inner(product, residual)};
   });
   const double first = sums.first;
-  double last = 0, curvature = 0;
+  double last = 0;
+  double curvature = 0;
   for (int iteration = 0; iteration < s.iterations; ++iteration) {
     const double keep = iteration == 0 ? 0 : sums.first / last;
     curvature = sums.second - keep * keep * curvature;
@@ -94,9 +101,11 @@ TESSERA_HD void solve(Team& team, const System s) {
     const Bordered from = iteration % 2 == 0 ? s.product : s.next_product;
     const Bordered to = iteration % 2 == 0 ? s.next_product : s.product;
     sums = team.sum([=, kept = static_cast<float>(keep), length = static_cast<float>(last / curvature)](Voxel at) {
-      const Float3 search = s.residual[at] + s.search[at] * kept, pushed = from[at] + s.pushed[at] * kept;
+      const Float3 search = s.residual[at] + s.search[at] * kept;
+      const Float3 pushed = from[at] + s.pushed[at] * kept;
       const Float3 pushed_twice = navier_lame(from, at, per_length) + s.pushed_twice[at] * kept;
-      const Float3 residual = s.residual[at] - pushed * length, product = from[at] - pushed_twice * length;
+      const Float3 residual = s.residual[at] - pushed * length;
+      const Float3 product = from[at] - pushed_twice * length;
       const Float3 velocity = s.force[at] + search * length;
       s.search.set(at, search);
       s.pushed.set(at, pushed);

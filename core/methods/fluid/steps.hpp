@@ -111,8 +111,8 @@ struct Rate {
   Field velocity, displacement, rate;
 
   TESSERA_HD Two<float> operator()(Voxel at) const {
-    const Float3 v = velocity[at],
-                 change = v + Float3{inner(displacement.slope(0, at), v), inner(displacement.slope(1, at), v),
+    const Float3 v = velocity[at];
+    const Float3 change = v + Float3{inner(displacement.slope(0, at), v), inner(displacement.slope(1, at), v),
                                      inner(displacement.slope(2, at), v)};
     rate.set(at, change);
     return {-inner(change, change), 0};
@@ -126,7 +126,8 @@ struct Advance {
   const Course* course;
 
   TESSERA_HD void operator()(Voxel at) const {
-    const float length = course->length, fastest = sqrtf(larger(1e-30F, -from_sortable_bits(course->fastest[0])));
+    const float length = course->length;
+    const float fastest = sqrtf(larger(1e-30F, -from_sortable_bits(course->fastest[0])));
     const Float3 step = length > 0 ? rate[at] * (length / fastest) : Float3();
     const Float3 u = displacement[at] + step;
     moved.set(at, u);
@@ -163,7 +164,8 @@ struct Finish {
   float* displacement;
 
   TESSERA_HD Two<float> operator()(Voxel at) const {
-    const Float3 index = mapping(at), vector = shift(position_of(at)) + turn.direction(mapping.displacement[at]);
+    const Float3 index = mapping(at);
+    const Float3 vector = shift(position_of(at)) + turn.direction(mapping.displacement[at]);
     const float cover = moving_cover.data ? moving_cover.sample(index) : 1;
     warped[at] = depth_inside(moving.size, index) >= -0.5F && cover >= 0.5F ? moving.sample(index) / cover : no_value;
     for (int axis = 0; axis < components; ++axis)

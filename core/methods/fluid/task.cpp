@@ -209,7 +209,8 @@ void add_products(TaskResult& out, const Request& request, const Result& result)
 }
 
 TaskResult run(const Request& request, BackendFactory backend, Context& context) {
-  const Image &fixed = request.inputs[0].image(), &moving = request.inputs[1].image();
+  const Image& fixed = request.inputs[0].image();
+  const Image& moving = request.inputs[1].image();
   TaskResult out;
   const Params params = params_of(fixed, request.arguments, out.warnings);
   const Result result = register_images(fixed, moving, params, context, backend);
@@ -245,10 +246,14 @@ double one_thread_ms(const Request& request) {
 }
 
 Agreement compare(const TaskResult& first, const TaskResult& second) {
-  const Image field = first.voxels("displacement"), other = second.voxels("displacement");
-  const auto a = field.samples<float>(), b = other.samples<float>();
-  const double voxel = field.geometry().finest_spacing(field.size()), count = static_cast<double>(field.size().count());
-  double sum = 0, close = 0;
+  const Image field = first.voxels("displacement");
+  const Image other = second.voxels("displacement");
+  const auto a = field.samples<float>();
+  const auto b = other.samples<float>();
+  const double voxel = field.geometry().finest_spacing(field.size());
+  const double count = static_cast<double>(field.size().count());
+  double sum = 0;
+  double close = 0;
   for (std::size_t i = 0; i < a.size();) {
     Vec3 gap;
     for (int axis = 0; axis < field.channels(); ++axis, ++i) gap[axis] = (a[i] - b[i]) / voxel;

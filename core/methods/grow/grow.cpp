@@ -38,7 +38,8 @@ std::vector<Voxel> diamond(int radius) {
   const Extent cube{2 * radius + 1, 2 * radius + 1, 2 * radius + 1};
   std::vector<Voxel> steps;
   for (std::int64_t i = 0; i < cube.count(); ++i) {
-    const Voxel at = cube.voxel(i), step{at.x - radius, at.y - radius, at.z - radius};
+    const Voxel at = cube.voxel(i);
+    const Voxel step{at.x - radius, at.y - radius, at.z - radius};
     if (faces(step) <= radius) steps.push_back(step);
   }
   std::ranges::stable_sort(steps, {}, faces);
@@ -70,7 +71,8 @@ Result grow(const Image& image, const Params& params, Context& context, BackendF
 
   std::vector<Interval> ranges;
   std::vector<Front> fronts;
-  std::vector<Start> thick, thin;
+  std::vector<Start> thick;
+  std::vector<Start> thin;
   const std::vector<Voxel> reach = diamond(params.erosion);
   for (const Seed& seed : ranked_seeds(image, params)) {
     const Front front{static_cast<Label>(*seed.label),

@@ -47,7 +47,11 @@ std::vector<Parameter> parameters() {
 /// Lowers the tolerance in `params` until the region neither floods the image nor is about to collapse, which is the
 /// sign of a leak. A large region with a clear edge is no flood. If no tolerance will do, the first stays.
 Result grow_without_flooding(const Image& image, Params& params, Context& context, BackendFactory backend) {
-  constexpr double step = 0.75, flooded_share = 0.08, small_ml = 300, collapse = 0.4, clear_edge = 0.97;
+  constexpr double step = 0.75;
+  constexpr double flooded_share = 0.08;
+  constexpr double small_ml = 300;
+  constexpr double collapse = 0.4;
+  constexpr double clear_edge = 0.97;
   const bool in_ml = image.geometry().space == Space::patient && image.size().z > 1;
   const double flood = std::max(flooded_share * static_cast<double>(image.size().count() * params.seeds.size()),
                                 in_ml ? small_ml * 1000 / image.geometry().voxel_volume() : 0);

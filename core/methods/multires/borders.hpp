@@ -53,7 +53,8 @@ struct Borders {
       for (const std::uint32_t other : ring) sum -= other == label ? pull : 0;
       return sum;
     };
-    std::uint32_t best = own, tried = own;
+    std::uint32_t best = own;
+    std::uint32_t tried = own;
     float least = misfit(own);
     TESSERA_UNROLL
     for (int i = 0; i < 8; i += 2) {

@@ -39,9 +39,10 @@ struct CostModel {
 
 /// `x` and `y` are read only for the ellipse features.
 TESSERA_HD float form_term(const CostModel& model, const Segment& segment, Moments x, Moments y) {
-  const auto area = static_cast<float>(segment.pixels), perimeter = static_cast<float>(segment.perimeter);
-  const auto width = static_cast<float>(segment.right - segment.left + 1),
-             height = static_cast<float>(segment.bottom - segment.top + 1);
+  const auto area = static_cast<float>(segment.pixels);
+  const auto perimeter = static_cast<float>(segment.perimeter);
+  const auto width = static_cast<float>(segment.right - segment.left + 1);
+  const auto height = static_cast<float>(segment.bottom - segment.top + 1);
   if (!model.ellipse)
     return model.compact_weight * perimeter * sqrtf(area) +
            model.smooth_weight * area * perimeter / (2 * (width + height));
@@ -53,7 +54,8 @@ TESSERA_HD float form_term(const CostModel& model, const Segment& segment, Momen
 
 /// All but the bands of a one-pixel segment.
 TESSERA_HD void start_segment(const CostModel& model, Segment& segment, int x, int y) {
-  const auto column = static_cast<std::uint16_t>(x), row = static_cast<std::uint16_t>(y);
+  const auto column = static_cast<std::uint16_t>(x);
+  const auto row = static_cast<std::uint16_t>(y);
   segment = {1, 4, column, row, column, row, 0, 0};
   segment.heterogeneity = form_term(model, segment, {}, {});
   if (!model.ellipse) return;
@@ -65,7 +67,8 @@ TESSERA_HD void start_segment(const CostModel& model, Segment& segment, int x, i
 /// With `Keep`, `first` becomes their union.
 template <bool Keep>
 TESSERA_HD float unite(const CostModel& model, Segment& first, Segment& second, std::uint32_t shared) {
-  const Segment a = first, b = second;
+  const Segment a = first;
+  const Segment b = second;
   Segment both{a.pixels + b.pixels,
                a.perimeter + b.perimeter - 2 * static_cast<std::int32_t>(shared),
                a.left < b.left ? a.left : b.left,
@@ -75,7 +78,8 @@ TESSERA_HD float unite(const CostModel& model, Segment& first, Segment& second, 
                0,
                0};
   const auto area = static_cast<float>(both.pixels);
-  const float share = static_cast<float>(b.pixels) / area, spread = share * static_cast<float>(a.pixels);
+  const float share = static_cast<float>(b.pixels) / area;
+  const float spread = share * static_cast<float>(a.pixels);
   const auto step = [&](int i) { return second.moments()[i].mean - first.moments()[i].mean; };
   const auto pooled = [&](int i) {
     const Moments own = first.moments()[i];
@@ -86,7 +90,8 @@ TESSERA_HD float unite(const CostModel& model, Segment& first, Segment& second, 
   };
   float colour = 0;
   for (int band = 0; band < model.bands; ++band) colour += sqrtf(area * pooled(band).squares);
-  Moments x{}, y{};
+  Moments x{};
+  Moments y{};
   if (model.ellipse) {
     both.xy = a.xy + b.xy + step(model.bands) * step(model.bands + 1) * spread;
     x = pooled(model.bands);

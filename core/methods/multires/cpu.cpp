@@ -110,7 +110,8 @@ class CpuBackend : public Backend {
     const std::vector<Band>& bands = bands_;
     const SampleView view = image_;
     const std::int64_t valid = sum_over_strips([&](std::int64_t strip) {
-      const std::int64_t first = strip * strip_pixels, count = std::min<std::int64_t>(strip_pixels, pixels - first);
+      const std::int64_t first = strip * strip_pixels;
+      const std::int64_t count = std::min<std::int64_t>(strip_pixels, pixels - first);
       std::vector<std::array<float, strip_pixels>> values(bands.size());
       for (std::size_t band = 0; band < bands.size(); ++band)
         view.read(first, count, values[band].data(), bands[band].channel);

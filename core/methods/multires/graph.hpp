@@ -130,7 +130,8 @@ struct Graph {
 
   /// The edge to the right of a pixel for an even index, and below it for an odd one.
   TESSERA_HD Edge first_edge(std::uint32_t index) const {
-    const std::uint32_t pixel = index / 2, other = pixel + (index % 2 == 0 ? 1 : width);
+    const std::uint32_t pixel = index / 2;
+    const std::uint32_t other = pixel + (index % 2 == 0 ? 1 : width);
     const bool there =
         other < nodes && (index % 2 == 1 || other % width != 0) && links[pixel] != no_data && links[other] != no_data;
     return {pixel, other, 1,
@@ -155,7 +156,8 @@ struct Graph {
     const Edge ends = moved(edge);
     edge.low = ends.low;
     edge.high = ends.high;
-    Segment &low = segment(edge.low), &high = segment(edge.high);
+    Segment& low = segment(edge.low);
+    Segment& high = segment(edge.high);
     const float cost = unite<false>(model, low, high, edge.shared);
     const bool allowed = cost < rule.cost_below && (low.pixels < rule.pixels_below || high.pixels < rule.pixels_below);
     const std::uint32_t size = sortable_bits(static_cast<float>(low.pixels + high.pixels)) >> 15 & 0xFFFF;
@@ -202,7 +204,8 @@ struct Graph {
     edge.rank = Edge::gone;
     if (own.low == own.high) return;
 
-    const std::uint32_t hash = own.high * 0x9E3779B1U, near = first_slot(own);
+    const std::uint32_t hash = own.high * 0x9E3779B1U;
+    const std::uint32_t near = first_slot(own);
     for (std::uint32_t attempt = 0;; ++attempt) {
       const std::uint64_t slot =
           attempt < 4 ? near + attempt : std::uint64_t{shuffle(hash + shuffle(own.low) + attempt)} * table_size >> 32;
@@ -236,8 +239,10 @@ struct Graph {
 
   /// The ends of an edge after this round's merges. It reads nothing that `fold` writes.
   TESSERA_HD Edge moved(const Edge& edge) const {
-    const std::uint32_t from = links[edge.low], to = links[edge.high];
-    const std::uint32_t a = from < standing ? from : edge.low, b = to < standing ? to : edge.high;
+    const std::uint32_t from = links[edge.low];
+    const std::uint32_t to = links[edge.high];
+    const std::uint32_t a = from < standing ? from : edge.low;
+    const std::uint32_t b = to < standing ? to : edge.high;
     return {a < b ? a : b, a < b ? b : a, 0, Edge::stale};
   }
 
@@ -253,8 +258,10 @@ struct Graph {
   TESSERA_HD bool proposed(const Edge& edge, Key limit, std::uint32_t& turn) const {
     const Key key = key_of(edge);
     if (edge.rank == Edge::barred || key > limit) return false;
-    const bool by_low = best[edge.low] == key, by_high = best[edge.high] == key;
-    const std::uint32_t low = shuffle(edge.low + shuffle(round)), high = shuffle(edge.high + shuffle(round));
+    const bool by_low = best[edge.low] == key;
+    const bool by_high = best[edge.high] == key;
+    const std::uint32_t low = shuffle(edge.low + shuffle(round));
+    const std::uint32_t high = shuffle(edge.high + shuffle(round));
     turn = by_low && (!by_high || low < high) ? low : high;
     return by_low || by_high;
   }

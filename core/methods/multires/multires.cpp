@@ -104,7 +104,8 @@ void add_level(Result& result, double scale, const std::vector<Fate>& finest, co
 }
 
 Refinement refinement_for(int sweeps, const std::vector<Fate>& fates) {
-  double spread = 0, area = 0;
+  double spread = 0;
+  double area = 0;
   for (const Fate& fate : fates) {
     spread += 1.0 * fate.deviation * fate.pixels;
     area += fate.pixels;
@@ -134,7 +135,9 @@ double band_spread(const Image& image, const std::vector<double>& weights) {
   for (const Band& band : bands_of(image, weights, 1)) {
     const std::vector<float> values = scattered_values(image, 8192, band.channel);
     const Typical typical = Typical::of(values);
-    double seen = 0, mean = 0, squares = 0;
+    double seen = 0;
+    double mean = 0;
+    double squares = 0;
     for (const float value : values) {
       if (!typical.holds(value)) continue;
       const double step = value - mean;

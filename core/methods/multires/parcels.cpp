@@ -19,7 +19,8 @@ bool identifies_rows(const Column& column) {
 
 Table parcel_fields(const Image& segments, Label count, const Image& parcels, const AttributeTable* of_parcels) {
   std::vector<Label> parcel_of(count);
-  const auto labels = segments.samples<Label>(), zones = parcels.samples<Label>();
+  const auto labels = segments.samples<Label>();
+  const auto zones = parcels.samples<Label>();
   for (std::size_t i = 0; i < labels.size(); ++i) {
     if (labels[i] != 0) parcel_of[labels[i] - 1] = zones[i];
   }

@@ -18,7 +18,8 @@ using Shares = std::map<Label, double>;
 
 Match match_level(const Cut& cut, const std::vector<double>& finest_sizes, const std::map<Label, Shares>& objects,
                   int least_pixels) {
-  std::vector<double> sizes(cut.regions + std::size_t{1}), errors;
+  std::vector<double> sizes(cut.regions + std::size_t{1});
+  std::vector<double> errors;
   for (std::size_t i = 1; i < finest_sizes.size(); ++i) sizes[cut.region_of[i]] += finest_sizes[i];
   Match result;
   for (const auto& object : objects) {
@@ -65,7 +66,8 @@ std::vector<Match> match(const Result& result, const Image& reference, int least
 }
 
 double mean_deviation(const Image& labels, const Image& image) {
-  double spread = 0, area = 0;
+  double spread = 0;
+  double area = 0;
   for (int band = 0; band < image.channels(); ++band) {
     sum_labels(labels, channel_of(image, band)).for_each([&](Label, const LabelSums& sums) {
       if (sums.measured > 0) spread += sums.deviation() * static_cast<double>(sums.measured);
@@ -84,7 +86,8 @@ Params fit(const Image& image, const Image& reference, int least_pixels, Params 
   trial.coarser = 0;
   trial.scales.clear();
   for (int step = -18; step <= 24; ++step) trial.scales.push_back(params.scales.at(0) * std::exp2(step / 6.0));
-  double lowest = INFINITY, done = 0;
+  double lowest = INFINITY;
+  double done = 0;
   const auto attempt = [&](double shape, double compactness) {
     trial.shape = shape;
     trial.compactness = compactness;

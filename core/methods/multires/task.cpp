@@ -144,7 +144,8 @@ void add_scores(TaskResult& out, Table& scales, const std::vector<Match>& matche
                                          {"achievable_iou", first.achievable_iou}});
   out.summary +=
       text("; on {} references RBSB {:.3f}, achievable IoU {:.3f}", first.references, first.rbsb, first.achievable_iou);
-  Column rbsb{"RBSB", {}}, iou{"achievable IoU", {}};
+  Column rbsb{"RBSB", {}};
+  Column iou{"achievable IoU", {}};
   for (const Match& one : matches) {
     rbsb.values.push_back(one.rbsb);
     iou.values.push_back(one.achievable_iou);
@@ -168,7 +169,8 @@ TaskResult run(const Request& request, BackendFactory backend, Context& context)
   const std::int64_t count = finest.cut->regions;
   if (count == 0) throw Error("there are no pixels with data to segment");
 
-  Numbers level_scales, level_segments;
+  Numbers level_scales;
+  Numbers level_segments;
   for (const Level& level : result.levels) {
     level_scales.push_back(level.scale);
     level_segments.push_back(level.cut->regions);
@@ -220,7 +222,8 @@ Streaming by_strips() {
     return given;
   };
   const auto conclude = [](TaskResult& result, const std::vector<Label>& counts, const std::map<Label, double>&) {
-    const Numbers scales = result.get<Table>("scales").columns[0].values, segments(counts.begin(), counts.end());
+    const Numbers scales = result.get<Table>("scales").columns[0].values;
+    const Numbers segments(counts.begin(), counts.end());
     result.set({"segments", std::int64_t{counts[0]}});
     result.set({"level_segments", segments});
     result.summary = text("{} segments at scale {:.4g}", count_text(counts[0]), scales[0]);

@@ -99,8 +99,8 @@ class Tiler {
 
   /// With the labels, and on the host with the pieces while their largest part is there twice.
   std::int64_t bytes_for_stitched(const Graph& graph) const {
-    const std::int64_t segments = std::int64_t{graph.nodes} * graph.model.segment_bytes(),
-                       pieces = bytes_of_pieces(graph);
+    const std::int64_t segments = std::int64_t{graph.nodes} * graph.model.segment_bytes();
+    const std::int64_t pieces = bytes_of_pieces(graph);
     const std::int64_t copying = on_host_ ? pieces + std::max(segments, pieces - segments) : 0;
     return std::max(bytes_of(graph, setup_.fitting), copying) + 4 * (graph.nodes + size_.count()) +
            (!on_host_ && refining_ ? stored_bytes(image_) : 0);
@@ -141,9 +141,10 @@ class Tiler {
     // Segments are numbered in the same order here as in the scene, so near the tile's own rows one shift maps them
     // all.
     const std::vector<std::uint32_t> roots = backend->roots();
-    const std::int64_t own_start = size.offset({0, top - first_row, 0}),
-                       own_end = size.offset({0, bottom - first_row, 0});
-    const auto first = std::ranges::lower_bound(roots, own_start), last = std::ranges::lower_bound(roots, own_end);
+    const std::int64_t own_start = size.offset({0, top - first_row, 0});
+    const std::int64_t own_end = size.offset({0, bottom - first_row, 0});
+    const auto first = std::ranges::lower_bound(roots, own_start);
+    const auto last = std::ranges::lower_bound(roots, own_end);
     const Cutter cutter{static_cast<std::uint32_t>(first - roots.begin()), static_cast<std::uint32_t>(last - first),
                         static_cast<std::uint32_t>(started.segments)};
     const Label* from = labels.samples<Label>().data() + own_start;

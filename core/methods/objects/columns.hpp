@@ -68,7 +68,9 @@ struct WriteShape {
     for (int axis = 0; axis < 3; ++axis) centres[axis * sheet.rows + object] = static_cast<float>(centre[axis]);
     if (form.voxels == 0) return;
     const VoxelSizes::Node size = size_near(centre[0], centre[1]);
-    double sides[3], faces = 0, border = 0;
+    double sides[3];
+    double faces = 0;
+    double border = 0;
     for (int axis = 0; axis < 3; ++axis) {
       sides[axis] = form.box[axis].high - form.box[axis].low() + 1.0;
       faces += static_cast<double>(form.faces[axis]);
@@ -91,10 +93,12 @@ struct WriteShape {
 
   TESSERA_BODY VoxelSizes::Node size_near(double x, double y) const {
     constexpr int side = VoxelSizes::side;
-    const double across = x / scene.size.x * (side - 1), down = y / scene.size.y * (side - 1);
+    const double across = x / scene.size.x * (side - 1);
+    const double down = y / scene.size.y * (side - 1);
     VoxelSizes::Node mixed{};
     for (int corner = 0; corner < 4; ++corner) {
-      const int column = static_cast<int>(across) + corner % 2, row = static_cast<int>(down) + corner / 2;
+      const int column = static_cast<int>(across) + corner % 2;
+      const int row = static_cast<int>(down) + corner / 2;
       const double weight = (1 - fabs(across - column)) * (1 - fabs(down - row));
       const VoxelSizes::Node& node = sizes[row * side + column];
       mixed.measure += weight * node.measure;
@@ -106,10 +110,11 @@ struct WriteShape {
   /// The ratio of the axes of the ellipse with the same moments, as seen across the slices.
   TESSERA_BODY static double elongation_of(const Form& form) {
     const double count = form.voxels;
-    const auto x = static_cast<double>(form.x), y = static_cast<double>(form.y);
+    const auto x = static_cast<double>(form.x);
+    const auto y = static_cast<double>(form.y);
     // A pixel is a square, and so has moments of its own.
-    const double across = static_cast<double>(form.xx) - x * x / count + count / 12,
-                 down = static_cast<double>(form.yy) - y * y / count + count / 12;
+    const double across = static_cast<double>(form.xx) - x * x / count + count / 12;
+    const double down = static_cast<double>(form.yy) - y * y / count + count / 12;
     const double mixed = static_cast<double>(form.xy) - x * y / count;
     const double gap = sqrt((across - down) * (across - down) + 4 * mixed * mixed);
     return sqrt((across + down + gap) / (across + down - gap));
@@ -134,7 +139,8 @@ struct WriteBands {
     }
     sheet.put(sheet.layout.brightness(), object, brightness / scene.bands());
     for (int index = 0; index < sheet.layout.indices; ++index) {
-      const double first = sheet.mean(object, indices[index].first), second = sheet.mean(object, indices[index].second);
+      const double first = sheet.mean(object, indices[index].first);
+      const double second = sheet.mean(object, indices[index].second);
       sheet.put(sheet.layout.of_index(index), object, first + second == 0 ? 0 : (first - second) / (first + second));
     }
   }
@@ -142,11 +148,12 @@ struct WriteBands {
   TESSERA_BODY void write_band(std::int64_t object, int band) const {
     const Form& form = scene.forms[object];
     const Tone& tone = scene.tone(object, band);
-    const double lowest = scene.value_of(tone.keys.low()), step = scene.step_of(tone, form.voxels);
-    const double steps = static_cast<double>(tone.sum) / form.voxels,
-                 variance = static_cast<double>(tone.squares) / form.voxels - steps * steps;
-    const double below = scene.value_of(tone.floor),
-                 above = needs_next_key(tone, form) ? scene.value_of(~tone.inverted_next) : below;
+    const double lowest = scene.value_of(tone.keys.low());
+    const double step = scene.step_of(tone, form.voxels);
+    const double steps = static_cast<double>(tone.sum) / form.voxels;
+    const double variance = static_cast<double>(tone.squares) / form.voxels - steps * steps;
+    const double below = scene.value_of(tone.floor);
+    const double above = needs_next_key(tone, form) ? scene.value_of(~tone.inverted_next) : below;
     const double row[Layout::own_columns] = {lowest + steps * step, variance > 0 ? sqrt(variance) * step : 0, lowest,
                                              scene.value_of(tone.keys.high), (below + above) / 2};
     for (int statistic = 0; statistic < Layout::own_columns; ++statistic)
@@ -161,7 +168,10 @@ struct WriteTexture {
   TESSERA_BODY void operator()(std::int64_t object) const {
     if (scene.forms[object].voxels == 0) return;
     const PairCounts& counts = scene.pairs[object];
-    double pairs = 0, contrast = 0, homogeneity = 0, difference_energy = 0;
+    double pairs = 0;
+    double contrast = 0;
+    double homogeneity = 0;
+    double difference_energy = 0;
     for (int difference = 0; difference < grey_levels; ++difference) {
       const double count = counts.differences[difference];
       pairs += count;
@@ -170,7 +180,9 @@ struct WriteTexture {
       // Each pair counts both ways, so a difference is half of one sign and half of the other.
       difference_energy += count * count * (difference == 0 ? 1 : 0.5);
     }
-    double total = 0, squares = 0, sum_energy = 0;
+    double total = 0;
+    double squares = 0;
+    double sum_energy = 0;
     for (int sum = 0; sum < 2 * grey_levels; ++sum) {
       const double count = counts.sums[sum];
       total += count * sum;

@@ -146,7 +146,8 @@ Measured measure(const Image& image, const Objects& objects, Interval grey_range
   Plan plan{{image.channels(), 0, !objects.parents.empty()}, {}, grey_range, sizes_over(image)};
   std::vector<std::string> index_names;
   for (const NormalisedDifference& index : normalised_differences) {
-    const auto first = band_for(image, index.first), second = band_for(image, index.second);
+    const auto first = band_for(image, index.first);
+    const auto second = band_for(image, index.second);
     if (!first || !second) continue;
     plan.indices.push_back({*first, *second});
     index_names.emplace_back(index.name);

@@ -123,7 +123,8 @@ struct EachRun {
 
   TESSERA_BODY void operator()(Voxel strip) const {
     const std::int64_t row = scene.size.offset({0, strip.y, strip.z});
-    const int last = strip.x * strip_length + strip_length, limit = last < scene.size.x ? last : scene.size.x;
+    const int last = strip.x * strip_length + strip_length;
+    const int limit = last < scene.size.x ? last : scene.size.x;
     for (int x = strip.x * strip_length, end = x; x < limit; x = end) {
       const Label label = scene.labels[row + x];
       while (end < limit && scene.labels[row + end] == label) ++end;
@@ -141,7 +142,8 @@ struct Survey {
     for (int axis = 0; axis < 3; ++axis)
       form.box[axis].take(run.start[axis], run.start[axis] + (axis == 0 ? length - 1 : 0));
     for (int band = 0; band < scene.bands(); ++band) {
-      std::uint32_t low = ~0U, high = 0;
+      std::uint32_t low = ~0U;
+      std::uint32_t high = 0;
       for (std::int64_t voxel = run.first; voxel < run.end; ++voxel) {
         const std::uint32_t key = scene.key_at(voxel, band);
         low = key < low ? key : low;
@@ -155,14 +157,16 @@ struct Survey {
   /// Each face to the object itself is a pair, seen from its first voxel. An object has as many borders on that side as
   /// on the other.
   TESSERA_BODY static void count_pairs(const Scene& scene, const Run& run, int axis) {
-    Counter sums(scene.pairs[run.object].sums), differences(scene.pairs[run.object].differences);
+    Counter sums(scene.pairs[run.object].sums);
+    Counter differences(scene.pairs[run.object].differences);
     std::int64_t borders = 0;
     for (std::int64_t voxel = run.first; voxel < run.end; ++voxel) {
       if (scene.beside(run, voxel, 3 + axis) != run.object + 1) {
         ++borders;
         continue;
       }
-      const int own = scene.greys[voxel], other = scene.greys[voxel + scene.size.stride(axis)];
+      const int own = scene.greys[voxel];
+      const int other = scene.greys[voxel + scene.size.stride(axis)];
       sums.count(own + other);
       differences.count(own > other ? own - other : other - own);
     }
@@ -176,8 +180,9 @@ struct Survey {
 struct Moments {
   TESSERA_BODY void operator()(const Scene& scene, const Run& run) const {
     Form& form = scene.forms[run.object];
-    const std::int64_t length = run.end - run.first, left = run.start.x - form.box[0].low(),
-                       y = run.start.y - form.box[1].low();
+    const std::int64_t length = run.end - run.first;
+    const std::int64_t left = run.start.x - form.box[0].low();
+    const std::int64_t y = run.start.y - form.box[1].low();
     const std::int64_t x = length * left + length * (length - 1) / 2;
     add_to(form.x, x);
     add_to(form.y, length * y);
@@ -187,8 +192,10 @@ struct Moments {
     add_to(form.xy, x * y);
     for (int band = 0; band < scene.bands(); ++band) {
       Tone& tone = scene.tone(run.object, band);
-      const float lowest = scene.value_of(tone.keys.low()), step = scene.step_of(tone, form.voxels);
-      std::int64_t sum = 0, squares = 0;
+      const float lowest = scene.value_of(tone.keys.low());
+      const float step = scene.step_of(tone, form.voxels);
+      std::int64_t sum = 0;
+      std::int64_t squares = 0;
       for (std::int64_t voxel = run.first; voxel < run.end; ++voxel) {
         const float above = scene.image.at(voxel, band) - lowest;
         const std::int64_t steps = static_cast<int>(scene.whole() ? above : rintf(above / step));
@@ -210,7 +217,9 @@ struct CountKeys {
   TESSERA_BODY void operator()(const Scene& scene, const Run& run) const {
     for (int band = 0; band < scene.bands(); ++band) {
       Tone& tone = scene.tone(run.object, band);
-      const std::uint32_t floor = tone.floor, bits = tone.bits, shift = bits_after_pass(tone);
+      const std::uint32_t floor = tone.floor;
+      const std::uint32_t bits = tone.bits;
+      const std::uint32_t shift = bits_after_pass(tone);
       if (bits == 0) continue;
       Counter counter(tone.counts);
       for (std::int64_t voxel = run.first; voxel < run.end; ++voxel) {
@@ -252,7 +261,8 @@ struct AddNeighbours {
     const int bands = scene.bands();
     std::int64_t* own = sums + std::int64_t{run.object} * (bands + 1);
     for (int first = 0; first < bands; first += group) {
-      std::int64_t partial[group] = {}, faces = 0;
+      std::int64_t partial[group] = {};
+      std::int64_t faces = 0;
       const auto look = [&](std::int64_t voxel, int face) {
         const Label other = scene.beside(run, voxel, face);
         if (other == 0 || other == run.object + 1) return;

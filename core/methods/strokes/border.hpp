@@ -57,7 +57,8 @@ struct Border {
   /// The mean over a voxel and its faces' neighbours, since a single voxel is noisier than the cells that it is held
   /// to.
   TESSERA_HD float value_at(Voxel at, int band) const {
-    float sum = image.at(image_size.offset(at), band), count = 1;
+    float sum = image.at(image_size.offset(at), band);
+    float count = 1;
     for (int face = 0; face < face_count; ++face) {
       const Voxel next = across_face(at, face);
       if (grid.factor[face < 3 ? 2 - face : face - 3] == 1 || !image_size.contains(next)) continue;
@@ -79,8 +80,11 @@ struct Border {
   }
 
   TESSERA_HD float lead_of(Standing standing, Voxel at, Voxel cell) const {
-    constexpr float width = 2, least = 0.002F;
-    float near[3][3], weights[27], squares[27];
+    constexpr float width = 2;
+    constexpr float least = 0.002F;
+    float near[3][3];
+    float weights[27];
+    float squares[27];
     TESSERA_UNROLL
     for (int i = 0; i < 9; ++i) near[i / 3][i % 3] = nearness(at, cell, i / 3, i % 3 - 1);
     TESSERA_UNROLL

@@ -47,7 +47,8 @@ PlaneStack<Loops> cell_means(Loops& loops, SampleView image, Extent image_size, 
       end[axis] =
           first[axis] + grid.factor[axis] < image_size[axis] ? first[axis] + grid.factor[axis] : image_size[axis];
     for (int band = 0; band < means.count; ++band) {
-      float sum = 0, count = 0;
+      float sum = 0;
+      float count = 0;
       for (Voxel at = first; at.z < end.z; ++at.z) {
         for (at.y = first.y; at.y < end.y; ++at.y) {
           for (at.x = first.x; at.x < end.x; ++at.x) {
@@ -118,7 +119,8 @@ template <class Loops>
 PlaneStack<Loops> denoised(Loops& loops, Planes features) {
   const auto all_alike = likeness(loops, features, 2, 0);
   PlaneStack<Loops> stack(features.size, features.count);
-  const Planes alike = all_alike, result = stack;
+  const Planes alike = all_alike;
+  const Planes result = stack;
   const float rate = features.size.z > 1 ? 1.0F / 7 : 1.0F / 5;
   loops.each(features.size, [=] TESSERA_BODY(Voxel cell) {
     for (int band = 0; band < features.count; ++band) {

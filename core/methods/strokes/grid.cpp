@@ -27,7 +27,8 @@ Box box_for(const Drawing& drawing, Extent size, Vec3 sides) {
 Grid grid_for(const Drawing& drawing, const Image& image) {
   const Vec3 sides = voxel_sides(image).lengths;
   const Box box = box_for(drawing, image.size(), sides);
-  const bool flat = image.size().z == 1, in_mm = image.geometry().space == Space::patient;
+  const bool flat = image.size().z == 1;
+  const bool in_mm = image.geometry().space == Space::patient;
   Grid grid{box, {1, 1, 1}, box.size};
   while (grid.size.count() > (flat ? 200'000 : 600'000)) {
     const auto next_side = [&](int axis) {

@@ -25,13 +25,16 @@ Scale scale_from(std::span<const float> values, const std::vector<Mark>& marks) 
   }
   if (by_object.empty()) throw Error("the objects' strokes lie where the image has no data: draw them on the objects");
 
-  std::vector<float> medians, deviations;
+  std::vector<float> medians;
+  std::vector<float> deviations;
   for (const auto& [object, own] : by_object) {
     medians.push_back(quantile(own, 0.5));
     for (const float value : own) deviations.push_back(std::abs(value - medians.back()));
   }
   // An image without noise is measured by its contrast instead.
-  constexpr float deviations_per_median = 1.48F, least_share = 0.002F, far = 5;
+  constexpr float deviations_per_median = 1.48F;
+  constexpr float least_share = 0.002F;
+  constexpr float far = 5;
   const float contrast = quantile(all, 0.95) - quantile(all, 0.05);
   const float unit = std::max(deviations_per_median * quantile(deviations, 0.5), least_share * contrast);
   const auto [darkest, brightest] = std::ranges::minmax(medians);

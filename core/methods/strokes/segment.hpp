@@ -98,7 +98,8 @@ inline std::vector<Label> labels_cut(const std::vector<Standing>& standings, con
   std::set<Label> cut;
   for (std::int64_t i = 0; i < std::ssize(standings); ++i) {
     for (int axis = 0; axis < 3 && standings[i].winner != 0; ++axis) {
-      const int place = grid.size.voxel(i)[axis], first = grid.box.corner[axis];
+      const int place = grid.size.voxel(i)[axis];
+      const int first = grid.box.corner[axis];
       if ((place == 0 && first > 0) || (place + 1 == grid.size[axis] && first + grid.box.size[axis] < image_size[axis]))
         cut.insert(solution.labels[standings[i].winner]);
     }

@@ -137,7 +137,8 @@ class Walker {
 
   void finish(Object object, float gain, Cells<float> chances) {
     const Cells<Object> marked = marked_;
-    const Cells<float> scales = scales_, solution{vectors_.solution, scales_.size};
+    const Cells<float> scales = scales_;
+    const Cells<float> solution{vectors_.solution, scales_.size};
     loops_.each(scales.size, [=] TESSERA_BODY(Voxel cell) {
       chances[cell] = marked[cell] == object ? 1 : solution[cell] * scales[cell] / gain;
     });
@@ -152,7 +153,9 @@ class Walker {
     // A step carries news one cell, and it must cross the grid a few times.
     const int most_steps = 4 * std::max({alike_.size.x, alike_.size.y, alike_.size.z, 40});
     const auto all_totals = zeros<std::int64_t>(loops_, {2 * most_steps + 3});
-    std::int64_t *unused = all_totals.data, *right_side = unused + 1, *totals = unused + 2;
+    std::int64_t* unused = all_totals.data;
+    std::int64_t* right_side = unused + 1;
+    std::int64_t* totals = unused + 2;
     const auto read = [&](std::int64_t* total) {
       return static_cast<double>(read_back<std::int64_t>(loops_, {total, {1}})[0]);
     };

@@ -14,7 +14,8 @@ std::vector<std::int64_t> slice_sizes(const Runs& runs, Box box, Extent grid, in
   std::vector<std::int64_t> sizes(box.size[axis] + 1);
   for (const Stretch& run : runs) {
     const int slice = box.inner(grid.voxel(run.first))[axis];
-    const int slices = axis == 0 ? run.count : 1, each = axis == 0 ? 1 : run.count;
+    const int slices = axis == 0 ? run.count : 1;
+    const int each = axis == 0 ? 1 : run.count;
     sizes[slice] += each;
     sizes[slice + slices] -= each;
   }
@@ -25,7 +26,8 @@ std::vector<std::int64_t> slice_sizes(const Runs& runs, Box box, Extent grid, in
 
 /// Whether a slice that has voxels belongs to a layer of at most two.
 bool is_thin(const std::vector<std::int64_t>& sizes, int slice) {
-  int first = slice, last = slice;
+  int first = slice;
+  int last = slice;
   while (first > 0 && slice - first < 2 && sizes[first - 1] > 0) --first;
   while (last + 1 < std::ssize(sizes) && last - slice < 2 && sizes[last + 1] > 0) ++last;
   return last - first < 2;
@@ -45,7 +47,8 @@ Slices slices_across(const Runs& runs, Box box, Extent grid, int axis) {
     if (sizes[slice] > 0) slices.filled.push_back(slice);
   }
   for (int i = 0; i + 1 < std::ssize(slices.filled); ++i) {
-    const int before = slices.filled[i], after = slices.filled[i + 1];
+    const int before = slices.filled[i];
+    const int after = slices.filled[i + 1];
     const std::int64_t thin = (is_thin(sizes, before) ? sizes[before] : 0) + (is_thin(sizes, after) ? sizes[after] : 0);
     if (after == before + 1 || thin == 0) continue;
     slices.gaps.push_back(i);

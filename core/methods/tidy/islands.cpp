@@ -50,7 +50,8 @@ Runs holes_in(const Runs& runs, Extent grid, bool by_slice) {
 
 Runs covered_by(const Runs& runs, const Runs& others, Extent grid, bool covered) {
   const Box box = box_around(runs, grid);
-  const BitVolume own = bits_of(runs, box, grid), bare = without(own, bits_of(clipped(others, box, grid), box, grid));
+  const BitVolume own = bits_of(runs, box, grid);
+  const BitVolume bare = without(own, bits_of(clipped(others, box, grid), box, grid));
   return runs_of(covered ? without(own, bare) : bare, box.corner, grid, runs[0].label);
 }
 

@@ -115,9 +115,11 @@ Volume<Loops, float> depths_in_slices(Loops& loops, Set label, const Gaps& gaps,
   sides[axis] = HUGE_VAL;
   const auto all_inward = squared_distances(loops, slices, false, sides, reach);
   const auto all_outward = squared_distances(loops, slices, true, sides, reach);
-  const Cells<float> inward = all_inward, outward = all_outward;
+  const Cells<float> inward = all_inward;
+  const Cells<float> outward = all_outward;
   // The outline runs half a voxel from the centres beside it.
-  const auto half = static_cast<float>(std::min({sides.x, sides.y, sides.z}) / 2), most = static_cast<float>(reach);
+  const auto half = static_cast<float>(std::min({sides.x, sides.y, sides.z}) / 2);
+  const auto most = static_cast<float>(reach);
   return made<float>(loops, size, [=] TESSERA_BODY(Voxel at) {
     return inward[at] > 0 ? smaller(square_root(inward[at]), most) - half : half - square_root(outward[at]);
   });
@@ -130,7 +132,8 @@ TESSERA_HD bool is_inside(const Blend& blend, Cells<float> depths, int axis, Vox
     there[axis] = blend.key[i];
     return depths.size.contains(there) ? depths[there] : -SampleView::largest;
   };
-  const float before = depth(1), after = depth(2);
+  const float before = depth(1);
+  const float after = depth(2);
   // The spline may not swing beyond what the nearest two slices agree on.
   if ((before > 0) == (after > 0)) return before > 0;
   return blend.weight[0] * depth(0) + blend.weight[1] * before + blend.weight[2] * after + blend.weight[3] * depth(3) >

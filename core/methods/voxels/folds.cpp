@@ -23,7 +23,8 @@ struct Line {
 template <int Entries>
 void add_entries(Line line, std::span<const float> table, int first, int width, float* result) {
   std::array<float, Entries> entry;
-  std::array<const float*, Entries> earlier, later;
+  std::array<const float*, Entries> earlier;
+  std::array<const float*, Entries> later;
   for (int i = 0; i < Entries; ++i) {
     entry[i] = table[first + i];
     earlier[i] = line.earlier(first + i);
@@ -47,7 +48,9 @@ TESSERA_VECTORISED void sum_row(Line line, std::span<const float> table, int wid
 TESSERA_VECTORISED void least_of_row(Line line, std::span<const float> table, int width, float* result) {
   for (int x = 0; x < width; ++x) result[x] = table[0] + line.row[x];
   for (int i = 1; i < std::ssize(table); ++i) {
-    const float entry = table[i], *a = line.earlier(i), *b = line.later(i);
+    const float entry = table[i];
+    const float* a = line.earlier(i);
+    const float* b = line.later(i);
     int unsettled = 0;
     TESSERA_INDEPENDENT
     for (int x = 0; x < width; ++x) {

@@ -24,12 +24,14 @@ Volume<Loops, float> folded_along(Loops& loops, Cells<float> values, int axis, F
   const std::int64_t stride = size.stride(axis);
   return made<float>(loops, size, [=] TESSERA_BODY(Voxel at) {
     const float* here = &values[at];
-    const int before = at[axis], after = size[axis] - 1 - before;
+    const int before = at[axis];
+    const int after = size[axis] - 1 - before;
     float result = fold == Fold::weighted_sum ? *entries.data * *here : *entries.data + *here;
     for (int i = 1; i < entries.size.x; ++i) {
       const float entry = entries.data[i];
       if (fold == Fold::least_sum && entry >= result) break;
-      const float a = here[-(i < before ? i : before) * stride], b = here[(i < after ? i : after) * stride];
+      const float a = here[-(i < before ? i : before) * stride];
+      const float b = here[(i < after ? i : after) * stride];
       result = fold == Fold::weighted_sum ? result + entry * (a + b) : smaller(result, entry + smaller(a, b));
     }
     return result;

@@ -84,7 +84,9 @@ Mask<Loops> largest_pieces(Loops& loops, Set set, Set counted, float share = 1) 
   const auto all_pieces = pieces_of(loops, set);
   const auto all_sizes = piece_sizes(loops, all_pieces, counted);
   const auto top = zeros<std::uint32_t>(loops, {1});
-  const Cells<std::uint32_t> pieces = all_pieces, sizes = all_sizes, most = top;
+  const Cells<std::uint32_t> pieces = all_pieces;
+  const Cells<std::uint32_t> sizes = all_sizes;
+  const Cells<std::uint32_t> most = top;
   loops.each(set.size, [=] TESSERA_BODY(Voxel at) {
     if (sizes[at] > 0) raise_to(*most.data, sizes[at]);
   });
@@ -101,7 +103,8 @@ Mask<Loops> without_holes(Loops& loops, Set set, int cut_axis = no_axis) {
   const Extent size = set.size;
   const auto all_pieces = pieces_of(loops, outside(loops, set), cut_axis);
   const auto all_open = zeros<std::uint32_t>(loops, size);
-  const Cells<std::uint32_t> pieces = all_pieces, open = all_open;
+  const Cells<std::uint32_t> pieces = all_pieces;
+  const Cells<std::uint32_t> open = all_open;
   loops.each(size, [=] TESSERA_BODY(Voxel at) {
     bool on_edge = false;
     for (int axis = 0; axis < 3; ++axis)

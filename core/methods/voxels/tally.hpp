@@ -58,7 +58,8 @@ struct CountRow {
   Bin bin_of;
 
   TESSERA_BODY void operator()(Voxel at) const {
-    int last = -1, run = 0;
+    int last = -1;
+    int run = 0;
     for (; at.x <= width; ++at.x, ++run) {
       const int bin = at.x < width ? bin_of(at) : -1;
       if (bin == last) continue;

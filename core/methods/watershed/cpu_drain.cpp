@@ -53,7 +53,8 @@ std::vector<std::uint32_t> plateau_rims(Extent size, const std::uint8_t* drains,
 
 /// Searches inwards from the exits, one ring at a time. What is still flat afterwards is a minimum.
 void drain_plateaus(Extent size, std::uint8_t* drains, const Context& context) {
-  std::vector<std::uint32_t> ring = plateau_rims(size, drains, context.stop), next;
+  std::vector<std::uint32_t> ring = plateau_rims(size, drains, context.stop);
+  std::vector<std::uint32_t> next;
   std::vector<std::uint8_t> chosen;
   std::array<std::int64_t, face_count> steps{};
   for (int face = 0; face < face_count; ++face) steps[face] = face_step(size, face);

@@ -60,7 +60,8 @@ PassLists find_passes(const Image& relief, const Label* basins, std::vector<Lake
         if (axis > 0 && size.row_start(row)[axis] + 1 == size[axis]) continue;
         // Listed first and without branches, since whether two voxels differ cannot be predicted.
         const std::int64_t step = size.stride(axis);
-        int count = 0, run_start = 0;
+        int count = 0;
+        int run_start = 0;
         for (int x = 0; x < size.x - (axis == 0 ? 1 : 0); ++x) {
           places[count] = x;
           count += own[x] != own[x + step] ? 1 : 0;
@@ -85,7 +86,8 @@ PassLists find_passes(const Image& relief, const Label* basins, std::vector<Lake
 std::vector<PassKey> spanning_forest(PassLists lists, const Label* basins, Extent size, Label count,
                                      const Context& context) {
   std::vector<PassKey> forest;
-  std::vector<Label> group_of(count + std::size_t{1}), renumbered(count + std::size_t{1});
+  std::vector<Label> group_of(count + std::size_t{1});
+  std::vector<Label> renumbered(count + std::size_t{1});
   std::iota(group_of.begin(), group_of.end(), 0);
   std::iota(renumbered.begin(), renumbered.end(), 0);
   for (std::size_t groups = group_of.size();;) {
@@ -145,7 +147,8 @@ Scratch<Merge> cpu_join(const Image& relief, const Drainage& drainage, const Con
   DisjointSets sets(lakes.size());
   for (std::int64_t i = 0; i < merges.size(); ++i) {
     if (i % 65536 == 0) context.check();
-    const Lake a = lakes[sets.find(merges[i].a)], b = lakes[sets.find(merges[i].b)];
+    const Lake a = lakes[sets.find(merges[i].a)];
+    const Lake b = lakes[sets.find(merges[i].b)];
     set_extinction(merges[i], a, b);
     lakes[sets.join(merges[i].a, merges[i].b)] = {smaller(a.floor, b.floor), a.size + b.size};
   }

@@ -70,7 +70,8 @@ Image cpu_relief(const Image& image, const ReliefPlan& plan, const std::stop_tok
     read_blurred(image, 0, {}, relief, stop);
     return result;
   }
-  Scratch<float> values(size.count()), spare;
+  Scratch<float> values(size.count());
+  Scratch<float> spare;
   for (int channel = 0; channel < image.channels(); ++channel) {
     read_blurred(image, channel, plan.blurs[0], values.data(), stop);
     for (const int axis : {1, 2}) {

@@ -36,7 +36,8 @@ TESSERA_HD float squared_gradient(float own, const Around& around, Slopes scale)
 }
 
 TESSERA_HD float value_spread(float own, const Around& around) {
-  float low = own, high = own;
+  float low = own;
+  float high = own;
   for (const float value : around) {
     low = smaller(low, value);
     high = larger(high, value);
@@ -48,7 +49,8 @@ TESSERA_HD float value_spread(float own, const Around& around) {
 constexpr std::uint8_t flat = 0x40, dry = 0x3F;
 
 TESSERA_HD std::uint8_t drain_of(float own, const Around& around) {
-  int lowest_face = -1, equal = flat;
+  int lowest_face = -1;
+  int equal = flat;
   float lowest = own;
   for (int face = 0; face < face_count; ++face) {
     lowest_face = around[face] < lowest ? face : lowest_face;
@@ -100,8 +102,8 @@ TESSERA_HD void for_each_rise(const float* heights, Extent size, Voxel at, GreyL
   const float* own = heights + size.offset(at);
   for (int axis = 0; axis < 3; ++axis) {
     if (at[axis] + 1 == size[axis] || !has_value(*own) || !has_value(own[size.stride(axis)])) continue;
-    const int low = levels.of(smaller(*own, own[size.stride(axis)])),
-              high = levels.of(larger(*own, own[size.stride(axis)]));
+    const int low = levels.of(smaller(*own, own[size.stride(axis)]));
+    const int high = levels.of(larger(*own, own[size.stride(axis)]));
     if (low == high) continue;
     change(low, 1, high - low);
     change(high, -1, low - high);

@@ -54,7 +54,8 @@ void immerse_in_steps(Backend& backend, bool whole_numbers, Interval ordinary) {
   const Interval all = backend.relief_range();
   const Interval range{std::max(all.low, ordinary.low), std::min(all.high, ordinary.high)};
   if (!(range.low < range.high)) return;
-  const double span = range.high - range.low, unit = whole_numbers ? std::ceil(span / 65535) : span / 4095;
+  const double span = range.high - range.low;
+  const double unit = whole_numbers ? std::ceil(span / 65535) : span / 4095;
   const GreyLevels levels{static_cast<float>(range.low), static_cast<float>(unit), static_cast<int>(span / unit) + 1};
   const std::vector<FrontChange> changes = backend.front_changes(levels);
   std::vector<float> heights(levels.count);
