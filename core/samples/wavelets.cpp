@@ -22,7 +22,8 @@ struct Leg {
 double flight_time(probe::Point from, const Scatterer& to, const EchoMedium& medium) {
   const auto side = [](double across, double down) { return std::sqrt(across * across + down * down); };
   if (to.z <= medium.boundary) return side(to.x - from.x, to.z - from.z) / medium.speed;
-  const double above = medium.boundary - from.z, below = to.z - medium.boundary;
+  const double above = medium.boundary - from.z;
+  const double below = to.z - medium.boundary;
   Interval crossing{std::min(1.0 * from.x, to.x), std::max(1.0 * from.x, to.x)};
   double x = crossing.low;
   for (int halving = 0; halving < 14; ++halving) {
@@ -42,11 +43,14 @@ std::vector<Leg> legs_of(const Recording& recording, const std::vector<Scatterer
   std::vector<Leg> legs(recording.samples.size().y * scatterers.size());
   parallel_for(recording.samples.size().y, 1, [&](std::int64_t element, std::int64_t) {
     const auto along = static_cast<float>(recording.first_element + recording.pitch * static_cast<double>(element));
-    const probe::Point place = face.at(along), normal = face.normal(along);
+    const probe::Point place = face.at(along);
+    const probe::Point normal = face.normal(along);
     for (std::size_t i = 0; i < scatterers.size(); ++i) {
-      const double x = scatterers[i].x - place.x, z = scatterers[i].z - place.z, range = std::sqrt(x * x + z * z);
-      const double cosine = (x * normal.x + z * normal.z) / range,
-                   phase = half_width * (x * normal.z - z * normal.x) / range;
+      const double x = scatterers[i].x - place.x;
+      const double z = scatterers[i].z - place.z;
+      const double range = std::sqrt(x * x + z * z);
+      const double cosine = (x * normal.x + z * normal.z) / range;
+      const double phase = half_width * (x * normal.z - z * normal.x) / range;
       const double ticks = flight_time(place, scatterers[i], medium) * recording.sampling_frequency * ticks_per_sample;
       const double gain = std::max(0.0, cosine) * (phase == 0 ? 1 : std::sin(phase) / phase);
       legs[element * scatterers.size() + i] = {static_cast<float>(ticks), static_cast<float>(gain)};

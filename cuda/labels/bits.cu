@@ -7,7 +7,8 @@ namespace {
 void spread_bits(BitGrid grid, U32 flip, const U32* from, U32* to) {
   for_each_index(grid.words(), [=] __device__(std::int64_t word) {
     const Voxel at = grid.first_voxel(word);
-    const U32 inside = ~0U >> max(0, at.x + 32 - grid.size.x), own = (from[word] ^ flip) & inside;
+    const U32 inside = ~0U >> max(0, at.x + 32 - grid.size.x);
+    const U32 own = (from[word] ^ flip) & inside;
     U32 spread = own | own << 1 | own >> 1;
     if (at.x > 0) spread |= (from[word - 1] ^ flip) >> 31;
     if (at.x + 32 < grid.size.x) spread |= (from[word + 1] ^ flip) << 31;

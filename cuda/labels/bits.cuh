@@ -36,7 +36,8 @@ void pack_bits(BitGrid grid, U32* bits, const Predicate& wanted) {
   const U32 groups = ceil_div<U32>(grid.row_words, words_per_warp);
   for_each_index(grid.size.rows() * groups * warp_size, [=] __device__(std::int64_t thread) {
     const auto warp = static_cast<U32>(thread / warp_size);
-    const U32 row = warp / groups, first = warp % groups * words_per_warp;
+    const U32 row = warp / groups;
+    const U32 first = warp % groups * words_per_warp;
     bool set[words_per_warp];
     TESSERA_UNROLL
     for (int i = 0; i < words_per_warp; ++i) {
@@ -68,7 +69,8 @@ __global__ void __launch_bounds__(block_size)
     members[next++] = threadIdx.x * 32 + __ffs(static_cast<int>(rest)) - 1;
   __syncthreads();
   for (U32 i = threadIdx.x; i < count; i += block_size) {
-    const int word = members[i] / 32, bit = members[i] % 32;
+    const int word = members[i] / 32;
+    const int bit = members[i] % 32;
     Voxel at = grid.first_voxel(blockIdx.x * block_size + word);
     at.x += bit;
     if (!stays(at)) atomicAnd(words + word, ~(1U << bit));

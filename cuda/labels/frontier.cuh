@@ -41,7 +41,8 @@ template <class Enter>
 __global__ void __launch_bounds__(frontier_threads)
     search_kernel(Extent size, Claims all, U32 steps, const __grid_constant__ Enter enter) {
   const auto grid = cooperative_groups::this_grid();
-  U32 begin = all.state->begin, end = all.state->end;
+  U32 begin = all.state->begin;
+  U32 end = all.state->end;
   for (U32 step = 0; step < steps && begin < end; ++step) {
     if (thread_index() == 0) all.state->added[(step + 1) % 3] = 0;
     for (std::int64_t i = thread_index(); i < std::int64_t{end - begin} * face_count; i += thread_count()) {

@@ -106,7 +106,8 @@ void Card::give_back_surplus() noexcept {
 std::int64_t Card::memory_left(std::int64_t enough) {
   const Meter::Reading meter = meter_.read();
   const std::int64_t idle = pool_figure(pool, cudaMemPoolAttrReservedMemCurrent) - meter.in_use;
-  std::size_t free = 0, total = 0;
+  std::size_t free = 0;
+  std::size_t total = 0;
   if (idle < enough) check(cudaMemGetInfo(&free, &total));
   return std::min(meter.limit - meter.in_use, idle + static_cast<std::int64_t>(free));
 }

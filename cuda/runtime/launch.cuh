@@ -59,7 +59,8 @@ constexpr int tile_rows = block_size / warp_size;
 
 template <class Body>
 __global__ void each_voxel_kernel(Extent size, Extent tiles, int each, const __grid_constant__ Body body) {
-  const int tile = static_cast<int>(blockIdx.x), tile_row = tile / tiles.x;
+  const int tile = static_cast<int>(blockIdx.x);
+  const int tile_row = tile / tiles.x;
   Voxel at{tile % tiles.x * warp_size + static_cast<int>(threadIdx.x),
            tile_row % tiles.y * tile_rows * each + static_cast<int>(threadIdx.y), tile_row / tiles.y};
   if (at.x >= size.x) return;

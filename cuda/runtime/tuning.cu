@@ -37,8 +37,10 @@ double fastest_seconds(const Work& work) {
 
 Ceilings measure_ceilings() {
   const CardScope scope(usual());
-  constexpr std::int64_t floats = 1 << 27, threads = 1 << 21;
-  const DeviceArray<float> from(floats), to(floats);
+  constexpr std::int64_t floats = 1 << 27;
+  constexpr std::int64_t threads = 1 << 21;
+  const DeviceArray<float> from(floats);
+  const DeviceArray<float> to(floats);
   from.fill_bytes(0x3E);
   const double copying =
       fastest_seconds([&] { copy_bytes(to.data(), from.data(), 4 * floats, cudaMemcpyDeviceToDevice); });

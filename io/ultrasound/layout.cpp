@@ -42,7 +42,8 @@ std::optional<Interval> fired_by(const std::vector<double>& apodization, const s
 
 void tell_front(Wave& wave, probe::Face face, double pitch) {
   const probe::Point source = probe::source_of(wave);
-  const double depth = face.depth(source), along = face.along(source);
+  const double depth = face.depth(source);
+  const double along = face.along(source);
   const bool on_probe = std::abs(depth) < pitch / 2 && along > face.first - pitch && along < face.last + pitch;
   wave.front = on_probe ? Wave::Front::element : source.z > 1e-6 ? Wave::Front::focused : Wave::Front::diverging;
   // The elements of a curved probe lie behind (0, 0), where some writers time them as diverging waves.
@@ -82,7 +83,9 @@ void place_elements(Recording& recording, const std::vector<Vec3>& elements) {
   recording.radius = radius_of(elements, slack);
   const probe::Face face{static_cast<float>(recording.radius)};
   const auto along = [&](Vec3 element) { return recording.radius > 0 ? face.along(in_plane(element)) : element.x; };
-  const double first = along(elements.front()), last = along(elements.back()), pitch = (last - first) / gaps;
+  const double first = along(elements.front());
+  const double last = along(elements.back());
+  const double pitch = (last - first) / gaps;
   if (!std::ranges::all_of(elements, [&](Vec3 element) { return std::abs(element.y - elements[0].y) <= slack; }))
     throw Error("its probe is a matrix array; only a single row of elements is supported");
   if (!std::ranges::all_of(elements, [&](Vec3 element) { return std::abs(face.depth(in_plane(element))) <= slack; }))

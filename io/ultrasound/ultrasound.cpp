@@ -58,7 +58,8 @@ void find_uff(const Group& group, int depth, std::vector<std::string>& found) {
 /// `parts` are the real and, for IQ, the imaginary samples, by frame, wave, element and time.
 Image read_samples(const std::vector<HighFive::DataSet>& parts, std::size_t elements, std::size_t waves) {
   const std::vector<std::size_t> shape = parts[0].getDimensions();
-  const std::size_t count = parts[0].getElementCount(), rank = shape.size();
+  const std::size_t count = parts[0].getElementCount();
+  const std::size_t rank = shape.size();
   if (rank < 2 || rank > 4 || shape[rank - 2] != elements || count == 0 ||
       count / elements / shape.back() % waves != 0 || (rank > 2 && waves > 1 && shape[rank - 3] != waves) ||
       parts.back().getDimensions() != shape || shape.back() > 1'000'000) {
@@ -145,7 +146,8 @@ Recording read_recording(const Group& root, const std::vector<StoredWave>& waves
 }
 
 Vec3 read_point(const Group& point) {
-  const double distance = number_in(point, "distance", 0), azimuth = number_in(point, "azimuth", 0);
+  const double distance = number_in(point, "distance", 0);
+  const double azimuth = number_in(point, "azimuth", 0);
   return {distance * std::sin(azimuth), 0, distance * std::cos(azimuth)};
 }
 

@@ -140,7 +140,8 @@ struct Reader {
     Geometry geometry;
     decode(json.at("size"), size);
     decode(json.at("geometry"), geometry);
-    const int channels = json.at("channels"), frames = json.at("frames");
+    const int channels = json.at("channels");
+    const int frames = json.at("frames");
     if (1.0 * size.x * size.y * size.z * channels * frames > static_cast<double>(bytes_of(json.at("samples"))))
       throw Error(damaged);
     image = Image(json.at("type"), size, geometry, channels, frames);

@@ -11,8 +11,9 @@ TEST_CASE("the speeds of the shared recordings are found, or not claimed", "[rea
   for (const Json& one : read_json(real_data("ultrasound/expected.json"))) {
     INFO(one.dump());
     const Json& roi = one["roi"];
-    const std::string kind = one["kind"], region = text("{},{},{},{}", roi["x"][0].dump(), roi["x"][1].dump(),
-                                                        roi["z"][0].dump(), roi["z"][1].dump());
+    const std::string kind = one["kind"];
+    const std::string region =
+        text("{},{},{},{}", roi["x"][0].dump(), roi["x"][1].dump(), roi["z"][0].dump(), roi["z"][1].dump());
     const auto check = [&](std::vector<std::string> words, double within) {
       words.insert(words.begin(), {"soundspeed", real_data("ultrasound/" + one["path"].get<std::string>()), "--speeds",
                                    "1400:1700:10", "--device", "both"});

@@ -47,7 +47,8 @@ void time_probe(Bench& bench, const Scanner& scanner, const EchoMedium& medium =
 }
 
 void probe_cases(Bench& bench) {
-  constexpr Interval deep{0.005, 0.09}, shallow{0.003, 0.05};
+  constexpr Interval deep{0.005, 0.09};
+  constexpr Interval shallow{0.003, 0.05};
   const auto add = [&](const std::string& name, const Scanner& scanner) {
     bench.add("soundspeed/" + name, [&] { time_probe(bench, scanner); });
   };

@@ -83,7 +83,9 @@ TEMPLATE_TEST_CASE("two layers are found, and one speed is said not to fit them"
 
 TEST_CASE("an exact profile gives back its three layers") {
   const auto average = [](double depth) {
-    const double first = std::min(depth, 12.0), third = std::max(depth - 30, 0.0), second = depth - first - third;
+    const double first = std::min(depth, 12.0);
+    const double third = std::max(depth - 30, 0.0);
+    const double second = depth - first - third;
     return std::sqrt((first * 1460 * 1460 + second * 1590 * 1590 + third * 1520 * 1520) / depth);
   };
   std::vector<soundspeed::Band> profile;

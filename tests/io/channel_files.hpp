@@ -13,7 +13,8 @@ namespace tessera::test {
 inline std::vector<std::vector<double>> element_rows(const Recording& recording, int rows) {
   std::vector<std::vector<double>> geometry(rows, std::vector<double>(recording.samples.size().y));
   for (int i = 0; i < recording.samples.size().y; ++i) {
-    const double along = recording.first_element + i * recording.pitch, radius = recording.radius;
+    const double along = recording.first_element + i * recording.pitch;
+    const double radius = recording.radius;
     geometry[0][i] = radius == 0 ? along : radius * std::sin(along / radius);
     geometry[2][i] = radius == 0 ? 0 : radius * (std::cos(along / radius) - 1);
   }

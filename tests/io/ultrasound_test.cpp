@@ -39,7 +39,8 @@ TEST_CASE("the kind of probe and waves is told from a UFF file's coordinates") {
 
 TEST_CASE("a hollow probe, and beams among other waves, are refused by name") {
   const TemporaryFolder folder;
-  Recording hollow = simulate_echoes({}, 1500), mixed = hollow;
+  Recording hollow = simulate_echoes({}, 1500);
+  Recording mixed = hollow;
   hollow.radius = -0.06;
   write_uff(hollow, folder / "hollow.uff");
   CHECK_THROWS_WITH(open(folder / "hollow.uff"), ContainsSubstring("neither flat"));

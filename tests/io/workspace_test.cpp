@@ -72,7 +72,9 @@ void check_whole(const io::Path& path) {
   Context context;
   const Workspace work = io::read_workspace(path, context);
   REQUIRE(work.layers.size() >= 6);
-  const Layer &source = work.layers[0], &regions = work.layers[1], &segments = work.layers[4];
+  const Layer& source = work.layers[0];
+  const Layer& regions = work.layers[1];
+  const Layer& segments = work.layers[4];
   CHECK(source.name == "scan \xFF");
   CHECK((same_grid(source.image, scan()) && values_of(source.image) == values_of(scan())));
   CHECK(source.display == Display{.window = {-5, 90}, .colour_map = ColourMap::hot});
@@ -95,7 +97,8 @@ void check_whole(const io::Path& path) {
 }  // namespace
 
 TEST_CASE("saved work comes back whole after it is moved") {
-  const TemporaryFolder here, there;
+  const TemporaryFolder here;
+  const TemporaryFolder there;
   io::write_workspace(example(), here / "a.tessera");
   std::filesystem::rename(here / "a.tessera", there / "b.tessera");
   check_whole(there / "b.tessera");

@@ -82,8 +82,8 @@ Editor choice_editor(const Parameter& parameter, const std::function<void()>& ed
 
 Editor range_editor(Model& model, const std::function<void()>& edited) {
   auto* slider = new RangeSlider;
-  auto *low = new NumberBox(-1e15, 1e15, "The lowest intensity.", [](double) {}),
-       *high = new NumberBox(-1e15, 1e15, "The highest intensity.", [](double) {});
+  auto* low = new NumberBox(-1e15, 1e15, "The lowest intensity.", [](double) {});
+  auto* high = new NumberBox(-1e15, 1e15, "The highest intensity.", [](double) {});
   slider->setObjectName("range slider");
   low->setObjectName("low");
   high->setObjectName("high");

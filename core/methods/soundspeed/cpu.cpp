@@ -46,7 +46,8 @@ struct PixelRun {
 /// `Beamformer::arrival` for the fastest route, with all lanes searching in step.
 Lanes fastest_arrivals(const Beamformer& former, int wave, const Lanes& x, const Lanes& z, TrialSpeed trial) {
   const probe::Elements all = former.senders[wave];
-  std::array<int, lane_count> first, last;
+  std::array<int, lane_count> first;
+  std::array<int, lane_count> last;
   first.fill(all.first);
   last.fill(all.last);
   for (int width = all.last - all.first; width > 0; width /= 2) {
@@ -66,7 +67,8 @@ Lanes fastest_arrivals(const Beamformer& former, int wave, const Lanes& x, const
 /// vector gather of each float.
 TESSERA_VECTORISED void form_run(const Beamformer former, const PixelRun& run, int speed, std::span<Lanes> arrivals) {
   const TrialSpeed trial = former.trials[speed];
-  Lanes x, z;
+  Lanes x;
+  Lanes z;
   for (int i = 0; i < lane_count; ++i) {
     const Point point = run.apertures[i].moved(trial.stretch);
     x[i] = point.x;
@@ -79,10 +81,14 @@ TESSERA_VECTORISED void form_run(const Beamformer former, const PixelRun& run, i
       for (int i = 0; i < lane_count; ++i) arrivals[wave][i] = former.arrival(run.pixel(i, speed), wave, {x[i], z[i]});
     }
   }
-  Lanes real{}, imaginary{}, power{};
+  Lanes real{};
+  Lanes imaginary{};
+  Lanes power{};
   for (int element = std::ranges::min(run.first), end = std::ranges::max(run.end); element < end; ++element) {
     const Point place = former.places[element];
-    Lanes back, channel_real{}, channel_imaginary{};
+    Lanes back;
+    Lanes channel_real{};
+    Lanes channel_imaginary{};
     TESSERA_KEEP_LOOP
     for (int i = 0; i < lane_count; ++i) {
       // Outside the aperture the time is put before the record, where the signal is zero.
@@ -125,7 +131,8 @@ TESSERA_VECTORISED void add_textures(std::span<const std::uint8_t> frame, Extent
   groups[0].brightest = brightest;
   const std::int64_t step = size.offset(windows.step);
   for (int window = 0; window < windows.count.count(); ++window) {
-    std::array<int, pair_bins> sums{}, differences{};
+    std::array<int, pair_bins> sums{};
+    std::array<int, pair_bins> differences{};
     const Box firsts = windows.firsts(window);
     for (int y = 0; y < firsts.size.y; ++y) {
       const std::uint8_t* row = &frame[size.offset({firsts.corner.x, firsts.corner.y + y, 0})];
@@ -134,7 +141,10 @@ TESSERA_VECTORISED void add_textures(std::span<const std::uint8_t> frame, Extent
         ++differences[255 + row[x] - row[x + step]];
       }
     }
-    int sum_energy = 0, difference_energy = 0, contrast = 0, mean = 0;
+    int sum_energy = 0;
+    int difference_energy = 0;
+    int contrast = 0;
+    int mean = 0;
     for (int bin = 0; bin < pair_bins; ++bin) {
       sum_energy += sums[bin] * sums[bin];
       difference_energy += differences[bin] * differences[bin];
@@ -244,7 +254,8 @@ class CpuBackend : public Backend {
 
   void convert(ScanConverter converter, std::span<const std::uint8_t> levels, Image& frames) const {
     converter.fan = plan_.beamformer.fan;
-    const Extent from = plan_.beamformer.size, to{frames.size().x, frames.size().y, from.z};
+    const Extent from = plan_.beamformer.size;
+    const Extent to{frames.size().x, frames.size().y, from.z};
     const auto pictures = frames.writable<std::uint8_t>();
     parallel_for(to.y, 1, [&](std::int64_t row, std::int64_t) {
       const auto y = static_cast<int>(row);

@@ -47,8 +47,8 @@ bool is_barely_seen(double boundary, const std::vector<Band>& profile) {
 std::string doubt_about_curve(const Result& result) {
   const std::vector<double>& score = result.score;
   const auto [lowest, highest] = std::ranges::minmax(score);
-  const double span = highest - lowest,
-               needed = (result.criterion == Criterion::texture ? 0.01 : 0.05) * std::abs(highest);
+  const double span = highest - lowest;
+  const double needed = (result.criterion == Criterion::texture ? 0.01 : 0.05) * std::abs(highest);
   if (span <= needed) return "the score is flat, so no speed focuses better than another";
   if (!result.speed) return "the score is highest at an end of the range of speeds";
   // A focus has one peak, so the curve should hardly rise on its way down from there.

@@ -29,7 +29,8 @@ std::vector<Sample> samples_of(const std::vector<Band>& profile) {
   constexpr double least_variance = 1;
   std::vector<Sample> samples;
   for (int i = 0; i < std::ssize(profile); ++i) {
-    const int first = std::max(0, i - 1), last = std::min(i + 1, static_cast<int>(profile.size()) - 1);
+    const int first = std::max(0, i - 1);
+    const int last = std::min(i + 1, static_cast<int>(profile.size()) - 1);
     double pooled = 0;
     for (int j = first; j <= last; ++j) pooled += profile[j].error * profile[j].error / (last - first + 1);
     const double variance = least_variance + std::max(pooled, profile[i].error * profile[i].error);
@@ -152,7 +153,8 @@ std::optional<Layering> explain(const std::vector<Band>& profile, int layers) {
 
   // With a lag, the squared speed falls short by the lag's share of the echo's time.
   const LinearFit lagged = fit_squares(samples, [](double depth) { return Terms(1, -1 / depth, 0, 0); });
-  LayerFit chosen = fit_speeds(samples, {}), richer = chosen;
+  LayerFit chosen = fit_speeds(samples, {});
+  LayerFit richer = chosen;
   const bool slopes = is_better(lagged.misfit, chosen.misfit, samples.size(), lag_evidence);
   const Lag lag{2e-3 * lagged.factors[1] / lagged.factors[0] / nominal_speed, std::sqrt(lagged.factors[0])};
   double to_beat = std::abs(lag.seconds) < longest_lag ? lagged.misfit : chosen.misfit;

@@ -34,7 +34,8 @@ struct Aperture {
   /// Where the pixel's echo really comes from, if ranges are `stretch` times as long as they were shown, and distances
   /// from the axis `spread` times.
   TESSERA_HD Point moved(float stretch, float spread) const {
-    const float true_range = range * stretch, true_aside = aside * spread;
+    const float true_range = range * stretch;
+    const float true_aside = aside * spread;
     const Point ahead = axis.at(square_root(larger(true_range * true_range - true_aside * true_aside, 1)));
     return {multiply_add(true_aside, axis.direction.z, ahead.x), multiply_add(-true_aside, axis.direction.x, ahead.z)};
   }
@@ -54,8 +55,8 @@ struct Receiver {
     const float margin = slides ? smaller(reach, (face.last - face.first) / 2) : 0;
     const float middle = smaller(larger(nearest, face.first + margin), face.last - margin);
     // Elements are two columns apart. One on the very edge belongs to the aperture, whatever the rounding.
-    const float from = larger(middle - reach, face.first) - face.first,
-                to = smaller(middle + reach, face.last) - face.first;
+    const float from = larger(middle - reach, face.first) - face.first;
+    const float to = smaller(middle + reach, face.last) - face.first;
     const Line axis{face.at(middle), face.normal(middle)};
     return {static_cast<int>(from / 2 + 0.99F), static_cast<int>(to / 2 + 1.01F), axis, distance(pixel, axis.origin),
             axis.aside(pixel)};
@@ -82,7 +83,8 @@ struct Between {
     const auto in_row = [this](const std::uint8_t* left) {
       return multiply_add(across, static_cast<float>(left[1] - left[0]), left[0]);
     };
-    const float upper = in_row(levels + first), lower = in_row(levels + first + width);
+    const float upper = in_row(levels + first);
+    const float lower = in_row(levels + first + width);
     return static_cast<std::uint8_t>(multiply_add(down, lower - upper, upper + 0.5F));
   }
 };
@@ -95,13 +97,15 @@ struct ScanConverter {
 
   TESSERA_HD Between place_of(Voxel at) const {
     const Point point{corner.x + pixel * static_cast<float>(at.x), corner.z + pixel * static_cast<float>(at.y)};
-    int left = 0, right = fan.count - 1;
+    int left = 0;
+    int right = fan.count - 1;
     if (fan.lines[left].aside(point) < 0 || fan.lines[right].aside(point) > 0) return {};
     while (right - left > 1) {
       const int middle = (left + right) / 2;
       (fan.lines[middle].aside(point) >= 0 ? left : right) = middle;
     }
-    const Line &before = fan.lines[left], &after = fan.lines[right];
+    const Line& before = fan.lines[left];
+    const Line& after = fan.lines[right];
     const float across = before.aside(point) / larger(before.aside(point) - after.aside(point), 1e-6F);
     const float range = (1 - across) * before.range_of(point) + across * after.range_of(point);
     const float row = (range - fan.first_range) / fan.row_step;

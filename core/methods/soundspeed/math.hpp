@@ -28,8 +28,9 @@ struct Resampler {
   int length, channels, factor, reach;
 
   TESSERA_HD Complex operator()(std::int64_t line, int output) const {
-    const int centre = output / factor, first = centre < reach ? 0 : centre - reach,
-              last = centre + reach < length ? centre + reach : length - 1;
+    const int centre = output / factor;
+    const int first = centre < reach ? 0 : centre - reach;
+    const int last = centre + reach < length ? centre + reach : length - 1;
     const Complex* tap = taps + output % factor * (2 * reach + 1) + reach - centre;
     Complex sum;
     for (int i = first; i <= last; ++i) {
@@ -46,13 +47,15 @@ struct alignas(16) Piece {
 
   /// `half_turn` is the carrier's turn in half a sample.
   TESSERA_HD static Piece between(Complex before, Complex after, Complex half_turn) {
-    const Complex a = product_plus(before, half_turn), b = product_plus(after, {half_turn.real, -half_turn.imaginary});
+    const Complex a = product_plus(before, half_turn);
+    const Complex b = product_plus(after, {half_turn.real, -half_turn.imaginary});
     return {{(a.real + b.real) / 2, (a.imaginary + b.imaginary) / 2}, {b.real - a.real, b.imaginary - a.imaginary}};
   }
 
   /// Adds the value at `offset`, from -0.5 to 0.5. The carrier turns at most a quarter in a sample, so short series do.
   TESSERA_HD Complex added_to(Complex sum, float offset, float turn) const {
-    const float angle = offset * turn, square = angle * angle;
+    const float angle = offset * turn;
+    const float square = angle * angle;
     const Complex phase{multiply_add(square, multiply_add(square, 0.0407F, -0.4999F), 1),
                         angle * multiply_add(square, -0.1624F, 1)};
     return product_plus(
@@ -111,7 +114,8 @@ struct Beamformer {
   }
   /// The half of some elements that holds the one whose wavelet is first. Their times fall and then rise.
   TESSERA_HD probe::Elements faster_half(probe::Elements some, int wave, Point point, TrialSpeed trial) const {
-    const int middle = (some.first + some.last) / 2, next = middle < some.last ? middle + 1 : middle;
+    const int middle = (some.first + some.last) / 2;
+    const int next = middle < some.last ? middle + 1 : middle;
     const bool falling = wavelet_arrival(wave, next, point, trial) < wavelet_arrival(wave, middle, point, trial);
     return {falling ? next : some.first, falling ? some.last : middle};
   }

@@ -26,7 +26,8 @@ double Medium::true_depth(double shown) const {
 }
 
 double Medium::shown_depth(double depth) const {
-  double shown_top = 0, top = 0;
+  double shown_top = 0;
+  double top = 0;
   std::size_t layer = 0;
   for (; layer < boundaries.size(); ++layer) {
     const double bottom = top + (boundaries[layer] - shown_top) * speeds[layer] / nominal_speed;

@@ -35,8 +35,8 @@ Mean total_of(std::span<const Mean> parts) {
 std::optional<double> peak_of(const std::vector<double>& speeds, const std::vector<double>& scores) {
   const auto at = std::ranges::max_element(scores) - scores.begin();
   if (at == 0 || at + 1 == std::ssize(scores)) return {};
-  const double before = (scores[at] - scores[at - 1]) / (speeds[at] - speeds[at - 1]),
-               after = (scores[at + 1] - scores[at]) / (speeds[at + 1] - speeds[at]);
+  const double before = (scores[at] - scores[at - 1]) / (speeds[at] - speeds[at - 1]);
+  const double after = (scores[at + 1] - scores[at]) / (speeds[at + 1] - speeds[at]);
   if (before == after) return speeds[at];
   return (speeds[at - 1] + speeds[at]) / 2 + (speeds[at + 1] - speeds[at - 1]) / 2 * before / (before - after);
 }
@@ -45,7 +45,8 @@ std::optional<double> peak_error(const std::vector<double>& speeds, std::span<co
   if (parts.size() < 3) return {};
   const Mean total = total_of(parts);
   const auto count = static_cast<double>(parts.size());
-  double sum = 0, squares = 0;
+  double sum = 0;
+  double squares = 0;
   for (const Mean& part : parts) {
     Mean rest = total;
     add_times(rest, part, -1);

@@ -17,7 +17,8 @@ struct AtDepth {
 std::vector<AtDepth> depths_in(const Scan& scan, const Medium& medium, const std::vector<double>& speeds, int deepest) {
   std::vector<AtDepth> all;
   for (int columns = 0; columns <= deepest; ++columns) {
-    const double depth = scan.millimetres(columns + 0.5), shown = medium.shown_depth(depth);
+    const double depth = scan.millimetres(columns + 0.5);
+    const double shown = medium.shown_depth(depth);
     const double speed = medium.average_speed(shown);
     const auto nearest = std::ranges::min_element(speeds, {}, [&](double one) { return std::abs(one - speed); });
     all.push_back({static_cast<float>(shown / depth), static_cast<float>(std::pow(nominal_speed / speed, 2)),
@@ -28,10 +29,11 @@ std::vector<AtDepth> depths_in(const Scan& scan, const Medium& medium, const std
 
 /// An empty picture that reaches as deep as the scan really does. A sector also opens wider in a faster medium.
 Image canvas_for(const Scan& scan, const Medium& medium) {
-  const Vec3 first = scan.geometry.to_world.origin,
-             last = scan.geometry.to_world(centre_of({scan.size.x - 1, scan.size.y - 1, 0}));
+  const Vec3 first = scan.geometry.to_world.origin;
+  const Vec3 last = scan.geometry.to_world(centre_of({scan.size.x - 1, scan.size.y - 1, 0}));
   const double top = std::min(medium.true_depth(first.y), scan.upright ? HUGE_VAL : first.y);
-  const double bottom = medium.true_depth(last.y), row = (bottom - top) / (scan.size.y - 1);
+  const double bottom = medium.true_depth(last.y);
+  const double row = (bottom - top) / (scan.size.y - 1);
   Geometry geometry = scan.geometry;
   geometry.to_world.origin.y = top;
   geometry.to_world.axes[1].y = row;
@@ -45,7 +47,8 @@ Image canvas_for(const Scan& scan, const Medium& medium) {
 /// A place among the pixels of a picture; one just outside is taken to be on its edge.
 Between between_pixels(Vec3 place, Extent size) {
   if (!(place.x > -0.5 && place.x < size.x - 0.5 && place.y > -0.5 && place.y < size.y - 0.5)) return {};
-  const double x = std::clamp(place.x, 0.0, size.x - 1.001), y = std::clamp(place.y, 0.0, size.y - 1.001);
+  const double x = std::clamp(place.x, 0.0, size.x - 1.001);
+  const double y = std::clamp(place.y, 0.0, size.y - 1.001);
   const Voxel corner{static_cast<int>(x), static_cast<int>(y), 0};
   return {static_cast<int>(size.offset(corner)), static_cast<float>(x - corner.x), static_cast<float>(y - corner.y)};
 }
@@ -57,7 +60,8 @@ Image true_picture(const Scan& scan, const Image& sweep, const std::vector<doubl
   Image picture = canvas_for(scan, medium);
   const Extent size = picture.size();
   const double unit = scan.millimetres(1);
-  const Affine to_world = picture.geometry().to_world, to_sweep = scan.geometry.to_world.inverse();
+  const Affine to_world = picture.geometry().to_world;
+  const Affine to_sweep = scan.geometry.to_world.inverse();
   const auto deepest = static_cast<int>(to_world({0, 1.0 * size.y, 0}).y / unit);
   const std::vector<AtDepth> depths = depths_in(scan, medium, speeds, deepest);
   const Receiver receiver = scan.receiver(f_number);

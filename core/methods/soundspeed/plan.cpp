@@ -17,11 +17,12 @@ Complex turned(double angle, double length = 1) {
 
 void plan_resampling(const Recording& recording, Plan& plan) {
   const bool iq = recording.samples.channels() == 2;
-  const double carrier = recording.frequency / recording.sampling_frequency,
-               alias = std::abs(std::remainder(carrier, 1));
+  const double carrier = recording.frequency / recording.sampling_frequency;
+  const double alias = std::abs(std::remainder(carrier, 1));
   // RF has a mirror image about each multiple of half the sampling frequency; the pass band ends there.
   const double cutoff = iq ? 0.5 : std::max(std::min(alias, 0.5 - alias), 0.02);
-  const int factor = static_cast<int>(std::ceil(4 * carrier - 1e-3)), reach = static_cast<int>(std::ceil(2.5 / cutoff));
+  const int factor = static_cast<int>(std::ceil(4 * carrier - 1e-3));
+  const int reach = static_cast<int>(std::ceil(2.5 / cutoff));
   plan.resampler = {.samples = nullptr,
                     .taps = nullptr,
                     .carrier = nullptr,
@@ -31,8 +32,8 @@ void plan_resampling(const Recording& recording, Plan& plan) {
                     .reach = reach};
   for (int phase = 0; phase < plan.resampler.factor; ++phase) {
     for (int i = -reach; i <= reach; ++i) {
-      const double gap = 1.0 * phase / plan.resampler.factor - i,
-                   sinc = gap == 0 ? 2 * cutoff : std::sin(2 * pi * cutoff * gap) / (pi * gap);
+      const double gap = 1.0 * phase / plan.resampler.factor - i;
+      const double sinc = gap == 0 ? 2 * cutoff : std::sin(2 * pi * cutoff * gap) / (pi * gap);
       plan.taps.push_back(turned(iq ? 0 : 2 * pi * carrier * gap, sinc * (1 + std::cos(pi * gap / (reach + 1))) / 2));
     }
   }

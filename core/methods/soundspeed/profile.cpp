@@ -61,7 +61,8 @@ std::vector<Band> profile_of(const Scan& scan, const Tiles& tiles, const std::ve
     if (band.tiles <= tiling.count.x) continue;
     std::erase_if(band.parts, [](const Mean& part) { return part.sums.empty(); });
     const std::vector<double> scores = total_of(band.parts).scores();
-    const auto speed = peak_of(speeds, scores), error = peak_error(speeds, band.parts);
+    const auto speed = peak_of(speeds, scores);
+    const auto error = peak_error(speeds, band.parts);
     if (speed && error && has_clear_peak(scores)) profile.push_back({depth, *speed, *error, std::ranges::max(scores)});
   }
   drop_faint(profile);

@@ -55,8 +55,10 @@ Table score_table(const Result& result, const Params& params) {
 /// Depths are true ones, by the layers if there are any and otherwise by each band's own average.
 Table profile_table(const Result& result, const Params& params) {
   const Medium* layers = layers_in(result, params);
-  Column depths{"depth (mm)", {}}, averages{"average speed (m/s)", {}};
-  Column fitted{"fitted average (m/s)", {}}, own{"layer's speed (m/s)", {}};
+  Column depths{"depth (mm)", {}};
+  Column averages{"average speed (m/s)", {}};
+  Column fitted{"fitted average (m/s)", {}};
+  Column own{"layer's speed (m/s)", {}};
   for (const Band& band : result.profile) {
     depths.values.push_back((layers ? *layers : Medium{{band.speed}}).true_depth(band.depth));
     averages.values.push_back(band.speed);
@@ -153,8 +155,10 @@ TaskResult report_of(const Result& result, const Params& params, const Recording
 
 void add_moments(TaskResult& report, const std::vector<Moment>& moments, const Recording& recording, int frame) {
   const double frame_ms = recording.samples.metadata().frame_ms;
-  Column times{frame_ms > 0 ? "time (ms)" : "frame", {}}, speeds{"speed (m/s)", {}};
-  Column lows{"at least (m/s)", {}}, highs{"at most (m/s)", {}};
+  Column times{frame_ms > 0 ? "time (ms)" : "frame", {}};
+  Column speeds{"speed (m/s)", {}};
+  Column lows{"at least (m/s)", {}};
+  Column highs{"at most (m/s)", {}};
   for (int number = 0; const Moment& moment : moments) {
     times.values.push_back(frame_ms > 0 ? frame_ms * number : number + 1);
     speeds.values.push_back(moment.speed.value_or(NAN));

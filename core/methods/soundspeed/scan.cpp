@@ -22,8 +22,8 @@ std::pair<Interval, int> recorded_ranges(const Recording& recording, double step
   double start = -HUGE_VAL;
   for (const Wave& wave : recording.waves)
     start = std::max(start, recording.initial_time + wave.delay - departure_of(recording, wave));
-  const double top = std::max(start * nominal_speed / 2, 4 * step),
-               bottom = (start + recording.samples.size().x / recording.sampling_frequency) * nominal_speed / 2;
+  const double top = std::max(start * nominal_speed / 2, 4 * step);
+  const double bottom = (start + recording.samples.size().x / recording.sampling_frequency) * nominal_speed / 2;
   const double rows = std::floor((bottom - top) / step);
   if (!(rows >= 8 && rows <= 20'000) || recording.frequency > 16 * recording.sampling_frequency) {
     throw Error(
@@ -59,7 +59,8 @@ std::vector<Line> beam_lines(const Recording& recording, float far) {
   const auto per_metre = static_cast<float>(2 / recording.pitch);
   std::vector<Line> lines;
   for (const Wave& wave : recording.waves) {
-    const Point origin = face.at(static_cast<float>(wave.origin)), focus = probe::source_of(wave);
+    const Point origin = face.at(static_cast<float>(wave.origin));
+    const Point focus = probe::source_of(wave);
     const float range = distance(origin, focus);
     lines.push_back({{origin.x * per_metre, origin.z * per_metre},
                      {(focus.x - origin.x) / range, (focus.z - origin.z) / range},
@@ -84,14 +85,16 @@ bool is_phased(const Recording& recording, double wavelength, double depth) {
 /// Gives the scan a picture of square pixels that holds all of its lines.
 void frame_lines(Scan& scan) {
   const Fan fan = scan.fan();
-  Point low{FLT_MAX, FLT_MAX}, high{-FLT_MAX, -FLT_MAX};
+  Point low{FLT_MAX, FLT_MAX};
+  Point high{-FLT_MAX, -FLT_MAX};
   for (int line = 0; line < fan.count; ++line) {
     for (const Point end : {fan.at(line, 0), fan.at(line, fan.rows - 1)}) {
       low = {std::min(low.x, end.x), std::min(low.z, end.z)};
       high = {std::max(high.x, end.x), std::max(high.z, end.z)};
     }
   }
-  const double width = high.x - low.x, height = high.z - low.z;
+  const double width = high.x - low.x;
+  const double height = high.z - low.z;
   const double pixel = std::max(1.0 * scan.row_step, std::sqrt(width * height / most_picture_pixels));
   scan.size = {2 + static_cast<int>(width / pixel), 2 + static_cast<int>(height / pixel), 1};
   scan.geometry = Geometry::patient({scan.millimetres(pixel), scan.millimetres(pixel), 1},
@@ -100,7 +103,8 @@ void frame_lines(Scan& scan) {
 
 /// The rows of a line that a tiling counts. A straight line enters a rectangle only once.
 Interval counted_rows(const Fan& fan, int line, const Tiling& tiling) {
-  int first = 0, last = fan.rows - 1;
+  int first = 0;
+  int last = fan.rows - 1;
   while (first <= last && !tiling.counts(fan.at(line, first))) ++first;
   while (first <= last && !tiling.counts(fan.at(line, last))) --last;
   return {1.0 * first, 1.0 * last};
@@ -126,7 +130,9 @@ Point Scan::point_at(double x, double y) const {
 }
 
 Scan scan_of(const Recording& recording) {
-  const double wavelength = nominal_speed / recording.frequency, step = 0.4 * wavelength, column = recording.pitch / 2;
+  const double wavelength = nominal_speed / recording.frequency;
+  const double step = 0.4 * wavelength;
+  const double column = recording.pitch / 2;
   const auto [ranges, rows] = recorded_ranges(recording, step);
   Scan scan{.column = column,
             .face = probe::face_of(recording, column),
@@ -165,9 +171,11 @@ Box default_region(const Recording& recording) {
   const Fan fan = scan.fan();
   const double focal_row = (focal_depth(recording) / scan.column - fan.first_range) / fan.row_step;
   const double bottom = std::min(std::max(0.68 * fan.rows, focal_row + 0.45 * fan.rows), 0.92 * fan.rows);
-  const auto last_row = static_cast<int>(bottom), first_row = static_cast<int>(bottom - 0.46 * fan.rows);
+  const auto last_row = static_cast<int>(bottom);
+  const auto first_row = static_cast<int>(bottom - 0.46 * fan.rows);
   // Of a few beams, none can be spared.
-  const int spared = std::clamp((fan.count - 64) / 2, 0, fan.count / 4), middle_row = (first_row + last_row) / 2;
+  const int spared = std::clamp((fan.count - 64) / 2, 0, fan.count / 4);
+  const int middle_row = (first_row + last_row) / 2;
   const Affine to_picture = scan.geometry.to_world.inverse();
   const auto shown = [&](int line, int row) {
     const Point point = fan.at(line, row);

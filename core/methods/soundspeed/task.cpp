@@ -118,7 +118,8 @@ Box region_in(const Recording& recording, const std::optional<Rectangle>& roi) {
 
 /// All but the region.
 Params params_of(const Arguments& arguments) {
-  const auto &weights = arguments.get<Numbers>("weights"), &step = arguments.get<Numbers>("displacement");
+  const auto& weights = arguments.get<Numbers>("weights");
+  const auto& step = arguments.get<Numbers>("displacement");
   const auto criterion = std::ranges::find(criterion_names(), arguments.get<std::string>("criterion"));
   if (weights.size() != 3) throw UsageError("weights must be three numbers");
   if (step.size() > 2 || std::ranges::any_of(step, [](double part) { return part != std::round(part); }))
@@ -173,7 +174,8 @@ std::string objection_to(const Data& input) {
 }
 
 Agreement compare(const TaskResult& first, const TaskResult& second) {
-  const auto &a = first.get<Table>("curve").mark, &b = second.get<Table>("curve").mark;
+  const auto& a = first.get<Table>("curve").mark;
+  const auto& b = second.get<Table>("curve").mark;
   if (!a || !b) return a == b ? Agreement{1, "no estimate from either"} : Agreement{0, "only one gave an estimate"};
   return {std::abs(*a - *b) <= 1 ? 1.0 : 0.0,
           a == b ? "speeds identical" : text("speeds differ by {:.2g} m/s", std::abs(*a - *b))};

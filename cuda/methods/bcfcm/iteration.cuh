@@ -30,7 +30,9 @@ __global__ void __launch_bounds__(block_size)
     sum_centres(const __grid_constant__ Model model, const State* __restrict__ state, const float* __restrict__ working,
                 float* __restrict__ partials) {
   if (state->done) return;
-  float centres[Capacity], weighted[Capacity] = {}, weights[Capacity] = {};
+  float centres[Capacity];
+  float weighted[Capacity] = {};
+  float weights[Capacity] = {};
   TESSERA_UNROLL
   for (int i = 0; i < Capacity; ++i) centres[i] = state->centres[i];
 
@@ -50,7 +52,8 @@ __global__ void __launch_bounds__(block_size)
   __shared__ float of_warp[2 * Capacity][block_size / warp_size];
   TESSERA_UNROLL
   for (int i = 0; i < Capacity && i < model.classes; ++i) {
-    const float first = warp_sum(weighted[i]), second = warp_sum(weights[i]);
+    const float first = warp_sum(weighted[i]);
+    const float second = warp_sum(weights[i]);
     if (lane() != 0) continue;
     of_warp[i][threadIdx.x / warp_size] = first;
     of_warp[model.classes + i][threadIdx.x / warp_size] = second;
@@ -93,7 +96,8 @@ __global__ void __launch_bounds__(lattice_warps* warp_size)
   Voxel at = segments.first_voxel(layout, segment);
   at.x = min(at.x + lane() * layout.stride, layout.box.x);  // Past the row's end lies the margin.
   const float value = observed[layout.offset(at)];
-  float weight[Capacity] = {}, total = 0;
+  float weight[Capacity] = {};
+  float total = 0;
   if (value > 0) {
     const float* own = working + layout.offset(at);
     fit_weights(model, state->centres, [&](std::int64_t to) { return own[to]; }, weight);
@@ -133,7 +137,8 @@ __global__ void __launch_bounds__(block_size)
                 const float* __restrict__ partials, int partial_count, Segments segments,
                 const MomentRecipe* __restrict__ recipes, Sums* __restrict__ sums) {
   if (state->done) return;
-  const int number = static_cast<int>(blockIdx.x), moment = number - 2 * model.classes;
+  const int number = static_cast<int>(blockIdx.x);
+  const int moment = number - 2 * model.classes;
   const int first = static_cast<int>(threadIdx.x);
   double total = 0;
   if (moment < 0) {
@@ -143,7 +148,8 @@ __global__ void __launch_bounds__(block_size)
     const float* row_sums = segments.row_sums + std::int64_t{recipe.row_sum} * segments.count;
     for (int segment = first; segment < segments.count; segment += block_size) {
       const Voxel at = segments.first_voxel(model.layout, segment);
-      const float y = model.layout.coordinate(1, at.y), z = model.layout.coordinate(2, at.z);
+      const float y = model.layout.coordinate(1, at.y);
+      const float z = model.layout.coordinate(2, at.z);
       float factor = 1;
       for (int i = 0; i < recipe.y_power; ++i) factor *= y;
       for (int i = 0; i < recipe.z_power; ++i) factor *= z;
@@ -190,8 +196,10 @@ constexpr int correction_span = 512;
 __global__ void __launch_bounds__(block_size)
     correct(const __grid_constant__ Layout layout, const State* __restrict__ state, int iteration,
             const float* __restrict__ observed, float* __restrict__ working) {
-  const int spans = ceil_div(layout.box.x, correction_span), warp = static_cast<int>(thread_index() / warp_size);
-  const int row = warp / spans, first = warp % spans * correction_span;
+  const int spans = ceil_div(layout.box.x, correction_span);
+  const int warp = static_cast<int>(thread_index() / warp_size);
+  const int row = warp / spans;
+  const int first = warp % spans * correction_span;
   if (state->iterations != iteration || row >= layout.box.rows()) return;
   const Voxel start{0, row % layout.box.y, row / layout.box.y};
   const RowField field(layout, state->field, start);

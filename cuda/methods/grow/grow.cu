@@ -9,7 +9,8 @@ namespace {
 using namespace grow;
 
 void mark_range(BitGrid grid, SampleView image, Interval range, U32* bits) {
-  const auto low = static_cast<float>(range.low), high = static_cast<float>(range.high);
+  const auto low = static_cast<float>(range.low);
+  const auto high = static_cast<float>(range.high);
   pack_bits(grid, bits, [=] __device__(std::int64_t voxel) {
     const float value = image.at(voxel);
     return value >= low && value <= high;
@@ -33,7 +34,8 @@ void split_by_erosion(BitGrid grid, int erosion, const U32* whole, U32* core, U3
 
 /// Keeps, of the set in `bits`, the parts that hold a start, and counts their voxels.
 void keep_started_parts(BitGrid grid, U32* bits, const DeviceArray<Start>& starts, U32* count) {
-  const DeviceArray<U32> parents(grid.size.count()), chosen_roots(ceil_div<std::int64_t>(grid.size.count(), 32));
+  const DeviceArray<U32> parents(grid.size.count());
+  const DeviceArray<U32> chosen_roots(ceil_div<std::int64_t>(grid.size.count(), 32));
   const SharedSets sets{parents.data()};
   join_components(grid, bits, sets);
   chosen_roots.fill_bytes(0);

@@ -54,7 +54,8 @@ template <bool First>
 __global__ void bid_kernel(const __grid_constant__ Graph graph, Tally* tally) {
   const std::int64_t strip = thread_index() / warp_size;
   if (strip >= graph.strips) return;
-  const U32 first = strip * strip_edges, length = First ? strip_edges : graph.strip_lengths[strip];
+  const U32 first = strip * strip_edges;
+  const U32 length = First ? strip_edges : graph.strip_lengths[strip];
   U32 kept = 0;
   for (U32 i = lane(); i - lane() < length; i += warp_size) {
     Edge edge = i >= length ? Edge{0, 0, 0, Edge::gone} : First ? graph.first_edge(first + i) : graph.edges[first + i];

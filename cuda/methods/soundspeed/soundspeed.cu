@@ -11,7 +11,8 @@ using namespace soundspeed;
 /// A block takes a stretch of one line; its last thread only supplies the sample after it.
 __global__ void analytic_kernel(Resampler resampler, Complex half_turn, Beamformer former, Piece* signal) {
   __shared__ float2 values[block_size];
-  const int stretches = ceil_div(former.pieces, block_size - 1), line = static_cast<int>(blockIdx.x) / stretches;
+  const int stretches = ceil_div(former.pieces, block_size - 1);
+  const int line = static_cast<int>(blockIdx.x) / stretches;
   const int piece = static_cast<int>(blockIdx.x) % stretches * (block_size - 1) + static_cast<int>(threadIdx.x);
   const Complex before = piece >= 1 && piece < former.pieces ? resampler(line, piece - 1) : Complex();
   values[threadIdx.x] = {before.real, before.imaginary};
@@ -72,7 +73,8 @@ template <class Arrivals>
 __global__ void beamform_kernel(const __grid_constant__ Beamformer former, float* room) {
   const Extent threads{former.size.z, former.part.size.x, former.part.size.y};
   if (thread_index() >= threads.count()) return;
-  const auto index = static_cast<int>(thread_index()), pixel = index / threads.x;
+  const auto index = static_cast<int>(thread_index());
+  const auto pixel = index / threads.x;
   const Voxel at{former.part.corner.x + pixel % threads.y, former.part.corner.y + pixel / threads.y, index % threads.x};
   const TrialSpeed trial = former.trials[at.z];
   const Aperture aperture = former.aperture_of(at);
@@ -150,10 +152,12 @@ __global__ void focus_kernel(const __grid_constant__ Beamformer former, Tiling t
 __global__ void texture_kernel(const std::uint8_t* __restrict__ frames, Extent size, Windows windows,
                                Texture* textures) {
   __shared__ int histograms[block_size / warp_size][2][pair_bins + 1];
-  const int count = static_cast<int>(windows.count.count()), index = static_cast<int>(thread_index() / warp_size),
-            window = index % count;
+  const int count = static_cast<int>(windows.count.count());
+  const int index = static_cast<int>(thread_index() / warp_size);
+  const int window = index % count;
   if (index / count >= size.z) return;
-  int *sums = histograms[threadIdx.x / warp_size][0], *differences = histograms[threadIdx.x / warp_size][1];
+  int* sums = histograms[threadIdx.x / warp_size][0];
+  int* differences = histograms[threadIdx.x / warp_size][1];
   for (int bin = lane(); bin < pair_bins; bin += warp_size) sums[bin] = differences[bin] = 0;
   __syncwarp();
   const std::uint8_t* frame = frames + index / count * size.stride(2);
@@ -161,7 +165,8 @@ __global__ void texture_kernel(const std::uint8_t* __restrict__ frames, Extent s
   for (int i = lane(); i < firsts.size.x * firsts.size.y; i += warp_size) {
     const std::uint8_t* pixel =
         frame + size.offset({firsts.corner.x + i % firsts.size.x, firsts.corner.y + i / firsts.size.x, 0});
-    const int first = pixel[0], second = pixel[size.offset(windows.step)];
+    const int first = pixel[0];
+    const int second = pixel[size.offset(windows.step)];
     atomicAdd(sums + first + second, 1);
     atomicAdd(differences + 255 + first - second, 1);
   }
@@ -264,7 +269,8 @@ class SoundSpeedBackend : public Backend {
 
  private:
   DeviceArray<Piece> analytic(const Image& samples, const Plan& plan) {
-    const DeviceArray<Complex> taps(plan.taps), carrier(plan.carrier);
+    const DeviceArray<Complex> taps(plan.taps);
+    const DeviceArray<Complex> carrier(plan.carrier);
     DeviceArray<Piece> signal(samples.size().rows() * former_.pieces);
     Resampler resampler = plan.resampler;
     resampler.samples = static_cast<const float*>(session_.upload(samples).data);

@@ -48,15 +48,20 @@ void drain_plateaus(Extent size, std::uint8_t* drains, const Context& context) {
 /// Numbers the minima by their first voxel. Leaves each of their voxels with its basin, or with a voxel that leads
 /// there.
 void label_minima(BitGrid grid, const float* relief, const std::uint8_t* drains, Basins& basins) {
-  const DeviceArray<U32> bit_array(grid.words()), number_array(grid.words() + 1), parent_array(grid.size.count());
-  U32 *bits = bit_array.data(), *numbers = number_array.data(), *parents = parent_array.data();
+  const DeviceArray<U32> bit_array(grid.words());
+  const DeviceArray<U32> number_array(grid.words() + 1);
+  const DeviceArray<U32> parent_array(grid.size.count());
+  U32* bits = bit_array.data();
+  U32* numbers = number_array.data();
+  U32* parents = parent_array.data();
   pack_bits(grid, bits, [=] __device__(std::int64_t i) { return drains[i] >= flat; });
   const SharedSets sets{parents};
   join_components(grid, bits, sets);
   for_each_index(grid.words() + 1, [=] __device__(std::int64_t word) {
     U32 roots = 0;
     for (U32 starts = word < grid.words() ? run_starts(bits[word]) : 0; starts != 0; starts &= starts - 1) {
-      const U32 start = grid.size.offset(grid.first_voxel(word)) + lowest_bit(starts), root = sets.find(start);
+      const U32 start = grid.size.offset(grid.first_voxel(word)) + lowest_bit(starts);
+      const U32 root = sets.find(start);
       if (root == start) ++roots;
     }
     numbers[word] = roots;

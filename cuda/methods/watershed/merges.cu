@@ -14,7 +14,8 @@ void find_lowest_passes(BitGrid grid, const float* relief, const Label* basins, 
   const Extent size = grid.size;
   sift_bits(grid, outer, [=] __device__(Voxel at) {
     const std::int64_t here = size.offset(at);
-    const Label basin = basins[here], group = groups[basin];
+    const Label basin = basins[here];
+    const Label group = groups[basin];
     PassKey own = no_pass;
     TESSERA_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
@@ -36,13 +37,17 @@ void find_lowest_passes(BitGrid grid, const float* relief, const Label* basins, 
 DeviceArray<PassKey> spanning_forest(Extent size, const float* relief, const Basins& basins, const Context& context) {
   const std::int64_t slots = basins.count + std::int64_t{1};
   const BitGrid grid(size);
-  const DeviceArray<Label> group_array(slots), parents(slots), outer(grid.words());
-  const DeviceArray<PassKey> lowest_array(slots), forest_array(slots);
+  const DeviceArray<Label> group_array(slots);
+  const DeviceArray<Label> parents(slots);
+  const DeviceArray<Label> outer(grid.words());
+  const DeviceArray<PassKey> lowest_array(slots);
+  const DeviceArray<PassKey> forest_array(slots);
   const auto found = DeviceArray<U32>::holding(0);
   const SharedSets sets{parents.data()};
   const Label* labels = basins.of_voxel.data();
   Label* groups = group_array.data();
-  PassKey *lowest = lowest_array.data(), *forest = forest_array.data();
+  PassKey* lowest = lowest_array.data();
+  PassKey* forest = forest_array.data();
   pack_bits(grid, outer.data(), [=] __device__(std::int64_t i) { return labels[i] != 0; });
   for_each_index(slots, [=] __device__(std::int64_t i) { sets.parents[i] = i; });
   U32 edges = 0;
@@ -106,7 +111,8 @@ void start_sets(Stretches all) {
 /// Adds a lake to its root. Most of a warp may have the same one, so their sizes are summed first.
 __device__ void pour(const Stretches& all, U32 lake) {
   const Set own = all.records[lake];
-  const U32 root = all.sets.find(lake), same = __match_any_sync(__activemask(), root);
+  const U32 root = all.sets.find(lake);
+  const U32 same = __match_any_sync(__activemask(), root);
   U32 size = 0;
   for (U32 rest = same; rest != 0; rest &= rest - 1) size += __shfl_sync(same, own.size, lowest_bit(rest));
   lower(&all.records[root].floor, own.floor);
@@ -149,8 +155,10 @@ void finish_stretches(Stretches all, U32 length, Merge* merges) {
   start_sets(all);
   for_each_index(ceil_div(all.merges, length), [=] __device__(std::int64_t stretch) {
     for (U32 i = stretch * length; i < all.merges && i < (stretch + 1) * length; ++i) {
-      const U32 a = all.sets.find(all.sides[2 * i]), b = all.sets.find(all.sides[2 * i + 1]);
-      const Set first = all.records[a], second = all.records[b];
+      const U32 a = all.sets.find(all.sides[2 * i]);
+      const U32 b = all.sets.find(all.sides[2 * i + 1]);
+      const Set first = all.records[a];
+      const Set second = all.records[b];
       set_extinction(merges[i], {from_sortable_bits(first.floor), first.size},
                      {from_sortable_bits(second.floor), second.size});
       all.records[max(a, b)].parent = min(a, b);
@@ -174,7 +182,8 @@ DeviceArray<Merge> find_merges(Extent size, const float* relief, const Basins& b
   });
   const DeviceArray<Lake> lakes(2 * count);
   const DeviceArray<Set> records(2 * count);
-  const DeviceArray<U32> sides(2 * count), hung(count);
+  const DeviceArray<U32> sides(2 * count);
+  const DeviceArray<U32> hung(count);
   const SharedSets sets{&records.data()->parent, sizeof(Set) / sizeof(U32)};
   const Stretches all{static_cast<U32>(count), sides.data(), lakes.data(), records.data(), sets, hung.data()};
   place_basins(all, merges, basins);

@@ -28,7 +28,8 @@ void add_gradient(Extent size, const ReliefPlan& plan, const float* values, bool
   for_each_voxel(size, [=, slopes = plan.slopes, gaussian = plan.gradient == Gradient::gaussian] __device__(Voxel at) {
     Around around;
     read_around(size, at, [&](std::int64_t i) { return values[i]; }, around);
-    const float own = values[size.offset(at)], before = first ? 0 : relief[size.offset(at)];
+    const float own = values[size.offset(at)];
+    const float before = first ? 0 : relief[size.offset(at)];
     const float sum = before + squared_gradient(own, around, slopes);
     relief[size.offset(at)] = !gaussian ? larger(value_spread(own, around), before) : last ? square_root(sum) : sum;
   });
@@ -72,7 +73,8 @@ class WatershedBackend : public Backend {
     geometry_ = image.geometry();
     relief_ = DeviceArray<float>(size_.count());
     if (plan.gradient == Gradient::none) return read_channel(size_, view, 0, relief_.data());
-    DeviceArray<float> values(size_.count()), spare(plan.gradient == Gradient::gaussian ? size_.count() : 0);
+    DeviceArray<float> values(size_.count());
+    DeviceArray<float> spare(plan.gradient == Gradient::gaussian ? size_.count() : 0);
     for (int channel = 0; channel < image.channels(); ++channel) {
       read_channel(size_, view, channel, values.data());
       for (int axis = 0; axis < 3; ++axis) {
