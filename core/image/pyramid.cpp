@@ -7,6 +7,17 @@
 namespace tessera {
 namespace {
 
+/// The mean of those that have a value, if any has.
+std::optional<float> mean_of_valid(std::array<float, 4> values) {
+  float sum = 0;
+  float count = 0;
+  for (const float value : values) {
+    sum += has_value(value) ? value : 0;
+    count += has_value(value) ? 1 : 0;
+  }
+  return count > 0 ? std::optional(sum / count) : std::nullopt;
+}
+
 Image halved(const Image& image) {
   const Extent from = image.size();
   const Extent size{ceil_div(from.x, 2), ceil_div(from.y, 2), 1};
@@ -27,14 +38,9 @@ Image halved(const Image& image) {
         image.view().read(2 * y * from.x, from.x, upper.data(), channel);
         image.view().read(std::min<std::int64_t>(2 * y + 1, from.y - 1) * from.x, from.x, lower.data(), channel);
         for (int x = 0; x < size.x; ++x) {
-          float sum = 0;
-          float count = 0;
-          for (const float value : {upper[2 * x], upper[2 * x + 1], lower[2 * x], lower[2 * x + 1]}) {
-            sum += has_value(value) ? value : 0;
-            count += has_value(value) ? 1 : 0;
-          }
-          means[x] = sum / larger(count, 1);
-          valid[y * size.x + x] = count > 0 ? 1 : 0;
+          const auto mean = mean_of_valid({upper[2 * x], upper[2 * x + 1], lower[2 * x], lower[2 * x + 1]});
+          means[x] = mean.value_or(0);
+          valid[y * size.x + x] = mean ? 1 : 0;
         }
         with_sample_type(image.type(), [&]<class T>(T) {
           T* row = reinterpret_cast<T*>(bytes) + y * size.x * channels + channel;

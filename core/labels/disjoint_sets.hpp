@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <numeric>
 #include <vector>
@@ -24,7 +25,9 @@ class DisjointSets {
   std::uint32_t join(std::uint32_t a, std::uint32_t b) {
     a = find(a);
     b = find(b);
-    return a < b ? parent_[b] = a : parent_[a] = b;
+    const std::uint32_t root = std::min(a, b);
+    parent_[std::max(a, b)] = root;
+    return root;
   }
 
   /// Numbers the sets from 0 in the order of their roots. Returns each member's number and the count of sets.

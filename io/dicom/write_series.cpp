@@ -58,20 +58,33 @@ Storage storage_for(const Image& image) {
   return {1, all.min < lowest || all.max > highest ? all.min - lowest : 0, padded};
 }
 
+/// Puts slice `z` into the dataset as signed words, with all that tells a reader what they mean.
+void store_pixels(DcmDataset& dataset, const Image& image, int z, const Storage& storage) {
+  const Item top(dataset);
+  top.set(DCM_BitsAllocated, "16").set(DCM_BitsStored, "16").set(DCM_HighBit, "15").set(DCM_PixelRepresentation, "1");
+  top.set(DCM_RescaleSlope, {storage.slope}).set(DCM_RescaleIntercept, {storage.intercept});
+  if (storage.padded) dataset.putAndInsertSint16(DcmTag(DCM_PixelPaddingValue, EVR_SS), padding);
+  if (!image.metadata().unit.empty()) top.set(DCM_RescaleType, as_long_string(image.metadata().unit));
+  const std::int64_t count = image.size().stride(2);
+  std::vector<float> values(count);
+  image.view().read(z * count, count, values.data());
+  std::vector<Uint16> words(count);
+  std::ranges::transform(values, words.begin(), [&](float value) {
+    return has_value(value) ? std::lround((value - storage.intercept) / storage.slope) : padding;
+  });
+  dataset.putAndInsertUint16Array(DCM_PixelData, words.data(), words.size());
+}
+
 }  // namespace
 
 void write_derived_series(const Image& image, const std::string& name, const Image& source, const Path& path,
                           const std::stop_token& stop) {
   write_folder_atomically(path, [&](const Path& temporary) {
     const Derivation from(source, name);
-
     if (!same_grid(image, source) || image.channels() > 1)
       throw Error("a derived series must have one channel, and lie on the grid of its reference");
     const Storage storage = storage_for(image);
-    const Extent size = image.size();
-    std::vector<float> values(size.stride(2));
-    std::vector<Uint16> words(values.size());
-    for (int z = 0; z < size.z; ++z) {
+    for (int z = 0; z < image.size().z; ++z) {
       if (stop.stop_requested()) throw Cancelled();
       DcmDataset dataset = start_slice(from, image);
       const Item top(dataset);
@@ -79,20 +92,8 @@ void write_derived_series(const Image& image, const std::string& name, const Ima
       from.place(top, top);
       if (from.placed()) top.set(DCM_ImagePositionPatient, {position.x, position.y, position.z});
       top.set(DCM_InstanceNumber, std::to_string(z + 1)).set(DCM_DerivationDescription, as_long_string(name));
-      top.set(DCM_BitsAllocated, "16")
-          .set(DCM_BitsStored, "16")
-          .set(DCM_HighBit, "15")
-          .set(DCM_PixelRepresentation, "1")
-          .set(DCM_RescaleSlope, {storage.slope})
-          .set(DCM_RescaleIntercept, {storage.intercept});
-      if (storage.padded) dataset.putAndInsertSint16(DcmTag(DCM_PixelPaddingValue, EVR_SS), padding);
-      if (!image.metadata().unit.empty()) top.set(DCM_RescaleType, as_long_string(image.metadata().unit));
       if (!from.image_at(z).instance_uid.empty()) top.cite(DCM_SourceImageSequence, from.image_at(z));
-      image.view().read(z * size.stride(2), size.stride(2), values.data());
-      std::ranges::transform(values, words.begin(), [&](float value) {
-        return has_value(value) ? std::lround((value - storage.intercept) / storage.slope) : padding;
-      });
-      dataset.putAndInsertUint16Array(DCM_PixelData, words.data(), words.size());
+      store_pixels(dataset, image, z, storage);
       save_dicom(dataset, temporary / text("{:05}.dcm", z + 1));
     }
   });

@@ -22,8 +22,10 @@ inline std::string cell(std::string value) {
 inline void append_cell(std::string& line, double value) {
   if (std::isnan(value)) return;
   // The id of a parcel may well be longer.
-  if (std::abs(value) >= 1e10 && std::abs(value) < 9e15 && value == std::floor(value))
-    return void(line += text("{:.0f}", value));
+  if (std::abs(value) >= 1e10 && std::abs(value) < 9e15 && value == std::floor(value)) {
+    line += text("{:.0f}", value);
+    return;
+  }
   std::array<char, 32> digits{};
   line.append(digits.data(), std::to_chars(digits.begin(), digits.end(), value, std::chars_format::general, 10).ptr);
 }

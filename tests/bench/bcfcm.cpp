@@ -32,9 +32,11 @@ Row one_iteration(const Bench& bench, int side, int classes, Place place) {
   const int more = place.device == Device::gpu ? 200 : 12;
   Row row = measure(4 + more);
   const Row few = measure(4);
-  row.total_ms = row.compute_ms = (row.compute_ms - few.compute_ms) / more;
+  row.compute_ms = (row.compute_ms - few.compute_ms) / more;
+  row.total_ms = row.compute_ms;
   row.floor_ms = (row.floor_ms - few.floor_ms) / more;
-  row.upload_ms = row.download_ms = 0;
+  row.upload_ms = 0;
+  row.download_ms = 0;
   row.outcome = text("one iteration on {}, {} classes, with the field", row.size, classes);
   return row;
 }

@@ -50,7 +50,8 @@ void time_edits(Bench& bench) {
     desk.redraw(regions);
   });
   bench.time_work("a slider step, redrawn", place, [&] {
-    const Cut cut = cut_by_count(*document.find(regions)->as<RegionTree>()->hierarchy, next += 100);
+    next += 100;
+    const Cut cut = cut_by_count(*document.find(regions)->as<RegionTree>()->hierarchy, next);
     document.set("", regions, &RegionTree::grouping, Grouping::of(std::make_shared<const Cut>(cut)));
     desk.redraw(regions);
   });

@@ -135,7 +135,8 @@ TEST_CASE("a segmentation of odd size with empty frames left out is placed frame
   REQUIRE(labels.size() == Extent{4, 3, 4});
   CHECK(labels.geometry().spacing() == Vec3{0.75, 0.5, 2});
   std::vector<double> expected(48);
-  expected[36 + 11] = expected[1] = 1;
+  expected[1] = 1;
+  expected[36 + 11] = 1;
   expected[8] = 2;
   CHECK(values_of(labels) == expected);
   CHECK(labels.metadata().segments.at(1).name == "organ 2");

@@ -46,7 +46,8 @@ void LabelRows::make_rows(const Layer* layer) {
   sums_ = layer ? layer_sums(*layer) : SumsByLabel();
   std::vector<Label> labels = layer ? sorted_labels(*layer) : std::vector<Label>();
   for (int column = voxels; column < column_count; ++column) {
-    Interval& range = magnitudes_.at(column) = {NAN, NAN};
+    Interval& range = magnitudes_.at(column);
+    range = {NAN, NAN};
     // Of very many, a fair sample tells the width as well.
     for (std::size_t row = 0; row < labels.size(); row += 1 + labels.size() / 100'000) {
       if (const double size = std::abs(figure(labels[row], column)); size > 0)

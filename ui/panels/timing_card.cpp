@@ -51,7 +51,8 @@ void TimingCard::show_runs(const Outcome& outcome, const GpuStatus& gpu, const Q
     }
   }
   if (!waiting.isEmpty()) bars_.push_back({waiting, still_timing, {}});
-  verdict_ = agreement_ = {};
+  verdict_.clear();
+  agreement_.clear();
   if (outcome.agreement) {
     const double ratio = outcome.runs[1].timing.total_ms / outcome.runs[0].timing.total_ms;
     verdict_ = qt(ratio >= 1 ? text("{:.1f}\u00D7 faster", ratio) : text("{:.1f}\u00D7 slower", 1 / ratio));

@@ -32,7 +32,10 @@ HWY_FLATTEN void sum_centres(const Model& model, const State& state, const float
                              std::int64_t end, double* weighted, double* weights) {
   Floats lane_weighted[max_classes];
   Floats lane_weights[max_classes];
-  for (int i = 0; i < max_classes; ++i) lane_weighted[i] = lane_weights[i] = 0.0F;
+  for (int i = 0; i < max_classes; ++i) {
+    lane_weighted[i] = 0.0F;
+    lane_weights[i] = 0.0F;
+  }
   for (const float* at = working + begin; at < working + end; at += lane_count) {
     if (none(has_value(load(at)))) continue;
     const auto voxel = blend_neighbours<Floats>(model, [&](std::int64_t to) HWY_ATTR { return load(at + to); });

@@ -85,7 +85,9 @@ void Alignment::set_in_world(const Affine& map) {
 /// Two slices are compared within their plane, however far apart they lie.
 void Alignment::keep_in_plane() {
   if (fixed_.size().z > 1) return;
-  to_moving.axes[0].z = to_moving.axes[1].z = to_moving.origin.z = 0;
+  to_moving.origin.z = 0;
+  to_moving.axes[0].z = 0;
+  to_moving.axes[1].z = 0;
   to_moving.axes[2] = {0, 0, 1};
 }
 

@@ -52,7 +52,7 @@ struct Course {
     ++tries;
     trying = tries < most_tries && length > shortest ? 1 : 0;
     pulling = kept & trying;
-    jacobians[0] = jacobians[1] = ~0U;
+    for (auto& least : jacobians) least = ~0U;
   }
 };
 
@@ -127,8 +127,12 @@ TESSERA_HD void blur_histogram(const Team& team, std::int64_t* counts, int side,
   const int cells = side * table_side;
   float* joint = room.tables[0] + JudgingRoom::margin;
   float* spare = room.tables[1] + JudgingRoom::margin;
-  team.each(JudgingRoom::margin,
-            [=](int i) { joint[-1 - i] = joint[cells + i] = spare[-1 - i] = spare[cells + i] = 0; });
+  team.each(JudgingRoom::margin, [=](int i) {
+    joint[-1 - i] = 0;
+    joint[cells + i] = 0;
+    spare[-1 - i] = 0;
+    spare[cells + i] = 0;
+  });
   team.each(cells, [=](int i) {
     joint[i] = static_cast<float>(counts[i]);
     counts[i] = 0;
@@ -145,7 +149,12 @@ TESSERA_HD void blur_histogram(const Team& team, std::int64_t* counts, int side,
 /// `team.each(count, body)` calls `body(i)` for each number below `count`, and waits for the whole team.
 template <class Team>
 TESSERA_HD void judge(const Team& team, const Judgement j, JudgingRoom& room) {
-  if (j.course->trying == 0) return team.each(1, [=](int) { j.course->kept = j.course->pulling = 0; });
+  if (j.course->trying == 0) {
+    return team.each(1, [=](int) {
+      j.course->kept = 0;
+      j.course->pulling = 0;
+    });
+  }
   const int side = j.bins + 2 * spare_bins;
   const int cells = side * table_side;
   float* joint = room.tables[0] + JudgingRoom::margin;
@@ -170,7 +179,8 @@ TESSERA_HD void judge(const Team& team, const Judgement j, JudgingRoom& room) {
                                                          : information;
     const float concordance = 1 - static_cast<float>(difference) / unrelated_difference(room, j.bins, total);
     j.course->decide({score, information, total / full_count, concordance});
-    j.counts[squares_place] = j.counts[correlations_place] = 0;
+    j.counts[squares_place] = 0;
+    j.counts[correlations_place] = 0;
   });
   if (j.course->pulling == 0 || j.force == Force::correlation) return;
 

@@ -198,8 +198,11 @@ class CpuBackend : public Backend {
     });
     const auto taken = [&](const Edge& edge) { return cutter.takes(graph_, edge); };
     std::vector<std::int64_t> ends(graph_.strips + 1);
-    piece.edges = Scratch<Edge>(sum_over_strips(
-        [&](std::int64_t strip) { return ends[strip + 1] = std::ranges::count_if(edges_of(graph_, strip), taken); }));
+    const auto count_taken = [&](std::int64_t strip) {
+      ends[strip + 1] = std::ranges::count_if(edges_of(graph_, strip), taken);
+      return ends[strip + 1];
+    };
+    piece.edges = Scratch<Edge>(sum_over_strips(count_taken));
     std::partial_sum(ends.begin(), ends.end(), ends.begin());
     sum_over_strips([&](std::int64_t strip) {
       for (std::int64_t next = ends[strip]; const Edge& edge : edges_of(graph_, strip)) {

@@ -10,7 +10,8 @@ namespace {
 
 TESSERA_VECTORISED void resample_line(const Resampler resampler, std::int64_t line, Complex half_turn,
                                       std::span<Piece> pieces) {
-  pieces.front() = pieces.back() = {};
+  pieces.front() = {};
+  pieces.back() = {};
   Complex before = resampler(line, 0);
   for (int i = 1; i + 1 < std::ssize(pieces); ++i) {
     const Complex after = resampler(line, i);

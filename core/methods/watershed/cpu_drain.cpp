@@ -27,7 +27,9 @@ TESSERA_VECTORISED bool find_exits(std::array<const std::uint8_t*, face_count> r
   for (int x = 0; x < width; ++x) {
     std::uint8_t draining = 0;
     for (int face = 0; face < face_count; ++face) draining |= rows[face][x] < face_count ? 1 << face : 0;
-    any |= exits[x] = rows[2][x + 1] >= flat ? rows[2][x + 1] & draining : 0;
+    const std::uint8_t own = rows[2][x + 1];
+    exits[x] = own >= flat ? own & draining : 0;
+    any |= exits[x];
   }
   return any != 0;
 }
@@ -106,8 +108,11 @@ void follow_drains(Extent size, const std::uint8_t* drains, Label* basins, const
     for (std::int64_t start = begin; start < end; ++start) {
       if (drains[start] >= face_count) continue;
       std::int64_t last = start;
-      Label basin = 0;
-      while ((basin = load_shared(basins[last])) == 0) last += steps[drains[last]];
+      Label basin = load_shared(basins[last]);
+      while (basin == 0) {
+        last += steps[drains[last]];
+        basin = load_shared(basins[last]);
+      }
       for (std::int64_t at = start; at != last; at += steps[drains[at]]) store_shared(basins[at], basin);
     }
   };

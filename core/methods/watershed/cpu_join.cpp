@@ -42,6 +42,27 @@ class PassCache {
   std::vector<Pass> slots_;
 };
 
+/// Lists where each of `count` voxels differs from the one `step` further on, and returns that part of `room`. It has
+/// no branches, since whether two voxels differ cannot be predicted.
+std::span<const int> list_borders(const Label* row, int count, std::int64_t step, std::span<int> room) {
+  int listed = 0;
+  for (int x = 0; x < count; ++x) {
+    room[listed] = x;
+    listed += row[x] != row[x + step] ? 1 : 0;
+  }
+  return room.first(listed);
+}
+
+/// Adds a row's runs, which end at `borders` and at its last voxel, to the sizes of their basins.
+void count_runs(std::span<const Label> row, std::span<const int> borders, std::vector<Lake>& lakes) {
+  int start = 0;
+  for (const int last : borders) {
+    add_shared<std::uint32_t>(lakes[row[last]].size, last + 1 - start);
+    start = last + 1;
+  }
+  add_shared<std::uint32_t>(lakes[row.back()].size, row.size() - start);
+}
+
 /// The passes between basins. It also counts each basin's voxels.
 PassLists find_passes(const Image& relief, const Label* basins, std::vector<Lake>& lakes, const std::stop_token& stop) {
   const Extent size = relief.size();
@@ -58,21 +79,14 @@ PassLists find_passes(const Image& relief, const Label* basins, std::vector<Lake
       const Label* own = basins + row * size.x;
       for (int axis = 0; axis < 3; ++axis) {
         if (axis > 0 && size.row_start(row)[axis] + 1 == size[axis]) continue;
-        // Listed first and without branches, since whether two voxels differ cannot be predicted.
         const std::int64_t step = size.stride(axis);
-        int count = 0;
-        int run_start = 0;
-        for (int x = 0; x < size.x - (axis == 0 ? 1 : 0); ++x) {
-          places[count] = x;
-          count += own[x] != own[x + step] ? 1 : 0;
-        }
-        for (const int x : std::span(places).first(count)) {
+        const auto borders = list_borders(own, size.x - (axis == 0 ? 1 : 0), step, places);
+        for (const int x : borders) {
           const std::int64_t at = row * size.x + x;
           if (own[x] != 0 && own[x + step] != 0)
             cache.add(own[x], own[x + step], pass_key(heights[at], heights[at + step], at, axis));
-          if (axis == 0) add_shared<std::uint32_t>(lakes[own[x]].size, x + 1 - std::exchange(run_start, x + 1));
         }
-        if (axis == 0) add_shared<std::uint32_t>(lakes[own[size.x - 1]].size, size.x - run_start);
+        if (axis == 0) count_runs(std::span(own, size.x), borders, lakes);
       }
     }
     cache.flush();

@@ -158,7 +158,10 @@ __global__ void texture_kernel(const std::uint8_t* __restrict__ frames, Extent s
   if (index / count >= size.z) return;
   int* sums = histograms[threadIdx.x / warp_size][0];
   int* differences = histograms[threadIdx.x / warp_size][1];
-  for (int bin = lane(); bin < pair_bins; bin += warp_size) sums[bin] = differences[bin] = 0;
+  for (int bin = lane(); bin < pair_bins; bin += warp_size) {
+    sums[bin] = 0;
+    differences[bin] = 0;
+  }
   __syncwarp();
   const std::uint8_t* frame = frames + index / count * size.stride(2);
   const Box firsts = windows.firsts(window);

@@ -1,17 +1,12 @@
-#include "io/gzip.hpp"
-
 #include <fcntl.h>
-#include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
 #include <unistd.h>
 #include <zlib-ng.h>
 
 #include <algorithm>
-#include <cstring>
-#include <fstream>
 
-#include "core/base/host_device.hpp"
 #include "core/cpu/parallel.hpp"
+#include "io/gzip_pieces.hpp"
 
 namespace tessera::io {
 
@@ -26,101 +21,6 @@ namespace {
 
 constexpr const char* cut_short = "the file is cut short: its compressed data ends early";
 constexpr const char* corrupt = "the file is damaged: its compressed data is corrupt";
-
-/// A gzip header whose extra field has one subfield, the list of pieces.
-struct Header {
-  std::array<std::uint8_t, 10> start{0x1F, 0x8B, 8, 4, 0, 0, 0, 0, 4, 3};
-  std::uint16_t extra_bytes = 0;
-  std::array<char, 2> subfield{'T', 's'};
-  std::uint16_t list_bytes = 0;
-};
-
-struct PieceSize {
-  std::uint32_t plain = 0, packed = 0;
-};
-
-constexpr std::size_t most_listed = 8000;
-
-std::uint8_t* as_uint8(const std::byte* bytes) {
-  return reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(bytes));
-}
-
-std::uint32_t checksum_of(Bytes bytes) { return crc32_gzip_refl(0, as_uint8(bytes.data()), bytes.size()); }
-
-// ---- Writing
-
-std::vector<Bytes> cut_into_pieces(const std::vector<Bytes>& parts) {
-  std::size_t total = 0;
-  for (const Bytes part : parts) total += part.size();
-  const std::size_t size = std::max<std::size_t>(1 << 18, total / (most_listed / 2));
-  std::vector<Bytes> pieces;
-  for (const Bytes part : parts) {
-    for (std::size_t at = 0; at < part.size(); at += size)
-      pieces.push_back(part.subspan(at, std::min(size, part.size() - at)));
-  }
-  return pieces;
-}
-
-struct Packed {
-  std::vector<std::uint8_t> bytes;
-  std::uint32_t checksum = 0;
-};
-
-Packed pack(Bytes piece, bool last) {
-  thread_local std::vector<std::uint8_t> work(ISAL_DEF_LVL1_DEFAULT);
-  thread_local std::vector<std::uint8_t> room;
-  room.resize(std::max(room.size(), piece.size() + piece.size() / 8 + 1024));
-  isal_zstream stream;
-  isal_deflate_stateless_init(&stream);
-  stream.level = 1;
-  stream.level_buf = work.data();
-  stream.level_buf_size = work.size();
-  stream.flush = last ? NO_FLUSH : FULL_FLUSH;
-  stream.end_of_stream = last ? 1 : 0;
-  stream.next_in = as_uint8(piece.data());
-  stream.avail_in = piece.size();
-  stream.next_out = room.data();
-  stream.avail_out = room.size();
-  if (isal_deflate_stateless(&stream) != COMP_OK) throw Error("it cannot be compressed");
-  return {{room.data(), stream.next_out}, checksum_of(piece)};
-}
-
-template <class T>
-void put(std::ostream& file, std::span<T> items) {
-  file.write(reinterpret_cast<const char*>(items.data()), static_cast<std::streamsize>(items.size_bytes()));
-}
-
-void put_stream(std::ostream& file, const std::vector<Bytes>& pieces, const std::stop_token& stop) {
-  std::vector<PieceSize> sizes(pieces.size());
-  const std::span listed = std::span(sizes).first(sizes.size() <= most_listed ? sizes.size() : 0);
-  Header header;
-  header.list_bytes = listed.size_bytes();
-  header.extra_bytes = header.list_bytes + 4;
-  put(file, std::span(&header, 1));
-  const auto list_place = file.tellp();
-  put(file, listed);
-
-  std::array<std::uint32_t, 2> trailer{};  // The checksum and the length.
-  std::vector<Packed> batch(std::size_t{16} * threads_in_use());
-  for (std::size_t first = 0; first < pieces.size() && file; first += batch.size()) {
-    const std::size_t count = std::min(batch.size(), pieces.size() - first);
-    const auto pack_one = [&](std::int64_t i, std::int64_t) {
-      batch[i] = pack(pieces[first + i], first + i + 1 == pieces.size());
-    };
-    parallel_for(static_cast<std::int64_t>(count), 1, pack_one, stop);
-    for (std::size_t i = 0; i < count; ++i) {
-      const auto plain = static_cast<std::uint32_t>(pieces[first + i].size());
-      put(file, std::span(batch[i].bytes));
-      sizes[first + i] = {plain, static_cast<std::uint32_t>(batch[i].bytes.size())};
-      trailer = {zng_crc32_combine(trailer[0], batch[i].checksum, plain), trailer[1] + plain};
-    }
-  }
-  put(file, std::span<std::uint32_t>(trailer));
-  file.seekp(list_place);
-  put(file, listed);
-}
-
-// ---- Reading
 
 class File {
  public:
@@ -214,7 +114,8 @@ class StreamSource : public GzipReader::Source {
 /// A file of `write_gzip`.
 class ListedSource : public GzipReader::Source {
  public:
-  ListedSource(const Path& path, const Header& header) : file_(path), sizes_(header.list_bytes / sizeof(PieceSize)) {
+  ListedSource(const Path& path, const ListingHeader& header)
+      : file_(path), sizes_(header.list_bytes / sizeof(PieceSize)) {
     if (!file_.read_all(sizeof header, std::span(sizes_))) throw Error(cut_short);
     offsets_.push_back(sizeof header + header.list_bytes);
     for (const PieceSize size : sizes_) {
@@ -284,24 +185,13 @@ class ListedSource : public GzipReader::Source {
 
 }  // namespace
 
-void write_gzip(const Path& path, const std::vector<Bytes>& plain, const std::vector<Bytes>& packed,
-                const std::stop_token& stop) {
-  std::ofstream file(path, std::ios::binary);
-  for (const Bytes piece : cut_into_pieces(plain)) {
-    if (stop.stop_requested()) throw Cancelled();
-    put(file, piece);
-  }
-  if (file && !packed.empty()) put_stream(file, cut_into_pieces(packed), stop);
-  if (file) file.close();
-  if (!file) throw last_system_error();
-}
-
 GzipReader::GzipReader(const Path& path) {
-  Header header{.start = {}};
+  ListingHeader header{.start = {}};
   File(path).read_all(0, std::span(&header, 1));
   if (header.start[0] != 0x1F || header.start[1] != 0x8B) {
     source_ = std::make_unique<PlainSource>(path);
-  } else if (header.start == Header().start && header.subfield == Header().subfield && header.list_bytes > 0) {
+  } else if (header.start == ListingHeader().start && header.subfield == ListingHeader().subfield &&
+             header.list_bytes > 0) {
     source_ = std::make_unique<ListedSource>(path, header);
   } else {
     source_ = std::make_unique<StreamSource>(path);

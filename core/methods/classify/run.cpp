@@ -1,0 +1,210 @@
+#include "core/methods/classify/run.hpp"
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/methods/classify/classify.hpp"
+#include "core/methods/objects/painting.hpp"
+#include "core/methods/objects/task.hpp"
+
+namespace tessera::classify {
+namespace {
+
+/// Below this share of the votes, an object is pointed out as a good place for another sample.
+constexpr float doubtful_below = 0.5F;
+
+/// The objects of a run with all that they depend on, so that the next sample need not wait for them.
+struct Memo {
+  Image image;
+  std::optional<NamedData> given;
+  std::optional<double> scale;
+  objects::Found found;
+};
+
+std::pair<const void*, const void*> identity_of(const std::optional<NamedData>& objects) {
+  if (!objects) return {};
+  const auto* regions = std::get_if<Regions>(&objects->data);
+  return {objects->image().buffer().get(), regions ? regions->cut.get() : nullptr};
+}
+
+/// The memo holds its images, so an edit of one has taken a copy and shows as another buffer.
+bool still_holds(const Memo& memo, const Memo& wanted) {
+  const bool same_image = memo.image.buffer() == wanted.image.buffer() &&
+                          memo.image.first_byte() == wanted.image.first_byte() &&
+                          memo.image.validity() == wanted.image.validity();
+  return same_image && !wanted.image.buffer()->borrowed() && identity_of(memo.given) == identity_of(wanted.given) &&
+         memo.scale == wanted.scale;
+}
+
+void check_sources(const Arguments& arguments) {
+  if (arguments.has("train") && arguments.has("model")) throw UsageError("give either samples or a model, not both");
+  if (arguments.has("objects") && arguments.has("scale")) throw UsageError("give either objects or a scale, not both");
+  if (!arguments.has("train") && !arguments.has("model") && !arguments.has("rules"))
+    throw UsageError("give samples of two or more classes to train on, a saved model, or rules");
+}
+
+void require_two_classes(const std::vector<Sample>& samples, const LabelStyles& legend,
+                         std::vector<std::string>& warnings) {
+  const std::vector<Label> present = classes_in(samples);
+  if (present.size() < 2)
+    throw Error(text("all samples on the image are of one class, {}; at least two classes are needed",
+                     legend.at(present[0]).name));
+  std::vector<std::string> absent;
+  for (const auto& [number, style] : legend) {
+    if (!std::ranges::binary_search(present, number)) absent.push_back(style.name);
+  }
+  if (!absent.empty())
+    warnings.push_back(text("No sample of {} lies on the image's data, so the map has none.", listed(absent)));
+}
+
+/// One run, step by step.
+class Classification {
+ public:
+  Classification(const Request& request, objects::Engines engines, Context& context)
+      : request_(request),
+        arguments_(request.arguments),
+        engines_(engines),
+        context_(context),
+        image_(request.inputs[0].image()) {}
+
+  TaskResult run() {
+    check_sources(arguments_);
+    take_model();
+    // Wrong samples are named before the slow work.
+    const auto training = truth_from("train", arguments_.find<std::string>("field"));
+    const auto reference_field = arguments_.find<std::string>("reference-field");
+    const auto reference =
+        truth_from("reference", reference_field ? reference_field : arguments_.find<std::string>("field"));
+    find_objects();
+    if (training) train(*training);
+    context_.report("Classifying", 0.55);
+    verdicts_ = classify_objects(model_, measured_.table(), context_);
+    if (model_.legend.empty()) throw Error("the rules are empty");
+    add_maps();
+    if (!request_.preview) out_.products.push_back({"model", Text{model_text(model_)}});
+    add_accuracy(reference);
+    return out_;
+  }
+
+ private:
+  void take_model() {
+    if (const auto saved = arguments_.find<NamedData>("model")) {
+      model_ = read_model(std::get<Text>(saved->data).words);
+      image_ = bands_for(model_, image_, out_.warnings);
+      if (!model_.settings.scale && !arguments_.has("objects") && !arguments_.has("scale"))
+        out_.warnings.emplace_back(
+            "The model was made on objects that were given. Give objects that are made in the same way here too.");
+    }
+    if (const auto scale = arguments_.find<double>("scale")) model_.settings.scale = scale;
+    if (const auto rules = arguments_.find<NamedData>("rules")) model_.rules = std::get<Text>(rules->data).words;
+  }
+
+  std::optional<Truth> truth_from(const char* parameter, const std::optional<std::string>& field) {
+    const auto given = arguments_.find<NamedData>(parameter);
+    return given ? std::optional(truth_on(image_, *given, field, out_.warnings)) : std::nullopt;
+  }
+
+  void find_objects() {
+    Memo memo{image_, arguments_.find<NamedData>("objects"), model_.settings.scale, {}};
+    const Memo* earlier = arguments_.has("model") ? nullptr : std::any_cast<Memo>(&request_.memo);
+    memo.found = earlier && still_holds(*earlier, memo)
+                     ? earlier->found
+                     : objects::find_and_measure(image_, memo.given, model_.settings, engines_, context_);
+    measured_ = memo.found.measured;
+    for (const Image& made : {measured_.objects.image, measured_.table().measures, measured_.centres})
+      context_.fetch(made);
+    if (!memo.given) out_.chosen = {{"scale", memo.found.used.scale.value()}};
+    if (arguments_.has("model")) return;
+    model_.settings = memo.found.used;
+    describe_image(model_, image_);
+    out_.memo = std::move(memo);
+  }
+
+  void train(const Truth& training) {
+    model_.legend = training.legend;
+    model_.numbered = training.numbered;
+    samples_ = samples_of(training, measured_);
+    require_two_classes(samples_, model_.legend, out_.warnings);
+    context_.report("Growing the forest", 0.4);
+    learn(model_, samples_, measured_.table(), arguments_.get<int>("trees"), context_);
+  }
+
+  void add_maps() {
+    std::vector<Label> classes;
+    std::vector<Label> doubtful;
+    std::vector<float> confidences;
+    for (const auto [number, confidence] : verdicts_) {
+      classes.push_back(number);
+      confidences.push_back(confidence);
+      doubtful.push_back(confidence < doubtful_below + (model_.classes.size() == 2 ? 0.15F : 0) ? 1 : 0);
+    }
+    Labels objects = measured_.objects;
+    Image confidence = objects::painted(objects.image, confidences);
+    confidence.metadata().window = {0, 1};
+    out_.products = {{"classes", Labels{objects::painted(objects.image, classes), model_.legend, "Class"}},
+                     {"confidence", confidence}};
+    if (request_.preview)
+      out_.products.push_back(
+          {"doubtful", Labels{objects::painted(objects.image, doubtful), {{1, {"Doubtful", 0xFFFFFF}}}}});
+    objects.image.metadata().attributes =
+        std::make_shared<const AttributeTable>(with_verdicts(measured_.table(), verdicts_, model_.legend));
+    out_.products.push_back({"objects", objects});
+  }
+
+  void add_accuracy(std::optional<Truth> reference) {
+    LabelStyles legend = model_.legend;
+    Confusion confusion;
+    std::string source;
+    if (reference) {
+      match_to_legend(*reference, legend, model_.numbered, out_.warnings);
+      confusion = check_against(samples_of(*reference, measured_), samples_, verdicts_, out_.warnings);
+      source = "the reference";
+    }
+    if (confusion.empty() && !samples_.empty() && !request_.preview) {
+      confusion = cross_validate(model_, samples_, measured_.table(), out_.warnings, context_);
+      source = "cross-validation by blocks";
+    }
+    std::map<Label, double> areas;
+    std::int64_t classified = 0;
+    const auto sizes = measured_.table().measures.samples<float>().subspan(verdicts_.size());
+    for (std::size_t row = 0; row < verdicts_.size(); ++row) {
+      if (verdicts_[row].class_number == 0) continue;
+      areas[verdicts_[row].class_number] += sizes[row];
+      ++classified;
+    }
+    if (classified == 0) out_.warnings.emplace_back("No rule holds for any object.");
+    Table table = confusion.table(legend);
+    set_areas(table, areas, image_);
+    out_.products.push_back({"accuracy", table});
+    out_.figures = {{"objects", classified},
+                    {"classes", std::ssize(model_.legend)},
+                    {"overall_accuracy", {}},
+                    {"macro_f1", {}},
+                    {"accuracy_from", {}}};
+    out_.summary = text("{} objects in {} classes", count_text(classified), areas.size());
+    if (confusion.empty()) return;
+    out_.set({"overall_accuracy", confusion.overall_accuracy()});
+    out_.set({"macro_f1", confusion.macro_f1()});
+    out_.set({"accuracy_from", source});
+    out_.summary += text("; {:.1f}% right and macro F1 {:.3f}, by {}", 100 * confusion.overall_accuracy(),
+                         confusion.macro_f1(), source);
+  }
+
+  const Request& request_;
+  const Arguments& arguments_;
+  objects::Engines engines_;
+  Context& context_;
+  Image image_;
+  Model model_;
+  objects::Measured measured_;
+  std::vector<Sample> samples_;
+  std::vector<Verdict> verdicts_;
+  TaskResult out_;
+};
+
+}  // namespace
+
+TaskResult run(const Request& request, objects::Engines engines, Context& context) {
+  return Classification(request, engines, context).run();
+}
+
+}  // namespace tessera::classify

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/methods/objects/finding.hpp"
+#include "core/task/task.hpp"
+
+namespace tessera::classify {
+
+/// Finds and measures the objects, learns from the samples if there are any, and gives the outputs that the task
+/// declares. The result's memo spares a later run on the same objects the first two steps.
+TaskResult run(const Request& request, objects::Engines engines, Context& context);
+
+}  // namespace tessera::classify
