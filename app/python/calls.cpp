@@ -83,6 +83,7 @@ io::FinishedStep run(const std::string& name, const ByteWords& words, const Held
   const auto work = [&](Context& context) {
     placing.prepare(context);
     step.request = io::read_request(task, command, context);
+    step.request.final_cut = true;
     step.outcome = io::run_request(task, step.request, placing.options, context);
   };
   wait_for(work, progress);

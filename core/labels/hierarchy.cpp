@@ -1,6 +1,7 @@
 #include "core/labels/hierarchy.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/labels/disjoint_sets.hpp"
 
@@ -39,20 +40,27 @@ Cut cut_by_depth(const Hierarchy& hierarchy, double depth) {
 }
 
 Cut cut_by_count(const Hierarchy& hierarchy, Label count) {
-  const Label merged = hierarchy.basins - std::clamp(count, hierarchy.fewest_regions(), hierarchy.basins);
-  if (merged == 0) {
-    Cut cut{std::vector<Label>(hierarchy.basins + std::size_t{1}), hierarchy.basins};
-    std::iota(cut.region_of.begin(), cut.region_of.end(), 0);
-    return cut;
-  }
+  const Label merged = CutRule{.count = count}.merges_made(hierarchy.basins, hierarchy.merges.size());
+  if (merged == 0) return uncut(hierarchy.basins);
   if (merged == hierarchy.merges.size()) return cut_where(hierarchy, [](std::size_t) { return true; });
-  // Of two merges of one size, the one with the lower pass goes first.
-  const auto rank = [&](std::size_t i) { return std::uint64_t{hierarchy.merges[i].size} << 32 | i; };
+  const auto rank = [&](std::int64_t i) { return rank_by_size(hierarchy.merges.data(), i); };
   std::vector<std::uint64_t> ranks(hierarchy.merges.size());
   for (std::size_t i = 0; i < ranks.size(); ++i) ranks[i] = rank(i);
   std::ranges::nth_element(ranks, ranks.begin() + merged);
   return cut_where(hierarchy, [&](std::size_t i) { return rank(i) < ranks[merged]; });
 }
+
+Cut cut_by(const Hierarchy& hierarchy, const CutRule& rule) {
+  return rule.depth ? cut_by_depth(hierarchy, *rule.depth) : cut_by_count(hierarchy, rule.count);
+}
+
+Cut uncut(Label basins) {
+  Cut cut{std::vector<Label>(basins + std::size_t{1}), basins};
+  std::iota(cut.region_of.begin(), cut.region_of.end(), 0);
+  return cut;
+}
+
+bool is_uncut(const Cut& cut) { return std::ranges::equal(cut.region_of, std::views::iota(Label{0}, cut.regions + 1)); }
 
 Cut cut_by_markers(const Hierarchy& hierarchy, const std::vector<Marker>& markers) {
   Cut cut{std::vector<Label>(hierarchy.basins + std::size_t{1}), 0};

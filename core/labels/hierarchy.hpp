@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <limits>
+#include <optional>
 #include <vector>
 
 #include "core/labels/label_image.hpp"
@@ -44,6 +47,28 @@ Cut cut_by_depth(const Hierarchy& hierarchy, double depth);
 
 /// Keeps the `count` largest lakes apart, or as near to `count` as there can be. Cuts for different counts are nested.
 Cut cut_by_count(const Hierarchy& hierarchy, Label count);
+
+/// Where to cut a tree: by `depth` if that is given, and otherwise by `count`.
+struct CutRule {
+  std::optional<double> depth{};
+  Label count = std::numeric_limits<Label>::max();
+
+  /// How many of a tree's merges a cut by count makes.
+  Label merges_made(Label basins, Label merges) const { return basins - std::clamp(count, basins - merges, basins); }
+};
+
+/// A cut by count makes the merges in this order: by size, and of two of one size the one with the lower pass first.
+TESSERA_HD std::uint64_t rank_by_size(const Merge* merges, std::int64_t i) {
+  return std::uint64_t{merges[i].size} << 32 | i;
+}
+
+Cut cut_by(const Hierarchy& hierarchy, const CutRule& rule);
+
+/// The cut that leaves each basin a region of its own.
+Cut uncut(Label basins);
+
+/// Whether it is such a cut.
+bool is_uncut(const Cut& cut);
 
 struct Marker {
   Label basin = 0, label = 0;

@@ -47,7 +47,9 @@ Data checked_data(const NamedData& named, const Parameter& parameter, const Imag
 Request checked_request(const Task& task, const Request& given, std::vector<std::string>& warnings) {
   if (given.inputs.size() != task.inputs.size())
     throw UsageError(text("{} takes {} input images", task.name, task.inputs.size()));
-  Request request{{}, complete(task.parameters, given.arguments), given.memo, given.preview, given.frame};
+  Request request = given;
+  request.inputs.clear();
+  request.arguments = complete(task.parameters, given.arguments);
   for (std::size_t i = 0; i < task.inputs.size(); ++i) {
     const Input& port = task.inputs[i];
     Data data = as_kind(given.inputs[i], port.name, port.kinds);

@@ -52,9 +52,10 @@ struct Output {
 struct Request {
   std::vector<NamedData> inputs;
   Arguments arguments;
-  std::any memo{};       ///< From an earlier result of the task, if there is one.
-  bool preview = false;  ///< Somebody is waiting for the picture, so slow checks of the result may be left out.
-  int frame = 0;         ///< Of a first input that comes with all its frames: the one that the user is looking at.
+  std::any memo{};         ///< From an earlier result of the task, if there is one.
+  bool preview = false;    ///< Somebody is waiting for the picture, so slow checks of the result may be left out.
+  int frame = 0;           ///< Of a first input that comes with all its frames: the one that the user is looking at.
+  bool final_cut = false;  ///< Regions will not be cut in another way later, so their tree may be left out.
 };
 
 /// How far two runs gave the same result.

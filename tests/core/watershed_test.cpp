@@ -1,3 +1,4 @@
+#include <random>
 #include <set>
 
 #include "core/methods/watershed/watershed.hpp"
@@ -58,6 +59,27 @@ TEMPLATE_TEST_CASE("every gradient gives the same watershed as one CPU thread", 
   CHECK(largest_difference(found.relief, expected.relief) == 0);
   CHECK(largest_difference(found.basins, expected.basins) == 0);
   CHECK(std::ranges::equal(found.hierarchy->merges.span(), expected.hierarchy->merges.span()));
+}
+
+TEMPLATE_TEST_CASE("a final cut gives the regions, figures and warnings of the tree's cut", "[watershed]", OnCpu,
+                   OnGpu) {
+  const DeviceChoice device = TestType::device();
+  const Extent size = GENERATE(from_range(awkward_sizes()));
+  std::mt19937 random(size.count());
+  // A wall of no data parts the tree, and few grey levels give many merges of one size and depth.
+  const Image image =
+      image_of(SampleType::float32, size, [&](Voxel at) { return at.x == 5 ? NAN : 1.0 * (random() % 9); });
+  const auto cut = GENERATE(Arguments(), Arguments{{"regions", 1}}, Arguments{{"regions", 7}},
+                            Arguments{{"regions", 10'000'000}}, Arguments{{"depth", 0.0}}, Arguments{{"depth", 2.0}});
+  Request request{{{"", image}}, cut};
+  request.arguments.set("gradient", std::string("none"));
+  const TaskResult expected = run("watershed", request).result;
+  request.final_cut = true;
+  const TaskResult result = run("watershed", request, device).result;
+  CHECK(result.get<Regions>("labels").hierarchy->merges.size() == 0);
+  CHECK(largest_difference(result.voxels("labels"), expected.voxels("labels")) == 0);
+  CHECK(result.summary == expected.summary);
+  CHECK(result.warnings == expected.warnings);
 }
 
 TEST_CASE("the Gaussian gradient is in units for each mm, over all channels") {

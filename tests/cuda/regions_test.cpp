@@ -5,7 +5,7 @@ namespace tessera::test {
 
 TEST_CASE("regions get their labels on the card as they do on the host") {
   require_gpu();
-  const int count = GENERATE(3, 300, 70'000);
+  const int count = GENERATE(3, 300, 70'000, 67 * 53 * 29 - 1);
   Context context = usual_context();
   const Image basins =
       image_of(SampleType::uint32, {67, 53, 29}, [](Voxel at) { return at.x + 67 * (at.y + 53 * at.z); });

@@ -11,20 +11,19 @@ def traffic():
     return np.array([status["uploaded"], status["downloaded"]])
 
 
-def test_a_cupy_array_goes_through_the_watershed_and_back_without_its_voxels_crossing(card):
+@pytest.mark.parametrize("cut", [{}, {"regions": 30}, {"depth": 5}])
+def test_a_cupy_array_goes_through_the_watershed_and_back_with_no_transfer(card, cut):
     cupy = pytest.importorskip("cupy")
     host = np.asarray(tessera.sample("torso"))
     # A view that starts at an odd address.
     array = cupy.concatenate([cupy.zeros(1, host.dtype), cupy.asarray(host).ravel()])[1:].reshape(host.shape)
     before = traffic()
-    result = tessera.watershed(array, regions=30)
+    result = tessera.watershed(array, **cut)
     labels = cupy.from_dlpack(result.labels)
-    uploaded, downloaded = traffic() - before
-    tree_bytes = 20 * (result.basins - 1)
-    assert (uploaded, downloaded) == (0, tree_bytes)
+    assert list(traffic() - before) == [0, 0]
     assert cupy.from_dlpack(result.labels).data.ptr == labels.data.ptr
     del result
-    assert np.array_equal(labels.get(), tessera.watershed(host, regions=30, device="cpu").labels)
+    assert np.array_equal(labels.get(), tessera.watershed(host, device="cpu", **cut).labels)
 
 
 def test_a_task_waits_for_what_another_stream_is_writing(card):

@@ -35,6 +35,9 @@ class Backend {
   /// The minimum spanning forest with its extinctions.
   virtual Scratch<Merge> join_basins() = 0;
   virtual void write(Result& result, bool with_relief) = 0;
+
+  /// In place of the last two. Unless a device can do better, it calls them and cuts the tree on the host.
+  virtual Division divide(Label basins, const CutRule& rule);
 };
 
 }  // namespace tessera::watershed

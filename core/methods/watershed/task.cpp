@@ -101,47 +101,85 @@ Cut cut_by_strokes(const Hierarchy& hierarchy, const Image& basins, const stroke
   return cut;
 }
 
+Params params_for(const Image& image, const Arguments& arguments) {
+  const auto& gradient = arguments.get<std::string>("gradient");
+  return {.gradient = gradient == "gaussian" ? Gradient::gaussian
+                      : gradient == "none"   ? Gradient::none
+                                             : Gradient::morphological,
+          .sigma = arguments.find<double>("sigma").value_or(image.geometry().finest_spacing(image.size())),
+          .multi_degree = arguments.get<bool>("multi-degree"),
+          .keep_relief = arguments.get<bool>("lines")};
+}
+
+void give(TaskResult& out, Result result, Cut cut) {
+  const Regions regions{result.basins, std::make_shared<const Hierarchy>(std::move(result.hierarchy)),
+                        std::make_shared<const Cut>(std::move(cut)), result.relief};
+  out.products = {{"labels", regions}};
+}
+
+void state_counts(TaskResult& out, std::int64_t regions, std::int64_t basins) {
+  out.figures = {{"regions", regions}, {"basins", basins}};
+  out.summary = text("{} region{} from {} basin{}", count_text(regions), regions == 1 ? "" : "s", count_text(basins),
+                     basins == 1 ? "" : "s");
+}
+
+TaskResult by_strokes(const Request& request, const Params& params, BackendFactory backend, Context& context) {
+  const Image& image = request.inputs[0].image();
+  const strokes::Drawing drawing =
+      strokes::drawing_on(image, std::get<Labels>(request.arguments.get<NamedData>("strokes").data));
+  Result result = flood(image, params, context, backend);
+  Cut cut = cut_by_strokes(result.hierarchy, result.basins, drawing);
+  TaskResult out;
+  state_counts(out, std::ssize(drawing.shapes) - (drawing.background != 0 ? 1 : 0), result.hierarchy.basins);
+  give(out, std::move(result), std::move(cut));
+  return out;
+}
+
+TaskResult by_seeds(const Request& request, const Params& params, BackendFactory backend, Context& context) {
+  const auto& seeds = request.arguments.get<std::vector<Seed>>("seed");
+  Result result = flood(request.inputs[0].image(), params, context, backend);
+  TaskResult out;
+  Cut cut = cut_by_markers(result.hierarchy, markers_of(seeds, result.basins, out.warnings));
+  std::set<Label> labels;
+  for (const Seed& seed : seeds) labels.insert(cut.region_of[static_cast<Label>(result.basins.value(seed.at))]);
+  state_counts(out, std::ssize(labels), result.hierarchy.basins);
+  give(out, std::move(result), std::move(cut));
+  return out;
+}
+
+/// By depth or by count.
+TaskResult by_rule(const Request& request, const Params& params, BackendFactory backend, Context& context) {
+  const Image& image = request.inputs[0].image();
+  const auto wanted = request.arguments.find<int>("regions");
+  CutRule rule{.depth = request.arguments.find<double>("depth")};
+  if (wanted) rule.count = *wanted;
+  TaskResult out;
+  Division found;
+  if (request.final_cut && !params.keep_relief) {
+    found = divide(image, params, rule, context, backend);
+    // With no tree, each region is its own basin.
+    give(out, {found.regions, {found.count, {}}, {}}, uncut(found.count));
+  } else {
+    Result result = flood(image, params, context, backend);
+    Cut cut = cut_by(result.hierarchy, rule);
+    found = {{}, cut.regions, result.hierarchy.basins, result.hierarchy.fewest_regions()};
+    give(out, std::move(result), std::move(cut));
+  }
+  state_counts(out, found.count, found.basins);
+  if (wanted && found.count != rule.count)
+    out.warnings.push_back(
+        text("This image gives {} to {} regions, not {}.", found.fewest_regions, found.basins, *wanted));
+  return out;
+}
+
 TaskResult run(const Request& request, BackendFactory backend, Context& context) {
   const Image& image = request.inputs[0].image();
-  const Arguments& arguments = request.arguments;
-  const auto seeds = arguments.find<std::vector<Seed>>("seed").value_or(std::vector<Seed>());
+  const auto seeds = request.arguments.find<std::vector<Seed>>("seed").value_or(std::vector<Seed>());
   check_seeds(seeds, image);
-  std::optional<strokes::Drawing> drawing;
-  if (const auto given = arguments.find<NamedData>("strokes"))
-    drawing = strokes::drawing_on(image, std::get<Labels>(given->data));
-  const auto& gradient = arguments.get<std::string>("gradient");
-  const Params params{.gradient = gradient == "gaussian" ? Gradient::gaussian
-                                  : gradient == "none"   ? Gradient::none
-                                                         : Gradient::morphological,
-                      .sigma = arguments.find<double>("sigma").value_or(image.geometry().finest_spacing(image.size())),
-                      .multi_degree = arguments.get<bool>("multi-degree"),
-                      .keep_relief = arguments.get<bool>("lines")};
-  Result result = flood(image, params, context, backend);
-  const auto hierarchy = std::make_shared<const Hierarchy>(std::move(result.hierarchy));
-
-  TaskResult out;
+  const Params params = params_for(image, request.arguments);
+  const auto segment = request.arguments.has("strokes") ? by_strokes : !seeds.empty() ? by_seeds : by_rule;
+  TaskResult out = segment(request, params, backend, context);
   if (params.gradient == Gradient::gaussian) out.chosen.set("sigma", params.sigma);
-  const Label wanted = arguments.has("regions") ? arguments.get<int>("regions") : hierarchy->basins;
-  Cut cut = drawing                  ? cut_by_strokes(*hierarchy, result.basins, *drawing)
-            : !seeds.empty()         ? cut_by_markers(*hierarchy, markers_of(seeds, result.basins, out.warnings))
-            : arguments.has("depth") ? cut_by_depth(*hierarchy, arguments.get<double>("depth"))
-                                     : cut_by_count(*hierarchy, wanted);
-  std::int64_t regions = cut.regions;
-  if (drawing) {
-    regions = std::ssize(drawing->shapes) - (drawing->background != 0 ? 1 : 0);
-  } else if (!seeds.empty()) {
-    std::set<Label> labels;
-    for (const Seed& seed : seeds) labels.insert(cut.region_of[static_cast<Label>(result.basins.value(seed.at))]);
-    regions = std::ssize(labels);
-  } else if (arguments.has("regions") && regions != wanted) {
-    out.warnings.push_back(
-        text("This image gives {} to {} regions, not {}.", hierarchy->fewest_regions(), hierarchy->basins, wanted));
-  }
-  out.figures = {{"regions", regions}, {"basins", std::int64_t{hierarchy->basins}}};
-  out.summary = text("{} region{} from {} basin{}", count_text(regions), regions == 1 ? "" : "s",
-                     count_text(hierarchy->basins), hierarchy->basins == 1 ? "" : "s");
-  out.products = {
-      {"labels", Regions{result.basins, hierarchy, std::make_shared<const Cut>(std::move(cut)), result.relief}}};
   return out;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/cpu/parallel.hpp"
 #include "core/image/typical.hpp"
 #include "core/methods/watershed/backend.hpp"
 
@@ -69,23 +70,54 @@ void immerse_in_steps(Backend& backend, bool whole_numbers, Interval ordinary) {
   backend.replace_heights(levels, heights);
 }
 
-}  // namespace
+/// A back end that has found the basins, and their number.
+struct Drained {
+  std::unique_ptr<Backend> backend;
+  Label basins;
+};
 
-Result flood(const Image& image, const Params& params, Context& context, BackendFactory backend_factory) {
+Drained drained(const Image& image, const Params& params, Context& context, BackendFactory backend_factory) {
   if (image.size().count() > UINT32_MAX / 3) throw Error("the watershed takes at most 1.4 billion voxels");
   const ReliefPlan plan = plan_relief(image, params);
   context.report("Finding edges", 0);
-  const auto backend = backend_factory(context);
+  auto backend = backend_factory(context);
   backend->make_relief(image, plan);
   if (params.multi_degree) immerse_in_steps(*backend, is_integer(image.type()), ordinary_heights(image, plan));
   context.report("Draining", 0.2);
-  Result result;
-  result.hierarchy.basins = backend->drain();
-  if (result.hierarchy.basins == 0) throw Error("there is nothing to segment: no voxel has a value");
+  const Label basins = backend->drain();
+  if (basins == 0) throw Error("there is nothing to segment: no voxel has a value");
   context.report("Joining basins", 0.55);
-  result.hierarchy.merges = backend->join_basins();
-  backend->write(result, params.keep_relief);
+  return {std::move(backend), basins};
+}
+
+Result joined(Backend& backend, Label basins, bool with_relief) {
+  Result result;
+  result.hierarchy = {basins, backend.join_basins()};
+  backend.write(result, with_relief);
   return result;
+}
+
+}  // namespace
+
+Division Backend::divide(Label basins, const CutRule& rule) {
+  Result result = joined(*this, basins, false);
+  const Cut cut = cut_by(result.hierarchy, rule);
+  const auto labels = result.basins.writable<Label>();
+  parallel_for(std::ssize(labels), 1 << 16, [&](std::int64_t begin, std::int64_t end) {
+    for (Label& label : labels.subspan(begin, end - begin)) label = cut.region_of[label];
+  });
+  return {result.basins, cut.regions, basins, result.hierarchy.fewest_regions()};
+}
+
+Result flood(const Image& image, const Params& params, Context& context, BackendFactory backend_factory) {
+  const auto [backend, basins] = drained(image, params, context, backend_factory);
+  return joined(*backend, basins, params.keep_relief);
+}
+
+Division divide(const Image& image, const Params& params, const CutRule& rule, Context& context,
+                BackendFactory backend_factory) {
+  const auto [backend, basins] = drained(image, params, context, backend_factory);
+  return backend->divide(basins, rule);
 }
 
 }  // namespace tessera::watershed

@@ -35,6 +35,13 @@ struct Result {
   Image relief;  ///< float32: what was flooded, if asked for.
 };
 
+/// The regions of one cut, without the basins and the tree that they came from.
+struct Division {
+  Image regions;  ///< uint32, and 0 where there is no data.
+  Label count = 0;
+  Label basins = 0, fewest_regions = 0;  ///< The counts that other cuts could have reached.
+};
+
 class Backend;
 using BackendFactory = std::unique_ptr<Backend> (*)(Context&);
 
@@ -42,5 +49,10 @@ std::unique_ptr<Backend> cpu_backend(Context& context);
 
 /// The result is the same on every device and for any number of threads.
 Result flood(const Image& image, const Params& params, Context& context, BackendFactory backend = cpu_backend);
+
+/// The same regions as `flood` and `cut_by` give. On a GPU the tree is cut there, so nothing but counts leaves the
+/// card.
+Division divide(const Image& image, const Params& params, const CutRule& rule, Context& context,
+                BackendFactory backend = cpu_backend);
 
 }  // namespace tessera::watershed

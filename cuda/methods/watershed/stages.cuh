@@ -25,4 +25,7 @@ Basins find_basins(Extent size, const float* relief, const Context& context);
 /// The basins' minimum spanning forest by rising pass, with its extinctions.
 DeviceArray<Merge> find_merges(Extent size, const float* relief, const Basins& basins, const Context& context);
 
+/// Replaces each voxel's basin by its region, as `cut_by` would number them. Returns how many regions there are.
+Label cut_tree(Basins& basins, const DeviceArray<Merge>& tree, const CutRule& rule);
+
 }  // namespace tessera::gpu

@@ -116,8 +116,7 @@ class WatershedBackend : public Backend {
   }
 
   Scratch<Merge> join_basins() override {
-    require_room(std::int64_t{96} * basins_.count + size_.count() / 4);
-    const DeviceArray<Merge> found = find_merges(size_, relief_.data(), basins_, session_.context());
+    const DeviceArray<Merge> found = find_tree();
     Scratch<Merge> merges(found.size(), Buffer::Use::image);
     session_.download(found.data(), std::as_writable_bytes(merges.span()));
     return merges;
@@ -131,7 +130,22 @@ class WatershedBackend : public Backend {
     session_.hand_over(std::move(relief_), result.relief);
   }
 
+  Division divide(Label basins, const CutRule& rule) override {
+    const DeviceArray<Merge> tree = find_tree();
+    Division division{.regions = Image::deferred(SampleType::uint32, size_, geometry_),
+                      .count = cut_tree(basins_, tree, rule),
+                      .basins = basins,
+                      .fewest_regions = basins - static_cast<Label>(tree.size())};
+    session_.hand_over(std::move(basins_.of_voxel), division.regions);
+    return division;
+  }
+
  private:
+  DeviceArray<Merge> find_tree() {
+    require_room(std::int64_t{96} * basins_.count + size_.count() / 4);
+    return find_merges(size_, relief_.data(), basins_, session_.context());
+  }
+
   Session session_;
   Extent size_;
   Geometry geometry_;
