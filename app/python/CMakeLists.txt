@@ -3,10 +3,11 @@ find_package(Python 3.12 REQUIRED COMPONENTS Interpreter Development.Module Deve
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
+find_package(TBB REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS ${sources})
-target_link_libraries(_core PRIVATE tessera_catalogue tessera_io)
+target_link_libraries(_core PRIVATE tessera_catalogue tessera_io TBB::tbb)
 # Nothing of ours or of the CUDA runtime is to be seen by other modules, or taken from them.
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(_core PROPERTIES UNITY_BUILD ${TESSERA_UNITY})

@@ -1,6 +1,6 @@
 #include "app/python/waiting.hpp"
 
-#include <future>
+#include "app/python/helper_thread.hpp"
 
 namespace tessera::python {
 
@@ -19,7 +19,8 @@ void wait_for(const std::function<void(Context&)>& work, const nb::object& progr
     return std::exchange(latest, std::nullopt);
   };
 
-  std::future<void> running = std::async(std::launch::async, work, std::ref(context));
+  HelperThread helper;
+std::future<void> running = helper.start([&] { work(context); });
   const auto has_ended = [&] {
     const nb::gil_scoped_release unlocked;
     return running.wait_for(std::chrono::milliseconds(40)) == std::future_status::ready;

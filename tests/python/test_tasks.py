@@ -1,12 +1,14 @@
 """Tasks as functions, against the command line."""
 
 import inspect
+import multiprocessing
 import re
 import signal
 import subprocess
 import sys
 import threading
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas
@@ -124,6 +126,23 @@ def test_a_long_call_reports_progress_lets_threads_run_and_stops_on_ctrl_c():
     with pytest.raises(KeyboardInterrupt):
         tessera.register(fixed, moving, device="cpu", threads=1, progress=note)
     assert max(fractions) < 1
+
+
+def test_calls_work_side_by_side_inside_one_another_and_after_a_fork(voxels):
+    def basins(progress=None):
+        return tessera.watershed(voxels, device="cpu", progress=progress).basins
+
+    expected = basins()
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(basins, [None] * 12)) == [expected] * 12
+    inner = []
+    assert basins(lambda *_: inner.append(basins())) == expected
+    assert set(inner) == {expected}
+    child = multiprocessing.get_context("fork").Process(target=lambda: sys.exit(basins() != expected), daemon=True)
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        child.start()
+    child.join(60)
+    assert child.exitcode == 0
 
 
 def test_images_results_and_tables_show_in_a_notebook(scan):
