@@ -20,7 +20,7 @@ void wait_for(const std::function<void(Context&)>& work, const nb::object& progr
   };
 
   HelperThread helper;
-std::future<void> running = helper.start([&] { work(context); });
+  std::future<void> running = helper.start([&] { work(context); });
   const auto has_ended = [&] {
     const nb::gil_scoped_release unlocked;
     return running.wait_for(std::chrono::milliseconds(40)) == std::future_status::ready;
