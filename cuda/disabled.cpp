@@ -34,6 +34,10 @@ std::shared_ptr<Buffer> borrow(const std::shared_ptr<Gpu>& gpu, const void* /*ad
 }
 // NOLINTEND(performance-unnecessary-value-param)
 
+std::shared_ptr<const CardBytes> lend(const Image& /*image*/, Context& /*context*/) {
+  throw Error(usual()->status().reason);
+}
+
 void wait_for_others(const std::shared_ptr<Gpu>& /*gpu*/) {}
 
 Image region_labels(const Image& basins, const Cut& cut, Context& /*context*/) {

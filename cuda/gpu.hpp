@@ -19,6 +19,10 @@ const std::shared_ptr<Gpu>& usual();
 std::shared_ptr<Buffer> borrow(const std::shared_ptr<Gpu>& gpu, const void* address, std::size_t size,
                                std::shared_ptr<const void> owner = {});
 
+/// An image's samples on the context's card, for somebody else to read for as long as they hold them. They are uploaded
+/// only if they are not there already.
+std::shared_ptr<const CardBytes> lend(const Image& image, Context& context);
+
 /// Waits for all that this process has given the card, on whichever stream: another library may still be writing what
 /// is borrowed, or reading a result that has been let go.
 void wait_for_others(const std::shared_ptr<Gpu>& gpu);

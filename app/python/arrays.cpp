@@ -2,6 +2,7 @@
 #include <nanobind/ndarray.h>
 
 #include "app/python/item.hpp"
+#include "app/python/waiting.hpp"
 #include "core/base/text.hpp"
 #include "cuda/gpu.hpp"
 
@@ -71,18 +72,27 @@ void describe(Item& item, const std::vector<std::string>& bands, const std::stri
       image.type() == SampleType::uint8 && bands == std::vector<std::string>{"red", "green", "blue"};
 }
 
+/// Works on another thread, so that the caller's stays on the card that CuPy or PyTorch chose for it.
+void work_on_card(int card, const std::function<void(Context&)>& work) {
+  const auto placed = [&, gpu = gpu_numbered(card)](Context& context) {
+    context.resources.gpu = gpu;
+    work(context);
+  };
+  wait_for(placed, nb::none());
+}
+
 /// Regions on a card are given their labels there.
 const Image& voxels_of(Item& item) {
   const auto* regions = std::get_if<Regions>(&item.named.data);
   if (!regions) return item.named.image();
   if (!item.flat.empty()) return item.flat;
   const std::optional<int> card = regions->relief.empty() ? card_of(regions->basins) : std::nullopt;
-  Context context;
-  context.resources.gpu = gpu_numbered(card.value_or(0));
   Image flat;
-  {
+  if (card) {
+    work_on_card(*card, [&](Context& context) { flat = gpu::region_labels(regions->basins, *regions->cut, context); });
+  } else {
     const nb::gil_scoped_release unlocked;
-    flat = card ? gpu::region_labels(regions->basins, *regions->cut, context) : flattened(*regions).image;
+    flat = flattened(*regions).image;
   }
   // Another thread may have done the same meanwhile, and handed out its result.
   if (item.flat.empty()) item.flat = flat;
@@ -119,13 +129,17 @@ Array host_array(Item& item) {
   return array_over<Array>(image, image.bytes().data(), image.buffer(), {});
 }
 
-/// Where the samples are. It is not marked as read-only, which older takers of DLPack would refuse.
+/// On the item's card, if it has one. It is not marked as read-only, which older takers of DLPack would refuse.
 nb::ndarray<nb::array_api> shared_array(Item& item) {
   using Shared = nb::ndarray<nb::array_api>;
-  const Image& image = voxels_of(item);
-  const auto bytes = image.empty() ? nullptr : image.buffer()->on_card();
-  if (!bytes) return host_array<Shared>(item);
-  return array_over<Shared>(image, bytes->address() + image.first_byte(), bytes, bytes->card());
+  const Image image = voxels_of(item);
+  const std::optional<int> card = card_of(item);
+  if (!card || image.empty()) return host_array<Shared>(item);
+  if (const auto original = image.buffer()->on_card())
+    return array_over<Shared>(image, original->address() + image.first_byte(), original, original->card());
+  std::shared_ptr<const CardBytes> copy;
+  work_on_card(*card, [&](Context& context) { copy = gpu::lend(image, context); });
+  return array_over<Shared>(image, copy->address(), copy, card);
 }
 
 }  // namespace
@@ -140,7 +154,7 @@ void bind_arrays(nb::module_& module, nb::class_<Item>& item) {
       .def("dlpack", shared_array)
       .def_prop_ro("shape", [](const Item& own) { return shape_of(own.named.image()); })
       .def_prop_ro("dtype", [](Item& own) { return sample_name(voxels_of(own).type()); })
-      .def_prop_ro("card", [](Item& own) { return card_of(voxels_of(own)); });
+      .def_prop_ro("card", [](const Item& own) { return card_of(own); });
 }
 
 }  // namespace tessera::python

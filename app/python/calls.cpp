@@ -34,32 +34,32 @@ io::Held held_of(const HeldItems& items) {
 struct Placing {
   RunOptions options;
   std::shared_ptr<Gpu> gpu;
-  bool from_card = false;  ///< Some of its data is on the card.
+  std::optional<int> home;  ///< The card that some of its data is on.
 
-  Placing(const std::string& device, int threads, std::optional<int> card, const io::Held& held) {
+  Placing(const std::string& device, int threads, std::optional<int> card, const HeldItems& held)
+      : home(card_among(held)) {
     static const std::map<std::string, DeviceChoice> choices{{"auto", DeviceChoice::automatic},
                                                              {"cpu", DeviceChoice::cpu},
                                                              {"gpu", DeviceChoice::gpu},
                                                              {"both", DeviceChoice::both}};
     if (!choices.contains(device)) throw UsageError("device must be auto, cpu, gpu or both, not '" + device + "'");
     options = {.device = choices.at(device), .threads = threads};
-    for (const auto& [word, named] : held) {
-      const std::optional<int> own = card_of(named.image());
-      from_card = from_card || own;
-      if (!card) card = own;
-    }
     // Those who work on the card want the results there. Others would fill it with results that they keep.
-    if (from_card) options.fetch.emplace();
-    gpu = gpu_numbered(card.value_or(0));
+    if (home) options.fetch.emplace();
+    gpu = gpu_numbered(card.value_or(home.value_or(0)));
   }
 
   void prepare(Context& context) const {
     context.resources.gpu = gpu;
-    if (from_card) gpu::wait_for_others(gpu);
+    if (home) gpu::wait_for_others(gpu);
   }
 };
 
-nb::list products_of(const io::FinishedStep& step) {
+struct Step : io::FinishedStep {
+  std::optional<int> home;  ///< That of its products.
+};
+
+nb::list products_of(const Step& step) {
   const Task& task = *step.task;
   const NamedData& first = step.request.inputs.at(0);
   const Parameter* values = task.values_parameter();
@@ -68,18 +68,19 @@ nb::list products_of(const io::FinishedStep& step) {
   nb::list products;
   for (Product product : step.outcome.result.products) {
     if (auto* labels = std::get_if<Labels>(&product.data)) labels->making = task.making();
-    products.append(nb::make_tuple(product.output, Item{{product.name(), product.data}, source}));
+    products.append(nb::make_tuple(product.output,
+                                   Item{.named = {product.name(), product.data}, .source = source, .home = step.home}));
   }
   return products;
 }
 
-io::FinishedStep run(const std::string& name, const ByteWords& words, const HeldItems& held, const std::string& device,
-                     int threads, std::optional<int> card, const nb::object& progress) {
+Step run(const std::string& name, const ByteWords& words, const HeldItems& held, const std::string& device, int threads,
+         std::optional<int> card, const nb::object& progress) {
   const Task& task = task_named(name);
   io::TaskCommand command = io::parse_task(task, words_of(words));
   command.held = held_of(held);
-  const Placing placing(device, threads, card, command.held);
-  io::FinishedStep step{name, &task, {}, {}, command.input_flags, {}};
+  const Placing placing(device, threads, card, held);
+  Step step{{name, &task, {}, {}, command.input_flags, {}}, placing.home};
   const auto work = [&](Context& context) {
     placing.prepare(context);
     step.request = io::read_request(task, command, context);
@@ -97,7 +98,7 @@ nb::tuple run_recipe(const nb::bytes& file, const nb::bytes& folder, const std::
   io::RecipeInputs given;
   for (const auto& [name, value] : inputs) given[name] = word_of(value);
   const io::Held data = held_of(held);
-  const Placing placing(device, threads, card, data);
+  const Placing placing(device, threads, card, held);
   io::RecipeOutcome done;
   const auto work = [&, results = io::Path(word_of(folder))](Context& context) {
     if (samples) given.merge(io::write_samples(recipe, results, context));
@@ -105,7 +106,9 @@ nb::tuple run_recipe(const nb::bytes& file, const nb::bytes& folder, const std::
     done = io::RecipePlan(recipe, catalogue().tasks, given, data).run(results, placing.options, context);
   };
   wait_for(work, progress);
-  return nb::make_tuple(done.steps, decoded_all(done.warnings));
+  std::vector<Step> steps;
+  for (io::FinishedStep& step : done.steps) steps.push_back({std::move(step), placing.home});
+  return nb::make_tuple(steps, decoded_all(done.warnings));
 }
 
 Item open_file(const nb::bytes& file, const ByteWords& flags, const std::optional<Item>& like,
@@ -156,10 +159,11 @@ nb::tuple carry(const ByteWords& words, const HeldItems& held) {
   command.held = held_of(held);
   io::Done done;
   wait_for([&](Context& context) { done = io::carry(command, context); }, nb::none());
-  return nb::make_tuple(Item{{"moved", done.data}, done.reference}, decoded_all(done.warnings));
+  const Item moved{.named = {"moved", done.data}, .source = done.reference, .home = card_among(held)};
+  return nb::make_tuple(moved, decoded_all(done.warnings));
 }
 
-void save_step(const io::FinishedStep& step, const nb::bytes& path) {
+void save_step(const Step& step, const nb::bytes& path) {
   const auto work = [&, place = io::Path(word_of(path))](Context& context) {
     io::ResultsFolder folder(place);
     io::save_outcome(*step.task, step.request, step.outcome, folder, context.stop, step.flags);
@@ -167,7 +171,7 @@ void save_step(const io::FinishedStep& step, const nb::bytes& path) {
   wait_for(work, nb::none());
 }
 
-void write_preview(const io::FinishedStep& step, const nb::bytes& path) {
+void write_preview(const Step& step, const nb::bytes& path) {
   const io::Path file = word_of(path);
   const nb::gil_scoped_release unlocked;
   io::write_png(io::preview_of(*step.task, step.request, step.outcome.result), file);
@@ -176,11 +180,12 @@ void write_preview(const io::FinishedStep& step, const nb::bytes& path) {
 }  // namespace
 
 void bind_calls(nb::module_& module) {
-  using Step = io::FinishedStep;
   nb::class_<Step>(module, "Step")
       .def_ro("name", &Step::name)
       .def_prop_ro("task", [](const Step& step) { return step.task->name; })
       .def_prop_ro("summary", [](const Step& step) { return decoded(step.outcome.result.summary); })
+      .def_prop_ro("warnings",
+                   [](const Step& step) { return decoded_all(io::warnings_of(step.request, step.outcome)); })
       .def("products", products_of)
       .def("report",
            [](const Step& step) { return io::task_report(*step.task, step.request, step.outcome, step.flags, {}); })

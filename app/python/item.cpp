@@ -91,6 +91,18 @@ std::optional<int> card_of(const Image& image) {
   return bytes ? std::optional(bytes->card()) : std::nullopt;
 }
 
+std::optional<int> card_of(const Item& item) {
+  const std::optional<int> card = card_of(item.named.image());
+  return card ? card : item.home;
+}
+
+std::optional<int> card_among(const std::map<std::string, Item>& items) {
+  for (const auto& [word, item] : items) {
+    if (const std::optional<int> card = card_of(item)) return card;
+  }
+  return {};
+}
+
 void bind_items(nb::module_& module) {
   nb::class_<Item> item(module, "Item");
   item.def_prop_ro("kind", kind_name)

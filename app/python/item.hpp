@@ -20,6 +20,8 @@ struct Item {
   NamedData named;
   Image source{};  ///< The image that a result was made from, or empty.
   Image flat{};    ///< For regions: the labels of their cut, once they have been asked for.
+  /// The card that it was made from data on. It is handed out there, even if the host has worked on it or read it.
+  std::optional<int> home{};
 };
 
 /// Text from a file need not be valid UTF-8.
@@ -34,6 +36,10 @@ std::shared_ptr<Gpu> gpu_numbered(int number);
 
 /// The number of the card that holds the original of an image's samples, if one does.
 std::optional<int> card_of(const Image& image);
+/// That, or else the item's home.
+std::optional<int> card_of(const Item& item);
+/// The card of the first of some items that has one.
+std::optional<int> card_among(const std::map<std::string, Item>& items);
 
 void bind_items(nb::module_& module);
 void bind_arrays(nb::module_& module, nb::class_<Item>& item);

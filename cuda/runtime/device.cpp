@@ -112,10 +112,15 @@ std::int64_t Card::memory_left(std::int64_t enough) {
   return std::min(meter.limit - meter.in_use, idle + static_cast<std::int64_t>(free));
 }
 
-CardScope::CardScope(const std::shared_ptr<Gpu>& gpu) : card_(std::dynamic_pointer_cast<Card>(gpu)) {
+std::shared_ptr<Card> usable_card(const std::shared_ptr<Gpu>& gpu) {
   if (const GpuStatus status = gpu->status(); !status.available) throw Error("cannot run on a GPU: " + status.reason);
-  if (!card_ || (scoped_card && scoped_card != card_.get()))
-    throw Error("a thread can work on only one card at a time");
+  std::shared_ptr<Card> card = std::dynamic_pointer_cast<Card>(gpu);
+  if (!card) throw Error("cannot run on a GPU that was not opened by this back end");
+  return card;
+}
+
+CardScope::CardScope(const std::shared_ptr<Gpu>& gpu) : card_(usable_card(gpu)) {
+  if (scoped_card && scoped_card != card_.get()) throw Error("a thread can work on only one card at a time");
   check(cudaSetDevice(card_->number));
   card_->turn_.lock();
   scoped_card = card_.get();

@@ -56,6 +56,9 @@ class Card : public Gpu, public std::enable_shared_from_this<Card> {
   std::recursive_mutex turn_;
 };
 
+/// The card behind a hold, once it has started. Throws Error if it cannot be used.
+std::shared_ptr<Card> usable_card(const std::shared_ptr<Gpu>& gpu);
+
 /// This thread's turn on a card. While it lives, launches and arrays go to that card, as CUDA's own calls go to the
 /// current device. Scopes for the same card may overlap in any order.
 class CardScope {

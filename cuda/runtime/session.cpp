@@ -38,10 +38,12 @@ class BytesOnCard : public CardBytes {
 
 std::shared_ptr<Buffer> borrow(const std::shared_ptr<Gpu>& gpu, const void* address, std::size_t size,
                                std::shared_ptr<const void> owner) {
-  const CardScope scope(gpu);
-  auto bytes = std::make_shared<const BytesOnCard>(card().shared_from_this(), address, std::move(owner));
+  // No scope is taken: it would wait for a running task, and change the calling thread's card.
+  auto bytes = std::make_shared<const BytesOnCard>(usable_card(gpu), address, std::move(owner));
   return std::make_shared<Buffer>(size, std::move(bytes), Buffer::Tenure::borrowed);
 }
+
+std::shared_ptr<const CardBytes> lend(const Image& image, Context& context) { return Session(context).lend(image); }
 
 void wait_for_others(const std::shared_ptr<Gpu>& gpu) {
   const CardScope scope(gpu);
@@ -75,6 +77,11 @@ SampleView Session::upload(const Image& image) {
   SampleView view{upload_samples(image), nullptr, image.type(), image.channels()};
   if (image.validity()) view.validity = static_cast<const std::uint8_t*>(upload_samples(*image.validity()));
   return view;
+}
+
+std::shared_ptr<const CardBytes> Session::lend(const Image& image) {
+  const void* address = upload_samples(image);
+  return std::make_shared<const BytesOnCard>(card().shared_from_this(), address, in_use_.back());
 }
 
 void Session::upload(std::span<const std::byte> from, void* to) {

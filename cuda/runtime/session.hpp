@@ -16,6 +16,8 @@ class Session {
 
   /// The image on the card, in its own sample type; uploaded only if it is not there already.
   SampleView upload(const Image& image);
+  /// The same for somebody who will use its samples after the session.
+  std::shared_ptr<const CardBytes> lend(const Image& image);
   void upload(std::span<const std::byte> from, void* to);
   void download(const void* from, std::span<std::byte> to);
 

@@ -79,23 +79,27 @@ Json spacing_to_json(const Image& image) {
 
 }  // namespace
 
+std::vector<std::string> warnings_of(const Request& request, const Outcome& outcome) {
+  std::vector<std::string> warnings;
+  for (const NamedData& input : request.inputs)
+    std::ranges::copy(input.image().metadata().warnings, std::back_inserter(warnings));
+  std::ranges::copy(outcome.result.warnings, std::back_inserter(warnings));
+  return warnings;
+}
+
 std::string task_report(const Task& task, const Request& request, const Outcome& outcome, const InputFlags& flags,
                         const std::vector<std::string>& files) {
   Json report{{"task", task.name},         {"version", version()},
               {"inputs", Json::array()},   {"parameters", Json::object()},
-              {"results", Json::object()}, {"warnings", Json::array()},
+              {"results", Json::object()}, {"warnings", warnings_of(request, outcome)},
               {"runs", Json::array()}};
-  for (const NamedData& input : request.inputs) {
-    report["inputs"].push_back(input.name);
-    for (const std::string& warning : input.image().metadata().warnings) report["warnings"].push_back(warning);
-  }
+  for (const NamedData& input : request.inputs) report["inputs"].push_back(input.name);
   report["input_flags"] = flags_to_json(flags);
   for (const Parameter& parameter : task.parameters) {
     report["parameters"][parameter.name] = std::visit(ToJson(), outcome.arguments.values().at(parameter.name));
   }
   for (const Figure& figure : outcome.result.figures)
     report["results"][figure.key] = std::visit(ToJson(), figure.value);
-  for (const std::string& warning : outcome.result.warnings) report["warnings"].push_back(warning);
   for (const Run& run : outcome.runs) report["runs"].push_back(run_to_json(run));
   if (!outcome.choice.empty()) report["device_choice"] = outcome.choice;
   if (outcome.agreement) report["agreement"] = outcome.agreement->share;

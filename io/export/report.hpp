@@ -9,6 +9,9 @@ namespace tessera::io {
 /// name and a dash.
 using InputFlags = std::map<std::string, OpenOptions>;
 
+/// The doubts about the inputs, and then those about the result.
+std::vector<std::string> warnings_of(const Request& request, const Outcome& outcome);
+
 /// The text of report.json.
 std::string task_report(const Task& task, const Request& request, const Outcome& outcome, const InputFlags& flags,
                         const std::vector<std::string>& files);

@@ -24,25 +24,31 @@ def timed(call: Callable[[], Any], repeats: int) -> tuple[float, float]:
     return statistics.median(wholes), statistics.median(added)
 
 
+def segment(array: Any) -> Any:
+    return tessera.watershed(array, regions=30)  # type: ignore[attr-defined]
+
+
 def round_trip(array: Any) -> Any:
-    result = tessera.watershed(array, regions=30)  # type: ignore[attr-defined]
-    if type(array).__module__ == "cupy":
-        importlib.import_module("cupy").from_dlpack(result.labels)
+    """Taking the labels runs one more kernel, which gives each voxel its region's number."""
+    result = segment(array)
+    importlib.import_module("cupy").from_dlpack(result.labels)
     return result
+
+
+def show(title: str, call: Callable[[Any], Any], array: Any, repeats: int) -> None:
+    whole, added = timed(lambda: call(array), repeats)
+    print(f"{title}: {whole:.2f} ms, of which {added:.2f} are not the task's own")
 
 
 def main() -> None:
     tiny = np.random.default_rng(1).integers(0, 99, (8, 8, 8), np.int16)
-    print("a tiny array: {:.2f} ms, of which the call adds {:.2f}".format(*timed(lambda: round_trip(tiny), 300)))
+    show("a tiny array", segment, tiny, 300)
     torso = np.asarray(tessera.sample("torso"))
-    print("the torso sample: {:.2f} ms, of which the call adds {:.2f}".format(*timed(lambda: round_trip(torso), 9)))
+    show("the torso sample", segment, torso, 15)
     if importlib.util.find_spec("cupy") and tessera.gpu()["available"]:
         on_card = importlib.import_module("cupy").asarray(torso)
-        print(
-            "from CuPy and back: {:.2f} ms, of which all but the task is {:.2f}".format(
-                *timed(lambda: round_trip(on_card), 9)
-            )
-        )
+        show("the torso in CuPy", segment, on_card, 15)
+        show("and its labels back to CuPy", round_trip, on_card, 15)
 
 
 if __name__ == "__main__":

@@ -37,6 +37,21 @@ def test_a_task_waits_for_what_another_stream_is_writing(card):
     assert doubled.is_cuda and bool((doubled == 10).all())
 
 
+def test_results_are_handed_out_on_the_card_whatever_the_host_did_with_them(card, voxels):
+    cupy = pytest.importorskip("cupy")
+
+    def chain(array):
+        doubled = tessera.calculate(array, expression="2 * b1").result
+        classes = tessera.bcfcm(doubled, device="cpu").labels
+        regions = tessera.watershed(doubled, regions=3).labels
+        return doubled, classes, regions
+
+    for on_card, on_host in zip(chain(cupy.asarray(voxels)), chain(voxels), strict=True):
+        assert np.array_equal(on_card, on_host)
+        assert (on_card.device, on_host.device) == ("cuda:0", "cpu")
+        assert np.array_equal(cupy.from_dlpack(on_card).get(), on_host)
+
+
 def test_a_tensor_on_the_host_is_shared():
     torch = pytest.importorskip("torch")
     tensor = torch.rand((9, 10, 11), requires_grad=True)

@@ -111,7 +111,7 @@ class Image:
 
     @property
     def device(self) -> str:
-        """Where its samples are: "cpu", or a card such as "cuda:0"."""
+        """Where DLPack hands its samples out: "cpu", or a card such as "cuda:0"."""
         return "cpu" if self._item.card is None else f"cuda:{self._item.card}"
 
     @property
@@ -160,8 +160,11 @@ class Image:
         return np.array(view, dtype) if copy else np.asarray(view, dtype)
 
     def __dlpack__(self, *, stream: Any = None, dl_device: Any = None, copy: bool | None = None, **other: Any) -> Any:
-        """Shares the samples where they are. They are complete, so no stream need wait. Do not write to them."""
-        if copy or (dl_device is not None and tuple(dl_device) != self.__dlpack_device__()):
+        """Shares the samples on its device. They are complete, so no stream need wait. Do not write to them."""
+        is_moved = dl_device is not None and tuple(dl_device) != self.__dlpack_device__()
+        if copy and not is_moved and self._item.card is not None:
+            raise BufferError("samples on a card are only shared: take them without copy=True, and copy that array")
+        if copy or is_moved:
             return np.array(self).__dlpack__(dl_device=dl_device, **other)
         return self._item.dlpack().__dlpack__(**other)
 

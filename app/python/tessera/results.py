@@ -49,7 +49,7 @@ class Result:
     @property
     def warnings(self) -> list[str]:
         """Doubts about the inputs and the result."""
-        return list(self.report["warnings"])
+        return self._step.warnings
 
     def save(self, folder: StrPath) -> None:
         """Writes the files that the command line would."""
