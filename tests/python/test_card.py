@@ -37,6 +37,7 @@ def test_a_task_waits_for_what_another_stream_is_writing(card):
     assert doubled.is_cuda and bool((doubled == 10).all())
 
 
+@pytest.mark.filterwarnings("ignore:Unless the scan is skull-stripped")
 def test_results_are_handed_out_on_the_card_whatever_the_host_did_with_them(card, voxels):
     cupy = pytest.importorskip("cupy")
 
