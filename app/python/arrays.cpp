@@ -1,4 +1,4 @@
-// Images over other libraries' arrays, and arrays over our images, on the host or a card. Neither copies.
+// Images over other libraries' arrays, and arrays over our images, on the host or a card. They share their memory.
 #include <nanobind/ndarray.h>
 
 #include "app/python/item.hpp"
