@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.28)
 # VTK's package files need the C language.
-project(Tessera VERSION 0.1.0 LANGUAGES C CXX)
+project(Tessera VERSION 0.2.0 LANGUAGES C CXX)
 
 option(TESSERA_CUDA "Build the GPU code" ON)
 option(TESSERA_EVERY_CARD "Build it for every generation of card, not only the one present" OFF)

@@ -1,5 +1,6 @@
 # usage: cmake -DROOT=CHECKOUT -P layering.cmake
-# Fails, naming the file, if an include runs against the direction that docs/architecture.md gives.
+# Fails, naming the file, if an include runs against the direction that docs/architecture.md gives, or if files are
+# written, moved or removed in any other way than through io/file.
 cmake_minimum_required(VERSION 3.28)
 
 # Each of these may include itself and those before it.
@@ -37,4 +38,15 @@ foreach(folder IN LISTS core_order)
 endforeach()
 foreach(part cuda io ui app)
   check_folder(${part} "${${part}_uses}" "${${part}_avoids}")
+endforeach()
+
+# These remove only folders of Tessera's own: an empty one for results, an unpacked zip, and the backups.
+set(own_folders "io/export/results_folder.cpp|io/raster/zip.cpp|io/workspace/workspace.cpp")
+file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/core/*.?pp ${ROOT}/io/*.?pp ${ROOT}/ui/*.?pp ${ROOT}/app/*.?pp)
+list(FILTER files EXCLUDE REGEX "^(io/file/|${own_folders})")
+foreach(file IN LISTS files)
+  file(STRINGS ${ROOT}/${file} lines REGEX "std::o?fstream|fopen\\(|QSaveFile|(fs|filesystem)::(rename|remove|copy)")
+  foreach(line IN LISTS lines)
+    message(SEND_ERROR "${file} must go through io/file: ${line}")
+  endforeach()
 endforeach()

@@ -25,7 +25,7 @@ install(FILES tessera.xml DESTINATION share/mime/packages)
 install(FILES ../resources/icons/tessera.svg DESTINATION share/icons/hicolor/scalable/apps)
 install(PROGRAMS tessera-batch.sbatch DESTINATION share/tessera)
 install(DIRECTORY ../resources/recipes DESTINATION share/tessera)
-install(FILES ../README.md DESTINATION share/doc/tessera)
+install(FILES ../README.md ../CHANGELOG.md DESTINATION share/doc/tessera)
 install(DIRECTORY ../docs DESTINATION share/doc/tessera)
 
 set(CPACK_PACKAGE_NAME tessera)

@@ -12,17 +12,20 @@ find_package(PNG REQUIRED)
 find_package(TIFF REQUIRED)
 find_package(zlib-ng REQUIRED)
 find_library(isal_library isal REQUIRED)
+find_library(sqlite_library sqlite3 REQUIRED)
 # These two come with ITK but stand alone; its own package file would bring in all the rest.
 find_library(nrrd_library ITKNrrdIO-5.4 REQUIRED)
 find_library(metaio_library ITKMetaIO-5.4 REQUIRED)
 find_path(itk_headers NrrdIO.h PATH_SUFFIXES ITK-5.4 REQUIRED)
 
 # The raw format needs no file library, so the benchmark that reads it stays small enough to copy to a GPU host.
-add_library(tessera_raw STATIC raw/raw.cpp atomic_file.cpp)
-target_link_libraries(tessera_raw PUBLIC tessera_core PRIVATE nlohmann_json::nlohmann_json)
+file(GLOB sources CONFIGURE_DEPENDS file/*.cpp raw/*.cpp)
+add_library(tessera_raw STATIC ${sources})
+target_link_libraries(tessera_raw PUBLIC tessera_core PRIVATE nlohmann_json::nlohmann_json ${isal_library})
+batch_by_folder(tessera_raw)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/(raw|atomic_file)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/io/(file|raw)/[^/]*$")
 # The shipped recipes are compiled in, so that every program finds them wherever it is installed.
 file(GLOB recipes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/recipes/*.recipe)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${recipes})
@@ -37,7 +40,8 @@ add_library(tessera_io STATIC ${sources})
 target_link_libraries(tessera_io PUBLIC tessera_raw PRIVATE
   DCMTK::dcmdata DCMTK::dcmiod DCMTK::dcmjpeg DCMTK::dcmjpls DCMTK::dcmnet DCMTK::dcmrt DCMTK::dcmtls DCMTK::oficonv
   CLI11::CLI11 GIF::GIF OpenSSL::SSL Eigen3::Eigen GDAL::GDAL GEOS::geos_c HighFive::HighFive
-  nlohmann_json::nlohmann_json openjp2 PNG::PNG TIFF::TIFF zlib-ng::zlib ${isal_library} ${nrrd_library} ${metaio_library})
+  nlohmann_json::nlohmann_json openjp2 PNG::PNG TIFF::TIFF zlib-ng::zlib ${isal_library} ${sqlite_library}
+  ${nrrd_library} ${metaio_library})
 batch_by_folder(tessera_io)
 target_sources(tessera_io PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/shipped.cpp)
 # That folder also has an OpenJPEG of its own, so nothing else may see it.

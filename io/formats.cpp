@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/methods/soundspeed/beamform.hpp"
 #include "io/dicom/dicom.hpp"
+#include "io/file/record.hpp"
 #include "io/nifti/nifti.hpp"
 #include "io/raster/raster.hpp"
 #include "io/raster/zip.hpp"
@@ -22,7 +23,7 @@ std::vector<Path> files_in(const Path& folder) {
   std::vector<Path> files;
   std::error_code ignored;
   for (const fs::directory_entry& entry : Iterator(folder, fs::directory_options::skip_permission_denied)) {
-    if (entry.is_regular_file(ignored)) files.push_back(entry.path());
+    if (entry.is_regular_file(ignored) && !is_hidden_record(entry.path())) files.push_back(entry.path());
   }
   std::ranges::sort(files);
   return files;
@@ -36,8 +37,10 @@ Found volume_at(const Path& path) {
     Image image = is_nrrd_name(path)        ? read_nrrd(path)
                   : is_metaimage_name(path) ? read_metaimage(path)
                                             : read_nifti(path, context);
-    if (is_integer(image.type()) && image.metadata().segments.empty())
-      image.metadata().segments = label_names_beside(path, image);
+    if (!is_integer(image.type()) || !image.metadata().segments.empty()) return image;
+    NamesBeside names = label_names_beside(path, image);
+    image.metadata().segments = std::move(names.segments);
+    for (const Path& table : names.tables) note_file(image.metadata(), table);
     return image;
   };
   return {name_of(path), {}, read};
@@ -161,6 +164,12 @@ std::vector<Found> find_series(const Path& path, Context& context) {
 }
 
 }  // namespace
+
+void note_file(Lineage& lineage, const Path& path) {
+  std::vector<std::string> files = lineage.files ? *lineage.files : std::vector<std::string>();
+  files.push_back(fs::absolute(path));
+  lineage.files = std::make_shared<const std::vector<std::string>>(std::move(files));
+}
 
 std::vector<Found> find_by_format(const Path& path, Context& context, const OpenOptions& options) {
   const auto status = fs::status(path);

@@ -8,4 +8,7 @@ namespace tessera::io {
 /// `find_images` it neither chooses among them nor checks them. Throws if there are none.
 std::vector<Found> find_by_format(const Path& path, Context& context, const OpenOptions& options);
 
+/// Adds to the files that an image was read from.
+void note_file(Lineage& lineage, const Path& path);
+
 }  // namespace tessera::io

@@ -11,7 +11,8 @@ namespace tessera::io {
 
 using Bytes = std::span<const std::byte>;
 
-/// Writes `plain` as it is, and then the `packed` parts, if there are any, as one ordinary gzip stream.
+/// Writes `plain` into a staged file as it is, and then the `packed` parts, if there are any, as one ordinary gzip
+/// stream.
 ///
 /// The stream is made of pieces that are compressed side by side and refer to nothing before them. Their sizes are
 /// listed in the header's extra field, which other readers skip, so that GzipReader can unpack them side by side too.

@@ -2,9 +2,9 @@
 #include <zlib-ng.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "core/cpu/parallel.hpp"
+#include "io/file/output_stream.hpp"
 #include "io/gzip_pieces.hpp"
 
 namespace tessera::io {
@@ -88,14 +88,13 @@ void put_stream(std::ostream& file, const std::vector<Bytes>& pieces, const std:
 
 void write_gzip(const Path& path, const std::vector<Bytes>& plain, const std::vector<Bytes>& packed,
                 const std::stop_token& stop) {
-  std::ofstream file(path, std::ios::binary);
+  OutputStream file(path);
   for (const Bytes piece : cut_into_pieces(plain)) {
     if (stop.stop_requested()) throw Cancelled();
     put(file, piece);
   }
   if (file && !packed.empty()) put_stream(file, cut_into_pieces(packed), stop);
-  if (file) file.close();
-  if (!file) throw last_system_error();
+  file.finish();
 }
 
 }  // namespace tessera::io

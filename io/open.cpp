@@ -9,6 +9,7 @@
 #include "core/image/stack.hpp"
 #include "core/image/typical.hpp"
 #include "io/dicom/suv.hpp"
+#include "io/file/record.hpp"
 #include "io/formats.hpp"
 #include "io/raster/excerpts.hpp"
 #include "io/raster/raster.hpp"
@@ -20,12 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void note_file(Lineage& lineage, const Path& path) {
-  std::vector<std::string> files = lineage.files ? *lineage.files : std::vector<std::string>();
-  files.push_back(fs::absolute(path));
-  lineage.files = std::make_shared<const std::vector<std::string>>(std::move(files));
-}
-
 /// What holds for an image whatever its format.
 Image checked(Image image, const Path& path, std::optional<double> no_data) {
   if (!image.geometry().is_sound(image.size()))
@@ -35,6 +30,8 @@ Image checked(Image image, const Path& path, std::optional<double> no_data) {
   if (const auto warning = metadata.segments.empty() ? fill_warning(image) : std::nullopt)
     metadata.warnings.push_back(*warning);
   note_file(metadata, path);
+  // The layers of saved work name the files that they once came from.
+  if (!is_saved_work(path)) require_finished(*metadata.files);
   return image;
 }
 

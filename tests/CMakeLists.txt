@@ -33,9 +33,12 @@ endfunction()
 # The first program and the benchmark link no file library, so that they are small enough to copy to a GPU host.
 add_test_program(tessera-method-tests FOLDERS core cuda reference LIBRARIES Catch2::Catch2WithMain)
 add_test_program(tessera-file-tests FOLDERS io app release
-  LIBRARIES tessera_io Catch2::Catch2WithMain DCMTK::dcmdata DCMTK::dcmjpeg DCMTK::dcmjpls GDAL::GDAL HighFive::HighFive nlohmann_json::nlohmann_json)
-add_dependencies(tessera-file-tests tessera-cli)
-target_compile_definitions(tessera-file-tests PRIVATE TESSERA_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+  LIBRARIES tessera_io Catch2::Catch2WithMain DCMTK::dcmdata DCMTK::dcmjpeg DCMTK::dcmjpls GDAL::GDAL HighFive::HighFive
+  nlohmann_json::nlohmann_json ${sqlite_library})
+add_library(kill_at_rename MODULE preload/kill_at_rename.cpp)
+add_dependencies(tessera-file-tests tessera-cli kill_at_rename)
+target_compile_definitions(tessera-file-tests PRIVATE TESSERA_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
+  TESSERA_KILL_AT_RENAME="$<TARGET_FILE:kill_at_rename>")
 
 # The program that the release's records hold, built as the command line is.
 set(released_program ${TESSERA_DATA}/../released/program.cpp)

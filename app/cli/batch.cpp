@@ -1,7 +1,7 @@
-#include <future>
-
 #include <deque>
+#include <future>
 #include <shared_mutex>
+
 #include "app/catalogue.hpp"
 #include "app/cli/card_pool.hpp"
 #include "app/cli/commands.hpp"
@@ -12,10 +12,10 @@
 #include "core/cpu/parallel.hpp"
 #include "io/batch/cohort.hpp"
 #include "io/batch/ledger.hpp"
+#include "io/batch/summary.hpp"
 #include "io/commands/exports.hpp"
 #include "io/commands/requests.hpp"
 #include "io/export/outcome.hpp"
-#include "io/export/save.hpp"
 #include "io/nifti/nifti.hpp"
 
 namespace tessera::cli {
@@ -37,6 +37,8 @@ class Batch {
         context_(context) {}
 
   std::atomic<int> failures = 0, done_before = 0;
+  /// The causes of failures that could not be put into their cases' records, by case.
+  std::map<std::string, std::string> unrecorded;
 
   void run(const std::vector<const Case*>& cases) {
     count_ = cases.size();
@@ -90,6 +92,10 @@ class Batch {
     return attempt(one);
   } catch (const Cancelled&) {
     throw;
+  } catch (const io::FolderInUse& error) {
+    // The record and the results are the other command's.
+    ++failures;
+    return text("failed: {}", error.what());
   } catch (const std::exception& error) {
     ++failures;
     return "failed: " + recorded_failure(one, user_message(error));
@@ -98,7 +104,8 @@ class Batch {
   std::string attempt(const Case& one) {
     const CaseCommand parsed = command_for(one, manifest_, base_);
     const std::string stamp = ledger_.stamp_of(parsed.files);
-    if (ledger_.is_done(one, stamp)) {
+    ledger_.require_current(one, parsed.files);
+    if (ledger_.resume(one, stamp)) {
       ++done_before;
       return "done before";
     }
@@ -117,13 +124,17 @@ class Batch {
   std::string carry_out(const Case& one, const CaseCommand& parsed, const std::string& stamp) {
     Context context;
     context.stop = context_.stop;
+    io::ResultsFolder folder(ledger_.folder_of(one));
+    ledger_.require_own_record(one);
+    folder.spare(parsed.files);
+    folder.before_change = [&] { ledger_.record_start(one); };
     // The libraries behind some formats have one state for all threads.
     std::unique_lock reading(reading_, std::defer_lock);
     const auto is_harmless = [](const io::Path& file) {
       return io::is_nifti_name(file) || io::has_ending(file, ".recipe");
     };
     if (!std::ranges::all_of(parsed.files, is_harmless)) reading.lock();
-    const auto run_it = [&](const auto& command) { return run_case(one, command, reading, context); };
+    const auto run_it = [&](const auto& command) { return run_case(folder, command, reading, context); };
     const Finished finished = std::visit(run_it, parsed.command);
     ledger_.record_done(one, stamp, finished.summary, finished.files);
     for (const std::string& warning : finished.warnings) warn({one.name + ": " + warning});
@@ -132,11 +143,10 @@ class Batch {
 
   using Reading = std::unique_lock<std::mutex>;
 
-  Finished run_case(const Case& one, const TaskCase& given, Reading& reading, Context& context) {
+  Finished run_case(io::ResultsFolder& folder, const TaskCase& given, Reading& reading, Context& context) {
     const Request request = io::read_request(*given.task, given.command, context);
     if (reading) reading.unlock();
-    io::ResultsFolder folder(ledger_.folder_of(one));
-    ledger_.record_start(one);
+    io::reserve_results(*given.task, request, folder);
     context.resources.gpu = cards_.borrow();
     const Outcome outcome = io::run_request(*given.task, request, devices_.options(count_), context);
     context.resources.gpu.reset();
@@ -149,28 +159,25 @@ class Batch {
     return finished;
   }
 
-  Finished run_case(const Case& one, const io::RecipePlan& plan, Reading& /*reading*/, Context& context) {
-    ledger_.record_start(one);
+  Finished run_case(io::ResultsFolder& folder, const io::RecipePlan& plan, Reading& /*reading*/, Context& context) {
     context.resources.gpu = cards_.borrow();
-    const io::RecipeOutcome done = plan.run(ledger_.folder_of(one), devices_.options(), context);
+    const io::RecipeOutcome done = plan.run(folder, devices_.options(), context);
     return {done.summary, done.files, done.warnings};
   }
 
-  /// For `convert` and `apply`.
-  template <class Command>
-  Finished run_case(const Case& one, Command command, Reading& /*reading*/, Context& context) {
-    io::ResultsFolder folder(ledger_.folder_of(one));
-    ledger_.record_start(one);
-    const std::string name = command.output;
-    const io::Done done = io::stage_export(folder, name, [&](const io::Path& staged) {
-      command.output = staged;
-      if constexpr (std::same_as<Command, io::ConvertCommand>) {
-        return io::convert(command, catalogue().tasks, context);
-      } else {
-        return io::apply(command, context);
-      }
-    });
-    return {"Wrote " + name, io::commit_export(one.task(), command.input, done, folder, context), done.warnings};
+  Finished run_case(io::ResultsFolder& folder, const io::ConvertCommand& command, Reading& /*reading*/,
+                    Context& context) {
+    io::reserve_export(command.output, folder);
+    const io::Done done = io::convert(command, folder.file(command.output), catalogue().tasks, context);
+    return {"Wrote " + command.output, io::commit_export("convert", command.input, done, folder, context),
+            done.warnings};
+  }
+
+  Finished run_case(io::ResultsFolder& folder, const io::ApplyCommand& command, Reading& /*reading*/,
+                    Context& context) {
+    io::reserve_export(command.output, folder);
+    const io::Done done = io::apply(command, folder.file(command.output), context);
+    return {"Wrote " + command.output, io::commit_export("apply", command.input, done, folder, context), done.warnings};
   }
 
   std::vector<io::Path> files_named_by(const Case& one) const {
@@ -179,13 +186,13 @@ class Batch {
     return files;
   }
 
-  std::string recorded_failure(const Case& one, const std::string& cause) const try {
-    // An earlier run's results would be taken for this one's.
-    io::clear_results(ledger_.folder_of(one), files_named_by(one));
-    ledger_.record_failure(one, cause);
-    return cause;
+  std::string recorded_failure(const Case& one, const std::string& cause) try {
+    return ledger_.record_failure(one, cause);
   } catch (const Error& error) {
-    return text("{}; and {}", cause, error.what());
+    const std::string both = cause == error.what() ? cause : text("{}; and {}", cause, error.what());
+    const std::scoped_lock lock(noting_);
+    unrecorded[one.name] = both;
+    return both;
   }
 
   const io::Manifest& manifest_;
@@ -197,7 +204,7 @@ class Batch {
   std::size_t count_ = 0;
   std::atomic<std::int64_t> first_peak_ = 0;
   std::shared_mutex turns_;
-  std::mutex reading_;
+  std::mutex reading_, noting_;
 };
 
 }  // namespace
@@ -214,8 +221,7 @@ void batch(const io::Path& manifest_file, const io::Path& folder, Shard shard, c
       throw Error("cannot run on a GPU: " + card->status().reason);
   }
   const io::Ledger ledger(folder);
-  for (const io::Path& file : {ledger.summary_file(), folder / io::cohort_table_name})
-    io::protect_inputs(file, {manifest_file});
+  io::require_own_summary(folder, manifest_file);
 
   std::vector<const Case*> cases;
   for (std::size_t i = (shard.index + shard.count - 1) % shard.count; i < manifest.cases.size(); i += shard.count)
@@ -224,10 +230,10 @@ void batch(const io::Path& manifest_file, const io::Path& folder, Shard shard, c
   try {
     work.run(cases);
   } catch (const Cancelled&) {
-    ledger.write_summary(manifest);
+    io::write_summary(folder, manifest, work.unrecorded);
     throw;
   }
-  ledger.write_summary(manifest);
+  io::write_summary(folder, manifest, work.unrecorded);
   print(text("{} done, {} done before, {} failed: {}\n", std::ssize(cases) - work.failures - work.done_before,
              work.done_before.load(), work.failures.load(), ledger.summary_file().string()));
   say("to check the cases, open " + (folder / io::cohort_page_name).string());

@@ -21,10 +21,13 @@ Outcome run_into_folder(const Task& task, const io::TaskCommand& command, const 
   const bool can_stream = scene && task.streaming;
   Request request;
   std::optional<Outcome> outcome;
+  if (can_stream)
+    io::reserve_results(task, {{{command.inputs[0], scene->outline}}, io::parse_arguments(task, command)}, folder);
   try {
     if (!can_stream || !needs_streaming(*scene)) {
       request = io::read_request(task, command, scene, context);
       for (const NamedData& input : request.inputs) warn(input.image().metadata().warnings);
+      io::reserve_results(task, request, folder);
       outcome = io::run_request(task, request, options, context);
     }
   } catch (const io::FileTooLarge&) {

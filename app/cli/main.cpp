@@ -70,12 +70,12 @@ int run(int argc, char** argv) {
   io::ConvertCommand converting;
   CLI::App& convert = *app.add_subcommand("convert", "Writes an image or labels in another format.");
   io::add_convert_flags(convert, converting);
-  convert.callback([&] { tell(io::convert(converting, catalogue().tasks, context)); });
+  convert.callback([&] { tell(io::convert(converting, converting.output, catalogue().tasks, context)); });
 
   io::ApplyCommand applying;
   CLI::App& apply = *app.add_subcommand("apply", "Brings an image, labels or points across a registration.");
   io::add_apply_flags(apply, applying);
-  apply.callback([&] { tell(io::apply(applying, context)); });
+  apply.callback([&] { tell(io::apply(applying, applying.output, context)); });
   add_pacs(app, context);
 
   const auto add_runner = [&](const std::string& name, const std::string& help) -> CLI::App& {

@@ -5,6 +5,7 @@
 #include "app/cli/console.hpp"
 #include "app/cli/pacs.hpp"
 #include "core/base/text.hpp"
+#include "io/pacs/tls_policy.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -25,6 +26,10 @@ struct PacsCommand {
     pacs::Server chosen = pacs::server_named(server);
     chosen.own_title = own_title.value_or(chosen.own_title);
     if (tls) chosen.tls = *tls == "auto" ? pacs::Tls::automatic : *tls == "off" ? pacs::Tls::off : pacs::Tls::required;
+    if (chosen.tls == pacs::Tls::off && (trusted || certificate)) {
+      if (tls) throw UsageError("--trust and --certificate mean TLS, so they do not go with --tls off");
+      chosen.tls = pacs::Tls::required;
+    }
     chosen.trusted = trusted.value_or(chosen.trusted);
     chosen.certificate = certificate.value_or(chosen.certificate);
     chosen.key = key.value_or(chosen.key);
@@ -43,9 +48,10 @@ CLI::App& add_service(CLI::App& parent, const char* name, const char* help, Pacs
   add("--server", given.server, "NAME|AET@HOST:PORT", "A remembered server, or any by its address")->required();
   add("--own-title", given.own_title, "AET", "The AE title by which it knows this computer (default TESSERA)");
   add("--timeout", given.timeout_s, "S", "Seconds of silence after which to give up (default 30)");
-  add("--tls", given.tls, "", "With auto, the default, TLS is used if the port speaks it")
+  add("--tls", given.tls, "", "With auto, the default, TLS is used if the port speaks it or ever has")
       ->check(CLI::IsMember({"auto", "required", "off"}));
-  add("--trust", given.trusted, "PEM", "The server's certificate or its authority's (default: the system's)");
+  add("--trust", given.trusted, "PEM",
+      "The server's certificate or its authority's (default: the system's); it means TLS");
   add("--certificate", given.certificate, "PEM", "This computer's certificate, if the server asks for one");
   add("--key", given.key, "PEM", "The key of that");
   return command;
@@ -63,6 +69,10 @@ void add_retrieval_flags(CLI::App& command, PacsCommand& given) {
 std::string plain_line(std::string words) {
   std::ranges::replace_if(words, [](unsigned char letter) { return letter < ' ' || letter == 127; }, ' ');
   return words + "\n";
+}
+
+void warn_if_unencrypted(const pacs::Server& server) {
+  if (!pacs::uses_tls(server)) warn({pacs::unencrypted_notice});
 }
 
 void find_on_server(const PacsCommand& given, Context& context) {
@@ -89,6 +99,7 @@ void find_on_server(const PacsCommand& given, Context& context) {
                       {"description", study.description},
                       {"series", its_series}});
   }
+  warn_if_unencrypted(server);
   const nlohmann::ordered_json whole{{"studies", listed}};
   if (given.json) return print(whole.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
   print(lines.empty() ? "No study matches.\n" : lines);
@@ -103,12 +114,14 @@ void get_from_server(const PacsCommand& given, Context& context) {
       throw io::FileError(server.label(), uid.empty() ? "it has no study " + given.study : "it has no series " + uid);
     wanted.insert(wanted.end(), found.begin(), found.end());
   }
+  warn_if_unencrypted(server);
   for (const io::Path& folder : pacs::retrieve(server, wanted, given.folder, context)) print(plain_line(folder));
 }
 
 void send_to_server(const PacsCommand& given, Context& context) {
-  const std::vector<pacs::Sent> all =
-      pacs::send(given.chosen_server(), {given.files.begin(), given.files.end()}, context);
+  const pacs::Server server = given.chosen_server();
+  const std::vector<pacs::Sent> all = pacs::send(server, {given.files.begin(), given.files.end()}, context);
+  if (std::ranges::any_of(all, &pacs::Sent::offered)) warn_if_unencrypted(server);
   for (const pacs::Sent& one : all) print(plain_line(one.file.string() + ": " + one.status));
   if (const auto failures = std::ranges::count(all, false, &pacs::Sent::stored); failures > 0)
     throw Error(text("{} of {} files were not stored", failures, all.size()));

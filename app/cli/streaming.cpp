@@ -47,6 +47,7 @@ class Streamer {
     require_possible(given, rows);
     std::vector<std::string> warnings;
     const Request rehearsal = rehearsal_of(task_, command_, given, scene_, pixels, warnings, context_);
+    folder_.spare(io::files_read_for(rehearsal));
     outcome_ =
         io::run_request(task_, rehearsal,
                         {.device = options_.device == DeviceChoice::both ? DeviceChoice::automatic : options_.device,
@@ -142,7 +143,7 @@ class Streamer {
         widened({data.outer({data.size.x / 2, data.size.y / 2, 0}), {1, 1, 1}}, {360, 360, 0}, strip.size());
     result.products.resize(1);
     for (Image* image : images_in(result.products[0].data)) *image = cropped(*image, square);
-    io::write_png(io::preview_of(task_, cropped(strip, square), result), folder_.staging() / "preview.png");
+    io::write_png(io::preview_of(task_, cropped(strip, square), result), folder_.file(io::preview_name));
   }
 
   void conclude(const Arguments& given, const std::vector<std::string>& warnings) {

@@ -150,7 +150,8 @@ nb::list convert(const ByteWords& words, const HeldItems& held) {
   // A name is written into DICOM, where a path has no place.
   for (auto& [word, named] : command.held) named.name = io::Path(named.name).stem();
   io::Done done;
-  wait_for([&](Context& context) { done = io::convert(command, catalogue().tasks, context); }, nb::none());
+  wait_for([&](Context& context) { done = io::convert(command, command.output, catalogue().tasks, context); },
+           nb::none());
   return decoded_all(done.warnings);
 }
 
@@ -169,6 +170,13 @@ void save_step(const Step& step, const nb::bytes& path) {
     io::save_outcome(*step.task, step.request, step.outcome, folder, context.stop, step.flags);
   };
   wait_for(work, nb::none());
+}
+
+void write_bytes(const nb::bytes& path, const nb::bytes& contents) {
+  const io::Path file = word_of(path);
+  const std::string_view bytes(contents.c_str(), contents.size());
+  const nb::gil_scoped_release unlocked;
+  io::write_file(file, {bytes});
 }
 
 void write_preview(const Step& step, const nb::bytes& path) {
@@ -199,6 +207,7 @@ void bind_calls(nb::module_& module) {
   module.def("info", describe_file);
   module.def("convert", convert);
   module.def("carry", carry);
+  module.def("write_file", write_bytes);
 }
 
 }  // namespace tessera::python

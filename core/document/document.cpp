@@ -3,6 +3,8 @@
 #include <ranges>
 #include <utility>
 
+#include "core/document/reruns.hpp"
+
 namespace tessera {
 namespace {
 
@@ -115,21 +117,26 @@ void Document::remove(LayerId id) {
   }
 }
 
-LayerId Document::add_results(LayerId source, const std::string& step_name, std::vector<Layer> results) {
+LayerId Document::add_results(LayerId source, const std::string& step_name, std::vector<Layer> results,
+                              std::span<const PastRun> runs) {
   const Gesture gesture(*this, step_name);
-  const std::string task = results.at(0).origin.task;
-  for (auto i = std::ssize(layers_) - 1; i >= 0; --i) {
-    Layer& old = layers_[i];
-    if (old.source != source || old.origin.task.empty()) continue;
-    if (old.origin.task != task) {
-      if (old.is_labels()) old.display.visible = false;
-      continue;
-    }
+  const Origin origin = results.at(0).origin;
+  const std::set<LayerId> superseded = superseded_by(origin, source, layers_, runs);
+  for (const LayerId id : superseded) {
+    const Layer& old = *find(id);
     for (Layer& successor : results) {
       if (successor.origin.product == old.origin.product) keep_look(old.display, successor.display);
     }
-    remove(old.id);
+    remove(id);
   }
+  for (const Layer& old : layers_) {
+    const bool in_the_way = old.origin.task == origin.task || (old.is_labels() && !old.origin.task.empty());
+    if (old.source != source || !in_the_way || !old.display.visible) continue;
+    Display hidden = old.display;
+    hidden.visible = false;
+    set({}, old.id, &Layer::display, hidden);
+  }
+  name_apart(results, source, layers_);
   const LayerId first = next_id_;
   for (Layer& layer : results) {
     layer.source = source;

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/document/command.hpp"
+#include "core/document/workspace.hpp"
 
 namespace tessera {
 
@@ -39,9 +40,10 @@ class Document {
   LayerId add(Layer layer);
   /// Removes a layer, and the layers that belong to it.
   void remove(LayerId id);
-  /// Adds the layers of one run in place of those from the task's last run on that image, and hides other tasks'
-  /// labels. Returns the id of the first.
-  LayerId add_results(LayerId source, const std::string& step_name, std::vector<Layer> results);
+  /// Adds the layers of one run in place of those that it supersedes, given the history's `runs`. It hides other runs'
+  /// labels, and all of its own task that stays. Returns the id of the first.
+  LayerId add_results(LayerId source, const std::string& step_name, std::vector<Layer> results,
+                      std::span<const PastRun> runs = {});
 
   void set_display(LayerId id, const Display& display);
   /// Like that, it is no edit.

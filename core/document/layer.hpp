@@ -72,7 +72,8 @@ struct HandLabels : Labelling {};
 struct Strokes : Labelling {
   static constexpr Label background = max_seed_label;
 
-  Image accepted{};  ///< The result that was last taken into the labels by hand.
+  Image accepted{};                     ///< The result that was last taken into the labels by hand.
+  std::optional<int> accepted_frame{};  ///< The frame that it was found in, if the image has several.
 };
 
 /// The uint16 classes that the user has given to objects, for a classification to learn from.
@@ -84,6 +85,8 @@ struct Origin {
   std::string task{}, product{};    ///< Or the names of the task and of its product.
   std::uint64_t run = 0;            ///< And that run's id in the history.
   Label regions = 0;                ///< For regions: how many it gave, before any regrouping.
+  /// Fingerprints of what that run read, and of the names that it gave to the labels. 0 if they are not known.
+  std::uint64_t inputs = 0, names = 0;
 };
 
 /// An image or a labelling in the document. Copies share everything large.

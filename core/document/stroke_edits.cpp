@@ -1,7 +1,9 @@
 #include "core/document/stroke_edits.hpp"
 
+#include "core/base/text.hpp"
 #include "core/document/hand_edits.hpp"
 #include "core/document/new_layers.hpp"
+#include "core/document/reruns.hpp"
 
 namespace tessera {
 namespace {
@@ -30,11 +32,59 @@ Image still_accepted(const Layer& strokes, const Layer* by_hand) {
   return accepted;
 }
 
+/// Plain, hidden labels that hold what a layer has now, measured on one frame.
+Layer copy_for_frame(const Layer& layer, Labels labels, Layer source, int frame) {
+  source.display.frame = frame;
+  labels.making = {Making::Way::manual};
+  Layer copy = label_layer(text("{}, frame {}", layer.name, frame + 1), std::move(labels), measured_on(source));
+  copy.source = layer.source;
+  copy.display.visible = false;
+  return copy;
+}
+
+void erase_labels(Document& document, const Layer& layer, const std::function<bool(Label)>& is_erased) {
+  Runs runs = runs_of(layer.image);
+  std::erase_if(runs, [&](const Stretch& run) { return !is_erased(run.label); });
+  for (Stretch& run : runs) run.label = 0;
+  if (auto command = repaint(layer, runs)) document.apply({}, std::move(command));
+}
+
+/// Leaves the strokes as they are.
+void set_frame_aside(Document& document, LayerId source, int frame) {
+  const Layer strokes = *document.strokes(source);
+  const Layer opened = *document.find(source);
+  const Layer* by_hand = document.assigned(source);
+  std::vector<Layer> copies{copy_for_frame(strokes, drawn_strokes(strokes, by_hand), opened, frame)};
+  if (by_hand) copies.push_back(copy_for_frame(*by_hand, labels_of(*by_hand), opened, frame));
+  name_apart(copies, source, document.layers());
+  for (Layer& copy : copies) document.add(std::move(copy));
+  document.set({}, strokes.id, &Strokes::accepted, {});
+  if (!document.assigned(source)) return;
+
+  const Shapes objects = shapes_of(strokes.as<Strokes>()->accepted);
+  erase_labels(document, *document.assigned(source), [&](Label label) { return objects.contains(label); });
+  Layer measured = *document.assigned(source);
+  if (measured.statistics().of.layer != source) return;
+  measure_layer(measured, measured_on(opened));
+  document.set({}, measured.id, &Labelling::statistics, measured.as<Labelling>()->statistics);
+}
+
 }  // namespace
+
+std::optional<int> frame_accepted_earlier(const Document& document, LayerId source) {
+  const Layer* layer = document.strokes(source);
+  if (!layer || layer->as<Strokes>()->accepted.empty()) return {};
+  const std::optional<int> frame = layer->as<Strokes>()->accepted_frame;
+  return frame == document.find(source)->display.frame ? std::nullopt : frame;
+}
 
 void draw_stroke(Document& document, LayerId source, const Stroke& stroke, Label label) {
   const Document::Gesture gesture(document, label == 0 ? "Erase strokes" : "Stroke");
   if (label == 0 && !document.strokes(source)) return;
+  if (const auto frame = frame_accepted_earlier(document, source)) {
+    set_frame_aside(document, source, *frame);
+    erase_labels(document, *document.strokes(source), [](Label) { return true; });
+  }
   const LayerId id = strokes_layer(document, source).id;
   if (LabelStyles styles = styles_for_strokes(document.assigned(source)); styles != document.find(id)->styles())
     document.set({}, id, &Labelling::styles, std::move(styles));
@@ -57,6 +107,7 @@ Labels drawn_strokes(const Layer& strokes, const Layer* by_hand) {
 
 std::int64_t accept_result(Document& document, LayerId source, const Labels& result) {
   const Document::Gesture gesture(document, "Accept");
+  if (const auto frame = frame_accepted_earlier(document, source)) set_frame_aside(document, source, *frame);
   const LayerId id = strokes_layer(document, source).id;
   const Layer* by_hand = document.assigned(source);
   const Image before = still_accepted(*document.find(id), by_hand);
@@ -77,6 +128,7 @@ std::int64_t accept_result(Document& document, LayerId source, const Labels& res
   for (const Stretch& run : changes) found.insert(run.label);
   edits.credit(found, "Objects from strokes");
   document.set({}, id, &Strokes::accepted, result.image);
+  document.set({}, id, &Strokes::accepted_frame, measured_on(*document.find(source)).frame);
   return voxels_in(changes);
 }
 

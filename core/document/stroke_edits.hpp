@@ -6,6 +6,12 @@
 
 namespace tessera {
 
+/// The frame of the last result that was accepted on an opened image, if another frame is on show.
+///
+/// Labels have no frames yet. So before a stroke or a result on this frame, the labels by hand and the strokes are
+/// copied to hidden layers named after that one, and the objects that were accepted there start afresh.
+std::optional<int> frame_accepted_earlier(const Document& document, LayerId source);
+
 /// Draws a piece of a stroke on an opened image, for a label by hand or `Strokes::background`. Label 0 erases.
 void draw_stroke(Document& document, LayerId source, const Stroke& stroke, Label label);
 
@@ -16,7 +22,7 @@ std::optional<Labels> drawn_strokes(const Document& document, LayerId source);
 Labels drawn_strokes(const Layer& strokes, const Layer* by_hand);
 
 /// Takes what was found from the strokes into the labels by hand, as one step, and returns how many voxels changed.
-/// It takes the place of what was accepted before, but not of anything that has been done by hand.
+/// It takes the place of what was accepted before in this frame, but not of anything that has been done by hand.
 std::int64_t accept_result(Document& document, LayerId source, const Labels& result);
 
 }  // namespace tessera

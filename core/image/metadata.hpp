@@ -9,6 +9,7 @@
 
 #include "core/image/extent.hpp"
 #include "core/image/geometry.hpp"
+#include "core/image/identity.hpp"
 #include "core/image/interval.hpp"
 
 namespace tessera {
@@ -129,6 +130,7 @@ struct Lineage {
   /// itself.
   std::shared_ptr<const Recording> recording;
   std::shared_ptr<const Excerpt> excerpt_of{};
+  Identity identity{};  ///< Of the DICOM data that it is, or that a task made it from.
 };
 
 /// What a file says about its image besides samples and geometry. All text is UTF-8 and may be empty.

@@ -76,6 +76,7 @@ Image reformatted(const Image& image, const Turn& turn, Interpolation interpolat
   require_memory(4 * grid.size().count() * image.channels() * image.frames(), "take one frame, or a part");
   const Affine& to_world = grid.geometry().to_world;
   Image result = resampled(image, grid, [&](Voxel at) { return to_world(centre_of(at)); }, interpolation);
+  result.metadata().identity = image.metadata().identity;
   if (const auto& series = image.metadata().provenance)
     result.metadata().provenance = std::make_shared<const Provenance>(without_sources(*series, result));
   return result;

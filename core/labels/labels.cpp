@@ -29,6 +29,7 @@ Labels flattened(const Regions& regions) {
                 .noun = region_noun(*regions.hierarchy),
                 .parents = parents_in(*regions.hierarchy, regions.cut.get(), *regions.cut)};
   labels.image.metadata().attributes = attributes_of(regions.basins, *regions.cut);
+  labels.image.metadata().identity = regions.basins.metadata().identity;
   return labels;
 }
 

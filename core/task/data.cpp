@@ -46,6 +46,7 @@ Data converted(const Data& data, Kind to) {
   labels.image.metadata().warnings =
       image.metadata().attributes ? image.metadata().warnings : std::vector<std::string>();
   labels.image.metadata().provenance = image.metadata().provenance;
+  labels.image.metadata().identity = image.metadata().identity;
   labels.image.metadata().segmented_series = image.metadata().segmented_series;
   return labels;
 }

@@ -155,7 +155,8 @@ Parameter box_parameter() {
           .title = "Only a box",
           .help = "Work only on columns X0 up to X1 and rows Y0 up to Y1, and if given on slices Z0 up to Z1.",
           .type = ParameterType::rectangle,
-          .unit = "px"};
+          .unit = "px",
+          .selects = true};
 }
 
 bool Arguments::has(const std::string& name) const {

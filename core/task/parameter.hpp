@@ -62,8 +62,9 @@ struct Parameter {
   Value suggestion{};        ///< What the panel starts with, where that is not the default.
   Kind kind = Kind::labels;  ///< For data: what the task gets.
   bool is_mask = false;
-  bool drawn = false;  ///< For labels: they are strokes, which the window lets the user draw.
-  int input = 0;       ///< For data: which of the inputs it belongs to.
+  bool drawn = false;      ///< For labels: they are strokes, which the window lets the user draw.
+  int input = 0;           ///< For data: which of the inputs it belongs to.
+  bool elsewhere = false;  ///< For labels: they belong to none of them, as those of an atlas do.
   /// For a rectangle that is not always in pixels: its value for one that was drawn on the pixels of `picture`.
   std::function<Rectangle(const Rectangle& drawn, const Image& picture, Kind input)> from_drawing{};
 
@@ -71,6 +72,7 @@ struct Parameter {
   bool clicked = false;        ///< For labels: they are samples of classes, which the window lets the user click.
   bool typed = false;          ///< For a text: the window lets the user write it.
   bool for_each_band = false;  ///< For numbers: the window shows a table of the input's bands.
+  bool selects = false;        ///< It says what of the inputs is read, so another value gives another result to keep.
 
   /// What the task can be given as data. Anything else is converted to the first.
   std::vector<Kind> kinds() const { return takes_regions ? std::vector{kind, Kind::regions} : std::vector{kind}; }

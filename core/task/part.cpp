@@ -127,7 +127,8 @@ Task on_one_band(Task task, bool (*takes_all)(const Image&)) {
                              .help = "Which band of a multi-band image to work on, counted from 1.",
                              .type = ParameterType::integer,
                              .minimum = 1,
-                             .advanced = true});
+                             .advanced = true,
+                             .selects = true});
   task.run = [takes_all, run = task.run](Request request, Device device, Context& context) {
     auto& image = std::get<Image>(request.inputs[0].data);
     const int bands = image.channels();

@@ -31,6 +31,29 @@ void keep_first_frame(Data& data, std::vector<std::string>& warnings) {
   for (Image* image : images_in(data)) *image = image->frame(0);
 }
 
+void require_of_patient(const NamedData& given, const std::string& port, const Image& image) try {
+  require_belongs_on(given.image().metadata().identity, image.metadata().identity);
+} catch (const Error& error) {
+  throw Error(text("{} cannot be the {}: {}", given.name, port, error.what()));
+}
+
+/// Images of two patients may well be registered or compared, but labels lie only on their own patient's.
+void require_one_patient(const Task& task, const Request& request) {
+  const NamedData& first = request.inputs[0];
+  for (std::size_t i = 1; i < task.inputs.size(); ++i) {
+    if (task.inputs[i].kinds.at(0) == Kind::labels)
+      require_of_patient(request.inputs[i], task.inputs[i].name, first.image());
+  }
+  for (const Parameter& parameter : task.parameters) {
+    if (!parameter.takes_data() || parameter.elsewhere) continue;
+    for (const NamedData& given : data_in(request.arguments.values().at(parameter.name))) {
+      if (&parameter == task.values_parameter()) require_of_patient(first, task.inputs[0].name, given.image());
+      if (parameter.kind == Kind::labels || parameter.is_mask)
+        require_of_patient(given, parameter.name, request.inputs[parameter.input].image());
+    }
+  }
+}
+
 Data checked_data(const NamedData& named, const Parameter& parameter, const Image& input,
                   std::vector<std::string>& warnings) {
   Data data = as_kind(named, parameter.name, parameter.kinds());
@@ -58,6 +81,7 @@ Request checked_request(const Task& task, const Request& given, std::vector<std:
     if (!objection.empty()) throw Error(text("{} cannot run: {}", task.name, objection));
     request.inputs.emplace_back(given.inputs[i].name, std::move(data));
   }
+  require_one_patient(task, request);
   for (const Parameter& parameter : task.parameters) {
     if (!parameter.takes_data()) continue;
     Value value = request.arguments.values().at(parameter.name);

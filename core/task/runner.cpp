@@ -52,6 +52,14 @@ void fetch_products(std::vector<Product>& products, const RunOptions& options, C
   }
 }
 
+/// Results lie on the first input's grid, and so are of its patient.
+void pass_on_identity(const Request& request, std::vector<Product>& products) {
+  for (Product& product : products) {
+    for (Image* image : images_in(product.data))
+      image->metadata().identity = request.inputs[0].image().metadata().identity;
+  }
+}
+
 /// Fills in the run's timing.
 TaskResult execute(const Task& task, const Request& request, const RunOptions& options, Run& run, Context& context) {
   TaskResult result;
@@ -63,6 +71,7 @@ TaskResult execute(const Task& task, const Request& request, const RunOptions& o
   });
   run.timing = context.timing;
   check_products(task, result.products);
+  pass_on_identity(request, result.products);
   return result;
 }
 

@@ -27,4 +27,11 @@ const Parameter* Task::values_parameter() const {
   return works_on_labels() && found != parameters.end() ? &*found : nullptr;
 }
 
+std::function<int(const Request&)> one_with(const std::string& parameter) {
+  return [parameter](const Request& request) {
+    const bool* flag = std::get_if<bool>(&request.arguments.values().at(parameter));
+    return (flag ? *flag : request.arguments.has(parameter)) ? 1 : 0;
+  };
+}
+
 }  // namespace tessera

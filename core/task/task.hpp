@@ -33,6 +33,8 @@ enum class Role : std::uint8_t {
   border,       ///< Labels that mark where the other results lie, and are drawn as outlines.
 };
 
+struct Request;
+
 /// Something that a task gives.
 struct Output {
   std::string name;  ///< Also that of its file, without the ending.
@@ -41,6 +43,9 @@ struct Output {
   Role role = Role::result;
   /// How many there are. Several are numbered from 1, as in `membership_2`.
   enum class Count : std::uint8_t { one, optional, several } count = Count::one;
+  /// How many a request with complete arguments gives, or for regions how many nested levels, so that the names of
+  /// their files are known before it runs. Without this, one.
+  std::function<int(const Request&)> expected{};
   bool saved = true;       ///< Whether the command line writes it.
   std::string ending{};    ///< Of its file, if that does not follow from its kind and the input.
   std::string table{};     ///< For labels and regions: the name of a table of their statistics to go with them.
@@ -136,6 +141,9 @@ inline auto for_each_voxel_ns(double nanoseconds) {
     return 1e-6 * nanoseconds * static_cast<double>(request.inputs[0].image().size().count());
   };
 }
+
+/// For `Output::expected`: one if this parameter is given, or this flag is on.
+std::function<int(const Request&)> one_with(const std::string& parameter);
 
 /// `run` as a task's, with the back end that suits the device.
 template <class Factory>

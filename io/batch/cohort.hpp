@@ -5,10 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "io/path.hpp"
+#include "io/file/destination.hpp"
 
 namespace tessera::io {
 
+constexpr const char* summary_name = "summary.csv";
 constexpr const char* cohort_table_name = "cohort-labels.csv";
 constexpr const char* cohort_page_name = "cohort.html";
 
@@ -28,13 +29,14 @@ struct CaseState {
 };
 
 /// Joins the cases' tables of labels into one long one, and adds the sizes of their labels to their measures.
-void write_cohort_table(const Path& folder, std::vector<CaseState>& cases);
+/// Their folders lie beside the file.
+void write_cohort_table(std::vector<CaseState>& cases, const Destination& to);
 
 /// Gives an oddity to each case with a measure far from those of the same task, or without a label that nearly all
 /// have. It takes five cases to tell.
 void find_outliers(std::vector<CaseState>& cases);
 
 /// Failures come first, then doubts, warnings and outliers.
-void write_cohort_page(const Path& folder, std::vector<CaseState> cases);
+void write_cohort_page(std::vector<CaseState> cases, const Destination& to);
 
 }  // namespace tessera::io

@@ -1,8 +1,8 @@
 #include <cpl_string.h>
 
 #include "core/base/text.hpp"
-#include "io/atomic_file.hpp"
 #include "io/batch/cohort.hpp"
+#include "io/file/destination.hpp"
 #include "io/raster/gdal.hpp"
 
 namespace tessera::io {
@@ -89,7 +89,7 @@ std::string card_of(const CaseState& one) {
 
 }  // namespace
 
-void write_cohort_page(const Path& folder, std::vector<CaseState> cases) {
+void write_cohort_page(std::vector<CaseState> cases, const Destination& to) {
   std::ranges::stable_sort(cases, std::greater(), [](const CaseState& one) { return one.oddities.size(); });
   std::string contents;
   std::string sections;
@@ -108,7 +108,7 @@ void write_cohort_page(const Path& folder, std::vector<CaseState> cases) {
 <p>{}<a href="summary.csv">summary.csv</a> &middot; <a href="{}">{}</a></p>
 )",
            cases.size(), cases.size() == 1 ? "" : "s", contents, cohort_table_name, cohort_table_name);
-  write_file(folder / cohort_page_name, {page_head, top, sections, "</html>\n"});
+  write_file(to, {page_head, top, sections, "</html>\n"});
 }
 
 }  // namespace tessera::io

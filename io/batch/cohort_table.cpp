@@ -1,10 +1,8 @@
 #include <cpl_csv.h>
 
-#include <fstream>
-
-#include "io/atomic_file.hpp"
 #include "io/batch/cohort.hpp"
 #include "io/export/csv.hpp"
+#include "io/file/destination.hpp"
 #include "io/raster/gdal.hpp"
 #include "io/rows.hpp"
 
@@ -101,21 +99,18 @@ void copy_rows(const LabelTable& table, const Row& all_titles, std::ostream& fil
 
 }  // namespace
 
-void write_cohort_table(const Path& folder, std::vector<CaseState>& cases) {
-  const std::vector<LabelTable> tables = label_tables(folder, cases);
+void write_cohort_table(std::vector<CaseState>& cases, const Destination& to) {
+  const std::vector<LabelTable> tables = label_tables(to.path().parent_path(), cases);
   Row titles{"label"};
   for (const LabelTable& table : tables) {
     std::ranges::copy_if(table.titles, std::back_inserter(titles),
                          [&](const std::string& title) { return std::ranges::count(titles, title) == 0; });
   }
-  write_atomically(folder / cohort_table_name, [&](const Path& temporary) {
-    std::ofstream file(temporary, std::ios::binary);
+  write_stream(to, [&](std::ostream& file) {
     file << "case,task,table";
     for (const std::string& title : titles) file << ',' << cell(title);
     file << '\n';
     for (const LabelTable& table : tables) copy_rows(table, titles, file);
-    file.close();
-    if (!file) throw last_system_error();
   });
 }
 

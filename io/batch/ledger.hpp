@@ -1,6 +1,7 @@
 // What a batch has done. Each case's folder holds its own record, so shards and later runs need share nothing else.
 #pragma once
 
+#include "io/batch/cohort.hpp"
 #include "io/batch/manifest.hpp"
 
 namespace tessera::io {
@@ -11,30 +12,29 @@ class Ledger {
   explicit Ledger(Path folder);
 
   Path folder_of(const Manifest::Case& one) const { return folder_ / one.name; }
-  Path summary_file() const { return folder_ / "summary.csv"; }
+  Path summary_file() const { return folder_ / summary_name; }
 
   /// Changes when a file that these inputs stand for does: one in a folder, of a DICOM series, or with the same stem.
   std::string stamp_of(const std::vector<Path>& inputs) const;
-  /// Whether the case was finished with the same cells and stamp, and its files are still there.
-  bool is_done(const Manifest::Case& one, const std::string& stamp) const;
+  /// Whether the case was finished with the same cells and stamp, and its files are still there. If it has failed since
+  /// without touching them, as when its input was out of reach, it counts as done again.
+  bool resume(const Manifest::Case& one, const std::string& stamp) const;
 
-  /// To be called before its files are touched.
+  /// Throws Error if the case's folder has a case.json of the user's.
+  void require_own_record(const Manifest::Case& one) const;
+  /// Throws Error if one of its inputs is a result of another case that is out of date.
+  void require_current(const Manifest::Case& one, const std::vector<Path>& inputs) const;
+
+  // These are for whoever has the case's folder.
+  /// To be called just before its files are touched.
   void record_start(const Manifest::Case& one) const;
-
   void record_done(const Manifest::Case& one, const std::string& stamp, const std::string& summary,
                    const std::vector<std::string>& files) const;
-  void record_failure(const Manifest::Case& one, const std::string& cause) const;
 
-  /// A row for every case, whichever process ran it, with the results of its report as columns; and
-  /// likewise the cohort's table of labels and its page.
-  void write_summary(const Manifest& manifest) const;
+  /// Any earlier results stay, and are marked as out of date. Returns the message that says so, after the cause.
+  std::string record_failure(const Manifest::Case& one, const std::string& cause) const;
 
  private:
-  Path record_file(const Manifest::Case& one) const { return folder_of(one) / "case.json"; }
-
-  /// The names of the files that the case has written so far stay in the record.
-  void record_state(const Manifest::Case& one, const char* status, const std::string& message) const;
-
   Path folder_;
 };
 

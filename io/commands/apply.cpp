@@ -63,14 +63,14 @@ void check_direction(const ApplyCommand& command, const std::vector<Transform>& 
            command.backward ? "leave out" : "add"));
 }
 
-Done apply_to_points(const ApplyCommand& command, Context& context) {
+Done apply_to_points(const ApplyCommand& command, const Destination& to, Context& context) {
   if (!has_ending(command.output, ".csv")) throw UsageError("points are written as .csv");
   Done done{.read = {command.input, command.like}};
   const std::vector<Transform> transforms = transforms_of(command, done.read, context);
-  protect_inputs(command.output, done.read);
   const int axes = std::ranges::any_of(transforms, &Transform::flat) ? 2 : 3;
   // An image is read where the chain leads, so a point that goes along with it takes the chain the other way.
-  const std::size_t count = move_points(command.input, command.output, Chain(transforms, !command.backward), axes);
+  const std::size_t count =
+      move_points(command.input, to.sparing(done.read), Chain(transforms, !command.backward), axes);
   done.summary = text("{} points moved", count);
   return done;
 }
@@ -93,7 +93,8 @@ Done carry(const ApplyCommand& command, Context& context) {
                             : command.interpolation == "cubic"           ? Interpolation::cubic
                                                                          : Interpolation::linear;
   const Image voxels = labels ? labels->image : std::get<Image>(converted(input.data, Kind::image));
-  const Image moved = pull_across(transforms, command.backward, in_system_of(like, voxels, how), like, how);
+  Image moved = pull_across(transforms, command.backward, in_system_of(like, voxels, how), like, how);
+  moved.metadata().identity = like.metadata().identity;
   if (const Summary all = summarise(moved); all.valid_voxels == 0 || (all.min == 0 && all.max == 0))
     done.warnings.emplace_back("Nothing of the input lands on the reference.");
   if (labels) labels->image = moved;
@@ -103,13 +104,12 @@ Done carry(const ApplyCommand& command, Context& context) {
   return done;
 }
 
-Done apply(const ApplyCommand& command, Context& context) {
-  if (has_ending(command.input, ".csv")) return apply_to_points(command, context);
+Done apply(const ApplyCommand& command, const Destination& to, Context& context) {
+  if (has_ending(command.input, ".csv")) return apply_to_points(command, to, context);
   check_ending(command.output);
   Done done = carry(command, context);
-  protect_inputs(command.output, done.read);
   const std::string name = Path(command.input).stem().stem();
-  save({name, done.data}, {done.reference, done.reference}, command.output, context.stop);
+  save({name, done.data}, {done.reference, done.reference}, to.sparing(done.read), context.stop);
   return done;
 }
 

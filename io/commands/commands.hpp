@@ -70,11 +70,12 @@ std::optional<NamedData> ready_data(const Held& held, const std::string& word, c
 /// Throws UsageError unless the output's name and the flags go together.
 void check_form(const ConvertCommand& command);
 /// `tasks` tell how labels were made, if a report lies beside them.
-Done convert(const ConvertCommand& command, std::span<const Task> tasks, Context& context);
+/// `to` is the command's output, or a file of that name among a folder's results.
+Done convert(const ConvertCommand& command, const Destination& to, std::span<const Task> tasks, Context& context);
 
 /// Brings the input across the transforms, and writes nothing.
 Done carry(const ApplyCommand& command, Context& context);
 /// The same into the output file; it takes points too.
-Done apply(const ApplyCommand& command, Context& context);
+Done apply(const ApplyCommand& command, const Destination& to, Context& context);
 
 }  // namespace tessera::io

@@ -114,6 +114,7 @@ std::vector<Data> whole_parts(const Data& data) {
 
 Labels labels_on(const Image& grid, const Data& data, const ConvertCommand& command) {
   return about_file(command.input, [&] {
+    require_belongs_on(grid_of(data).metadata().identity, grid.metadata().identity);
     Labels labels = std::get<Labels>(converted(data, Kind::labels));
     const auto attributes = labels.image.metadata().attributes;
     labels.image = on_grid_of(grid, in_system_of(grid, labels.image, Interpolation::nearest));
@@ -130,7 +131,8 @@ Image values_for(const Conversion& read) {
   return values;
 }
 
-void convert_to_dicom(const ConvertCommand& command, const Conversion& read, const Making& making, Context& context) {
+void convert_to_dicom(const ConvertCommand& command, const Conversion& read, const Making& making,
+                      const Destination& to, Context& context) {
   Findings findings;
   for (const Data& layer : whole_parts(read.input.data)) {
     Labels& labels = findings.layers.emplace_back(labels_on(read.reference.frame(0), layer, command));
@@ -142,11 +144,10 @@ void convert_to_dicom(const ConvertCommand& command, const Conversion& read, con
   }
   using enum DicomForm;
   const DicomForm form = command.form == "rtstruct" ? structure_set : command.form == "report" ? report : segmentation;
-  if (form == report) protect_inputs(segmentation_beside(command.output), read.files_read);
-  write_findings(form, findings, read.input.name, read.reference.frame(0), command.output, context.stop);
+  write_findings(form, findings, read.input.name, read.reference.frame(0), to, context.stop);
 }
 
-void convert_to_curves(const ConvertCommand& command, const Conversion& read, Context& context) {
+void convert_to_curves(const ConvertCommand& command, const Conversion& read, const Destination& to, Context& context) {
   if (read.reference.frames() == 1) throw FileError(command.reference, "it has one frame, and curves need several");
   Table all;
   for (const Data& layer : whole_parts(read.input.data)) {
@@ -156,7 +157,7 @@ void convert_to_curves(const ConvertCommand& command, const Conversion& read, Co
     all.columns.insert(all.columns.end(), curves.columns.begin() + (all.columns.empty() ? 0 : 1), curves.columns.end());
   }
   if (all.columns.size() < 2) throw FileError(command.input, "none of its labels lies in the reference");
-  write_table(all, command.output);
+  write_table(all, to);
 }
 
 /// labels.nii.gz gives labels_layer2.nii.gz.
@@ -167,26 +168,32 @@ Path layer_file(const Path& output, int number) {
 }
 
 /// Returns a line about any further files that overlapping segments need.
-std::string convert_labels(const ConvertCommand& command, const Conversion& read, Context& context) {
-  const auto write = [&](const Data& data, const Path& path) {
+std::string convert_labels(const ConvertCommand& command, const Conversion& read, const Destination& to,
+                           Context& context) {
+  const auto write = [&](const Data& data, const Destination& file) {
     Labels labels = labels_on(read.reference.frame(0), data, command);
     if (command.straighten) labels.image = reformatted(labels.image, upright_turn(), Interpolation::nearest);
-    protect_inputs(path, read.files_read);
     Setting setting{
         .measured = values_for(read), .source = read.reference.frame(0), .generalisation = command.generalisation};
     if (grid_of(data).metadata().raster && !labels.styles.empty() && !read.referenced)
       setting.generalisation.dissolve = true;
-    save({read.input.name, labels}, setting, path, context.stop);
+    save({read.input.name, labels}, setting, file, context.stop);
   };
-  write(read.input.data, command.output);
-  if (!read.input.image().metadata().segment_layers || !Path(command.output).has_filename()) return {};
-  Words names;
-  for (int number = 1; const Data& layer : whole_parts(read.input.data)) {
-    const Path path = layer_file(command.output, number++);
-    write(layer, path);
-    names.push_back(path.filename());
+  if (names_a_folder(to.path())) {
+    write(read.input.data, to);
+    return {};
   }
-  return "The whole segments are in " + listed(names);
+  Words names;
+  const bool overlaps = read.input.image().metadata().segment_layers != nullptr;
+  to.together([&](const Destination& flattened) {
+    write(read.input.data, flattened);
+    for (const Data& layer : overlaps ? whole_parts(read.input.data) : std::vector<Data>()) {
+      const Path path = layer_file(to.path(), static_cast<int>(names.size()) + 1);
+      write(layer, flattened.companion(path));
+      names.push_back(path.filename());
+    }
+  });
+  return overlaps ? "The whole segments are in " + listed(names) : "";
 }
 
 /// Named labels stay labels in any format, so that their names go with them.
@@ -197,11 +204,11 @@ bool stays_labels(const ConvertCommand& command, const Data& data) {
          has_ending(command.output, ".seg.nrrd");
 }
 
-void convert_image(const ConvertCommand& command, const Conversion& read, Context& context) {
-  if (!command.straighten) return save(read.input, {.source = read.reference.frame(0)}, command.output, context.stop);
+void convert_image(const ConvertCommand& command, const Conversion& read, const Destination& to, Context& context) {
+  if (!command.straighten) return save(read.input, {.source = read.reference.frame(0)}, to, context.stop);
   const Image upright =
       about_file(command.input, [&] { return reformatted(read.input.image(), upright_turn(), Interpolation::linear); });
-  save({read.input.name, upright}, {.source = upright.frame(0)}, command.output, context.stop);
+  save({read.input.name, upright}, {.source = upright.frame(0)}, to, context.stop);
 }
 
 /// Tables, texts and linear transforms, which only earlier steps can hand over.
@@ -218,16 +225,16 @@ void check_form(const ConvertCommand& command) {
   if (!has_no_voxels(command)) check_flags(command);
 }
 
-Done convert(const ConvertCommand& command, std::span<const Task> tasks, Context& context) {
+Done convert(const ConvertCommand& command, const Destination& output, std::span<const Task> tasks, Context& context) {
   check_form(command);
-  protect_inputs(command.output, {command.input, command.reference});
+  const Destination named = output.sparing({command.input, command.reference});
   Done done;
   if (has_no_voxels(command)) {
-    save(command.held.at(command.input), {}, command.output, context.stop);
+    save(command.held.at(command.input), {}, named, context.stop);
     return done;
   }
   const Conversion read = read_conversion(command, done.warnings, context);
-  protect_inputs(command.output, read.files_read);
+  const Destination to = named.sparing(read.files_read);
   done.data = read.input.data;
   done.reference = read.reference;
   done.read = read.files_read;
@@ -235,13 +242,13 @@ Done convert(const ConvertCommand& command, std::span<const Task> tasks, Context
   const Data written = keeps_overlaps ? whole_parts(done.data)[0] : done.data;
   std::ranges::copy(grid_of(written).metadata().warnings, std::back_inserter(done.warnings));
   if (command.form == "curves") {
-    convert_to_curves(command, read, context);
+    convert_to_curves(command, read, to, context);
   } else if (keeps_overlaps) {
-    convert_to_dicom(command, read, making_of(command, tasks), context);
+    convert_to_dicom(command, read, making_of(command, tasks), to, context);
   } else if (stays_labels(command, done.data)) {
-    done.summary = convert_labels(command, read, context);
+    done.summary = convert_labels(command, read, to, context);
   } else {
-    convert_image(command, read, context);
+    convert_image(command, read, to, context);
   }
   return done;
 }

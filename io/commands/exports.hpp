@@ -9,8 +9,8 @@ namespace tessera::io {
 /// Throws UsageError unless this is the bare name of a file that such a folder can take.
 void check_export_name(const std::string& name);
 
-/// Has `write` make the file of this name in the staging folder. Failures name it as the user will know it.
-Done stage_export(const ResultsFolder& folder, const std::string& name, const std::function<Done(const Path&)>& write);
+/// Throws Error if the export of this name, or the report that goes with it, would replace a file of the user's.
+void reserve_export(const std::string& name, ResultsFolder& folder);
 
 /// Adds a preview and a report to what a conversion has staged, commits them, and returns all their names.
 Words commit_export(const std::string& command, const std::string& input, const Done& done, ResultsFolder& folder,

@@ -4,7 +4,7 @@
 
 #include "core/document/readings.hpp"
 #include "core/labels/labels.hpp"
-#include "io/path.hpp"
+#include "io/file/destination.hpp"
 
 namespace tessera::io {
 
@@ -26,10 +26,10 @@ Path segmentation_beside(const Path& report);
 // These need a `source` that was read from DICOM. They take its patient, study and grid, and cite its images.
 
 void write_findings(DicomForm form, const Findings& findings, const std::string& name, const Image& source,
-                    const Path& path, const std::stop_token& stop = {});
+                    const Destination& to, const std::stop_token& stop = {});
 
 /// The same for one layer as a segmentation.
-void write_segmentation(const Labels& segments, const std::string& name, const Image& source, const Path& path,
+void write_segmentation(const Labels& segments, const std::string& name, const Image& source, const Destination& to,
                         const std::stop_token& stop = {});
 
 /// A new series with a file for each slice, in a folder that must be new or empty.

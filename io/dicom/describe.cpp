@@ -112,6 +112,11 @@ void describe_subject(Tags tags, Subject& subject) {
   if (subject.date.size() == 8) subject.date.insert(6, "-").insert(4, "-");
 }
 
+Identity identity_in(Tags tags) {
+  return {tags.utf8(DCM_PatientID), tags.utf8(DCM_PatientName), tags.text(DCM_FrameOfReferenceUID),
+          tags.has(DCM_SegmentSequence) || tags.has(DCM_StructureSetROISequence)};
+}
+
 void describe_segments(Tags tags, Metadata& metadata) {
   for (const Tags segment : tags.items(DCM_SegmentSequence)) {
     const auto lab = segment.vector(DCM_RecommendedDisplayCIELabValue);

@@ -26,6 +26,9 @@ void describe_ultrasound(Tags tags, Metadata& metadata);
 /// Reads the series, its modality and description, the patient and the date.
 void describe_subject(Tags tags, Subject& subject);
 
+/// Reads the patient and the frame of reference.
+Identity identity_in(Tags tags);
+
 /// Reads the names and colours of a segmentation, and which series it is of.
 void describe_segments(Tags tags, Metadata& metadata);
 

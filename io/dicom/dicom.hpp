@@ -19,6 +19,9 @@ std::vector<Found> find_dicom(const std::vector<Path>& files, std::vector<std::s
 std::vector<Found> find_dicom_series(const Path& path, const std::function<std::vector<Path>()>& neighbours,
                                      Context& context);
 
+/// The patient and the frame of reference in a header that was kept.
+Identity identity_in(const Provenance& provenance);
+
 struct TagRow {
   int depth = 0;
   std::string tag, name, value;

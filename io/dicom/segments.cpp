@@ -5,7 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/image/resample.hpp"
 #include "core/labels/anatomy.hpp"
-#include "io/atomic_file.hpp"
+#include "io/file/destination.hpp"
 
 namespace tessera::io {
 namespace {
@@ -34,7 +34,7 @@ LabelStyle completed_style(const Labels& labels, Label label) {
   return style;
 }
 
-void write_report_files(const Findings& findings, const std::string& name, const Image& source, const Path& path,
+void write_report_files(const Findings& findings, const std::string& name, const Image& source, const Destination& to,
                         const std::stop_token& stop) {
   const Derivation of_report(source, name + ", measurements");
   const Derivation of_labels(source, name);
@@ -43,10 +43,10 @@ void write_report_files(const Findings& findings, const std::string& name, const
   if (!findings.layers.empty()) {
     segments = segments_on(of_labels, findings.layers);
     segmentation = segmentation_of(segments, of_labels, stop);
-    save_dicom(segmentation, segmentation_beside(path));
+    to.companion(segmentation_beside(to.path())).write([&](const Path& staged) { save_dicom(segmentation, staged); });
   }
   DcmDataset report = measurement_report_of(findings, segments, &segmentation, of_report, stop);
-  save_dicom(report, path);
+  to.write([&](const Path& staged) { save_dicom(report, staged); });
 }
 
 }  // namespace
@@ -56,6 +56,7 @@ std::vector<Segment> segments_on(const Derivation& from, const std::vector<Label
   const std::int64_t pixels = from.source().size().stride(2);
   std::vector<Segment> segments;
   for (std::size_t layer = 0; layer < layers.size(); ++layer) {
+    require_belongs_on(layers[layer].image.metadata().identity, from.source().metadata().identity);
     const Shapes shapes = shapes_of(on_grid_of(from.source(), layers[layer].image));
     if (segments.size() + shapes.size() > 65535)
       throw Error(text("{} labels are too many for DICOM; merge them first",
@@ -96,23 +97,26 @@ void add_coding(const Item& item, const Coding& coding, const DcmTagKey& type_se
 Path segmentation_beside(const Path& report) { return Path(report).replace_extension(".segments.dcm"); }
 
 void write_findings(DicomForm form, const Findings& findings, const std::string& name, const Image& source,
-                    const Path& path, const std::stop_token& stop) {
-  if (form == DicomForm::report)
-    return write_files_atomically(
-        path, [&](const Path& temporary) { write_report_files(findings, name, source, temporary, stop); });
-  write_atomically(path, [&](const Path& temporary) {
+                    const Destination& to, const std::stop_token& stop) {
+  if (form == DicomForm::report) {
+    const auto write_both = [&](const Destination& report) {
+      write_report_files(findings, name, source, report, stop);
+    };
+    return about_file(to.path(), [&] { to.together(write_both); });
+  }
+  to.write([&](const Path& staged) {
     const Derivation from(source, name);
     const std::vector<Segment> segments = segments_on(from, findings.layers);
     const bool contours = form == DicomForm::structure_set;
     DcmDataset dataset = contours ? structure_set_of(segments, from, stop) : segmentation_of(segments, from, stop);
     // With explicit types, a contour could have only 64 kB of coordinates.
-    save_dicom(dataset, temporary, contours ? EXS_LittleEndianImplicit : EXS_LittleEndianExplicit);
+    save_dicom(dataset, staged, contours ? EXS_LittleEndianImplicit : EXS_LittleEndianExplicit);
   });
 }
 
-void write_segmentation(const Labels& segments, const std::string& name, const Image& source, const Path& path,
+void write_segmentation(const Labels& segments, const std::string& name, const Image& source, const Destination& to,
                         const std::stop_token& stop) {
-  write_findings(DicomForm::segmentation, {{segments}}, name, source, path, stop);
+  write_findings(DicomForm::segmentation, {{segments}}, name, source, to, stop);
 }
 
 }  // namespace tessera::io

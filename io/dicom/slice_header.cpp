@@ -33,6 +33,7 @@ Metadata read_metadata(Groups first) {
   const Tags tags = first.top;
   Metadata metadata;
   describe_subject(tags, metadata);
+  metadata.identity = identity_in(tags);
   metadata.inverted = tags.text(DCM_PhotometricInterpretation) == "MONOCHROME1";
   describe_window(first, metadata);
   metadata.unit = value_mapping(first).unit;

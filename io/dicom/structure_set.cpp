@@ -29,6 +29,8 @@ struct StructureSet {
 Metadata describe_structure_set(Tags top) {
   Metadata about;
   describe_subject(top, about);
+  about.identity = identity_in(top);
+  about.identity.frame_of_reference = top[DCM_StructureSetROISequence].text(DCM_ReferencedFrameOfReferenceUID);
   if (about.description.empty()) about.description = top.utf8(DCM_StructureSetLabel);
   const Tags study = top[DCM_ReferencedFrameOfReferenceSequence][DCM_RTReferencedStudySequence];
   about.segmented_series = study[DCM_RTReferencedSeriesSequence].text(DCM_SeriesInstanceUID);
@@ -150,13 +152,13 @@ Shapes shapes_on(const StructureSet& set, const Image& grid, std::vector<std::st
   return shapes;
 }
 
-bool is_in_other_frame(const StructureSet& set, const Image& grid) {
-  if (!grid.metadata().provenance) return false;
-  DcmDataset header = parse_header(grid.metadata().provenance->header);
-  const std::string frame = Tags(&header).text(DCM_FrameOfReferenceUID);
-  return !frame.empty() && std::ranges::any_of(set.structures, [&](const Structure& structure) {
-    return !structure.frame_of_reference.empty() && structure.frame_of_reference != frame;
-  });
+/// Each structure names its own frame of reference.
+void require_drawn_on(const StructureSet& set, const Image& grid) {
+  Identity identity = set.about.identity;
+  for (const Structure& structure : set.structures) {
+    identity.frame_of_reference = structure.frame_of_reference;
+    if (!structure.contours.empty()) require_belongs_on(identity, grid.metadata().identity);
+  }
 }
 
 /// All in one image, in which a smaller shape lies on a larger.
@@ -171,9 +173,7 @@ Image structures_on(const StructureSet& set, const Image& grid, Context& context
   if (grid.geometry().space != Space::patient || !grid.geometry().oriented)
     throw Error("contours can be drawn only on an image that has a place in the patient");
   Metadata about = set.about;
-  if (is_in_other_frame(set, grid))
-    about.warnings.emplace_back(
-        "The contours were drawn in another frame of reference than the image's, so they may lie in the wrong place.");
+  require_drawn_on(set, grid);
   const Shapes shapes = shapes_on(set, grid, about.warnings, context);
   if (shapes.empty()) throw Error("none of its structures lies in the image");
   for (const Structure& structure : set.structures) {
@@ -222,7 +222,8 @@ Found find_structure_set(const Path& path) {
     return about_file(path, [&] {
       const StructureSet set = read_structure_set(path);
       const auto series = series_in(std::filesystem::absolute(path).parent_path(), set.about.segmented_series, context);
-      return series ? structures_on(set, *series, context) : structures_alone(set, context);
+      const bool is_its = series && belongs_on(set.about.identity, series->metadata().identity);
+      return is_its ? structures_on(set, *series, context) : structures_alone(set, context);
     });
   };
   return found;

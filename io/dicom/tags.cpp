@@ -1,5 +1,6 @@
 #include "core/base/text.hpp"
 #include "io/dicom/dataset.hpp"
+#include "io/dicom/describe.hpp"
 #include "io/dicom/dicom.hpp"
 
 namespace tessera::io {
@@ -25,6 +26,11 @@ void add_rows(DcmObject& container, int depth, std::vector<TagRow>& rows) {
 }
 
 }  // namespace
+
+Identity identity_in(const Provenance& provenance) {
+  DcmDataset header = parse_header(provenance.header);
+  return identity_in(Tags(&header));
+}
 
 std::vector<TagRow> list_tags(const Provenance& provenance) {
   DcmDataset header = parse_header(provenance.header);

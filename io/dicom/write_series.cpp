@@ -2,9 +2,9 @@
 
 #include "core/base/text.hpp"
 #include "core/image/summary.hpp"
-#include "io/atomic_file.hpp"
 #include "io/dicom/derived.hpp"
 #include "io/dicom/writer.hpp"
+#include "io/file/destination.hpp"
 
 namespace tessera::io {
 namespace {
@@ -79,10 +79,11 @@ void store_pixels(DcmDataset& dataset, const Image& image, int z, const Storage&
 
 void write_derived_series(const Image& image, const std::string& name, const Image& source, const Path& path,
                           const std::stop_token& stop) {
-  write_folder_atomically(path, [&](const Path& temporary) {
+  write_folder(path, [&](const Path& staged) {
     const Derivation from(source, name);
     if (!same_grid(image, source) || image.channels() > 1)
       throw Error("a derived series must have one channel, and lie on the grid of its reference");
+    require_belongs_on(image.metadata().identity, source.metadata().identity);
     const Storage storage = storage_for(image);
     for (int z = 0; z < image.size().z; ++z) {
       if (stop.stop_requested()) throw Cancelled();
@@ -94,7 +95,7 @@ void write_derived_series(const Image& image, const std::string& name, const Ima
       top.set(DCM_InstanceNumber, std::to_string(z + 1)).set(DCM_DerivationDescription, as_long_string(name));
       if (!from.image_at(z).instance_uid.empty()) top.cite(DCM_SourceImageSequence, from.image_at(z));
       store_pixels(dataset, image, z, storage);
-      save_dicom(dataset, temporary / text("{:05}.dcm", z + 1));
+      save_dicom(dataset, staged / text("{:05}.dcm", z + 1));
     }
   });
 }

@@ -4,10 +4,9 @@
 
 #include <array>
 #include <climits>
-#include <fstream>
 #include <memory>
 
-#include "io/atomic_file.hpp"
+#include "io/file/destination.hpp"
 
 namespace tessera::io {
 namespace {
@@ -101,17 +100,16 @@ void add_frame(GifFileType* file, const Picture& picture, int hundredths) {
 
 }  // namespace
 
-void write_film(int count, double frame_ms, const std::function<Picture(int)>& draw, const Path& path) {
-  write_atomically(path, [&](const Path& temporary) {
+void write_film(int count, double frame_ms, const std::function<Picture(int)>& draw, const Destination& to) {
+  write_stream(to, [&](std::ostream& stream) {
     // The library would not notice a full disk when it closes its own file.
-    std::ofstream stream(temporary, std::ios::binary);
     const auto put = [](GifFileType* gif, const GifByteType* bytes, int length) {
-      return static_cast<std::ofstream*>(gif->UserData)->write(reinterpret_cast<const char*>(bytes), length) ? length
-                                                                                                             : 0;
+      return static_cast<std::ostream*>(gif->UserData)->write(reinterpret_cast<const char*>(bytes), length) ? length
+                                                                                                            : 0;
     };
     const auto finish = [](GifFileType* gif) { EGifCloseFile(gif, nullptr); };
     std::unique_ptr<GifFileType, decltype(finish)> file(EGifOpen(&stream, put, nullptr));
-    if (!stream || !file) throw last_system_error();
+    if (!file) throw std::bad_alloc();
     // Each delay is rounded so that the whole keeps its length.
     const auto ends_at = [&](int frames) {
       return static_cast<int>(std::lround(frames * std::max(2.0, frame_ms / 10)));
@@ -121,9 +119,6 @@ void write_film(int count, double frame_ms, const std::function<Picture(int)>& d
       if (index == 0) start_film(file.get(), picture);
       add_frame(file.get(), picture, ends_at(index + 1) - ends_at(index));
     }
-    file.reset();
-    stream.close();
-    if (!stream) throw last_system_error();
   });
 }
 

@@ -1,11 +1,9 @@
 #include "io/export/outcome.hpp"
 
-#include "core/base/text.hpp"
 #include "core/cpu/parallel.hpp"
 #include "core/document/new_layers.hpp"
 #include "core/image/resample.hpp"
 #include "core/view/slice_renderer.hpp"
-#include "io/atomic_file.hpp"
 #include "io/export/png.hpp"
 #include "io/export/save.hpp"
 #include "io/raster/raster.hpp"
@@ -15,15 +13,8 @@ namespace {
 
 struct File {
   std::string name;
-  std::function<void(const Path&)> write;
+  std::function<void(const Destination&)> write;
 };
-
-std::string ending_for(const Output& output, const Image& input) {
-  if (!output.ending.empty()) return output.ending;
-  if (output.kind == Kind::table) return ".csv";
-  if (output.kind == Kind::text) return {};
-  return input.metadata().raster ? ".tif" : ".nii.gz";
-}
 
 /// Regions in nested levels make a file and a table for each level, numbered from the second, and one file of polygons.
 void add_files(std::vector<File>& files, const Output& output, const Product& product, const Image& input,
@@ -34,41 +25,20 @@ void add_files(std::vector<File>& files, const Output& output, const Product& pr
   } else {
     levels.push_back(product.data);
   }
-  if (!output.polygons.empty() && input.size().z == 1) {
+  if (has_polygons(output, input)) {
     std::vector<Labels> layers;
     for (const Data& level : levels) layers.push_back(std::get<Labels>(level));
-    files.push_back({output.polygons + ".gpkg", [=](const Path& path) {
-                       write_polygons(layers, input, path, stop, output.polygons, {output.classes});
+    files.push_back({output.polygons + ".gpkg", [=](const Destination& to) {
+                       write_polygons(layers, input, to, stop, output.polygons, {output.classes});
                      }});
   }
   for (std::size_t i = 0; i < levels.size(); ++i) {
-    const auto write = [=, named = NamedData(output.title, levels[i])](const Path& path) {
-      save(named, {measured, input, output.role != Role::objects, {}, true}, path, stop);
+    const auto write = [=, named = NamedData(output.title, levels[i])](const Destination& to) {
+      save(named, {measured, input, output.role != Role::objects, {}, true}, to, stop);
     };
-    files.push_back(
-        {level_file(output.file.empty() ? product.name() : output.file, i, ending_for(output, input)), write});
+    files.push_back({product_file(output, product.number, i, input), write});
     if (!output.table.empty()) files.push_back({level_file(output.table, i, ".csv"), write});
   }
-}
-
-/// Failures name the file as the user will know it.
-void stage(const File& file, const ResultsFolder& folder) {
-  const Path staged = folder.staging() / file.name;
-  const Path final = folder.path() / file.name;
-  try {
-    if (has_ending(final, ".gpkg")) stage_other_layers(folder, final.stem());
-    file.write(staged);
-  } catch (const FileError& error) {
-    throw FileError(final, error.cause());
-  }
-}
-
-std::vector<Path> files_read_for(const Request& request) {
-  std::vector<Path> inputs;
-  const auto add = [&](const NamedData& input) { std::ranges::copy(files_behind(input), std::back_inserter(inputs)); };
-  std::ranges::for_each(request.inputs, add);
-  for (const auto& argument : request.arguments.values()) std::ranges::for_each(data_in(argument.second), add);
-  return inputs;
 }
 
 }  // namespace
@@ -115,17 +85,8 @@ Picture picture_of(const Data& data, const Image& under, Context& context) {
   return render_overview({&base, &top});
 }
 
-std::string level_file(const std::string& stem, std::size_t level, const std::string& ending) {
-  return level == 0 ? stem + ending : text("{}_{}{}", stem, level + 1, ending);
-}
-
-void stage_other_layers(const ResultsFolder& folder, const std::string& name) {
-  const Path earlier = folder.path() / (name + ".gpkg");
-  if (has_other_layers(earlier, name)) std::filesystem::copy_file(earlier, folder.staging() / earlier.filename());
-}
-
-std::vector<Path> stage_outcome(const Task& task, const Request& request, const Outcome& outcome,
-                                const ResultsFolder& folder, const std::stop_token& stop, const InputFlags& flags) {
+void stage_outcome(const Task& task, const Request& request, const Outcome& outcome, ResultsFolder& folder,
+                   const std::stop_token& stop, const InputFlags& flags) {
   const NamedData& input = request.inputs.at(0);
   const Image measured = measured_for(task, request);
   std::vector<File> files;
@@ -133,23 +94,20 @@ std::vector<Path> stage_outcome(const Task& task, const Request& request, const 
     const Output& output = task.output(product.output);
     if (output.saved) add_files(files, output, product, input.image().frame(0), measured, stop);
   }
-  const auto write_preview = [&](const Path& path) { write_png(preview_of(task, request, outcome.result), path); };
-  if (!std::filesystem::exists(folder.staging() / "preview.png")) files.push_back({"preview.png", write_preview});
-  std::vector<Path> inputs = files_read_for(request);
-  for (const File& file : files) protect_inputs(folder.path() / file.name, inputs);
+  const auto write_preview = [&](const Destination& to) { write_png(preview_of(task, request, outcome.result), to); };
+  if (std::ranges::count(folder.staged(), preview_name) == 0) files.push_back({preview_name, write_preview});
+  folder.spare(files_read_for(request));
 
-  const auto write = [&](std::int64_t i, std::int64_t) { stage(files[i], folder); };
+  const auto write = [&](std::int64_t i, std::int64_t) { files[i].write(folder.file(files[i].name)); };
   parallel_for(std::ssize(files), 1, write, stop);
-  const std::string report = task_report(task, request, outcome, flags, folder.staged());
-  stage({"report.json", [&](const Path& path) { write_file(path, {report, "\n"}); }}, folder);
-  return inputs;
+  folder.stage_report(task_report(task, request, outcome, flags, folder.staged()));
 }
 
 std::vector<std::string> save_outcome(const Task& task, const Request& request, const Outcome& outcome,
                                       ResultsFolder& folder, const std::stop_token& stop, const InputFlags& flags) {
-  const std::vector<Path> inputs = stage_outcome(task, request, outcome, folder, stop, flags);
+  stage_outcome(task, request, outcome, folder, stop, flags);
   std::vector<std::string> names = folder.staged();
-  folder.commit(inputs);
+  folder.commit();
   return names;
 }
 

@@ -3,7 +3,7 @@
 #include "core/task/runner.hpp"
 #include "core/view/picture.hpp"
 #include "io/export/report.hpp"
-#include "io/export/results_folder.hpp"
+#include "io/export/result_names.hpp"
 
 namespace tessera::io {
 
@@ -13,9 +13,9 @@ std::vector<std::string> save_outcome(const Task& task, const Request& request, 
                                       ResultsFolder& folder, const std::stop_token& stop = {},
                                       const InputFlags& flags = {});
 
-/// The same without the commit. Returns the files that were read, which that is to spare.
-std::vector<Path> stage_outcome(const Task& task, const Request& request, const Outcome& outcome,
-                                const ResultsFolder& folder, const std::stop_token& stop, const InputFlags& flags);
+/// The same without the commit.
+void stage_outcome(const Task& task, const Request& request, const Outcome& outcome, ResultsFolder& folder,
+                   const std::stop_token& stop, const InputFlags& flags);
 
 /// The picture of a run, as its folder has it.
 Picture preview_of(const Task& task, const Request& request, const TaskResult& result);
@@ -28,11 +28,5 @@ Picture picture_of(const Data& data, const Image& under, Context& context);
 
 /// The input alone and under the results.
 Picture preview_of(const Task& task, const Data& input, const TaskResult& result);
-
-/// The file of one of an output's levels, which count from 0: `stem`, `stem_2` and so on, with an ending.
-std::string level_file(const std::string& stem, std::size_t level, const std::string& ending);
-
-/// Gives the staging folder the GeoPackage of an earlier run, if the user has added layers of their own to it.
-void stage_other_layers(const ResultsFolder& folder, const std::string& name);
 
 }  // namespace tessera::io

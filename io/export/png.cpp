@@ -3,7 +3,7 @@
 #include <png.h>
 #include <zlib.h>
 
-#include "io/atomic_file.hpp"
+#include "io/file/destination.hpp"
 
 namespace tessera::io {
 namespace {
@@ -28,7 +28,7 @@ struct Packer {
 
 }  // namespace
 
-void write_png(const Picture& picture, const Path& path) {
+void write_png(const Picture& picture, const Destination& to) {
   Packer packer;
   png_set_IHDR(packer.png, packer.info, picture.width, picture.height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
                PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
@@ -40,7 +40,7 @@ void write_png(const Picture& picture, const Path& path) {
   png_set_bgr(packer.png);
   for (int y = 0; y < picture.height; ++y) png_write_row(packer.png, reinterpret_cast<png_const_bytep>(picture.row(y)));
   png_write_end(packer.png, nullptr);
-  write_file(path, {packer.bytes});
+  write_file(to, {packer.bytes});
 }
 
 }  // namespace tessera::io

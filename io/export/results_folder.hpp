@@ -3,15 +3,19 @@
 #include <optional>
 #include <vector>
 
-#include "io/atomic_file.hpp"
+#include "io/export/report_record.hpp"
+#include "io/file/destination.hpp"
+#include "io/file/folder_lock.hpp"
+#include "io/file/transaction.hpp"
 
 namespace tessera::io {
 
 /// The folder of one run. It ends up with that run's files and the user's own, and never with a mix of two runs.
-/// Until `commit`, an earlier run's results stay whole.
+/// Until `commit`, an earlier run's results stay whole. Its report is the record of which those are.
 class ResultsFolder {
  public:
-  /// Makes the folder and claims it. Throws Error if it cannot be written to, or another command has it.
+  /// Makes the folder and claims it. Throws FolderInUse if another command has it, and Error if it cannot be written
+  /// to.
   explicit ResultsFolder(Path path);
   /// A folder that it made and that is still empty goes again.
   ~ResultsFolder();
@@ -19,25 +23,31 @@ class ResultsFolder {
   ResultsFolder& operator=(const ResultsFolder&) = delete;
 
   const Path& path() const { return path_; }
-  /// Where this run's files are to be written.
-  const Path& staging() const { return staging_->path(); }
-  std::vector<std::string> staged() const;
+  Transaction& transaction() { return transaction_.value(); }
+  Destination file(const std::string& name) { return {transaction(), name}; }
+  std::vector<std::string> staged() const { return transaction_->staged_names(); }
 
-  /// Replaces the earlier run's files by the staged ones, and report.json last. That must list the others under
-  /// `files`. Throws Error, with nothing changed, if it would overwrite one of `inputs`; nor is any of those removed.
-  void commit(const std::vector<Path>& inputs);
+  /// None of these will be replaced or removed.
+  void spare(const std::vector<Path>& inputs) { transaction().ownership().spare(inputs); }
+
+  /// Stages report.json, with the checksums of the others. It comes after them, and after all that is to be spared.
+  void stage_report(const std::string& report);
+
+  /// From now on it goes at the end even if it was there before, as long as it is empty.
+  void remove_if_empty() { removable_ = true; }
+
+  /// Is called when all is staged and may be replaced, before anything is.
+  std::function<void()> before_change;
+
+  /// Replaces the earlier run's files by the staged ones, here and in the folders of a recipe's `steps`, as
+  /// `Transaction::commit` does.
+  void commit(const std::vector<ResultsFolder*>& steps = {});
 
  private:
   Path path_;
-  bool made_ = false;
-  std::unique_ptr<FILE, int (*)(FILE*)> lock_{nullptr, std::fclose};
-  std::optional<Temporary> staging_;
+  bool removable_ = false;
+  std::optional<FolderLock> lock_;
+  std::optional<Transaction> transaction_;
 };
-
-/// The folders within one that hold the steps of the recipe whose results are there.
-std::vector<Path> step_folders(const Path& folder);
-
-/// Removes the results in a folder, and those of its steps, but none of `inputs` nor any other file.
-void clear_results(const Path& folder, const std::vector<Path>& inputs);
 
 }  // namespace tessera::io

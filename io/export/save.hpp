@@ -1,16 +1,22 @@
 #pragma once
 
 #include "core/document/layer.hpp"
-#include "io/path.hpp"
+#include "io/file/destination.hpp"
 #include "io/raster/raster.hpp"
 
 namespace tessera::io {
+
+/// Those of the files that `save` writes images and labels to.
+std::vector<std::string> written_endings();
 
 /// Throws UsageError unless `save` knows the ending.
 void check_ending(const Path& path);
 
 /// Whether the ending is one of a format that holds only labels.
 bool is_for_labels(const Path& path);
+
+/// Whether it is that of a DICOM series, which is a folder.
+bool names_a_folder(const Path& path);
 
 /// Whether it is that of a format which takes only an image's first frame.
 bool holds_one_frame(const Path& path);
@@ -25,15 +31,12 @@ struct Setting {
 };
 
 /// Writes data in the format that the name's ending says.
-void save(const NamedData& named, const Setting& setting, const Path& path, const std::stop_token& stop = {});
+void save(const NamedData& named, const Setting& setting, const Destination& to, const std::stop_token& stop = {});
 
 /// A PNG of layers as they are drawn: a 2D image at its own resolution, or three slices of a volume.
-void save_picture(const std::vector<const Layer*>& layers, const Path& path);
+void save_picture(const std::vector<const Layer*>& layers, const Destination& to);
 
 /// Its name, and all the files that it was read from.
 std::vector<Path> files_behind(const NamedData& input);
-
-/// Throws Error if writing `output` would replace one of `inputs`.
-void protect_inputs(const Path& output, const std::vector<Path>& inputs);
 
 }  // namespace tessera::io

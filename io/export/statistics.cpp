@@ -1,13 +1,12 @@
 #include "io/export/statistics.hpp"
 
-#include <fstream>
 #include "core/base/text.hpp"
 #include "core/cpu/parallel.hpp"
 #include "core/image/uptake.hpp"
 #include "core/labels/details.hpp"
 #include "core/labels/label_sums.hpp"
-#include "io/atomic_file.hpp"
 #include "io/export/csv.hpp"
+#include "io/file/destination.hpp"
 
 namespace tessera::io {
 namespace {
@@ -24,15 +23,6 @@ void write_rows(std::ostream& file, std::size_t rows, const std::function<void(s
     }
   });
   for (const std::string& lines : pieces) file << lines;
-}
-
-void write_text_file(const Path& path, const std::function<void(std::ostream&)>& write) {
-  write_atomically(path, [&](const Path& temporary) {
-    std::ofstream file(temporary, std::ios::binary);
-    write(file);
-    file.close();
-    if (!file) throw last_system_error();
-  });
 }
 
 void append_cells(std::string& line, std::span<const double> values) {
@@ -59,7 +49,7 @@ std::string detail_headers(const Image& grid, const std::string& value_unit) {
 
 }  // namespace
 
-void write_readings(const std::vector<Reading>& readings, const Path& path) {
+void write_readings(const std::vector<Reading>& readings, const Destination& to) {
   std::string table = "number,kind,quantity,value,unit,x,y,z,name,layer,frame\n";
   for (int number = 1; const Reading& reading : readings) {
     const Measurement& one = reading.measurement;
@@ -73,16 +63,16 @@ void write_readings(const std::vector<Reading>& readings, const Path& path) {
     }
     ++number;
   }
-  write_file(path, {table});
+  write_file(to, {table});
 }
 
-void write_measurements(const std::vector<Measurement>& measurements, const Image& image, const Path& path) {
+void write_measurements(const std::vector<Measurement>& measurements, const Image& image, const Destination& to) {
   Layer source{image.metadata().description, image};
   source.as<Opened>()->measurements = measurements;
-  write_readings(readings_of({&source}), path);
+  write_readings(readings_of({&source}), to);
 }
 
-void write_table(const Table& table, const Path& path) {
+void write_table(const Table& table, const Destination& to) {
   std::string lines;
   const auto add_line = [&](const auto& cell_in) {
     for (const Column& column : table.columns) lines += cell_in(column) + ",";
@@ -93,7 +83,7 @@ void write_table(const Table& table, const Path& path) {
     add_line([&](const Column& column) {
       return column.words.empty() ? cell(column.values[row]) : cell(column.words[row]);
     });
-  write_file(path, {lines});
+  write_file(to, {lines});
 }
 
 void write_sheet(const LabelSheet& sheet, bool with_titles, std::ostream& file) {
@@ -112,10 +102,10 @@ void write_sheet(const LabelSheet& sheet, bool with_titles, std::ostream& file) 
   });
 }
 
-void write_statistics(const Labels& labels, const Image& measured, const Path& path, bool brief) {
+void write_statistics(const Labels& labels, const Image& measured, const Destination& to, bool brief) {
   const auto& attributes = labels.image.metadata().attributes;
   if (measured.metadata().raster || (attributes && !attributes->measures.empty()))
-    return write_text_file(path, [&](std::ostream& file) { write_sheet({labels, measured}, true, file); });
+    return write_stream(to, [&](std::ostream& file) { write_sheet({labels, measured}, true, file); });
   const SumsByLabel sums = sum_labels(labels.image, measured);
   const auto measure = voxel_measure(labels.image);
   const std::string unit = measured.metadata().value_unit().empty() ? "intensity" : measured.metadata().value_unit();
@@ -138,7 +128,7 @@ void write_statistics(const Labels& labels, const Image& measured, const Path& p
     append_cells(lines, std::array{minimum, maximum, median, diameter, surface});
     if (is_pet(measured)) append_cells(lines, std::array{peak});
   };
-  write_text_file(path, [&](std::ostream& file) { write_rows(file << header << '\n', present.size(), add_row); });
+  write_stream(to, [&](std::ostream& file) { write_rows(file << header << '\n', present.size(), add_row); });
 }
 
 }  // namespace tessera::io

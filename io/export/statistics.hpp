@@ -4,21 +4,21 @@
 #include "core/document/readings.hpp"
 #include "core/labels/label_sheet.hpp"
 #include "core/task/data.hpp"
-#include "io/path.hpp"
+#include "io/file/destination.hpp"
 
 namespace tessera::io {
 
 /// Writes one CSV row for each label that has voxels, with units in the headers. Unless it is to be `brief`, or there
 /// are over 5,000 labels, the rows end in each label's details.
 /// For a raster they are the measures of core/labels/attributes.hpp, as in its polygons.
-void write_statistics(const Labels& labels, const Image& measured, const Path& path, bool brief = false);
+void write_statistics(const Labels& labels, const Image& measured, const Destination& to, bool brief = false);
 
 /// A row for each quantity of each measurement; one that has none, such as an arrow, gets a row all the same.
-void write_readings(const std::vector<Reading>& readings, const Path& path);
+void write_readings(const std::vector<Reading>& readings, const Destination& to);
 /// The same for measurements that all read one image.
-void write_measurements(const std::vector<Measurement>& measurements, const Image& image, const Path& path);
+void write_measurements(const std::vector<Measurement>& measurements, const Image& image, const Destination& to);
 
-void write_table(const Table& table, const Path& path);
+void write_table(const Table& table, const Destination& to);
 
 /// A sheet's rows as CSV, with or without their titles.
 void write_sheet(const LabelSheet& sheet, bool with_titles, std::ostream& file);

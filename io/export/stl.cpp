@@ -4,7 +4,9 @@
 
 #include "core/base/text.hpp"
 #include "core/labels/mesh.hpp"
-#include "io/atomic_file.hpp"
+#include "io/file/destination.hpp"
+#include "io/file/placing.hpp"
+#include "io/file/transaction.hpp"
 
 namespace tessera::io {
 namespace {
@@ -36,14 +38,14 @@ std::string style_words(const LabelStyle& style) {
   return words + "\xFF " + style.name;
 }
 
-void write_meshes(std::string header, const std::vector<const Mesh*>& meshes, const Path& path) {
+void write_meshes(std::string header, const std::vector<const Mesh*>& meshes, const Destination& to) {
   std::size_t triangles = 0;
   for (const Mesh* mesh : meshes) triangles += mesh->triangles.size();
   std::string bytes = std::move(header);
   bytes.resize(80, ' ');
   append(bytes, static_cast<std::uint32_t>(triangles));
   for (const Mesh* mesh : meshes) append_triangles(bytes, *mesh);
-  write_file(path, {bytes});
+  write_file(to, {bytes});
 }
 
 std::string part_name(const Path& whole, Label label, std::string name) {
@@ -53,10 +55,9 @@ std::string part_name(const Path& whole, Label label, std::string name) {
 }
 
 /// Or one patient's organs would lie among the next one's.
-void remove_earlier_parts(const Path& whole) {
-  const std::string start = whole.stem().string() + "_";
-  for (const Path& file :
-       std::vector<Path>(std::filesystem::directory_iterator(std::filesystem::absolute(whole).parent_path()), {})) {
+void displace_earlier_parts(const Destination& whole) {
+  const std::string start = whole.path().stem().string() + "_";
+  for (const Path& file : std::filesystem::directory_iterator(folder_of(whole.path()))) {
     const std::string name = file.filename();
     if (!name.starts_with(start) || file.extension() != ".stl") continue;
     std::string header(80, ' ');
@@ -64,7 +65,7 @@ void remove_earlier_parts(const Path& whole) {
     const std::string label = name.substr(start.size(), name.find('_', start.size()) - start.size());
     // A label's name is written with no underscore, which tells a part of "case" from one of "case_2".
     const bool own_name = std::ranges::count(name.substr(start.size()), '_') == 1;
-    if (own_name && header.starts_with(text("{} {} ", part_header, label))) std::filesystem::remove(file);
+    if (own_name && header.starts_with(text("{} {} ", part_header, label))) whole.transaction().displace(name);
   }
 }
 
@@ -77,21 +78,23 @@ std::vector<const Mesh*> all_of(const std::map<Label, Mesh>& meshes, const Path&
 
 }  // namespace
 
-void write_stl(const Image& labels, const Path& path, const std::stop_token& stop) {
-  write_meshes(std::string(whole_header), all_of(meshes_of(labels, stop), path), path);
+void write_stl(const Image& labels, const Destination& to, const std::stop_token& stop) {
+  write_meshes(std::string(whole_header), all_of(meshes_of(labels, stop), to.path()), to);
 }
 
-void write_stl(const Labels& labels, const Path& path, const std::stop_token& stop) {
+void write_stl(const Labels& labels, const Destination& to, const std::stop_token& stop) {
   const std::map<Label, Mesh> meshes = meshes_of(labels.image, stop);
   const std::string style = meshes.size() == 1 ? style_words(labels.style(meshes.begin()->first)) : "";
-  write_meshes(std::string(whole_header) + style, all_of(meshes, path), path);
-  about_file(path, [&] { remove_earlier_parts(path); });
-  if (meshes.size() == 1 || meshes.size() > 256) return;
-  for (const auto& [label, mesh] : meshes) {
-    const LabelStyle own = labels.style(label);
-    write_meshes(text("{} {}{}", part_header, label, style_words(own)), {&mesh},
-                 Path(path).replace_filename(part_name(path, label, own.name)));
-  }
+  to.together([&](const Destination& whole) {
+    write_meshes(std::string(whole_header) + style, all_of(meshes, to.path()), whole);
+    about_file(to.path(), [&] { displace_earlier_parts(whole); });
+    if (meshes.size() == 1 || meshes.size() > 256) return;
+    for (const auto& [label, mesh] : meshes) {
+      const LabelStyle own = labels.style(label);
+      write_meshes(text("{} {}{}", part_header, label, style_words(own)), {&mesh},
+                   whole.companion(part_name(to.path(), label, own.name)));
+    }
+  });
 }
 
 }  // namespace tessera::io

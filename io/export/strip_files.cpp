@@ -2,12 +2,11 @@
 
 #include <cpl_conv.h>
 
-#include <fstream>
-
 #include "core/cpu/parallel.hpp"
 #include "core/labels/runs.hpp"
-#include "io/export/outcome.hpp"
+#include "io/export/result_names.hpp"
 #include "io/export/statistics.hpp"
+#include "io/file/output_stream.hpp"
 #include "io/raster/class_raster.hpp"
 #include "io/raster/polygon_file.hpp"
 #include "io/raster/strip_tiff.hpp"
@@ -26,22 +25,26 @@ Image raised_by(const Image& labels, Label offset) {
 
 struct StripFiles::Open {
   CPLConfigOptionSetter no_side_file{"GDAL_PAM_ENABLED", "NO", false};
-  std::optional<Temporary> scratch;
-  std::map<Path, gdal::StripTiff> rasters;
-  std::map<Path, std::ofstream> tables;
+  // By the names of their files.
+  std::map<std::string, gdal::StripTiff> rasters;
+  std::map<std::string, OutputStream> tables;
   std::optional<gdal::PolygonFile> polygons;
 
   void add_to_raster(const Path& path, const Image& scene, const Image& strip, Voxel corner, const KeptObjects& kept) {
-    gdal::StripTiff& raster = rasters.try_emplace(path, path, scene, strip).first->second;
+    gdal::StripTiff& raster = rasters.try_emplace(path.filename(), path, scene, strip).first->second;
     raster.add(strip, corner, kept.levels[0].image);
     raster.write_rows_above(corner.y + kept.finished_rows);
   }
+
+  void add_to_table(const Path& path, const LabelSheet& sheet) {
+    const auto [table, is_new] = tables.try_emplace(path.filename(), path);
+    write_sheet(sheet, is_new, table->second);
+    table->second.require_good();
+  }
 };
 
-StripFiles::StripFiles(const Task& task, const Image& scene, const ResultsFolder& folder)
-    : task_(task), scene_(scene), folder_(folder), open_(std::make_unique<Open>()) {
-  std::filesystem::create_directory(open_->scratch.emplace(folder.path()).path());
-}
+StripFiles::StripFiles(const Task& task, const Image& scene, ResultsFolder& folder)
+    : task_(task), scene_(scene), folder_(folder), open_(std::make_unique<Open>()) {}
 
 StripFiles::~StripFiles() = default;
 
@@ -58,10 +61,13 @@ void StripFiles::add(const Image& strip, Voxel corner, const TaskResult& result,
       const auto& classes = std::get<Labels>(product.data);
       legend_ = classes.styles;
       count_areas(classes.image, kept.levels[0].image);
-      open_->add_to_raster(open_->scratch->path() / name, scene_,
-                           as_labels_up_to(legend_.rbegin()->first, classes.image), corner, kept);
+      const Image numbers = as_labels_up_to(legend_.rbegin()->first, classes.image);
+      folder_.file(name).write([&](const Path&) {
+        open_->add_to_raster(folder_.transaction().scratch() / name, scene_, numbers, corner, kept);
+      });
     } else {
-      open_->add_to_raster(folder_.staging() / name, scene_, grid_of(product.data), corner, kept);
+      folder_.file(name).write(
+          [&](const Path& staged) { open_->add_to_raster(staged, scene_, grid_of(product.data), corner, kept); });
     }
   }
 }
@@ -69,24 +75,23 @@ void StripFiles::add(const Image& strip, Voxel corner, const TaskResult& result,
 void StripFiles::add_units(const Output& output, const Image& strip, Voxel corner, const KeptObjects& kept,
                            const std::stop_token& stop) {
   counts_.resize(kept.levels.size());
-  if (!open_->polygons) {
-    stage_other_layers(folder_, output.polygons);
-    open_->polygons.emplace(folder_.staging() / (output.polygons + ".gpkg"), output.polygons, scene_.geometry());
-  }
+  const Destination package = folder_.file(output.polygons + ".gpkg");
+  if (!open_->polygons)
+    package.write([&](const Path&) { open_->polygons.emplace(package, output.polygons, scene_.geometry()); });
   for (std::size_t level = 0; level < kept.levels.size(); ++level) {
     const Labels& labels = kept.levels[level];
     if (counts_[level] > INT32_MAX - kept.counts[level])
       throw Error("there are over two billion objects; give a larger scale");
     const LabelSheet sheet(labels, strip,
                            {counts_[level], level + 1 < counts_.size() ? counts_[level + 1] : parent_count_});
-    const Path table = folder_.staging() / level_file(output.table, level, ".csv");
-    const auto opened = open_->tables.try_emplace(table, table, std::ios::binary);
+    const std::array<Destination, 3> files{package, folder_.file(level_file(output.table, level, ".csv")),
+                                           folder_.file(level_file(output.name, level, ".tif"))};
     const auto write_one = [&](std::int64_t file, std::int64_t) {
-      if (file == 0) open_->polygons->add_labels(level, labels.image, sheet, corner, {}, stop);
-      if (file == 1) write_sheet(sheet, opened.second, opened.first->second);
-      if (file == 2)
-        open_->add_to_raster(folder_.staging() / level_file(output.name, level, ".tif"), scene_,
-                             raised_by(labels.image, counts_[level]), corner, kept);
+      files.at(file).write([&](const Path& staged) {
+        if (file == 0) open_->polygons->add_labels(level, labels.image, sheet, corner, {}, stop);
+        if (file == 1) open_->add_to_table(staged, sheet);
+        if (file == 2) open_->add_to_raster(staged, scene_, raised_by(labels.image, counts_[level]), corner, kept);
+      });
     };
     parallel_for(3, 1, write_one, stop);
     counts_[level] += kept.counts[level];
@@ -109,29 +114,29 @@ void StripFiles::count_areas(const Image& classes, const Image& kept) {
 /// A cloud-optimised file and whole patches can only be made from the finished raster.
 void StripFiles::finish_classes(const Output& output, const std::stop_token& stop) {
   const std::string name = output.name + ".tif";
-  const gdal::Dataset plain = gdal::open(std::filesystem::absolute(open_->scratch->path() / name), GDAL_OF_RASTER);
+  const Path scratch = folder_.transaction().scratch();
+  const gdal::Dataset plain = gdal::open(std::filesystem::absolute(scratch / name), GDAL_OF_RASTER);
   const gdal::Dataset described(
       GDALCreateCopy(GDALGetDriverByName("VRT"), "", plain.get(), FALSE, nullptr, nullptr, nullptr));
   gdal::describe_classes(GDALGetRasterBand(described.get(), 1), legend_);
-  gdal::write_optimised(described.get(), folder_.staging() / name);
-  stage_other_layers(folder_, output.polygons);
-  gdal::PolygonFile patches(folder_.staging() / (output.polygons + ".gpkg"), output.polygons, scene_.geometry());
-  patches.add_patches(plain.get(), legend_, open_->scratch->path() / "patches.gpkg", stop);
-  patches.finish();
+  folder_.file(name).write([&](const Path& staged) { gdal::write_optimised(described.get(), staged); });
+  const Destination package = folder_.file(output.polygons + ".gpkg");
+  package.write([&](const Path&) {
+    gdal::PolygonFile patches(package, output.polygons, scene_.geometry());
+    patches.add_patches(plain.get(), legend_, scratch / "patches.gpkg", stop);
+    patches.finish();
+  });
 }
 
 void StripFiles::finish(const std::stop_token& stop) {
   if (!open_->polygons) throw Error("there are no pixels with data");
-  open_->polygons->finish();
-  for (auto& entry : open_->rasters) entry.second.finish();
-  for (auto& [path, table] : open_->tables) {
-    table.close();
-    if (!table) throw FileError(folder_.path() / path.filename(), "it cannot be written");
-  }
+  const Output& units = task_.output(task_.streaming.value().units);
+  folder_.file(units.polygons + ".gpkg").write([&](const Path&) { open_->polygons->finish(); });
+  for (auto& raster : open_->rasters) folder_.file(raster.first).write([&](const Path&) { raster.second.finish(); });
+  for (auto& table : open_->tables) folder_.file(table.first).write([&](const Path&) { table.second.finish(); });
   for (const Output& output : task_.outputs) {
     if (output.classes) finish_classes(output, stop);
   }
-  open_->scratch.reset();
 }
 
 }  // namespace tessera::io

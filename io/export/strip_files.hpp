@@ -12,7 +12,7 @@ namespace tessera::io {
 class StripFiles {
  public:
   /// They get the grid of `scene`, and are staged in the folder.
-  StripFiles(const Task& task, const Image& scene, const ResultsFolder& folder);
+  StripFiles(const Task& task, const Image& scene, ResultsFolder& folder);
   ~StripFiles();
   StripFiles(const StripFiles&) = delete;
   StripFiles& operator=(const StripFiles&) = delete;
@@ -37,7 +37,7 @@ class StripFiles {
 
   const Task& task_;
   Image scene_;
-  const ResultsFolder& folder_;
+  ResultsFolder& folder_;
   std::unique_ptr<Open> open_;
   LabelStyles legend_;
   std::vector<Label> counts_;

@@ -6,7 +6,7 @@
 
 #include "core/base/text.hpp"
 #include "core/image/no_data.hpp"
-#include "io/atomic_file.hpp"
+#include "io/file/destination.hpp"
 #include "io/gzip.hpp"
 #include "io/nifti/header.hpp"
 #include "io/planes.hpp"
@@ -140,7 +140,7 @@ Image read_nifti(const Path& path, Context& context) {
   return about_file(path, [&] { return read_image(path, context); });
 }
 
-void write_nifti(const Image& given, const Path& path, const std::stop_token& stop) {
+void write_nifti(const Image& given, const Destination& to, const std::stop_token& stop) {
   const Image image = with_gaps_as_nan(given);
   const bool colour = image.metadata().colour && image.type() == SampleType::uint8 && image.channels() <= 4;
   const int packed = colour ? image.channels() : 1;
@@ -173,9 +173,8 @@ void write_nifti(const Image& given, const Path& path, const std::stop_token& st
   const std::vector<std::byte> start = header.encode();
   const std::vector<Bytes> parts{start, stored.bytes()};
   const std::vector<Bytes> none;
-  const bool zipped = has_ending(path, ".gz");
-  write_atomically(
-      path, [&](const Path& temporary) { write_gzip(temporary, zipped ? none : parts, zipped ? parts : none, stop); });
+  const bool zipped = has_ending(to.path(), ".gz");
+  to.write([&](const Path& staged) { write_gzip(staged, zipped ? none : parts, zipped ? parts : none, stop); });
 }
 
 }  // namespace tessera::io

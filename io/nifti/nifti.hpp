@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/task/context.hpp"
-#include "io/path.hpp"
+#include "io/file/destination.hpp"
 
 namespace tessera::io {
 
@@ -12,6 +12,6 @@ bool is_nifti_name(const Path& path);
 Image read_nifti(const Path& path, Context& context);
 
 /// Writes a single file, compressed if its name ends in .gz: NIfTI-1, or NIfTI-2 if an axis is too long for that.
-void write_nifti(const Image& given, const Path& path, const std::stop_token& stop = {});
+void write_nifti(const Image& given, const Destination& to, const std::stop_token& stop = {});
 
 }  // namespace tessera::io

@@ -1,6 +1,7 @@
 #include "io/pacs/association.hpp"
 
 #include "core/base/text.hpp"
+#include "io/pacs/tls_policy.hpp"
 
 namespace tessera::pacs {
 namespace {
@@ -95,14 +96,14 @@ Association::Association(const Server& server, const std::vector<Proposal>& prop
     : server_(server), context_(context), watchdog_(server.timeout_s, context.stop) {
   check(server);
   io::start_dcmtk();
-  OFCondition result = connect(proposals, server.tls == Tls::required);
+  OFCondition result = connect(proposals, uses_tls(server));
   if (result.good()) return;
   std::string cause = why_not_connected(result);
   // A port that speaks TLS hangs up on a plain greeting, which holds nothing but the two titles.
   const bool hung_up = transport_->connected() && !watchdog_.timed_out() &&
                        !is_condition(result, DUL_ASSOCIATIONREJECTED) &&
                        !is_condition(result, NET_EC_NoAcceptablePresentationContexts);
-  if (server.tls == Tls::automatic && hung_up && !context.stop.stop_requested()) {
+  if (server.tls == Tls::automatic && !encrypted_ && hung_up && !context.stop.stop_requested()) {
     result = connect(proposals, true);
     if (result.good()) return;
     if (transport_->saw_certificate()) cause = why_not_connected(result);
@@ -135,7 +136,9 @@ OFCondition Association::connect(const std::vector<Proposal>& proposals, bool en
                                     one.incoming ? ASC_SC_ROLE_SCP : ASC_SC_ROLE_DEFAULT);
   OFCondition result = client_->initNetwork();
   if (result.good()) result = client_->useSecureConnection(&*transport_);
-  return result.good() ? client_->negotiateAssociation() : result;
+  if (result.good()) result = client_->negotiateAssociation();
+  if (transport_->saw_certificate()) note_answer_with_tls(server_);
+  return result;
 }
 
 std::string Association::why_not_connected(const OFCondition& condition) const {
@@ -152,8 +155,11 @@ std::string Association::why_not_connected(const OFCondition& condition) const {
     return "it offers none of the services or kinds of object that this needs";
   if (transport_->saw_certificate())
     return "it dropped the connection after showing its certificate; it may want one from this computer";
-  return encrypted_ ? "it dropped the connection; it may not offer TLS on this port"
-                    : "it dropped the connection; check that this is its DICOM port, and whether it needs TLS";
+  if (!encrypted_) return "it dropped the connection; check that this is its DICOM port, and whether it needs TLS";
+  if (server_.tls == Tls::automatic && has_answered_with_tls(server_))
+    return "it has answered with TLS before, and does not now, so nothing was sent; if that is as it should be, turn "
+           "TLS off for it";
+  return "it dropped the connection; it may not offer TLS on this port";
 }
 
 T_ASC_PresentationContextID Association::context_for(const char* class_uid, const char* service) {

@@ -43,6 +43,7 @@ struct Sent {
   io::Path file;
   bool stored = false;
   std::string status{};  ///< In words.
+  bool offered = false;  ///< It got as far as the connection.
 };
 
 /// Sends files, and all that is in folders, as they are. Once connected it throws only Cancelled: what becomes of each

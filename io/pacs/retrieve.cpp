@@ -1,7 +1,7 @@
 #include <set>
 
 #include "core/base/text.hpp"
-#include "io/atomic_file.hpp"
+#include "io/file/destination.hpp"
 #include "io/pacs/listener.hpp"
 #include "io/pacs/pacs.hpp"
 #include "io/pacs/query.hpp"
@@ -141,13 +141,13 @@ void retrieve_series(const Server& server, const Series& series, const io::Path&
 std::vector<io::Path> retrieve(const Server& server, const std::vector<Series>& series, const io::Path& folder,
                                Context& context) {
   std::vector<io::Path> folders;
-  io::write_folder_atomically(folder, [&](const io::Path& temporary) {
+  io::write_folder(folder, [&](const io::Path& staged) {
     const auto count = static_cast<double>(series.size());
     for (double done = 0; const Series& one : series) {
       std::string name = text("{:02}_{}", folders.size() + 1, one.modality);
       std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
-      std::filesystem::create_directory(temporary / name);
-      retrieve_series(server, one, temporary / name, {done / count, (done + 1) / count}, context);
+      std::filesystem::create_directory(staged / name);
+      retrieve_series(server, one, staged / name, {done / count, (done + 1) / count}, context);
       folders.push_back(folder / name);
       ++done;
     }

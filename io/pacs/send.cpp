@@ -1,6 +1,7 @@
 #include <set>
 
 #include "core/base/text.hpp"
+#include "io/file/record.hpp"
 #include "io/pacs/association.hpp"
 #include "io/pacs/pacs.hpp"
 
@@ -18,7 +19,8 @@ std::vector<Sent> files_among(const std::vector<io::Path>& paths) {
     }
     std::set<io::Path> inside;
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
-      if (entry.is_regular_file() && !io::has_ending(entry.path(), "dicomdir")) inside.insert(entry.path());
+      const bool is_index = io::has_ending(entry.path(), "dicomdir") || io::is_hidden_record(entry.path());
+      if (entry.is_regular_file() && !is_index) inside.insert(entry.path());
     }
     if (inside.empty()) throw io::FileError(path, "the folder is empty");
     for (const io::Path& file : inside) files.push_back({file});
@@ -48,6 +50,7 @@ std::vector<Proposal> proposals_for(std::vector<Sent>& files, Context& context) 
 
 void send_file(Association& association, Sent& one) {
   io::Dataset file(one.file);
+  one.offered = true;
   const std::optional<Uint16> status = association.store(file.raw());
   one.stored = status && (*status == STATUS_Success || DICOM_WARNING_STATUS(*status));
   if (!status) {

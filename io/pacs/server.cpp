@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.hpp"
-#include "io/atomic_file.hpp"
+#include "io/file/destination.hpp"
 
 namespace tessera::pacs {
 
@@ -15,12 +15,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Server, name, title, host, port,
 
 namespace {
 
-io::Path servers_file() {
-  const char* config = std::getenv("XDG_CONFIG_HOME");
-  const char* home = std::getenv("HOME");
-  const io::Path folder = config && *config != 0 ? io::Path(config) : io::Path(home ? home : ".") / ".config";
-  return folder / "Tessera/servers.json";
-}
+io::Path servers_file() { return settings_folder() / "servers.json"; }
 
 void write_servers(const std::vector<Server>& servers) {
   const io::Path path = servers_file();
@@ -37,6 +32,13 @@ void check_title(const std::string& title, const char* whose) {
 }
 
 }  // namespace
+
+io::Path settings_folder() {
+  const char* config = std::getenv("XDG_CONFIG_HOME");
+  const char* home = std::getenv("HOME");
+  const io::Path folder = config && *config != 0 ? io::Path(config) : io::Path(home ? home : ".") / ".config";
+  return folder / "Tessera";
+}
 
 std::string Server::address() const { return text("{}@{}:{}", title, host, port); }
 

@@ -9,7 +9,7 @@
 namespace tessera::pacs {
 
 enum class Tls : std::uint8_t {
-  automatic,  ///< Used if the server's port speaks it.
+  automatic,  ///< Used if the server's port speaks it or ever has, or a certificate is named.
   required,
   off,
 };
@@ -37,6 +37,9 @@ void check(const Server& server);
 
 /// A remembered server by its name, or any by AET@HOST:PORT. Throws UsageError for anything else.
 Server server_named(const std::string& words);
+
+/// Where the user's settings about servers are kept.
+io::Path settings_folder();
 
 /// Throws Error if their file is damaged.
 std::vector<Server> remembered_servers();

@@ -7,9 +7,10 @@
 
 #include "core/base/text.hpp"
 #include "core/labels/label_sums.hpp"
-#include "io/atomic_file.hpp"
+#include "io/file/destination.hpp"
 #include "io/raster/class_maps.hpp"
 #include "io/raster/tiff_file.hpp"
+#include "io/raster/watched_files.hpp"
 
 namespace tessera::io {
 namespace gdal {
@@ -76,20 +77,20 @@ void write_optimised(GDALDatasetH classes, const Path& path) {
   const CPLConfigOptionSetter no_side_file("GDAL_PAM_ENABLED", "NO", false);
   const std::array<const char*, 5> options{"COMPRESS=DEFLATE", "LEVEL=3", "RESAMPLING=NEAREST", "BIGTIFF=IF_SAFER",
                                            nullptr};
-  Dataset copy(GDALCreateCopy(GDALGetDriverByName("COG"), std::filesystem::absolute(path).c_str(), classes, FALSE,
-                              options.data(), nullptr, nullptr));
+  Dataset copy(GDALCreateCopy(GDALGetDriverByName("COG"), watched(path).c_str(), classes, FALSE, options.data(),
+                              nullptr, nullptr));
   require(copy != nullptr, "it cannot be written");
   finish(std::move(copy));
 }
 
 }  // namespace gdal
 
-void write_class_tiff(const Labels& classes, const Path& path, const Excerpt* scene) {
+void write_class_tiff(const Labels& classes, const Destination& to, const Excerpt* scene) {
   gdal::start();
-  write_files_atomically(path, [&](const Path& temporary) {
+  to.write([&](const Path& staged) {
     if (scene) {
       const CPLConfigOptionSetter no_side_file("GDAL_PAM_ENABLED", "NO", false);
-      gdal::TiffFile file(temporary, scene->size, scene->geometry, classes.image, true);
+      gdal::TiffFile file(staged, scene->size, scene->geometry, classes.image, true);
       gdal::describe_classes(GDALGetRasterBand(file.dataset(), 1), classes.styles);
       file.write(classes.image, scene->corner);
       return file.finish();
@@ -97,7 +98,7 @@ void write_class_tiff(const Labels& classes, const Path& path, const Excerpt* sc
     const gdal::Dataset held = gdal::wrap(classes.image);
     GDALSetRasterNoDataValue(GDALGetRasterBand(held.get(), 1), 0);
     gdal::describe_classes(GDALGetRasterBand(held.get(), 1), classes.styles);
-    gdal::write_optimised(held.get(), temporary);
+    gdal::write_optimised(held.get(), staged);
   });
 }
 

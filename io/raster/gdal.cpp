@@ -1,5 +1,6 @@
 #include "io/raster/gdal.hpp"
 #include "io/installation.hpp"
+#include "io/raster/watched_files.hpp"
 
 #include <cpl_conv.h>
 #include <cpl_http.h>
@@ -50,12 +51,13 @@ void start() {
     CPLSetConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", "TRUE");
     CPLSetConfigOption("GDAL_NETCDF_ASSUME_LONGLAT", "YES");
     CPLSetErrorHandler(CPLQuietErrorHandler);
-    // A failed write reaches GDAL anyway, but libtiff would also print it.
+    // The watched files see a failed write, which libtiff would print.
     TIFFSetErrorHandler(nullptr);
     // Images are read once and whole, so a large cache would only hold a second copy.
     GDALSetCacheMax64(96 << 20);
     GDALAllRegister();
     cut_off_network();
+    install_watched_files();
   });
   CPLErrorReset();
 }

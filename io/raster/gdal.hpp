@@ -38,7 +38,7 @@ Dataset open(const std::string& name, unsigned kind, std::vector<const char*> op
 /// The short name of the driver that knows the file, or nothing.
 std::string driver_for(const Path& path, unsigned kind);
 
-/// An empty dataset of the driver's format.
+/// An empty dataset of the driver's format. The name of a file must be a `watched` one.
 Dataset create(const char* driver, const std::string& name, int width = 0, int height = 0, int bands = 0,
                GDALDataType type = GDT_Unknown, std::vector<const char*> options = {});
 

@@ -5,8 +5,11 @@
 #include "core/base/text.hpp"
 #include "core/labels/label_sums.hpp"
 #include "core/labels/runs.hpp"
+#include "io/file/transaction.hpp"
+#include "io/raster/geopackage.hpp"
 #include "io/raster/georeference.hpp"
 #include "io/raster/qgis_style.hpp"
+#include "io/raster/watched_files.hpp"
 
 namespace tessera::io::gdal {
 namespace {
@@ -35,8 +38,9 @@ void fill_fields(OGRFeatureH feature, const LabelSheet& sheet, std::size_t row) 
 
 }  // namespace
 
-PolygonFile::PolygonFile(const Path& path, std::string name, Geometry grid)
-    : name_(std::move(name)), grid_(std::move(grid)) {
+PolygonFile::PolygonFile(const Destination& to, std::string name, Geometry grid)
+    : staged_(to.transaction().staged(to.path().filename())), name_(std::move(name)), grid_(std::move(grid)) {
+  const Path& path = staged_;
   const bool package = has_ending(path, ".gpkg");
   const bool shapefile = has_ending(path, ".shp");
   if (shapefile) options_ = {"ENCODING=UTF-8"};
@@ -44,33 +48,29 @@ PolygonFile::PolygonFile(const Path& path, std::string name, Geometry grid)
   if (!package && !shapefile && !grid_.crs.empty() && !epsg_of(grid_))
     options_ = {"RFC7946=YES", "COORDINATE_PRECISION=12"};
   options_.push_back(nullptr);
+  const std::vector<std::string> outdated = package ? stage_earlier_package(to, name_) : std::vector<std::string>();
   if (std::filesystem::exists(path)) {
-    file_ = open(std::filesystem::absolute(path), GDAL_OF_VECTOR | GDAL_OF_UPDATE);
+    file_ = open(watched(path), GDAL_OF_VECTOR | GDAL_OF_UPDATE);
   } else {
     // Older GIS programs warn about the newest version, which adds nothing that is used here.
     file_ = create(package     ? "GPKG"
                    : shapefile ? "ESRI Shapefile"
                                : "GeoJSON",
-                   std::filesystem::absolute(path), 0, 0, 0, GDT_Unknown, {package ? "VERSION=1.2" : nullptr});
+                   watched(path), 0, 0, 0, GDT_Unknown, {package ? "VERSION=1.2" : nullptr});
   }
   if (GDALDatasetStartTransaction(file_.get(), FALSE) == OGRERR_NONE) unfinished_.reset(file_.get());
   for (int i = GDALDatasetGetLayerCount(file_.get()) - 1; i >= 0; --i) {
-    if (is_layer_of(name_, OGR_L_GetName(GDALDatasetGetLayer(file_.get(), i))))
+    if (std::ranges::count(outdated, OGR_L_GetName(GDALDatasetGetLayer(file_.get(), i))) > 0)
       require_written(GDALDatasetDeleteLayer(file_.get(), i));
   }
-}
-
-bool PolygonFile::is_layer_of(const std::string& name, const std::string& layer) {
-  const bool numbered = layer.starts_with(name + "_") && layer.size() > name.size() + 1 &&
-                        layer.find_first_not_of("0123456789", name.size() + 1) == std::string::npos;
-  return layer == name || numbered;
 }
 
 OGRLayerH PolygonFile::layer_for(std::size_t level, OGRwkbGeometryType type,
                                  const std::vector<LabelSheet::Heading>& headings) {
   OGRLayerH& layer = layers_[level];
   if (layer) return layer;
-  const std::string name = level == 0 ? name_ : text("{}_{}", name_, level + 1);
+  const std::string name = layer_name(name_, level);
+  if (GDALDatasetGetLayerByName(file_.get(), name.c_str())) refuse_layer(name);
   layer = GDALDatasetCreateLayer(file_.get(), name.c_str(), crs_of(grid_).get(), type, options_.data());
   require(layer != nullptr, "it cannot be written");
   for (const auto& [title, kind] : headings)
@@ -145,7 +145,7 @@ void PolygonFile::add_patches(GDALDatasetH classes, const LabelStyles& legend, c
                               const std::stop_token& stop) {
   const Dataset placed(GDALCreateCopy(GDALGetDriverByName("VRT"), "", classes, FALSE, nullptr, nullptr, nullptr));
   GDALSetGeoTransform(placed.get(), geotransform_of(grid_).data());
-  const Dataset held = create("GPKG", std::filesystem::absolute(scratch));
+  const Dataset held = create("GPKG", watched(scratch));
   OGRLayerH patches = GDALDatasetCreateLayer(held.get(), "patches", nullptr, wkbPolygon,
                                              std::array<const char*, 2>{"SPATIAL_INDEX=NO", nullptr}.data());
   require(patches != nullptr, "it cannot be written");
@@ -170,6 +170,9 @@ void PolygonFile::add_patches(GDALDatasetH classes, const LabelStyles& legend, c
 void PolygonFile::finish() {
   if (unfinished_) require_written(GDALDatasetCommitTransaction(unfinished_.release()));
   gdal::finish(std::move(file_));
+  std::vector<std::string> names;
+  for (const auto& entry : layers_) names.push_back(layer_name(name_, entry.first));
+  if (has_ending(staged_, ".gpkg")) sign_layers(staged_, names);
 }
 
 }  // namespace tessera::io::gdal

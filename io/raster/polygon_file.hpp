@@ -7,12 +7,12 @@
 
 namespace tessera::io::gdal {
 
-/// A GeoPackage, GeoJSON or Shapefile, by its ending, that is being filled. A GeoPackage that exists keeps all but the
-/// layers called `name`, `name_2` and so on, and stays as it was until `finish`.
+/// A GeoPackage, GeoJSON or Shapefile, by its ending, that is being filled. A GeoPackage that exists keeps all but
+/// Tessera's own layers `name`, `name_2` and so on.
 class PolygonFile {
  public:
-  /// `grid` is the image, or the whole scene, whose place the polygons have.
-  PolygonFile(const Path& path, std::string name, Geometry grid);
+  /// `grid` is the image, or the whole scene, whose place the polygons have. The file must be part of a transaction.
+  PolygonFile(const Destination& to, std::string name, Geometry grid);
 
   /// Adds a feature for each row of a sheet to the layer of a level, which counts from 0. `corner` is that of the
   /// labels on the grid. The first labels of a level decide whether its features have several parts.
@@ -26,15 +26,13 @@ class PolygonFile {
 
   void finish();
 
-  /// Whether a file of this name would replace a layer.
-  static bool is_layer_of(const std::string& name, const std::string& layer);
-
  private:
   OGRLayerH layer_for(std::size_t level, OGRwkbGeometryType type, const std::vector<LabelSheet::Heading>& headings);
   OGRLayerH layer_of_patches(const LabelStyles& legend);
   void add_patch(OGRLayerH layer, Shape shape, Label number, const LabelStyle& style) const;
   std::array<double, 6> place_at(Voxel corner) const;
 
+  Path staged_;
   std::string name_;
   Geometry grid_;
   std::vector<const char*> options_;

@@ -7,8 +7,6 @@
 namespace tessera::io::gdal {
 namespace {
 
-constexpr const char *style_table = "layer_styles", *our_style = "Tessera";
-
 std::string qml_for(const LabelStyles& legend) {
   std::string categories;
   std::string symbols;

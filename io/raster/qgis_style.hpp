@@ -5,6 +5,9 @@
 
 namespace tessera::io::gdal {
 
+/// Where QGIS keeps styles in a GeoPackage, and what ours are called there.
+inline constexpr const char *style_table = "layer_styles", *our_style = "Tessera";
+
 /// Has QGIS open a layer of a GeoPackage coloured by its field `class`. Styles that the user has saved there stay, and
 /// stay the default.
 void set_default_style(GDALDatasetH package, const std::string& layer, const LabelStyles& legend);

@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 
+#include "io/file/destination.hpp"
 #include "io/open.hpp"
 
 // Rasters and polygons, through GDAL.
@@ -37,7 +38,7 @@ std::optional<Box> box_of_features(const Path& path, const Image& like);
 
 /// Frames become pages. With `labels`, 0 is declared as no data. With a `scene`, the image is a window of it, and the
 /// file has its whole grid.
-void write_tiff(const Image& image, bool labels, const Path& path, const Excerpt* scene = nullptr);
+void write_tiff(const Image& image, bool labels, const Destination& to, const Excerpt* scene = nullptr);
 
 /// How outlines are made fit for a map.
 struct Generalisation {
@@ -47,13 +48,10 @@ struct Generalisation {
 };
 
 /// A GeoPackage, GeoJSON or Shapefile, by the name's ending, with a feature for each label and the columns of
-/// `LabelSheet`. Only a GeoPackage takes more than one layer: `name`, `name_2` and so on. There the layers of others
-/// stay.
-void write_polygons(const std::vector<Labels>& layers, const Image& image, const Path& path,
+/// `LabelSheet`. Only a GeoPackage takes more than one layer: `name`, `name_2` and so on. There the user's layers
+/// stay, and one of them under a name that is needed is an Error.
+void write_polygons(const std::vector<Labels>& layers, const Image& image, const Destination& to,
                     const std::stop_token& stop = {}, const std::string& name = "segments", Generalisation how = {});
-
-/// Whether this is a GeoPackage with a table that `write_polygons` would not replace.
-bool has_other_layers(const Path& path, const std::string& name = "segments");
 
 struct MapFacts {
   std::optional<int> epsg;

@@ -2,9 +2,10 @@
 
 #include "core/base/text.hpp"
 #include "core/image/no_data.hpp"
-#include "io/atomic_file.hpp"
+#include "io/file/destination.hpp"
 #include "io/raster/raster.hpp"
 #include "io/raster/tiff_file.hpp"
+#include "io/raster/watched_files.hpp"
 
 namespace tessera::io {
 namespace gdal {
@@ -14,7 +15,7 @@ TiffFile::TiffFile(const Path& path, Extent size, const Geometry& geometry, cons
   const Metadata& metadata = like.metadata();
   const bool colour = metadata.colour && like.channels() == 3;
   file_ = create(
-      "GTiff", std::filesystem::absolute(path), size.x, size.y, like.channels(), type_of(like.type()),
+      "GTiff", watched(path), size.x, size.y, like.channels(), type_of(like.type()),
       {size.x > 512 ? "TILED=YES" : "TILED=NO", "COMPRESS=DEFLATE", "ZLEVEL=3", "BIGTIFF=IF_SAFER",
        size == like.size() ? "SPARSE_OK=NO" : "SPARSE_OK=YES", colour ? "PHOTOMETRIC=RGB" : "PHOTOMETRIC=MINISBLACK",
        append ? "APPEND_SUBDATASET=YES" : "APPEND_SUBDATASET=NO"});
@@ -56,18 +57,18 @@ void TiffFile::write_mask(const Image& validity, Voxel corner) {
 
 }  // namespace gdal
 
-void write_tiff(const Image& image, bool labels, const Path& path, const Excerpt* scene) {
+void write_tiff(const Image& image, bool labels, const Destination& to, const Excerpt* scene) {
   // Whole numbers keep their type under a mask, but only a file of one page can have one.
   const bool as_nan = !labels && (!is_integer(image.type()) || image.frames() > 1);
   const Image stored = as_nan ? with_gaps_as_nan(image) : image;
-  if (image.size().z > 1) throw FileError(path, "a TIFF cannot keep a volume's geometry; write .nii.gz instead");
+  if (image.size().z > 1) throw FileError(to.path(), "a TIFF cannot keep a volume's geometry; write .nii.gz instead");
   gdal::start();
   const CPLConfigOptionSetter no_side_file("GDAL_PAM_ENABLED", "NO", false);
   const Excerpt whole = scene ? *scene : Excerpt{image.size(), image.geometry()};
-  write_atomically(path, [&](const Path& temporary) {
+  to.write([&](const Path& staged) {
     for (int frame = 0; frame < image.frames(); ++frame) {
       const Image page = stored.frame(frame);
-      gdal::TiffFile file(temporary, whole.size, whole.geometry, page, labels, frame > 0);
+      gdal::TiffFile file(staged, whole.size, whole.geometry, page, labels, frame > 0);
       file.write(page, whole.corner);
       if (page.validity() && frame == 0) file.write_mask(*page.validity(), whole.corner);
       file.finish();

@@ -3,7 +3,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "io/atomic_file.hpp"
+#include "io/file/destination.hpp"
 
 namespace tessera::io {
 namespace {
@@ -72,7 +72,7 @@ Image read_raw(const Path& path) {
   return about_file(path, [&] { return read_image(path); });
 }
 
-void write_raw(const Image& image, const Path& path) {
+void write_raw(const Image& image, const Destination& to) {
   const Geometry& geometry = image.geometry();
   const auto& axes = geometry.to_world.axes;
   Json header{{"tessera_raw", 1},
@@ -86,8 +86,7 @@ void write_raw(const Image& image, const Path& path) {
               {"axes", {to_json(axes[0]), to_json(axes[1]), to_json(axes[2])}},
               {"origin", to_json(geometry.to_world.origin)}};
   if (image.validity()) header["validity_frames"] = image.validity()->frames();
-  write_file(path,
-             {header.dump(), "\n", characters_of(image), image.validity() ? characters_of(*image.validity()) : ""});
+  write_file(to, {header.dump(), "\n", characters_of(image), image.validity() ? characters_of(*image.validity()) : ""});
 }
 
 }  // namespace tessera::io

@@ -5,7 +5,7 @@
 
 #include "core/base/text.hpp"
 #include "core/document/history.hpp"
-#include "io/atomic_file.hpp"
+#include "io/file/destination.hpp"
 #include "io/workspace/workspace.hpp"
 
 namespace tessera::io {
@@ -121,27 +121,19 @@ History history_of(const Workspace& work, std::span<const Task> tasks, const std
   return HistoryReader(work, tasks, stem).read();
 }
 
-std::vector<Path> files_beside(const History& history, const Path& recipe) {
-  std::vector<Path> files;
-  for (const Recipe::Input& input : history.recipe.inputs) {
-    if (Path(input.file).is_relative()) files.push_back(recipe.parent_path() / input.file);
-  }
-  return files;
-}
-
-void write_history(const History& history, const Path& path, const std::stop_token& stop) {
-  const std::string words = recipe_text(history.recipe);
-  bool layers_written = false;
-  for (const Recipe::Input& input : history.recipe.inputs) {
-    if (Path(input.file).is_absolute()) continue;
-    const Path beside = path.parent_path() / input.file;
-    if (history.texts.contains(input.name)) {
-      write_file(beside, {history.texts.at(input.name)});
-    } else if (!std::exchange(layers_written, true)) {
-      write_workspace({history.layers, {}, {}, history.layers.at(0).id}, beside, stop);
+void write_history(const History& history, const Destination& to, const std::stop_token& stop) {
+  to.together([&](const Destination& recipe) {
+    bool layers_written = false;
+    for (const Recipe::Input& input : history.recipe.inputs) {
+      if (Path(input.file).is_absolute()) continue;
+      if (history.texts.contains(input.name)) {
+        write_file(recipe.companion(input.file), {history.texts.at(input.name)});
+      } else if (!std::exchange(layers_written, true)) {
+        write_workspace({history.layers, {}, {}, history.layers.at(0).id}, recipe.companion(input.file), stop);
+      }
     }
-  }
-  write_file(path, {words});
+    write_file(recipe, {recipe_text(history.recipe)});
+  });
 }
 
 }  // namespace tessera::io

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/document/workspace.hpp"
+#include "io/file/destination.hpp"
 #include "io/recipes/recipe.hpp"
 
 namespace tessera::io {
@@ -17,11 +18,8 @@ struct History {
 /// files whose names start with `stem`. Throws Error if there are no such runs, or what one took has changed since.
 History history_of(const Workspace& work, std::span<const Task> tasks, const std::string& stem);
 
-/// The files that `write_history` may write beside the recipe.
-std::vector<Path> files_beside(const History& history, const Path& recipe);
-
-/// Writes the recipe, after the files that it needs beside it.
-void write_history(const History& history, const Path& path, const std::stop_token& stop = {});
+/// Writes the recipe, with the files that it needs as its companions.
+void write_history(const History& history, const Destination& to, const std::stop_token& stop = {});
 
 /// A script that does the same. It reads the layers that were in no file from saved work at `work_file`.
 std::string python_of(const History& history, std::span<const Task> tasks, const std::string& work_file);

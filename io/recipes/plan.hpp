@@ -1,6 +1,7 @@
 // A recipe whose inputs are known and whose every line has been checked.
 #pragma once
 
+#include "io/export/results_folder.hpp"
 #include "io/recipes/recipe.hpp"
 
 namespace tessera::io {
@@ -42,6 +43,7 @@ class RecipePlan {
 
   /// Runs all steps, between which data stays on the card, and then writes all results. Until they are whole, those of
   /// an earlier run stay as they are. `options.device` is overruled by a step's own.
+  RecipeOutcome run(ResultsFolder& folder, const RunOptions& options, Context& context) const;
   RecipeOutcome run(const Path& folder, const RunOptions& options, Context& context) const;
 
  private:

@@ -1,4 +1,3 @@
-
 #include <list>
 #include <nlohmann/json.hpp>
 
@@ -15,7 +14,7 @@ namespace tessera::io {
 /// One run of a plan: what its steps have made so far, and the folders that wait for their results.
 class RecipeRun {
  public:
-  RecipeRun(const RecipePlan& plan, const Path& folder, RunOptions options, Context& context)
+  RecipeRun(const RecipePlan& plan, ResultsFolder& folder, RunOptions options, Context& context)
       : plan_(plan),
         options_(std::move(options)),
         context_(context),
@@ -28,6 +27,7 @@ class RecipeRun {
   }
 
   RecipeOutcome finish() && {
+    claim_folders();
     for (const RecipePlan::Planned& planned : plan_.steps_) {
       if (planned.task) at(planned, [&] { run_step(planned); });
       if (const auto* command = std::get_if<ApplyCommand>(&planned.command))
@@ -38,6 +38,8 @@ class RecipeRun {
       if (const auto* command = std::get_if<ConvertCommand>(&planned.command))
         at(planned, [&] { convert_step(*command); });
     }
+    top_.spare(read_);
+    for (ResultsFolder* folder : inner_folders()) folder->spare(read_);
     for (const FinishedStep& step : done_.steps) stage_step(step);
     commit();
     return std::move(done_);
@@ -48,6 +50,31 @@ class RecipeRun {
 
   void at(const RecipePlan::Planned& planned, const std::function<void()>& work) const {
     about_line(plan_.recipe_, planned.step.line, work);
+  }
+
+  static bool is_saved(const std::string& step) { return !step.starts_with('_'); }
+
+  /// What does not depend on the inputs is refused before the first step. The results of steps that an earlier recipe
+  /// had here, and this one has not, would be taken for its own, so they are to go.
+  void claim_folders() {
+    top_.transaction().ownership().require_replaceable(report_name);
+    for (const RecipePlan::Planned& planned : plan_.steps_) {
+      if (const auto* command = std::get_if<ConvertCommand>(&planned.command)) reserve_export(command->output, top_);
+      const std::string& name = planned.step.name;
+      if (!planned.task || !is_saved(name)) continue;
+      reserve_usual_results(*planned.task, folders_.try_emplace(name, top_.path() / name).first->second);
+    }
+    for (const Path& earlier : step_folders(top_.path())) {
+      if (!folders_.contains(earlier.filename())) outdated_.emplace_back(earlier);
+    }
+  }
+
+  /// Those of the steps, and then the outdated ones.
+  std::vector<ResultsFolder*> inner_folders() {
+    std::vector<ResultsFolder*> folders;
+    for (auto& entry : folders_) folders.push_back(&entry.second);
+    for (ResultsFolder& folder : outdated_) folders.push_back(&folder);
+    return folders;
   }
 
   /// An optional output may have been planned for, and yet not have come.
@@ -94,6 +121,8 @@ class RecipeRun {
     const auto& as_planned = std::get<TaskCommand>(planned.command);
     const std::string& name = planned.step.name;
     const Request request = read_request(task, with_data(task, as_planned), context_);
+    std::ranges::copy(files_read_for(request), std::back_inserter(read_));
+    if (is_saved(name)) reserve_results(task, request, folders_.at(name));
     const NamedData& first = request.inputs[0];
     const bool whole_image = kind_of(first.data) == Kind::image && !first.image().metadata().excerpt_of;
     if (whole_image && !task.works_on_labels() && !held_.contains(as_planned.inputs[0]))
@@ -131,20 +160,15 @@ class RecipeRun {
     require_made(command.reference);
     share_image(command.reference, command.opening_reference, command.held);
     const std::string name = command.output;
-    const Done converted = stage_export(top_, name, [&](const Path& staged) {
-      command.output = staged;
-      return convert(command, plan_.tasks_, context_);
-    });
+    const Done converted = convert(command, top_.file(name).sparing(read_), plan_.tasks_, context_);
     warn_of(name, converted.warnings);
     read_.insert(read_.end(), converted.read.begin(), converted.read.end());
   }
 
   void stage_step(const FinishedStep& step) {
-    if (step.name.starts_with('_')) return;
-    const ResultsFolder& folder = folders_.emplace_back(top_.path() / step.name);
-    const std::vector<Path> read =
-        stage_outcome(*step.task, step.request, step.outcome, folder, context_.stop, step.flags);
-    read_.insert(read_.end(), read.begin(), read.end());
+    if (!is_saved(step.name)) return;
+    ResultsFolder& folder = folders_.at(step.name);
+    stage_outcome(*step.task, step.request, step.outcome, folder, context_.stop, step.flags);
     for (const std::string& file : folder.staged()) done_.files.push_back(step.name + "/" + file);
   }
 
@@ -159,35 +183,21 @@ class RecipeRun {
     for (const FinishedStep& step : done_.steps) {
       const Report own = Report::parse(task_report(*step.task, step.request, step.outcome, step.flags, {}));
       for (const auto& [key, value] : own["results"].items()) all["results"][step.name + "." + key] = value;
+      if (is_saved(step.name)) all["steps"].push_back(step.name);
       total_ms += step.outcome.runs[0].timing.total_ms;
       on_gpu = on_gpu || step.outcome.runs[0].device == Device::gpu;
     }
-    for (const ResultsFolder& folder : folders_) all["steps"].push_back(folder.path().filename().string());
     all["runs"] = {{{"device", on_gpu ? "gpu" : "cpu"}, {"total_ms", total_ms}}};
     all["files"] = top_.staged();
     return all;
   }
 
-  /// The results of steps that an earlier recipe had here, and this one has not, would be taken for its own.
-  void clear_other_steps() const {
-    for (const Path& earlier : step_folders(top_.path())) {
-      if (std::ranges::count(folders_, earlier, &ResultsFolder::path) > 0) continue;
-      clear_results(earlier, read_);
-      std::error_code not_empty;
-      std::filesystem::remove(earlier, not_empty);
-    }
-  }
-
   void commit() {
-    write_file(top_.staging() / "report.json", {report().dump(2, ' ', false, Report::error_handler_t::replace), "\n"});
-    for (const std::string& file : top_.staged()) {
-      protect_inputs(top_.path() / file, read_);
-      done_.files.push_back(file);
-    }
+    top_.stage_report(report().dump(-1, ' ', false, Report::error_handler_t::replace));
+    std::ranges::copy(top_.staged(), std::back_inserter(done_.files));
     context_.check();
-    clear_other_steps();
-    for (ResultsFolder& folder : folders_) folder.commit(read_);
-    top_.commit(read_);
+    top_.commit(inner_folders());
+    for (ResultsFolder& folder : outdated_) folder.remove_if_empty();
   }
 
   const RecipePlan& plan_;
@@ -197,12 +207,18 @@ class RecipeRun {
   std::map<std::pair<std::string, Words>, NamedData> images_;  ///< By file and flags.
   std::vector<Path> read_;
   RecipeOutcome done_;
-  ResultsFolder top_;
-  std::list<ResultsFolder> folders_;
+  ResultsFolder& top_;
+  std::map<std::string, ResultsFolder> folders_;  ///< By the names of their steps.
+  std::list<ResultsFolder> outdated_;
 };
 
-RecipeOutcome RecipePlan::run(const Path& folder, const RunOptions& options, Context& context) const {
+RecipeOutcome RecipePlan::run(ResultsFolder& folder, const RunOptions& options, Context& context) const {
   return RecipeRun(*this, folder, options, context).finish();
+}
+
+RecipeOutcome RecipePlan::run(const Path& folder, const RunOptions& options, Context& context) const {
+  ResultsFolder results(folder);
+  return run(results, options, context);
 }
 
 }  // namespace tessera::io

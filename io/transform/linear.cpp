@@ -5,7 +5,7 @@
 #include <regex>
 #include <sstream>
 #include "core/base/text.hpp"
-#include "io/atomic_file.hpp"
+#include "io/file/destination.hpp"
 #include "io/transform/transform.hpp"
 
 namespace tessera::io {
@@ -147,15 +147,15 @@ Transform read_linear_transform(const Path& path) {
   });
 }
 
-void write_linear_transform(const Transform& transform, const Path& path) {
+void write_linear_transform(const Transform& transform, const Destination& to) {
   const int axes = transform.flat ? 2 : 3;
   Stored stored{text("AffineTransform_double_{0}_{0}", axes), {}, std::vector<double>(axes)};
   for (int i = 0; i < axes * axes; ++i) stored.parameters.push_back(transform.linear.axes[i % axes][i / axes]);
   for (int axis = 0; axis < axes; ++axis) stored.parameters.push_back(transform.linear.origin[axis]);
-  if (has_ending(path, ".mat"))
-    return write_file(path, {matrix_bytes(stored.type, stored.parameters), matrix_bytes("fixed", stored.fixed)});
-  write_file(path, {"#Insight Transform File V1.0\n#Transform 0\nTransform: ", stored.type, "\n",
-                    line_of("Parameters:", stored.parameters), line_of("FixedParameters:", stored.fixed)});
+  if (has_ending(to.path(), ".mat"))
+    return write_file(to, {matrix_bytes(stored.type, stored.parameters), matrix_bytes("fixed", stored.fixed)});
+  write_file(to, {"#Insight Transform File V1.0\n#Transform 0\nTransform: ", stored.type, "\n",
+                  line_of("Parameters:", stored.parameters), line_of("FixedParameters:", stored.fixed)});
 }
 
 }  // namespace tessera::io

@@ -2,9 +2,9 @@
 #include <cpl_string.h>
 #include <charconv>
 #include "core/base/text.hpp"
-#include "io/atomic_file.hpp"
 #include "io/batch/manifest.hpp"
 #include "io/export/csv.hpp"
+#include "io/file/destination.hpp"
 #include "io/raster/gdal.hpp"
 #include "io/transform/transform.hpp"
 
@@ -41,7 +41,8 @@ std::string copied(const std::string& words) {
 
 }  // namespace
 
-std::size_t move_points(const Path& from, const Path& to, const std::function<Vec3(Vec3)>& move, int least_axes) {
+std::size_t move_points(const Path& from, const Destination& to, const std::function<Vec3(Vec3)>& move,
+                        int least_axes) {
   std::string table;
   std::size_t line = 0;
   std::size_t points = 0;

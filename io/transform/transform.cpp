@@ -1,6 +1,6 @@
 #include "io/transform/transform.hpp"
 
-#include "io/open.hpp"
+#include "io/formats.hpp"
 
 namespace tessera::io {
 
@@ -24,7 +24,9 @@ Transform read_transform(const Path& path, Context& context) {
   for (const char* name : {"displacement.nii.gz", "displacement.tif"}) {
     if (!std::filesystem::exists(path / name)) continue;
     Transform whole = read_transform(path / name, context);
-    if (std::filesystem::exists(path / "linear.tfm")) whole.linear = read_linear_transform(path / "linear.tfm").linear;
+    if (!std::filesystem::exists(path / "linear.tfm")) return whole;
+    whole.linear = read_linear_transform(path / "linear.tfm").linear;
+    note_file(whole.displacement.metadata(), path / "linear.tfm");
     return whole;
   }
   throw FileError(path, "it holds no results of `register`");

@@ -3,7 +3,7 @@
 #include <functional>
 #include "core/image/transform.hpp"
 #include "core/task/context.hpp"
-#include "io/path.hpp"
+#include "io/file/destination.hpp"
 
 namespace tessera::io {
 
@@ -16,10 +16,10 @@ Transform read_transform(const Path& path, Context& context);
 
 Transform read_linear_transform(const Path& path);
 /// Writes the linear part.
-void write_linear_transform(const Transform& transform, const Path& path);
+void write_linear_transform(const Transform& transform, const Destination& to);
 
 /// Copies a CSV file with `move` applied to its columns x, y and z. With `least_axes` of 2 it need not have the last.
 /// Returns the number of points.
-std::size_t move_points(const Path& from, const Path& to, const std::function<Vec3(Vec3)>& move, int least_axes);
+std::size_t move_points(const Path& from, const Destination& to, const std::function<Vec3(Vec3)>& move, int least_axes);
 
 }  // namespace tessera::io

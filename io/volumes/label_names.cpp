@@ -6,7 +6,9 @@
 
 #include "core/base/text.hpp"
 #include "core/labels/label_sums.hpp"
-#include "io/atomic_file.hpp"
+#include "io/file/destination.hpp"
+#include "io/file/side_files.hpp"
+#include "io/file/transaction.hpp"
 #include "io/rows.hpp"
 #include "io/volumes/label_table.hpp"
 
@@ -49,27 +51,50 @@ std::vector<SegmentName> names_in_list(const Path& path) {
   return segments;
 }
 
-}  // namespace
-
-std::vector<Path> label_name_files(const Path& image) {
-  const Path plain = has_ending(image, ".gz") ? image.parent_path() / image.stem() : image;
-  return {Path(plain).replace_extension(".label"), Path(plain).replace_extension(".ctbl")};
-}
-
-void write_label_names(const Labels& labels, const Path& image) {
+/// The texts of the two tables, in the order of `name_tables_of`.
+std::array<std::string, 2> table_texts(const Labels& labels, const std::vector<Label>& present) {
   std::string snap =
       "# ITK-SNAP label descriptions: number, red, green, blue, opacity, shown, shown in 3D, name\n0 0 0 0 0 0 0 "
       "\"Clear Label\"\n";
   std::string slicer = "# Color table file: number, name, red, green, blue, opacity\n0 Background 0 0 0 0\n";
-  for (const Label label : labels_present(sum_labels(labels.image, labels.image))) {
+  for (const Label label : present) {
     const LabelStyle style = labels.style(label);
     const std::string colour = text("{} {} {}", style.colour >> 16, style.colour >> 8 & 0xFF, style.colour & 0xFF);
     snap += text("{} {} 1 1 1 \"{}\"\n", label, colour, with_replaced(style.name, "\"", '\''));
     slicer += text("{} {} {} 255\n", label, with_replaced(style.name, " ", '_'), colour);
   }
-  const std::vector<Path> files = label_name_files(image);
-  write_file(files[0], {snap});
-  write_file(files[1], {slicer});
+  return {snap, slicer};
+}
+
+/// As far as such a table can spell them.
+bool gives_same_names(const Path& table, const Labels& labels, const std::vector<Label>& present) {
+  Segmentation listed;
+  listed.segments = names_in_list(table);
+  const LabelStyles styles = styles_of(listed);
+  const auto spelt = [](const LabelStyle& style) { return with_replaced(style.name, "_\"'", ' '); };
+  const auto is_same = [&](Label label) {
+    return spelt(style_of(styles, label, labels.noun)) == spelt(labels.style(label));
+  };
+  return !styles.empty() && std::ranges::all_of(present, is_same);
+}
+
+}  // namespace
+
+void write_label_names(const Labels& labels, const Destination& image) {
+  const Ownership& ownership = image.transaction().ownership();
+  const std::vector<Path> tables = name_tables_of(image.path());
+  const auto must_stay = [&](const Path& table) { return !ownership.is_expendable(table.filename()); };
+  const auto users = std::ranges::find_if(tables, must_stay);
+  if (labels.styles.empty() && users == tables.end()) return;
+
+  const std::vector<Label> present = labels_present(sum_labels(labels.image, labels.image));
+  if (users != tables.end() && !gives_same_names(*users, labels, present))
+    ownership.require_replaceable(users->filename());
+  if (labels.styles.empty()) return;
+  const std::array<std::string, 2> texts = table_texts(labels, present);
+  for (std::size_t i = 0; i < tables.size(); ++i) {
+    if (!must_stay(tables[i])) write_file(image.companion(tables[i]), {texts.at(i)});
+  }
 }
 
 std::vector<SegmentName> read_label_names(const Path& table, const Image& labels) {
@@ -84,16 +109,20 @@ std::vector<SegmentName> read_label_names(const Path& table, const Image& labels
   });
 }
 
-std::vector<SegmentName> label_names_beside(const Path& path, const Image& image) {
-  const std::vector<Path> lists = label_name_files(path);
+NamesBeside label_names_beside(const Path& path, const Image& image) {
+  const std::vector<Path> lists = name_tables_of(path);
+  NamesBeside names;
   for (const Path& list : lists) {
-    if (std::vector<SegmentName> segments = names_in_list(list); !segments.empty()) return segments;
+    if (!std::filesystem::is_regular_file(list)) continue;
+    names.tables.push_back(list);
+    if (names.segments.empty()) names.segments = names_in_list(list);
   }
-  const Path table = Path(lists[0]).replace_extension(".csv");
+  if (!names.segments.empty()) return names;
+  const Path table = Path(lists.at(0)).replace_extension(".csv");
   if (!std::filesystem::is_regular_file(table)) return {};
   try {
     if (looks_like_intensities(as_labels(image.frame(0)))) return {};
-    return read_label_names(table, image);
+    return {read_label_names(table, image), {table}};
   } catch (const Error&) {
     // Nobody asked for it, and it may be about something else.
     return {};

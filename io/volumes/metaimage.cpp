@@ -6,7 +6,7 @@
 #include "core/base/text.hpp"
 #include "core/cpu/memory.hpp"
 #include "core/image/no_data.hpp"
-#include "io/atomic_file.hpp"
+#include "io/file/destination.hpp"
 #include "io/gzip.hpp"
 #include "io/volumes/volumes.hpp"
 
@@ -108,14 +108,14 @@ Image read_metaimage(const Path& path) {
   return image;
 }
 
-void write_metaimage(const Image& given, const Path& path, const std::stop_token& stop) {
+void write_metaimage(const Image& given, const Destination& to, const std::stop_token& stop) {
   const Image image = with_gaps_as_nan(given);
-  const bool detached = has_ending(path, ".mhd");
-  const Path data_file = path.filename().replace_extension(".raw");
+  const bool detached = has_ending(to.path(), ".mhd");
+  const Path data_file = to.path().filename().replace_extension(".raw");
   const std::string header = header_of(image, detached ? data_file.string() : "LOCAL");
-  write_files_atomically(path, [&](const Path& temporary) {
-    write_gzip(temporary, {std::as_bytes(std::span(header)), detached ? Bytes() : image.bytes()}, {}, stop);
-    if (detached) write_gzip(temporary.parent_path() / data_file, {image.bytes()}, {}, stop);
+  to.write([&](const Path& staged) {
+    write_gzip(staged, {std::as_bytes(std::span(header)), detached ? Bytes() : image.bytes()}, {}, stop);
+    if (detached) write_gzip(staged.parent_path() / data_file, {image.bytes()}, {}, stop);
   });
 }
 

@@ -7,7 +7,7 @@
 #include "core/cpu/memory.hpp"
 #include "core/image/no_data.hpp"
 #include "core/labels/label_sums.hpp"
-#include "io/atomic_file.hpp"
+#include "io/file/destination.hpp"
 #include "io/gzip.hpp"
 #include "io/volumes/volumes.hpp"
 
@@ -265,13 +265,11 @@ Image read_nrrd(const Path& path) {
   return as_segmentation(*nrrd, image);
 }
 
-void write_nrrd(const Image& given, const Labels* labels, const Path& path, const std::stop_token& stop) {
+void write_nrrd(const Image& given, const Labels* labels, const Destination& to, const std::stop_token& stop) {
   const Image image = with_gaps_as_nan(given);
   const std::string header =
       header_of(image, !labels && needs_no_third_axis(image)) + (labels ? segment_lines(*labels) : "") + "\n";
-  write_atomically(path, [&](const Path& temporary) {
-    write_gzip(temporary, {std::as_bytes(std::span(header))}, {image.bytes()}, stop);
-  });
+  to.write([&](const Path& staged) { write_gzip(staged, {std::as_bytes(std::span(header))}, {image.bytes()}, stop); });
 }
 
 }  // namespace tessera::io

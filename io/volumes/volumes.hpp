@@ -4,7 +4,7 @@
 #include <stop_token>
 
 #include "core/labels/labels.hpp"
-#include "io/path.hpp"
+#include "io/file/destination.hpp"
 
 namespace tessera::io {
 
@@ -26,8 +26,8 @@ Image read_nrrd(const Path& path);
 Image read_metaimage(const Path& path);
 
 /// One compressed file. With `labels`, which `image` holds, it is a segmentation that 3D Slicer opens as such.
-void write_nrrd(const Image& given, const Labels* labels, const Path& path, const std::stop_token& stop = {});
+void write_nrrd(const Image& given, const Labels* labels, const Destination& to, const std::stop_token& stop = {});
 /// .mha, or .mhd with a .raw beside it.
-void write_metaimage(const Image& given, const Path& path, const std::stop_token& stop = {});
+void write_metaimage(const Image& given, const Destination& to, const std::stop_token& stop = {});
 
 }  // namespace tessera::io

@@ -190,6 +190,13 @@ void fields(auto& visit, Like<Excerpt> auto& value) {
   visit("reduced", value.reduced);
 }
 
+void fields(auto& visit, Like<Identity> auto& value) {
+  visit("patient_id", value.patient_id);
+  visit("patient_name", value.patient_name);
+  visit("frame_of_reference", value.frame_of_reference);
+  visit("drawn", value.drawn);
+}
+
 void fields(auto& visit, Like<Metadata> auto& value) {
   visit("description", value.description);
   visit("modality", value.modality);
@@ -221,6 +228,7 @@ void fields(auto& visit, Like<Metadata> auto& value) {
   visit("wavelengths", value.wavelengths);
   visit("attributes", value.attributes);
   visit("excerpt_of", value.excerpt_of);
+  visit("identity", value.identity);
 }
 
 void fields(auto& visit, Like<BandMix> auto& value) {
@@ -318,6 +326,8 @@ void fields(auto& visit, Like<StoredLayer> auto& value) {
   visit("task", value.task);
   visit("run", value.run);
   visit("regions", value.regions);
+  visit("inputs", value.inputs);
+  visit("names", value.names);
   visit("seeds", value.seeds);
   visit("area", value.area);
   visit("measurements", value.measurements);
@@ -330,6 +340,7 @@ void fields(auto& visit, Like<StoredLayer> auto& value) {
   visit("grouping", value.grouping);
   visit("relief", value.relief);
   visit("accepted", value.accepted);
+  visit("accepted_frame", value.accepted_frame);
   visit("link", value.link);
   visit("making", value.making);
 }

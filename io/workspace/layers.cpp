@@ -12,6 +12,7 @@ Image image_in(const Layer& layer) {
   if (!layer.is_labels()) return layer.image;
   const Labels labels = labels_of(layer);
   Image image = labels.image;
+  image.metadata().identity = layer.image.metadata().identity;
   image.metadata().segments.clear();
   for (const auto& [label, style] : labels.styles)
     image.metadata().segments.push_back({label, style.name, style.colour, style.coding, style.making});
@@ -24,6 +25,13 @@ Layer with_present_names(Layer layer, const std::vector<Layer>& layers) {
   const auto is_by_hand = [&](const Layer& other) { return other.source == layer.source && other.is<HandLabels>(); };
   const auto by_hand = std::ranges::find_if(layers, is_by_hand);
   layer.as<Strokes>()->styles = drawn_strokes(layer, by_hand == layers.end() ? nullptr : &*by_hand).styles;
+  return layer;
+}
+
+/// Labels that were made by hand are of the patient whose image they lie on.
+Layer with_patient(Layer layer, const std::vector<Layer>& layers) {
+  const auto source = std::ranges::find(layers, layer.source, &Layer::id);
+  if (layer.is_labels() && source != layers.end()) layer.image.metadata().identity = source->image.metadata().identity;
   return layer;
 }
 
@@ -42,7 +50,8 @@ Found found_layer(const Layer& layer, const OpenOptions& options) {
 std::vector<Found> find_layers(const Path& path, const OpenOptions& options, Context& context) {
   std::vector<Found> found;
   const std::vector<Layer> layers = read_workspace(path, context).layers;
-  for (const Layer& layer : layers) found.push_back(found_layer(with_present_names(layer, layers), options));
+  for (const Layer& layer : layers)
+    found.push_back(found_layer(with_patient(with_present_names(layer, layers), layers), options));
   if (found.empty()) throw Error("it holds no layers");
   if (options.layer.empty()) return found;
   const std::string names = numbered_names(found);

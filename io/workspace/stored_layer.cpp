@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "io/dicom/dicom.hpp"
 #include "io/path.hpp"
 
 namespace tessera::io {
@@ -19,8 +20,13 @@ Origin origin_of(const StoredLayer& layer) {
                                                         {"Fluid registration", "register"},
                                                         {"Speed of sound", "soundspeed"}};
   const auto renamed = names.find(layer.task);
-  return {layer.origin, renamed == names.end() ? layer.task : renamed->second, Path(layer.key).stem(), layer.run,
-          layer.regions};
+  return {layer.origin,
+          renamed == names.end() ? layer.task : renamed->second,
+          Path(layer.key).stem(),
+          layer.run,
+          layer.regions,
+          layer.inputs,
+          layer.names};
 }
 
 StoredLayer stored(const Layer& layer) {
@@ -30,6 +36,8 @@ StoredLayer stored(const Layer& layer) {
   out.task = layer.origin.task;
   out.run = layer.origin.run;
   out.regions = layer.origin.regions;
+  out.inputs = layer.origin.inputs;
+  out.names = layer.origin.names;
   out.image = layer.image;
   out.display = layer.display;
   out.id = layer.id;
@@ -54,6 +62,7 @@ StoredLayer stored(const Layer& layer) {
   if (const auto* strokes = layer.as<Strokes>()) {
     out.kind = StoredLayer::Kind::strokes;
     out.accepted = strokes->accepted;
+    out.accepted_frame = strokes->accepted_frame;
   }
   if (const auto* tree = layer.as<RegionTree>()) {
     out.kind = StoredLayer::Kind::regions;
@@ -78,12 +87,15 @@ RegionTree tree_of(const StoredLayer& layer) {
 Layer restored(const StoredLayer& from) {
   if (from.image.empty()) throw Error(inconsistent);
   Layer layer{from.name, from.image, Intensities(), from.display, from.id, from.source, origin_of(from)};
+  // Work of release 0.1 has the patient only in the header that it keeps.
+  Metadata& metadata = layer.image.metadata();
+  if (metadata.provenance) metadata.identity = identity_in(*metadata.provenance);
   if (from.kind == StoredLayer::Kind::regions) {
     layer.kind = tree_of(from);
   } else if (from.kind == StoredLayer::Kind::assigned) {
     layer.kind = HandLabels{{from.styles}};
   } else if (from.kind == StoredLayer::Kind::strokes) {
-    layer.kind = Strokes{{from.styles}, from.accepted};
+    layer.kind = Strokes{{from.styles}, from.accepted, from.accepted_frame ? from.accepted_frame : from.measured_frame};
   } else if (from.kind == StoredLayer::Kind::samples) {
     layer.kind = Samples{{from.styles}};
   } else if (from.kind == StoredLayer::Kind::labels) {

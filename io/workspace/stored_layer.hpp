@@ -25,9 +25,10 @@ struct StoredLayer {
   Grouping grouping;
   Image relief;
   Image accepted;
+  std::optional<int> accepted_frame;
   std::shared_ptr<const Link> link;
   Making making;
-  std::uint64_t run = 0;
+  std::uint64_t run = 0, inputs = 0, names = 0;
   Label regions = 0;
 };
 

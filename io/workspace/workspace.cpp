@@ -1,7 +1,8 @@
 #include "io/workspace/workspace.hpp"
 
 #include "core/base/text.hpp"
-#include "io/atomic_file.hpp"
+#include "io/file/destination.hpp"
+#include "io/file/placing.hpp"
 #include "io/gzip.hpp"
 #include "io/workspace/encoding.hpp"
 
@@ -26,27 +27,27 @@ void read_exactly(GzipReader& file, std::span<std::byte> bytes, const Context& c
 
 Path folder_beside(const Path& backup) { return backup.string() + ".arrays"; }
 
-void write_synced(const Path& path, const std::vector<Bytes>& parts, const std::stop_token& stop) {
-  write_atomically(path, [&](const Path& temporary) {
-    write_gzip(temporary, {}, parts, stop);
-    sync_file(temporary);
+void write_synced(const Destination& to, const std::vector<Bytes>& parts, const std::stop_token& stop) {
+  to.write([&](const Path& staged) {
+    write_gzip(staged, {}, parts, stop);
+    sync_file(staged);
   });
 }
 
-void write_with(Encoder& encoder, const Json& contents, const Path& path, const std::stop_token& stop) {
+void write_with(Encoder& encoder, const Json& contents, const Destination& to, const std::stop_token& stop) {
   const std::vector<std::uint8_t> header = Json::to_cbor(contents);
   const Preamble preamble{.version = encoder.version, .header_bytes = header.size()};
   encoder.blocks.insert(encoder.blocks.begin(),
                         {std::as_bytes(std::span(&preamble, 1)), std::as_bytes(std::span(header))});
-  write_synced(path, encoder.blocks, stop);
+  write_synced(to, encoder.blocks, stop);
 }
 
 }  // namespace
 
-void write_workspace(const Workspace& workspace, const Path& path, const std::stop_token& stop) {
+void write_workspace(const Workspace& workspace, const Destination& to, const std::stop_token& stop) {
   const StoredWorkspace contents = stored(workspace);
   Encoder encoder;
-  write_with(encoder, encoder.encode(contents), path, stop);
+  write_with(encoder, encoder.encode(contents), to, stop);
 }
 
 void write_backup(const Workspace& workspace, const Path& path, const std::stop_token& stop) {
@@ -63,7 +64,7 @@ void write_backup(const Workspace& workspace, const Path& path, const std::stop_
     // The last backup stays whole until the new header has taken its place.
     write_with(encoder, header, path, stop);
     for (const Path& file : std::vector<Path>(fs::directory_iterator(folder), {})) {
-      if (!encoder.apart->contains(file.filename())) fs::remove(file);
+      if (!encoder.apart->contains(file.filename())) fs::remove_all(file);
     }
   });
 }

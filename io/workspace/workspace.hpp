@@ -2,7 +2,7 @@
 
 #include "core/document/workspace.hpp"
 #include "core/task/context.hpp"
-#include "io/path.hpp"
+#include "io/file/destination.hpp"
 
 namespace tessera::io {
 
@@ -11,7 +11,7 @@ namespace tessera::io {
 /// The newest format. Work is written in the oldest one that holds it.
 constexpr int workspace_version = 3;
 
-void write_workspace(const Workspace& workspace, const Path& path, const std::stop_token& stop = {});
+void write_workspace(const Workspace& workspace, const Destination& to, const std::stop_token& stop = {});
 
 /// The same with the large arrays in files of their own, in a folder beside it. Those that this process has written
 /// there before, and that have not changed, are not written again.

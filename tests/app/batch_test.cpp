@@ -4,8 +4,12 @@
 #include <thread>
 
 #include "core/base/text.hpp"
+#include "io/export/save.hpp"
+#include "io/file/folder_lock.hpp"
+#include "io/file/record.hpp"
 #include "io/nifti/nifti.hpp"
 #include "tests/app/program.hpp"
+#include "tests/support/disk.hpp"
 
 namespace tessera::test {
 namespace {
@@ -77,6 +81,7 @@ TEST_CASE_METHOD(Cohort, "a manifest that could be misread is refused with the c
       {"\ntask;input;seed\ngrow;a.nii;1,1,1;2,2,2\n", "more cells"},
       {"task,input,scale\nmultires,a.tif,\"1,000\"\n", "decimal comma"},
       {"task;input;nodata\nmultires;a.tif;25,5\n", "decimal point"},
+      {"task,input\nwatershed,M\xFCller.tif\n", "CSV UTF-8"},
       {"task,input,Input\nbcfcm,a,b\n", "two columns"},
       {"case,task,input\nx,bcfcm,a\nX,bcfcm,b\n", "two cases"},
       {"case,task,input\n../x,bcfcm,a\n", "its folder"},
@@ -112,6 +117,60 @@ TEST_CASE_METHOD(Cohort, "a case may read the one before it, and follows when th
   CHECK(files() == with_memberships - 3);
   std::filesystem::remove(out / "b/labels.nii.gz");
   CHECK_THAT(chain("2,no").out, ContainsSubstring("1 done, 1 done before"));
+}
+
+TEST_CASE_METHOD(Cohort, "a failed case keeps its results, marked as out of date, until its input is back") {
+  const std::string manifest = "sep=;\ncase;task;input\na;bcfcm;.\\scan, one.nii\nb;watershed;out/a/corrected.nii.gz\n";
+  REQUIRE(batch(manifest).status == 0);
+  const Contents before = contents_of(out / "a");
+  std::filesystem::rename(folder / "scan, one.nii", folder / "away");
+  for (int again = 0; again < 2; ++again)
+    CHECK_THAT(batch(manifest).err, ContainsSubstring("case a, which has failed since"));
+  CHECK(differences(before, contents_of(out / "a")) == "case.json ");
+  CHECK(read_json(out / "a/case.json")["out_of_date"] == true);
+  CHECK(rows_with("failed") == 2);
+  CHECK_THAT(read_text(out / "summary.csv"), ContainsSubstring("out of date"));
+  CHECK_THAT(read_text(out / "cohort-labels.csv"), !ContainsSubstring("bcfcm"));
+
+  std::filesystem::rename(folder / "away", folder / "scan, one.nii");
+  CHECK_THAT(batch(manifest).out, ContainsSubstring("0 done, 2 done before, 0 failed"));
+  CHECK(differences(before, contents_of(out / "a")).empty());
+}
+
+TEST_CASE_METHOD(Cohort, "a batch touches nothing of a case whose folder another command has") {
+  REQUIRE(batch(many(1)).status == 0);
+  const Contents before = contents_of(out / "case-0001");
+  const io::FolderLock other(out / "case-0001");
+  CHECK_THAT(batch("task,input\nwatershed,\"scan, one.nii\"\n").err, ContainsSubstring("another command"));
+  CHECK(differences(before, contents_of(out / "case-0001")).empty());
+}
+
+TEST_CASE_METHOD(Cohort, "a batch replaces none of the user's files, among a case's or its own") {
+  const std::string name = GENERATE("case-0001/labels.nii.gz", "case-0001/case.json", "case-0001/report.json",
+                                    "summary.csv", "cohort-labels.csv", "cohort.html");
+  std::filesystem::create_directories(out / "case-0001");
+  write_text(out / name, "{}");
+  CHECK_THAT(batch(many(1)).err, ContainsSubstring(name) && ContainsSubstring("not be overwritten"));
+  CHECK(read_text(out / name) == "{}");
+  if (name.starts_with("case")) CHECK(rows_with("failed") == 1);
+}
+
+TEST_CASE_METHOD(Cohort, "a summary that was edited stays, and one of release 0.1 is brought up to date") {
+  REQUIRE(batch(many(1)).status == 0);
+  std::filesystem::remove(io::hidden_record_of(out / "summary.csv"));
+  REQUIRE(batch(many(2)).status == 0);
+  write_text(out / "summary.csv", read_text(out / "summary.csv") + "checked by me\n");
+  CHECK_THAT(batch(many(3)).err, ContainsSubstring("summary.csv: it has been changed"));
+  CHECK_FALSE(std::filesystem::exists(out / "case-0003"));
+}
+
+TEST_CASE_METHOD(Cohort, "a case runs again when its table of points has changed") {
+  io::save({"", Transform()}, {}, folder / "same.tfm");
+  for (const std::string points : {"x,y,z\n1,2,3\n", "x,y,z\n1,2,3\n4,5,6\n"}) {
+    write_text(folder / "points.csv", points);
+    REQUIRE(batch("case,task,input,transform,output\na,apply,points.csv,same.tfm,moved.csv\n").status == 0);
+    CHECK(read_text(out / "a/moved.csv") == points);
+  }
 }
 
 TEST_CASE_METHOD(Cohort, "a killed batch resumes without redoing finished cases") {

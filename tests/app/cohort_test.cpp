@@ -67,7 +67,8 @@ TEST_CASE("rows convert, apply and run recipes, and are not run twice") {
 
   write_text(folder / "two.recipe", "tessera-recipe 1\ninput first_scan\nparts = watershed first_scan --sigma -1\n");
   CHECK(cli(words).status == 1);
-  CHECK_FALSE(std::filesystem::exists(folder / "out/r/parts"));
+  CHECK(std::filesystem::exists(folder / "out/r/parts/labels.nii.gz"));
+  for (const char* name : {"r", "m"}) CHECK(read_json(folder / "out" / name / "case.json")["out_of_date"] == true);
 }
 
 }  // namespace tessera::test

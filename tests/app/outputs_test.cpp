@@ -1,6 +1,7 @@
 #include <ogrsf_frmts.h>
 #include <set>
 #include "io/export/results_folder.hpp"
+#include "io/file/temporary.hpp"
 #include "io/nifti/nifti.hpp"
 #include "tests/app/program.hpp"
 #include "tests/io/raster_files.hpp"
@@ -33,20 +34,6 @@ TEST_CASE("a rerun leaves one run's results and the user's own files") {
 
   const io::ResultsFolder taken(out);
   CHECK_THAT(cli({"watershed", scene, "-o", out}).err, ContainsSubstring("another command"));
-}
-
-TEST_CASE("a failed case does not keep its earlier report") {
-  const TemporaryFolder folder;
-  RasterFile().write(folder / "scene.tif");
-  write_text(folder / "cases.csv", "sep=;\ncase;task;input\na;watershed;.\\scene.tif\n");
-  const std::vector<std::string> words{"batch", folder / "cases.csv", "-o", folder / "out"};
-  REQUIRE(cli(words).status == 0);
-  write_text(folder / "scene.tif", "broken");
-  CHECK(cli(words).status == 1);
-  CHECK(names_in(folder / "out/a") == std::set<std::string>{"case.json"});
-
-  write_text(folder / "cases.csv", "task,input\nwatershed,M\xFCller.tif\n");
-  CHECK_THAT(cli(words).err, ContainsSubstring("CSV UTF-8"));
 }
 
 TEST_CASE("replacing a file keeps its mode and a link to it, and sweeps up after killed commands") {

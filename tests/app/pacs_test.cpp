@@ -155,4 +155,45 @@ TEST_CASE("TLS is used where the server speaks it, and only with a certificate t
   CHECK(values_of(open(archive.folder / "got")) == values_of(archive.scan));
 }
 
+TEST_CASE_METHOD(Archive, "a certificate to trust means TLS, and a connection without it says so") {
+  make_certificate(folder / "server", "localhost");
+  const auto trusting = ask("send", {folder / "ct", "--trust", folder / "server.crt"});
+  CHECK((trusting.status == 1 && trusting.out.empty()));
+  CHECK_THAT(trusting.err, ContainsSubstring("may not offer TLS"));
+  CHECK_THAT(ask("send", {folder / "ct", "--trust", folder / "none.pem"}).err, ContainsSubstring("none.pem"));
+  CHECK(ask("send", {folder / "ct", "--trust", folder / "server.crt", "--tls", "off"}).status == 2);
+
+  for (const auto& ending : {ask("send", {folder / "ct"}), ask("find"), get()})
+    CHECK_THAT(ending.err, ContainsSubstring("not encrypted"));
+}
+
+TEST_CASE("a server that has once answered with TLS is sent nothing in the clear") {
+  const TemporaryFolder folder;
+  setenv("XDG_CONFIG_HOME", folder.path().c_str(), 1);
+  make_certificate(folder / "server", "localhost");
+  write_slice(folder / "slice.dcm", 0, 0);
+  const int port = free_port();
+  const auto send = [&](const std::vector<std::string>& flags) {
+    std::vector<std::string> words{"pacs", "send", "--server", text("ARCHIVE@127.0.0.1:{}", port),
+                                   folder / "slice.dcm"};
+    words.insert(words.end(), flags.begin(), flags.end());
+    return cli(words);
+  };
+  {
+    const Orthanc secure(
+        text(R"("DicomTlsEnabled": true, "DicomTlsCertificate": "{0}.crt", "DicomTlsPrivateKey": "{0}.key",
+                                 "DicomTlsTrustedCertificates": "{0}.crt",)",
+             (folder / "server").string()),
+        port);
+    const auto sent = send(
+        {"--trust", folder / "server.crt", "--certificate", folder / "server.crt", "--key", folder / "server.key"});
+    CHECK((sent.status == 0 && sent.err.find("not encrypted") == std::string::npos));
+  }
+  const Orthanc impostor({}, port);
+  const auto refused = send({});
+  CHECK((refused.status == 1 && refused.out.empty()));
+  CHECK_THAT(refused.err, ContainsSubstring("has answered with TLS before"));
+  CHECK(send({"--tls", "off"}).status == 0);
+}
+
 }  // namespace tessera::test

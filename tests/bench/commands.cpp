@@ -2,7 +2,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include "core/base/text.hpp"
-#include "io/atomic_file.hpp"
+#include "io/file/destination.hpp"
+#include "io/file/temporary.hpp"
 #include "tests/bench/bench.hpp"
 #include "tests/bench/inputs.hpp"
 #include "tests/bench/process.hpp"

@@ -6,7 +6,7 @@
 #include "core/base/text.hpp"
 #include "core/cpu/processor.hpp"
 #include "cuda/gpu.hpp"
-#include "io/atomic_file.hpp"
+#include "io/file/destination.hpp"
 #include "tests/bench/bench.hpp"
 
 int main(int argc, char** argv) try {

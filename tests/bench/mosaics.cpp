@@ -3,7 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 #include "core/base/text.hpp"
-#include "io/atomic_file.hpp"
+#include "io/file/destination.hpp"
+#include "io/file/temporary.hpp"
 #include "io/raw/raw.hpp"
 #include "tests/bench/bench.hpp"
 #include "tests/bench/inputs.hpp"

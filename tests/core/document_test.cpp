@@ -1,15 +1,21 @@
 #include "core/document/document.hpp"
 
+#include "core/document/reruns.hpp"
 #include "tests/support/images.hpp"
 
 namespace tessera::test {
 
-TEST_CASE("a second run replaces a task's layers, and undo brings the first back") {
+TEST_CASE("a second run on the same inputs replaces a task's layers, and undo brings the first back") {
   Document document;
   const Image image = tissue_blocks({20, 16, 8}, 1);
   const LayerId source = document.add({.name = "scan", .image = image});
-  const LayerId first = document.add_results(source, "bcfcm", layers_from("bcfcm", image));
-  const LayerId second = document.add_results(source, "Another title", layers_from("bcfcm", image, {{"classes", 4}}));
+  const auto classes = [&](int count) {
+    std::vector<Layer> layers = layers_from("bcfcm", image, {{"classes", count}});
+    mark_inputs(layers, fingerprint_of_inputs({"scan"}));
+    return layers;
+  };
+  const LayerId first = document.add_results(source, "bcfcm", classes(3));
+  const LayerId second = document.add_results(source, "Another title", classes(4));
   CHECK(document.layers().size() == 4);
   CHECK(document.find(first) == nullptr);
   document.undo();

@@ -123,6 +123,25 @@ TEST_CASE("an accepted result replaces the one before, but nothing that was done
   CHECK(by_hand() == before);
 }
 
+TEST_CASE("the same strokes accepted in another frame keep the first result, and undo takes that back") {
+  Document document;
+  const auto column = [](int x) {
+    return Labels{image_of(SampleType::uint8, {4, 1, 1}, [=](Voxel at) { return at.x == x; })};
+  };
+  const LayerId source = document.open({"cine", Image::zeros(SampleType::uint8, {4, 1, 2}).slices_as_frames()});
+  draw_stroke(document, source, {{1, 0, 0}, {1, 0, 0}}, 1);
+  accept_result(document, source, column(1));
+  document.set_display(source, {.frame = 1});
+  accept_result(document, source, column(2));
+  CHECK(values_of(document.layers().back().image) == values_of(column(1).image));
+  CHECK(document.layers().back().name == "My labels, frame 1");
+  CHECK(values_of(document.assigned(source)->image) == values_of(column(2).image));
+  CHECK(values_of(document.strokes(source)->image) == values_of(column(1).image));
+  document.undo();
+  CHECK(document.layers().size() == 3);
+  CHECK(values_of(document.assigned(source)->image) == values_of(column(1).image));
+}
+
 TEST_CASE("a region grows and shrinks along its own branch, and the others stay") {
   const int seed = GENERATE(1, 2, 3);
   const auto regions =

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "io/atomic_file.hpp"
 #include "io/export/save.hpp"
+#include "io/file/destination.hpp"
 #include "tests/io/files.hpp"
 
 namespace tessera::test {
@@ -51,7 +51,7 @@ TEST_CASE("a write that fails leaves the earlier file and nothing else") {
     write_text(temporary, "half");
     throw Error("the disk is full");
   };
-  CHECK_THROWS_WITH(io::write_atomically(folder / "a.txt", fail), ContainsSubstring("a.txt: the disk is full"));
+  CHECK_THROWS_WITH(io::Destination(folder / "a.txt").write(fail), ContainsSubstring("a.txt: the disk is full"));
   CHECK(read_text(folder / "a.txt") == "before");
   CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
 }

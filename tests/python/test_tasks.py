@@ -168,3 +168,19 @@ def test_the_stubs_catch_a_wrong_call(tmp_path):
     )
     checked = subprocess.run([sys.executable, "-m", "mypy", script.name], cwd=tmp_path, capture_output=True, text=True)
     assert re.findall(r"use.py:(\d+): error", checked.stdout) == ["3"], checked.stdout
+
+
+def test_saving_replaces_no_file_of_the_users_and_a_table_keeps_its_link(scan, tmp_path):
+    result = tessera.bcfcm(scan, device="cpu")
+    mine = tmp_path / "out" / "labels.nii.gz"
+    mine.parent.mkdir()
+    mine.write_text("mine")
+    with pytest.raises(tessera.Error, match="no record of writing"):
+        result.save(mine.parent)
+    assert [file.read_text() for file in mine.parent.iterdir()] == ["mine"]
+
+    link = tmp_path / "link.csv"
+    link.symlink_to("real.csv")
+    tessera.save(tessera.Table({"name": ["Leber"], "ml": [1.5]}), link)
+    assert link.is_symlink()
+    assert (tmp_path / "real.csv").read_text() == "name,ml\nLeber,1.5\n"

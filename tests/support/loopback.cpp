@@ -47,7 +47,7 @@ bool is_listening(int port) {
   return listening;
 }
 
-Orthanc::Orthanc(const std::string& settings) {
+Orthanc::Orthanc(const std::string& settings, int its_port) : port(its_port) {
   write_text(folder_ / "orthanc.json",
              text(R"({{ {0} "DicomAet": "ARCHIVE", "DicomPort": {1}, "DicomCheckCalledAet": true,
                 "DicomModalities": {{"tessera": ["TESSERA", "127.0.0.1", {2}]}}, "DicomCheckModalityHost": true,

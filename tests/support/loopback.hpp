@@ -16,13 +16,13 @@ bool is_listening(int port);
 class Orthanc {
  public:
   /// `settings` are further members of its JSON, each with a comma after it. Skips the test if it is not installed.
-  explicit Orthanc(const std::string& settings = {});
+  explicit Orthanc(const std::string& settings = {}, int its_port = free_port());
 
   std::string address() const { return "ARCHIVE@127.0.0.1:" + std::to_string(port); }
   /// Removes an image's file behind its back, so that it lists one more than it can send.
   void lose_a_file() const;
 
-  const int port = free_port(), return_port = free_port();
+  const int port, return_port = free_port();
 
  private:
   TemporaryFolder folder_;

@@ -63,6 +63,7 @@ TEST_CASE("find a study on a PACS, retrieve it, segment it, send the SEG and the
   user.click("Send");
   User::wait_until([&] { return user.find("Send").isEnabled(); });
   for (const int row : {0, 1}) CHECK(objects.topLevelItem(row)->text(2).toStdString() == "stored");
+  CHECK_THAT(user.words_in("server's answer"), ContainsSubstring("not encrypted"));
   user.click("Close");
 
   for (const char* modality : {"SEG", "RTSTRUCT"}) {

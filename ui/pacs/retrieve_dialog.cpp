@@ -96,6 +96,7 @@ class Retrieval : public QWidget {
                  wanted = pacs::Search{typed(patient_), typed(date_), typed(modality_)}](Context& context) {
       return [this, found = pacs::find_studies(server, wanted, context)] {
         show_studies(found);
+        servers_->note_answer();
         progress_->say(found.empty() ? "No study matches." : QString("Studies found: %1.").arg(found.size()));
       };
     });

@@ -16,6 +16,7 @@ namespace {
 struct Receipt {
   bool stored = false;
   QString words;
+  bool connected = false;
 };
 
 /// Writes an object into a folder of its own, and sends all that is there.
@@ -30,7 +31,7 @@ Receipt sent(const DicomExport& object, const pacs::Server& server, Context& con
   QString words = files.size() == 1 ? "" : QString("%1 of %2 files stored").arg(stored).arg(files.size());
   if (files.size() == 1) words = qt(files[0].status);
   if (files.size() > 1 && remarkable != files.end()) words += "; " + qt(remarkable->status);
-  return {stored == std::ssize(files), words};
+  return {stored == std::ssize(files), words, std::ranges::any_of(files, &pacs::Sent::offered)};
 } catch (const io::FileError& error) {
   return {false, QString("not sent: ") + error.cause()};
 } catch (const Error& error) {
@@ -105,6 +106,7 @@ class Dispatch : public QWidget {
       jobs_.start([this, item, object = objects_[row], server = *servers_->server()](Context& context) {
         return [this, item, receipt = sent(object, server, context)] {
           show_receipt(*item, receipt);
+          if (receipt.connected) servers_->note_answer();
           progress_->say(item->text(0) + ": " + receipt.words + ".");
         };
       });

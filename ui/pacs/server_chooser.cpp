@@ -6,6 +6,7 @@
 #include <QSpinBox>
 
 #include "io/pacs/pacs.hpp"
+#include "io/pacs/tls_policy.hpp"
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/dialogs/file_dialogs.hpp"
 
@@ -32,12 +33,15 @@ class ServerForm : public QWidget {
     form_->addRow("Own port",
                   number_for(server.own_port, "own port", "For C-MOVE. It is open only while one is under way."));
     form_->addRow("Time-out (s)", number_for(server.timeout_s, "time-out", "How long it may be silent."));
-    QComboBox* tls = make_choice({"If it is offered", "Required", "Off"}, "Whether the connection is encrypted.",
+    QComboBox* tls = make_choice({"If it is offered", "Required", "Off"},
+                                 "Whether the connection is encrypted. Unless it is off, a certificate below or one "
+                                 "answer with TLS makes it required.",
                                  [this](int index) { server.tls = static_cast<pacs::Tls>(index); });
     tls->setCurrentIndex(static_cast<int>(server.tls));
     form_->addRow("TLS", tls);
-    form_->addRow("Trust", file_for(server.trusted, "trust",
-                                    "Its certificate or its authority's. Without one, the system's count."));
+    form_->addRow("Trust",
+                  file_for(server.trusted, "trust",
+                           "Its certificate or its authority's. It means TLS. Without one, the system's count."));
     form_->addRow("Own certificate", file_for(server.certificate, "certificate", "Only if the server asks for one."));
     form_->addRow("Own key", file_for(server.key, "key", "The key of that certificate."));
   }
@@ -104,6 +108,11 @@ std::optional<pacs::Server> ServerChooser::server() const {
   return servers_.empty() ? std::nullopt : std::optional(servers_.at(names_->currentIndex()));
 }
 
+void ServerChooser::note_answer() {
+  if (server())
+    show_text(answer_, pacs::uses_tls(*server()) ? "The connection is encrypted with TLS." : pacs::unencrypted_notice);
+}
+
 void ServerChooser::list_servers(const QString& chosen) {
   jobs_.cancel();
   try {
@@ -127,6 +136,9 @@ void ServerChooser::edit(const pacs::Server& server, const std::string& old_name
     pacs::Server edited = form->server;
     if (edited.name.empty()) edited.name = edited.title;
     try {
+      const bool adds_certificate = edited.trusted != server.trusted && !edited.trusted.empty();
+      if (edited.tls == pacs::Tls::off && adds_certificate)
+        throw Error("a certificate to trust means TLS, which is off");
       if (edited.name != old_name && std::ranges::count(servers_, edited.name, &pacs::Server::name) > 0)
         throw Error("another server has that name");
       pacs::remember(edited);

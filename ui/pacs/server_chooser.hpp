@@ -16,6 +16,9 @@ class ServerChooser : public QWidget {
   /// None only if none is remembered.
   std::optional<pacs::Server> server() const;
 
+  /// To be called when the server has answered: says under its name if that was not encrypted.
+  void note_answer();
+
  private:
   /// Reads them again, and chooses the one with this name.
   void list_servers(const QString& chosen);

@@ -61,6 +61,7 @@ class StrokesTool : public FreehandTool {
     Stroke stroke = line.view->sight().flat_stroke({}, points.front(), width);
 
     editing_.strokes_wanted();
+    const std::optional<int> earlier = frame_accepted_earlier(model().document, model().source_id());
     editing_.edit(erases(line) ? "Erase strokes" : "Stroke", [&](HandEdits& edits) {
       const Label label = erases(line) ? 0 : is_background(line) ? Strokes::background : editing_.label_to_paint(edits);
       for (const Vec3& point : std::span(points).subspan(1)) {
@@ -69,6 +70,7 @@ class StrokesTool : public FreehandTool {
         draw_stroke(model().document, model().source_id(), stroke, label);
       }
     });
+    if (earlier) editing_.tell_of_kept_frame(*earlier);
     if (const Layer* strokes = model().document.strokes(model().source_id()))
       model().change_display(strokes->id, [](Display& display) { display.visible = true; });
   }

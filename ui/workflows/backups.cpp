@@ -5,7 +5,7 @@
 #include <QStandardPaths>
 #include <QUuid>
 
-#include "io/atomic_file.hpp"
+#include "io/file/temporary.hpp"
 #include "io/workspace/workspace.hpp"
 #include "ui/dialogs/question.hpp"
 #include "ui/workflows/files.hpp"

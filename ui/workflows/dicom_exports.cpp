@@ -24,29 +24,29 @@ auto findings_writer(io::DicomForm form, const std::vector<ShownLabels>& layers,
   const bool measured = form == io::DicomForm::report;
   const auto readings = measured ? readings_of(model.document.family(model.source_id())) : std::vector<Reading>();
   const std::string name = layers.size() == 1 ? layers[0].layer.name : model.source()->name;
-  return [=, source = model.source()->shown_frame()](const io::Path& path, Context& context) {
+  return [=, source = model.source()->shown_frame()](const io::Destination& to, Context& context) {
     io::Findings findings{{}, {}, readings};
     for (const ShownLabels& shown : layers) {
       findings.layers.push_back(shown.labels());
       findings.measured.push_back(shown.layer.statistics().of.image);
     }
-    io::write_findings(form, findings, name, source, path, context.stop);
+    io::write_findings(form, findings, name, source, to, context.stop);
   };
 }
 
 void add_series_exports(std::vector<DicomExport>& exports, const Model& model, const Layer& layer) {
   const Image source = model.source()->shown_frame();
   if (layer.display.overlay == Overlay::beside || !same_grid(layer.image, source)) return;
-  const auto as_it_is = [=](const io::Path& path, Context& context) {
-    io::write_derived_series(layer.shown_frame(), layer.name, source, path, context.stop);
+  const auto as_it_is = [=](const io::Destination& to, Context& context) {
+    io::write_derived_series(layer.shown_frame(), layer.name, source, to.path(), context.stop);
   };
   exports.push_back({qt(layer.name), "DICOM series, in a new folder (*.dicom)", as_it_is});
   if (!model.turn()) return;
-  const auto turned = [=, turn = *model.turn()](const io::Path& path, Context& context) {
+  const auto turned = [=, turn = *model.turn()](const io::Destination& to, Context& context) {
     Image image = layer.shown_frame();
     image.metadata().provenance = source.metadata().provenance;
     image = reformatted(image, turn, Interpolation::linear);
-    io::write_derived_series(image, layer.name + ", reformatted", image, path, context.stop);
+    io::write_derived_series(image, layer.name + ", reformatted", image, to.path(), context.stop);
   };
   exports.push_back({qt(layer.name), "DICOM series along the turned planes (*.dicom)", turned});
 }

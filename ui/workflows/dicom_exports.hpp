@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/task/context.hpp"
-#include "io/path.hpp"
+#include "io/file/destination.hpp"
 #include "ui/model.hpp"
 
 namespace tessera::ui {
@@ -20,7 +20,7 @@ struct DicomExport {
   QString subject;  ///< Such as the layer's name.
   QString form;     ///< As a file dialog's filter.
   /// For a job. A series takes the path of a folder.
-  std::function<void(const io::Path&, Context&)> write;
+  std::function<void(const io::Destination&, Context&)> write;
 
   bool is_series() const { return form.contains("*.dicom"); }
 };

@@ -181,13 +181,21 @@ void Editing::remove_selection() {
   });
 }
 
+void Editing::tell_of_kept_frame(int frame) {
+  model_.said(
+      Severity::hint,
+      QString("The labels and strokes of frame %1 are kept as layers of their own, in the list.").arg(frame + 1));
+}
+
 void Editing::take_result(const Labels& result) {
   edit("Accept", [&](HandEdits& /*edits*/) {
     const LayerId source = model_.source_id();
+    const std::optional<int> earlier = frame_accepted_earlier(model_.document, source);
     const std::int64_t changed = accept_result(model_.document, source, result);
     model_.set_preview({});
     model_.change_display(model_.document.strokes(source)->id, [](Display& display) { display.visible = false; });
     show_label(current_.label);
+    if (earlier) return tell_of_kept_frame(*earlier);
     model_.said(Severity::hint, changed > 0
                                     ? "Accepted into My labels. More strokes correct it, and Clean up finishes it."
                                     : "My labels have this result already.");

@@ -24,6 +24,8 @@ class Editing : public QObject {
   /// The user accepts what the strokes give. Whoever has that calls `take_result`.
   Signal<> result_wanted;
   void take_result(const Labels& result);
+  /// Says where the work on a frame went when strokes or a result came in another.
+  void tell_of_kept_frame(int frame);
 
   /// A list of the labels made by hand, for choosing the current one.
   QWidget* make_label_chooser();

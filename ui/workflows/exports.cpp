@@ -3,10 +3,10 @@
 #include <QFileDialog>
 #include <QFormLayout>
 
-#include "io/atomic_file.hpp"
 #include "io/dicom/derived.hpp"
 #include "io/export/save.hpp"
 #include "io/export/statistics.hpp"
+#include "io/file/destination.hpp"
 #include "io/raster/class_maps.hpp"
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/pdf_report.hpp"
@@ -66,7 +66,7 @@ void Exports::ask(const Layer* layer, First first) {
 
 void Exports::ask(const NamedData& named) {
   const bool table = kind_of(named.data) == Kind::table;
-  const auto write = [=](const io::Path& file, Context&) {
+  const auto write = [=](const io::Destination& file, Context&) {
     table ? io::write_table(std::get<Table>(named.data), file) : io::save(named, {}, file);
   };
   files_.ask_to_save(table ? "Export the table" : "Save the " + qt(named.name), qt(named.name),
@@ -90,7 +90,7 @@ void Exports::write_map(const Layer& layer, const QString& path) {
   form->addRow(smooth);
   ask_with(views_->window(), "Finished map", {choices}, [=, this, shown = ShownLabels::of(model_.document, layer)] {
     const io::Setting setting{.generalisation = {true, tolerance->value(), smooth->isChecked()}};
-    files_.write(path, [=, least_area = area->value()](const io::Path& file, Context& context) {
+    files_.write(path, [=, least_area = area->value()](const io::Destination& file, Context& context) {
       Labels classes = shown.labels();
       if (least_area > 0) classes.image = io::without_small_patches(classes.image, least_area);
       io::save({shown.layer.name, classes}, setting, file, context.stop);
@@ -109,7 +109,7 @@ void Exports::write(const Layer& layer, const QString& path, const QString& filt
     return write_data(layer, path,
                       filter == turned_filter && !io::is_for_labels(path_of(path)) ? model_.turn() : std::nullopt);
   const auto readings = readings_of(model_.document.family(source_of(model_.document, layer).id));
-  files_.write(path, [readings](const io::Path& file, Context&) { io::write_readings(readings, file); });
+  files_.write(path, [readings](const io::Destination& file, Context&) { io::write_readings(readings, file); });
 }
 
 bool Exports::write_dicom(const Layer& layer, const QString& path, const QString& filter) {
@@ -117,13 +117,13 @@ bool Exports::write_dicom(const Layer& layer, const QString& path, const QString
   const std::vector<DicomExport> offered = dicom_exports(model_, layer);
   const auto chosen = std::ranges::find(offered, filter, &DicomExport::form);
   if (chosen == offered.end() || !io::has_ending(path_of(path), chosen->is_series() ? ".dicom" : ".dcm")) return false;
-  files_.write(path, chosen->write, {io::segmentation_beside(path_of(path))});
+  files_.write(path, chosen->write);
   return true;
 }
 
 void Exports::write_views(const QString& path, bool as_report) {
   const QString page = as_report ? report_page(model_) : "";
-  files_.write(path, [page, figure = usual_figure(model_, *views_)](const io::Path& file, Context& context) {
+  files_.write(path, [page, figure = usual_figure(model_, *views_)](const io::Destination& file, Context& context) {
     const QImage views = figure.draw(usual_figure_width, context);
     if (page.isEmpty()) return write_figure(views, file);
     QBuffer bytes;
@@ -142,7 +142,7 @@ void Exports::write_picture(const Layer& layer, const QString& path) {
     layers.insert(layers.begin(), source_of(model_.document, layer));
     layers[0].display.visible = false;
   }
-  files_.write(path, [layers](const io::Path& file, Context&) {
+  files_.write(path, [layers](const io::Destination& file, Context&) {
     std::vector<const Layer*> drawn;
     for (const Layer& one : layers) drawn.push_back(&one);
     io::save_picture(drawn, file);
@@ -152,15 +152,16 @@ void Exports::write_picture(const Layer& layer, const QString& path) {
 void Exports::write_data(const Layer& layer, const QString& path, const std::optional<Turn>& turn) {
   const Image source = source_of(model_.document, layer).shown_frame();
   const io::Setting setting{layer.is_labels() ? layer.statistics().of.image : source, source};
-  files_.write(path, [=, shown = ShownLabels::of(model_.document, layer)](const io::Path& file, Context& context) {
-    Data data = io::holds_one_frame(file) ? layer.shown_frame() : layer.image;
-    if (layer.is<Deformation>()) data = data_of(layer);
-    if (layer.is_labels()) data = shown.labels();
-    const Interpolation interpolation = layer.is_labels() ? Interpolation::nearest : Interpolation::linear;
-    for (Image* image : turn ? images_in(data) : std::vector<Image*>())
-      *image = reformatted(*image, *turn, interpolation);
-    io::save({layer.name, data}, setting, file, context.stop);
-  });
+  files_.write(path,
+               [=, shown = ShownLabels::of(model_.document, layer)](const io::Destination& file, Context& context) {
+                 Data data = io::holds_one_frame(file.path()) ? layer.shown_frame() : layer.image;
+                 if (layer.is<Deformation>()) data = data_of(layer);
+                 if (layer.is_labels()) data = shown.labels();
+                 const Interpolation interpolation = layer.is_labels() ? Interpolation::nearest : Interpolation::linear;
+                 for (Image* image : turn ? images_in(data) : std::vector<Image*>())
+                   *image = reformatted(*image, *turn, interpolation);
+                 io::save({layer.name, data}, setting, file, context.stop);
+               });
 }
 
 }  // namespace tessera::ui

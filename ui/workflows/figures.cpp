@@ -7,8 +7,8 @@
 #include <QSpinBox>
 #include <numbers>
 
-#include "io/atomic_file.hpp"
 #include "io/export/film.hpp"
+#include "io/file/destination.hpp"
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/views/time_bar.hpp"
 #include "ui/widgets/controls.hpp"
@@ -28,8 +28,9 @@ Picture picture_from(const QImage& image) {
 void save_film(Files& files, int count, double frame_ms, const std::function<QImage(int, Context&)>& draw) {
   files.ask_to_save("Save the film", "film", {"Animated GIF (*.gif)"},
                     [=, &files](const QString& path, const QString&) {
-                      files.write(path, [=](const io::Path& file, Context& context) {
-                        if (!io::has_ending(file, ".gif")) throw io::FileError(file, "a film's name must end in .gif");
+                      files.write(path, [=](const io::Destination& file, Context& context) {
+                        if (!io::has_ending(file.path(), ".gif"))
+                          throw io::FileError(file.path(), "a film's name must end in .gif");
                         const auto frame = [&](int index) {
                           context.report("Drawing the film", 1.0 * index / count);
                           return picture_from(draw(index, context));
@@ -56,7 +57,8 @@ void make_figure(Model& model, Files& files, Figure figure, Medium medium, int w
                      });
   }
   files.ask_to_save("Save the figure", "figure", {"PNG (*.png)"}, [=, &files](const QString& path, const QString&) {
-    files.write(path, [=](const io::Path& file, Context& context) { write_figure(figure.draw(width, context), file); });
+    files.write(
+        path, [=](const io::Destination& file, Context& context) { write_figure(figure.draw(width, context), file); });
   });
 }
 
@@ -119,12 +121,12 @@ Figure usual_figure(const Model& model, const ViewGrid& views) {
   return {model, views.views_on_show(), {.crosshair = false}};
 }
 
-void write_figure(const QImage& figure, const io::Path& path) {
-  if (!io::has_ending(path, ".png")) throw io::FileError(path, "a figure's name must end in .png");
+void write_figure(const QImage& figure, const io::Destination& to) {
+  if (!io::has_ending(to.path(), ".png")) throw io::FileError(to.path(), "a figure's name must end in .png");
   QBuffer bytes;
   bytes.open(QBuffer::WriteOnly);
-  if (!figure.save(&bytes, "PNG")) throw io::FileError(path, "the figure could not be encoded");
-  io::write_file(path, {std::string_view(bytes.data().constData(), bytes.size())});
+  if (!figure.save(&bytes, "PNG")) throw io::FileError(to.path(), "the figure could not be encoded");
+  io::write_file(to, {std::string_view(bytes.data().constData(), bytes.size())});
 }
 
 void copy_figure(Model& model, Files& files, const Figure& figure, int width) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/file/destination.hpp"
 #include "ui/views/figure.hpp"
 #include "ui/views/view_grid.hpp"
 #include "ui/workflows/files.hpp"
@@ -12,7 +13,7 @@ constexpr int usual_figure_width = 2400;
 /// All views that are on show, without the crosshair.
 Figure usual_figure(const Model& model, const ViewGrid& views);
 
-void write_figure(const QImage& figure, const io::Path& path);
+void write_figure(const QImage& figure, const io::Destination& to);
 
 /// Draws it as a job, and puts it on the clipboard.
 void copy_figure(Model& model, Files& files, const Figure& figure, int width);

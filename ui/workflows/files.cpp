@@ -2,7 +2,6 @@
 
 #include <QSettings>
 
-#include "io/export/save.hpp"
 #include "ui/dialogs/file_dialogs.hpp"
 
 namespace tessera::ui {
@@ -38,13 +37,10 @@ void Files::ask_to_save(const QString& title, const QString& name, const QString
                    [this](const QString& reason) { model_.said(Severity::error, reason); });
 }
 
-void Files::write(const QString& path, std::function<void(const io::Path&, Context&)> write,
-                  const std::vector<io::Path>& also) {
-  jobs_.start([this, path, also, write = std::move(write), inputs = inputs_](Context& context) {
+void Files::write(const QString& path, std::function<void(const io::Destination&, Context&)> write) {
+  jobs_.start([this, path, write = std::move(write), inputs = inputs_](Context& context) {
     context.report("Exporting", 0);
-    io::protect_inputs(path_of(path), inputs);
-    for (const io::Path& other : also) io::protect_inputs(other, inputs);
-    write(path_of(path), context);
+    write(io::Destination(path_of(path)).sparing(inputs), context);
     return [this, path] { model_.said(Severity::hint, "Exported " + path); };
   });
 }

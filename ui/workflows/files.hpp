@@ -4,7 +4,7 @@
 #include <QStringList>
 #include <QTemporaryDir>
 
-#include "io/path.hpp"
+#include "io/file/destination.hpp"
 #include "ui/jobs.hpp"
 #include "ui/model.hpp"
 
@@ -26,9 +26,8 @@ class Files : public QObject {
 
   void ask_to_save(const QString& title, const QString& name, const QStringList& filters,
                    const std::function<void(const QString& path, const QString& filter)>& chosen);
-  /// Runs `write` as a job, unless the path is protected, or one of the others that it may write `also`.
-  void write(const QString& path, std::function<void(const io::Path&, Context&)> write,
-             const std::vector<io::Path>& also = {});
+  /// Runs `write` as a job, with a destination that spares the protected files.
+  void write(const QString& path, std::function<void(const io::Destination&, Context&)> write);
 
   /// A new name in a private folder that goes when the window does. Nothing there is remembered as recent.
   /// Throws Error if there is no such folder to be had.

@@ -17,6 +17,7 @@ using LabelReader = std::function<NamedImage(const Image& like, Context&)>;
 
 /// One layer, or as many as keep overlapping segments whole. Those with nothing on the image are left out.
 std::vector<Layer> layers_on(const Measured& source, const NamedImage& opened, const io::Path& file, Context& context) {
+  require_belongs_on(opened.image.metadata().identity, source.image.metadata().identity);
   std::vector<Layer> layers;
   for (const Image& whole : whole_layers(opened.image)) {
     Labels labels = std::get<Labels>(converted(whole, Kind::labels));
@@ -63,6 +64,10 @@ const Layer* open_series(const Document& document, const std::string& series) {
     if (layer.is<Opened>() && !series.empty() && layer.image.metadata().series_uid == series) return &layer;
   }
   return nullptr;
+}
+
+bool is_for_image_on_show(const Metadata& labels, const Model& model) {
+  return model.source() && belongs_on(labels.identity, model.source()->image.metadata().identity);
 }
 
 /// Whether the middle of some labels is inside an image.
@@ -114,7 +119,8 @@ void add_labels(Model& model, Files& files, const QString& path) {
 void place_segments(Model& model, Files& files, const NamedImage& segments, const QString& path) {
   const auto read = [segments](const Image&, Context&) { return segments; };
   const std::string series = segments.image.metadata().segmented_series;
-  if (series.empty() && model.source() && lies_on(segments.image, model.source()->image))
+  if (series.empty() && is_for_image_on_show(segments.image.metadata(), model) &&
+      lies_on(segments.image, model.source()->image))
     return lay_over_source(model, files, path, read);
   lay_over_series(model, files, path, series, read, [segments](Context&) { return segments; });
 }
@@ -124,7 +130,7 @@ void place_contours(Model& model, Files& files, const io::Found& contours, const
     return NamedImage{contours.name, contours.read_on(like, context)};
   };
   const std::string series = contours.about.segmented_series;
-  if (series.empty() && model.source()) return lay_over_source(model, files, path, read);
+  if (series.empty() && is_for_image_on_show(contours.about, model)) return lay_over_source(model, files, path, read);
   lay_over_series(model, files, path, series, read,
                   [contours](Context& context) { return NamedImage{contours.name, contours.read(context)}; });
 }

@@ -6,6 +6,7 @@
 
 #include "core/base/text.hpp"
 #include "core/document/new_layers.hpp"
+#include "core/document/reruns.hpp"
 #include "core/task/command_line.hpp"
 #include "io/export/outcome.hpp"
 #include "io/export/save.hpp"
@@ -67,7 +68,13 @@ LayerId source_for(const Layer& opened, Model& model, Files& files) {
   return model.source_id();
 }
 
-void show_families(std::vector<Family> families, Model& model, Files& files) {
+std::uint64_t fingerprint_of_order(const io::Recipe& recipe, const io::RecipeInputs& inputs) {
+  std::vector<std::string> words{io::recipe_text(recipe)};
+  for (const auto& [name, file] : inputs) words.insert(words.end(), {name, file});
+  return fingerprint_of_inputs(words);
+}
+
+void show_families(std::vector<Family> families, std::uint64_t inputs, Model& model, Files& files) {
   for (Family& family : families) {
     const LayerId source = source_for(family.opened, model, files);
     for (auto& [name, layers] : family.steps) {
@@ -78,7 +85,8 @@ void show_families(std::vector<Family> families, Model& model, Files& files) {
         statistics.of.layer = source;
         layer.as<Labelling>()->statistics = std::make_shared<const Statistics>(std::move(statistics));
       }
-      if (!layers.empty()) model.make_current(model.document.add_results(source, name, layers));
+      mark_inputs(layers, inputs);
+      if (!layers.empty()) model.make_current(model.document.add_results(source, name, layers, model.runs));
     }
   }
 }
@@ -122,7 +130,7 @@ void Recipes::open(const io::Path& path) {
       context.resources.gpu = catalogue_.gpu();
       const io::RecipeOutcome done = io::RecipePlan(recipe, catalogue_.tasks, inputs).run(order.folder, {}, context);
       return [=, this, families = families_of(done, context)] {
-        show_families(families, model_, files_);
+        show_families(families, fingerprint_of_order(recipe, inputs), model_, files_);
         model_.runs.push_back(recipe_record(recipe, order, done, model_));
         model_.tell(Change::runs);
         model_.said(Severity::hint, qt("The recipe's results are in " + order.folder.string()));
@@ -139,18 +147,12 @@ void Recipes::open(const io::Path& path) {
 }
 
 void Recipes::ask_to_save() {
-  files_.ask_to_save("Save the history as a recipe", "history.recipe", recipe_filters,
-                     [this](const QString& path, const QString&) {
-                       files_.write(path, [this, work = model_.workspace()](const io::Path& file, Context& context) {
-                         const io::History history = io::history_of(work, catalogue_.tasks, file.stem());
-                         // The question was only about the recipe's own name.
-                         for (const io::Path& beside : io::files_beside(history, file)) {
-                           if (std::filesystem::exists(beside) && !std::filesystem::exists(file))
-                             throw io::FileError(beside, "the recipe would replace this file; give it another name");
-                         }
-                         io::write_history(history, file, context.stop);
-                       });
-                     });
+  files_.ask_to_save(
+      "Save the history as a recipe", "history.recipe", recipe_filters, [this](const QString& path, const QString&) {
+        files_.write(path, [this, work = model_.workspace()](const io::Destination& file, Context& context) {
+          io::write_history(io::history_of(work, catalogue_.tasks, file.path().stem()), file, context.stop);
+        });
+      });
 }
 
 void Recipes::copy_as_python() {

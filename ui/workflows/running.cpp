@@ -6,6 +6,7 @@
 #include "core/base/text.hpp"
 #include "core/document/history.hpp"
 #include "core/document/new_layers.hpp"
+#include "core/document/reruns.hpp"
 #include "core/task/command_line.hpp"
 #include "io/raster/reproject.hpp"
 
@@ -138,6 +139,7 @@ Jobs::Delivery Running::compute(const Order& order, std::vector<Layer> open, Dev
     std::vector<Layer> layers = result_layers(*order.task, first.result, order.input, context.stop);
     repeat.on_cpu = first.runs[0].device == Device::cpu && context.resources.gpu_status().available;
     mark_products(layers, repeat);
+    mark_inputs(layers, fingerprint_of_inputs(*order.task, order.request, repeat));
     jobs_.deliver(context, [=, this] { keep(order, first, layers, repeat, devices); });
     // A run that is only timed would take every core from the window, just as that draws the result.
     if (devices == DeviceChoice::both) std::this_thread::sleep_for(std::chrono::milliseconds(120));
@@ -162,7 +164,7 @@ void Running::keep(const Order& order, const Outcome& outcome, const std::vector
   model_.runs.back().repeat = repeat;
   model_.tell(Change::runs);
   if (!layers.empty()) {
-    const LayerId first = model_.document.add_results(order.source, order.task->title, layers);
+    const LayerId first = model_.document.add_results(order.source, order.task->title, layers, model_.runs);
     if (order.source == model_.source_id()) model_.make_current(first);
   }
   enter(State::timing);

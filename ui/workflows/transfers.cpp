@@ -39,7 +39,10 @@ std::vector<Layer> layers_elsewhere(const Model& model) {
   for (Layer layer : model.document.layers()) {
     if (layer.id == model.source_id() || layer.source == model.source_id() || layer.is<Deformation>() || layer.link())
       continue;
-    if (layer.source != 0) layer.name += " of " + model.document.find(layer.source)->name;
+    if (const Layer* own = model.document.find(layer.source)) {
+      layer.name += " of " + own->name;
+      if (layer.is_labels()) layer.image.metadata().identity = own->image.metadata().identity;
+    }
     layers.push_back(std::move(layer));
   }
   return layers;
@@ -61,6 +64,9 @@ Layer transferred(const Layer& from, const Layer& onto, const std::optional<Rout
   };
   Layer layer;
   if (from.is_labels()) {
+    if (!route)
+      io::about_file(from.name,
+                     [&] { require_belongs_on(from.image.metadata().identity, onto.image.metadata().identity); });
     Labels labels = labels_of(from);
     labels.image = brought(labels.image, Interpolation::nearest);
     layer = label_layer(name, labels, measured_on(onto));

@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -74,10 +73,7 @@ def gpu(number: int = 0) -> dict[str, Any]:
 def _save_table(table: Table, path: Path) -> None:
     if path.suffix.lower() != ".csv":
         raise UsageError("a table can only be written as .csv")
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        whole = Path(folder, path.name)
-        table._write(whole)
-        whole.replace(path)
+    _core.write_file(os.fsencode(path), table._csv().encode())
 
 
 def save(

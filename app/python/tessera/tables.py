@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import html
+import io
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -56,12 +57,13 @@ class Table(Mapping[str, Any]):
 
         return pandas.DataFrame(self._columns)
 
-    def _write(self, path: Path) -> None:
+    def _csv(self) -> str:
         """As CSV in which no text is a formula."""
-        with path.open("w", newline="", encoding="utf-8") as file:
-            writer = csv.writer(file, lineterminator="\n")
-            writer.writerow(map(_cell, self))
-            writer.writerows(map(_cell, row) for row in zip(*self.values(), strict=True))
+        lines = io.StringIO()
+        writer = csv.writer(lines, lineterminator="\n")
+        writer.writerow(map(_cell, self))
+        writer.writerows(map(_cell, row) for row in zip(*self.values(), strict=True))
+        return lines.getvalue()
 
     def __repr__(self) -> str:
         return f"<tessera.Table of {self.rows} rows: {', '.join(self)}>"

@@ -123,6 +123,10 @@ Params read_params(const Arguments& arguments, const Image& image) {
           .memberships = arguments.get<bool>("memberships")};
 }
 
+int membership_count(const Request& request) {
+  return request.arguments.get<bool>("memberships") ? request.arguments.get<int>("classes") : 0;
+}
+
 TaskResult describe(Result result) {
   TaskResult out;
   Labels classes{std::move(result.labels)};
@@ -172,22 +176,25 @@ TaskResult run(const Request& request, Engines engines, Context& context) {
 }  // namespace
 
 Task task(BackendFactory gpu_backend, Joiner gpu_joiner) {
-  return {
-      .name = "bcfcm",
-      .title = "Bias correction and tissue classes",
-      .help =
-          "Corrects an MRI's uneven brightness and sorts its voxels into classes, by bias-corrected fuzzy "
-          "c-means.",
-      .inputs = {{"input"}},
-      .parameters = parameters(),
-      .outputs = {{.name = "labels", .title = "Tissue classes", .kind = Kind::labels, .table = "statistics"},
-                  {.name = "corrected", .title = "Corrected"},
-                  {.name = "bias", .title = "Bias field", .role = Role::detail},
-                  {.name = "membership", .title = "Membership", .role = Role::detail, .count = Output::Count::several}},
-      .metric = "Change in each iteration",
-      .made_for = [](const Data& input) { return likely_modality(grid_of(input)) == "MR"; },
-      .run = on_either_device(run, Engines{cpu_backend, cpu_joiner}, Engines{gpu_backend, gpu_joiner}),
-      .one_thread_ms = for_each_voxel_ns(80)};
+  return {.name = "bcfcm",
+          .title = "Bias correction and tissue classes",
+          .help =
+              "Corrects an MRI's uneven brightness and sorts its voxels into classes, by bias-corrected fuzzy "
+              "c-means.",
+          .inputs = {{"input"}},
+          .parameters = parameters(),
+          .outputs = {{.name = "labels", .title = "Tissue classes", .kind = Kind::labels, .table = "statistics"},
+                      {.name = "corrected", .title = "Corrected"},
+                      {.name = "bias", .title = "Bias field", .role = Role::detail},
+                      {.name = "membership",
+                       .title = "Membership",
+                       .role = Role::detail,
+                       .count = Output::Count::several,
+                       .expected = membership_count}},
+          .metric = "Change in each iteration",
+          .made_for = [](const Data& input) { return likely_modality(grid_of(input)) == "MR"; },
+          .run = on_either_device(run, Engines{cpu_backend, cpu_joiner}, Engines{gpu_backend, gpu_joiner}),
+          .one_thread_ms = for_each_voxel_ns(80)};
 }
 
 }  // namespace tessera::bcfcm

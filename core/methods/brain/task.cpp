@@ -33,7 +33,8 @@ std::vector<Parameter> parameters() {
       {.name = "atlas-labels",
        .title = "Atlas labels",
        .help = "The labels of each atlas, in the same order. A table of their names may lie beside them.",
-       .type = ParameterType::several},
+       .type = ParameterType::several,
+       .elsewhere = true},
       {.name = "contrast",
        .title = "Contrast",
        .help = "Whether white matter is the brightest tissue (t1) or the darkest (t2).",
@@ -50,11 +51,17 @@ std::vector<Output> outputs() {
           {.name = "corrected", .title = "Corrected"},
           {.name = "bias", .title = "Bias field", .role = Role::detail},
           {.name = "volumes", .title = "Volumes", .kind = Kind::table},
-          {.name = "regions", .title = "Regions", .kind = Kind::labels, .role = Role::detail, .count = optional},
+          {.name = "regions",
+           .title = "Regions",
+           .kind = Kind::labels,
+           .role = Role::detail,
+           .count = optional,
+           .expected = one_with("atlas")},
           {.name = "region_volumes",
            .title = "Regional volumes",
            .kind = Kind::table,
            .count = optional,
+           .expected = one_with("atlas"),
            .file = "regions"}};
 }
 

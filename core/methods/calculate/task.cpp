@@ -63,7 +63,8 @@ Task task(Calculator on_gpu) {
                                   ") or arithmetic such as (nir - red) / (nir + red). Bands go by name or as b1, b2. "
                                   "The inputs are a, b, c, and b.red is a band of the second.",
                           .type = ParameterType::words,
-                          .choices = preset_names()},
+                          .choices = preset_names(),
+                          .selects = true},
                          {.name = "with",
                           .title = "Also with",
                           .help = "The further inputs b, c and so on, which are placed by their coordinates.",

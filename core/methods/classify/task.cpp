@@ -19,7 +19,8 @@ std::vector<Parameter> parameters() {
       {.name = "field",
        .title = "Field",
        .help = "The field of the polygons or points that holds the class. Unless given, the one called class.",
-       .type = words},
+       .type = words,
+       .selects = true},
       {.name = "rules",
        .title = "Rules",
        .help =

@@ -118,9 +118,18 @@ std::vector<Output> outputs() {
            .title = "Inverse",
            .kind = Kind::transform,
            .role = Role::detail,
-           .count = optional},
-          {.name = "warped_labels", .title = "Warped labels", .kind = Kind::labels, .count = optional},
-          {.name = "volume_change", .title = "Volume change", .kind = Kind::table, .count = optional}};
+           .count = optional,
+           .expected = one_with("inverse")},
+          {.name = "warped_labels",
+           .title = "Warped labels",
+           .kind = Kind::labels,
+           .count = optional,
+           .expected = one_with("labels")},
+          {.name = "volume_change",
+           .title = "Volume change",
+           .kind = Kind::table,
+           .count = optional,
+           .expected = one_with("labels")}};
 }
 
 /// In the order of the enumerations.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
@@ -113,6 +114,12 @@ std::vector<Parameter> merging_parameters() {
        .choices = {"outline", "ellipse"},
        .advanced = true},
   };
+}
+
+int level_count(const Request& request) {
+  const Numbers scales = request.arguments.find<Numbers>("scale").value_or(Numbers());
+  const auto distinct = static_cast<int>(std::set(scales.begin(), scales.end()).size());
+  return std::max(distinct, 1) + request.arguments.get<int>("coarser");
 }
 
 Params params_of(const Image& image, const Arguments& arguments) {
@@ -245,6 +252,7 @@ Task task(BackendFactory gpu_backend) {
           .outputs = {{.name = "labels",
                        .title = "Segments",
                        .kind = Kind::regions,
+                       .expected = level_count,
                        .table = "statistics",
                        .polygons = "segments"},
                       {.name = "scales", .title = "Scales", .kind = Kind::table, .role = Role::curve}},

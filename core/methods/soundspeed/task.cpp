@@ -194,6 +194,20 @@ double one_thread_ms(const Request& request) {
   return 2.5e-6 * sums * (0.75 + 0.25 * frames) + 5e-5 * static_cast<double>(input.image().sample_count());
 }
 
+const Recording* recording_in(const Request& request) { return std::get_if<Recording>(&request.inputs[0].data); }
+
+int sweep_count(const Request& request) { return recording_in(request) ? 1 : 0; }
+
+int profile_count(const Request& request) {
+  const Recording* recording = recording_in(request);
+  return recording && is_compounded(*recording) ? 1 : 0;
+}
+
+int over_time_count(const Request& request) {
+  const Recording* recording = recording_in(request);
+  return recording && recording->samples.frames() > 1 ? 1 : 0;
+}
+
 }  // namespace
 
 Task task(BackendFactory gpu_backend) {
@@ -204,19 +218,25 @@ Task task(BackendFactory gpu_backend) {
       .inputs = {{.name = "input", .kinds = {Kind::image, Kind::recording}, .all_frames = true}},
       .parameters = parameters(),
       .outputs = {{.name = "best", .title = "Best speed", .role = Role::alternative, .ending = ".png"},
-                  {.name = "sweep", .title = "Sweep", .count = Output::Count::optional, .ending = ".tif"},
+                  {.name = "sweep",
+                   .title = "Sweep",
+                   .count = Output::Count::optional,
+                   .expected = sweep_count,
+                   .ending = ".tif"},
                   {.name = "frames", .title = "Sweep", .count = Output::Count::optional, .saved = false},
                   {.name = "curve", .title = "Scores", .kind = Kind::table, .role = Role::curve},
                   {.name = "profile",
                    .title = "By depth",
                    .kind = Kind::table,
                    .role = Role::curve,
-                   .count = Output::Count::optional},
+                   .count = Output::Count::optional,
+                   .expected = profile_count},
                   {.name = "over_time",
                    .title = "Over time",
                    .kind = Kind::table,
                    .role = Role::curve,
-                   .count = Output::Count::optional}},
+                   .count = Output::Count::optional,
+                   .expected = over_time_count}},
       .live = true,
       .objection = objection_to,
       .made_for = [](const Data& input) { return kind_of(input) == Kind::recording; },

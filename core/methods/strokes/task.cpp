@@ -24,6 +24,7 @@ std::vector<Parameter> parameters() {
 /// A solution is a good start only on the image that it was found on.
 struct Memo {
   std::weak_ptr<const Buffer> samples;
+  int frame = 0;  ///< Frames share their samples.
   Solution solution;
 };
 
@@ -45,7 +46,7 @@ TaskResult run(const Request& request, Segmenter segmenter, Context& context) {
   const Labels strokes = given ? std::get<Labels>(given->data) : Labels();
   const Drawing drawing = drawing_on(image, strokes, request.arguments.find<int>("background"));
   const auto* memo = std::any_cast<Memo>(&request.memo);
-  const bool same_image = memo && memo->samples.lock() == image.buffer();
+  const bool same_image = memo && memo->samples.lock() == image.buffer() && memo->frame == image.first_frame();
   const Result result = segmenter(image, drawing, same_image ? &memo->solution : nullptr, context);
 
   Labels labels{result.labels, strokes.styles};
@@ -59,7 +60,7 @@ TaskResult run(const Request& request, Segmenter segmenter, Context& context) {
   if (drawing.background != 0 && !strokes.by_hand)
     out.summary += text(", with label {} as the background", drawing.background);
   out.chosen.set("background", static_cast<int>(drawing.background));
-  out.memo = Memo{image.buffer(), result.solution};
+  out.memo = Memo{image.buffer(), image.first_frame(), result.solution};
   return out;
 }
 

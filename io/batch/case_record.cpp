@@ -1,0 +1,33 @@
+#include "io/batch/case_record.hpp"
+
+#include <fstream>
+
+#include "io/file/destination.hpp"
+
+namespace tessera::io {
+namespace {
+
+/// Cells and file names need not be valid UTF-8.
+std::string text_of(const CaseRecord& record) {
+  return record.dump(2, ' ', false, CaseRecord::error_handler_t::replace);
+}
+
+}  // namespace
+
+CaseRecord read_object(const Path& path) {
+  if (!std::filesystem::is_regular_file(path)) return CaseRecord::object();
+  const CaseRecord record = CaseRecord::parse(std::ifstream(path), nullptr, false);
+  return record.is_object() ? record : CaseRecord::object();
+}
+
+CaseRecord cells_of(const Manifest::Case& one) { return CaseRecord::parse(text_of(one.cells)); }
+
+std::vector<std::string> files_in(const CaseRecord& record) {
+  return record.value("files", std::vector<std::string>());
+}
+
+void write_case_record(const CaseRecord& record, const Path& case_folder) {
+  write_file(case_folder / case_record_name, {text_of(record), "\n"});
+}
+
+}  // namespace tessera::io

@@ -1,0 +1,19 @@
+// The record that report.json keeps of a folder of results.
+#pragma once
+
+#include "io/file/record.hpp"
+
+namespace tessera::io {
+
+inline constexpr const char* report_name = "report.json";
+
+/// A report with the record as its `checksums`, and last a `checksum` of all the rest.
+std::string report_with(const std::string& report, const Record& record);
+
+/// The files that the report in a folder knows, itself among them. None if it is no report of Tessera's.
+Record record_in_report(const Path& folder);
+
+/// The folders within one that hold the steps of the recipe whose results are there.
+std::vector<Path> step_folders(const Path& folder);
+
+}  // namespace tessera::io

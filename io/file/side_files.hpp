@@ -1,0 +1,21 @@
+// The files that belong to another by their names.
+#pragma once
+
+#include <vector>
+
+#include "io/path.hpp"
+
+namespace tessera::io {
+
+/// The other files that a Shapefile or a MetaImage header is made of. None for a format of one file.
+std::vector<Path> parts_of(const Path& path);
+
+/// NAME.label, ITK-SNAP's label descriptions, and NAME.ctbl, a colour table of 3D Slicer. None for a format that is
+/// not read with such tables.
+std::vector<Path> name_tables_of(const Path& image);
+
+/// The overviews, statistics, indices and logs that GDAL and SQLite keep about a file. They would be taken for those of
+/// the next file of that name, so they go with it.
+std::vector<Path> caches_of(const Path& path);
+
+}  // namespace tessera::io

@@ -1,0 +1,64 @@
+// A small command for every task of the catalogue, for the promises that must hold for all of them.
+#pragma once
+
+#include <sstream>
+
+#include "core/samples/echoes.hpp"
+#include "core/samples/landscape.hpp"
+#include "core/samples/strokes.hpp"
+#include "io/export/save.hpp"
+#include "tests/app/program.hpp"
+#include "tests/io/channel_files.hpp"
+#include "tests/support/scanners.hpp"
+
+namespace tessera::test {
+
+/// Between them they ask for every optional output. Words with a dot name files that `command_with_inputs` makes.
+inline const std::multimap<std::string, std::string> task_commands{
+    {"brain", "head.nii"},
+    {"brain", "head.nii --atlas scan.nii --atlas-labels tissues.nii"},
+    {"bcfcm", "scan.nii --memberships"},
+    {"grow", "scan.nii --seed 20,22,20"},
+    {"watershed", "scan.nii"},
+    {"watershed", "scene.tif"},
+    {"strokes", "scan.nii --strokes strokes.nii"},
+    {"tidy", "tissues.nii --fill-holes"},
+    {"compare", "tissues.nii tissues.nii"},
+    {"multires", "scene.tif --scale 20,40 --coarser 1"},
+    {"calculate", "scene.tif --expression ndvi"},
+    {"objects", "scene.tif"},
+    {"classify", "scene.tif --train cover.tif"},
+    {"change", "scene.tif later.tif"},
+    {"register", "scan.nii later.nii --model shift"},
+    {"register", "scan.nii later.nii --model shift --inverse --labels tissues.nii"},
+    {"soundspeed", "echoes.uff --speeds 1460:1500:20"}};
+
+inline void write_task_input(const io::Path& path) {
+  constexpr Extent scene{160, 120, 1};
+  const std::map<std::string, std::function<Data()>> makers{
+      {"head.nii", [] { return head_phantom(4).image; }},
+      {"scan.nii", [] { return pair_phantom(4).image; }},
+      {"later.nii", [] { return pair_phantom(4).partner; }},
+      {"tissues.nii", [] { return Labels{pair_phantom(4).truth, {{1, {"Fluid"}}}}; }},
+      {"strokes.nii", [] { return strokes_for(pair_phantom(4).truth, {3}); }},
+      {"scene.tif", [=] { return landscape_phantom(scene).image; }},
+      {"later.tif", [=] { return later_landscape(scene).image; }},
+      {"cover.tif", [=] { return landscape_cover(scene); }}};
+  if (path.filename() != "echoes.uff") return io::save({"", makers.at(path.filename())()}, {}, path);
+  const Recording frame = examinations().at("linear, plane").record({1480}, 1);
+  write_uff(as_cine({frame, frame}), path);
+}
+
+/// The words after the task's name, with their files written into a folder.
+inline std::vector<std::string> command_with_inputs(const std::string& line, const io::Path& folder) {
+  std::istringstream stream(line);
+  std::vector<std::string> words{std::istream_iterator<std::string>(stream), {}};
+  for (std::string& word : words) {
+    if (word.find('.') == std::string::npos) continue;
+    word = folder / word;
+    write_task_input(word);
+  }
+  return words;
+}
+
+}  // namespace tessera::test
