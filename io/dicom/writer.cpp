@@ -151,8 +151,11 @@ void stamp(const Item& item, const DcmTagKey& date_tag, const DcmTagKey& time_ta
 }
 
 void save_dicom(DcmDataset& dataset, const Path& path, E_TransferSyntax syntax) {
-  if (const OFCondition saved = DcmFileFormat(&dataset).saveFile(path.c_str(), syntax); saved.bad())
-    throw Error(saved.text());
+  DcmFileFormat file(&dataset);
+  errno = 0;
+  const OFCondition saved = file.saveFile(path.c_str(), syntax);
+  // DCMTK calls a full disk a premature end of stream.
+  if (saved.bad()) throw errno == ENOSPC || errno == EDQUOT ? last_system_error() : Error(saved.text());
 }
 
 }  // namespace tessera::io

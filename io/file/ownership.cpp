@@ -2,16 +2,24 @@
 
 #include <sys/stat.h>
 
+#include <optional>
+#include <utility>
+
 #include "core/base/text.hpp"
 #include "io/file/placing.hpp"
 
 namespace tessera::io {
 namespace {
 
-bool is_among(const Path& file, const std::vector<Path>& others) {
-  std::error_code ignored;
-  const auto is_same = [&](const Path& other) { return std::filesystem::equivalent(file, other, ignored); };
-  return std::filesystem::exists(file, ignored) && std::ranges::any_of(others, is_same);
+/// Nothing if there is no such file.
+std::optional<Ownership::Inode> inode_of(const Path& path) {
+  struct stat state{};
+  if (stat(path.c_str(), &state) != 0) return {};
+  return Ownership::Inode(state.st_dev, state.st_ino);
+}
+
+[[noreturn]] void refuse_input(const Path& path) {
+  throw FileError(path, "this is an input, and will not be overwritten; choose another place for the output");
 }
 
 std::string state_of_file(const Path& path) {
@@ -23,11 +31,15 @@ std::string state_of_file(const Path& path) {
 }  // namespace
 
 void require_no_input(const Path& output, const std::vector<Path>& inputs) {
-  if (is_among(output, inputs))
-    throw FileError(output, "this is an input, and will not be overwritten; choose another place for the output");
+  Ownership ownership(output.parent_path(), {});
+  ownership.spare(inputs);
+  if (ownership.is_input(output.filename())) refuse_input(output);
 }
 
-void Ownership::spare(const std::vector<Path>& inputs) { inputs_.insert(inputs_.end(), inputs.begin(), inputs.end()); }
+void Ownership::spare(const std::vector<Path>& inputs) {
+  const std::scoped_lock lock(mutex_);
+  unseen_inputs_.insert(unseen_inputs_.end(), inputs.begin(), inputs.end());
+}
 
 std::string Ownership::checksum_of(const std::string& name) const {
   const std::string state = name + "/" + state_of_file(folder_ / name);
@@ -50,7 +62,15 @@ Ownership::Owner Ownership::owner_of(const std::string& name) const {
   return !checksum.empty() && std::any_of(first, end, is_its) ? Owner::tessera : Owner::edited;
 }
 
-bool Ownership::is_input(const std::string& name) const { return is_among(folder_ / name, inputs_); }
+bool Ownership::is_input(const std::string& name) const {
+  const std::optional<Inode> own = inode_of(folder_ / name);
+  if (!own) return false;
+  const std::scoped_lock lock(mutex_);
+  for (const Path& input : std::exchange(unseen_inputs_, {})) {
+    if (const auto inode = inode_of(input)) inputs_.insert(*inode);
+  }
+  return inputs_.contains(*own);
+}
 
 bool Ownership::is_expendable(const std::string& name) const {
   if (is_input(name)) return false;
@@ -60,7 +80,7 @@ bool Ownership::is_expendable(const std::string& name) const {
 }
 
 void Ownership::require_changeable(const std::string& name) const {
-  require_no_input(folder_ / name, inputs_);
+  if (is_input(name)) refuse_input(folder_ / name);
   about_file(folder_ / name, [&] { require_writable(folder_ / name); });
 }
 

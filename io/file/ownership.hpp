@@ -22,6 +22,9 @@ class Ownership {
     user,
   };
 
+  /// What a file is known by under all its names: its device, and its number there.
+  using Inode = std::pair<std::uint64_t, std::uint64_t>;
+
   /// The folder may be empty, for the current one.
   Ownership(Path folder, Record record) : folder_(std::move(folder)), record_(std::move(record)) {}
 
@@ -49,9 +52,11 @@ class Ownership {
 
   Path folder_;
   Record record_;
-  std::vector<Path> inputs_;
   std::set<std::string> permitted_;
   mutable std::mutex mutex_;
+  /// A series has thousands of files, so they are looked up once, and only when something is in the way.
+  mutable std::vector<Path> unseen_inputs_;
+  mutable std::set<Inode> inputs_;
   mutable std::map<std::string, std::string> checksums_;  ///< By the state of a file as the system gives it.
 };
 

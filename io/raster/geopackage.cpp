@@ -170,6 +170,11 @@ std::vector<std::string> stage_earlier_package(const Destination& file, const st
   copy.column("PRAGMA synchronous = OFF");
   package.copy_into(copy);
   copy.column("PRAGMA journal_mode = DELETE");
+  // On SQLite's smallest pages, GDAL builds a spatial index that nothing can read.
+  if (copy.column("PRAGMA page_size").at(0) == "512") {
+    copy.column("PRAGMA page_size = 4096");
+    copy.column("VACUUM");
+  }
   return own;
 }
 

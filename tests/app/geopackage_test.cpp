@@ -47,6 +47,18 @@ TEST_CASE_METHOD(Project, "an export keeps the user's layers whatever they are c
   CHECK(layers_in(project) == Layers{"classes", "classes_2", "classes_2019", "classes_2020", "roads"});
 }
 
+TEST_CASE_METHOD(Project, "an export gets a sound spatial index whatever the size of the project's pages") {
+  {
+    const io::gdal::Database before(project);
+    for (const char* name : {"classes_2", "classes_2019", "roads"})
+      before.column(text("DROP TABLE rtree_{}_geom", name));
+    before.column(text("PRAGMA page_size = {}", GENERATE(512, 1024, 65536)));
+    before.column("VACUUM");
+  }
+  for (int again = 0; again < 2; ++again) REQUIRE(export_classes().status == 0);
+  CHECK(io::gdal::Database(project).column("SELECT rtreecheck('rtree_classes_geom')") == Layers{"ok"});
+}
+
 TEST_CASE_METHOD(Project, "a layer that the user has edited or made is not replaced") {
   const std::string edit =
       GENERATE("UPDATE classes SET name = 'marsh' WHERE fid = 2", "DELETE FROM classes WHERE fid = 1",
