@@ -9,6 +9,7 @@
 #include "core/image/stack.hpp"
 #include "core/image/typical.hpp"
 #include "io/dicom/suv.hpp"
+#include "io/export/report_record.hpp"
 #include "io/file/record.hpp"
 #include "io/formats.hpp"
 #include "io/raster/excerpts.hpp"
@@ -70,6 +71,8 @@ std::vector<Found> find_images(const Path& path, Context& context, const OpenOpt
     const std::vector<Path> contrasts = one.bands.empty() ? options.stack : std::vector<Path>();
     one.read = [=, read = one.read](Context& reading) {
       Image image = checked(read(reading), path, no_data);
+      if (std::string& digest = image.metadata().identity.digest; digest.empty())
+        digest = origin_of(path).patient_digest;
       if (options.units == "suv") image = about_file(path, [&] { return in_suv(image); });
       if (!options.names.empty()) name_labels(image, options.names);
       return contrasts.empty() ? image : with_contrasts(image, contrasts, reading);
@@ -94,6 +97,7 @@ std::vector<Found> find_images(const Path& path, Context& context, const OpenOpt
 Found find_one(const Path& path, Context& context, const OpenOptions& options) {
   const std::vector<Found> found = find_images(path, context, options);
   if (found.size() == 1) return found[0];
+  if (!options.layer.empty()) throw FileError(path, "keep --layer, and add --image N among " + numbered_names(found));
   if (is_saved_work(path))
     throw FileError(path, "choose with --layer NAME or --image N among " + numbered_names(found));
   if (!options.series.empty())

@@ -62,6 +62,7 @@ struct Found {
   /// For a layer of saved work that is more than an image: what it holds. For labels also the image that they are of.
   std::shared_ptr<const Data> saved{};
   std::shared_ptr<const Image> belongs_to{};
+  std::string source_name{};  ///< Of the image that a layer lies on.
 
   /// The recording or the layer's data if it is one of those, and otherwise the image.
   Data read_data(Context& context) const {

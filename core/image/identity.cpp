@@ -35,4 +35,12 @@ void require_belongs_on(const Identity& data, const Identity& image) {
     throw Error(text("it {}; use the series that it belongs to, or register the two and apply that", mismatch));
 }
 
+void require_made_from(const Identity& data, const Identity& image) {
+  const bool has_tags = !data.patient_id.empty() || !data.patient_name.empty() || !data.frame_of_reference.empty();
+  if (!has_tags && known_to_differ(data.digest, image.digest))
+    throw Error(
+        "the report beside it says that it was made from another patient or frame of reference than the image's; use "
+        "the series that it belongs to, or register the two and apply that");
+}
+
 }  // namespace tessera

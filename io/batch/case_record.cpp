@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "io/export/report_record.hpp"
 #include "io/file/destination.hpp"
 
 namespace tessera::io {
@@ -24,6 +25,10 @@ CaseRecord cells_of(const Manifest::Case& one) { return CaseRecord::parse(text_o
 
 std::vector<std::string> files_in(const CaseRecord& record) {
   return record.value("files", std::vector<std::string>());
+}
+
+bool is_of_last_run(const CaseRecord& record, const Path& case_folder) {
+  return record.value("report", CaseRecord("")) == run_checksum_in(case_folder);
 }
 
 void write_case_record(const CaseRecord& record, const Path& case_folder) {

@@ -20,6 +20,9 @@ CaseRecord cells_of(const Manifest::Case& one);
 /// The files that the case has written, from its folder.
 std::vector<std::string> files_in(const CaseRecord& record);
 
+/// Whether the results in the folder are still those of the record's run, and no other command has run there since.
+bool is_of_last_run(const CaseRecord& record, const Path& case_folder);
+
 void write_case_record(const CaseRecord& record, const Path& case_folder);
 
 }  // namespace tessera::io

@@ -6,6 +6,7 @@
 #include "core/base/text.hpp"
 #include "io/batch/case_record.hpp"
 #include "io/dicom/dicom.hpp"
+#include "io/export/report_record.hpp"
 #include "io/file/folder_lock.hpp"
 
 namespace tessera::io {
@@ -65,7 +66,7 @@ bool Ledger::resume(const Manifest::Case& one, const std::string& stamp) const {
   CaseRecord finished = finished_run_in(record);
   const auto is_there = [&](const std::string& name) { return std::filesystem::exists(folder_of(one) / name); };
   if (!finished.is_object() || finished["cells"] != cells_of(one) || finished["stamp"] != stamp) return false;
-  if (!std::ranges::all_of(files_in(finished), is_there)) return false;
+  if (!std::ranges::all_of(files_in(finished), is_there) || !is_of_last_run(finished, folder_of(one))) return false;
   if (finished == record) return true;
   const FolderLock lock(folder_of(one));
   // Another batch may have run it meanwhile.
@@ -106,9 +107,13 @@ void Ledger::record_start(const Manifest::Case& one) const {
 
 void Ledger::record_done(const Manifest::Case& one, const std::string& stamp, const std::string& summary,
                          const std::vector<std::string>& files) const {
-  write_case_record(
-      {{"status", "done"}, {"message", summary}, {"cells", one.cells}, {"stamp", stamp}, {"files", files}},
-      folder_of(one));
+  write_case_record({{"status", "done"},
+                     {"message", summary},
+                     {"cells", one.cells},
+                     {"stamp", stamp},
+                     {"files", files},
+                     {"report", run_checksum_in(folder_of(one))}},
+                    folder_of(one));
 }
 
 std::string Ledger::record_failure(const Manifest::Case& one, const std::string& cause) const {

@@ -16,8 +16,8 @@ class Ledger {
 
   /// Changes when a file that these inputs stand for does: one in a folder, of a DICOM series, or with the same stem.
   std::string stamp_of(const std::vector<Path>& inputs) const;
-  /// Whether the case was finished with the same cells and stamp, and its files are still there. If it has failed since
-  /// without touching them, as when its input was out of reach, it counts as done again.
+  /// Whether the case was finished with the same cells and stamp, and its results are still there. If it has failed
+  /// since without touching them, as when its input was out of reach, it counts as done again.
   bool resume(const Manifest::Case& one, const std::string& stamp) const;
 
   /// Throws Error if the case's folder has a case.json of the user's.

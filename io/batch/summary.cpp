@@ -113,7 +113,8 @@ void write_summary(const Path& folder, const Manifest& manifest, const std::map<
   std::vector<CaseState> states;
   for (const Manifest::Case& one : manifest.cases) {
     CaseRecord record = read_object(folder / one.name / case_record_name);
-    if (record["cells"] != cells_of(one)) record = {{"status", "waiting"}};
+    const bool replaced = record["status"] == "done" && !is_of_last_run(record, folder / one.name);
+    if (replaced || record["cells"] != cells_of(one)) record = {{"status", "waiting"}};
     if (unrecorded.contains(one.name)) record = {{"status", "failed"}, {"message", unrecorded.at(one.name)}};
     CaseRecord report = record["status"] == "done" ? read_object(folder / one.name / report_name) : CaseRecord();
     CaseRecord& row =

@@ -71,7 +71,7 @@ std::optional<NamedData> ready_data(const Held& held, const std::string& word, c
 void check_form(const ConvertCommand& command);
 /// `tasks` tell how labels were made, if a report lies beside them.
 /// `to` is the command's output, or a file of that name among a folder's results.
-Done convert(const ConvertCommand& command, const Destination& to, std::span<const Task> tasks, Context& context);
+Done convert(const ConvertCommand& command, const Destination& output, std::span<const Task> tasks, Context& context);
 
 /// Brings the input across the transforms, and writes nothing.
 Done carry(const ApplyCommand& command, Context& context);

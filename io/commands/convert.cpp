@@ -1,6 +1,3 @@
-#include <fstream>
-#include <nlohmann/json.hpp>
-
 #include "core/base/text.hpp"
 #include "core/document/curves.hpp"
 #include "core/image/planes.hpp"
@@ -8,6 +5,7 @@
 #include "io/commands/commands.hpp"
 #include "io/dicom/derived.hpp"
 #include "io/dicom/dicom.hpp"
+#include "io/export/report_record.hpp"
 #include "io/export/save.hpp"
 #include "io/export/statistics.hpp"
 #include "io/raster/class_maps.hpp"
@@ -96,12 +94,7 @@ Making making_of(const ConvertCommand& command, std::span<const Task> tasks) {
   if (command.algorithm == "manual") return {Making::Way::manual};
   if (!command.algorithm.empty()) return {Making::Way::automatic, command.algorithm};
   if (command.held.contains(command.input)) return {};
-  const Path input = command.input;
-  const auto report = nlohmann::json::parse(std::ifstream(input.parent_path() / "report.json"), nullptr, false);
-  if (!report.contains("files") || !report.contains("task")) return {};
-  if (std::ranges::count(report["files"], nlohmann::json(input.filename().string())) == 0) return {};
-  const auto is_its = [&](const Task& task) { return report["task"] == task.name; };
-  const auto task = std::ranges::find_if(tasks, is_its);
+  const auto task = std::ranges::find(tasks, origin_of(command.input).task, &Task::name);
   return task == tasks.end() ? Making() : task->making();
 }
 
@@ -235,6 +228,10 @@ Done convert(const ConvertCommand& command, const Destination& output, std::span
   }
   const Conversion read = read_conversion(command, done.warnings, context);
   const Destination to = named.sparing(read.files_read);
+  if (has_ending(command.output, ".dcm") || names_a_folder(command.output)) {
+    about_file(command.input,
+               [&] { require_made_from(read.input.image().metadata().identity, read.reference.metadata().identity); });
+  }
   done.data = read.input.data;
   done.reference = read.reference;
   done.read = read.files_read;

@@ -5,7 +5,9 @@
 #include <dcmtk/dcmiod/cielabutil.h>
 #include <chrono>
 
+#include "core/base/hash.hpp"
 #include "core/base/text.hpp"
+#include "io/file/record.hpp"
 
 namespace tessera::io {
 
@@ -15,6 +17,15 @@ bool is_spaced_at_detector(Tags tags) {
   const auto imager = tags.number(DCM_ImagerPixelSpacing);
   const auto stated = tags.number(DCM_PixelSpacing);
   return imager && (!stated || (stated == imager && !tags.has(DCM_PixelSpacingCalibrationType)));
+}
+
+/// The UID keeps the ID from being found by trying them all. Radiographs have no frame of reference, but a study.
+std::string patient_digest(Tags tags) {
+  const std::string frame = tags.text(DCM_FrameOfReferenceUID);
+  const std::string uid = frame.empty() ? tags.text(DCM_StudyInstanceUID) : frame;
+  if (uid.empty()) return {};
+  const std::string both = uid + " " + tags.utf8(DCM_PatientID);
+  return text("{:08x}", scramble(crc_of(std::as_bytes(std::span(both)))) >> 32);
 }
 
 Code code_in(Tags item) {
@@ -114,7 +125,7 @@ void describe_subject(Tags tags, Subject& subject) {
 
 Identity identity_in(Tags tags) {
   return {tags.utf8(DCM_PatientID), tags.utf8(DCM_PatientName), tags.text(DCM_FrameOfReferenceUID),
-          tags.has(DCM_SegmentSequence) || tags.has(DCM_StructureSetROISequence)};
+          tags.has(DCM_SegmentSequence) || tags.has(DCM_StructureSetROISequence), patient_digest(tags)};
 }
 
 void describe_segments(Tags tags, Metadata& metadata) {

@@ -95,6 +95,8 @@ std::string task_report(const Task& task, const Request& request, const Outcome&
               {"runs", Json::array()}};
   for (const NamedData& input : request.inputs) report["inputs"].push_back(input.name);
   report["input_flags"] = flags_to_json(flags);
+  if (const std::string digest = request.inputs.at(0).image().metadata().identity.digest; !digest.empty())
+    report["patient_digest"] = digest;
   for (const Parameter& parameter : task.parameters) {
     report["parameters"][parameter.name] = std::visit(ToJson(), outcome.arguments.values().at(parameter.name));
   }

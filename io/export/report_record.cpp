@@ -93,6 +93,20 @@ Record record_in_report(const Path& folder) try {
   return {};
 }
 
+Origin origin_of(const Path& file) try {
+  const Report report = report_in(file.parent_path());
+  if (std::ranges::count(report.value("files", std::vector<std::string>()), file.filename().string()) == 0) return {};
+  return {report.value("task", ""), report.value("patient_digest", "")};
+} catch (const Report::exception&) {
+  return {};
+}
+
+std::string run_checksum_in(const Path& folder) try {
+  return report_in(folder).value("checksum", "");
+} catch (const Report::exception&) {
+  return {};
+}
+
 std::vector<Path> step_folders(const Path& folder) {
   std::vector<Path> folders;
   for (const Report& step : report_in(folder).value("steps", Report::array())) {

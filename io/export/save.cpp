@@ -62,13 +62,22 @@ void save_labels(const Labels& labels, const std::string& name, const Setting& s
     return save_picture({&layer}, to);
   }
   // A million nameless regions are better left a plain label image.
-  if (is_nrrd_name(path))
-    return write_nrrd(labels.image, labels.styles.empty() && !has_ending(path, ".seg.nrrd") ? nullptr : &labels, to,
-                      stop);
-  if (!is_nifti_name(path) && !is_metaimage_name(path)) return save_image(labels.image, name, true, setting, to, stop);
+  if (is_nrrd_name(path) && (!labels.styles.empty() || has_ending(path, ".seg.nrrd")))
+    return write_nrrd(labels.image, &labels, to, stop);
+  if (name_tables_of(path).empty()) return save_image(labels.image, name, true, setting, to, stop);
   to.together([&](const Destination& image) {
     write_label_names(labels, image);
     save_image(labels.image, name, true, setting, image, stop);
+  });
+}
+
+void save_values(const Image& values, const std::string& name, const Setting& setting, const Destination& to,
+                 const std::stop_token& stop) {
+  if (!is_integer(values.type()) || name_tables_of(to.path()).empty())
+    return save_image(values, name, false, setting, to, stop);
+  to.together([&](const Destination& image) {
+    shut_out_label_names(values, image);
+    save_image(values, name, false, setting, image, stop);
   });
 }
 
@@ -108,7 +117,7 @@ void save(const NamedData& named, const Setting& setting, const Destination& to,
   } else if (kind == Kind::labels || kind == Kind::regions) {
     save_labels(std::get<Labels>(converted(named.data, Kind::labels)), named.name, setting, to, stop);
   } else {
-    save_image(std::get<Image>(converted(named.data, Kind::image)), named.name, false, setting, to, stop);
+    save_values(std::get<Image>(converted(named.data, Kind::image)), named.name, setting, to, stop);
   }
 }
 

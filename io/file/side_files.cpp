@@ -11,6 +11,10 @@ std::vector<Path> with_endings(const Path& path, std::initializer_list<const cha
   return files;
 }
 
+constexpr std::array volume_endings{".nii", ".hdr", ".img", ".nrrd", ".nhdr", ".mha", ".mhd"};
+
+Path without_gz(const Path& path) { return has_ending(path, ".gz") ? path.parent_path() / path.stem() : path; }
+
 }  // namespace
 
 std::vector<Path> parts_of(const Path& path) {
@@ -19,10 +23,26 @@ std::vector<Path> parts_of(const Path& path) {
 }
 
 std::vector<Path> name_tables_of(const Path& image) {
-  const Path plain = has_ending(image, ".gz") ? image.parent_path() / image.stem() : image;
-  constexpr std::array endings{".nii", ".hdr", ".img", ".nrrd", ".nhdr", ".mha", ".mhd"};
-  const bool is_volume = std::ranges::any_of(endings, [&](const char* ending) { return has_ending(plain, ending); });
+  const Path plain = without_gz(image);
+  const bool is_volume =
+      std::ranges::any_of(volume_endings, [&](const char* ending) { return has_ending(plain, ending); });
   return is_volume ? with_endings(plain, {".label", ".ctbl"}) : std::vector<Path>();
+}
+
+std::vector<Path> private_name_tables_of(const Path& image) {
+  std::vector<Path> tables = name_tables_of(image);
+  for (Path& table : tables) table = image.string() + table.extension().string();
+  return tables;
+}
+
+std::vector<Path> namesakes_of(const Path& image) {
+  std::vector<Path> others;
+  for (const char* ending : volume_endings) {
+    const Path plain = without_gz(image).replace_extension(ending);
+    others.insert(others.end(), {plain, plain.string() + ".gz"});
+  }
+  std::erase_if(others, [&](const Path& other) { return other == image || !std::filesystem::exists(other); });
+  return others;
 }
 
 std::vector<Path> caches_of(const Path& path) {

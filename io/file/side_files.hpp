@@ -14,6 +14,12 @@ std::vector<Path> parts_of(const Path& path);
 /// not read with such tables.
 std::vector<Path> name_tables_of(const Path& image);
 
+/// The same after its whole name, as in NAME.mha.label. These go first, and no other image shares them.
+std::vector<Path> private_name_tables_of(const Path& image);
+
+/// The other images that would be read with its `name_tables_of`, such as NAME.nii.gz for NAME.mha.
+std::vector<Path> namesakes_of(const Path& image);
+
 /// The overviews, statistics, indices and logs that GDAL and SQLite keep about a file. They would be taken for those of
 /// the next file of that name, so they go with it.
 std::vector<Path> caches_of(const Path& path);

@@ -67,6 +67,7 @@ std::set<std::string> Transaction::outdated() const {
   for (const std::string& name : staying) {
     for (const Path& part : parts_of(name)) gone.erase(part);
     for (const Path& table : name_tables_of(name)) gone.erase(table);
+    for (const Path& table : private_name_tables_of(name)) gone.erase(table);
   }
   gone.insert(displaced_.begin(), displaced_.end());
   for (const std::string& name : names) std::ranges::copy(parts_of(name), std::inserter(gone, gone.end()));

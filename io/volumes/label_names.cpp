@@ -11,6 +11,7 @@
 #include "io/file/transaction.hpp"
 #include "io/rows.hpp"
 #include "io/volumes/label_table.hpp"
+#include "io/volumes/volumes.hpp"
 
 namespace tessera::io {
 namespace {
@@ -78,23 +79,69 @@ bool gives_same_names(const Path& table, const Labels& labels, const std::vector
   return !styles.empty() && std::ranges::all_of(present, is_same);
 }
 
+Path csv_beside(const Path& image) { return Path(name_tables_of(image).at(0)).replace_extension(".csv"); }
+
+/// None if there is no such table.
+std::vector<SegmentName> names_in_csv_beside(const Path& path, const Image& image) try {
+  const Path table = csv_beside(path);
+  if (!std::filesystem::is_regular_file(table) || looks_like_intensities(as_labels(image.frame(0)))) return {};
+  return read_label_names(table, image);
+} catch (const Error&) {
+  // Nobody asked for it, and it may be about something else.
+  return {};
+}
+
+/// Whether the usual tables are another image's, or would become so.
+bool needs_private_tables(const Destination& image, bool has_names) {
+  const Transaction& transaction = image.transaction();
+  const Ownership& ownership = transaction.ownership();
+  const auto must_stay = [&](const Path& table) { return !ownership.is_expendable(table.filename()); };
+  const auto is_staged = [&](const Path& table) {
+    return std::filesystem::exists(transaction.staged(table.filename()));
+  };
+  const std::vector<Path> usual = name_tables_of(image.path());
+  if (std::ranges::any_of(private_name_tables_of(image.path()), must_stay)) return true;
+  if (std::ranges::any_of(usual, is_staged)) return true;
+  const std::vector<Path> namesakes = namesakes_of(image.path());
+  if (std::ranges::any_of(usual, must_stay)) return !namesakes.empty();
+  if (!has_names || std::filesystem::exists(usual.at(0))) return false;
+  // An input holds the same labels, and a NRRD has room for names of its own.
+  const auto would_take_them = [&](const Path& other) {
+    return !ownership.is_input(other.filename()) && !is_nrrd_name(other);
+  };
+  return std::ranges::any_of(namesakes, would_take_them);
+}
+
+std::vector<Path> tables_for(const Destination& image, bool has_names) {
+  return needs_private_tables(image, has_names) ? private_name_tables_of(image.path()) : name_tables_of(image.path());
+}
+
 }  // namespace
 
 void write_label_names(const Labels& labels, const Destination& image) {
   const Ownership& ownership = image.transaction().ownership();
-  const std::vector<Path> tables = name_tables_of(image.path());
+  const bool has_names = !labels.styles.empty();
+  const std::vector<Path> tables = tables_for(image, has_names);
   const auto must_stay = [&](const Path& table) { return !ownership.is_expendable(table.filename()); };
   const auto users = std::ranges::find_if(tables, must_stay);
-  if (labels.styles.empty() && users == tables.end()) return;
-
-  const std::vector<Label> present = labels_present(sum_labels(labels.image, labels.image));
-  if (users != tables.end() && !gives_same_names(*users, labels, present))
+  const auto present = [&] { return labels_present(sum_labels(labels.image, labels.image)); };
+  if (users != tables.end() && !gives_same_names(*users, labels, present()))
     ownership.require_replaceable(users->filename());
-  if (labels.styles.empty()) return;
-  const std::array<std::string, 2> texts = table_texts(labels, present);
+
+  const bool is_private = tables != name_tables_of(image.path());
+  if (!has_names && !is_private && names_in_csv_beside(image.path(), labels.image).empty()) return;
+  const std::array<std::string, 2> texts = table_texts(labels, has_names ? present() : std::vector<Label>());
   for (std::size_t i = 0; i < tables.size(); ++i) {
     if (!must_stay(tables[i])) write_file(image.companion(tables[i]), {texts.at(i)});
   }
+}
+
+void shut_out_label_names(const Image& values, const Destination& image) {
+  const auto is_users = [&](const Path& table) {
+    return !image.transaction().ownership().is_expendable(table.filename());
+  };
+  // Tables that the user has put there for this very file are meant to name it.
+  if (std::ranges::none_of(tables_for(image, false), is_users)) write_label_names({values}, image);
 }
 
 std::vector<SegmentName> read_label_names(const Path& table, const Image& labels) {
@@ -110,23 +157,18 @@ std::vector<SegmentName> read_label_names(const Path& table, const Image& labels
 }
 
 NamesBeside label_names_beside(const Path& path, const Image& image) {
-  const std::vector<Path> lists = name_tables_of(path);
   NamesBeside names;
-  for (const Path& list : lists) {
-    if (!std::filesystem::is_regular_file(list)) continue;
-    names.tables.push_back(list);
-    if (names.segments.empty()) names.segments = names_in_list(list);
+  for (const std::vector<Path>& lists : {private_name_tables_of(path), name_tables_of(path)}) {
+    for (const Path& list : lists) {
+      if (!std::filesystem::is_regular_file(list)) continue;
+      names.tables.push_back(list);
+      if (names.segments.empty()) names.segments = names_in_list(list);
+    }
+    if (!names.tables.empty()) return names;
   }
-  if (!names.segments.empty()) return names;
-  const Path table = Path(lists.at(0)).replace_extension(".csv");
-  if (!std::filesystem::is_regular_file(table)) return {};
-  try {
-    if (looks_like_intensities(as_labels(image.frame(0)))) return {};
-    return {read_label_names(table, image), {table}};
-  } catch (const Error&) {
-    // Nobody asked for it, and it may be about something else.
-    return {};
-  }
+  names.segments = names_in_csv_beside(path, image);
+  if (!names.segments.empty()) names.tables.push_back(csv_beside(path));
+  return names;
 }
 
 }  // namespace tessera::io

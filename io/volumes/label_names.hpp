@@ -6,9 +6,13 @@
 
 namespace tessera::io {
 
-/// Writes the `name_tables_of` a label image as its companions, if the labels have names. Tables of the user's stay if
-/// they give the same names. Otherwise they are an Error, since they would be taken for those of the new labels.
+/// Writes the `name_tables_of` a label image as its companions, or its private ones if another image has those. Labels
+/// without names get none, unless they would then be read with the names of others: then theirs are empty.
+/// Tables of the user's stay if they give the same names. Otherwise they are an Error.
 void write_label_names(const Labels& labels, const Destination& image);
+
+/// For whole numbers that are not known to be labels: writes empty tables if they would be read with others' names.
+void shut_out_label_names(const Image& values, const Destination& image);
 
 /// The names of `labels` in a CSV table, or in a list as ITK-SNAP, Slicer or FreeSurfer writes it. Throws Error if the
 /// file has none.

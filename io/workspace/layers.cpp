@@ -50,8 +50,11 @@ Found found_layer(const Layer& layer, const OpenOptions& options) {
 std::vector<Found> find_layers(const Path& path, const OpenOptions& options, Context& context) {
   std::vector<Found> found;
   const std::vector<Layer> layers = read_workspace(path, context).layers;
-  for (const Layer& layer : layers)
+  for (const Layer& layer : layers) {
     found.push_back(found_layer(with_patient(with_present_names(layer, layers), layers), options));
+    const auto source = std::ranges::find(layers, layer.source, &Layer::id);
+    if (source != layers.end() && source->id != layer.id) found.back().source_name = source->name;
+  }
   if (found.empty()) throw Error("it holds no layers");
   if (options.layer.empty()) return found;
   const std::string names = numbered_names(found);
@@ -62,7 +65,10 @@ std::vector<Found> find_layers(const Path& path, const OpenOptions& options, Con
 
 std::string numbered_names(const std::vector<Found>& found) {
   std::vector<std::string> names;
-  for (const Found& one : found) names.push_back(text("{} '{}'", names.size() + 1, one.name));
+  for (const Found& one : found) {
+    const bool is_ambiguous = std::ranges::count(found, one.name, &Found::name) > 1 && !one.source_name.empty();
+    names.push_back(text("{} '{}'{}", names.size() + 1, one.name, is_ambiguous ? " of " + one.source_name : ""));
+  }
   return listed(names);
 }
 

@@ -137,6 +137,17 @@ TEST_CASE_METHOD(Cohort, "a failed case keeps its results, marked as out of date
   CHECK(differences(before, contents_of(out / "a")).empty());
 }
 
+TEST_CASE_METHOD(Cohort, "a run by hand in a case's folder does not pass for the case") {
+  const std::string manifest = "case,task,input,classes\na,bcfcm,\"scan, one.nii\",2\nb,bcfcm,\"scan, one.nii\",3\n";
+  REQUIRE(batch(manifest).status == 0);
+  const std::string table = read_text(out / "cohort-labels.csv");
+  REQUIRE(cli({"bcfcm", folder / "scan, one.nii", "--classes", "4", "-o", out / "a"}).status == 0);
+  REQUIRE(batch(manifest, {"--shard", "2/2"}).status == 0);
+  CHECK(rows_with("waiting") == 1);
+  CHECK_THAT(batch(manifest).out, ContainsSubstring("1 done, 1 done before"));
+  CHECK(read_text(out / "cohort-labels.csv") == table);
+}
+
 TEST_CASE_METHOD(Cohort, "a batch touches nothing of a case whose folder another command has") {
   REQUIRE(batch(many(1)).status == 0);
   const Contents before = contents_of(out / "case-0001");

@@ -150,7 +150,7 @@ TEST_CASE_METHOD(Drawing, "a table of names that was read is neither overwritten
   CHECK(open(out / "labels.nii.gz").metadata().segments.at(1).name == "Spleen");
   CHECK(fs::exists(out / "labels.ctbl"));
 
-  for (const char* table : {"drawn.label", "drawn.ctbl"}) fs::remove(folder / table);
+  fs::remove(folder / "drawn.label");
   write_text(folder / "drawn.csv", "id,name\n1,Liver\n2,Spleen\n");
   CHECK_THAT(convert("drawn.csv").err, ContainsSubstring("this is an input"));
 }
@@ -181,6 +181,35 @@ TEST_CASE_METHOD(Drawing, "labels without names take those of an earlier export 
   REQUIRE(convert("a.nii", {"--names", folder / "names.label"}).status == 0);
   REQUIRE(convert("a.nii").status == 0);
   CHECK(differences(before, contents_of(folder.path())) == "a.nii ");
+}
+
+TEST_CASE_METHOD(Drawing, "images that differ only in their endings each keep their own names") {
+  const std::vector<std::string> files{"a.nii.gz", "a.mha", "a.nii"};
+  const std::vector<std::string> organs{"Liver", "Kidney", ""};
+  const auto name_in = [&](const std::string& file) {
+    const std::vector<SegmentName> segments = open(folder / file).metadata().segments;
+    return segments.empty() ? "" : segments[0].name;
+  };
+  std::map<std::string, std::string> expected;
+  for (std::uint64_t turn = 0; turn < 24; ++turn) {
+    const std::string& file = files[scramble(turn) % files.size()];
+    const std::string& organ = organs[turn == 0 ? 0 : scramble(~turn) % organs.size()];
+    write_text(folder / "names.label", text("1 9 9 9 1 1 1 \"{}\"\n", organ));
+    const std::vector<std::string> flags{"--names", folder / "names.label"};
+    REQUIRE(convert(file, organ.empty() ? std::vector<std::string>() : flags).status == 0);
+    expected[file] = organ;
+    for (const auto& [written, name] : expected) {
+      CAPTURE(turn, file, written);
+      CHECK(name_in(written) == name);
+    }
+  }
+}
+
+TEST_CASE_METHOD(Drawing, "new labels do not take their names from the table of earlier ones") {
+  write_text(folder / "names.label", protocol);
+  REQUIRE(convert("a.csv", {"--names", folder / "names.label"}).status == 0);
+  REQUIRE(convert("a.nii").status == 0);
+  CHECK(open(folder / "a.nii").metadata().segments.empty());
 }
 
 TEST_CASE_METHOD(Drawing, "a part of a format is the user's unless the file that it belongs to is there") {

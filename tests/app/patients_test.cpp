@@ -90,4 +90,29 @@ TEST_CASE_METHOD(TwoSeries, "a scan, a task's result and saved labels are not wr
              ContainsSubstring("another patient"));
 }
 
+TEST_CASE_METHOD(TwoSeries, "a folder of results knows its patient without naming them, through further tasks too") {
+  REQUIRE(cli({"watershed", folder / "a", "-o", folder / "first"}).status == 0);
+  REQUIRE(cli({"tidy", folder / "first/labels.nii.gz", "--fill-holes", "-o", folder / "second"}).status == 0);
+  CHECK_THAT(read_text(folder / "first/report.json"), !ContainsSubstring("Roe") && !ContainsSubstring("\"17\""));
+  const std::string labels = folder / GENERATE("first", "second") / "labels.nii.gz";
+  CHECK(cli({"convert", labels, out, "--reference", other_series({})}).status == 0);
+
+  const std::string b =
+      other_series(GENERATE(DicomTags{{"PatientID", "18"}}, DicomTags{{"FrameOfReferenceUID", "1.8"}}));
+  for (const std::string& output : {out, (folder / "series/").string()})
+    CHECK_THAT(cli({"convert", labels, output, "--reference", b}).err, ContainsSubstring("another patient or frame"));
+  io::save({"", Transform()}, {}, folder / "same.tfm");
+  REQUIRE(cli({"apply", labels, folder / "moved.nii", "--transform", folder / "same.tfm", "--like", b}).status == 0);
+  CHECK(cli({"convert", folder / "moved.nii", out, "--reference", b}).status == 0);
+}
+
+TEST_CASE_METHOD(TwoSeries, "layers of one name in saved work are told apart by their images") {
+  Document document;
+  for (const char* name : {"first", "second"})
+    HandEdits(document, document.open({name, scan})).paint({{4, 4, 2}, {6, 4, 2}}, 1);
+  io::write_workspace({document.layers(), {}, {}}, folder / "work.tessera");
+  CHECK_THAT(cli({"convert", folder / "work.tessera", folder / "out.csv", "--layer", "My labels"}).err,
+             ContainsSubstring("keep --layer") && ContainsSubstring("2 'My labels' of second"));
+}
+
 }  // namespace tessera::test

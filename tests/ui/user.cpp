@@ -47,6 +47,8 @@ void User::settle() {
 }
 
 void User::click(const QString& button) const {
+  INFO("waiting for " << button.toStdString());
+  wait_until([&] { return std::ranges::any_of(window.findChildren<QAbstractButton*>(button), &QWidget::isVisible); });
   auto& found = find<QAbstractButton>(button);
   QTest::mouseClick(&found, Qt::LeftButton, {}, {8, found.height() / 2});
   QTest::qWait(2);

@@ -92,7 +92,7 @@ LabelPanel::LabelPanel(Model& model, const std::function<void()>& export_table, 
 void LabelPanel::refresh() {
   rows_->refresh();
   const Layer* layer = model_.labels();
-  title_->setText(layer ? qt(text("{} ({})", layer->name, count_text(rows_->rowCount({})))).toUpper()
+  title_->setText(layer ? qt(text("{} · {}", layer->name, count_text(rows_->rowCount({})))).toUpper()
                         : "NO LABELS YET");
   buttons_->setEnabled(layer != nullptr);
   table_->setColumnHidden(LabelRows::measure, !rows_->measured());
