@@ -53,6 +53,12 @@ std::vector<std::string> released_files(const Report& report) {
   return files;
 }
 
+/// A task calls its layers after the file, and a recipe's export after what they hold.
+bool holds_one_export(const Path& package) {
+  const auto holds_only = [&](const std::string& name) { return gdal::holds_only_levels_of(package, name); };
+  return holds_only(package.stem()) || holds_only("classes") || holds_only("segments");
+}
+
 /// Reports of release 0.1 have no checksums. They were written last, so a file that is newer has been edited.
 Record record_by_dates(const Path& folder, const Report& report) {
   const auto written = fs::last_write_time(folder / report_name);
@@ -61,8 +67,8 @@ Record record_by_dates(const Path& folder, const Report& report) {
     const Path file = folder / name;
     if (!is_plain_name(name) || !fs::is_regular_file(file)) continue;
     // That release carried the user's layers over into its next GeoPackage.
-    const bool as_written = fs::last_write_time(file) <= written &&
-                            (!has_ending(file, ".gpkg") || gdal::holds_only_levels_of(file, file.stem()));
+    const bool as_written =
+        fs::last_write_time(file) <= written && (!has_ending(file, ".gpkg") || holds_one_export(file));
     record.emplace(name, as_written ? checksum_of_file(file) : changed_since);
   }
   return record;

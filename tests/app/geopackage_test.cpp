@@ -95,6 +95,17 @@ TEST_CASE_METHOD(Project, "what another program saves during an export is not lo
   CHECK_NOTHROW(io::gdal::Database(project).column("SELECT * FROM notes"));
 }
 
+TEST_CASE_METHOD(Project, "a recipe runs again over the GeoPackage that it wrote in release 0.1") {
+  const io::Path out = folder / "out";
+  write_text(folder / "a.recipe", "tessera-recipe 1\ninput cover cover.tif\nconvert cover map.gpkg\n");
+  Json report = report_of({"recipe", folder / "a.recipe"}, out);
+  io::gdal::Database(out / "map.gpkg").column("UPDATE gpkg_contents SET description = ''");
+  for (const char* key : {"checksums", "checksum"}) report.erase(key);
+  report["version"] = "0.1.0";
+  write_text(out / "report.json", report.dump());
+  CHECK(cli({"recipe", folder / "a.recipe", "-o", out}).status == 0);
+}
+
 TEST_CASE("among results, a GeoPackage that was only looked at is replaced, and the user's layers outlive every run") {
   const TemporaryFolder folder;
   const io::Path scene = RasterFile{.size = {30, 20, 1}}.write(folder / "scene.tif");
