@@ -76,6 +76,15 @@ TEST_CASE("the change in Taizhou is found, also when the second date is out of p
   CHECK_THAT(report["results"]["changed_area"].get<double>(), WithinRel(1e4 * changed, 1e-6));
 }
 
+TEST_CASE("wide floods are mapped as the change", "[real]") {
+  const auto [pair, least] = GENERATE(table<std::string, double>({{"6", 0.5}, {"13", 0.8}, {"28", 0.8}, {"33", 0.7}}));
+  const TemporaryFolder folder;
+  report_of({"change", labelled("flood/" + pair + "_before.png"), labelled("flood/" + pair + "_after.png")},
+            folder.path());
+  CHECK(dice(open(folder / "change.tif"), 2, channel_of(open(labelled("flood/" + pair + "_flood.png")), 0), 255) >
+        least);
+}
+
 TEST_CASE("no segment of Kootenay crosses a cut block, and each has its block's id", "[real]") {
   const TemporaryFolder folder;
   const std::string blocks = labelled("kootenay/blocks.gpkg");

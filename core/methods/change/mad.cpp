@@ -64,16 +64,20 @@ Variates fit_variates(const MatrixXd& objects, const VectorXd& weights, const Ve
 
 }  // namespace
 
-Alteration alteration_of(const std::vector<double>& means, const std::vector<double>& areas, int bands) {
-  const Eigen::Index count = std::ssize(areas);
-  const Eigen::Index step = 1 + count / most_fitted;
-  const Eigen::Index fitted = (count + step - 1) / step;
-  const MatrixXd all = MatrixXd::Map(means.data(), Eigen::Index{2} * bands, count);
+Alteration alteration_of(const Dates& dates, const std::vector<double>& weights) {
+  const int bands = dates.bands;
+  const MatrixXd all = MatrixXd::Map(dates.means.data(), Eigen::Index{2} * bands, std::ssize(weights));
+  std::vector<Eigen::Index> counted;
+  for (Eigen::Index i = 0; i < all.cols(); ++i) {
+    if (weights[i] > 0) counted.push_back(i);
+  }
+  const Eigen::Index step = 1 + std::ssize(counted) / most_fitted;
+  const Eigen::Index fitted = (std::ssize(counted) + step - 1) / step;
   MatrixXd some(all.rows(), fitted);
   VectorXd sizes(fitted);
   for (Eigen::Index i = 0; i < fitted; ++i) {
-    some.col(i) = all.col(i * step);
-    sizes[i] = areas[i * step];
+    some.col(i) = all.col(counted[i * step]);
+    sizes[i] = weights[counted[i * step]];
   }
   VectorXd noise =
       (some.colwise() - some.rowwise().mean()).rowwise().squaredNorm() * (ridge / static_cast<double>(fitted));
@@ -83,10 +87,9 @@ Alteration alteration_of(const std::vector<double>& means, const std::vector<dou
   Variates variates = fit_variates(some, sizes, noise);
   int iterations = 1;
   for (double moved = 1; moved > 1e-3 && iterations < most_iterations; ++iterations) {
-    VectorXd weights = variates.chi_squares(some);
-    for (Eigen::Index i = 0; i < fitted; ++i)
-      weights[i] = sizes[i] * std::max(chi_square_tail(weights[i], bands), 1e-30);
-    const Variates next = fit_variates(some, weights, noise);
+    VectorXd shares = variates.chi_squares(some);
+    for (Eigen::Index i = 0; i < fitted; ++i) shares[i] = sizes[i] * std::max(chi_square_tail(shares[i], bands), 1e-30);
+    const Variates next = fit_variates(some, shares, noise);
     moved = (next.correlations - variates.correlations).cwiseAbs().maxCoeff();
     variates = next;
   }

@@ -8,6 +8,13 @@
 
 namespace tessera::change {
 
+/// The objects that two dates have in common.
+struct Dates {
+  std::vector<double> means;  ///< For each object its bands before, and then those after.
+  std::vector<double> areas;
+  int bands = 0;
+};
+
 struct Alteration {
   /// For each object: the root of its chi-square, which is about the root of the number of bands where nothing changed.
   std::vector<double> magnitudes;
@@ -15,8 +22,8 @@ struct Alteration {
   int iterations = 0;
 };
 
-/// `means` has for each object its bands before and then those after. Objects count by their `areas`.
-Alteration alteration_of(const std::vector<double>& means, const std::vector<double>& areas, int bands);
+/// Objects count in the fit by their `weights`, and all get a magnitude.
+Alteration alteration_of(const Dates& dates, const std::vector<double>& weights);
 
 /// The magnitude that chance alone passes in one object of 100,000.
 double chance_magnitude(int bands);

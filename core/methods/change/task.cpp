@@ -1,9 +1,11 @@
 #include "core/methods/change/task.hpp"
 
+#include <numeric>
+
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/labels/label_sums.hpp"
-#include "core/methods/change/mad.hpp"
+#include "core/methods/change/decision.hpp"
 #include "core/methods/objects/painting.hpp"
 
 namespace tessera::change {
@@ -34,7 +36,7 @@ std::vector<Parameter> parameters() {
 /// The joint segments with what the decision needs of them.
 struct Joint {
   Image labels;
-  std::vector<double> means, areas;
+  Dates dates;
 };
 
 Joint joint_objects(const Image& both, double scale, objects::Engines engines, Context& context) {
@@ -48,27 +50,14 @@ Joint joint_objects(const Image& both, double scale, objects::Engines engines, C
   const AttributeTable& table = measured.table();
   context.fetch(table.measures);
   context.fetch(measured.objects.image);
-  Joint joint{measured.objects.image, {}, {}};
+  Joint joint{measured.objects.image, {{}, {}, both.channels() / 2}};
   const objects::Layout layout{both.channels()};
   for (std::size_t row = 0; row < table.rows(); ++row) {
-    joint.areas.push_back(table.number(1, row));
+    joint.dates.areas.push_back(table.number(1, row));
     for (int band = 0; band < both.channels(); ++band)
-      joint.means.push_back(table.number(layout.of_band(0, band), row));
+      joint.dates.means.push_back(table.number(layout.of_band(0, band), row));
   }
   return joint;
-}
-
-/// Why the decision may be wrong, or nothing.
-std::string doubt_about(const Alteration& alteration, double changed_share) {
-  if (alteration.correlations[0] < 0.8)
-    return text(
-        "even the ground that seems unchanged looks unlike between the dates (a correlation of {:.2f}); check their "
-        "place, clouds and season",
-        alteration.correlations[0]);
-  if (changed_share > 0.35)
-    return text("{:.0f}% of the ground seems changed, and the method needs most of it to have stayed the same",
-                100 * changed_share);
-  return {};
 }
 
 void report_offset(TaskResult& out, const Pair& pair) {
@@ -93,25 +82,18 @@ TaskResult run(const Request& request, Engines engines, Context& context) {
   const Pair pair = paired(before, after, arguments.get<bool>("aligned") ? nullptr : engines.registrar, context);
   const Joint joint = joint_objects(pair.both, arguments.get<double>("scale"), engines.objects, context);
   context.report("Comparing the dates", 0.9);
-  const Alteration alteration = alteration_of(joint.means, joint.areas, bands);
-  // Otsu's threshold parts anything in two, mere noise too.
-  const double threshold =
-      arguments.find<double>("threshold")
-          .value_or(std::max(otsu_threshold(alteration.magnitudes, joint.areas), chance_magnitude(bands)));
+  const Decision decision = decide(joint.dates, arguments.find<double>("threshold"));
+  const auto& [alteration, threshold, doubt] = decision;
 
-  std::vector<Label> classes;
-  double compared_area = 0;
-  double changed_area = 0;
-  for (std::size_t row = 0; row < joint.areas.size(); ++row) {
-    classes.push_back(alteration.magnitudes[row] > threshold ? changed : unchanged);
-    compared_area += joint.areas[row];
-    changed_area += classes.back() == changed ? joint.areas[row] : 0;
-  }
+  const std::vector<double>& areas = joint.dates.areas;
+  std::vector<Label> classes(areas.size());
+  for (std::size_t row = 0; row < areas.size(); ++row) classes[row] = decision.has_changed(row) ? changed : unchanged;
+  const double compared_area = std::accumulate(areas.begin(), areas.end(), 0.0);
+  const double changed_area = change::changed_area(joint.dates, decision);
   Image magnitude =
       objects::painted(joint.labels, std::vector<float>(alteration.magnitudes.begin(), alteration.magnitudes.end()));
   magnitude.metadata().window = {0, 2 * threshold};
   const LabelStyles legend{{unchanged, {"Unchanged", 0xB9BDC4, false}}, {changed, {"Changed", 0xF0382B}}};
-  const std::string doubt = doubt_about(alteration, changed_area / compared_area);
   const std::string unit = voxel_sides(before).unit + "2";
 
   TaskResult out;
