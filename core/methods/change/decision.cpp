@@ -77,20 +77,28 @@ Values areas_where(const Dates& dates, const Decision& decision, bool changed) {
   return areas;
 }
 
-/// Whether what is called unchanged has moved further than the rest, and not as it would in other light, which leaves
-/// each band correlated with itself.
-bool is_inverted(const Dates& dates, const Decision& decision) {
+enum class Sense : std::uint8_t { right, unclear, inverted };
+
+/// What is called unchanged should have moved less than the rest. In other light it need not have; but each of its
+/// bands is then correlated with itself, and more so than in the rest.
+Sense sense_of(const Dates& dates, const Decision& decision) {
   const Values changed = areas_where(dates, decision, true);
   const Values unchanged = areas_where(dates, decision, false);
-  if (total_of(changed) == 0 || total_of(unchanged) == 0) return false;
+  if (total_of(changed) == 0 || total_of(unchanged) == 0) return Sense::right;
   double likeness = 0;
+  double likeness_of_rest = 0;
   Values distances(dates.areas.size());
   for (int which = 0; which < dates.bands; ++which) {
     const Band band = band_of(dates, which);
     likeness += likeness_of(band, unchanged) / dates.bands;
+    likeness_of_rest += likeness_of(band, changed) / dates.bands;
     for (std::size_t i = 0; i < distances.size(); ++i) distances[i] += std::pow(band.after[i] - band.before[i], 2);
   }
-  return likeness < 0.8 && weighted_quantile(distances, changed, 0.5) < weighted_quantile(distances, unchanged, 0.5);
+  if (likeness > 0.8 || weighted_quantile(distances, unchanged, 0.5) <= weighted_quantile(distances, changed, 0.5))
+    return Sense::right;
+  // A few objects can look alike by chance.
+  const bool rest_is_wide = total_of(changed) > 0.12 * total_of(dates.areas);
+  return rest_is_wide && likeness_of_rest > likeness ? Sense::inverted : Sense::unclear;
 }
 
 Decision fitted_to(const Dates& dates, const Values& weights) {
@@ -119,16 +127,19 @@ std::string doubt_about(const Dates& dates, const Decision& decision) {
 
 Decision decide(const Dates& dates, std::optional<double> threshold) {
   Decision decision = fitted_to(dates, dates.areas);
-  bool inverted = is_inverted(dates, decision);
-  if (inverted) {
+  Sense sense = sense_of(dates, decision);
+  if (sense == Sense::inverted) {
     const Decision second = fitted_to(dates, areas_where(dates, decision, true));
-    inverted = is_inverted(dates, second) || changed_area(dates, second) == 0;
-    if (!inverted) decision = second;
+    if (changed_area(dates, second) > 0 && sense_of(dates, second) == Sense::right) {
+      decision = second;
+      sense = Sense::right;
+    }
   }
   decision.threshold = threshold.value_or(decision.threshold);
-  decision.doubt = inverted ? "what seems unchanged differs more between the dates than what seems changed, so the map "
-                              "may be its own negative; a wider scene would tell"
-                            : doubt_about(dates, decision);
+  decision.doubt = sense == Sense::right
+                       ? doubt_about(dates, decision)
+                       : "what seems unchanged differs more between the dates than what seems changed; "
+                         "unless that is their light, the map is its own negative";
   return decision;
 }
 
