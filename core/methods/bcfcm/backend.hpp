@@ -19,6 +19,7 @@ class Backend {
   /// Copies the foreground into the working volume, and returns the values on its lattice, `no_value` included.
   virtual std::vector<float> load(const ForegroundPlan& plan, const Layout& layout) = 0;
 
+  /// Begins from the centres and the field of `state`.
   virtual void start(const Model& model, const Penalty& penalty, const State& state) = 0;
 
   /// How many iterations make a batch that is worth a look from the host; at most `max_batch`.

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "core/base/error.hpp"
 #include "core/base/hash.hpp"
 #include "core/base/text.hpp"
 #include "core/methods/bcfcm/backend.hpp"
 #include "core/methods/bcfcm/math.hpp"
+#include "core/methods/bcfcm/shading.hpp"
 
 namespace tessera::bcfcm {
 namespace {
@@ -123,6 +125,36 @@ State first_state(const Model& model, const std::vector<float>& values) {
   return state;
 }
 
+/// What to multiply the sample at a node of the lattice by, to correct it.
+float correction_at(const Layout& layout, const float* field, std::int64_t node) {
+  const Voxel at = layout.lattice_voxel(layout.lattice.voxel(node));
+  return RowField(layout, field, at).correction(layout, static_cast<float>(at.x));
+}
+
+/// A few thousand of the samples without their shading, in ascending order.
+std::vector<float> unshaded_values(const Layout& layout, const Shading& shading, const std::vector<float>& samples) {
+  std::vector<float> values;
+  for (std::uint64_t draw = 0; draw < 8 * samples.size() && values.size() < 2048; ++draw) {
+    const auto node = static_cast<std::int64_t>(scramble(draw) % samples.size());
+    if (has_value(samples[node])) values.push_back(samples[node] * correction_at(layout, shading.data(), node));
+  }
+  std::ranges::sort(values);
+  return values;
+}
+
+/// Under strong shading, the field starts as that and is penalised only for leaving it. `values` are the sorted
+/// `samples`.
+void start_fit(Backend& backend, const Model& model, double smoothness, const std::vector<float>& samples,
+               const std::vector<float>& values) {
+  Penalty penalty = make_penalty(model.layout.lattice, smoothness);
+  const Shading shading = model.field == Field::smooth ? strong_shading(model.layout, samples, penalty) : Shading{};
+  State state = first_state(model, shading == Shading{} ? values : unshaded_values(model.layout, shading, samples));
+  std::ranges::copy(shading, state.field);
+  for (int term = 0; term < field_terms; ++term)
+    penalty.pull[term] = std::inner_product(shading.begin(), shading.end(), penalty.form[term], 0.0);
+  backend.start(model, penalty, state);
+}
+
 State with_sorted_centres(State state, int classes) {
   std::sort(state.centres, state.centres + classes);
   return state;
@@ -133,9 +165,7 @@ double span_of_field(const Layout& layout, const State& state, const std::vector
   std::vector<float> corrections;
   for (std::uint64_t draw = 0; draw < 4096; ++draw) {
     const auto node = static_cast<std::int64_t>(scramble(draw) % samples.size());
-    if (!has_value(samples[node])) continue;
-    const Voxel at = layout.lattice_voxel(layout.lattice.voxel(node));
-    corrections.push_back(RowField(layout, state.field, at).correction(layout, static_cast<float>(at.x)));
+    if (has_value(samples[node])) corrections.push_back(correction_at(layout, state.field, node));
   }
   if (corrections.empty()) return 1;
   std::ranges::sort(corrections);
@@ -204,7 +234,7 @@ Result segment(const Image& image, const Params& params, Context& context, Backe
     result.warnings.emplace_back("The foreground is all of one intensity, so its classes cannot be told apart.");
   }
 
-  backend->start(model, make_penalty(layout.lattice, params.smoothness), first_state(model, values));
+  start_fit(*backend, model, params.smoothness, samples, values);
   const State state = iterate(*backend, model, image, context);
 
   context.report("Writing the results", 0.95);
@@ -225,7 +255,7 @@ Result segment(const Image& image, const Params& params, Context& context, Backe
 }
 
 std::string doubt_about(const Result& result) {
-  if (result.field_span > 2.5)
+  if (result.field_span > 5)
     return text("the bias field varies {:.1f}-fold, so it may have taken up anatomy", result.field_span);
   return result.converged ? "" : text("the classes had not settled after {} iterations", result.iterations);
 }

@@ -67,6 +67,7 @@ class CpuBackend : public Backend {
     const bool logarithms = model.field == Field::per_voxel;
     transform(observed_, working_, [&](float value) { return logarithms ? log_intensity(value) : value; });
     recipes_ = moment_recipes({model.classes});
+    if (state.has_field()) correct();
   }
 
   int batch() const override { return 1; }

@@ -3,6 +3,8 @@
 // What the driver and the back ends share: the layout of the working volume, the constants of a run, and its state.
 // Plain arrays keep these structures usable in kernels.
 
+#include <algorithm>
+
 #include "core/methods/bcfcm/bcfcm.hpp"
 
 namespace tessera::bcfcm {
@@ -74,7 +76,8 @@ struct Model {
 /// The penalty on the field as a quadratic form in its monomial coefficients, for a total weight of 1.
 struct Penalty {
   double form[field_terms][field_terms] = {};
-  bool used[field_terms] = {};  ///< False for the constant, and for powers that the box is too thin to tell apart.
+  double pull[field_terms] = {};  ///< The form times the field that costs nothing, which is usually 0.
+  bool used[field_terms] = {};    ///< False for the constant, and for powers that the box is too thin to tell apart.
 };
 
 constexpr int max_batch = 16;
@@ -85,6 +88,10 @@ struct State {
   int iterations = 0;
   bool converged = false, done = false;
   float changes[max_batch] = {};  ///< How far iteration i moved, at i % max_batch.
+
+  bool has_field() const {
+    return std::ranges::any_of(field, [](float coefficient) { return coefficient != 0; });
+  }
 };
 
 }  // namespace tessera::bcfcm

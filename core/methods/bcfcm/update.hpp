@@ -121,7 +121,7 @@ TESSERA_HD void solve_field(Team team, Channels channels, const Penalty& penalty
     if (total > 0 && penalty.used[row] && (right_side || penalty.used[column])) {
       const int* p = work.powers[row];
       const int* q = work.powers[right_side ? 0 : column];
-      value = right_side ? of(Channels::weighted)[row]
+      value = right_side ? of(Channels::weighted)[row] + total * work.stiffness * penalty.pull[row]
                          : of(Channels::weight)[term_index(p[0] + q[0], p[1] + q[1], p[2] + q[2])] +
                                total * work.stiffness * penalty.form[row][column];
       for (int i = 0; i < channels.classes; ++i) {

@@ -71,6 +71,7 @@ class BcfcmBackend : public bcfcm::Backend {
     sums_ = DeviceArray<Sums>::holding({});
     working_ = DeviceArray<float>(observed_.size());
     first_correction(working_.size(), model.field == Field::per_voxel, observed_.data(), working_.data());
+    if (state.has_field()) queue_correction(0);
 
     with_capacity(model.classes, [&](auto capacity) {
       const std::int64_t resident = resident_blocks(sum_centres<capacity()>);
@@ -122,9 +123,14 @@ class BcfcmBackend : public bcfcm::Backend {
     return model_.field == Field::per_voxel && iteration % 2 == 1 ? observed_.data() : working_.data();
   }
 
+  void queue_correction(int iteration) const {
+    const Layout& layout = model_.layout;
+    launch(correct, blocks_for(layout.box.rows() * ceil_div(layout.box.x, correction_span) * warp_size), block_size,
+           layout, state_.data(), iteration, observed_.data(), working_.data());
+  }
+
   template <int Capacity>
   void queue_iteration(int iteration) const {
-    const Layout& layout = model_.layout;
     State* state = state_.data();
     const float* values = values_after(iteration - 1);
     launch(sum_centres<Capacity>, centre_blocks_, block_size, model_, state, values, partials_.data());
@@ -134,10 +140,9 @@ class BcfcmBackend : public bcfcm::Backend {
            centre_blocks_, segments_, recipes_.data(), sums_.data());
     launch(update, 1, update_threads, model_, penalty_.data(), sums_.data(), state);
     if (model_.field == Field::smooth) {
-      launch(correct, blocks_for(layout.box.rows() * ceil_div(layout.box.x, correction_span) * warp_size), block_size,
-             layout, state, iteration, observed_.data(), working_.data());
+      queue_correction(iteration);
     } else if (model_.field == Field::per_voxel) {
-      launch(step_per_voxel<Capacity>, blocks_for(layout.body()), block_size, model_, state, iteration, values,
+      launch(step_per_voxel<Capacity>, blocks_for(model_.layout.body()), block_size, model_, state, iteration, values,
              values_after(iteration));
     }
   }
