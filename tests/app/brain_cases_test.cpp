@@ -49,6 +49,17 @@ TEST_CASE("the masks of real heads", "[real]") {
   CHECK(figure<bool>(outcome, "reliable") == (name != "ms01_t1"));
 }
 
+TEST_CASE("a real head is measured under strong shading, in noisy air and above shoulders", "[real]") {
+  const auto [name, least] =
+      GENERATE(table<std::string, double>({{"shading_7t", 0.95}, {"mp2rage", 0.94}, {"long_neck", 0.95}}));
+  const Image truth = open(real_data("faults/meaning/" + name + "/truth.nii.gz"));
+  const Outcome outcome = run("brain", open(real_data("faults/meaning/" + name + "/head.nii.gz")));
+  const Image brain = image_of(SampleType::uint8, truth.size(), [&](Voxel at) { return truth.value(at) > 0; });
+  CHECK(dice(output(outcome, "mask"), 1, brain, 1) > least);
+  CHECK(figure<bool>(outcome, "reliable"));
+  if (name == "shading_7t") CHECK(dice(output(outcome), 3, as_labels(truth), 2) > 0.86);
+}
+
 TEST_CASE("real scans whose volumes must not be trusted", "[real]") {
   const std::string name = GENERATE("p04_1_flair", "strokes_mr_image", "heart_001_ed");
   CHECK_FALSE(figure<bool>(run("brain", patient(name)), "reliable"));

@@ -92,6 +92,65 @@ TEMPLATE_TEST_CASE("the spinal cord is no part of the brain", "", OnCpu, OnGpu) 
   CHECK(lowest > tip.z - 12);
 }
 
+TEMPLATE_TEST_CASE("a head is found above shoulders of even muscle, whichever axis is up", "", OnCpu, OnGpu) {
+  const Phantom small = head_phantom(3);
+  const Extent size = small.image.size();
+  constexpr int below = 60;
+  const bool downwards = GENERATE(false, true);
+  const int slices = size.z + below;
+  const auto in_head = [&](Voxel at) { return Voxel{at.x, at.y, (downwards ? slices - 1 - at.z : at.z) - below}; };
+  Geometry geometry = small.image.geometry();
+  if (downwards) geometry.to_world.axes[2] = geometry.to_world.axes[2] * -1;
+  const auto body = [&](Voxel at) {
+    at = in_head(at);
+    if (at.z >= 0) return small.image.value(at);
+    return at.z < -15 || small.image.value({at.x, at.y, 0}) > 200 ? 550.0 : 0.0;
+  };
+  const auto brain = [&](Voxel at) { return in_head(at).z >= 0 && small.truth.value(in_head(at)) > 0; };
+  const Extent whole{size.x, size.y, slices};
+  const Outcome outcome = run("brain", image_of(SampleType::float32, whole, body, geometry), {}, TestType::device());
+  CHECK(dice(output(outcome, "mask"), 1, image_of(SampleType::uint8, whole, brain), 1) > 0.9);
+}
+
+TEMPLATE_TEST_CASE("a brain is found where air and bone are noise as bright as its cortex", "", OnCpu, OnGpu) {
+  Random random(6);
+  const double noise = GENERATE(150.0, 350.0, 600.0);
+  const Image uniform = redrawn([&](Voxel at) {
+    const double value = head().image.value(at);
+    return head().truth.value(at) == 0 && value < 200 ? 650 + random.between(-noise, noise) : std::min(value, 1300.0);
+  });
+  const Outcome outcome = run("brain", uniform, {}, TestType::device());
+  if (noise < 200) {
+    CHECK_THAT(figure<std::string>(outcome, "reason"), ContainsSubstring("hardly noisier"));
+    return;
+  }
+  CHECK(figure<std::string>(outcome, "reason").empty());
+  CHECK(dice(output(outcome, "mask"), 1, true_mask(), 1) > 0.9);
+  CHECK_THAT(outcome.result.number("white_ml"), WithinRel(true_ml(3), 0.05));
+}
+
+TEMPLATE_TEST_CASE("shading as at 7 T leaves the tissues as they are", "", OnCpu, OnGpu) {
+  const double strength = GENERATE(1.3, -1.0);
+  const Image shaded = redrawn([&](Voxel at) {
+    const double from_middle = length(head().image.geometry().to_world(centre_of(at))) / 50;
+    return head().image.value(at) * std::exp(strength * std::exp(-from_middle * from_middle / 2));
+  });
+  const Outcome outcome = run("brain", shaded, {}, TestType::device());
+  CHECK(figure<std::string>(outcome, "reason").empty());
+  CHECK(dice(output(outcome), 3, head().truth, 3) > 0.9);
+  CHECK_THAT(outcome.result.number("white_ml"), WithinRel(true_ml(3), 0.07));
+}
+
+TEMPLATE_TEST_CASE("vessels that a contrast agent lights up are no white matter", "", OnCpu, OnGpu) {
+  const Image enhanced = redrawn([&](Voxel at) {
+    const bool vessel = head().truth.value(at) == 2 && at.x % 5 == 0 && at.y % 4 == 0;
+    return vessel ? 1700 : head().image.value(at);
+  });
+  const Outcome outcome = run("brain", enhanced, {{"mask", NamedImage{"truth", head().truth}}}, TestType::device());
+  CHECK_THAT(outcome.result.number("white_ml"), WithinRel(true_ml(3), 0.04));
+  CHECK_THAT(figure<std::string>(outcome, "reason"), ContainsSubstring("contrast agent"));
+}
+
 TEST_CASE("the devices find the same brain") {
   require_gpu();
   const Outcome on_card = run("brain", head().image, {}, DeviceChoice::gpu);

@@ -135,10 +135,11 @@ Result analyse(const Image& scan, const Params& params, Context& context, const 
       result.tissue_ml[tissue] += amounts[tissue];
     }
   }
+  const double vessels_ml = static_cast<double>(tissues.vessels) * scan.geometry().voxel_volume() / 1000;
   if (largest > 0) result.region_ml = std::move(tissues.amounts);
   // The earliest step's doubt is the cause of the others.
   for (const std::string& doubt :
-       {bcfcm::doubt_about(own.fit), doubt_about_tissues(scan, own.contrast, result.tissue_ml),
+       {bcfcm::doubt_about(own.fit), doubt_about_tissues(scan, own.contrast, result.tissue_ml, vessels_ml),
         doubt_about_mask(scan, result.looks, !params.mask.empty())}) {
     if (!doubt.empty()) result.doubt = doubt;
   }

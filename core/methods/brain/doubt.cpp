@@ -35,6 +35,8 @@ std::string doubt_about_mask(const Image& scan, const Looks& looks, bool given) 
   if (looks.volume_ml > 2300)
     return text("the mask has leaked, or this is no head: it holds {:.0f} mL", looks.volume_ml);
   if (given || looks.stripped) return {};
+  if (looks.air_noise > 0 && looks.air_noise < 3.4)
+    return "the air is bright and hardly noisier than the cortex, so the mask may have lost some; give a mask";
   if (looks.skin_ml > 2) return text("the mask has leaked: {:.0f} mL of it lie in the skin", looks.skin_ml);
   if (looks.contrast() == Contrast::t1 && looks.fat_ml > 5)
     return text("the mask has leaked: {:.0f} mL of it are as bright as fat", looks.fat_ml);
@@ -42,11 +44,16 @@ std::string doubt_about_mask(const Image& scan, const Looks& looks, bool given) 
   return {};
 }
 
-std::string doubt_about_tissues(const Image& scan, Contrast contrast, const Amounts& amounts) {
+std::string doubt_about_tissues(const Image& scan, Contrast contrast, const Amounts& amounts, double vessels_ml) {
   if (const Interval top = percentiles(scan, 0.95, 0.999); top.low > 0.98 * top.high)
     return "the bright end of the scan has been clipped, which blurs the border of grey and white matter";
   if (contrast == Contrast::other)
     return "grey and white matter cannot be told apart in this contrast, which is neither T1 nor T2";
+  if (vessels_ml > 6)
+    return text(
+        "{:.0f} mL are far brighter than white matter, as vessels are after a contrast agent; they count as fluid, "
+        "but the cortex takes up some agent too, so use a scan from before it",
+        vessels_ml);
   const auto [fluid, grey, white] = amounts;
   const double grey_share = grey / (grey + white);
   if (!(grey_share > 0.4 && grey_share < 0.72))

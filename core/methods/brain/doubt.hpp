@@ -7,8 +7,8 @@ namespace tessera::brain {
 /// Why a mask is not that of a whole brain, or nothing. One that was `given` is trusted not to leak.
 std::string doubt_about_mask(const Image& scan, const Looks& looks, bool given);
 
-/// Why the tissues are not those of a brain, or nothing.
-std::string doubt_about_tissues(const Image& scan, Contrast contrast, const Amounts& amounts);
+/// Why the tissues are not those of a brain, or nothing. `vessels_ml` is what was too bright for any.
+std::string doubt_about_tissues(const Image& scan, Contrast contrast, const Amounts& amounts, double vessels_ml);
 
 /// A guess from a few thousand voxels, quick enough for the moment at which an image is opened.
 bool looks_like_head_mri(const Image& image);

@@ -51,22 +51,36 @@ double area_cut(Loops& loops, Cells<float> level, Set brain, bool stripped) {
   return on_edge + area_at_padding(loops, both(loops, dilated(loops, brain, CoarseGrid::spacing, 4), tissue), level);
 }
 
+constexpr double layer_mm = 6;
+
+/// The outer layer of a ball as large as a set, over the set's own. `deep` is what lies under that layer.
+template <class Loops>
+double roundness_of(Loops& loops, Set set, Set deep) {
+  const double volume_ml = millilitres(loops, set, set);
+  const double radius = std::cbrt(750 * volume_ml / std::numbers::pi);
+  return (1 - std::pow(1 - layer_mm / radius, 3)) * volume_ml / (volume_ml - millilitres(loops, deep, deep));
+}
+
+/// Less round than a brain, as a mask is that has run down into the neck.
+template <class Loops>
+bool is_ragged(Loops& loops, Set mask) {
+  return roundness_of(loops, mask, eroded(loops, mask, CoarseGrid::spacing, layer_mm)) < 0.86;
+}
+
 template <class Loops>
 Looks looks_of(Loops& loops, const Head<Loops>& head, Cells<float> level, Set brain, bool stripped) {
-  constexpr double layer_mm = 6;
   const auto deep = eroded(loops, brain, CoarseGrid::spacing, layer_mm);
   const auto layer = without(loops, brain, deep);
   const auto around = without(loops, dilated(loops, brain, CoarseGrid::spacing, 4), brain);
   const auto glaring = where(loops, brain.size, [=] TESSERA_BODY(Voxel at) { return level[at] > 1.4F; });
   const Spread inside = spread_of(loops, level, deep, brightest);
 
-  Looks looks{.has_head = true, .stripped = stripped};
+  Looks looks{.has_head = true, .stripped = stripped, .air_noise = head.air_noise};
   looks.volume_ml = millilitres(loops, brain, brain);
   looks.skin_ml = millilitres(loops, brain, head.skin);
   looks.fat_ml = millilitres(loops, layer, glaring);
   looks.on_edge_cm2 = area_cut(loops, level, brain, stripped);
-  const double radius = std::cbrt(750 * looks.volume_ml / std::numbers::pi);
-  looks.roundness = (1 - std::pow(1 - layer_mm / radius, 3)) * looks.volume_ml / millilitres(loops, layer, layer);
+  looks.roundness = roundness_of(loops, brain, deep);
   looks.cortex = spread_of(loops, level, layer, brightest).quantile(0.5);
   looks.surround = spread_of(loops, level, around, brightest).quantile(0.5);
   looks.deep_dark = inside.quantile(0.01);
@@ -86,15 +100,15 @@ bool is_stripped(Loops& loops, const Head<Loops>& head, Set basin) {
   return undivided || millilitres(loops, without(loops, head.whole, head.skin), dark) < 20;
 }
 
-/// The first way. If that has reached the skin, only as much as the second way grants; and if it has lost the white
-/// matter, as in T2, the second way alone.
+/// The first way. If that has reached the skin or is ragged, only as much as the second way grants; and if it has lost
+/// the white matter, as in T2, the second way alone.
 template <class Loops>
 Mask<Loops> brain_in(Loops& loops, const Head<Loops>& head, Set basin, Cells<float> level,
                      watershed::BackendFactory backend) {
   Mask<Loops> brain = tidied(loops, basin, head.values, 1);
   const bool holds_sample =
       millilitres(loops, brain, head.sample) >= 0.6 * millilitres(loops, head.sample, head.sample);
-  if (holds_sample && millilitres(loops, brain, head.skin) <= 2) return brain;
+  if (holds_sample && millilitres(loops, brain, head.skin) <= 2 && !is_ragged(loops, brain)) return brain;
   Mask<Loops> second =
       tidied(loops, marked_basin(loops, head, level, holds_sample ? 30 : 20, backend), level, lesser_pieces);
   if (!holds_sample) return second;

@@ -54,6 +54,8 @@ constexpr float lesser_pieces = 0.25F;
 template <class Loops>
 Mask<Loops> core_of(Loops& loops, const Head<Loops>& head, Cells<float> level) {
   const Set skin = head.skin;
+  // In a uniform image fat is hardly brighter than white matter, and only a small core keeps clear of it.
+  const double most_ml = head.air_noise > 0 ? 280 : 400;
   Mask<Loops> core;
   for (int percent = 60; percent <= 90; percent += 5) {
     const float least = static_cast<float>(percent) / 100;
@@ -61,7 +63,7 @@ Mask<Loops> core_of(Loops& loops, const Head<Loops>& head, Cells<float> level) {
       return skin[at] == 0 && level[at] > least && level[at] < 1.35F;
     });
     core = largest_pieces(loops, eroded(loops, alike, CoarseGrid::spacing, 4), head.sample, lesser_pieces);
-    if (static_cast<double>(count(loops, core)) * CoarseGrid::cube_ml <= 400) break;
+    if (static_cast<double>(count(loops, core)) * CoarseGrid::cube_ml <= most_ml) break;
   }
   return core;
 }

@@ -7,6 +7,7 @@
 #include "core/image/typical.hpp"
 #include "core/methods/brain/coarse_grid.hpp"
 #include "core/methods/brain/filtering.hpp"
+#include "core/methods/brain/noisy_air.hpp"
 #include "core/methods/voxels/pieces.hpp"
 #include "core/methods/voxels/tally.hpp"
 
@@ -21,23 +22,28 @@ constexpr float brightest = 4;
 template <class Loops>
 struct Head {
   Volume<Loops, float> values;
-  Mask<Loops> body;    ///< The large pieces that stand out from the background.
-  Mask<Loops> whole;   ///< That with its hollows.
-  Mask<Loops> skin;    ///< The air, and all within 5 mm of it.
-  Mask<Loops> sample;  ///< The largest piece of even tissue deep inside, which is white matter.
-  float white = 0;     ///< Its median, or 0 if there is none.
+  Mask<Loops> body;     ///< The large pieces that stand out from the background.
+  Mask<Loops> whole;    ///< That with its hollows.
+  Mask<Loops> skin;     ///< The air, and all within 5 mm of it.
+  Mask<Loops> sample;   ///< The largest piece of even tissue deep inside, which is white matter.
+  float white = 0;      ///< Its median, or 0 if there is none.
+  float air_noise = 0;  ///< What `darken_noisy_air` found, which is 0 unless the scan is an MP2RAGE's uniform image.
 };
 
+/// A head of which only the values are known.
 template <class Loops>
-Volume<Loops, float> coarse_values(Loops& loops, const Image& scan, SampleView view, const CoarseGrid& grid) {
+Head<Loops> on_coarse_grid(Loops& loops, const Image& scan, SampleView view, const CoarseGrid& grid) {
   const double high = percentiles(scan, 0, 0.98).high;
   const auto scale = static_cast<float>(1 / (high > 0 ? high : std::max(summarise(scan).max, 1e-30)));
   // A hot voxel would be a deep basin of its own, and take its surroundings from the brain. A dark one does no harm.
   const Typical typical = Typical::of(scan);
-  return filtered(loops, scan.size(), grid.from_scan, [=] TESSERA_BODY(std::int64_t offset) {
+  Head<Loops> head;
+  head.values = filtered(loops, scan.size(), grid.from_scan, [=] TESSERA_BODY(std::int64_t offset) {
     const float value = view.at(offset);
     return value > 0 && typical.holds(value) ? smaller(value * scale, brightest) : 0;
   });
+  head.air_noise = darken_noisy_air(loops, head.values, scale, brightest, scan.size(), view, grid);
+  return head;
 }
 
 /// The deviation over the mean in the 3 x 3 x 3 window of each voxel of a set that stays clear of the grid's edge.
@@ -54,6 +60,25 @@ Volume<Loops, float> unevenness(Loops& loops, Cells<float> values, Set set) {
     }
     return sqrtf(larger(27 * squares - sum * sum, 0)) / (27 * values[at] + sum);
   });
+}
+
+/// The top of a body, as far down as a brain can reach. Neck and shoulders have more even tissue than it does.
+template <class Loops>
+Mask<Loops> top_of(Loops& loops, Set body, const Geometry& geometry) {
+  constexpr float head_mm = 160;
+  constexpr float tallest_mm = 1500;
+  const Extent size = body.size;
+  float rise[3];
+  for (int axis = 0; axis < 3; ++axis)
+    rise[axis] = static_cast<float>(unit(geometry.to_world.axes[axis]).z * CoarseGrid::side_mm);
+  const auto all_heights = made<float>(loops, size, [=] TESSERA_BODY(Voxel at) {
+    float height = tallest_mm / 2;
+    for (int axis = 0; axis < 3; ++axis) height += rise[axis] * static_cast<float>(2 * at[axis] + 1 - size[axis]) / 2;
+    return height;
+  });
+  const Cells<float> heights = all_heights;
+  const float lowest = spread_of(loops, heights, body, tallest_mm).quantile(0.999) - head_mm;
+  return where(loops, size, [=] TESSERA_BODY(Voxel at) { return body[at] != 0 && heights[at] > lowest; });
 }
 
 template <class Loops>
@@ -77,8 +102,7 @@ Mask<Loops> white_sample(Loops& loops, Cells<float> values, Set body, Cells<floa
 
 template <class Loops>
 Head<Loops> head_in(Loops& loops, const Image& scan, SampleView view, const CoarseGrid& grid) {
-  Head<Loops> head;
-  head.values = coarse_values(loops, scan, view, grid);
+  Head<Loops> head = on_coarse_grid(loops, scan, view, grid);
   const Cells<float> values = head.values;
   const auto bright = where(loops, grid.size, [=] TESSERA_BODY(Voxel at) { return values[at] > 0.1F; });
   // A dark skull can part the brain from the scalp entirely.
@@ -90,7 +114,7 @@ Head<Loops> head_in(Loops& loops, const Image& scan, SampleView view, const Coar
   const auto all_depths = squared_distances(loops, head.whole, false, CoarseGrid::spacing, 15);
   const Cells<float> squared_depth = all_depths;
   head.skin = where(loops, grid.size, [=] TESSERA_BODY(Voxel at) { return squared_depth[at] <= 5 * 5; });
-  head.sample = white_sample(loops, values, head.body, squared_depth);
+  head.sample = white_sample(loops, values, top_of(loops, head.body, scan.geometry()), squared_depth);
   head.white = spread_of(loops, values, head.sample, brightest).quantile(0.5);
   return head;
 }

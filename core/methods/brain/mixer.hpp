@@ -67,6 +67,19 @@ struct Mixer {
     return best;
   }
 
+  /// In T1: whether a voxel that passes for white matter is far brighter, or lies on a border beside one that is.
+  /// That is blood, most of all with a contrast agent in it.
+  TESSERA_HD bool is_vessel(Voxel at) const {
+    if (classes[at] != count) return false;
+    const float bright = pure[count] + larger(0.2F * pure[count], 0.7F * (pure[count] - pure[count - 1]));
+    float most = values[at];
+    for (int face = 0; face < face_count; ++face) {
+      const Voxel beside = across_face(at, face);
+      if (classes.size.contains(beside) && classes[beside] != 0) most = larger(most, values[beside]);
+    }
+    return most > bright && (values[at] > 1.2F * bright || !lies_deep(at));
+  }
+
   /// Two tissues, from 1, and the share of the second.
   struct Mixture {
     int first, second;

@@ -11,6 +11,7 @@ enum class Contrast : std::uint8_t { t1, t2, other };
 struct Looks {
   bool has_head = false;  ///< Some even tissue lies deep in a body. Without that, the rest says nothing.
   bool stripped = false;  ///< Nothing but the brain is in the scan.
+  double air_noise = 0;   ///< If the air is bright noise: its roughness over that of the smoothest tissue.
   double volume_ml = 0;
   double skin_ml = 0;                     ///< The part of it that lies within 5 mm of the air.
   double fat_ml = 0;                      ///< The part of its outer layer that is much brighter than white matter.
@@ -43,6 +44,7 @@ struct Classes {
 struct Tissues {
   Image labels;                  ///< uint8.
   std::vector<Amounts> amounts;  ///< By region; with no regions, there is only one.
+  std::int64_t vessels = 0;      ///< The voxels that count as fluid because they are too bright for tissue.
 };
 
 /// An atlas that has been registered to the scan.

@@ -86,9 +86,12 @@ template <class Loops>
 Tissues measure_tissues(const Classes& classes, const Image& regions, Label largest, Context& context) {
   Loops loops(context);
   const Extent size = classes.labels.size();
-  Loops::require(3 * size.count(), stored_bytes(regions));
+  Loops::require(4 * size.count(), stored_bytes(regions));
   Mixer mixer = mixer_for(loops, classes);
   const auto anchored = classes.tissue_of[0] == 1 ? anchor_on_fluid(loops, mixer) : Mask<Loops>();
+  const bool t1 = classes.tissue_of.back() == tissue_count;
+  const auto all_vessels = where(loops, size, [=] TESSERA_BODY(Voxel at) { return t1 && mixer.is_vessel(at); });
+  const Set vessels = all_vessels;
   const SampleView region_at = regions.empty() ? SampleView() : loops.upload(regions);
   const auto all_totals = zeros<std::int64_t>(loops, {tissue_count, static_cast<int>(largest) + 1});
   Volume<Loops, std::uint8_t> all_labels(size);
@@ -102,7 +105,9 @@ Tissues measure_tissues(const Classes& classes, const Image& regions, Label larg
       const int region = region_of(at);
       std::int64_t run[tissue_count + 1] = {};
       for (; at.x < size.x && region_of(at) == region; ++at.x) {
-        const Mixer::Mixture mixture = mixer.classes[at] != 0 ? mixer.mixture(at) : Mixer::Mixture{};
+        const Mixer::Mixture mixture = vessels[at] != 0         ? Mixer::Mixture{1, 1, 0}
+                                       : mixer.classes[at] != 0 ? mixer.mixture(at)
+                                                                : Mixer::Mixture{};
         labels[at] = mixture.share > 0.5F ? mixture.second : mixture.first;
         run[mixture.first] += as_amount(1) - as_amount(mixture.share);
         run[mixture.second] += as_amount(mixture.share);
@@ -112,7 +117,8 @@ Tissues measure_tissues(const Classes& classes, const Image& regions, Label larg
       }
     }
   });
-  Tissues tissues{to_image(loops, std::move(all_labels), classes.labels.geometry()), std::vector<Amounts>(largest + 1)};
+  Tissues tissues{to_image(loops, std::move(all_labels), classes.labels.geometry()), std::vector<Amounts>(largest + 1),
+                  count(loops, vessels)};
   for (std::size_t i = 0; const std::int64_t total : read_back(loops, totals)) {
     tissues.amounts[i / tissue_count][i % tissue_count] = from_amount(total);
     ++i;
