@@ -109,6 +109,27 @@ TEST_CASE("a beating heart is registered with no flags", "[real]") {
   CHECK(dice_after("heart_001_es", "heart_001_ed") + dice_after("heart_061_es", "heart_061_ed") >= 2 * 0.78);
 }
 
+TEST_CASE("most of a heart's contraction is found, whichever phase is fixed", "[real]") {
+  const auto [name, end] =
+      GENERATE(table<std::string, int>({{"acdc_022", 1}, {"acdc_061", 1}, {"acdc_063", 1}, {"echo_2ch", 17}}));
+  const bool systole_fixed = GENERATE(true, false);
+  const std::string stem = real_data("series/cines/" + name + "_cine.nii.gz").parent_path() / name;
+  const TemporaryFolder folder;
+  for (const auto& [phase, frame] : {std::pair{"diastole.nii", 0}, {"systole.nii", end}})
+    REQUIRE(cli({"convert", stem + "_cine.nii.gz", folder / phase, "--frame", std::to_string(frame)}).status == 0);
+  const Image full = as_labels(open(stem + "_start.nii.gz"));
+  const Image emptied = as_labels(open(stem + "_end.nii.gz"));
+  report_of({"register", folder / (systole_fixed ? "systole.nii" : "diastole.nii"),
+             folder / (systole_fixed ? "diastole.nii" : "systole.nii"), "--labels",
+             stem + (systole_fixed ? "_start.nii.gz" : "_end.nii.gz")},
+            folder / "out");
+  const Image carried = open(folder / "out/warped_labels.nii.gz");
+  const auto cavity = [](const Image& labels) { return static_cast<double>(std::ranges::count(values_of(labels), 1)); };
+  const double found = 1 - cavity(systole_fixed ? carried : emptied) / cavity(systole_fixed ? full : carried);
+  CAPTURE(name, systole_fixed);
+  CHECK_THAT(found, WithinRel(1 - cavity(emptied) / cavity(full), systole_fixed ? 0.25 : 0.12));
+}
+
 TEST_CASE("lungs and tissue sections are registered with no flags", "[real]") {
   const TemporaryFolder folder;
   register_patient("lung_fixed", "lung_moving", folder / "lung");

@@ -16,7 +16,19 @@ bool share_only_edges(const Image& fixed, const Evidence& evidence) {
   return fixed.size().z == 1 && evidence.by_information.gained_little() && evidence.detail_shared < 0.66;
 }
 
+/// Like a heart in systole as the fixed image: a flow finds it harder to stretch a small cavity over a large one than
+/// the reverse. Local correlation then stops half way, since it feels nothing inside the cavity.
+bool must_stretch(const Evidence& evidence) {
+  return evidence.reversed && evidence.reversed->gain() > 1.2 * evidence.by_information.gain();
+}
+
 }  // namespace
+
+bool moved_under_one_contrast(const Evidence& evidence) {
+  const Trial& trial = evidence.by_difference;
+  return trial.gain() > 1.03 * evidence.by_information.gain() && trial.gain() > 0.15 * trial.before.information &&
+         trial.after.concordance > 0.93;
+}
 
 bool are_drawings(const Side& fixed, const Side& moving) { return fixed.survey.two_valued && moving.survey.two_valued; }
 
@@ -31,7 +43,7 @@ Params usual_params(Params given, const Image& fixed) {
 Params adapted_params(Params given, const Side& fixed, const Side& moving, const Evidence& evidence) {
   if (look_alike(evidence)) {
     // Local correlation feels nothing inside a flat shape.
-    given.force = are_drawings(fixed, moving) ? Force::difference : Force::correlation;
+    given.force = are_drawings(fixed, moving) || must_stretch(evidence) ? Force::difference : Force::correlation;
   } else if (share_only_edges(fixed.image, evidence)) {
     given.force = Force::correlation;
     given.levels = given.levels.value_or(1);

@@ -15,8 +15,12 @@ Params usual_params(Params given, const Image& fixed);
 /// What trial flows on the coarsest level have shown of a pair.
 struct Evidence {
   Trial by_information, by_difference;
-  double detail_shared = 1;  ///< The mutual information at full size over that on the coarsest level.
+  double detail_shared = 1;       ///< The mutual information at full size over that on the coarsest level.
+  std::optional<Trial> reversed;  ///< By information, with the images exchanged; only if `moved_under_one_contrast`.
 };
+
+/// Whether equal tissue has equal intensity and has moved far, as between two phases of a heart.
+bool moved_under_one_contrast(const Evidence& evidence);
 
 /// `given` with the force chosen, and with what suits that force in place of what is not given.
 Params adapted_params(Params given, const Side& fixed, const Side& moving, const Evidence& evidence);

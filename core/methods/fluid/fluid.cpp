@@ -119,6 +119,7 @@ class Registration {
     }
     if (adapts_ || settles) {
       evidence_.by_information = flow_.try_out(usual);
+      if (adapts_ && moved_under_one_contrast(evidence_)) evidence_.reversed = flow_back()->try_out(usual);
       const bool settled = adapts_ && evidence_.by_information.gained_little();
       flow_.restart(settles && !settled ? std::optional(freedom_of(params_.start)) : std::nullopt);
     }
@@ -127,18 +128,24 @@ class Registration {
     params_ = adapts_ ? adapted_params(params_, fixed_, moving_, evidence_) : usual;
   }
 
+  /// From the inverse of the linear map.
+  std::unique_ptr<Flow> flow_back() {
+    auto back = std::make_unique<Flow>(moving_, fixed_, context_, backend_);
+    back->alignment().to_moving = alignment_.to_moving.inverse();
+    back->gain = flow_.gain;
+    back->previews = false;
+    return back;
+  }
+
   void flow() {
     const bool may_return = params_.symmetric.value_or(adapts_);
     flow_.run(params_, {0, may_return ? 0.5 : 1});
     params_.symmetric =
         params_.symmetric.value_or(adapts_ && suits_both_ways(fixed_, moving_, evidence_, flow_.least_jacobian()));
     if (*params_.symmetric) {
-      Flow back(moving_, fixed_, context_, backend_);
-      back.alignment().to_moving = alignment_.to_moving.inverse();
-      back.gain = flow_.gain;
-      back.previews = false;
-      back.run(params_, {0.5, 1});
-      params_.symmetric = flow_.meet(back);
+      const std::unique_ptr<Flow> back = flow_back();
+      back->run(params_, {0.5, 1});
+      params_.symmetric = flow_.meet(*back);
     }
     matches_.after = flow_.match();
     result_.steps = flow_.steps();
