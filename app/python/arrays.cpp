@@ -129,14 +129,17 @@ Array host_array(Item& item) {
   return array_over<Array>(image, image.bytes().data(), image.buffer(), {});
 }
 
-/// On the item's card, if it has one. It is not marked as read-only, which older takers of DLPack would refuse.
-nb::ndarray<nb::array_api> shared_array(Item& item) {
-  using Shared = nb::ndarray<nb::array_api>;
+/// On the item's card, if it has one. Nothing is still writing to it.
+template <class Shared>
+Shared shared_array(Item& item) {
   const Image image = voxels_of(item);
   const std::optional<int> card = card_of(item);
   if (!card || image.empty()) return host_array<Shared>(item);
-  if (const auto original = image.buffer()->on_card())
+  if (const auto original = image.buffer()->on_card()) {
+    if (image.buffer()->borrowed())
+      work_on_card(original->card(), [](Context& context) { gpu::wait_for_others(context.resources.gpu); });
     return array_over<Shared>(image, original->address() + image.first_byte(), original, original->card());
+  }
   std::shared_ptr<const CardBytes> copy;
   work_on_card(*card, [&](Context& context) { copy = gpu::lend(image, context); });
   return array_over<Shared>(image, copy->address(), copy, card);
@@ -151,7 +154,8 @@ void bind_arrays(nb::module_& module, nb::class_<Item>& item) {
       .def("place_like", place_like)
       .def("describe", describe)
       .def("numpy", host_array<nb::ndarray<nb::numpy, nb::ro>>)
-      .def("dlpack", shared_array)
+      .def("dlpack", shared_array<nb::ndarray<nb::array_api, nb::ro>>)
+      .def("unmarked_dlpack", shared_array<nb::ndarray<nb::array_api>>)
       .def_prop_ro("shape", [](const Item& own) { return shape_of(own.named.image()); })
       .def_prop_ro("dtype", [](Item& own) { return sample_name(voxels_of(own).type()); })
       .def_prop_ro("card", [](const Item& own) { return card_of(own); });

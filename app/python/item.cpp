@@ -62,6 +62,7 @@ std::optional<Item> item_for(const Image& image) {
 
 void write_picture(const Item& item, const nb::bytes& path) {
   const io::Path file = word_of(path);
+  if (const auto& buffer = item.named.image().buffer(); buffer && buffer->borrowed()) buffer->expect_changes();
   const nb::gil_scoped_release unlocked;
   Context quiet;
   io::write_png(io::picture_of(item.named.data, item.source, quiet), file);

@@ -34,12 +34,29 @@ class BytesOnCard : public CardBytes {
   std::shared_ptr<const void> owner_;
 };
 
+/// Another library's array, which any of its streams may still be writing.
+class BorrowedBytes : public BytesOnCard {
+ public:
+  using BytesOnCard::BytesOnCard;
+
+  void copy_to_host(std::span<std::byte> to) const override {
+    // The calling thread stays on the card that its library chose.
+    int own = 0;
+    check(cudaGetDevice(&own));
+    if (own != card()) check(cudaSetDevice(card()));
+    const cudaError_t waited = cudaDeviceSynchronize();
+    if (own != card()) check(cudaSetDevice(own));
+    check(waited);
+    BytesOnCard::copy_to_host(to);
+  }
+};
+
 }  // namespace
 
 std::shared_ptr<Buffer> borrow(const std::shared_ptr<Gpu>& gpu, const void* address, std::size_t size,
                                std::shared_ptr<const void> owner) {
   // No scope is taken: it would wait for a running task, and change the calling thread's card.
-  auto bytes = std::make_shared<const BytesOnCard>(usable_card(gpu), address, std::move(owner));
+  auto bytes = std::make_shared<const BorrowedBytes>(usable_card(gpu), address, std::move(owner));
   return std::make_shared<Buffer>(size, std::move(bytes), Buffer::Tenure::borrowed);
 }
 

@@ -37,6 +37,42 @@ def test_a_task_waits_for_what_another_stream_is_writing(card):
     assert doubled.is_cuda and bool((doubled == 10).all())
 
 
+@pytest.mark.parametrize("reader", ["asarray", "save", "statistics", "apply", "dlpack"])
+def test_every_reader_waits_for_what_another_stream_is_writing(card, tmp_path, reader):
+    cupy = pytest.importorskip("cupy")
+    array = cupy.zeros((16, 16, 16), "uint8")
+    image = tessera.Image(array, spacing=(1, 1, 1))
+    identity = tmp_path / "identity.tfm"
+    identity.write_text(
+        "#Insight Transform File V1.0\nTransform: AffineTransform_double_3_3\n"
+        "Parameters: 1 0 0 0 1 0 0 0 1 0 0 0\nFixedParameters: 0 0 0\n"
+    )
+
+    def saved():
+        image.save(tmp_path / "image.nii")
+        return np.asarray(tessera.open(tmp_path / "image.nii")).sum()
+
+    read = {
+        "asarray": lambda: np.asarray(image).sum(),
+        "save": saved,
+        "statistics": lambda: sum(image.statistics()["voxels"]),
+        "apply": lambda: np.asarray(tessera.apply(image, identity, like=image)).sum(),
+        "dlpack": lambda: cupy.from_dlpack(image).get().sum(),
+    }[reader]
+    fill_late = cupy.ElementwiseKernel(
+        "", "uint8 value", "long long start = clock64(); while (clock64() - start < 500000000) {} value = 1;"
+    )
+    with cupy.cuda.Stream(non_blocking=True):
+        fill_late(array)
+    assert read() == array.size
+
+
+def test_takers_of_dlpack_are_told_that_an_image_is_read_only(voxels):
+    image = tessera.Image(voxels)
+    assert not np.from_dlpack(image).flags.writeable
+    assert "dltensor" in repr(image.__dlpack__())
+
+
 @pytest.mark.filterwarnings("ignore:Unless the scan is skull-stripped")
 def test_results_are_handed_out_on_the_card_whatever_the_host_did_with_them(card, voxels):
     cupy = pytest.importorskip("cupy")

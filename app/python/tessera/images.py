@@ -160,13 +160,15 @@ class Image:
         return np.array(view, dtype) if copy else np.asarray(view, dtype)
 
     def __dlpack__(self, *, stream: Any = None, dl_device: Any = None, copy: bool | None = None, **other: Any) -> Any:
-        """Shares the samples on its device. They are complete, so no stream need wait. Do not write to them."""
+        """Shares the samples on its device. They are complete, so no stream need wait, and read-only."""
         is_moved = dl_device is not None and tuple(dl_device) != self.__dlpack_device__()
         if copy and not is_moved and self._item.card is not None:
             raise BufferError("samples on a card are only shared: take them without copy=True, and copy that array")
         if copy or is_moved:
             return np.array(self).__dlpack__(dl_device=dl_device, **other)
-        return self._item.dlpack().__dlpack__(**other)
+        # Before version 1.0, DLPack cannot say that an array is read-only.
+        can_be_told = (other.get("max_version") or (0, 0))[0] >= 1
+        return (self._item.dlpack() if can_be_told else self._item.unmarked_dlpack()).__dlpack__(**other)
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return (1, 0) if self._item.card is None else (2, self._item.card)
