@@ -50,17 +50,20 @@ class HistoryReader {
     return name;
   }
 
+  /// A task's own name is kept for its step, and `with` is a word of Python's.
+  std::string name_for_port(const std::string& port) const {
+    if (port == "input") return "image";
+    if (port == "with") return "other";
+    return std::ranges::count(tasks_, port, &Task::name) > 0 ? "my_" + port : port;
+  }
+
   /// The same file with the same flags is one input.
   std::string input_name(const Taken& taken, const std::string& file, Words flags) {
     if (taken.frame) flags.insert(flags.end(), {"--frame", std::to_string(*taken.frame)});
     for (const Recipe::Input& input : history_.recipe.inputs) {
       if (input.file == file && input.flags == flags) return input.name;
     }
-    // A task's own name is kept for its step.
-    const bool names_a_task = std::ranges::count(tasks_, taken.port, &Task::name) > 0;
-    const std::string name = fresh_name(taken.port == "input" ? "image"
-                                        : names_a_task        ? "my_" + taken.port
-                                                              : taken.port);
+    const std::string name = fresh_name(name_for_port(taken.port));
     return history_.recipe.inputs.emplace_back(name, file, flags, "", taken.name).name;
   }
 

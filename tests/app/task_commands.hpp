@@ -26,6 +26,7 @@ inline const std::multimap<std::string, std::string> task_commands{
     {"compare", "tissues.nii tissues.nii"},
     {"multires", "scene.tif --scale 20,40 --coarser 1"},
     {"calculate", "scene.tif --expression ndvi"},
+    {"calculate", "scan.nii --with later.nii --expression a-b"},
     {"objects", "scene.tif"},
     {"classify", "scene.tif --train cover.tif"},
     {"change", "scene.tif later.tif"},

@@ -1,0 +1,46 @@
+// What *Copy as Python* writes for every task. The Python package's tests run the scripts.
+#include "app/catalogue.hpp"
+#include "core/document/history.hpp"
+#include "io/commands/commands.hpp"
+#include "io/recipes/from_history.hpp"
+#include "tests/app/task_commands.hpp"
+
+namespace tessera::test {
+namespace {
+
+/// The work of someone who has opened a command's files and run it.
+Workspace work_after(const Task& task, const std::vector<std::string>& words) {
+  Context context = usual_context();
+  const Request request = io::read_request(task, io::parse_task(task, words), context);
+  Repeat repeat = repeat_of(task, request, {});
+  for (Taken& taken : repeat.taken) {
+    const auto is_its_file = [&](const io::Path& word) { return word.filename() == io::Path(taken.name).filename(); };
+    const auto file = std::ranges::find_if(words, is_its_file);
+    REQUIRE(file != words.end());
+    taken.file = {*file};
+  }
+  std::vector<Layer> products(1);
+  mark_products(products, repeat);
+  PastRun run;
+  run.repeat = repeat;
+  return {products, {}, {run}};
+}
+
+}  // namespace
+
+TEST_CASE("every task is copied as Python") {
+  const TemporaryFolder own;
+  const char* wanted = std::getenv("TESSERA_SCRIPTS");  // NOLINT(concurrency-mt-unsafe)
+  for (int number = 1; const auto& [name, line] : task_commands) {
+    const io::Path folder = (wanted ? io::Path(wanted) : own.path()) / (name + "-" + std::to_string(number++));
+    std::filesystem::create_directory(folder);
+    const std::vector<std::string> words = command_with_inputs(line, folder);
+    const io::History history = io::history_of(work_after(task_named(name), words), catalogue().tasks, {});
+    const std::string script = io::python_of(history, catalogue().tasks, {});
+    CHECK_THAT(script, ContainsSubstring(name + " = tessera." + name + "("));
+    write_text(folder / "script.py", script);
+    write_text(folder / "command.txt", name + " " + line);
+  }
+}
+
+}  // namespace tessera::test
