@@ -117,6 +117,18 @@ void check(const Parameter& parameter, const Value& value) {
   }
 }
 
+void require_effect(const Parameter& parameter, const Value& value, const Arguments& given) {
+  const auto is_given = [&](const std::string& name) { return given.has(name); };
+  const int* number = std::get_if<int>(&value);
+  const int* usual = std::get_if<int>(&parameter.default_value);
+  if (parameter.needs.empty() || std::ranges::any_of(parameter.needs, is_given) ||
+      (number && usual && *number == *usual))
+    return;
+  std::string others;
+  for (const std::string& name : parameter.needs) others += (others.empty() ? "" : " or ") + name;
+  throw UsageError(text("{} has no effect without {}", parameter.name, others));
+}
+
 }  // namespace
 
 std::span<NamedData> data_in(Value& value) {
@@ -188,6 +200,7 @@ Arguments complete(const std::vector<Parameter>& parameters, const Arguments& gi
     if (const auto* one = std::get_if<NamedData>(&value); one && parameter.type == ParameterType::several)
       value = std::vector{*one};
     check(parameter, value);
+    require_effect(parameter, value, given);
     result.set(parameter.name, std::move(value));
   }
   return result;

@@ -73,6 +73,7 @@ struct Parameter {
   bool typed = false;          ///< For a text: the window lets the user write it.
   bool for_each_band = false;  ///< For numbers: the window shows a table of the input's bands.
   bool selects = false;        ///< It says what of the inputs is read, so another value gives another result to keep.
+  std::vector<std::string> needs{};  ///< Unless one of these is given, it has no effect and must keep its default.
 
   /// What the task can be given as data. Anything else is converted to the first.
   std::vector<Kind> kinds() const { return takes_regions ? std::vector{kind, Kind::regions} : std::vector{kind}; }

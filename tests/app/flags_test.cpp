@@ -95,4 +95,11 @@ TEST_CASE("a flag that chooses what a file does not hold, or is for a file that 
   }
 }
 
+TEST_CASE("a parameter that only qualifies another is an error without that") {
+  const auto [task, flag, value] = GENERATE(table<std::string, std::string, std::string>(
+      {{"classify", "reference-field", "class"}, {"multires", "reference-size", "7"}, {"tidy", "other-label", "2"}}));
+  const AnyCommand command(task_named(task));
+  CHECK_THAT(cli(command.words({{flag, value}})).err, ContainsSubstring(flag + " has no effect without"));
+}
+
 }  // namespace tessera::test

@@ -20,7 +20,8 @@ std::vector<Parameter> parameters() {
        .title = "Field",
        .help = "The field of the polygons or points that holds the class. Unless given, the one called class.",
        .type = words,
-       .selects = true},
+       .selects = true,
+       .needs = {"train", "reference"}},
       {.name = "rules",
        .title = "Rules",
        .help =
@@ -45,7 +46,8 @@ std::vector<Parameter> parameters() {
        .title = "Its field",
        .help = "The reference's field with the classes, if it differs from the samples'.",
        .type = words,
-       .advanced = true},
+       .advanced = true,
+       .needs = {"reference"}},
       {.name = "trees",
        .title = "Trees",
        .help = "The size of the forest.",
@@ -53,7 +55,8 @@ std::vector<Parameter> parameters() {
        .default_value = 100,
        .minimum = 1,
        .maximum = 2000,
-       .advanced = true}};
+       .advanced = true,
+       .needs = {"train"}}};
   const std::vector<Parameter> finding = objects::finding_parameters();
   all.insert(all.begin() + 2, finding.begin(), finding.end());
   return all;
