@@ -130,6 +130,11 @@ const Layer* Model::labels() const {
   return nullptr;
 }
 
+const Layer* Model::values() const {
+  const Layer* layer = current();
+  return layer && layer->is<Intensities>() && !layer->link() ? layer : source();
+}
+
 const Layer* Model::cine() const {
   const Layer* found = nullptr;
   for (const Layer* layer : document.family(source_id())) {

@@ -58,6 +58,8 @@ class Model : public QObject {
   bool shows_map() const { return source() && source()->image.geometry().space == Space::map; }
   /// The current layer if it holds labels, and otherwise the topmost visible one that does.
   const Layer* labels() const;
+  /// The current layer if it holds values on the source's ground, and otherwise the source.
+  const Layer* values() const;
   /// The visible image whose frames are played: the current layer, or else the topmost that has several.
   const Layer* cine() const;
   /// Counts changes to what the slices show, the crosshair aside.

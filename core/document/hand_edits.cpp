@@ -28,6 +28,25 @@ Making helped_by(const Layer& layer, Label label) {
   return making;
 }
 
+/// The stretches of what some of a layer's labels become: first of those that show somewhere from under the labels by
+/// hand, and then of those that lie wholly under them.
+std::array<Runs, 2> parted_by_cover(const Layer& layer, const std::map<Label, Label>& becomes, const Image& by_hand) {
+  std::map<Label, Label> themselves;
+  for (const auto& [label, next] : becomes) themselves[label] = label;
+  const Runs stretches = stretches_of(layer, themselves);
+  const auto labels = by_hand.samples<std::uint16_t>();
+  std::set<Label> showing;
+  for (const Stretch& stretch : stretches) {
+    if (!showing.contains(stretch.label) && std::ranges::count(labels.subspan(stretch.first, stretch.count), 0) > 0)
+      showing.insert(stretch.label);
+  }
+  std::array<Runs, 2> parts;
+  for (const Stretch& stretch : stretches)
+    parts.at(showing.contains(stretch.label) ? 0 : 1)
+        .push_back({stretch.first, stretch.count, becomes.at(stretch.label)});
+  return parts;
+}
+
 }  // namespace
 
 const Layer& HandEdits::assigned() {
@@ -68,16 +87,20 @@ void HandEdits::forget_emptied(const Selection& picks, Label except) {
   if (styles != layer.styles()) document_.set({}, layer.id, &Labelling::styles, std::move(styles));
 }
 
-void HandEdits::assign(const Selection& picks, Label label) {
+bool HandEdits::assign(const Selection& picks, Label label) {
   const Document::Gesture gesture(document_, "Assign");
   const LayerId own = assigned().id;
+  const std::int64_t before = assigned().statistics().sums.of(label).voxels;
   for (const auto& [id, becomes] : unlocked_picks(document_, picks, label)) {
     const Layer& layer = *document_.find(id);
     const std::string method = helped_by(layer, becomes.begin()->first).method;
-    apply(stretches_of(layer, becomes), id != own);
+    auto [bare, covered] = parted_by_cover(layer, becomes, assigned().image);
+    apply(bare, id != own);
+    apply(covered);
     if (!method.empty()) credit({label}, method);
   }
   forget_emptied(picks, label);
+  return assigned().statistics().sums.of(label).voxels != before;
 }
 
 Label HandEdits::merge(const Selection& picks) {

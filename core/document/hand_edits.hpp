@@ -23,7 +23,8 @@ class HandEdits {
   Label new_label();
 
   /// Gives the picks to a label. Of a task's region it takes what is visible: the voxels that have no label by hand.
-  void assign(const Selection& picks, Label label);
+  /// One that lies wholly under such labels is taken whole. Returns whether the label gained anything.
+  bool assign(const Selection& picks, Label label);
   /// Assigns the picks to the first label by hand among them, or else to a new one, and returns that.
   Label merge(const Selection& picks);
   /// Dissolves picked labels by hand, which shows the regions under them again, and breaks picked regions into basins.

@@ -19,6 +19,7 @@ struct Input {
   /// What the task can work on. Anything else is converted to the first of these, or refused.
   std::vector<Kind> kinds{Kind::image};
   bool all_frames = false;  ///< Otherwise it gets only the first.
+  bool dated = false;       ///< It is one of two images of a place, of which the first is the earlier.
 };
 
 /// What an output is for. That is all that the window and previews go by in showing it.

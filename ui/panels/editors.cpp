@@ -80,7 +80,8 @@ Editor choice_editor(const Parameter& parameter, const std::function<void()>& ed
   return {box, [box] { return Value(box->currentText().toStdString()); }};
 }
 
-Editor range_editor(Model& model, const std::function<void()>& edited) {
+/// Its limits are those of the opened image, or for a task on labels those of the layer that is chosen in the list.
+Editor range_editor(const Input& input, Model& model, const std::function<void()>& edited) {
   auto* slider = new RangeSlider;
   auto* low = new NumberBox(-1e15, 1e15, "The lowest intensity.", [](double) {});
   auto* high = new NumberBox(-1e15, 1e15, "The highest intensity.", [](double) {});
@@ -101,9 +102,10 @@ Editor range_editor(Model& model, const std::function<void()>& edited) {
                    [=](double value) { change({value, std::max(value, high->value())}); });
   QObject::connect(high, &NumberBox::valueChanged, high,
                    [=](double value) { change({std::min(value, low->value()), value}); });
-  model.follow(Change::current, slider, [=, &model, source = 0]() mutable {
-    if (!model.source() || std::exchange(source, model.source_id()) == model.source_id()) return;
-    const Interval limits = percentiles(model.source()->image, 0, 1);
+  model.follow(Change::current, slider, [=, &model, on_labels = input.kinds.at(0) == Kind::labels, seen = 0]() mutable {
+    const Layer* layer = on_labels ? model.values() : model.source();
+    if (!layer || std::exchange(seen, layer->id) == layer->id) return;
+    const Interval limits = percentiles(layer->image, 0, 1);
     slider->set_limits(limits);
     show({rounded_within((limits.low + limits.high) / 2, limits), limits.high});
   });
@@ -246,7 +248,7 @@ Editor make_editor(const Parameter& parameter, const Input& first_input, Model& 
     case ParameterType::rectangle:
       return area_editor(parameter, first_input, model, tools, edited);
     case ParameterType::intensities:
-      return range_editor(model, edited);
+      return range_editor(first_input, model, edited);
     case ParameterType::seeds:
       return {.widget = new SeedList(model, tools, edited),
               .value = [&model] { return Value(model.source()->marks().seeds); },

@@ -104,7 +104,7 @@ void LabelPanel::refresh() {
 
 void LabelPanel::fit_columns() {
   for (int column = LabelRows::voxels; column < LabelRows::column_count; ++column) {
-    int width = table_->horizontalHeader()->sectionSizeHint(column) - (rows_->rowCount({}) > 0 ? 12 : 0);
+    int width = table_->horizontalHeader()->sectionSizeHint(column) - (rows_->rowCount({}) > 0 ? 6 : 0);
     for (const QString& figure : rows_->longest_figures(column))
       width = std::max(width, table_->fontMetrics().horizontalAdvance(figure) + 12);
     table_->setColumnWidth(column, width);

@@ -34,6 +34,37 @@ QToolButton* fold_for(QWidget* folded) {
   return fold;
 }
 
+/// The image on show and the last other one that was opened: in order of date, or else of opening. The second is 0 if
+/// there is no other.
+std::array<LayerId, 2> dates_on_show(const Model& model) {
+  const Layer* shown = model.source();
+  const Layer* other = nullptr;
+  for (const Layer& layer : model.document.layers()) other = layer.source == 0 && &layer != shown ? &layer : other;
+  if (!other) return {model.source_id(), 0};
+  const std::string& own_date = shown->image.metadata().date;
+  const std::string& other_date = other->image.metadata().date;
+  const bool dated = !own_date.empty() && !other_date.empty() && own_date != other_date;
+  const bool is_earlier = dated ? own_date < other_date : shown->id < other->id;
+  return is_earlier ? std::array{shown->id, other->id} : std::array{other->id, shown->id};
+}
+
+/// Either date may be the one on show.
+Editor date_editor(Model& model, const Input& input, bool first, const std::function<void()>& edited) {
+  const auto offered = [&model, first](const Layer& layer) {
+    if (!layer.is<Intensities>() || layer.link()) return false;
+    if (!first) return dates_on_show(model)[1] != 0;
+    return layer.source == 0 || same_grid(layer.image, model.document.find(layer.source)->image);
+  };
+  const auto usual = [&model, first](const Layer& layer) { return layer.id == dates_on_show(model).at(first ? 0 : 1); };
+  return layer_editor(model, input, {}, offered, edited, usual);
+}
+
+void set_blank(QWidget* editor, bool blank) {
+  for (QWidget* part : editor->findChildren<QWidget*>() + QWidgetList{editor}) {
+    if (auto* box = dynamic_cast<NumberBox*>(part)) box->set_blank(blank);
+  }
+}
+
 }  // namespace
 
 ParameterForm::ParameterForm(const Task& task, Model& model, Toolbox& tools, Inputs inputs) : task_(task) {
@@ -52,6 +83,7 @@ ParameterForm::ParameterForm(const Task& task, Model& model, Toolbox& tools, Inp
 }
 
 void ParameterForm::forget_image() {
+  show_chosen({});
   for (const Row& row : rows_) {
     if (!row.editor.reset) continue;
     row.editor.reset();
@@ -71,7 +103,9 @@ void ParameterForm::add_inputs(QFormLayout& form, Model& model) {
       return first ? on_show && same_grid(layer.image, model.source()->image) : !on_show;
     };
     const auto latest = first && labels ? [](const Layer&) { return true; } : std::function<bool(const Layer&)>();
-    inputs_.push_back(layer_editor(model, input, {}, offered, [this] { edited(); }, latest));
+    const auto on_edit = [this] { edited(); };
+    inputs_.push_back(input.dated ? date_editor(model, input, first, on_edit)
+                                  : layer_editor(model, input, {}, offered, on_edit, latest));
     QWidget* box = inputs_.back().widget;
     const QString name = qt(input.name);
     box->setObjectName(name);
@@ -98,6 +132,8 @@ void ParameterForm::add_row(QFormLayout& form, const Parameter& parameter, Model
     row.used = make_check(qt(parameter.title), {}, [this, index](bool on) { use(index, on); });
     title = row.used;
     row.used->setChecked(!std::holds_alternative<std::monostate>(parameter.suggestion));
+    set_blank(row.editor.widget, !row.used->isChecked());
+    connect(row.used, &QCheckBox::toggled, this, [editor = row.editor.widget](bool on) { set_blank(editor, !on); });
     if (!row.editor.wide) title->setMinimumHeight(row.editor.widget->sizeHint().height());
   } else {
     title = make_label(qt(parameter.title));
@@ -144,7 +180,9 @@ MarksInUse ParameterForm::marks_in_use() const {
 
 void ParameterForm::show_chosen(const Arguments& chosen) {
   for (const Row& row : rows_) {
-    if (row.editor.show && chosen.has(row.parameter->name)) row.editor.show(chosen.values().at(row.parameter->name));
+    const bool was_chosen = row.editor.show && chosen.has(row.parameter->name);
+    if (was_chosen) row.editor.show(chosen.values().at(row.parameter->name));
+    if (row.used) set_blank(row.editor.widget, !was_chosen && !row.used->isChecked());
   }
 }
 

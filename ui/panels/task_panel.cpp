@@ -114,6 +114,7 @@ void TaskPanel::follow_runs() {
   running_.gpu_found.listen(this, [this] { show_gpu(); });
   running_.state_changed.listen(this, [this] {
     if (idle()) timing_->stop_waiting();
+    follow_report();
     refresh();
   });
   running_.progressed.listen(this, [this](const Progress& progress) {
@@ -129,12 +130,15 @@ void TaskPanel::follow_runs() {
                 accept ? "Accepted: " + qt(result.summary) + "." : "Preview: " + qt(result.summary) + ". " + next);
     if (accept) accepted(result.get<Labels>(task().outputs[0].name));
   });
-  running_.computed.listen(this, [this](const Outcome& outcome, DeviceChoice devices) {
+  running_.computed.listen(this, [this](const Outcome& outcome, DeviceChoice devices, LayerId source) {
     tasks_run_.insert(task().name);
+    followed_run_ = model_.runs.back().repeat.value().id;
+    reports_.add(followed_run_, task(), source, outcome);
     show_result(outcome.result, qt(outcome.result.summary));
     timing_->show_runs(outcome, running_.gpu().value(), second_run(devices));
   });
   running_.timed.listen(this, [this](const Outcome& outcome) {
+    reports_.retime(outcome);
     timing_->show_runs(outcome, running_.gpu().value());
     show_gpu();
   });
@@ -183,6 +187,7 @@ void TaskPanel::accept_strokes() {
 void TaskPanel::switch_task() {
   for (ParameterForm* one : forms_) one->setVisible(one == &form());
   clear_outcome();
+  follow_report();
   refresh();
 }
 
@@ -191,12 +196,30 @@ void TaskPanel::switch_image() {
   if (another && idle()) {
     clear_outcome();
     const Task* suited = model_.source() && !chosen_task_ ? task_made_for(*model_.source(), offered_) : nullptr;
+    if (const RunReport* last = report_on_show(nullptr); last && !chosen_task_) suited = last->task;
     if (suited) choose(suited->name);
   }
+  reports_.prune(model_.document);
+  follow_report();
   refresh();
 }
 
+const RunReport* TaskPanel::report_on_show(const Task* of) const {
+  return model_.current() ? reports_.for_layer(*model_.current(), of, model_.document) : nullptr;
+}
+
+void TaskPanel::follow_report() {
+  const RunReport* report = report_on_show(&task());
+  const std::uint64_t run = report ? report->run : 0;
+  if (!idle() || std::exchange(followed_run_, run) == run) return;
+  plot_->hide();
+  hide_products();
+  show_result(report ? report->outcome.result : TaskResult(), report ? qt(report->outcome.result.summary) : "");
+  if (report) timing_->show_runs(report->outcome, running_.gpu().value());
+}
+
 void TaskPanel::clear_outcome() {
+  followed_run_ = 0;
   accepting_ = false;
   running_.cancel();
   plot_->hide();
@@ -253,7 +276,7 @@ std::optional<Running::Order> TaskPanel::checked_order() try {
   const Layer& input = *model_.document.find(form().first_input());
   if (task().inputs[0].all_frames) request.frame = input.display.frame;
   return Running::Order{&task(), std::move(request), input.is_labels() ? input.statistics().of : measured_on(input),
-                        source_};
+                        input.source != 0 ? input.source : input.id};
 } catch (const std::exception& error) {
   show_words({}, {as_sentence(user_message(error)).toStdString()});
   return {};
@@ -269,6 +292,8 @@ void TaskPanel::run() {
   progress_->setValue(0);
   show_words("Starting", {});
   running_.run(*order, static_cast<DeviceChoice>(devices_->checkedId()));
+  // The results lie on the first input, which of two dates need not be the one on show.
+  if (order->source != model_.source_id()) model_.make_current(order->source);
 }
 
 bool TaskPanel::preview() {

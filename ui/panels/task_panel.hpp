@@ -6,6 +6,7 @@
 
 #include "ui/panels/parameter_form.hpp"
 #include "ui/panels/result_curves.hpp"
+#include "ui/panels/run_reports.hpp"
 #include "ui/panels/timing_card.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/plot.hpp"
@@ -39,6 +40,9 @@ class TaskPanel : public QWidget {
   void show_gpu();
   void switch_task();
   void switch_image();
+  /// Shows the report that belongs to the layers on show, if that is another than before.
+  void follow_report();
+  const RunReport* report_on_show(const Task* of) const;
   void refresh();
   QString objection_to(const Task& one) const;
   void hide_products();
@@ -56,6 +60,8 @@ class TaskPanel : public QWidget {
   Model& model_;
   std::set<std::string> tasks_run_;
   LayerId source_ = 0;
+  RunReports reports_;
+  std::uint64_t followed_run_ = 0;
   bool accepting_ = false;  ///< The preview that is under way is to be accepted.
   // What the user has chosen, which the panel then no longer chooses for them.
   std::optional<int> chosen_task_;

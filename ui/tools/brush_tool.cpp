@@ -26,7 +26,7 @@ class BrushTool : public Tool {
     set_quietly(size_, 8);
     sphere_ = make_check("Sphere", "Reach into the neighbouring slices too.", [](bool) {});
     QWidget* row = make_row({make_label("Size", "note"), size_, sphere_});
-    if (!erases_) row->layout()->addWidget(editing_.make_label_chooser());
+    if (!erases_) row->layout()->addWidget(editing_.make_label_chooser(Editing::Adopts::yes));
     limits_ = new PaintLimits(model());
     row->layout()->addWidget(limits_);
     // These are live only while the row is on show.

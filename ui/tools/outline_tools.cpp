@@ -16,7 +16,7 @@ class LassoTool : public FreehandTool {
 
   QWidget* make_options() override {
     limits_ = new PaintLimits(model());
-    return make_row({editing_.make_label_chooser(), limits_});
+    return make_row({editing_.make_label_chooser(Editing::Adopts::yes), limits_});
   }
 
  private:

@@ -85,8 +85,12 @@ NumberBox::NumberBox(double low, double high, const QString& help, const std::fu
   connect(this, &QDoubleSpinBox::valueChanged, this, changed);
 }
 
+void NumberBox::set_blank(bool blank) {
+  if (std::exchange(blank_, blank) != blank) setValue(value());
+}
+
 QString NumberBox::textFromValue(double number) const {
-  return QString::number(number, 'f', QLocale::FloatingPointShortest);
+  return blank_ ? QString() : QString::number(number, 'f', QLocale::FloatingPointShortest);
 }
 
 void NumberBox::wheelEvent(QWheelEvent* event) { hasFocus() ? QDoubleSpinBox::wheelEvent(event) : event->ignore(); }

@@ -49,6 +49,9 @@ class NumberBox : public QDoubleSpinBox {
  public:
   NumberBox(double low, double high, const QString& help, const std::function<void(double)>& changed);
 
+  /// A blank box hides its value, which is not in use.
+  void set_blank(bool blank);
+
   QString textFromValue(double number) const override;
   QSize sizeHint() const override { return {92, QDoubleSpinBox::sizeHint().height()}; }
   QSize minimumSizeHint() const override { return {60, sizeHint().height()}; }
@@ -56,6 +59,9 @@ class NumberBox : public QDoubleSpinBox {
  protected:
   /// Only once it has the focus, so that scrolling a panel changes nothing.
   void wheelEvent(QWheelEvent* event) override;
+
+ private:
+  bool blank_ = false;
 };
 
 /// A value without the digits that are finer than a thousandth of the range, which nobody sets by eye.

@@ -63,7 +63,10 @@ void Cleaning::ask(const Task& task, const MenuCommand& command) {
   auto* form = new ParameterForm(*questions, model_, tools_, ParameterForm::Inputs::none);
   model_.tell(Change::current);
   model_.tell_now();
-  const QString scope = command.into_one ? "" : " This works on the selected labels, or else on all.";
+  QString scope = command.into_one ? "" : " This works on the selected labels, or else on all.";
+  if (std::ranges::count(questions->parameters, ParameterType::intensities, &Parameter::type) > 0)
+    scope +=
+        " The values are those of " + qt(model_.values()->name) + "; choose another layer in the list to use that.";
   ask_with(window_, qt(command.title), {make_paragraph(qt(command.help) + scope), form},
            [this, &task, &command, questions, form] {
              Arguments arguments = command.fixed;
@@ -87,12 +90,14 @@ std::optional<std::set<Label>> Cleaning::prepare(const MenuCommand& command, con
 }
 
 void Cleaning::start(const Task& task, const MenuCommand& command, Arguments arguments) {
+  // Preparing makes the labels the current layer.
+  const Measured chosen = measured_on(*model_.values());
   const auto labels = prepare(command, arguments);
   if (!labels) return;
   const Layer& layer = *model_.document.assigned(model_.source_id());
   if (!labels->empty()) arguments.set("label", std::vector<double>(labels->begin(), labels->end()));
   if (const Parameter* values = task.values_parameter())
-    arguments.set(values->name, NamedData(layer.statistics().of.name, layer.statistics().of.image));
+    arguments.set(values->name, NamedData(chosen.name, chosen.image));
   model_.set_preview({});
   model_.said(Severity::hint, qt(command.title) + "...");
 

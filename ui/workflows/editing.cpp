@@ -1,6 +1,6 @@
 #include "ui/workflows/editing.hpp"
 
-#include <QComboBox>
+#include <ranges>
 
 #include "core/base/error.hpp"
 #include "core/document/stroke_edits.hpp"
@@ -8,6 +8,11 @@
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {
+namespace {
+
+constexpr int layer_role = Qt::UserRole + 1, colour_role = Qt::UserRole + 2;
+
+}  // namespace
 
 Editing::Editing(Model& model) : model_(model) {
   const auto action = [this](const QString& title, const QString& key, const QString& help,
@@ -63,32 +68,71 @@ bool Editing::has_current() const {
   return layer && layer->id == current_.layer && layer->styles().contains(current_.label);
 }
 
-std::optional<QColor> Editing::current_colour() const {
-  if (!has_current()) return {};
-  return QColor(model_.document.find(current_.layer)->style(current_.label).colour);
+const Layer* Editing::adoptable() const {
+  const Layer* layer = model_.labels();
+  return layer && layer->is_plain_labels() && layer->display.visible ? layer : nullptr;
 }
 
-QWidget* Editing::make_label_chooser() {
+Pick Editing::target(Adopts adopts) const {
+  const Layer* shown = adopts == Adopts::yes ? adoptable() : nullptr;
+  const Selection& selection = model_.highlight().selected;
+  if (shown && selection.size() == 1 && selection.begin()->layer == shown->id) return *selection.begin();
+  if (has_current() || (shown && current_.layer == shown->id)) return current_;
+  if (!shown || wants_new_) return {};
+  const std::vector<Label> present = labels_present(shown->statistics().sums);
+  return present.empty() ? Pick() : Pick{shown->id, present[0]};
+}
+
+std::optional<QColor> Editing::current_colour() const {
+  const Pick pick = target(Adopts::yes);
+  if (pick.label == 0) return {};
+  return QColor(model_.document.find(pick.layer)->style(pick.label).colour);
+}
+
+void Editing::list_labels(QComboBox& box, Adopts adopts) const {
+  constexpr std::size_t most_adoptable = 300;
+  const Pick chosen = target(adopts);
+  Selection picks{Pick(), chosen};
+  if (const Layer* own = model_.document.assigned(model_.source_id())) {
+    for (const auto& [label, style] : own->styles()) picks.insert({own->id, label});
+  }
+  if (const Layer* shown = adopts == Adopts::yes ? adoptable() : nullptr) {
+    const std::vector<Label> present = labels_present(shown->statistics().sums);
+    for (const Label label : present | std::views::take(most_adoptable)) picks.insert({shown->id, label});
+  }
+  int row = 0;
+  for (const Pick& pick : picks) {
+    if (row == box.count()) box.addItem({});
+    const Layer* layer = model_.document.find(pick.layer);
+    const LabelStyle style = layer ? layer->style(pick.label) : LabelStyle{"New label"};
+    // This follows every stroke of the brush, and icons are slow to make.
+    if (box.itemText(row) != qt(style.name) || box.itemData(row, colour_role) != style.colour) {
+      box.setItemText(row, qt(style.name));
+      box.setItemIcon(row, layer ? swatch(QColor(style.colour)) : QIcon());
+      box.setItemData(row, style.colour, colour_role);
+    }
+    box.setItemData(row, pick.label);
+    box.setItemData(row, pick.layer, layer_role);
+    if (pick == chosen) box.setCurrentIndex(row);
+    ++row;
+  }
+  while (box.count() > row) box.removeItem(box.count() - 1);
+}
+
+QWidget* Editing::make_label_chooser(Adopts adopts) {
   auto* box = new QComboBox;
   box->setObjectName("current label");
   box->setToolTip("The label that Assign and the brush give voxels to.");
   box->setFixedWidth(140);
   box->setFocusPolicy(Qt::TabFocus);
-  connect(box, &QComboBox::activated, this, [this, box] {
-    const Layer* layer = model_.document.assigned(model_.source_id());
-    current_ = {layer ? layer->id : 0, box->currentData().toUInt()};
+  connect(box, &QComboBox::activated, this, [this, box, adopts] {
+    current_ = {box->currentData(layer_role).toInt(), box->currentData().toUInt()};
+    wants_new_ = current_.label == 0;
+    if (target(adopts) != current_) model_.select({});
+    model_.tell(Change::selection);
   });
-  model_.follow(
-      Change::labels | Change::current | Change::selection, box, [this, box, listed = LabelStyles()]() mutable {
-        const Layer* layer = model_.document.assigned(model_.source_id());
-        if (const LabelStyles styles = layer ? layer->styles() : LabelStyles(); box->count() == 0 || styles != listed) {
-          box->clear();
-          box->addItem("New label", 0);
-          listed = styles;
-          for (const auto& [label, style] : styles) box->addItem(swatch(QColor(style.colour)), qt(style.name), label);
-        }
-        box->setCurrentIndex(has_current() ? box->findData(current_.label) : 0);
-      });
+  model_.follow(Change::labels | Change::current | Change::selection | Change::display, box,
+                [this, box, adopts] { list_labels(*box, adopts); });
   return box;
 }
 
@@ -105,24 +149,24 @@ void Editing::edit(const char* step_name, const std::function<void(HandEdits&)>&
 
 void Editing::show_label(Label label) {
   current_ = {model_.document.assigned(model_.source_id())->id, label};
+  wants_new_ = false;
   model_.change_display(current_.layer, [](Display& display) { display.visible = true; });
   model_.make_current(current_.layer);
 }
 
 void Editing::adopt_shown(HandEdits& edits) {
-  const Layer* layer = model_.labels();
-  if (!layer || !layer->is_plain_labels() || !layer->display.visible) return;
-  const LayerId original = layer->id;
+  if (!adoptable()) return;
+  const LayerId original = adoptable()->id;
+  const Pick wanted = target(Adopts::yes);
   const Selection before = model_.highlight().selected;
   const std::map<Label, Label> copied = edits.adopt(original);
   if (copied.empty()) return;
-  show_label(copied.begin()->second);
+  const auto in_copy = [&, own = model_.document.assigned(model_.source_id())->id](const Pick& pick) {
+    return pick.layer == original && copied.contains(pick.label) ? Pick{own, copied.at(pick.label)} : pick;
+  };
+  show_label(in_copy(wanted).label);
   Selection after;
-  for (const Pick& pick : before) {
-    after.insert(pick.layer == original && copied.contains(pick.label) ? Pick{current_.layer, copied.at(pick.label)}
-                                                                       : pick);
-  }
-  if (after.size() == 1 && after.begin()->layer == current_.layer) current_ = *after.begin();
+  for (const Pick& pick : before) after.insert(in_copy(pick));
   model_.select(after);
   model_.said(Severity::hint, "The result was copied to My labels, where it can be edited.");
 }
@@ -136,7 +180,9 @@ void Editing::merge_selection(bool into_current) {
   edit(into_current ? "Assign" : "Merge", [&](HandEdits& edits) {
     const Selection picks = model_.highlight().selected;
     if (into_current) {
-      edits.assign(picks, label_to_paint(edits));
+      if (!edits.assign(picks, label_to_paint(edits)))
+        return model_.said(Severity::hint,
+                           "Nothing was changed: the selection has that label already, or one of them is locked.");
     } else {
       show_label(edits.merge(picks));
     }

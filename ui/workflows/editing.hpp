@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QComboBox>
 #include <QMenu>
 
 #include "core/document/hand_edits.hpp"
@@ -27,8 +28,10 @@ class Editing : public QObject {
   /// Says where the work on a frame went when strokes or a result came in another.
   void tell_of_kept_frame(int frame);
 
-  /// A list of the labels made by hand, for choosing the current one.
-  QWidget* make_label_chooser();
+  /// Whether a tool first copies the labels on show to those made by hand.
+  enum class Adopts : std::uint8_t { no, yes };
+  /// A list of the labels that such a tool can give, which shows the one that it would.
+  QWidget* make_label_chooser(Adopts adopts = Adopts::no);
 
   /// Runs an edit as one step of the history; a failure becomes a message.
   void edit(const char* step_name, const std::function<void(HandEdits&)>& work);
@@ -47,9 +50,15 @@ class Editing : public QObject {
   void show_label(Label label);
   void refresh();
   bool has_current() const;
+  /// The labels on show, if `adopt_shown` would copy them.
+  const Layer* adoptable() const;
+  /// The label that a tool would give, in the layer that holds it now; or 0 for a new one.
+  Pick target(Adopts adopts) const;
+  void list_labels(QComboBox& box, Adopts adopts) const;
 
   Model& model_;
   Pick current_;
+  bool wants_new_ = false;  ///< The user has chosen a new label over those that would be copied.
   Selection seen_selection_;
 };
 

@@ -23,6 +23,7 @@ std::vector<Image> parts_to_show(const Image& labels) {
 /// One layer, or as many as keep overlapping segments whole. Those with nothing on the image are left out.
 std::vector<Layer> layers_on(const Measured& source, const NamedImage& opened, const io::Path& file, Context& context) {
   require_belongs_on(opened.image.metadata().identity, source.image.metadata().identity);
+  require_made_from(opened.image.metadata().identity, source.image.metadata().identity);
   std::vector<Layer> layers;
   for (const Image& whole : parts_to_show(opened.image)) {
     Labels labels = std::get<Labels>(converted(whole, Kind::labels));

@@ -168,7 +168,7 @@ void Running::keep(const Order& order, const Outcome& outcome, const std::vector
     if (order.source == model_.source_id()) model_.make_current(first);
   }
   enter(State::timing);
-  computed(outcome, devices);
+  computed(outcome, devices, order.source);
 }
 
 void Running::preview(Order order) {

@@ -30,8 +30,8 @@ class Running : public QObject {
   Signal<> gpu_found;
   Signal<Progress> progressed;
   Signal<TaskResult> previewed;
-  /// With the first run's timing, and the devices that were asked for.
-  Signal<Outcome, DeviceChoice> computed;
+  /// With the first run's timing, the devices that were asked for, and the opened image that it was for.
+  Signal<Outcome, DeviceChoice, LayerId> computed;
   /// With all runs and their agreement, but without the result.
   Signal<Outcome> timed;
   Signal<QString> failed;

@@ -123,7 +123,7 @@ Task task(Engines on_gpu) {
       .name = "change",
       .title = "Change between two dates",
       .help = "Aligns two dates of a scene, segments them together, and finds the objects that changed.",
-      .inputs = {{"before"}, {"after"}},
+      .inputs = {{.name = "before", .dated = true}, {.name = "after", .dated = true}},
       .parameters = parameters(),
       .outputs = {{.name = "change", .title = "Change", .kind = Kind::labels, .polygons = "change", .classes = true},
                   {.name = "magnitude", .title = "Magnitude", .role = Role::detail}},
