@@ -49,7 +49,7 @@ def test_every_reader_waits_for_what_another_stream_is_writing(card, tmp_path, r
     )
 
     def saved():
-        image.save(tmp_path / "image.nii")
+        tessera.save(image, tmp_path / "image.nii")
         return np.asarray(tessera.open(tmp_path / "image.nii")).sum()
 
     read = {
