@@ -70,6 +70,10 @@ class HistoryReader {
   void keep(const Layer& layer) {
     if (std::ranges::count(history_.layers, layer.id, &Layer::id) > 0) return;
     if (layer.source != 0) keep(*std::ranges::find(work_.layers, layer.source, &Layer::id));
+    const auto place = std::ranges::find(work_.layers, layer.id, &Layer::id);
+    if (std::ranges::count(work_.layers, layer.name, &Layer::name) > 1)
+      history_.namesakes[layer.id] =
+          static_cast<int>(std::ranges::count(work_.layers.begin(), place + 1, layer.name, &Layer::name));
     Layer& kept = history_.layers.emplace_back(layer);
     if (!layer.is<Strokes>()) return;
     // Strokes take their names from the labels by hand. What was accepted from them plays no part in a run.

@@ -11,6 +11,7 @@ namespace tessera::io {
 struct History {
   Recipe recipe;
   std::vector<Layer> layers;                 ///< To be saved as work, with the images that they belong to.
+  std::map<LayerId, int> namesakes;          ///< For those that share a name in the whole work: which each is, from 1.
   std::map<std::string, std::string> texts;  ///< By the name of their input.
 };
 

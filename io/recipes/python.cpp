@@ -50,7 +50,10 @@ std::string input_line(const Recipe::Input& input, const History& history, const
     return text("{} = tessera.open({}{})\n", input.name, literal(input.file), opening_keywords(input.flags));
   Words flags = input.flags;
   flags[0] = "--layer";
-  flags[1] = history.layers.at(std::stoul(flags[1]) - 1).name;
+  const Layer& layer = history.layers.at(std::stoul(flags[1]) - 1);
+  flags[1] = layer.name;
+  if (history.namesakes.contains(layer.id))
+    flags.insert(flags.end(), {"--image", std::to_string(history.namesakes.at(layer.id))});
   return text("{} = tessera.open({}{})\n", input.name, literal(work_file), opening_keywords(flags));
 }
 

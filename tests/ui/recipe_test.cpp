@@ -80,6 +80,24 @@ TEST_CASE_METHOD(Cook,
                  ContainsSubstring("work.tessera\", layer=\"Strokes\")"));
 }
 
+TEST_CASE_METHOD(Cook, "a copied script tells apart the strokes of two images") {
+  for (const char* name : {"first.nii", "second.nii"}) {
+    open(tissue_blocks({48, 40, 20}, 2), name);
+    draw_strokes();
+    draw({{14, 15, 10}, {14, name[0] == 'f' ? 24 : 20, 10}});
+    run_task();
+  }
+  show_tab("History");
+  click("Copy as Python");
+  click("Save and copy");
+  answer_with(folder / "work.tessera");
+  CHECK_THAT(QApplication::clipboard()->text().toStdString(),
+             ContainsSubstring("image=1, layer=\"Strokes\")") && ContainsSubstring("image=2, layer=\"Strokes\")"));
+  Context context;
+  const Image second = io::open_image(folder / "work.tessera", context, {.image = 2, .layer = "Strokes"}).image;
+  CHECK(largest_difference(second, model().document.strokes(model().source_id())->image) == 0);
+}
+
 TEST_CASE_METHOD(Cook, "strokes that have changed since their run are not passed off as its input") {
   open(tissue_blocks({48, 40, 20}, 2));
   draw_strokes();

@@ -66,17 +66,18 @@ TEST_CASE_METHOD(Sceptic, "a region that lies under a copied map is assigned who
   // The brush copies the map to the labels by hand.
   press(Qt::Key_5);
   click_on({5, 15, 10});
-  const Pick last_slab{
-      regions, label_at(*model().document.find(regions), model().source()->image.geometry().to_world({35, 5, 5}))};
+  model().make_current(regions);
+  press(Qt::Key_4);
   std::string said;
   model().said.listen(&window, [&](ui::Severity, const QString& words) { said = words.toStdString(); });
   for (const char* expected : {"Merged into forest", "Nothing was changed"}) {
-    model().select({last_slab});
-    settle();
+    model().make_current(regions);
+    click_on({35, 15, 10});
     press(Qt::Key_A);
     CHECK_THAT(said, ContainsSubstring(expected));
     CHECK(by_hand_at({35, 5, 5}) == "forest");
     CHECK(by_hand_at({25, 5, 5}) == "water");
+    CHECK(model().current()->id == regions);
   }
 }
 
@@ -144,6 +145,15 @@ TEST_CASE_METHOD(Sceptic, "two dates are filled in as they were opened, whicheve
     CHECK(model().source()->name == "1986");
     CHECK_THAT(words_in("status"), ContainsSubstring("changed"));
   }
+}
+
+TEST_CASE_METHOD(Sceptic, "the second patient's scans are registered to each other") {
+  for (const char* name : {"a1.nii", "a2.nii", "b1.nii", "b2.nii"}) {
+    open(tissue_blocks({24, 20, 8}, 1), name);
+    choose("task", "Fluid");
+  }
+  CHECK(shown_in("fixed") == "b2");
+  CHECK(shown_in("moving") == "b1");
 }
 
 TEST_CASE_METHOD(Sceptic, "a parameter that is not ticked shows no value but the one that the task chose") {

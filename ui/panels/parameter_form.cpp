@@ -102,7 +102,9 @@ void ParameterForm::add_inputs(QFormLayout& form, Model& model) {
       if (!layer.is<Intensities>() || layer.link()) return false;
       return first ? on_show && same_grid(layer.image, model.source()->image) : !on_show;
     };
-    const auto latest = first && labels ? [](const Layer&) { return true; } : std::function<bool(const Layer&)>();
+    // The newest labels, and as a partner the image that was opened last.
+    std::function<bool(const Layer&)> latest;
+    if (first == labels) latest = [labels](const Layer& layer) { return labels || layer.source == 0; };
     const auto on_edit = [this] { edited(); };
     inputs_.push_back(input.dated ? date_editor(model, input, first, on_edit)
                                   : layer_editor(model, input, {}, offered, on_edit, latest));

@@ -114,8 +114,10 @@ QWidget* make_history_list(Model& model, const std::function<void()>& copy_as_py
       1, 0, 1, 2);
   return list_over(model, list, {buttons}, [&model] {
     QStringList lines;
-    for (const PastRun& run : std::views::reverse(model.runs))
+    for (const PastRun& run : std::views::reverse(model.runs)) {
       lines << qt(text("{}, {}\n{}: {}\n{}", run.task, run.when, run.image, run.summary, run.timing));
+      for (const std::string& warning : run.warnings) lines.back() += "\n" + qt(warning);
+    }
     return lines;
   });
 }

@@ -83,7 +83,11 @@ class SelectTool : public Tool {
   }
 
   std::optional<Pick> pick_under(Vec3 world) const {
-    const auto pick = pick_at(model().shown(), world);
+    // Regions that are the current layer can be picked from under other labels.
+    const Layer* current = model().current();
+    const bool reaches_under = current && current->is<RegionTree>() && !model().preview();
+    const auto region = reaches_under ? pick_at({current}, world) : std::nullopt;
+    const auto pick = region ? region : pick_at(model().shown(), world);
     return pick && pick->layer != 0 ? pick : std::nullopt;  // A preview is in no document.
   }
 

@@ -12,6 +12,12 @@ namespace {
 
 constexpr int layer_role = Qt::UserRole + 1, colour_role = Qt::UserRole + 2;
 
+std::int64_t labelled_voxels(const Layer* layer) {
+  std::int64_t voxels = 0;
+  if (layer) layer->statistics().sums.for_each([&](Label, const LabelSums& sums) { voxels += sums.voxels; });
+  return voxels;
+}
+
 }  // namespace
 
 Editing::Editing(Model& model) : model_(model) {
@@ -159,6 +165,8 @@ void Editing::adopt_shown(HandEdits& edits) {
   const LayerId original = adoptable()->id;
   const Pick wanted = target(Adopts::yes);
   const Selection before = model_.highlight().selected;
+  const std::int64_t whole =
+      labelled_voxels(adoptable()) + labelled_voxels(model_.document.assigned(model_.source_id()));
   const std::map<Label, Label> copied = edits.adopt(original);
   if (copied.empty()) return;
   const auto in_copy = [&, own = model_.document.assigned(model_.source_id())->id](const Pick& pick) {
@@ -168,7 +176,11 @@ void Editing::adopt_shown(HandEdits& edits) {
   Selection after;
   for (const Pick& pick : before) after.insert(in_copy(pick));
   model_.select(after);
-  model_.said(Severity::hint, "The result was copied to My labels, where it can be edited.");
+  if (labelled_voxels(model_.current()) == whole)
+    return model_.said(Severity::hint, "The result was copied to My labels, where it can be edited.");
+  model_.said(Severity::warning,
+              "Only the part of the result that My labels did not cover was copied. For all of it, undo and remove My "
+              "labels first.");
 }
 
 Label Editing::label_to_paint(HandEdits& edits) {
@@ -179,10 +191,14 @@ Label Editing::label_to_paint(HandEdits& edits) {
 void Editing::merge_selection(bool into_current) {
   edit(into_current ? "Assign" : "Merge", [&](HandEdits& edits) {
     const Selection picks = model_.highlight().selected;
+    const LayerId chosen = model_.current()->id;
+    const std::int64_t before = labelled_voxels(model_.document.assigned(model_.source_id()));
     if (into_current) {
-      if (!edits.assign(picks, label_to_paint(edits)))
+      if (!edits.assign(picks, label_to_paint(edits))) {
+        model_.make_current(chosen);
         return model_.said(Severity::hint,
                            "Nothing was changed: the selection has that label already, or one of them is locked.");
+      }
     } else {
       show_label(edits.merge(picks));
     }
@@ -190,6 +206,8 @@ void Editing::merge_selection(bool into_current) {
     model_.hover({});
     model_.said(Severity::hint,
                 qt("Merged into " + model_.current()->style(current_.label).name + ". A assigns more regions to it."));
+    // Regions under other labels can be picked only while they are current.
+    if (labelled_voxels(model_.current()) == before) model_.make_current(chosen);
   });
 }
 

@@ -13,6 +13,7 @@
 #include "io/recipes/from_history.hpp"
 #include "io/recipes/samples.hpp"
 #include "ui/dialogs/file_dialogs.hpp"
+#include "ui/dialogs/question.hpp"
 #include "ui/dialogs/recipe_dialog.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -163,8 +164,8 @@ void Recipes::copy_as_python() {
         model_.said(Severity::hint, "Copied.");
       };
       if (history.layers.empty() || (!saving_.path().isEmpty() && !saving_.has_unsaved_work())) return copy();
-      model_.said(Severity::hint, "The script reads layers from the saved work.");
-      saving_.save(copy);
+      ask(window_, "The script reads what you drew from the saved work.",
+          {{"Save and copy", [this, copy] { saving_.save(copy); }}, {"Cancel"}});
     };
   });
 }

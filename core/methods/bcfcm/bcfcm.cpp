@@ -131,10 +131,10 @@ float correction_at(const Layout& layout, const float* field, std::int64_t node)
   return RowField(layout, field, at).correction(layout, static_cast<float>(at.x));
 }
 
-/// A few thousand of the samples without their shading, in ascending order.
+/// A thousand of the samples without their shading, in ascending order.
 std::vector<float> unshaded_values(const Layout& layout, const Shading& shading, const std::vector<float>& samples) {
   std::vector<float> values;
-  for (std::uint64_t draw = 0; draw < 8 * samples.size() && values.size() < 2048; ++draw) {
+  for (std::uint64_t draw = 0; draw < 8 * samples.size() && values.size() < 1024; ++draw) {
     const auto node = static_cast<std::int64_t>(scramble(draw) % samples.size());
     if (has_value(samples[node])) values.push_back(samples[node] * correction_at(layout, shading.data(), node));
   }

@@ -23,11 +23,12 @@ struct Spot {
 
 /// The flatter half of some thousand samples, since those on borders are of no one tissue.
 std::vector<Spot> flat_spots(Extent lattice, const std::vector<float>& samples) {
-  constexpr std::size_t wanted = 6000;
-  const bool all = samples.size() <= 2 * wanted;
+  constexpr std::int64_t wanted = 5000;
+  const std::int64_t stride = 1 + std::ranges::count_if(samples, [](float sample) { return sample > 0; }) / wanted;
   std::vector<Spot> spots;
-  for (std::uint64_t draw = 0; draw < samples.size() && (all || spots.size() < wanted); ++draw) {
-    const auto offset = static_cast<std::int64_t>(all ? draw : scramble(draw) % samples.size());
+  // One from each stretch, which covers the image evenly and reads it in order.
+  for (std::int64_t first = 0; first + stride <= std::ssize(samples); first += stride) {
+    const std::int64_t offset = first + static_cast<std::int64_t>(scramble(first) % stride);
     if (!(samples[offset] > 0)) continue;
     Spot spot{lattice.voxel(offset), samples[offset], 0};
     for (int face = 0; face < face_count; ++face) {
@@ -137,7 +138,11 @@ Shading strong_shading(const Layout& layout, const std::vector<float>& samples, 
   Eigen::MatrixXf basis = monomials_at(layout, spots, penalty);
   const Eigen::RowVectorXf means = basis.colwise().mean();
   basis.rowwise() -= means;
-  const Form covariance = (basis.transpose() * basis).cast<double>() / static_cast<double>(spots.size());
+  Form covariance;
+  for (int i = 0; i < field_terms; ++i) {
+    for (int j = 0; j <= i; ++j) covariance(i, j) = basis.col(i).dot(basis.col(j)) / static_cast<double>(spots.size());
+  }
+  covariance = covariance.selfadjointView<Eigen::Lower>();
 
   Terms field = sharpest_field(basis, covariance, logarithms, penalty);
   const double strength = std::sqrt(field.dot(covariance * field));

@@ -139,7 +139,8 @@ Result analyse(const Image& scan, const Params& params, Context& context, const 
   if (largest > 0) result.region_ml = std::move(tissues.amounts);
   // The earliest step's doubt is the cause of the others.
   for (const std::string& doubt :
-       {bcfcm::doubt_about(own.fit), doubt_about_tissues(scan, own.contrast, result.tissue_ml, vessels_ml),
+       {params.mask.empty() && !result.looks.stripped ? doubt_about_shading(result.field_span) : "",
+        bcfcm::doubt_about(own.fit), doubt_about_tissues(scan, own.contrast, result.tissue_ml, vessels_ml),
         doubt_about_mask(scan, result.looks, !params.mask.empty())}) {
     if (!doubt.empty()) result.doubt = doubt;
   }

@@ -40,8 +40,16 @@ std::string doubt_about_mask(const Image& scan, const Looks& looks, bool given) 
   if (looks.skin_ml > 2) return text("the mask has leaked: {:.0f} mL of it lie in the skin", looks.skin_ml);
   if (looks.contrast() == Contrast::t1 && looks.fat_ml > 5)
     return text("the mask has leaked: {:.0f} mL of it are as bright as fat", looks.fat_ml);
-  if (looks.surround > 0.8 * looks.cortex) return "no skull surrounds the mask, so it has leaked or this is no head";
+  if (looks.surround > 0.8 * looks.cortex)
+    return "no skull surrounds the mask: it has leaked or lost a part, as with thick slices, or this is no head";
   return {};
+}
+
+std::string doubt_about_shading(double field_span) {
+  if (field_span < 2.9) return {};
+  return text(
+      "the shading varies {:.1f}-fold, so the mask may have lost the darkest lobes; check it, and give it as the mask",
+      field_span);
 }
 
 std::string doubt_about_tissues(const Image& scan, Contrast contrast, const Amounts& amounts, double vessels_ml) {

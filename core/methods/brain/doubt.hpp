@@ -7,6 +7,9 @@ namespace tessera::brain {
 /// Why a mask is not that of a whole brain, or nothing. One that was `given` is trusted not to leak.
 std::string doubt_about_mask(const Image& scan, const Looks& looks, bool given);
 
+/// Why the mask may have lost a part under shading of this span, or nothing.
+std::string doubt_about_shading(double field_span);
+
 /// Why the tissues are not those of a brain, or nothing. `vessels_ml` is what was too bright for any.
 std::string doubt_about_tissues(const Image& scan, Contrast contrast, const Amounts& amounts, double vessels_ml);
 

@@ -105,12 +105,12 @@ bool is_stripped(Loops& loops, const Head<Loops>& head, Set basin) {
 template <class Loops>
 Mask<Loops> brain_in(Loops& loops, const Head<Loops>& head, Set basin, Cells<float> level,
                      watershed::BackendFactory backend) {
-  Mask<Loops> brain = tidied(loops, basin, head.values, 1);
+  Mask<Loops> brain = tidied(loops, without_rim(loops, basin, head.values, head.shaded), 1);
   const bool holds_sample =
       millilitres(loops, brain, head.sample) >= 0.6 * millilitres(loops, head.sample, head.sample);
   if (holds_sample && millilitres(loops, brain, head.skin) <= 2 && !is_ragged(loops, brain)) return brain;
-  Mask<Loops> second =
-      tidied(loops, marked_basin(loops, head, level, holds_sample ? 30 : 20, backend), level, lesser_pieces);
+  const auto marked = marked_basin(loops, head, level, holds_sample ? 30 : 20, backend);
+  Mask<Loops> second = tidied(loops, without_rim(loops, marked, level, head.shaded), lesser_pieces);
   if (!holds_sample) return second;
   return both(loops, brain, second);
 }

@@ -104,14 +104,23 @@ Mask<Loops> marked_basin(Loops& loops, const Head<Loops>& head, Cells<float> lev
   return where(loops, size, [=] TESSERA_BODY(Voxel at) { return region_of[basins[size.offset(at)]] == brain; });
 }
 
-/// Takes the dark rim and thin bridges off a basin, and closes its sulci and ventricles. Pieces of `share` times the
-/// size of the largest stay.
+/// A basin without its dark rim. Where strong shading has darkened a whole lobe, that is only what is darker still.
 template <class Loops>
-Mask<Loops> tidied(Loops& loops, Set basin, Cells<float> values, float share) {
+Mask<Loops> without_rim(Loops& loops, Set basin, Cells<float> values, bool shaded) {
+  const float median = spread_of(loops, values, basin, brightest).quantile(0.5);
+  const auto all_means = shaded ? nearby_means(loops, values, basin, 10, median) : Volume<Loops, float>();
+  const Cells<float> means = all_means;
+  return where(loops, basin.size, [=] TESSERA_BODY(Voxel at) {
+    const float shade = shaded ? means[at] / median : 1;
+    return basin[at] != 0 && values[at] >= 0.55F * median * smaller(1, larger(1.7F * shade * shade, shade));
+  });
+}
+
+/// Takes thin bridges off some tissue, and closes its sulci and ventricles. Pieces of `share` times the size of the
+/// largest stay.
+template <class Loops>
+Mask<Loops> tidied(Loops& loops, Set tissue, float share) {
   constexpr Vec3 spacing = CoarseGrid::spacing;
-  const float least = 0.55F * spread_of(loops, values, basin, brightest).quantile(0.5);
-  const auto tissue =
-      where(loops, basin.size, [=] TESSERA_BODY(Voxel at) { return basin[at] != 0 && values[at] >= least; });
   auto brain = eroded(loops, tissue, spacing, 3);
   brain = largest_pieces(loops, brain, brain, share);
   brain = both(loops, dilated(loops, brain, spacing, 3), tissue);

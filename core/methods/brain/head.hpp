@@ -27,6 +27,7 @@ struct Head {
   Mask<Loops> skin;     ///< The air, and all within 5 mm of it.
   Mask<Loops> sample;   ///< The largest piece of even tissue deep inside, which is white matter.
   float white = 0;      ///< Its median, or 0 if there is none.
+  bool shaded = false;  ///< The sample varies by more than grey and white matter do.
   float air_noise = 0;  ///< What `darken_noisy_air` found, which is 0 unless the scan is an MP2RAGE's uniform image.
 };
 
@@ -115,28 +116,33 @@ Head<Loops> head_in(Loops& loops, const Image& scan, SampleView view, const Coar
   const Cells<float> squared_depth = all_depths;
   head.skin = where(loops, grid.size, [=] TESSERA_BODY(Voxel at) { return squared_depth[at] <= 5 * 5; });
   head.sample = white_sample(loops, values, top_of(loops, head.body, scan.geometry()), squared_depth);
-  head.white = spread_of(loops, values, head.sample, brightest).quantile(0.5);
+  const Spread whites = spread_of(loops, values, head.sample, brightest);
+  head.white = whites.quantile(0.5);
+  head.shaded = whites.quantile(0.95) > 2.4F * whites.quantile(0.05);
   return head;
 }
 
-/// The values in units of the white matter nearby, which takes out most of the shading.
+/// The mean of the values in a set around each cube, by a wide Gaussian. Far from the set it is `usual`.
 template <class Loops>
-Volume<Loops, float> levelled(Loops& loops, const Head<Loops>& head) {
-  const Cells<float> values = head.values;
-  const Set sample = head.sample;
-  const WideBlur blur(values.size, 25);
+Volume<Loops, float> nearby_means(Loops& loops, Cells<float> values, Set sample, double sigma_mm, float usual) {
+  const WideBlur blur(values.size, sigma_mm);
   const auto all_sums = filtered(loops, values.size, blur.down,
                                  [=] TESSERA_BODY(std::int64_t i) { return sample.data[i] != 0 ? values.data[i] : 0; });
   const auto all_weights = filtered(loops, values.size, blur.down,
                                     [=] TESSERA_BODY(std::int64_t i) { return static_cast<float>(sample.data[i]); });
   const Cells<float> sums = all_sums;
   const Cells<float> weights = all_weights;
-  // Far from the sample, its median holds.
   const float least = 0.02F * std::ranges::max(read_back(loops, weights));
-  const float white = head.white;
-  const auto all_whites = filtered(loops, sums.size, blur.up, [=] TESSERA_BODY(std::int64_t i) {
-    return (sums.data[i] + least * white) / (weights.data[i] + least);
+  return filtered(loops, sums.size, blur.up, [=] TESSERA_BODY(std::int64_t i) {
+    return (sums.data[i] + least * usual) / (weights.data[i] + least);
   });
+}
+
+/// The values in units of the white matter nearby, which takes out most of the shading.
+template <class Loops>
+Volume<Loops, float> levelled(Loops& loops, const Head<Loops>& head) {
+  const Cells<float> values = head.values;
+  const auto all_whites = nearby_means(loops, values, head.sample, 25, head.white);
   const Cells<float> whites = all_whites;
   return made<float>(loops, values.size, [=] TESSERA_BODY(Voxel at) { return values[at] / whites[at]; });
 }

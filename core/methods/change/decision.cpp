@@ -139,7 +139,7 @@ Decision decide(const Dates& dates, std::optional<double> threshold) {
   decision.doubt = sense == Sense::right
                        ? doubt_about(dates, decision)
                        : "what seems unchanged differs more between the dates than what seems changed; "
-                         "unless that is their light, the map is its own negative";
+                         "either their light or season differs much, or the map is its own negative";
   return decision;
 }
 

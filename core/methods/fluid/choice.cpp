@@ -4,10 +4,12 @@ namespace tessera::fluid {
 
 namespace {
 
-/// Making the intensities equal raises mutual information only if the images are of one kind.
+/// Making the intensities equal raises mutual information only if the images are of one kind. Where just a small part
+/// moves, as a heart does in a chest, it raises it little, but leaves them nearly equal.
 bool look_alike(const Evidence& evidence) {
   return evidence.by_difference.gain() > 0.4 * evidence.by_information.gain() ||
-         evidence.by_information.after.concordance > 0.97;
+         evidence.by_information.after.concordance > 0.97 ||
+         (evidence.by_difference.after.concordance > 0.93 && evidence.by_difference.gain() > 0);
 }
 
 /// Like neighbouring sections of tissue in two stains, whose shades and textures differ from place to place. Mutual
