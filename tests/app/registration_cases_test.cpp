@@ -130,6 +130,23 @@ TEST_CASE("most of a heart's contraction is found, whichever phase is fixed", "[
   CHECK_THAT(found, WithinRel(1 - cavity(emptied) / cavity(full), systole_fixed ? 0.25 : 0.12));
 }
 
+TEST_CASE("a cavity that empties inside a still body is followed") {
+  const auto chest = [](double radius) {
+    Random random(static_cast<int>(radius));
+    const auto value = [&](Voxel at) {
+      const double from_heart = std::hypot(at.x - 50, at.y - 44, 2.0 * (at.z - 8));
+      const double body = at.x < 22 ? 900 : 150 + 130 * std::sin(at.x / 4.0) * std::sin(at.y / 5.0);
+      return (from_heart < radius ? 600 : from_heart < 16 ? 150 : body) + random.between(-15, 15);
+    };
+    return image_of(SampleType::float32, {96, 96, 16}, value, Geometry::patient({2, 2, 4}));
+  };
+  const Image warped = output(run("register", Request{{{"systole", chest(7)}, {"diastole", chest(12)}}, {}}), "warped");
+  const auto blood = [](const Image& image) {
+    return image_of(SampleType::uint8, image.size(), [&](Voxel at) { return at.x > 26 && image.value(at) > 400; });
+  };
+  CHECK(dice(blood(warped), 1, blood(chest(7)), 1) > 0.85);
+}
+
 TEST_CASE("lungs and tissue sections are registered with no flags", "[real]") {
   const TemporaryFolder folder;
   register_patient("lung_fixed", "lung_moving", folder / "lung");

@@ -4,12 +4,16 @@ namespace tessera::fluid {
 
 namespace {
 
-/// Making the intensities equal raises mutual information only if the images are of one kind. Where just a small part
-/// moves, as a heart does in a chest, it raises it little, but leaves them nearly equal.
+/// As with a heart in a chest: the images are nearly equal as they lie, and making them more so does no harm.
+bool only_a_part_moved(const Evidence& evidence) {
+  return evidence.by_information.gained_little() && evidence.by_information.before.concordance > 0.9 &&
+         evidence.by_difference.gain() > 0;
+}
+
+/// Making the intensities equal raises mutual information only if the images are of one kind.
 bool look_alike(const Evidence& evidence) {
   return evidence.by_difference.gain() > 0.4 * evidence.by_information.gain() ||
-         evidence.by_information.after.concordance > 0.97 ||
-         (evidence.by_difference.after.concordance > 0.93 && evidence.by_difference.gain() > 0);
+         evidence.by_information.after.concordance > 0.97 || only_a_part_moved(evidence);
 }
 
 /// Like neighbouring sections of tissue in two stains, whose shades and textures differ from place to place. Mutual
