@@ -9,18 +9,18 @@
 namespace tessera::test {
 namespace {
 
-constexpr Extent size{40, 30, 20};
+constexpr Extent extent{40, 30, 20};
 
 class Sceptic : public User {
  public:
   /// Four slabs side by side, of 0, 100, 200 and 300.
   void open_slabs() {
-    open(image_of(SampleType::int16, size, [](Voxel at) { return 100 * std::floor(at.x / 10.0); }));
+    open(image_of(SampleType::int16, extent, [](Voxel at) { return 100 * std::floor(at.x / 10.0); }));
   }
 
   /// Forest in the left half and water in the right.
   void add_map() {
-    const Image halves = image_of(SampleType::uint8, size, [](Voxel at) { return at.x < 20 ? 1 : 2; });
+    const Image halves = image_of(SampleType::uint8, extent, [](Voxel at) { return at.x < 20 ? 1 : 2; });
     io::save({"", Labels{halves, {{1, {"forest"}}, {2, {"water"}}}}}, {}, folder / "map.nii");
     trigger("Add labels");
     answer_with(folder / "map.nii");
@@ -93,7 +93,7 @@ TEST_CASE_METHOD(Sceptic, "a threshold works on the layer that is chosen") {
   if (offers("OK")) click("OK");
   settle();
   const Image& labels = model().document.assigned(model().source_id())->image;
-  CHECK(largest_difference(labels, image_of(SampleType::uint8, size, [](Voxel at) { return at.x < 10; })) == 0);
+  CHECK(largest_difference(labels, image_of(SampleType::uint8, extent, [](Voxel at) { return at.x < 10; })) == 0);
 }
 
 TEST_CASE_METHOD(Sceptic, "a run's figures come and go with its layers") {
