@@ -22,5 +22,7 @@ def test_a_copied_script_gives_what_its_command_gives(cli, tmp_path, monkeypatch
         runpy.run_path(str(script))
         task, *words = (folder / "command.txt").read_text().split()
         cli(task, *(folder / word if (folder / word).is_file() else word for word in words), "-o", folder / "cli")
-        by_script, by_command = (json.loads((folder / out / "report.json").read_text()) for out in (f"{task}-results", "cli"))
+        by_script, by_command = (
+            json.loads((folder / out / "report.json").read_text()) for out in (f"{task}-results", "cli")
+        )
         assert by_script["results"] == by_command["results"], script
