@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/samples/catalogue.hpp"
+#include "core/catalogue.hpp"
 
 namespace tessera {
 

@@ -11,7 +11,7 @@ namespace tessera::gpu {
 /// A new hold on the card of this number, not yet started. One that cannot be used says why in its status.
 std::shared_ptr<Gpu> open(int number = 0);
 
-/// The program's own hold on the first card. A back end takes it if its context names none.
+/// The program's own hold on the first card.
 const std::shared_ptr<Gpu>& usual();
 
 /// Samples that somebody else keeps on a card, for `Image::over`. `owner` is held for as long as they are in use, and
@@ -41,10 +41,5 @@ void prefer_quick_start();
 /// Pins enough memory for an ordinary scan and its results, which takes a few tenths of a second that the first run
 /// would otherwise pay. Waits for start-up, and does nothing without a GPU.
 void reserve_pinned_memory();
-
-// Short for the same calls on the usual card.
-inline GpuStatus status() { return usual()->status(); }
-inline void forget_images() { usual()->forget_images(); }
-inline Meter& device_memory() { return usual()->memory(); }
 
 }  // namespace tessera::gpu

@@ -1,4 +1,3 @@
-find_package(CLI11 REQUIRED)
 find_package(DCMTK REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(GDAL CONFIG REQUIRED)
@@ -19,13 +18,13 @@ find_library(metaio_library ITKMetaIO-5.4 REQUIRED)
 find_path(itk_headers NrrdIO.h PATH_SUFFIXES ITK-5.4 REQUIRED)
 
 # The raw format needs no file library, so the benchmark that reads it stays small enough to copy to a GPU host.
-file(GLOB sources CONFIGURE_DEPENDS file/*.cpp raw/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS file/*.cpp formats/raw/*.cpp)
 add_library(tessera_raw STATIC ${sources})
 target_link_libraries(tessera_raw PUBLIC tessera_core PRIVATE nlohmann_json::nlohmann_json ${isal_library})
 batch_by_folder(tessera_raw)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/io/(file|raw)/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/io/(file|formats/raw)/[^/]*$")
 # The shipped recipes are compiled in, so that every program finds them wherever it is installed.
 file(GLOB recipes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/recipes/*.recipe)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${recipes})
@@ -34,15 +33,16 @@ foreach(recipe IN LISTS recipes)
   file(READ ${recipe} words)
   string(APPEND shipped "parse_recipe(R\"recipe(${words})recipe\", \"${name}\"),")
 endforeach()
-configure_file(recipes/shipped.cpp.in shipped.cpp @ONLY)
+configure_file(jobs/recipe/shipped.cpp.in shipped.cpp @ONLY)
 
 add_library(tessera_io STATIC ${sources})
 target_link_libraries(tessera_io PUBLIC tessera_raw PRIVATE
   DCMTK::dcmdata DCMTK::dcmiod DCMTK::dcmjpeg DCMTK::dcmjpls DCMTK::dcmnet DCMTK::dcmrt DCMTK::dcmtls DCMTK::oficonv
-  CLI11::CLI11 GIF::GIF OpenSSL::SSL Eigen3::Eigen GDAL::GDAL GEOS::geos_c HighFive::HighFive
+  GIF::GIF OpenSSL::SSL Eigen3::Eigen GDAL::GDAL GEOS::geos_c HighFive::HighFive
   nlohmann_json::nlohmann_json openjp2 PNG::PNG TIFF::TIFF zlib-ng::zlib ${isal_library} ${sqlite_library}
   ${nrrd_library} ${metaio_library})
 batch_by_folder(tessera_io)
 target_sources(tessera_io PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/shipped.cpp)
 # That folder also has an OpenJPEG of its own, so nothing else may see it.
-set_source_files_properties(volumes/nrrd.cpp volumes/metaimage.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${itk_headers}")
+set_source_files_properties(formats/volumes/nrrd.cpp formats/volumes/metaimage.cpp
+  PROPERTIES COMPILE_OPTIONS "-isystem;${itk_headers}")

@@ -12,15 +12,16 @@
 #include "core/cpu/memory.hpp"
 #include "core/cpu/parallel.hpp"
 #include "core/cpu/processor.hpp"
-#include "io/dicom/dataset.hpp"
-#include "io/raster/gdal.hpp"
+#include "io/formats/dicom/dataset.hpp"
+#include "io/formats/format_table.hpp"
+#include "io/formats/raster/gdal.hpp"
 
 namespace tessera::io {
 namespace {
 
 /// `parts` are what the formats need, each with whether it is there.
-Finding formats(const char* topic, const std::string& found,
-                std::initializer_list<std::pair<const char*, bool>> parts) {
+Finding finding_for(const char* topic, const std::string& found,
+                    std::initializer_list<std::pair<const char*, bool>> parts) {
   std::string missing;
   for (const auto& [part, there] : parts) missing += there ? "" : text("{}{}", missing.empty() ? "" : ", ", part);
   return {topic, found,
@@ -29,24 +30,34 @@ Finding formats(const char* topic, const std::string& found,
 
 Finding dicom_formats() {
   start_dcmtk();
-  return formats("DICOM",
-                 "DCMTK " OFFIS_DCMTK_VERSION_STRING
-                 ": uncompressed, RLE, JPEG, JPEG-LS and JPEG 2000; SEG, RTSTRUCT; PACS",
-                 {{"the data dictionary", DcmTag(DCM_PatientName).getEVR() == EVR_PN},
-                  {"the character tables", DcmSpecificCharacterSet().selectCharacterSet("GB18030").good()}});
+  return finding_for("DICOM",
+                     "DCMTK " OFFIS_DCMTK_VERSION_STRING
+                     ": uncompressed, RLE, JPEG, JPEG-LS and JPEG 2000; SEG, RTSTRUCT; PACS",
+                     {{"the data dictionary", DcmTag(DCM_PatientName).getEVR() == EVR_PN},
+                      {"the character tables", DcmSpecificCharacterSet().selectCharacterSet("GB18030").good()}});
 }
 
 Finding map_formats() {
   gdal::start();
   const auto has = [](const char* driver) { return GDALGetDriverByName(driver) != nullptr; };
   const gdal::Crs crs(OSRNewSpatialReference(nullptr));
-  return formats("Maps",
-                 text("GDAL {}: GeoTIFF, JPEG 2000, netCDF and other rasters; GeoPackage, GeoJSON, Shapefile",
-                      GDALVersionInfo("RELEASE_NAME")),
-                 {{"the JPEG 2000 plug-in", has("JP2OpenJPEG")},
-                  {"the netCDF and HDF5 plug-ins", has("netCDF") && has("HDF5")},
-                  {"the GeoPackage driver", has("GPKG")},
-                  {"PROJ's database", OSRImportFromEPSG(crs.get(), 32633) == OGRERR_NONE}});
+  return finding_for("Maps",
+                     text("GDAL {}: GeoTIFF, JPEG 2000, netCDF and other rasters; GeoPackage, GeoJSON, Shapefile",
+                          GDALVersionInfo("RELEASE_NAME")),
+                     {{"the JPEG 2000 plug-in", has("JP2OpenJPEG")},
+                      {"the netCDF and HDF5 plug-ins", has("netCDF") && has("HDF5")},
+                      {"the GeoPackage driver", has("GPKG")},
+                      {"PROJ's database", OSRImportFromEPSG(crs.get(), 32633) == OGRERR_NONE}});
+}
+
+/// Those that need nothing which could be missing.
+Finding other_formats() {
+  std::vector<std::string> names;
+  for (const Format& format : formats()) {
+    const Family family = format.family;
+    if (family != Family::dicom && family != Family::raster && family != Family::polygons) names.push_back(format.name);
+  }
+  return {"Others", listed(names)};
 }
 
 }  // namespace
@@ -68,7 +79,7 @@ std::vector<Finding> diagnose(const GpuStatus& gpu, const Finding& opengl) {
       opengl,
       dicom_formats(),
       map_formats(),
-      {"Others", "NIfTI-1 and -2, NRRD, MetaImage, UFF and PICMUS channel data, STL"}};
+      other_formats()};
 }
 
 }  // namespace tessera::io

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/task/runner.hpp"
+#include "core/task/run_task.hpp"
 
 namespace tessera::io {
 

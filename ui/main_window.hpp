@@ -2,7 +2,7 @@
 
 #include <QMainWindow>
 
-#include "core/samples/catalogue.hpp"
+#include "core/catalogue.hpp"
 #include "ui/tools/toolbox.hpp"
 #include "ui/workflows/cleaning.hpp"
 #include "ui/workflows/exports.hpp"

@@ -2,7 +2,7 @@
 
 #include <QFrame>
 
-#include "core/samples/catalogue.hpp"
+#include "core/catalogue.hpp"
 #include "ui/workflows/opening.hpp"
 
 namespace tessera::ui {

@@ -2,72 +2,39 @@
 
 #include "app/catalogue.hpp"
 #include "app/cli/console.hpp"
-#include "app/cli/streaming.hpp"
 #include "core/base/text.hpp"
 #include "core/cpu/parallel.hpp"
-#include "io/commands/flags.hpp"
-#include "io/commands/info.hpp"
-#include "io/export/outcome.hpp"
-#include "io/export/report.hpp"
-#include "io/nifti/nifti.hpp"
-#include "io/open.hpp"
-#include "io/recipes/plan.hpp"
-#include "io/recipes/samples.hpp"
+#include "io/formats/info.hpp"
+#include "io/formats/nifti/nifti.hpp"
+#include "io/formats/open.hpp"
+#include "io/jobs/batch/cohort.hpp"
+#include "io/jobs/recipe/plan.hpp"
+#include "io/jobs/recipe/run.hpp"
+#include "io/jobs/recipe/samples.hpp"
+#include "io/jobs/results/outcome.hpp"
+#include "io/jobs/results/report.hpp"
 
 namespace tessera::cli {
-namespace {
 
-/// A large scene is streamed if it does not fit, or turns out not to.
-Outcome run_into_folder(const Task& task, const io::TaskCommand& command, const RunOptions& options,
-                        io::ResultsFolder& folder, Context& context) {
-  const std::optional<io::LargeScene> scene = io::large_scene_of(task, command, context);
-  const bool can_stream = scene && task.streaming;
-  Request request;
-  std::optional<Outcome> outcome;
-  if (can_stream)
-    io::reserve_results(task, {{{command.inputs[0], scene->outline}}, io::parse_arguments(task, command)}, folder);
-  try {
-    if (!can_stream || !needs_streaming(*scene)) {
-      request = io::read_request(task, command, scene, context);
-      warn(io::warnings_of(request));
-      io::reserve_results(task, request, folder);
-      outcome = io::run_request(task, request, options, context);
-    }
-  } catch (const io::FileTooLarge&) {
-    if (!can_stream) throw;
-    request = {};
-  }
-  if (outcome) {
-    if (const auto sheared = io::shear_warning(request.inputs[0].image(), "labels.nii.gz");
-        sheared && !request.inputs[0].image().metadata().raster)
-      outcome->result.warnings.push_back(*sheared);
-    warn(outcome->result.warnings);
-    io::save_outcome(task, request, *outcome, folder, context.stop, command.input_flags);
-    return *outcome;
-  }
-  Outcome streamed = stream_task(task, command, scene.value(), options, folder, context);
-  warn(streamed.result.warnings);
-  return streamed;
-}
-
-}  // namespace
-
-void run_task_command(const Task& task, const io::TaskCommand& command, const io::Path& folder,
-                      const DeviceFlags& devices, Context& context) {
-  io::refuse_idle_flags(task, command);
-  const Arguments arguments = io::parse_arguments(task, command);
+void run_task_command(Job job, const io::Path& folder, const DeviceFlags& devices, Context& context) {
   io::ResultsFolder results(folder);
-  context.resources.gpu = devices.open_cards()[0];
-  RunOptions options = devices.options();
-  if (worth_an_early_start(task, command.inputs[0], arguments, devices)) {
+  context.resources.gpu = devices.open_gpus()[0];
+  job.options = devices.options();
+  if (worth_an_early_start(job)) {
     context.resources.gpu->start();
     // What is left of the start, once the input has been read.
-    options.gpu_start_ms /= 4;
+    job.options.gpu_start_ms /= 4;
   }
-  with_threads(usable_threads(devices.threads), [&] {
-    const Outcome outcome = run_into_folder(task, command, options, results, context);
-    print(outcome.result.summary + "\n" + timing_text(outcome));
-  });
+  const io::RunHooks hooks{.loaded = [](const Request& request) { warn(io::warnings_of(request)); }};
+  const Outcome outcome = io::Runner(catalogue().tasks).run_into(job, results, context, hooks).outcome;
+  warn(outcome.result.warnings);
+  print(outcome.result.summary + "\n" + timing_text(outcome));
+}
+
+void run_conversion(const Job& job, Context& context) {
+  const TaskResult result = io::Runner(catalogue().tasks).write(job, job.output, context).outcome.result;
+  warn(result.warnings);
+  if (!result.summary.empty()) print(result.summary + "\n");
 }
 
 void run_recipe_command(const RecipeCommand& command, const io::Path& folder, const DeviceFlags& devices,
@@ -82,16 +49,25 @@ void run_recipe_command(const RecipeCommand& command, const io::Path& folder, co
       throw UsageError(text("{} is given twice", input.substr(0, sign)));
   }
   const io::RecipePlan plan(recipe, catalogue().tasks, given);
-  context.resources.gpu = devices.open_cards()[0];
-  with_threads(usable_threads(devices.threads), [&] {
-    const io::RecipeOutcome done = plan.run(folder, devices.options(), context);
-    warn(done.warnings);
-    for (const io::FinishedStep& step : done.steps)
-      print(text("{}: {}\n{}", step.name, step.outcome.result.summary, timing_text(step.outcome)));
-  });
+  context.resources.gpu = devices.open_gpus()[0];
+  io::ResultsFolder results(folder);
+  const io::RecipeOutcome done = io::run_recipe(plan, results, devices.options(), context);
+  warn(done.warnings);
+  for (const io::FinishedStep& step : done.steps)
+    print(text("{}: {}\n{}", step.name, step.outcome.result.summary, timing_text(step.outcome)));
 }
 
-void info(const std::string& input, const io::OpenOptions& opening, bool json, Context& context) {
+void batch(const io::Path& manifest, const io::Path& folder, io::Shard shard, const DeviceFlags& devices,
+           Context& context) {
+  const io::BatchOrder order{manifest, folder, shard, devices.options(), devices.open_gpus(), say};
+  const auto [done, done_before, failed] = io::run_batch(order, catalogue().tasks, context.stop);
+  print(text("{} done, {} done before, {} failed: {}\n", done, done_before, failed,
+             (folder / io::summary_name).string()));
+  say("to check the cases, open " + (folder / io::cohort_page_name).string());
+  if (failed > 0) throw io::FileError(manifest, text("{} of {} cases failed", failed, done + done_before + failed));
+}
+
+void info(const std::string& input, const OpenOptions& opening, bool json, Context& context) {
   const io::Description description = io::describe_file(input, opening, context);
   warn(description.failures);
   print(json ? description.json : description.plain);

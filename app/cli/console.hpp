@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/task/runner.hpp"
+#include "core/task/run_task.hpp"
 
 namespace tessera::cli {
 

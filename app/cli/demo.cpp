@@ -10,7 +10,7 @@
 #include "core/samples/echoes.hpp"
 #include "core/samples/landscape.hpp"
 #include "core/samples/strokes.hpp"
-#include "io/export/outcome.hpp"
+#include "io/jobs/runner.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -85,7 +85,7 @@ std::vector<Demo> map_demos() {
 std::vector<Demo> demos() {
   return {
       {"brain", "brain", [](const Phantom&) { return Arguments(); }, tissue_dice},
-      {"bcfcm", "brain", [](const Phantom& head) { return Arguments{{"mask", NamedImage{"truth", head.truth}}}; },
+      {"bcfcm", "brain", [](const Phantom& head) { return Arguments{{"mask", NamedData("truth", head.truth)}}; },
        tissue_dice},
       {"grow", "torso", [](const Phantom& torso) { return Arguments{{"seed", torso.seeds}}; },
        [](const Phantom& torso, const Outcome& outcome) {
@@ -112,12 +112,12 @@ std::vector<Demo> demos() {
        },
        [](const Phantom& pair) { return std::vector<Data>{Labels{pair.partner_truth}, Labels{pair.truth}}; }},
       {"multires", "landscape",
-       [](const Phantom& scene) { return Arguments{{"reference", NamedImage{"truth", scene.truth}}}; },
+       [](const Phantom& scene) { return Arguments{{"reference", NamedData("truth", scene.truth)}}; },
        [](const Phantom&, const Outcome& outcome) {
          return text("merging whole segments gives a mean IoU of {:.3f}", outcome.result.number("achievable_iou"));
        }},
       {"register", "pair",
-       [](const Phantom& pair) { return Arguments{{"labels", NamedImage{"truth", pair.partner_truth}}}; },
+       [](const Phantom& pair) { return Arguments{{"labels", NamedData("truth", pair.partner_truth)}}; },
        [](const Phantom& pair, const Outcome& outcome) {
          return text("white matter Dice {:.3f} before, {:.3f} after", dice(pair.partner_truth, 3, pair.truth, 3),
                      dice(outcome.result.voxels("warped_labels"), 3, pair.truth, 3));
@@ -137,7 +137,7 @@ void demo(const std::string& folder, const DeviceFlags& devices, Context& contex
   // The demo compares the devices unless one is named.
   DeviceFlags compared = devices;
   if (devices.device == "auto") compared.device = "both";
-  context.resources.gpu = compared.open_cards()[0];
+  context.resources.gpu = compared.open_gpus()[0];
   RunOptions options = devices.options();
   if (options.device == DeviceChoice::automatic) {
     const GpuStatus gpu = context.resources.gpu_status();
@@ -155,10 +155,10 @@ void demo(const std::string& folder, const DeviceFlags& devices, Context& contex
     Request request{{}, one.arguments(phantom)};
     for (const Data& input : one.inputs(phantom))
       request.inputs.emplace_back("sample:" + one.sample + (request.inputs.empty() ? "" : ":partner"), input);
-    const Outcome outcome = run_task(task, request, options, context);
     const io::Path place = std::filesystem::absolute(folder) / task.name;
     io::ResultsFolder results(place);
-    io::save_outcome(task, request, outcome, results, context.stop);
+    const Outcome outcome =
+        io::Runner(catalogue().tasks).run_into(job_for(task, request, options), results, context).outcome;
     print(text("{}, on the {} sample ({})\n  {}\n{}  against the truth: {}\n  picture: {}\n\n", task.title, one.sample,
                size_text(request.inputs[0].image().size()), outcome.result.summary, timing_text(outcome),
                one.accuracy(phantom, outcome), (place / "preview.png").string()));

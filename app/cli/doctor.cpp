@@ -31,7 +31,7 @@ io::Finding opengl() {
 }  // namespace
 
 void doctor() {
-  for (const auto& [topic, found, advice] : io::diagnose(gpu::status(), opengl()))
+  for (const auto& [topic, found, advice] : io::diagnose(gpu::usual()->status(), opengl()))
     print(text("{:<9}{}\n{}", topic, found, advice.empty() ? "" : text("{:<9}-> {}\n", "", advice)));
 }
 

@@ -1,19 +1,17 @@
-
-#include <map>
-#include <memory>
-
 #include <cstdlib>
 #include <iostream>
+
 #include "app/catalogue.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
-
+#include "app/cli/job_flags.hpp"
 #include "app/cli/pacs.hpp"
 #include "app/memory_flags.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
-#include "io/recipes/recipe.hpp"
+#include "io/jobs/conversions/conversions.hpp"
+#include "io/jobs/recipe/recipe.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -24,7 +22,7 @@ void add_device_flags(CLI::App& command, DeviceFlags& flags) {
   command.add_option("--device", flags.device, "Where to run; auto takes the one that will finish first")
       ->check(CLI::IsMember({"auto", "cpu", "gpu", "both"}))
       ->type_name("");
-  command.add_option("--gpu", flags.cards, "Which card, from 0; a batch keeps a worker on each that is listed")
+  command.add_option("--gpu", flags.gpus, "Which card, from 0; a batch keeps a worker on each that is listed")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::Range(0, 1023).description(""))
@@ -33,11 +31,6 @@ void add_device_flags(CLI::App& command, DeviceFlags& flags) {
       ->check(CLI::Range(1, 4096).description(""))
       ->type_name("N");
   add_memory_flags(command);
-}
-
-void tell(const io::Done& done) {
-  warn(done.warnings);
-  if (!done.summary.empty()) print(done.summary + "\n");
 }
 
 void add_recipe_flags(CLI::App& command, RecipeCommand& given) {
@@ -57,7 +50,7 @@ int run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   std::string input;
   std::string output;
-  io::OpenOptions opening;
+  OpenOptions opening;
   bool json = false;
   DeviceFlags devices;
 
@@ -67,15 +60,9 @@ int run(int argc, char** argv) {
   describe.add_flag("--json", json, "Print JSON");
   describe.callback([&] { info(input, opening, json, context); });
 
-  io::ConvertCommand converting;
-  CLI::App& convert = *app.add_subcommand("convert", "Writes an image or labels in another format.");
-  io::add_convert_flags(convert, converting);
-  convert.callback([&] { tell(io::convert(converting, converting.output, catalogue().tasks, context)); });
-
-  io::ApplyCommand applying;
-  CLI::App& apply = *app.add_subcommand("apply", "Brings an image, labels or points across a registration.");
-  io::add_apply_flags(apply, applying);
-  apply.callback([&] { tell(io::apply(applying, applying.output, context)); });
+  for (const Task* task : {&io::convert_command(), &io::apply_command()})
+    add_job_flags(*app.add_subcommand(task->name, task->help), *task,
+                  [&](const Job& job) { run_conversion(job, context); });
   add_pacs(app, context);
 
   const auto add_runner = [&](const std::string& name, const std::string& help) -> CLI::App& {
@@ -84,12 +71,8 @@ int run(int argc, char** argv) {
     add_device_flags(command, devices);
     return command;
   };
-  std::map<std::string, io::TaskCommand> given;
-  for (const Task& task : catalogue().tasks) {
-    CLI::App& command = add_runner(task.name, task.help);
-    add_task_flags(command, task, given[task.name]);
-    command.callback([&] { run_task_command(task, given[task.name], output, devices, context); });
-  }
+  const auto run_job = [&](Job job) { run_task_command(std::move(job), output, devices, context); };
+  for (const Task& task : catalogue().tasks) add_job_flags(add_runner(task.name, task.help), task, run_job);
 
   RecipeCommand recipe;
   CLI::App& chain = add_runner("recipe", "Runs the steps of a recipe, one after another.");

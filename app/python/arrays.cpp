@@ -5,6 +5,7 @@
 #include "app/python/waiting.hpp"
 #include "core/base/text.hpp"
 #include "cuda/gpu.hpp"
+#include "io/formats/raster/raster.hpp"
 
 namespace tessera::python {
 namespace {

@@ -1,8 +1,8 @@
 #include "app/python/item.hpp"
 
 #include "cuda/gpu.hpp"
-#include "io/export/outcome.hpp"
-#include "io/export/png.hpp"
+#include "io/formats/pictures/png.hpp"
+#include "io/jobs/results/outcome.hpp"
 
 namespace tessera::python {
 namespace {
@@ -95,13 +95,6 @@ std::optional<int> card_of(const Image& image) {
 std::optional<int> card_of(const Item& item) {
   const std::optional<int> card = card_of(item.named.image());
   return card ? card : item.home;
-}
-
-std::optional<int> card_among(const std::map<std::string, Item>& items) {
-  for (const auto& [word, item] : items) {
-    if (const std::optional<int> card = card_of(item)) return card;
-  }
-  return {};
 }
 
 void bind_items(nb::module_& module) {

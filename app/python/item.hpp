@@ -10,7 +10,8 @@
 #include <nanobind/stl/vector.h>
 
 #include "core/task/resources.hpp"
-#include "io/commands/commands.hpp"
+#include "core/task/source.hpp"
+#include "io/file/path.hpp"
 
 namespace tessera::python {
 
@@ -38,11 +39,10 @@ std::shared_ptr<Gpu> gpu_numbered(int number);
 std::optional<int> card_of(const Image& image);
 /// That, or else the item's home.
 std::optional<int> card_of(const Item& item);
-/// The card of the first of some items that has one.
-std::optional<int> card_among(const std::map<std::string, Item>& items);
 
 void bind_items(nb::module_& module);
 void bind_arrays(nb::module_& module, nb::class_<Item>& item);
+void bind_jobs(nb::module_& module);
 void bind_calls(nb::module_& module);
 
 }  // namespace tessera::python

@@ -117,6 +117,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
   bind_items(module);
+  bind_jobs(module);
   bind_calls(module);
   module.def("declarations", declarations);
   module.def("sample", sample_named);

@@ -7,6 +7,9 @@ namespace tessera {
 /// A failure whose message is one line that a user can act on.
 struct Error : std::runtime_error {
   using std::runtime_error::runtime_error;
+
+  /// Whether the same work might succeed with more memory, on the host or on the GPU.
+  virtual bool lacks_memory() const { return false; }
 };
 
 /// A parameter or option that is wrong whatever the input is.
@@ -17,6 +20,7 @@ struct UsageError : Error {
 /// The host has too little memory, or the limit is too low.
 struct OutOfMemory : Error {
   using Error::Error;
+  bool lacks_memory() const override { return true; }
 };
 
 /// The card could not do the work; the caller may repeat it on the CPU.
@@ -26,6 +30,7 @@ struct GpuFailure : Error {
 
 struct GpuOutOfMemory : GpuFailure {
   using GpuFailure::GpuFailure;
+  bool lacks_memory() const override { return true; }
 };
 
 /// Thrown through a job when its stop was requested.

@@ -2,6 +2,8 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/document/fingerprints.hpp"
+#include "core/document/history.hpp"
 #include "core/document/new_layers.hpp"
 #include "core/labels/components.hpp"
 
@@ -201,6 +203,13 @@ void HandEdits::take(const Runs& changes, const LabelStyles& styles) {
   apply(changes);
 }
 
+void HandEdits::rest_on(const HandLabels::Basis& basis, bool is_clean_up) {
+  const Document::Gesture gesture(document_, "Change labels");
+  document_.set({}, assigned().id, &HandLabels::basis, basis);
+  document_.set({}, assigned().id, &Layer::origin,
+                is_clean_up ? Origin{.product = basis.data.product, .run = basis.data.run} : Origin());
+}
+
 void HandEdits::credit(const std::set<Label>& labels, const std::string& method) {
   LabelStyles styles = assigned().styles();
   for (auto& [label, style] : styles) {
@@ -245,6 +254,7 @@ std::map<Label, Label> HandEdits::adopt(LayerId id) {
 
   const Layer* existing = document_.assigned(source_);
   LabelStyles styles = existing ? existing->styles() : LabelStyles();
+  const bool was_blank = !existing || labels_present(existing->statistics().sums).empty();
   std::map<Label, Label> becomes;
   Label last = 0;
   for (const Label label : labels_present(layer_sums(original))) {
@@ -257,6 +267,9 @@ std::map<Label, Label> HandEdits::adopt(LayerId id) {
   }
   document_.set({}, assigned().id, &Labelling::styles, std::move(styles));
   apply(stretches_of(original, becomes), true);
+  const auto keeps_number = [](const auto& change) { return change.first == change.second; };
+  if (was_blank && std::ranges::all_of(becomes, keeps_number))
+    rest_on({reference_to(original), fingerprint_of_labels(labels_of(assigned()))}, false);
   Display hidden = original.display;
   hidden.visible = false;
   document_.set({}, id, &Layer::display, hidden);

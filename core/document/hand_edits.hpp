@@ -40,6 +40,8 @@ class HandEdits {
   void cut(const Stencil& stencil, bool outside, const std::set<Label>& only = {});
   /// Makes changes that were worked out elsewhere. Labels that are new take their style from `styles`.
   void take(const Runs& changes, const LabelStyles& styles);
+  /// Notes what the labels now rest on. A clean-up also becomes their origin, and so a step of the history's recipe.
+  void rest_on(const HandLabels::Basis& basis, bool is_clean_up);
   /// Notes that a method has helped to make these labels, unless another is noted already.
   void credit(const std::set<Label>& labels, const std::string& method);
   /// Deletes labels with their voxels and strokes.

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "core/document/display.hpp"
+#include "core/document/run_record.hpp"
 #include "core/document/statistics.hpp"
 #include "core/image/measure.hpp"
 #include "core/task/parameter.hpp"
@@ -66,7 +67,14 @@ struct RegionTree : Labelling {
 };
 
 /// The uint16 labels that the user has made by hand.
-struct HandLabels : Labelling {};
+struct HandLabels : Labelling {
+  /// What they were copied from, or the clean-up that changed them last, whatever has been done by hand since.
+  struct Basis {
+    InputRef data;
+    std::uint64_t unedited = 0;  ///< Their `fingerprint_of_labels` if no hand has had a part in them.
+  };
+  std::optional<Basis> basis{};
+};
 
 /// The uint16 lines and loops from which objects are found. They have the numbers of the labels by hand.
 struct Strokes : Labelling {
@@ -81,10 +89,10 @@ struct Samples : Labelling {};
 
 /// Where a layer came from.
 struct Origin {
-  std::vector<std::string> file{};  ///< Its path, and the flags that choose the image there.
-  std::string task{}, product{};    ///< Or the names of the task and of its product.
-  std::uint64_t run = 0;            ///< And that run's id in the history.
-  Label regions = 0;                ///< For regions: how many it gave, before any regrouping.
+  std::optional<FileSource> file{};
+  std::string task{}, product{};  ///< Or the names of the task and of its product.
+  std::uint64_t run = 0;          ///< And that run's id in the history.
+  Label regions = 0;              ///< For regions: how many it gave, before any regrouping.
   /// Fingerprints of what that run read, and of the names that it gave to the labels. 0 if they are not known.
   std::uint64_t inputs = 0, names = 0;
 };

@@ -57,8 +57,7 @@ void suit_to_role(Display& display, Role role) {
 Layer opened_layer(const NamedData& opened, Context& context) {
   Layer layer{opened.name, opened.image()};
   if (const auto* recording = std::get_if<Recording>(&opened.data)) {
-    layer.image = soundspeed::picture_of(std::make_shared<const Recording>(*recording), context);
-    layer.image.metadata().recording = nullptr;
+    layer.image = soundspeed::picture_of(*recording, context);
     layer.image.metadata().warnings = recording->samples.metadata().warnings;
     layer.as<Opened>()->recording = *recording;
   }

@@ -2,22 +2,12 @@
 
 #include <algorithm>
 
-#include "core/base/hash.hpp"
 #include "core/base/text.hpp"
+#include "core/document/fingerprints.hpp"
 #include "core/task/command_line.hpp"
 
 namespace tessera {
 namespace {
-
-/// It is saved with the work, so it must be the same in every build.
-std::uint64_t fingerprint_of_words(const std::vector<std::string>& words) {
-  std::uint64_t sum = 0;
-  for (const std::string& word : words) {
-    for (const unsigned char letter : word) sum = scramble(sum + letter);
-    sum = scramble(sum + word.size());
-  }
-  return sum;
-}
 
 std::uint64_t fingerprint_of_names(const Layer& layer) {
   if (!layer.is_labels()) return 0;
@@ -50,14 +40,14 @@ bool is_measured_on(const Layer& result, const std::vector<Layer>& layers) {
 }
 
 bool is_taken_by_kept_run(const Layer& result, const std::vector<Layer>& layers, std::span<const PastRun> runs) {
-  const auto is_result = [&](const Taken& taken) {
+  const auto is_result = [&](const InputRef& taken) {
     // Regions that have been cut anew are known only by their layer's name.
-    return taken.run != 0 ? taken.run == result.origin.run : taken.file.empty() && taken.name == result.name;
+    return taken.run != 0 ? taken.run == result.origin.run : !taken.file && taken.name == result.name;
   };
   const auto run_of = [](const Layer& layer) { return layer.origin.run; };
   return std::ranges::any_of(runs, [&](const PastRun& run) {
-    return run.repeat && std::ranges::any_of(run.repeat->taken, is_result) &&
-           std::ranges::count(layers, run.repeat->id, run_of) > 0;
+    return run.record && std::ranges::any_of(run.record->inputs, is_result) &&
+           std::ranges::count(layers, run.record->id, run_of) > 0;
   });
 }
 
@@ -65,20 +55,21 @@ bool is_taken_by_kept_run(const Layer& result, const std::vector<Layer>& layers,
 
 std::uint64_t fingerprint_of_inputs(const std::vector<std::string>& words) { return fingerprint_of_words(words) | 1; }
 
-std::uint64_t fingerprint_of_inputs(const Task& task, const Request& request, const Repeat& repeat) {
+std::uint64_t fingerprint_of_inputs(const Task& task, const Request& request, const RunRecord& record) {
   Arguments selecting;
   for (const Parameter& parameter : task.parameters) {
     if (parameter.selects && request.arguments.has(parameter.name))
       selecting.set(parameter.name, request.arguments.values().at(parameter.name));
   }
   std::vector<std::string> words = flag_words(selecting);
-  for (const Taken& taken : repeat.taken) {
+  for (const InputRef& taken : record.inputs) {
     words.push_back(taken.port);
     if (is_refined_by_hand(task, taken.port)) {
       words.push_back(taken.name);
       continue;
     }
-    words.insert(words.end(), taken.file.begin(), taken.file.end());
+    if (taken.file) words.push_back(taken.file->path);
+    if (taken.file) std::ranges::move(flags_for(taken.file->options), std::back_inserter(words));
     words.push_back(text("{} {} {} {}", taken.run, taken.product, taken.fingerprint, taken.frame.value_or(0)));
     words.push_back(taken.words.value_or(""));
   }

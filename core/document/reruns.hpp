@@ -10,7 +10,7 @@ namespace tessera {
 
 /// A fingerprint of what a run read: its data, and the parameters that select within that. Settings do not count, nor
 /// do strokes, samples and rules, which are refined from run to run.
-std::uint64_t fingerprint_of_inputs(const Task& task, const Request& request, const Repeat& repeat);
+std::uint64_t fingerprint_of_inputs(const Task& task, const Request& request, const RunRecord& record);
 
 /// The same for inputs that are known by words.
 std::uint64_t fingerprint_of_inputs(const std::vector<std::string>& words);

@@ -76,10 +76,6 @@ struct Calibration {
   double across = 0, down = 0;  ///< In mm for each pixel.
 };
 
-struct Calibrations {
-  std::vector<Calibration> calibrations;  ///< If there are any, nothing outside them has a scale.
-};
-
 /// A term of a vocabulary such as SNOMED CT.
 struct Code {
   std::string value{}, scheme{}, meaning{};
@@ -129,7 +125,6 @@ struct Excerpt {
 };
 
 struct Provenance;
-struct Recording;
 struct Summary;
 
 /// Links to what the image was made from.
@@ -137,16 +132,14 @@ struct Lineage {
   std::shared_ptr<const std::vector<std::string>> files;  ///< All that were read, so that no output replaces one.
   std::shared_ptr<const Provenance> provenance;
   std::shared_ptr<const Summary> as_stored;  ///< Of the voxels in the files, if they had to be interpolated.
-  /// Set by `soundspeed::picture_of`, for programs that open channel data as a picture. Tasks take the Recording
-  /// itself.
-  std::shared_ptr<const Recording> recording;
   std::shared_ptr<const Excerpt> excerpt_of{};
   Identity identity{};  ///< Of the DICOM data that it is, or that a task made it from.
 };
 
 /// What a file says about its image besides samples and geometry. All text is UTF-8 and may be empty.
-/// The parts are bases, so that code can take or copy just the kind that it needs, and members keep their short names.
-struct Metadata : Subject, Appearance, Bands, Timeline, Diffusion, Calibrations, Segmentation, Lineage {
+/// The parts are bases, so that code can take or copy just the kind that it needs.
+struct Metadata : Subject, Appearance, Bands, Timeline, Diffusion, Segmentation, Lineage {
+  std::vector<Calibration> calibrations;  ///< If there are any, nothing outside them has a scale.
   std::vector<std::string> warnings;
 
   /// "HU" for CT, else the file's unit, which may be empty.

@@ -1,5 +1,9 @@
 #include "core/task/command_line.hpp"
 
+#include <algorithm>
+#include <charconv>
+
+#include "core/base/error.hpp"
 #include "core/base/text.hpp"
 
 namespace tessera {
@@ -13,10 +17,21 @@ std::string joined(const Words& words) {
   return line;
 }
 
-/// Adds the flags that follow a file's name, with `prefix` after their dashes.
-void add_choosing_flags(Words& flags, const Words& file, const std::string& prefix) {
-  for (std::size_t i = 1; i + 1 < file.size(); i += 2)
-    flags.insert(flags.end(), {"--" + prefix + file[i].substr(2), file[i + 1]});
+/// Adds the flags that choose the image in a file, with `prefix` after their dashes.
+void add_choosing_flags(Words& flags, const FileSource& file, const std::string& prefix) {
+  const Words own = flags_for(file.options);
+  for (std::size_t i = 0; i < own.size(); i += 2)
+    flags.insert(flags.end(), {"--" + prefix + own[i].substr(2), own[i + 1]});
+}
+
+/// As a range or to 15 digits if that loses nothing.
+std::string exact_list(const std::vector<double>& numbers) {
+  std::string brief = list_text(numbers);
+  const Parameter list{.name = {}, .title = {}, .help = {}, .type = ParameterType::numbers};
+  if (numbers.empty() || std::get<std::vector<double>>(parse_value(list, brief)) == numbers) return brief;
+  std::string all;
+  for (const double number : numbers) all += text("{}{}", all.empty() ? "" : ",", number);
+  return all;
 }
 
 /// One word for each time that the flag is given.
@@ -24,7 +39,7 @@ struct Spelling {
   Words operator()(const std::string& choice) const { return {choice}; }
   Words operator()(int number) const { return {text("{}", number)}; }
   Words operator()(double number) const { return {text("{}", number)}; }
-  Words operator()(const std::vector<double>& numbers) const { return {list_text(numbers)}; }
+  Words operator()(const std::vector<double>& numbers) const { return {exact_list(numbers)}; }
   Words operator()(Interval range) const { return {text("{},{}", range.low, range.high)}; }
   Words operator()(const Rectangle& area) const {
     return {(*this)(area.x)[0] + "," + (*this)(area.y)[0] + (area.z ? "," + (*this)(*area.z)[0] : "")};
@@ -43,6 +58,22 @@ struct Spelling {
 
 }  // namespace
 
+std::vector<std::string> spellings_of(const Value& value) { return std::visit(Spelling(), value); }
+
+std::int64_t parse_memory_size(const std::string& flag, const std::string& spelling) {
+  const std::map<std::string, double> units{{"", 1e6},  {"m", 1e6},  {"mb", 1e6},     {"mib", 1 << 20},
+                                            {"g", 1e9}, {"gb", 1e9}, {"gib", 1 << 30}};
+  double amount = 0;
+  std::string unit = in_lower_case(std::from_chars(spelling.data(), spelling.data() + spelling.size(), amount).ptr);
+  std::erase(unit, ' ');
+  const double bytes = units.contains(unit) ? amount * units.at(unit) : 0;
+  if (!(bytes >= 1e6 && bytes <= 1e15))
+    throw UsageError(
+        text("{} must be 1MB or more, written as 500MB or 1.5GB with a decimal point and no comma, not '{}'", flag,
+             spelling));
+  return static_cast<std::int64_t>(bytes);
+}
+
 std::string for_shell(const std::string& word) {
   if (!word.empty() && std::ranges::all_of(word, [](unsigned char letter) {
         return std::isalnum(letter) != 0 || std::string_view("+-./,:_").find(letter) != std::string_view::npos;
@@ -57,8 +88,8 @@ std::string command_line(const Task& task, const Request& request, const FileFin
   Words words{"tessera-cli", task.name};
   Words flags{"-o", task.name + "-results"};
   for (std::size_t i = 0; i < request.inputs.size(); ++i) {
-    const Words file = find_file(request.inputs[i]);
-    words.push_back(file[0]);
+    const FileSource file = find_file(request.inputs[i]);
+    words.push_back(file.path);
     add_choosing_flags(flags, file, i == 0 ? "" : task.inputs[i].name + "-");
   }
   words.insert(words.end(), flags.begin(), flags.end());
@@ -74,11 +105,11 @@ std::vector<std::string> flag_words(const Arguments& arguments, const FileFinder
   for (const auto& [name, value] : arguments.values()) {
     if (const bool* on = std::get_if<bool>(&value); on && *on) flags.push_back("--" + name);
     for (const NamedData& input : data_in(value)) {
-      const Words file = find_file ? find_file(input) : Words{input.name};
-      flags.insert(flags.end(), {"--" + name, file[0]});
+      const FileSource file = find_file ? find_file(input) : FileSource{input.name};
+      flags.insert(flags.end(), {"--" + name, file.path});
       add_choosing_flags(flags, file, name + "-");
     }
-    for (const std::string& word : std::visit(Spelling(), value)) flags.insert(flags.end(), {"--" + name, word});
+    for (const std::string& word : spellings_of(value)) flags.insert(flags.end(), {"--" + name, word});
   }
   return flags;
 }

@@ -6,6 +6,13 @@
 
 namespace tessera {
 
+Context Context::quiet() const {
+  Context part;
+  part.resources = resources;
+  part.stop = stop;
+  return part;
+}
+
 void Context::check() const {
   if (stop.stop_requested()) throw Cancelled();
 }

@@ -35,6 +35,9 @@ class Context {
   std::function<void(const Image&)> on_preview;  ///< Gets labels, or floats from 0 to 1.
   Timing timing;
 
+  /// One for a part of the job, with the same resources and stop, that reports to nobody.
+  Context quiet() const;
+
   /// Throws Cancelled if a stop was requested.
   void check() const;
   /// Reports progress, and checks.

@@ -42,19 +42,12 @@ const Image& grid_of(const Data& data);
 /// Every image in it that is not empty.
 std::vector<Image*> images_in(Data& data);
 
-/// An image, with the name by which the user knows it.
-struct NamedImage {
-  std::string name;
-  Image image;
-};
-
-/// The same for any data.
+/// Data, with the name by which the user knows it.
 struct NamedData {
   std::string name;
   Data data;
 
   NamedData(std::string its_name, Data its_data) : name(std::move(its_name)), data(std::move(its_data)) {}
-  NamedData(NamedImage named) : name(std::move(named.name)), data(std::move(named.image)) {}
 
   const Image& image() const { return grid_of(data); }
 };

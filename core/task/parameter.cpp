@@ -29,12 +29,11 @@ std::vector<double> parse_numbers(const std::string& spelling, char separator = 
 
 bool is_whole(double number) { return number == std::floor(number) && std::abs(number) < 2e9; }
 
-Seed parse_seed(const Parameter& parameter, const std::string& spelling) {
-  const std::vector<double> numbers = parse_numbers(spelling);
+Seed seed_of(const Parameter& parameter, const std::vector<double>& numbers, const std::string& quoted) {
   const auto count = std::ssize(numbers);
   if ((count != 3 && count != 4 && count != 6) ||
       !std::all_of(numbers.begin(), numbers.begin() + std::min<std::ptrdiff_t>(count, 4), is_whole)) {
-    refuse(parameter, "I,J,K[,LABEL[,LOW,HIGH]] with whole I, J, K and LABEL", "'" + spelling + "'");
+    refuse(parameter, "I,J,K[,LABEL[,LOW,HIGH]] with whole I, J, K and LABEL", quoted);
   }
   Seed seed{nearest_voxel({numbers[0], numbers[1], numbers[2]}), {}, {}};
   if (count >= 4) seed.label = static_cast<int>(numbers[3]);
@@ -42,16 +41,49 @@ Seed parse_seed(const Parameter& parameter, const std::string& spelling) {
   return seed;
 }
 
-std::vector<double> parse_list(const Parameter& parameter, const std::string& spelling) {
-  if (std::vector<double> listed = parse_numbers(spelling); !listed.empty()) return listed;
-  const std::vector<double> range = parse_numbers(spelling, ':');
-  if (range.size() != 3) refuse(parameter, "numbers with commas between, or FIRST:LAST:STEP", "'" + spelling + "'");
+/// For FIRST:LAST:STEP.
+std::vector<double> numbers_in_range(const Parameter& parameter, const std::vector<double>& range,
+                                     const std::string& quoted) {
   const double steps = std::floor((range[1] - range[0]) / range[2] + 1e-9);
   if (!(steps >= 0 && steps < 10'000))
-    refuse(parameter, "a range that reaches LAST from FIRST in under 10,000 steps", "'" + spelling + "'");
+    refuse(parameter, "a range that reaches LAST from FIRST in under 10,000 steps", quoted);
   std::vector<double> numbers;
   for (int step = 0; step <= steps; ++step) numbers.push_back(range[0] + step * range[2]);
   return numbers;
+}
+
+/// `quoted` is what the user gave, for messages.
+Value value_from(const Parameter& parameter, const std::vector<double>& numbers, const std::string& quoted) {
+  switch (parameter.type) {
+    case ParameterType::integer:
+      if (numbers.size() != 1 || !is_whole(numbers[0])) refuse(parameter, "a whole number", quoted);
+      return static_cast<int>(numbers[0]);
+    case ParameterType::number:
+      if (numbers.size() != 1) refuse(parameter, "a number", quoted);
+      return numbers[0];
+    case ParameterType::intensities:
+      if (numbers.size() != 2) refuse(parameter, "LOW,HIGH", quoted);
+      return Interval{numbers[0], numbers[1]};
+    case ParameterType::seeds:
+      return std::vector{seed_of(parameter, numbers, quoted)};
+    case ParameterType::numbers:
+      if (numbers.empty()) refuse(parameter, "numbers with commas between, or FIRST:LAST:STEP", quoted);
+      return numbers;
+    case ParameterType::rectangle:
+      if (numbers.size() == 6)
+        return Rectangle{{numbers[0], numbers[1]}, {numbers[2], numbers[3]}, Interval{numbers[4], numbers[5]}};
+      if (numbers.size() != 4) refuse(parameter, "X0,X1,Y0,Y1 or X0,X1,Y0,Y1,Z0,Z1", quoted);
+      return Rectangle{{numbers[0], numbers[1]}, {numbers[2], numbers[3]}};
+    default:
+      refuse(parameter, "text", quoted);
+  }
+}
+
+bool is_on(const Parameter& parameter, const std::string& spelling) {
+  const std::string word = in_lower_case(spelling);
+  if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
+  if (word == "false" || word == "no" || word == "off" || word == "0") return false;
+  refuse(parameter, "yes or no", "'" + spelling + "'");
 }
 
 void check_interval(const Parameter& parameter, Interval range) {
@@ -207,30 +239,18 @@ Arguments complete(const std::vector<Parameter>& parameters, const Arguments& gi
 }
 
 Value parse_value(const Parameter& parameter, const std::string& spelling) {
-  const std::vector<double> numbers = parse_numbers(spelling);
+  if (parameter.type == ParameterType::flag) return is_on(parameter, spelling);
+  if (parameter.takes_text()) return spelling;
   const std::string quoted = "'" + spelling + "'";
-  switch (parameter.type) {
-    case ParameterType::integer:
-      if (numbers.size() != 1 || !is_whole(numbers[0])) refuse(parameter, "a whole number", quoted);
-      return static_cast<int>(numbers[0]);
-    case ParameterType::number:
-      if (numbers.size() != 1) refuse(parameter, "a number", quoted);
-      return numbers[0];
-    case ParameterType::intensities:
-      if (numbers.size() != 2) refuse(parameter, "LOW,HIGH", quoted);
-      return Interval{numbers[0], numbers[1]};
-    case ParameterType::seeds:
-      return std::vector{parse_seed(parameter, spelling)};
-    case ParameterType::numbers:
-      return parse_list(parameter, spelling);
-    case ParameterType::rectangle:
-      if (numbers.size() == 6)
-        return Rectangle{{numbers[0], numbers[1]}, {numbers[2], numbers[3]}, Interval{numbers[4], numbers[5]}};
-      if (numbers.size() != 4) refuse(parameter, "X0,X1,Y0,Y1 or X0,X1,Y0,Y1,Z0,Z1", quoted);
-      return Rectangle{{numbers[0], numbers[1]}, {numbers[2], numbers[3]}};
-    default:
-      return spelling;
-  }
+  const std::vector<double> range = parse_numbers(spelling, ':');
+  if (parameter.type == ParameterType::numbers && range.size() == 3) return numbers_in_range(parameter, range, quoted);
+  return value_from(parameter, parse_numbers(spelling), quoted);
+}
+
+Value value_of(const Parameter& parameter, const std::vector<double>& numbers) {
+  if (parameter.takes_text()) return list_text(numbers);
+  const bool finite = std::ranges::all_of(numbers, [](double number) { return std::isfinite(number); });
+  return value_from(parameter, finite ? numbers : std::vector<double>(), "'" + list_text(numbers) + "'");
 }
 
 std::string list_text(const std::vector<double>& numbers, int digits) {

@@ -78,6 +78,7 @@ struct Parameter {
   /// What the task can be given as data. Anything else is converted to the first.
   std::vector<Kind> kinds() const { return takes_regions ? std::vector{kind, Kind::regions} : std::vector{kind}; }
   bool takes_data() const { return type == ParameterType::data || type == ParameterType::several; }
+  bool takes_text() const { return type == ParameterType::choice || type == ParameterType::words; }
   bool optional() const { return std::holds_alternative<std::monostate>(default_value); }
 };
 
@@ -113,8 +114,11 @@ class Arguments {
 /// `given` with the defaults filled in. Throws UsageError for a value that its declaration does not allow.
 Arguments complete(const std::vector<Parameter>& parameters, const Arguments& given);
 
-/// Reads a value as the command line spells it; for seeds, one seed. Data is in files, which `core` cannot read.
+/// Reads a value as the command line spells it; for seeds, one seed. Throws UsageError for any other text.
 Value parse_value(const Parameter& parameter, const std::string& spelling);
+
+/// The same for a value that is given as numbers.
+Value value_of(const Parameter& parameter, const std::vector<double>& numbers);
 
 /// Numbers as `parse_value` reads them, to this many digits.
 std::string list_text(const std::vector<double>& numbers, int digits = 15);

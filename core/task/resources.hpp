@@ -36,10 +36,13 @@ class Gpu {
   virtual Traffic traffic() const = 0;
 };
 
+class Cache;
+
 /// What a job may use.
 struct Resources {
   std::shared_ptr<Gpu> gpu{};          ///< With null, tasks run on the CPU.
   std::shared_ptr<HostMemory> host{};  ///< Null stands for the program's own.
+  Cache* cache = nullptr;              ///< The runner's, for as long as the job runs. With null, nothing is kept.
 
   GpuStatus gpu_status() const { return gpu ? gpu->status() : GpuStatus{.name = {}, .reason = "no GPU was chosen"}; }
 };

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <any>
 #include <string>
 #include <variant>
 #include <vector>
@@ -31,7 +30,6 @@ struct TaskResult {
   std::string summary;  ///< The outcome in one line.
   std::vector<std::string> warnings;
   Arguments chosen;  ///< The values that the task picked for optional parameters.
-  std::any memo;     ///< What a run on a similar request can start from.
 
   /// The product of this name, or null.
   const Data* find(const std::string& name) const;

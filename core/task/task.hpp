@@ -34,6 +34,7 @@ enum class Role : std::uint8_t {
   border,       ///< Labels that mark where the other results lie, and are drawn as outlines.
 };
 
+struct Job;
 struct Request;
 
 /// Something that a task gives.
@@ -55,13 +56,18 @@ struct Output {
   bool classes = false;    ///< Its labels are the classes of a map, whose polygons are their patches.
 };
 
-struct Request {
-  std::vector<NamedData> inputs;
-  Arguments arguments;
-  std::any memo{};         ///< From an earlier result of the task, if there is one.
+/// What the results are wanted for, which may spare a task some work.
+struct Purpose {
   bool preview = false;    ///< Somebody is waiting for the picture, so slow checks of the result may be left out.
   int frame = 0;           ///< Of a first input that comes with all its frames: the one that the user is looking at.
   bool final_cut = false;  ///< Regions will not be cut in another way later, so their tree may be left out.
+};
+
+/// A job whose data has been loaded.
+struct Request {
+  std::vector<NamedData> inputs;
+  Arguments arguments;
+  Purpose purpose{};
 };
 
 /// How far two runs gave the same result.
@@ -78,20 +84,26 @@ struct MenuCommand {
   bool into_one = false;             ///< It works on the current label, and not on all that are selected.
 };
 
-/// How a task goes through a scene that is too large for memory, a strip of rows at a time.
+/// How a task goes through a scene that is too large for memory (out of core), a strip of rows at a time.
 struct Streaming {
   /// The output whose labels or coarsest regions are kept whole. One that a strip cuts is left to the next.
   std::string units;
-  /// The arguments that make all strips alike, from those that were given and a run on a sample of the scene.
-  std::function<Arguments(const Arguments& given, const TaskResult& rehearsal)> settled;
+  /// Changes the job so that all strips are treated alike, from a calibration run on a sample of the scene.
+  std::function<void(Job&, const TaskResult& calibration)> calibrate;
   /// The labels that this sample must cover, by their parameters.
   std::vector<std::string> samples{};
   /// The parameters that need the whole scene at once.
   std::vector<std::string> refused{};
-  /// Brings the figures and summary of the rehearsal up to date, and leaves only its products without voxels. It gets
+  /// Brings the figures and summary of that run up to date, and leaves only its products without voxels. It gets
   /// the highest label of each level of the units, and for each class of the main output its area in the unit of
   /// `voxel_measure`, or in pixels.
   std::function<void(TaskResult&, const std::vector<Label>& counts, const std::map<Label, double>& areas)> conclude{};
+};
+
+/// The least host memory that a run takes beside its inputs, in bytes for each voxel of the first.
+struct Footprint {
+  double on_cpu = 0;   ///< At its peak, with its results.
+  double results = 0;  ///< What stays afterwards.
 };
 
 /// A method as its users see it. Everything that offers the method to them is generated from this.
@@ -109,7 +121,7 @@ struct Task {
   std::function<std::string(const Data&)> objection{};
   /// Whether it is the task to offer first for an input.
   std::function<bool(const Data&)> made_for{};
-  /// Gets inputs of the declared kinds, and complete, checked arguments.
+  /// Gets inputs of the declared kinds, and complete, checked arguments. Conversions, which need files, have none.
   std::function<TaskResult(const Request&, Device, Context&)> run{};
   /// Without one, the main outputs are compared as labels.
   std::function<Agreement(const TaskResult&, const TaskResult&)> compare{};
@@ -124,7 +136,9 @@ struct Task {
   std::vector<std::string> limited_by{};
   bool for_patients = false;  ///< It is not offered for a map.
   std::optional<Streaming> streaming{};
+  Footprint footprint{};  ///< By this a recipe that cannot fit is refused before its first step.
 
+  bool is_conversion() const { return !run; }
   /// Whether its first input is labels, which have no values of their own to measure.
   bool works_on_labels() const { return inputs.at(0).kinds.at(0) == Kind::labels; }
   /// For such a task: the parameter that takes the image under the labels, or null.

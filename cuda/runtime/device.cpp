@@ -113,7 +113,8 @@ std::int64_t Card::memory_left(std::int64_t enough) {
 }
 
 std::shared_ptr<Card> usable_card(const std::shared_ptr<Gpu>& gpu) {
-  if (const GpuStatus status = gpu->status(); !status.available) throw Error("cannot run on a GPU: " + status.reason);
+  if (const GpuStatus status = Resources{gpu}.gpu_status(); !status.available)
+    throw Error("cannot run on a GPU: " + status.reason);
   std::shared_ptr<Card> card = std::dynamic_pointer_cast<Card>(gpu);
   if (!card) throw Error("cannot run on a GPU that was not opened by this back end");
   return card;

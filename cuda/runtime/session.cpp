@@ -67,10 +67,7 @@ void wait_for_others(const std::shared_ptr<Gpu>& gpu) {
   check(cudaDeviceSynchronize());
 }
 
-Session::Session(Context& context)
-    : scope_(context.resources.gpu ? context.resources.gpu : usual()), context_(context) {
-  card().residents.sweep();
-}
+Session::Session(Context& context) : scope_(context.resources.gpu), context_(context) { card().residents.sweep(); }
 
 const void* Session::upload_samples(const Image& image) {
   const bool first = in_use_.empty();

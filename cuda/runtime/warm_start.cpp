@@ -18,7 +18,7 @@ MemoryPool& pinned_memory() {
   const auto acquire = [](std::size_t bytes) -> void* {
     std::size_t held = bytes;
     for (const auto& slab : slabs) held += slab.second;
-    if (held > limit || !status().available) return nullptr;
+    if (held > limit || !usual()->status().available) return nullptr;
     void* memory = nullptr;
     if (cudaHostAlloc(&memory, bytes, cudaHostAllocPortable) != cudaSuccess) {
       cudaGetLastError();  // Ordinary memory will do.
@@ -49,7 +49,7 @@ void prefer_quick_start() {
 }
 
 void reserve_pinned_memory() {
-  if (!status().available) return;
+  if (!usual()->status().available) return;
   constexpr std::size_t bytes = 2 * pinned_slab;
   if (void* memory = pinned_memory().allocate(bytes)) pinned_memory().deallocate(memory, bytes);
   // The card's pool likewise starts with enough for an ordinary scan.

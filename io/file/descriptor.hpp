@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "io/path.hpp"
+#include "io/file/path.hpp"
 
 namespace tessera::io {
 

@@ -62,8 +62,10 @@ void write_file(const Destination& to, std::initializer_list<std::string_view> p
   });
 }
 
-void write_folder(const Path& folder, const std::function<void(const Path&)>& make) {
+void write_folder(const Destination& to, const std::function<void(const Path&)>& make) {
   namespace fs = std::filesystem;
+  if (to.has_transaction()) return to.write(make);
+  const Path& folder = to.path();
   about_file(folder, [&] {
     if (!fs::exists(folder)) {
       const Path name = folder.has_filename() ? folder : folder.parent_path();

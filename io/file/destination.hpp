@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/path.hpp"
+#include "io/file/path.hpp"
 
 namespace tessera::io {
 
@@ -39,6 +39,7 @@ class Destination {
   // These are for the Destination that `work` is given.
   Destination companion(const Path& path) const { return {transaction(), path.filename()}; }
   Transaction& transaction() const;
+  bool has_transaction() const { return transaction_ != nullptr; }
 
  private:
   Path path_;
@@ -52,7 +53,8 @@ void write_stream(const Destination& to, const std::function<void(std::ostream&)
 /// The same for bytes that are at hand.
 void write_file(const Destination& to, std::initializer_list<std::string_view> pieces);
 
-/// Has `make` fill a staged folder, whose files then appear in `folder`. That must be new or empty.
-void write_folder(const Path& folder, const std::function<void(const Path& staged)>& make);
+/// Has `make` fill a staged folder, whose files then appear in `to`. One that the user has named must be new or empty.
+/// That of a Transaction has the empty name.
+void write_folder(const Destination& to, const std::function<void(const Path& staged)>& make);
 
 }  // namespace tessera::io

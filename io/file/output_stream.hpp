@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "io/path.hpp"
+#include "io/file/path.hpp"
 
 namespace tessera::io {
 

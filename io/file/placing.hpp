@@ -1,7 +1,7 @@
 // Putting one finished file in place of another. Only a Transaction decides whether that may be done.
 #pragma once
 
-#include "io/path.hpp"
+#include "io/file/path.hpp"
 
 namespace tessera::io {
 

@@ -85,7 +85,7 @@ Path hidden_record_of(const Path& exported) {
 }
 
 bool is_hidden_record(const Path& path) {
-  return path.filename().string().starts_with('.') && has_ending(path, hidden_ending);
+  return path.filename().string().starts_with('.') && has_extension(path, hidden_ending);
 }
 
 Path unfinished_note_of(const Path& exported) { return text("{}.{}", exported.string(), unfinished_name); }

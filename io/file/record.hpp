@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "io/path.hpp"
+#include "io/file/path.hpp"
 
 namespace tessera::io {
 

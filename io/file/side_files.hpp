@@ -3,22 +3,21 @@
 
 #include <vector>
 
-#include "io/path.hpp"
+#include "io/file/path.hpp"
 
 namespace tessera::io {
 
 /// The other files that a Shapefile or a MetaImage header is made of. None for a format of one file.
 std::vector<Path> parts_of(const Path& path);
 
-/// NAME.label, ITK-SNAP's label descriptions, and NAME.ctbl, a colour table of 3D Slicer. None for a format that is
-/// not read with such tables.
+Path without_gz(const Path& path);
+
+/// NAME.label, ITK-SNAP's label descriptions, and NAME.ctbl, a colour table of 3D Slicer. Only some formats are
+/// read with such tables.
 std::vector<Path> name_tables_of(const Path& image);
 
 /// The same after its whole name, as in NAME.mha.label. These go first, and no other image shares them.
 std::vector<Path> private_name_tables_of(const Path& image);
-
-/// The other images that would be read with its `name_tables_of`, such as NAME.nii.gz for NAME.mha.
-std::vector<Path> namesakes_of(const Path& image);
 
 /// The overviews, statistics, indices and logs that GDAL and SQLite keep about a file. They would be taken for those of
 /// the next file of that name, so they go with it.

@@ -1,7 +1,7 @@
 // The hidden folders in which files are made before they take their places.
 #pragma once
 
-#include "io/path.hpp"
+#include "io/file/path.hpp"
 
 namespace tessera::io {
 

@@ -4,7 +4,7 @@
 #include <dcmtk/dcmnet/scu.h>
 
 #include "core/task/context.hpp"
-#include "io/dicom/dataset.hpp"
+#include "io/formats/dicom/dataset.hpp"
 #include "io/pacs/transport.hpp"
 
 namespace tessera::pacs {

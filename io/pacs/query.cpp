@@ -3,8 +3,8 @@
 #include <set>
 
 #include "core/base/text.hpp"
-#include "io/dicom/describe.hpp"
-#include "io/dicom/writer.hpp"
+#include "io/formats/dicom/describe.hpp"
+#include "io/formats/dicom/writer.hpp"
 #include "io/pacs/pacs.hpp"
 
 namespace tessera::pacs {

@@ -1,8 +1,8 @@
 #include <set>
 
 #include "core/base/text.hpp"
-#include "io/dicom/decompress.hpp"
 #include "io/file/record.hpp"
+#include "io/formats/dicom/decompress.hpp"
 #include "io/pacs/association.hpp"
 #include "io/pacs/pacs.hpp"
 
@@ -20,7 +20,7 @@ std::vector<Sent> files_among(const std::vector<io::Path>& paths) {
     }
     std::set<io::Path> inside;
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
-      const bool is_index = io::has_ending(entry.path(), "dicomdir") || io::is_hidden_record(entry.path());
+      const bool is_index = io::has_extension(entry.path(), "dicomdir") || io::is_hidden_record(entry.path());
       if (entry.is_regular_file() && !is_index) inside.insert(entry.path());
     }
     if (inside.empty()) throw io::FileError(path, "the folder is empty");

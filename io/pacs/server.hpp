@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/path.hpp"
+#include "io/file/path.hpp"
 
 namespace tessera::pacs {
 

@@ -2,8 +2,8 @@
 #include <sstream>
 #include "core/base/text.hpp"
 #include "core/image/chain.hpp"
-#include "io/nifti/nifti.hpp"
-#include "io/transform/transform.hpp"
+#include "io/formats/nifti/nifti.hpp"
+#include "io/formats/transform/transform.hpp"
 #include "tests/app/program.hpp"
 #include "tests/support/patterns.hpp"
 

@@ -5,10 +5,10 @@
 #include <thread>
 
 #include "core/base/text.hpp"
-#include "io/export/save.hpp"
 #include "io/file/folder_lock.hpp"
 #include "io/file/record.hpp"
-#include "io/nifti/nifti.hpp"
+#include "io/formats/nifti/nifti.hpp"
+#include "io/formats/save.hpp"
 #include "tests/app/program.hpp"
 #include "tests/support/disk.hpp"
 #include "tests/support/other_program.hpp"

@@ -2,7 +2,7 @@
 #include "core/labels/label_sums.hpp"
 #include "core/labels/overlap.hpp"
 #include "core/samples/phantom.hpp"
-#include "io/nifti/nifti.hpp"
+#include "io/formats/nifti/nifti.hpp"
 #include "tests/app/program.hpp"
 
 namespace tessera::test {
@@ -78,21 +78,20 @@ TEST_CASE("the field helps on real brains", "[real]") {
   double sum = 0;
   for (const std::string name : {"ibsr01", "ibsr07", "oasis1128"}) {
     const Image scan = patient(name.starts_with("oasis") ? name : "tissue_" + name);
-    const Image labels =
-        output(run("bcfcm", scan, {{"mask", NamedImage{"mask", patient("tissue_" + name + "_mask")}}}));
+    const Image labels = output(run("bcfcm", scan, {{"mask", NamedData("mask", patient("tissue_" + name + "_mask"))}}));
     const Image truth = as_labels(patient("tissue_" + name + "_labels"));
     sum += dice(labels, 2, truth, 2) + dice(labels, 3, truth, 3);
   }
   CHECK(sum / 6 > 0.785);
-  const Arguments rough{{"mask", NamedImage{"rough", patient("p01_1_t1w_rough_mask")}}};
+  const Arguments rough{{"mask", NamedData("rough", patient("p01_1_t1w_rough_mask"))}};
   CHECK(run("bcfcm", patient("p01_1_t1w"), rough).result.number("field_span") < 1.3);
 }
 
 TEST_CASE("one real brain serves as the atlas of another", "[real]") {
   const Image labels = patient("oasis1001_labels");
   const Image truth = as_labels(patient("head_oasis1000_labels"));
-  const Arguments atlas{{"atlas", NamedImage{"atlas", patient("oasis1001")}},
-                        {"atlas-labels", NamedImage{"labels", labels}}};
+  const Arguments atlas{{"atlas", NamedData("atlas", patient("oasis1001"))},
+                        {"atlas-labels", NamedData("labels", labels)}};
   const Image regions = output(run("brain", patient("head_oasis1000"), atlas), "regions");
   double sum = 0;
   double count = 0;

@@ -3,7 +3,7 @@
 
 #include "app/catalogue.hpp"
 #include "core/base/text.hpp"
-#include "io/nifti/nifti.hpp"
+#include "io/formats/nifti/nifti.hpp"
 #include "tests/app/program.hpp"
 
 namespace tessera::test {

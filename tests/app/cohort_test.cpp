@@ -1,6 +1,6 @@
 #include "core/base/text.hpp"
-#include "io/nifti/nifti.hpp"
-#include "io/rows.hpp"
+#include "io/formats/nifti/nifti.hpp"
+#include "io/formats/tables/rows.hpp"
 #include "tests/app/program.hpp"
 #include "tests/io/files.hpp"
 

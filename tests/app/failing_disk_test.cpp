@@ -1,12 +1,14 @@
 // Tessera replaces a file only with something whole, whenever the disk fills up or the process is killed.
 #include "core/document/new_layers.hpp"
 #include "core/samples/landscape.hpp"
-#include "io/commands/commands.hpp"
-#include "io/export/film.hpp"
-#include "io/export/save.hpp"
-#include "io/export/statistics.hpp"
 #include "io/file/record.hpp"
-#include "io/workspace/workspace.hpp"
+#include "io/formats/pictures/film.hpp"
+#include "io/formats/save.hpp"
+#include "io/formats/tables/statistics.hpp"
+#include "io/formats/workspace/workspace.hpp"
+#include "io/jobs/conversions/conversions.hpp"
+#include "io/jobs/runner.hpp"
+#include "io/jobs/text/flags.hpp"
 #include "tests/app/program.hpp"
 #include "tests/io/dicom_series.hpp"
 #include "tests/io/raster_files.hpp"
@@ -50,7 +52,11 @@ struct TwoExports {
                            {organs, out / "a.csv", "--reference", folder / "ct"},
                            {organs, out / "a.dcm", "--reference", folder / "ct", "--as", "rtstruct"},
                            {organs, out / "a.dcm", "--reference", folder / "ct", "--as", "report"}};
-    for (const std::string& ending : io::written_endings()) {
+    std::vector<std::string> endings;
+    for (const io::Writer* writer : io::writers()) {
+      if (!writer->is_folder()) endings.insert(endings.end(), writer->extensions.begin(), writer->extensions.end());
+    }
+    for (const std::string& ending : endings) {
       const bool of_scan = ending == ".dcm" || ending == ".stl";
       all.push_back({of_scan ? organs : classes, out / ("a" + ending)});
       if (of_scan) all.back().insert(all.back().end(), {"--reference", folder / "ct"});
@@ -68,7 +74,7 @@ struct TwoExports {
 
   static void convert(const Words& words) {
     Context context;
-    io::convert(io::parse_convert(words), words[1], catalogue().tasks, context);
+    io::Runner(catalogue().tasks).write(io::parse_job(io::convert_command(), words), words[1], context);
   }
 
   TemporaryFolder folder;

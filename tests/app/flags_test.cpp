@@ -1,5 +1,5 @@
 // Whatever flag names a file, the file is read in the same way.
-#include "io/commands/commands.hpp"
+#include "io/jobs/text/flags.hpp"
 #include "tests/app/task_commands.hpp"
 
 namespace tessera::test {
@@ -83,7 +83,7 @@ TEST_CASE("a flag that chooses what a file does not hold, or is for a file that 
     const AnyCommand command(task);
     for (const auto& entry : command.kinds) {
       const std::string& input = entry.first;
-      const std::string prefix = io::flag_prefix(task, input);
+      const std::string prefix = flag_prefix(task, input);
       for (const auto& [flag, value] : choices) {
         const auto ending = cli(command.words({{input, command.file_for(input)}, {prefix + flag, value}}));
         CAPTURE(task.name, input, flag, ending.err);

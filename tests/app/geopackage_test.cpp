@@ -3,8 +3,8 @@
 
 #include "core/base/text.hpp"
 #include "core/samples/landscape.hpp"
-#include "io/export/save.hpp"
-#include "io/raster/database.hpp"
+#include "io/formats/raster/database.hpp"
+#include "io/formats/save.hpp"
 #include "tests/app/program.hpp"
 #include "tests/io/raster_files.hpp"
 

@@ -1,7 +1,7 @@
 #include "core/base/text.hpp"
 #include "core/labels/overlap.hpp"
 #include "core/samples/landscape.hpp"
-#include "io/export/save.hpp"
+#include "io/formats/save.hpp"
 #include "tests/app/program.hpp"
 #include "tests/io/mosaic_file.hpp"
 #include "tests/io/polygon_files.hpp"
@@ -21,7 +21,60 @@ std::vector<double> borders_by_row(const Image& labels) {
 
 constexpr Extent streamed_size{1100, 3900, 1};
 
+/// A scene of one band, and a limit of a quarter of the memory that it would need whole.
+struct TightScene {
+  TightScene() {
+    Random random(2);
+    const auto field = [&](Voxel at) { return 40 * ((at.x / 37 + at.y / 29) % 5) + random.below(4); };
+    io::write_tiff(image_of(SampleType::uint8, size, field, landscape_phantom({1, 1, 1}).image.geometry()), false,
+                   scene);
+  }
+
+  Program::Ending cook(const std::string& steps) const {
+    write_text(folder / "a.recipe", "tessera-recipe 1\ninput scene scene.tif\n" + steps);
+    return cli({"recipe", folder / "a.recipe", "-o", folder / "out", "--memory", limit, "--device", "cpu"});
+  }
+
+  static constexpr Extent size{800, 5400, 1};
+  TemporaryFolder folder;
+  io::Path scene = folder / "scene.tif";
+  std::string limit = text("{}", 40e-6 * size.count() / 4);
+};
+
 }  // namespace
+
+TEST_CASE_METHOD(TightScene, "a batch row and a recipe stream a scene just as the command does") {
+  report_of({"multires", scene, "--scale", "20", "--memory", limit, "--device", "cpu"}, folder / "command");
+  const Image expected = open(folder / "command/labels.tif");
+
+  write_text(folder / "cases.csv",
+             "case,task,input,scale\nfirst,multires,scene.tif,20\nsecond,multires,scene.tif,20\n");
+  REQUIRE(cli({"batch", folder / "cases.csv", "-o", folder / "batch", "--memory", limit, "--device", "cpu"}).status ==
+          0);
+  for (const char* name : {"batch/first", "batch/second"}) {
+    CHECK(read_json(folder / name / "report.json")["results"]["streamed"] == true);
+    CHECK(largest_difference(open(folder / name / "labels.tif"), expected) == 0);
+  }
+
+  const auto ending = cook(
+      "_fields = multires scene --scale 20\nconvert _fields.scales scales.csv\n"
+      "convert _fields fields.nii\n");
+  INFO(ending.err);
+  REQUIRE(ending.status == 0);
+  CHECK(read_json(folder / "out/report.json")["results"]["_fields.streamed"] == true);
+  CHECK(largest_difference(open(folder / "out/fields.nii"), expected) == 0);
+  CHECK_FALSE(std::filesystem::exists(folder / "out/_fields"));
+}
+
+TEST_CASE_METHOD(TightScene, "a recipe that cannot fit is refused before its first step") {
+  // Were it run, the first step would fail for want of such a band.
+  const std::string first = "fields = multires scene --weights 1,1,1\n";
+  CHECK_THAT(cook(first).err, ContainsSubstring("line 3"));
+  CHECK_THAT(cook(first + "basins = watershed scene\n").err, ContainsSubstring("line 4: this needs"));
+  CHECK_THAT(cook(first + "some = multires scene --segments 9\n").err,
+             ContainsSubstring("line 4") && ContainsSubstring("--segments needs it whole"));
+  CHECK_FALSE(std::filesystem::exists(folder / "out"));
+}
 
 TEST_CASE("a box or a mask of a huge mosaic is read alone, and its results lie on the whole grid") {
   const TemporaryFolder folder;

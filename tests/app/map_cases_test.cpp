@@ -94,7 +94,7 @@ TEST_CASE("no segment of Kootenay crosses a cut block, and each has its block's 
   const Image labels = open(folder / "labels.tif");
   Context context;
   const std::vector<double> segments = values_of(labels);
-  const std::vector<double> parcels = values_of(io::open_labels(blocks, labels, context).image);
+  const std::vector<double> parcels = values_of(io::open_labels(blocks, labels, context).image());
   std::map<double, std::set<double>> parcels_of;
   for (std::size_t i = 0; i < segments.size(); ++i) {
     if (segments[i] > 0) parcels_of[segments[i]].insert(parcels[i]);

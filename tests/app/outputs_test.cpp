@@ -1,8 +1,8 @@
 #include <ogrsf_frmts.h>
 #include <set>
-#include "io/export/results_folder.hpp"
 #include "io/file/temporary.hpp"
-#include "io/nifti/nifti.hpp"
+#include "io/formats/nifti/nifti.hpp"
+#include "io/jobs/results/results_folder.hpp"
 #include "tests/app/program.hpp"
 #include "tests/io/raster_files.hpp"
 

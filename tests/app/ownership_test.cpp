@@ -1,7 +1,8 @@
 // Tessera replaces or removes only what it wrote itself.
-#include "io/commands/requests.hpp"
-#include "io/export/outcome.hpp"
-#include "io/nifti/nifti.hpp"
+#include "io/formats/nifti/nifti.hpp"
+#include "io/jobs/load/load.hpp"
+#include "io/jobs/results/outcome.hpp"
+#include "io/jobs/text/flags.hpp"
 #include "tests/app/task_commands.hpp"
 #include "tests/support/disk.hpp"
 
@@ -14,12 +15,12 @@ namespace fs = std::filesystem;
 struct FinishedRun {
   FinishedRun(const Task& its_task, const std::vector<std::string>& words)
       : task(its_task),
-        request(io::read_request(task, io::parse_task(task, words), context)),
+        request(io::load_request(io::parse_job(task, words), {}, context)),
         outcome(run(task.name, request)) {}
 
   std::vector<std::string> save(const io::Path& place) const {
     io::ResultsFolder folder(place);
-    return io::save_outcome(task, request, outcome, folder);
+    return io::save_outcome({&task, request, outcome}, folder);
   }
 
   void reserve(const io::Path& place) const {
@@ -89,14 +90,14 @@ TEST_CASE("no task replaces a user's file, or one that was edited, under any of 
       const TemporaryFolder planted;
       write_text(planted / name, "mine");
       // A user's own style for QGIS takes the place of Tessera's.
-      if (io::has_ending(name, ".qml")) {
+      if (io::has_extension(name, ".qml")) {
         finished.save(planted.path());
         CHECK(read_text(planted / name) == "mine");
         continue;
       }
       finished.check_refused(planted.path(), name);
       // A GeoPackage is edited through its layers, which the tests of those do.
-      if (io::has_ending(name, ".gpkg")) continue;
+      if (io::has_extension(name, ".gpkg")) continue;
       const TemporaryFolder edited;
       fs::copy(folder / "first", edited.path());
       CHECK_NOTHROW(finished.reserve(edited.path()));

@@ -1,7 +1,7 @@
 // What was drawn on one patient is never laid over another, or written under their name.
 #include "core/document/hand_edits.hpp"
-#include "io/export/save.hpp"
-#include "io/workspace/workspace.hpp"
+#include "io/formats/save.hpp"
+#include "io/formats/workspace/workspace.hpp"
 #include "tests/app/program.hpp"
 #include "tests/io/dicom_series.hpp"
 

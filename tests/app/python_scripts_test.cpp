@@ -1,8 +1,9 @@
 // What *Copy as Python* writes for every task. The Python package's tests run the scripts.
 #include "app/catalogue.hpp"
 #include "core/document/history.hpp"
-#include "io/commands/commands.hpp"
-#include "io/recipes/from_history.hpp"
+#include "io/jobs/load/load.hpp"
+#include "io/jobs/recipe/from_history.hpp"
+#include "io/jobs/text/flags.hpp"
 #include "tests/app/task_commands.hpp"
 
 namespace tessera::test {
@@ -11,18 +12,18 @@ namespace {
 /// The work of someone who has opened a command's files and run it.
 Workspace work_after(const Task& task, const std::vector<std::string>& words) {
   Context context = usual_context();
-  const Request request = io::read_request(task, io::parse_task(task, words), context);
-  Repeat repeat = repeat_of(task, request, {});
-  for (Taken& taken : repeat.taken) {
+  const Request request = io::load_request(io::parse_job(task, words), {}, context);
+  RunRecord record = run_record_of(task, request, {});
+  for (InputRef& taken : record.inputs) {
     const auto is_its_file = [&](const io::Path& word) { return word.filename() == io::Path(taken.name).filename(); };
     const auto file = std::ranges::find_if(words, is_its_file);
     REQUIRE(file != words.end());
-    taken.file = {*file};
+    taken.file = FileSource{*file};
   }
   std::vector<Layer> products(1);
-  mark_products(products, repeat);
+  mark_products(products, record);
   PastRun run;
-  run.repeat = repeat;
+  run.record = record;
   return {products, {}, {run}};
 }
 

@@ -1,12 +1,13 @@
-#include "io/recipes/recipe.hpp"
+#include "io/jobs/recipe/recipe.hpp"
 
 #include "core/document/new_layers.hpp"
 #include "core/image/resample.hpp"
 #include "core/labels/overlap.hpp"
 #include "core/samples/phantom.hpp"
-#include "io/nifti/nifti.hpp"
-#include "io/workspace/workspace.hpp"
+#include "io/formats/nifti/nifti.hpp"
+#include "io/formats/workspace/workspace.hpp"
 #include "tests/app/program.hpp"
+#include "tests/io/dicom_series.hpp"
 #include "tests/io/files.hpp"
 
 namespace tessera::test {
@@ -85,11 +86,36 @@ TEST_CASE_METHOD(Kitchen, "a recipe that fails keeps the earlier results, and on
   CHECK(read_text(out / "old/notes.txt") == "mine");
 }
 
+TEST_CASE_METHOD(Kitchen, "a recipe and a batch write a folder of DICOM, and replace only their own") {
+  namespace fs = std::filesystem;
+  const Image ct = random_patches({24, 20, 5}, 900, 2, 1);
+  write_series(folder / "ct", ct);
+  const std::string start = "input ct ct\ntwice = calculate ct --expression 2*a\n";
+  for (int run = 0; run < 2; ++run) {
+    const auto ending = cook(start + "convert twice doubled/ --reference ct\n");
+    INFO(ending.err);
+    REQUIRE(ending.status == 0);
+    CHECK(largest_difference(open(out / "doubled"), open(out / "twice/result.nii.gz")) < 0.05);
+  }
+  REQUIRE(cook(start + "convert twice other.dicom --reference ct\n").status == 0);
+  CHECK((fs::exists(out / "other.dicom/00005.dcm") && !fs::exists(out / "doubled")));
+
+  fs::copy(folder / "ct", out / "mine");
+  CHECK_THAT(cook(start + "convert twice mine/ --reference ct\n").err, ContainsSubstring("new or empty"));
+  write_text(out / "other.dicom/00002.dcm", "edited");
+  CHECK(cook(start + "convert twice other.dicom --reference ct\n").status == 1);
+  CHECK(read_text(out / "other.dicom/00002.dcm") == "edited");
+
+  write_text(folder / "cases.csv", "case,task,input,output\none,convert,ct,copy.dicom\n");
+  REQUIRE(cli({"batch", folder / "cases.csv", "-o", folder / "batch"}).status == 0);
+  CHECK(largest_difference(open(folder / "batch/one/copy.dicom"), open(folder / "ct")) == 0);
+}
+
 TEST_CASE("a recipe's text comes back word for word, and a later version is refused") {
   Random random(3);
   constexpr std::string_view letters = "ab \t\"'\\#=-\xC3";
   for (int trial = 0; trial < 200; ++trial) {
-    io::Words words(1 + random.below(4));
+    io::Argv words(1 + random.below(4));
     for (std::string& word : words) {
       for (int left = random.below(6); left > 0; --left) word += letters[random.below(letters.size())];
     }

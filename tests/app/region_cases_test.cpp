@@ -1,4 +1,4 @@
-#include "io/nifti/nifti.hpp"
+#include "io/formats/nifti/nifti.hpp"
 #include "tests/app/program.hpp"
 
 namespace tessera::test {

@@ -1,6 +1,6 @@
 #include "core/labels/overlap.hpp"
-#include "io/export/save.hpp"
-#include "io/nifti/nifti.hpp"
+#include "io/formats/nifti/nifti.hpp"
+#include "io/formats/save.hpp"
 #include "tests/app/program.hpp"
 
 namespace tessera::test {
@@ -8,7 +8,7 @@ namespace {
 
 Image read_back_image(const io::Path& path) {
   Context context;
-  return io::open_image(path, context).image;
+  return io::open_image(path, context);
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include "core/samples/echoes.hpp"
 #include "core/samples/landscape.hpp"
 #include "core/samples/strokes.hpp"
-#include "io/export/save.hpp"
+#include "io/formats/save.hpp"
 #include "tests/app/program.hpp"
 #include "tests/io/channel_files.hpp"
 #include "tests/support/scanners.hpp"

@@ -66,7 +66,8 @@ TEST_CASE("channel arrays in a plain HDF5 file open") {
   const TemporaryFolder folder;
   const Recording recording = simulate_echoes(speckle(8000, 5), 1610);
   write_picmus(recording, folder / "a.h5");
-  CHECK_THAT(open(folder / "a.h5").metadata().recording->frequency, WithinRel(5e6, 0.04));
+  Context context;
+  CHECK_THAT(std::get<Recording>(io::open_data(folder / "a.h5", context).data).frequency, WithinRel(5e6, 0.04));
   CHECK_THAT(report_of({"soundspeed", folder / "a.h5"}, folder / "out")["results"]["speed"].get<double>(),
              WithinAbs(1610, 3));
   CHECK(open(folder / "out/sweep.tif").frames() == 31);

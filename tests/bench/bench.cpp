@@ -11,7 +11,7 @@
 #include "core/cpu/processor.hpp"
 #include "core/task/command_line.hpp"
 #include "cuda/gpu.hpp"
-#include "io/raw/raw.hpp"
+#include "io/formats/raw/raw.hpp"
 
 namespace tessera::bench {
 namespace {
@@ -78,13 +78,13 @@ Image Bench::input(const std::string& name) const { return io::read_raw(file(nam
 Row Bench::measure(const Case& one, Place place) const {
   const Task& task = task_named(one.task);
   const Request ready{one.request.inputs, complete(task.parameters, one.request.arguments)};
-  gpu::forget_images();
+  gpu::usual()->forget_images();
   host_memory().restart();
-  gpu::device_memory().restart();
+  gpu::usual()->memory().restart();
   const std::int64_t held = host_memory().read().in_use;
   TaskResult result;
   const std::vector<Timing> timings = repeated(repeats, [&] {
-    gpu::forget_images();
+    gpu::usual()->forget_images();
     Context context;
     context.resources.gpu = gpu::usual();
     result = {};
@@ -102,7 +102,7 @@ Row Bench::measure(const Case& one, Place place) const {
           median(timings, &Timing::download_ms),
           median(timings, &Timing::total_ms)};
   row.host_bytes = host_memory().read().peak - held;
-  row.device_bytes = place.device == Device::gpu ? gpu::device_memory().read().peak : 0;
+  row.device_bytes = place.device == Device::gpu ? gpu::usual()->memory().read().peak : 0;
   row.outcome = result.summary + (one.quality ? "; " + one.quality(result) : "");
   row.flags = flags_text(ready.arguments);
 

@@ -5,7 +5,7 @@
 #include "core/base/text.hpp"
 #include "io/file/destination.hpp"
 #include "io/file/temporary.hpp"
-#include "io/raw/raw.hpp"
+#include "io/formats/raw/raw.hpp"
 #include "tests/bench/bench.hpp"
 #include "tests/bench/inputs.hpp"
 #include "tests/bench/process.hpp"

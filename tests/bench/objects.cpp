@@ -1,5 +1,6 @@
 #include "core/document/new_layers.hpp"
 #include "core/document/sample_edits.hpp"
+#include "core/task/cache.hpp"
 #include "core/view/slice_renderer.hpp"
 #include "tests/bench/bench.hpp"
 #include "tests/bench/inputs.hpp"
@@ -13,8 +14,9 @@ Image named_scene(const Bench& bench, int side) {
   return scene;
 }
 
-TaskResult run_first(const Bench& bench, const std::string& task, const Request& request) {
+TaskResult run_first(const Bench& bench, const std::string& task, const Request& request, Cache* cache = nullptr) {
   Context context;
+  context.resources.cache = cache;
   context.resources.gpu = catalogue().gpu();
   const RunOptions options{bench.places()[0].first.device == Device::gpu ? DeviceChoice::gpu : DeviceChoice::cpu};
   return run_task(task_named(task), request, options, context).result;
@@ -43,13 +45,12 @@ void time_sample(Bench& bench) {
     mark_sample(document, source, at, 1 + std::min(4, static_cast<int>(scene.value(at, 3)) / 200));
   };
   while (clicks < 200) click();
-  std::any memo;
+  Cache cache;
   bench.time_work("a 200th sample among 50,000 objects, to the map drawn", bench.places()[0].first, [&] {
     click();
     const Arguments arguments{{"train", NamedData("", labels_of(*document.samples(source)))},
                               {"objects", NamedData("", data_of(*document.find(regions)))}};
-    TaskResult result = run_first(bench, "classify", {{{"", scene}}, arguments, memo, true});
-    memo = result.memo;
+    TaskResult result = run_first(bench, "classify", {{{"", scene}}, arguments, {.preview = true}}, &cache);
     std::erase_if(result.products,
                   [](const Product& product) { return product.output != "classes" && product.output != "doubtful"; });
     const std::vector<Layer> maps = result_layers(task_named("classify"), result, std::nullopt);

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "core/base/text.hpp"
-#include "io/raw/raw.hpp"
+#include "io/formats/raw/raw.hpp"
 #include "tests/bench/bench.hpp"
 
 namespace tessera::bench {

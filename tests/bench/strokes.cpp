@@ -2,6 +2,7 @@
 #include "core/document/hand_edits.hpp"
 #include "core/document/new_layers.hpp"
 #include "core/image/resample.hpp"
+#include "core/task/cache.hpp"
 #include "core/view/slice_renderer.hpp"
 #include "tests/bench/bench.hpp"
 #include "tests/bench/inputs.hpp"
@@ -41,8 +42,9 @@ void draw_views(const std::vector<const Layer*>& layers) {
     render_slice(layers, SlicePlane(image, orientation).fit(200, 700, 500));
 }
 
-TaskResult run_at(Place place, const std::string& task, const Request& request) {
+TaskResult run_at(Place place, const std::string& task, const Request& request, Cache* cache = nullptr) {
   Context context;
+  context.resources.cache = cache;
   context.resources.gpu = catalogue().gpu();
   const RunOptions options{place.device == Device::gpu ? DeviceChoice::gpu : DeviceChoice::cpu, place.threads};
   return run_task(task_named(task), request, options, context).result;
@@ -56,12 +58,15 @@ void time_stroke(Bench& bench, const Abdomen& abdomen) {
   for (Stretch& run : last) run.label = 0;
   paint_runs(fewer, last);
   for (const auto& [place, ceilings] : bench.places()) {
-    const auto preview = [&](const Image& strokes, const std::any& memo) {
-      return run_at(place, "strokes", {{{"", abdomen.ct}}, {{"strokes", NamedData("", Labels{strokes})}}, memo});
+    const auto preview = [&](const Image& strokes, Cache& cache) {
+      return run_at(place, "strokes",
+                    {{{"", abdomen.ct}}, {{"strokes", NamedData("", Labels{strokes})}}, {.preview = true}}, &cache);
     };
-    const std::any memo = preview(fewer, {}).memo;
+    Cache before;
+    preview(fewer, before);
     bench.time_work("a stroke, followed and drawn", place, [&] {
-      const Layer shown = result_layers(task_named("strokes"), preview(abdomen.strokes, memo), std::nullopt).at(0);
+      Cache cache(before);
+      const Layer shown = result_layers(task_named("strokes"), preview(abdomen.strokes, cache), std::nullopt).at(0);
       draw_views({&scan, &shown});
     });
   }

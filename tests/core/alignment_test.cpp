@@ -84,7 +84,7 @@ TEST_CASE("a label's change in volume is measured") {
   const bool backwards = GENERATE(false, true);
   first.metadata().date = backwards ? "2025-01-01" : "2023-01-01";
   second.metadata().date = "2024-01-01";
-  const Outcome outcome = registered(first, second, {{"labels", NamedImage{"middle", middle}}, {"smoothing", 2}});
+  const Outcome outcome = registered(first, second, {{"labels", NamedData("middle", middle)}, {"smoothing", 2}});
   const std::vector<Column>& columns = outcome.result.get<Table>("volume_change").columns;
   CHECK(columns[0].values == std::vector{7.0});
   CHECK(columns[2].title == "fixed volume (mL)");

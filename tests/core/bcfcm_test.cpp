@@ -128,9 +128,9 @@ TEST_CASE("the automatic mask keeps a head with its dark inside, and drops a noi
 TEST_CASE("a mask decides which voxels are classified") {
   const Image image = tissue_blocks({40, 30, 12}, 4);
   const Image mask = image_of(SampleType::uint8, image.size(), [](Voxel at) { return at.x > 11 && at.y < 19 ? 7 : 0; });
-  const Image labels = output(run("bcfcm", image, {{"mask", NamedImage{"mask", mask}}}));
+  const Image labels = output(run("bcfcm", image, {{"mask", NamedData("mask", mask)}}));
   CHECK(dice(labels, 0, mask, 0) == 1);
-  const NamedImage blank{"blank", Image::zeros(SampleType::uint8, image.size(), image.geometry())};
+  const NamedData blank{"blank", Image::zeros(SampleType::uint8, image.size(), image.geometry())};
   CHECK_THROWS_WITH(run("bcfcm", image, {{"mask", blank}}), ContainsSubstring("mask covers no voxel"));
 }
 

@@ -146,7 +146,7 @@ TEMPLATE_TEST_CASE("vessels that a contrast agent lights up are no white matter"
     const bool vessel = head().truth.value(at) == 2 && at.x % 5 == 0 && at.y % 4 == 0;
     return vessel ? 1700 : head().image.value(at);
   });
-  const Outcome outcome = run("brain", enhanced, {{"mask", NamedImage{"truth", head().truth}}}, TestType::device());
+  const Outcome outcome = run("brain", enhanced, {{"mask", NamedData("truth", head().truth)}}, TestType::device());
   CHECK_THAT(outcome.result.number("white_ml"), WithinRel(true_ml(3), 0.04));
   CHECK_THAT(figure<std::string>(outcome, "reason"), ContainsSubstring("contrast agent"));
 }
@@ -180,7 +180,7 @@ TEST_CASE("a stripped brain and a given mask are taken as they are") {
   CHECK(figure<bool>(stripped, "stripped"));
   CHECK(figure<bool>(stripped, "reliable"));
   CHECK(std::ranges::count(values_of(output(stripped, "mask")), 0) == std::ranges::count(values_of(brain.truth), 0));
-  const Outcome given = run("brain", head().image, {{"mask", NamedImage{"truth", head().truth}}});
+  const Outcome given = run("brain", head().image, {{"mask", NamedData("truth", head().truth)}});
   CHECK(largest_difference(output(given, "mask"), true_mask()) == 0);
   CHECK_THAT(given.result.number("csf_ml"), WithinRel(true_ml(1), 0.1));
 }

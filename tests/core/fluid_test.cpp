@@ -122,8 +122,8 @@ TEMPLATE_TEST_CASE("a known bend is recovered across contrast, size, spacing and
 TEMPLATE_TEST_CASE("registration repeats exactly on one device, and to a hundredth of a mm on the other", "", OnCpu,
                    OnGpu) {
   const Phantom pair = pair_phantom(3);
-  Arguments arguments{{"labels", NamedImage{"labels", pair.partner_truth}}};
-  if (GENERATE(true, false)) arguments.set("mask", NamedImage{"brain", pair.truth});
+  Arguments arguments{{"labels", NamedData("labels", pair.partner_truth)}};
+  if (GENERATE(true, false)) arguments.set("mask", NamedData("brain", pair.truth));
   arguments.set("force", GENERATE(as<std::string>(), "auto", "mi"));
   const Outcome outcome = registered(pair.image, pair.partner, arguments, TestType::device());
   const auto difference_from = [&](DeviceChoice device, int threads) {

@@ -165,7 +165,7 @@ TEST_CASE("a task on a rectangle gives what it gives on that part alone") {
 
 TEST_CASE("fitting to references finds parameters that match them better") {
   const Phantom scene = landscape_phantom({384, 256, 1});
-  const NamedImage truth{"truth", scene.truth};
+  const NamedData truth{"truth", scene.truth};
   CHECK(run("multires", scene.image, {{"reference", truth}, {"fit", true}}).result.number("rbsb") <
         run("multires", scene.image, {{"reference", truth}}).result.number("rbsb"));
 }

@@ -146,7 +146,7 @@ TEMPLATE_TEST_CASE("the speed is followed through the frames of a recording", ""
   std::vector<Recording> frames;
   for (const double speed : truths) frames.push_back(examinations().at("curved, diverging").record({speed}, 5));
   const Outcome outcome =
-      run("soundspeed", Request{.inputs = {{"", as_cine(frames)}}, .arguments = {}, .frame = 2}, device);
+      run("soundspeed", Request{.inputs = {{"", as_cine(frames)}}, .arguments = {}, .purpose = {.frame = 2}}, device);
   CHECK_THAT(outcome.result.number("speed"), WithinAbs(truths[2], 4));
   const std::vector<double>& found = outcome.result.get<Table>("over_time").columns.at(1).values;
   REQUIRE(found.size() == truths.size());

@@ -6,6 +6,7 @@
 #include "core/labels/branch.hpp"
 #include "core/labels/overlap.hpp"
 #include "core/samples/phantom.hpp"
+#include "core/task/cache.hpp"
 #include "tests/support/images.hpp"
 
 namespace tessera::test {
@@ -77,13 +78,18 @@ TEMPLATE_TEST_CASE("an edge in any band of a scene holds the strokes, and no-dat
   CHECK(labels.value({50, 50, 0}) == 0);
 }
 
-TEMPLATE_TEST_CASE("a second run starts from the first one's solution", "", OnCpu, OnGpu) {
+TEMPLATE_TEST_CASE("a preview starts from the last one's solution, and a run does not", "", OnCpu, OnGpu) {
   const Phantom scan = lesion({60, 60, 40}, 12, 3);
-  Request request{{{"scan", scan.image}}, drawn(strokes_for(scan.truth, {1}))};
-  const Outcome first = run("strokes", request, TestType::device());
-  request.memo = first.result.memo;
-  const Outcome second = run("strokes", request, TestType::device());
+  Request request{{{"scan", scan.image}}, drawn(strokes_for(scan.truth, {1})), {.preview = true}};
+  Cache cache;
+  Context context = usual_context();
+  context.resources.cache = &cache;
+  const auto again = [&] { return run_task(task_named("strokes"), request, {TestType::device()}, context); };
+  const Outcome first = again();
+  const Outcome second = again();
   CHECK(second.result.number("steps") < first.result.number("steps") / 2);
+  request.purpose.preview = false;
+  CHECK(again().result.number("steps") == first.result.number("steps"));
   CHECK(label_agreement(output(first), output(second)) > 0.999);
 }
 

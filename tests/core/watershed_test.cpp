@@ -74,7 +74,7 @@ TEMPLATE_TEST_CASE("a final cut gives the regions, figures and warnings of the t
   Request request{{{"", image}}, cut};
   request.arguments.set("gradient", std::string("none"));
   const TaskResult expected = run("watershed", request).result;
-  request.final_cut = true;
+  request.purpose.final_cut = true;
   const TaskResult result = run("watershed", request, device).result;
   CHECK(result.get<Regions>("labels").hierarchy->merges.size() == 0);
   CHECK(largest_difference(result.voxels("labels"), expected.voxels("labels")) == 0);

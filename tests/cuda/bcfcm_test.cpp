@@ -32,7 +32,7 @@ TEST_CASE("fuzzy c-means on the GPU converges as on the CPU on a brain", "[gpu]"
   require_gpu();
   const Phantom brain = brain_phantom(2);
   CHECK(run("bcfcm", brain.image, {}, DeviceChoice::both).agreement->share >= 0.9999);
-  CHECK(run("bcfcm", brain.image, {{"mask", NamedImage{"truth", brain.truth}}}, DeviceChoice::both).agreement->share >=
+  CHECK(run("bcfcm", brain.image, {{"mask", NamedData("truth", brain.truth)}}, DeviceChoice::both).agreement->share >=
         0.9999);
 }
 

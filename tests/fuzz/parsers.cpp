@@ -11,14 +11,15 @@
 #include "core/labels/layering.hpp"
 #include "core/methods/classify/rules.hpp"
 #include "core/samples/landscape.hpp"
-#include "core/task/runner.hpp"
-#include "io/export/save.hpp"
-#include "io/gzip.hpp"
-#include "io/recipes/plan.hpp"
-#include "io/transform/itk_files.hpp"
-#include "io/transform/transform.hpp"
-#include "io/volumes/label_names.hpp"
-#include "io/workspace/workspace.hpp"
+#include "core/task/run_task.hpp"
+#include "io/file/gzip/gzip.hpp"
+#include "io/formats/open.hpp"
+#include "io/formats/save.hpp"
+#include "io/formats/transform/itk_files.hpp"
+#include "io/formats/transform/transform.hpp"
+#include "io/formats/volumes/label_names.hpp"
+#include "io/formats/workspace/workspace.hpp"
+#include "io/jobs/recipe/plan.hpp"
 
 namespace tessera::test {
 namespace {
@@ -144,7 +145,7 @@ Seeds nifti_files(const io::Path& folder) {
 
 void use_image(const io::Path& path) {
   Context context;
-  summarise(io::open_image(path, context).image);
+  summarise(io::open_image(path, context));
 }
 
 auto just(const Seeds& seeds) {

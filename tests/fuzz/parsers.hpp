@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "io/path.hpp"
+#include "io/file/path.hpp"
 
 namespace tessera::test {
 

@@ -5,7 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/image/probe.hpp"
 #include "core/image/recording.hpp"
-#include "io/path.hpp"
+#include "io/file/path.hpp"
 
 namespace tessera::test {
 

@@ -9,7 +9,7 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include "core/samples/echoes.hpp"
-#include "io/export/save.hpp"
+#include "io/formats/save.hpp"
 #include "tests/io/channel_files.hpp"
 #include "tests/io/dicom_files.hpp"
 #include "tests/io/files.hpp"

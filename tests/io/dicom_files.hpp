@@ -12,7 +12,7 @@
 #include <numeric>
 
 #include "core/base/text.hpp"
-#include "io/path.hpp"
+#include "io/file/path.hpp"
 
 namespace tessera::test {
 

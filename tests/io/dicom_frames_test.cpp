@@ -2,7 +2,7 @@
 #include <dcmtk/config/osconfig.h>
 #include <dcmtk/dcmjpeg/djencode.h>
 
-#include "io/export/save.hpp"
+#include "io/formats/save.hpp"
 #include "tests/io/dicom_files.hpp"
 #include "tests/io/files.hpp"
 

@@ -6,7 +6,7 @@
 #include <dcmtk/dcmdata/dcpxitem.h>
 #include <gdal.h>
 
-#include "io/raster/georeference.hpp"
+#include "io/formats/raster/georeference.hpp"
 #include "tests/io/files.hpp"
 
 namespace tessera::test {

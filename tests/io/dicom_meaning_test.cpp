@@ -1,6 +1,6 @@
 #include "core/image/resample.hpp"
-#include "io/export/save.hpp"
-#include "io/gzip.hpp"
+#include "io/file/gzip/gzip.hpp"
+#include "io/formats/save.hpp"
 #include "tests/io/dicom_files.hpp"
 #include "tests/io/files.hpp"
 
@@ -23,8 +23,7 @@ TEST_CASE("frames follow trigger time and b-value before instance number, and ec
     write_slice(folder / text("{}", i), z, 100 * turn,
                 {{key, text("{}", 1 + turn)}, {"InstanceNumber", text("{}", instance)}, {"Modality", "MR"}});
   }
-  const Image second =
-      open(folder.path(), key == "EchoNumbers" ? io::OpenOptions{.image = 2} : io::OpenOptions{.frame = 1});
+  const Image second = open(folder.path(), key == "EchoNumbers" ? OpenOptions{.image = 2} : OpenOptions{.frame = 1});
   CHECK((second.value({0, 0, 0}) == 100 && second.value({0, 0, 1}) == 100));
 }
 

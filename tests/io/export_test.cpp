@@ -3,7 +3,7 @@
 
 #include "core/image/provenance.hpp"
 #include "core/image/resample.hpp"
-#include "io/export/save.hpp"
+#include "io/formats/save.hpp"
 #include "tests/io/dicom_files.hpp"
 #include "tests/io/files.hpp"
 #include "tests/support/images.hpp"
@@ -42,13 +42,13 @@ TEST_CASE("a derived series lies on its source, and never goes into a folder tha
   const TemporaryFolder folder;
   const TemporaryFolder out;
   const Image series = series_in(folder);
-  const NamedImage corrected{"corrected", image_of(
-                                              SampleType::float32, series.size(),
-                                              [&](Voxel at) { return series.value(at) / 7 - 20; }, series.geometry())};
+  const NamedData corrected{"corrected", image_of(
+                                             SampleType::float32, series.size(),
+                                             [&](Voxel at) { return series.value(at) / 7 - 20; }, series.geometry())};
   io::save(corrected, {.source = series}, out / "derived/");
   const Image read = open(out / "derived");
   CHECK(same_grid(read, series));
-  CHECK(largest_difference(read, corrected.image) < 1e-3);
+  CHECK(largest_difference(read, corrected.image()) < 1e-3);
   CHECK_THROWS_WITH(io::save(corrected, {.source = series}, folder.path() / ""), ContainsSubstring("new or empty"));
 }
 

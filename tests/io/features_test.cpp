@@ -2,8 +2,8 @@
 #include <ogrsf_frmts.h>
 
 #include "core/document/new_layers.hpp"
-#include "io/export/save.hpp"
-#include "io/rows.hpp"
+#include "io/formats/save.hpp"
+#include "io/formats/tables/rows.hpp"
 #include "tests/app/program.hpp"
 #include "tests/io/polygon_files.hpp"
 #include "tests/io/raster_files.hpp"
@@ -129,7 +129,7 @@ TEST_CASE_METHOD(Plots, "plots that overlap are each measured whole, and one und
   CHECK(numbers(file, "pixels") == pixels);
   CHECK(numbers(file, "mean_nir") == means);
   Context context;
-  const auto labels = std::get<Labels>(converted(io::open_labels(file, open(scene), context).image, Kind::labels));
+  const auto labels = std::get<Labels>(converted(io::open_labels(file, open(scene), context).image(), Kind::labels));
   const SumsByLabel in_window = layer_sums(label_layer("plots", labels, Measured{open(scene)}));
   const Request still{{{"a", open(scene)}, {"b", open(scene)}},
                       {{"labels", NamedData("plots", labels)}, {"model", std::string("shift")}}};

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.hpp"
-#include "io/open.hpp"
+#include "io/formats/open.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/places.hpp"
 
@@ -11,9 +11,9 @@ namespace tessera::test {
 
 using Json = nlohmann::json;
 
-inline Image open(const io::Path& path, const io::OpenOptions& options = {}) {
+inline Image open(const io::Path& path, const OpenOptions& options = {}) {
   Context context;
-  return io::open_image(path, context, options).image;
+  return io::open_image(path, context, options);
 }
 
 inline bool has_data(const Image& image, Voxel at) { return has_value(image.view().at(image.size().offset(at))); }

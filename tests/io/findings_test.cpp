@@ -6,8 +6,8 @@
 
 #include "core/image/resample.hpp"
 #include "core/labels/layering.hpp"
-#include "io/dicom/derived.hpp"
-#include "io/nifti/nifti.hpp"
+#include "io/formats/dicom/derived.hpp"
+#include "io/formats/nifti/nifti.hpp"
 #include "tests/app/program.hpp"
 #include "tests/io/dicom_series.hpp"
 #include "tests/support/other_program.hpp"
@@ -44,7 +44,7 @@ void write_contours(const std::vector<Labels>& layers, const Image& series, cons
 
 Image contours_on(const io::Path& path, const Image& like) {
   Context context;
-  return io::open_labels(path, like, context).image;
+  return io::open_labels(path, like, context).image();
 }
 
 /// What dciodvfy holds to be wrong with a file.

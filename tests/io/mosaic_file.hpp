@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/text.hpp"
-#include "io/raster/raster.hpp"
+#include "io/formats/raster/raster.hpp"
 #include "tests/support/places.hpp"
 
 namespace tessera::test {

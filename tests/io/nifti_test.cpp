@@ -1,9 +1,9 @@
-#include "io/nifti/nifti.hpp"
+#include "io/formats/nifti/nifti.hpp"
 
 #include <cstring>
 
-#include "io/export/save.hpp"
 #include "io/file/destination.hpp"
+#include "io/formats/save.hpp"
 #include "tests/io/files.hpp"
 
 namespace tessera::test {

@@ -6,7 +6,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <vector>
 
-#include "io/path.hpp"
+#include "io/file/path.hpp"
 
 namespace tessera::test {
 

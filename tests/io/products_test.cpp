@@ -1,5 +1,5 @@
 // What a satellite product's description says of its bands.
-#include "io/raster/raster.hpp"
+#include "io/formats/raster/raster.hpp"
 #include "tests/app/program.hpp"
 #include "tests/io/raster_files.hpp"
 #include "tests/support/other_program.hpp"

@@ -2,7 +2,7 @@
 
 #include <gdal_priv.h>
 #include <ogr_spatialref.h>
-#include "io/raster/raster.hpp"
+#include "io/formats/raster/raster.hpp"
 #include "tests/io/files.hpp"
 
 namespace tessera::test {

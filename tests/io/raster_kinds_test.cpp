@@ -1,8 +1,8 @@
 #include <cpl_vsi.h>
 #include "core/base/text.hpp"
 #include "core/image/resample.hpp"
-#include "io/export/save.hpp"
-#include "io/raster/reproject.hpp"
+#include "io/formats/raster/reproject.hpp"
+#include "io/formats/save.hpp"
 #include "tests/io/raster_files.hpp"
 
 namespace tessera::test {

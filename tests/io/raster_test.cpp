@@ -5,8 +5,8 @@
 #include "core/base/text.hpp"
 #include "core/image/crop.hpp"
 #include "core/samples/phantom.hpp"
-#include "io/export/save.hpp"
-#include "io/raster/raster.hpp"
+#include "io/formats/raster/raster.hpp"
+#include "io/formats/save.hpp"
 #include "tests/io/files.hpp"
 #include "tests/io/polygon_files.hpp"
 #include "tests/support/images.hpp"
@@ -49,7 +49,7 @@ TEST_CASE("a Sentinel-2 product opens from its folder or its zip, with chosen ba
   const io::Path path = GENERATE(true, false) ? product : zip;
   CHECK(open(path).metadata().band_names == std::vector<std::string>{"B02", "B03", "B04", "B08"});
   Context context;
-  const Image chosen = io::open_image(path, context, {.bands = {"B11", "B02"}}).image;
+  const Image chosen = io::open_image(path, context, {.bands = {"B11", "B02"}});
   REQUIRE(chosen.size() == Extent{12, 12, 1});
   CHECK(chosen.value({11, 11, 0}, 0) == 1120);
   CHECK(chosen.value({11, 11, 0}, 1) == 210);
@@ -73,7 +73,7 @@ TEST_CASE("segments become valid polygons that cover the data exactly") {
   CHECK_THAT(features[0]->GetFieldAsDouble("mean_1"), WithinRel(layer_sums(layer).of(1).mean(), 1e-6));
   CHECK_THAT(features[0]->GetFieldAsDouble("std_1"), WithinRel(layer_sums(layer).of(1).deviation(), 1e-6));
   Context context;
-  CHECK(largest_difference(io::open_labels(path, scene, context).image, layer_voxels(layer)) == 0);
+  CHECK(largest_difference(io::open_labels(path, scene, context).image(), layer_voxels(layer)) == 0);
 }
 
 TEST_CASE("the polygons of any labels are valid, and burn back into the same labels") {
@@ -87,7 +87,7 @@ TEST_CASE("the polygons of any labels are valid, and burn back into the same lab
   const auto labelled = std::ranges::count_if(values_of(labels), [](double label) { return label != 0; });
   CHECK_THAT(valid_area(features_of(folder / "a.gpkg")), WithinRel(static_cast<double>(labelled), 1e-9));
   Context context;
-  CHECK(largest_difference(io::open_labels(folder / "a.gpkg", scene, context).image, labels) == 0);
+  CHECK(largest_difference(io::open_labels(folder / "a.gpkg", scene, context).image(), labels) == 0);
 }
 
 TEST_CASE("a GeoTIFF keeps its values, bands and place") {

@@ -1,6 +1,6 @@
 // The release's own records, which lie beside the real test data.
 #include "app/catalogue.hpp"
-#include "io/workspace/workspace.hpp"
+#include "io/formats/workspace/workspace.hpp"
 #include "tests/io/files.hpp"
 
 namespace tessera::test {

@@ -1,6 +1,6 @@
 // Tables that people have made, in the forms in which they save them.
-#include "io/export/save.hpp"
-#include "io/transform/transform.hpp"
+#include "io/formats/save.hpp"
+#include "io/formats/transform/transform.hpp"
 #include "tests/io/files.hpp"
 
 namespace tessera::test {

@@ -1,9 +1,9 @@
 // Transforms as ITK stores them.
 #include <highfive/highfive.hpp>
 
-#include "io/export/save.hpp"
-#include "io/transform/itk_files.hpp"
-#include "io/transform/transform.hpp"
+#include "io/formats/save.hpp"
+#include "io/formats/transform/itk_files.hpp"
+#include "io/formats/transform/transform.hpp"
 #include "tests/io/files.hpp"
 
 namespace tessera::test {

@@ -2,9 +2,9 @@
 #include <cpl_vsi.h>
 #include <cstring>
 #include "core/labels/layering.hpp"
-#include "io/export/save.hpp"
-#include "io/gzip.hpp"
-#include "io/nifti/nifti.hpp"
+#include "io/file/gzip/gzip.hpp"
+#include "io/formats/nifti/nifti.hpp"
+#include "io/formats/save.hpp"
 #include "tests/io/files.hpp"
 
 namespace tessera::test {

@@ -1,4 +1,4 @@
-#include "io/workspace/workspace.hpp"
+#include "io/formats/workspace/workspace.hpp"
 
 #include "core/image/crop.hpp"
 #include "core/image/provenance.hpp"

@@ -184,3 +184,20 @@ def test_saving_replaces_no_file_of_the_users_and_a_table_keeps_its_link(scan, t
     tessera.save(tessera.Table({"name": ["Leber"], "ml": [1.5]}), link)
     assert link.is_symlink()
     assert (tmp_path / "real.csv").read_text() == "name,ml\nLeber,1.5\n"
+
+
+def test_a_call_with_a_folder_streams_a_scene_in_a_quarter_of_its_memory(cli, tmp_path):
+    y, x = np.indices((5400, 800))
+    fields = (40 * ((x // 37 + y // 29) % 5) + np.random.default_rng(1).integers(0, 4, x.shape)).astype(np.uint8)
+    scene = tessera.Image(fields, transform=(5e5, 1, 0, 5e6, 0, -1), crs="EPSG:32633")
+    tessera.save(scene, tmp_path / "scene.tif")
+    limit = 40e-6 * fields.size / 4
+    with pytest.raises(tessera.OutOfMemory):
+        tessera.multires(tmp_path / "scene.tif", scale=20, device="cpu", memory=limit)
+    cli("multires", "scene.tif", "--scale", 20, "--memory", limit, "--device", "cpu", "-o", "cli")
+    expected = np.asarray(tessera.open(tmp_path / "cli/labels.tif"))
+    for source in (tmp_path / "scene.tif", scene):
+        with pytest.warns(tessera.TesseraWarning, match="strips"):
+            result = tessera.multires(source, scale=20, device="cpu", memory=limit, output=tmp_path / "out")
+        assert result.streamed and isinstance(result.labels, tessera.Labels)
+        assert np.array_equal(result.labels, expected)

@@ -9,7 +9,7 @@
 
 #include "core/base/hash.hpp"
 #include "core/document/layer.hpp"
-#include "core/task/runner.hpp"
+#include "core/task/run_task.hpp"
 
 namespace tessera::test {
 

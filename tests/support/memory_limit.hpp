@@ -7,8 +7,8 @@ namespace tessera::test {
 
 /// The meter of a device, with no images of earlier runs in it.
 inline Meter& meter_of(DeviceChoice device) {
-  gpu::forget_images();
-  return device == DeviceChoice::gpu ? gpu::device_memory() : host_memory();
+  gpu::usual()->forget_images();
+  return device == DeviceChoice::gpu ? gpu::usual()->memory() : host_memory();
 }
 
 /// While it lives, a device has only this many bytes more than are in use now.

@@ -2,7 +2,7 @@
 
 #include "core/image/crop.hpp"
 #include "core/samples/phantom.hpp"
-#include "io/nifti/nifti.hpp"
+#include "io/formats/nifti/nifti.hpp"
 #include "tests/ui/user.hpp"
 #include "ui/pdf_report.hpp"
 

@@ -7,7 +7,7 @@
 
 #include "core/image/resample.hpp"
 #include "core/samples/phantom.hpp"
-#include "io/workspace/workspace.hpp"
+#include "io/formats/workspace/workspace.hpp"
 #include "tests/io/dicom_files.hpp"
 #include "tests/ui/user.hpp"
 #include "ui/pdf_report.hpp"

@@ -64,7 +64,7 @@ TEST_CASE_METHOD(User, "turn the planes onto a slanted rod, measure it to 0.5%, 
   trigger("Export along the planes");
   answer_with(folder / "straight.nii.gz");
   Context context;
-  const Image straight = io::open_image(folder / "straight.nii.gz", context).image;
+  const Image straight = io::open_image(folder / "straight.nii.gz", context);
   CHECK(std::abs(dot(unit(straight.geometry().to_world.axes[0]), rod_direction)) > 0.999);
   CHECK(straight.value(voxel_at(straight, rod_middle + rod_direction * 30).value()) > 950);
 

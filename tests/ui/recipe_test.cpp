@@ -2,8 +2,8 @@
 #include <QClipboard>
 
 #include "app/catalogue.hpp"
-#include "io/nifti/nifti.hpp"
-#include "io/recipes/plan.hpp"
+#include "io/formats/nifti/nifti.hpp"
+#include "io/jobs/recipe/run.hpp"
 #include "tests/ui/user.hpp"
 
 namespace tessera::test {
@@ -26,7 +26,8 @@ class Cook : public User {
 
   io::RecipeOutcome run_recipe(const std::string& name) const {
     Context context = usual_context();
-    return io::RecipePlan(io::read_recipe(folder / name), catalogue().tasks, {}).run(folder / "again", {}, context);
+    io::ResultsFolder results(folder / "again");
+    return io::run_recipe({io::read_recipe(folder / name), catalogue().tasks, {}}, results, {}, context);
   }
 
   void draw_strokes() {
@@ -80,6 +81,45 @@ TEST_CASE_METHOD(Cook,
                  ContainsSubstring("work.tessera\", layer=\"Strokes\")"));
 }
 
+TEST_CASE_METHOD(Cook, "clean-ups are steps of the recipe unless they are undone, and edits by hand are not") {
+  const auto clean = [&](const QString& command, const QString& box, const QString& value) {
+    trigger(command);
+    type(box, value);
+    settle();
+  };
+  open(tissue_blocks({48, 40, 20}, 2));
+  choose("task", "Bias correction");
+  run_task();
+  clean("Smooth...", "smooth", "2");
+  clean("Grow or shrink", "margin", "-1");
+  clean("Grow or shrink", "margin", "-3");
+  press(QKeySequence::Undo);
+  press(QKeySequence::Save);
+  answer_with(folder / "work.tessera");
+  model().close(model().source_id());
+  window.opening().open(QString::fromStdString(folder / "work.tessera"));
+  settle();
+
+  std::string warned;
+  model().said.listen(&window, [&](ui::Severity severity, const QString& words) {
+    if (severity == ui::Severity::warning) warned += words.toStdString();
+  });
+  save_recipe("mine.recipe");
+  const io::RecipeOutcome again = run_recipe("mine.recipe");
+  REQUIRE(again.steps.size() == 3);
+  const Image cleaned = layer_called("My labels").image;
+  CHECK(largest_difference(again.steps[2].outcome.result.voxels("labels"), cleaned) == 0);
+  CHECK(largest_difference(again.steps[0].outcome.result.voxels("labels"), cleaned) > 0);
+  CHECK(warned.empty());
+
+  model().make_current(layer_called("My labels").id);
+  press(Qt::Key_5);
+  drag({2, 2, 10}, {45, 38, 10});
+  save_recipe("edited.recipe");
+  CHECK(read_text(folder / "edited.recipe") == read_text(folder / "mine.recipe"));
+  CHECK_THAT(warned, ContainsSubstring("edits by hand"));
+}
+
 TEST_CASE_METHOD(Cook, "a copied script tells apart the strokes of two images") {
   for (const char* name : {"first.nii", "second.nii"}) {
     open(tissue_blocks({48, 40, 20}, 2), name);
@@ -94,7 +134,7 @@ TEST_CASE_METHOD(Cook, "a copied script tells apart the strokes of two images") 
   CHECK_THAT(QApplication::clipboard()->text().toStdString(),
              ContainsSubstring("image=1, layer=\"Strokes\")") && ContainsSubstring("image=2, layer=\"Strokes\")"));
   Context context;
-  const Image second = io::open_image(folder / "work.tessera", context, {.image = 2, .layer = "Strokes"}).image;
+  const Image second = io::open_image(folder / "work.tessera", context, {.image = 2, .layer = "Strokes"});
   CHECK(largest_difference(second, model().document.strokes(model().source_id())->image) == 0);
 }
 

@@ -1,8 +1,8 @@
 #include "core/image/resample.hpp"
 #include "core/labels/overlap.hpp"
 #include "core/samples/phantom.hpp"
-#include "io/nifti/nifti.hpp"
-#include "io/transform/transform.hpp"
+#include "io/formats/nifti/nifti.hpp"
+#include "io/formats/transform/transform.hpp"
 #include "tests/support/patterns.hpp"
 #include "tests/ui/user.hpp"
 

@@ -3,7 +3,7 @@
 #include <QStandardPaths>
 #include <map>
 #include "core/base/text.hpp"
-#include "io/workspace/workspace.hpp"
+#include "io/formats/workspace/workspace.hpp"
 #include "tests/ui/user.hpp"
 
 namespace tessera::test {

@@ -1,7 +1,7 @@
 #include <QSlider>
 
 #include "core/samples/phantom.hpp"
-#include "io/raster/raster.hpp"
+#include "io/formats/raster/raster.hpp"
 #include "tests/io/polygon_files.hpp"
 #include "tests/ui/user.hpp"
 

@@ -1,7 +1,7 @@
 // A second run, frame or patient in one window loses nothing of the first.
 #include "core/document/stroke_edits.hpp"
-#include "io/dicom/derived.hpp"
-#include "io/workspace/workspace.hpp"
+#include "io/formats/dicom/derived.hpp"
+#include "io/formats/workspace/workspace.hpp"
 #include "tests/io/dicom_series.hpp"
 #include "tests/io/files.hpp"
 #include "tests/ui/user.hpp"

@@ -4,7 +4,7 @@
 
 #include "core/labels/overlap.hpp"
 #include "core/labels/runs.hpp"
-#include "io/workspace/workspace.hpp"
+#include "io/formats/workspace/workspace.hpp"
 #include "tests/ui/user.hpp"
 #include "ui/views/volume_view.hpp"
 #include "ui/widgets/controls.hpp"
@@ -264,7 +264,7 @@ TEST_CASE_METHOD(Drawer, "four organs of a real CT take twenty gestures", "[pict
   settle();
   model().change_display(model().source_id(), [](Display& display) { display.window = {-160, 240}; });
   Context context;
-  const Image truth = as_labels(io::open_image(real_data("patients/strokes_ct_labels.nii.gz"), context).image);
+  const Image truth = as_labels(io::open_image(real_data("patients/strokes_ct_labels.nii.gz"), context));
   int gestures = 0;
   const auto counted = [&](const std::function<void()>& gesture) {
     gesture();

@@ -3,7 +3,7 @@
 #include <QDoubleSpinBox>
 
 #include "core/samples/landscape.hpp"
-#include "io/export/save.hpp"
+#include "io/formats/save.hpp"
 #include "tests/ui/user.hpp"
 
 namespace tessera::test {

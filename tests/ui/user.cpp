@@ -10,7 +10,7 @@
 #include <QTabBar>
 #include <QTabWidget>
 #include "app/catalogue.hpp"
-#include "io/nifti/nifti.hpp"
+#include "io/formats/nifti/nifti.hpp"
 #include "ui/views/volume_view.hpp"
 
 namespace tessera::test {
@@ -121,7 +121,7 @@ Image User::exported(const std::string& name) {
   press(QKeySequence("Ctrl+E"));
   answer_with(folder / name);
   Context context;
-  return io::open_image(folder / name, context).image;
+  return io::open_image(folder / name, context);
 }
 
 ui::SliceView& User::view(const QString& name) const { return dynamic_cast<ui::SliceView&>(find(name)); }

@@ -4,7 +4,7 @@
 #include <QTableView>
 #include <QTest>
 
-#include "io/open.hpp"
+#include "io/formats/open.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/places.hpp"
 #include "ui/main_window.hpp"

@@ -3,7 +3,7 @@
 #include <QWidget>
 #include <string>
 
-#include "core/samples/catalogue.hpp"
+#include "core/catalogue.hpp"
 
 namespace tessera::ui {
 

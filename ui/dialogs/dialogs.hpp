@@ -6,7 +6,7 @@
 #include <functional>
 #include <string>
 #include <vector>
-#include "io/open.hpp"
+#include "io/formats/open.hpp"
 
 namespace tessera::ui {
 

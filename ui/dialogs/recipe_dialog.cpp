@@ -28,16 +28,18 @@ QLineEdit* add_path_row(QFormLayout& form, const QString& title, const QString& 
 }
 
 /// The flags that chose the image on show, as keys for an input. Lists have commas between.
-void add_choices(io::RecipeInputs& inputs, const std::string& name, const io::Words& shown) {
-  for (std::size_t i = 1; i + 1 < shown.size(); i += 2) {
-    std::string& value = inputs[name + shown[i].substr(1)];
-    value += (value.empty() ? "" : ",") + shown[i + 1];
+void add_choices(io::RecipeInputs& inputs, const std::string& name, const OpenOptions& shown) {
+  for (const OpenOption& option : open_options()) {
+    for (const std::string& spelling : option.spellings(shown)) {
+      std::string& value = inputs[name + "-" + option.name];
+      value += (value.empty() ? "" : ",") + spelling;
+    }
   }
 }
 
 }  // namespace
 
-void ask_for_recipe_inputs(QWidget* window, const io::Recipe& recipe, const io::Words& shown,
+void ask_for_recipe_inputs(QWidget* window, const io::Recipe& recipe, const std::optional<FileSource>& shown,
                            const std::function<void(const RecipeOrder&)>& chosen) {
   auto* files = new QWidget;
   auto* results = new QWidget;
@@ -45,9 +47,9 @@ void ask_for_recipe_inputs(QWidget* window, const io::Recipe& recipe, const io::
   form->setContentsMargins({});
   std::vector<QLineEdit*> boxes;
   for (const io::Recipe::Input& input : recipe.inputs) {
-    const io::Path usual = !input.file.empty()               ? recipe.folder / input.file
-                           : boxes.empty() && !shown.empty() ? io::Path(shown[0])
-                                                             : io::Path();
+    const io::Path usual = !input.file.empty()      ? recipe.folder / input.file
+                           : boxes.empty() && shown ? shown->path
+                                                    : io::Path();
     boxes.push_back(add_path_row(*form, qt(input.name), qt(input.help), usual, QFileDialog::ExistingFile));
   }
   QCheckBox* samples = make_check("Try it on the built-in samples", "They are written among the results.",
@@ -63,7 +65,7 @@ void ask_for_recipe_inputs(QWidget* window, const io::Recipe& recipe, const io::
       const io::Path path = path_of(boxes[i]->text());
       if (!input.file.empty() && path == recipe.folder / input.file) continue;
       order.inputs[input.name] = path;
-      if (!shown.empty() && path == shown[0]) add_choices(order.inputs, input.name, shown);
+      if (shown && path == shown->path) add_choices(order.inputs, input.name, shown->options);
     }
     chosen(order);
   };

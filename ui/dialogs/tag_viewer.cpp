@@ -4,7 +4,7 @@
 #include <QStandardItemModel>
 #include <QTreeView>
 
-#include "io/dicom/dicom.hpp"
+#include "io/formats/dicom/dicom.hpp"
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/widgets/controls.hpp"
 

@@ -8,7 +8,7 @@
 
 #include "core/image/spectral.hpp"
 #include "core/labels/attribute_table.hpp"
-#include "io/open.hpp"
+#include "io/formats/open.hpp"
 #include "ui/dialogs/file_dialogs.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/workflows/files.hpp"

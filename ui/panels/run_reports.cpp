@@ -11,7 +11,6 @@ void RunReports::add(std::uint64_t run, const Task& task, LayerId source, Outcom
   const bool has_layers = std::erase_if(outcome.result.products, is_layer) > 0;
   // These can hold whole images, which the document must be free to let go of.
   outcome.arguments = {};
-  outcome.result.memo.reset();
   reports_.push_back({run, &task, source, has_layers, std::move(outcome)});
 }
 

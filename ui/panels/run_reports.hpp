@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/document/document.hpp"
-#include "core/task/runner.hpp"
+#include "core/task/run_task.hpp"
 
 namespace tessera::ui {
 

@@ -132,7 +132,7 @@ void TaskPanel::follow_runs() {
   });
   running_.computed.listen(this, [this](const Outcome& outcome, DeviceChoice devices, LayerId source) {
     tasks_run_.insert(task().name);
-    followed_run_ = model_.runs.back().repeat.value().id;
+    followed_run_ = model_.runs.back().record.value().id;
     reports_.add(followed_run_, task(), source, outcome);
     show_result(outcome.result, qt(outcome.result.summary));
     timing_->show_runs(outcome, running_.gpu().value(), second_run(devices));
@@ -274,7 +274,7 @@ void TaskPanel::refresh() {
 std::optional<Running::Order> TaskPanel::checked_order() try {
   Request request = form().request();
   const Layer& input = *model_.document.find(form().first_input());
-  if (task().inputs[0].all_frames) request.frame = input.display.frame;
+  if (task().inputs[0].all_frames) request.purpose.frame = input.display.frame;
   return Running::Order{&task(), std::move(request), input.is_labels() ? input.statistics().of : measured_on(input),
                         input.source != 0 ? input.source : input.id};
 } catch (const std::exception& error) {

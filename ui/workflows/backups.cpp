@@ -6,7 +6,7 @@
 #include <QUuid>
 
 #include "io/file/temporary.hpp"
-#include "io/workspace/workspace.hpp"
+#include "io/formats/workspace/workspace.hpp"
 #include "ui/dialogs/question.hpp"
 #include "ui/workflows/files.hpp"
 

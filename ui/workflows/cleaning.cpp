@@ -1,10 +1,13 @@
 #include "ui/workflows/cleaning.hpp"
 
 #include "core/base/error.hpp"
-#include "io/raster/reproject.hpp"
+#include "core/document/fingerprints.hpp"
+#include "core/document/history.hpp"
+#include "io/jobs/runner.hpp"
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/panels/parameter_form.hpp"
 #include "ui/widgets/controls.hpp"
+#include "ui/workflows/past_runs.hpp"
 
 namespace tessera::ui {
 namespace {
@@ -101,24 +104,47 @@ void Cleaning::start(const Task& task, const MenuCommand& command, Arguments arg
   model_.set_preview({});
   model_.said(Severity::hint, qt(command.title) + "...");
 
-  jobs_.start([this, &task, &command, request = Request{{{layer.name, labels_of(layer)}}, arguments}, id = layer.id,
-               seen = layer.as<Labelling>()->statistics](Context& context) mutable {
-    context.resources.gpu = catalogue_.gpu();
-    io::bring_into_one_system(task, request);
-    const TaskResult result = run_task(task, request, {}, context).result;
-    const auto& cleaned = result.get<Labels>(task.outputs[0].name);
-    return [this, &command, id, seen, changes = changes_between(request.inputs[0].image(), cleaned.image),
-            styles = cleaned.styles, summary = result.summary, warnings = result.warnings] {
-      const Layer* now = model_.document.find(id);
-      if (!now || now->source != model_.source_id() || now->as<Labelling>()->statistics != seen ||
-          model_.document.in_gesture())
-        return model_.said(Severity::warning,
-                           qt(command.title) + " was left out, since the labels were changed meanwhile.");
-      model_.said(Severity::hint, qt(command.title + ": " + summary + "."));
-      editing_.edit(command.title.c_str(), [&](HandEdits& edits) { edits.take(changes, styles); });
-      for (const std::string& warning : warnings) model_.said(Severity::warning, qt(warning));
-    };
+  Request request{{{layer.name, labels_of(layer)}}, arguments};
+  jobs_.start(
+      [this, &task, &command, request, id = layer.id, open = model_.document.layers()](Context& context) mutable {
+        context.resources.gpu = catalogue_.gpu();
+        // While layers are held, the edit would have to copy them.
+        const Cleaned cleaned = clean(task, std::exchange(request, {}), id, std::exchange(open, {}), context);
+        return [this, &command, cleaned] { take(command, cleaned); };
+      });
+}
+
+Cleaning::Cleaned Cleaning::clean(const Task& task, const Request& request, LayerId id, const std::vector<Layer>& open,
+                                  Context& context) const {
+  const Layer& layer = *std::ranges::find(open, id, &Layer::id);
+  io::Runner runner(catalogue_.tasks, {.names_input = false});
+  const Outcome outcome = runner.run(job_for(task, request), context).outcome;
+  const std::string& product = task.outputs[0].name;
+  const auto& labels = outcome.result.get<Labels>(product);
+  Cleaned cleaned{id, layer.as<Labelling>()->statistics, changes_between(layer.image, labels.image), labels.styles,
+                  past_run_of(open, layer.source, task, request, outcome)};
+  cleaned.run.record = clean_up_record_of(task, request, layer, open);
+  if (!cleaned.run.record) return cleaned;
+  cleaned.basis.data = {.port = {}, .name = layer.name, .run = cleaned.run.record->id, .product = product};
+  if (is_unedited(layer)) cleaned.basis.unedited = fingerprint_of_labels(labels);
+  return cleaned;
+}
+
+void Cleaning::take(const MenuCommand& command, const Cleaned& cleaned) {
+  const Layer* now = model_.document.find(cleaned.layer);
+  if (!now || now->source != model_.source_id() || now->as<Labelling>()->statistics != cleaned.seen ||
+      model_.document.in_gesture())
+    return model_.said(Severity::warning,
+                       qt(command.title) + " was left out, since the labels were changed meanwhile.");
+  model_.said(Severity::hint, qt(command.title + ": " + cleaned.run.summary + "."));
+  editing_.edit(command.title.c_str(), [&](HandEdits& edits) {
+    edits.take(cleaned.changes, cleaned.styles);
+    if (cleaned.run.record) edits.rest_on(cleaned.basis, true);
   });
+  model_.runs.push_back(cleaned.run);
+  model_.runs.back().task = command.title;
+  model_.tell(Change::runs);
+  for (const std::string& warning : cleaned.run.warnings) model_.said(Severity::warning, qt(warning));
 }
 
 }  // namespace tessera::ui

@@ -1,7 +1,7 @@
 #include "ui/workflows/dicom_exports.hpp"
 
 #include "core/document/hand_edits.hpp"
-#include "io/dicom/derived.hpp"
+#include "io/formats/dicom/derived.hpp"
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {

@@ -3,13 +3,15 @@
 #include <QFileDialog>
 #include <QFormLayout>
 
-#include "io/dicom/derived.hpp"
-#include "io/export/save.hpp"
-#include "io/export/statistics.hpp"
 #include "io/file/destination.hpp"
-#include "io/nifti/nifti.hpp"
-#include "io/raster/class_maps.hpp"
+#include "io/formats/dicom/derived.hpp"
+#include "io/formats/nifti/nifti.hpp"
+#include "io/formats/pictures/layer_picture.hpp"
+#include "io/formats/raster/class_maps.hpp"
+#include "io/formats/save.hpp"
+#include "io/formats/tables/statistics.hpp"
 #include "ui/dialogs/dialogs.hpp"
+#include "ui/dialogs/format_filters.hpp"
 #include "ui/pdf_report.hpp"
 #include "ui/views/view_grid.hpp"
 #include "ui/widgets/controls.hpp"
@@ -19,8 +21,7 @@
 namespace tessera::ui {
 namespace {
 
-const QString table_filter = "Table of labels (*.csv)", measurements_filter = "Measurements (*.csv)",
-              views_filter = "The views as a figure (*.png)",
+const QString measurements_filter = "Measurements (*.csv)", views_filter = "The views as a figure (*.png)",
               map_filter = "Finished map, as polygons of classes (*.gpkg)",
               turned_filter = "NIfTI along the turned planes (*.nii.gz)";
 
@@ -32,11 +33,9 @@ const Layer& source_of(const Document& document, const Layer& layer) {
 QStringList export_filters(const Model& model, const Layer& layer) {
   const Layer& source = *model.source();
   const bool flat = layer.image.size().z == 1;
-  QStringList filters{"NIfTI (*.nii.gz)", "NIfTI, not compressed (*.nii)",
-                      layer.is_labels() ? "3D Slicer segmentation (*.seg.nrrd)" : "NRRD (*.nrrd)", "MetaImage (*.mha)"};
-  QStringList for_maps;
-  if (flat && layer.is_labels()) for_maps << "GeoPackage (*.gpkg)" << "GeoJSON (*.geojson)" << "Shapefile (*.shp)";
-  if (flat) for_maps << "GeoTIFF (*.tif)";
+  const auto of = [&](io::Family family) { return saving_filters(family, layer.is_labels()); };
+  QStringList filters = of(io::Family::volume);
+  QStringList for_maps = flat ? of(io::Family::polygons) + of(io::Family::raster) : QStringList();
   if (model.shows_map()) filters.clear();
   if (model.shows_map() && layer.is_labels())
     for_maps.insert(layer.is<RegionTree>() || layer.attributes() ? for_maps.size() : 0, map_filter);
@@ -45,10 +44,10 @@ QStringList export_filters(const Model& model, const Layer& layer) {
   for (const DicomExport& one : dicom_exports(model, layer)) filters << one.form;
   if (layer.is<Deformation>())
     filters << "Its linear part, for ITK and 3D Slicer (*.tfm)" << "Its linear part, for ANTs (*.mat)";
-  if (layer.is_labels() && !flat) filters << "Surfaces (*.stl)";
-  if (layer.is_labels()) filters << table_filter;
+  if (!flat) filters << of(io::Family::surface);
+  filters << of(io::Family::table);
   if (!source.marks().measurements.empty()) filters << measurements_filter;
-  return filters << "Picture of the layer (*.png)" << views_filter << "Report (*.pdf)";
+  return filters << of(io::Family::picture) << views_filter << "Report (*.pdf)";
 }
 
 }  // namespace
@@ -56,7 +55,7 @@ QStringList export_filters(const Model& model, const Layer& layer) {
 void Exports::ask(const Layer* layer, First first) {
   if (!layer) return;
   QStringList filters = export_filters(model_, *layer);
-  const std::array firsts{QString(), table_filter, measurements_filter, turned_filter};
+  const std::array firsts{QString(), saving_filters(io::Family::table, true).at(0), measurements_filter, turned_filter};
   filters.move(std::max<qsizetype>(0, filters.indexOf(firsts.at(static_cast<int>(first)))), 0);
   const QString name = first == First::measurements ? "measurements" : qt(layer->name);
   files_.ask_to_save("Export " + qt(layer->name), name, filters,
@@ -100,15 +99,15 @@ void Exports::write_map(const Layer& layer, const QString& path) {
 }
 
 void Exports::write(const Layer& layer, const QString& path, const QString& filter) {
-  const auto ends_in = [&](const char* ending) { return io::has_ending(path_of(path), ending); };
+  const auto ends_in = [&](const char* ending) { return io::has_extension(path_of(path), ending); };
   if (ends_in(".pdf") || (ends_in(".png") && filter == views_filter)) return write_views(path, ends_in(".pdf"));
   if (ends_in(".png")) return write_picture(layer, path);
-  if (filter == map_filter && (ends_in(".gpkg") || ends_in(".geojson") || ends_in(".shp")))
-    return write_map(layer, path);
+  const io::Writer* writer = io::find_writer(path_of(path));
+  if (filter == map_filter && writer && writer->family == io::Family::polygons) return write_map(layer, path);
   if (write_dicom(layer, path, filter)) return;
   if (!ends_in(".csv") || (layer.is_labels() && filter != measurements_filter))
     return write_data(layer, path,
-                      filter == turned_filter && !io::is_for_labels(path_of(path)) ? model_.turn() : std::nullopt);
+                      filter == turned_filter && writer && !writer->labels_only ? model_.turn() : std::nullopt);
   const auto readings = readings_of(model_.document.family(source_of(model_.document, layer).id));
   files_.write(path, [readings](const io::Destination& file, Context&) { io::write_readings(readings, file); });
 }
@@ -117,7 +116,8 @@ bool Exports::write_dicom(const Layer& layer, const QString& path, const QString
   if (source_of(model_.document, layer).id != model_.source_id()) return false;
   const std::vector<DicomExport> offered = dicom_exports(model_, layer);
   const auto chosen = std::ranges::find(offered, filter, &DicomExport::form);
-  if (chosen == offered.end() || !io::has_ending(path_of(path), chosen->is_series() ? ".dicom" : ".dcm")) return false;
+  if (chosen == offered.end() || !io::has_extension(path_of(path), chosen->is_series() ? ".dicom" : ".dcm"))
+    return false;
   files_.write(path, chosen->write);
   return true;
 }
@@ -157,7 +157,8 @@ void Exports::write_data(const Layer& layer, const QString& path, const std::opt
     model_.said(Severity::warning, qt(*sheared));
   files_.write(path,
                [=, shown = ShownLabels::of(model_.document, layer)](const io::Destination& file, Context& context) {
-                 Data data = io::holds_one_frame(file.path()) ? layer.shown_frame() : layer.image;
+                 const io::Writer* writer = io::find_writer(file.path());
+                 Data data = writer && writer->one_frame ? layer.shown_frame() : layer.image;
                  if (layer.is<Deformation>()) data = data_of(layer);
                  if (layer.is_labels()) data = shown.labels();
                  const Interpolation interpolation = layer.is_labels() ? Interpolation::nearest : Interpolation::linear;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/raster/raster.hpp"
+#include "io/formats/raster/raster.hpp"
 #include "ui/workflows/files.hpp"
 
 namespace tessera::ui {

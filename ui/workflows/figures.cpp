@@ -7,8 +7,8 @@
 #include <QSpinBox>
 #include <numbers>
 
-#include "io/export/film.hpp"
 #include "io/file/destination.hpp"
+#include "io/formats/pictures/film.hpp"
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/views/time_bar.hpp"
 #include "ui/widgets/controls.hpp"
@@ -29,7 +29,7 @@ void save_film(Files& files, int count, double frame_ms, const std::function<QIm
   files.ask_to_save("Save the film", "film", {"Animated GIF (*.gif)"},
                     [=, &files](const QString& path, const QString&) {
                       files.write(path, [=](const io::Destination& file, Context& context) {
-                        if (!io::has_ending(file.path(), ".gif"))
+                        if (!io::has_extension(file.path(), ".gif"))
                           throw io::FileError(file.path(), "a film's name must end in .gif");
                         const auto frame = [&](int index) {
                           context.report("Drawing the film", 1.0 * index / count);
@@ -122,7 +122,7 @@ Figure usual_figure(const Model& model, const ViewGrid& views) {
 }
 
 void write_figure(const QImage& figure, const io::Destination& to) {
-  if (!io::has_ending(to.path(), ".png")) throw io::FileError(to.path(), "a figure's name must end in .png");
+  if (!io::has_extension(to.path(), ".png")) throw io::FileError(to.path(), "a figure's name must end in .png");
   QBuffer bytes;
   bytes.open(QBuffer::WriteOnly);
   if (!figure.save(&bytes, "PNG")) throw io::FileError(to.path(), "the figure could not be encoded");

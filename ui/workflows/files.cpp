@@ -27,7 +27,7 @@ io::Path Files::scratch_name() {
 }
 
 void Files::protect(const Layer& layer) {
-  if (!layer.origin.file.empty()) inputs_.emplace_back(layer.origin.file[0]);
+  if (layer.origin.file) inputs_.push_back(layer.origin.file->path);
   if (const auto& read = layer.image.metadata().files) inputs_.insert(inputs_.end(), read->begin(), read->end());
 }
 

@@ -6,14 +6,14 @@
 #include "core/document/new_layers.hpp"
 #include "core/image/resample.hpp"
 #include "core/labels/layering.hpp"
-#include "io/raster/reproject.hpp"
+#include "io/formats/raster/reproject.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/workflows/opening.hpp"
 
 namespace tessera::ui {
 namespace {
 
-using LabelReader = std::function<NamedImage(const Image& like, Context&)>;
+using LabelReader = std::function<NamedData(const Image& like, Context&)>;
 
 /// Features stay in one layer, with the one table of their fields.
 std::vector<Image> parts_to_show(const Image& labels) {
@@ -21,21 +21,21 @@ std::vector<Image> parts_to_show(const Image& labels) {
 }
 
 /// One layer, or as many as keep overlapping segments whole. Those with nothing on the image are left out.
-std::vector<Layer> layers_on(const Measured& source, const NamedImage& opened, const io::Path& file, Context& context) {
-  require_belongs_on(opened.image.metadata().identity, source.image.metadata().identity);
-  require_made_from(opened.image.metadata().identity, source.image.metadata().identity);
+std::vector<Layer> layers_on(const Measured& source, const NamedData& opened, const io::Path& file, Context& context) {
+  require_belongs_on(opened.image().metadata().identity, source.image.metadata().identity);
+  require_made_from(opened.image().metadata().identity, source.image.metadata().identity);
   std::vector<Layer> layers;
-  for (const Image& whole : parts_to_show(opened.image)) {
+  for (const Image& whole : parts_to_show(opened.image())) {
     Labels labels = std::get<Labels>(converted(whole, Kind::labels));
     labels.image =
         labels_on_grid_of(source.image, io::in_system_of(source.image, labels.image, Interpolation::nearest));
     const std::string name = layers.empty() ? opened.name : text("{}, layer {}", opened.name, layers.size() + 1);
     Layer layer = label_layer(name, labels, source, context.stop);
     layer.source = source.layer;
-    layer.origin.file = {file};
-    layer.image.metadata().files = opened.image.metadata().files;
+    layer.origin.file = FileSource{file};
+    layer.image.metadata().files = opened.image().metadata().files;
     // Filled shapes would hide one another.
-    if (opened.image.metadata().covered) layer.display.outline = true;
+    if (opened.image().metadata().covered) layer.display.outline = true;
     // Features are told apart by their fields, and must leave the ground to be seen.
     if (layer.attributes() && layer.styles().empty()) layer.display = {.opacity = 0.6, .outline = true};
     if (!labels_present(layer.statistics().sums).empty()) layers.push_back(std::move(layer));
@@ -49,9 +49,9 @@ void lay_over_source(Model& model, Files& files, const QString& path, const Labe
     return model.said(Severity::error, path + ": it holds labels; open the image that they belong to first");
   files.jobs().start([=, &model, &files, file = path_of(path),
                       source = measured_on(*model.source())](Context& context) {
-    const NamedImage opened = read(source.image, context);
+    const NamedData opened = read(source.image, context);
     const std::vector<Layer> layers = io::about_file(file, [&] { return layers_on(source, opened, file, context); });
-    const Metadata about = parts_to_show(opened.image)[0].metadata();
+    const Metadata about = parts_to_show(opened.image())[0].metadata();
     return [=, &model, &files] {
       files.protect(layers[0]);
       if (!model.document.find(layers[0].source)) return;
@@ -81,24 +81,24 @@ bool lies_on(const Image& labels, const Image& image) {
 }
 
 /// From the folder or zip that the segmentation lies in.
-std::optional<NamedImage> series_beside(const QString& path, const std::string& series, Context& context) try {
+std::optional<NamedData> series_beside(const QString& path, const std::string& series, Context& context) try {
   if (series.empty()) return {};
   const QFileInfo file(path);
   const QString around = file.isDir() || file.suffix().toLower() == "zip" ? path : file.absolutePath();
-  return io::open_image(path_of(around), context, {.series = series, .image = 1});
+  return io::open_data(path_of(around), context, {.series = series, .image = 1});
 } catch (const Error&) {
   return {};
 }
 
 /// Lays labels over their series, which is opened first if need be. Without it they lie over what `alone` gives.
 void lay_over_series(Model& model, Files& files, const QString& path, const std::string& series,
-                     const LabelReader& read, const std::function<NamedImage(Context&)>& alone) {
+                     const LabelReader& read, const std::function<NamedData(Context&)>& alone) {
   if (const Layer* open = open_series(model.document, series)) {
     model.make_current(open->id);
     return lay_over_source(model, files, path, read);
   }
   files.jobs().start([=, &model, &files](Context& context) {
-    const std::optional<NamedImage> beside = series_beside(path, series, context);
+    const std::optional<NamedData> beside = series_beside(path, series, context);
     Layer layer = opened_layer(beside ? *beside : alone(context), context);
     if (!beside) layer.image.metadata().warnings = whole_layers(layer.image)[0].metadata().warnings;
     return [=, &model, &files, found = beside.has_value()] {
@@ -120,24 +120,24 @@ void add_labels(Model& model, Files& files, const QString& path) {
   });
 }
 
-void place_segments(Model& model, Files& files, const NamedImage& segments, const QString& path) {
+void place_segments(Model& model, Files& files, const NamedData& segments, const QString& path) {
   const auto read = [segments](const Image&, Context&) { return segments; };
-  const std::string series = segments.image.metadata().segmented_series;
-  if (series.empty() && is_for_image_on_show(segments.image.metadata(), model) &&
-      lies_on(segments.image, model.source()->image))
+  const std::string series = segments.image().metadata().segmented_series;
+  if (series.empty() && is_for_image_on_show(segments.image().metadata(), model) &&
+      lies_on(segments.image(), model.source()->image))
     return lay_over_source(model, files, path, read);
   lay_over_series(model, files, path, series, read, [segments](Context&) { return segments; });
 }
 
 void place_contours(Model& model, Files& files, const io::Found& contours, const QString& path) {
   const auto read = [contours](const Image& like, Context& context) {
-    return NamedImage{contours.name, contours.read_on(like, context)};
+    return NamedData(contours.name, contours.read_on(like, context));
   };
   if (contours.features) return lay_over_source(model, files, path, read);
   const std::string series = contours.about.segmented_series;
   if (series.empty() && is_for_image_on_show(contours.about, model)) return lay_over_source(model, files, path, read);
   lay_over_series(model, files, path, series, read,
-                  [contours](Context& context) { return NamedImage{contours.name, contours.read(context)}; });
+                  [contours](Context& context) { return NamedData(contours.name, contours.read(context)); });
 }
 
 }  // namespace tessera::ui

@@ -5,10 +5,11 @@
 #include "core/document/new_layers.hpp"
 #include "core/image/crop.hpp"
 #include "core/image/uptake.hpp"
-#include "io/dicom/suv.hpp"
-#include "io/raster/raster.hpp"
+#include "io/formats/dicom/suv.hpp"
+#include "io/formats/raster/raster.hpp"
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/dialogs/file_dialogs.hpp"
+#include "ui/dialogs/format_filters.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/workflows/label_files.hpp"
 #include "ui/workflows/scenes.hpp"
@@ -16,18 +17,8 @@
 namespace tessera::ui {
 namespace {
 
-const QStringList image_filters{
-    "All files (*)",
-    "Saved work (*.tessera)",
-    "NIfTI (*.nii *.nii.gz *.hdr)",
-    "NRRD and MetaImage (*.nrrd *.nhdr *.mha *.mhd)",
-    "DICOM (*.dcm *.dcm.gz *.ima DICOMDIR)",
-    "Rasters (*.tif *.tiff *.jp2 *.png *.jpg *.vrt *.nc *.h5 *.hdr *.hgt *.zip *.tar MTD_MSI*.xml *_MTL.txt)",
-    "Channel data (*.uff *.hdf5 *.h5)",
-    "Polygons and points (*.gpkg *.geojson *.shp)"};
-
 /// By its series if that is enough, since numbers change when files are added.
-io::OpenOptions options_choosing(const std::vector<io::Found>& found, int index) {
+OpenOptions options_choosing(const std::vector<io::Found>& found, int index) {
   const std::string& series = found[index].series_uid;
   if (!series.empty() && std::ranges::count(found, series, &io::Found::series_uid) == 1) return {.series = series};
   return {.image = index + 1};
@@ -63,7 +54,7 @@ void take_no_data(Document& document, const Layer& source, const std::vector<Lay
 }
 
 /// Turns PET into SUV and says so in `options`, or else leaves it as it is, with a warning.
-void try_suv(Data& data, io::OpenOptions& options) {
+void try_suv(Data& data, OpenOptions& options) {
   auto* image = std::get_if<Image>(&data);
   if (!image || !is_pet(*image) || !image->metadata().provenance || !opens_pet_in_suv()) return;
   try {
@@ -85,15 +76,16 @@ void add_opened(Model& model, Files& files, const Layer& layer) {
   model.said(Severity::hint, qt("Opened " + layer.name + ", " + size_text(layer.image.size())));
   for (const std::string& warning : layer.image.metadata().warnings)
     model.said(Severity::warning, qt(layer.name + ": " + warning));
-  if (layer.origin.file.empty()) return;
+  if (!layer.origin.file) return;
   files.protect(layer);
-  files.remember(QFile::decodeName(layer.origin.file[0].c_str()));
+  files.remember(QFile::decodeName(layer.origin.file->path.c_str()));
 }
 
 void Opening::ask_to_open() {
-  ask_for_files(window_, "Open images", QFileDialog::ExistingFiles, image_filters, [this](const QStringList& paths) {
-    for (const QString& path : paths) open(path);
-  });
+  ask_for_files(window_, "Open images", QFileDialog::ExistingFiles, opening_filters(),
+                [this](const QStringList& paths) {
+                  for (const QString& path : paths) open(path);
+                });
 }
 
 void Opening::ask_to_open_folder() {
@@ -102,12 +94,12 @@ void Opening::ask_to_open_folder() {
 }
 
 void Opening::ask_to_open_bands() {
-  ask_for_files(window_, "Open a scene, or one file for each band", QFileDialog::ExistingFiles, image_filters,
+  ask_for_files(window_, "Open a scene, or one file for each band", QFileDialog::ExistingFiles, opening_filters(),
                 [this](const QStringList& paths) { choose_bands(paths); });
 }
 
 void Opening::ask_to_add_labels() {
-  ask_for_files(window_, "Add labels", QFileDialog::ExistingFile, image_filters, [this](const QStringList& paths) {
+  ask_for_files(window_, "Add labels", QFileDialog::ExistingFile, opening_filters(), [this](const QStringList& paths) {
     // A vector file may have layers to choose from.
     if (io::is_vector(path_of(paths.at(0)))) return open(paths[0], {.as_labels = true});
     add_labels(model_, files_, paths[0]);
@@ -150,8 +142,10 @@ void Opening::declare_no_data(double value) {
   }
   files_.jobs().start([this, value, layer = source, labels](Context& context) mutable {
     layer.image = with_no_data(layer.image, value);
-    if (std::vector<std::string>& file = layer.origin.file; !file.empty())
-      file.insert(file.end(), {"--nodata", list_text({as_stored(value, layer.image)})});
+    // A file can be opened with only one such value, so with a second the image is no longer what any file gives.
+    std::optional<FileSource>& file = layer.origin.file;
+    if (file && file->options.no_data) file.reset();
+    if (file) file->options.no_data = as_stored(value, layer.image);
     prepare_intensities(layer);
     for (Layer& one : labels) {
       Measured on = one.statistics().of;
@@ -162,11 +156,11 @@ void Opening::declare_no_data(double value) {
   });
 }
 
-void Opening::open(const QString& path, const io::OpenOptions& options) {
+void Opening::open(const QString& path, const OpenOptions& options) {
   if (path.endsWith(".tessera", Qt::CaseInsensitive)) return work_wanted(path);
   files_.jobs().start([=, this](Context& context) -> Jobs::Delivery {
     context.report("Opening", 0);
-    io::OpenOptions with_contours = options;
+    OpenOptions with_contours = options;
     with_contours.every_part = true;
     const auto found = io::find_images(path_of(path), context, with_contours);
     if (found.size() == 1) return read(found[0], path, options, context);
@@ -174,18 +168,17 @@ void Opening::open(const QString& path, const io::OpenOptions& options) {
   });
 }
 
-Jobs::Delivery Opening::read(const io::Found& found, const QString& path, const io::OpenOptions& options,
+Jobs::Delivery Opening::read(const io::Found& found, const QString& path, const OpenOptions& options,
                              Context& context) {
   if (found.read_on) return [=, this] { place_contours(model_, files_, found, path); };
   const std::optional<Image> overview = overview_if_huge(found, context);
   NamedData opened(found.name, overview ? *overview : found.read_data(context));
-  io::OpenOptions as_opened = options;
+  OpenOptions as_opened = options;
   try_suv(opened.data, as_opened);
   if (!opened.image().metadata().segments.empty())
     return [=, this] { place_segments(model_, files_, {opened.name, opened.image()}, path); };
   Layer layer = opened_layer(opened, context);
-  layer.origin.file = io::flags_for(as_opened);
-  layer.origin.file.insert(layer.origin.file.begin(), std::filesystem::absolute(path_of(path)));
+  layer.origin.file = FileSource{std::filesystem::absolute(path_of(path)), as_opened};
   return [this, layer, skipped = found.skipped] {
     add_opened(model_, files_, layer);
     if (skipped) skipped_ = *skipped;

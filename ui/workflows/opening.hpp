@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/samples/phantom.hpp"
-#include "io/open.hpp"
+#include "io/formats/open.hpp"
 #include "ui/workflows/files.hpp"
 
 namespace tessera::ui {
@@ -23,7 +23,7 @@ class Opening : public QObject {
   void ask_to_add_labels();
   void ask_for_no_data();
 
-  void open(const QString& path, const io::OpenOptions& options = {});
+  void open(const QString& path, const OpenOptions& options = {});
   /// Calls `then` once the sample is on show.
   void open_sample(const Sample& sample, const std::function<void()>& then);
   void show_skipped();
@@ -33,7 +33,7 @@ class Opening : public QObject {
   void choose_images(const QString& path, const std::vector<io::Found>& found);
   void declare_no_data(double value);
   /// On a job's thread. `options` choose the image among those at `path`, as the command line would.
-  Jobs::Delivery read(const io::Found& found, const QString& path, const io::OpenOptions& options, Context& context);
+  Jobs::Delivery read(const io::Found& found, const QString& path, const OpenOptions& options, Context& context);
 
   Model& model_;
   Files& files_;

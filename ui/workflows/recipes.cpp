@@ -8,10 +8,11 @@
 #include "core/document/new_layers.hpp"
 #include "core/document/reruns.hpp"
 #include "core/task/command_line.hpp"
-#include "io/export/outcome.hpp"
-#include "io/export/save.hpp"
-#include "io/recipes/from_history.hpp"
-#include "io/recipes/samples.hpp"
+#include "io/formats/save.hpp"
+#include "io/jobs/recipe/from_history.hpp"
+#include "io/jobs/recipe/run.hpp"
+#include "io/jobs/recipe/samples.hpp"
+#include "io/jobs/results/outcome.hpp"
 #include "ui/dialogs/file_dialogs.hpp"
 #include "ui/dialogs/question.hpp"
 #include "ui/dialogs/recipe_dialog.hpp"
@@ -43,14 +44,13 @@ std::vector<Family> families_of(const io::RecipeOutcome& done, Context& context)
   std::vector<Family> families;
   std::map<std::string, std::size_t> places;
   for (const io::FinishedStep& step : done.steps) {
+    if (!step.streamed.empty()) continue;
     if (places.emplace(step.root, families.size()).second) {
       const NamedData& input = step.request.inputs[0];
       const Data shown = step.task->works_on_labels() ? Data(io::measured_for(*step.task, step.request)) : input.data;
       Layer opened = opened_layer({io::Path(input.name).filename(), shown}, context);
-      if (!step.task->works_on_labels() && io::Path(input.name).is_absolute()) {
-        opened.origin.file = io::flags_for(step.flags.at(""));
-        opened.origin.file.insert(opened.origin.file.begin(), input.name);
-      }
+      if (!step.task->works_on_labels() && io::Path(input.name).is_absolute())
+        opened.origin.file = FileSource{input.name, step.options.at("")};
       families.push_back({opened, {}});
     }
     Family& family = families[places[step.root]];
@@ -62,7 +62,7 @@ std::vector<Family> families_of(const io::RecipeOutcome& done, Context& context)
 /// The image of that file and flags if it is open, and otherwise a new one.
 LayerId source_for(const Layer& opened, Model& model, Files& files) {
   for (const Layer& layer : model.document.layers()) {
-    const bool same_file = layer.source == 0 && !layer.origin.file.empty() && layer.origin.file == opened.origin.file;
+    const bool same_file = layer.source == 0 && layer.origin.file && layer.origin.file == opened.origin.file;
     if (same_file && same_grid(layer.image, opened.image)) return layer.id;
   }
   add_opened(model, files, opened);
@@ -110,6 +110,10 @@ PastRun recipe_record(const io::Recipe& recipe, const RecipeOrder& order, const 
 
 }  // namespace
 
+void Recipes::warn_of(const std::vector<std::string>& warnings) const {
+  for (const std::string& warning : warnings) model_.said(Severity::warning, qt(warning));
+}
+
 void Recipes::fill_menu(QMenu& menu) {
   menu.setToolTipsVisible(true);
   for (const io::Recipe& recipe : io::shipped_recipes()) {
@@ -129,13 +133,15 @@ void Recipes::open(const io::Path& path) {
     files_.jobs().start([=, this](Context& context) {
       const io::RecipeInputs inputs = order.samples ? io::write_samples(recipe, order.folder, context) : order.inputs;
       context.resources.gpu = catalogue_.gpu();
-      const io::RecipeOutcome done = io::RecipePlan(recipe, catalogue_.tasks, inputs).run(order.folder, {}, context);
+      const io::RecipePlan plan(recipe, catalogue_.tasks, inputs);
+      io::ResultsFolder folder(order.folder);
+      const io::RecipeOutcome done = io::run_recipe(plan, folder, {}, context);
       return [=, this, families = families_of(done, context)] {
         show_families(families, fingerprint_of_order(recipe, inputs), model_, files_);
         model_.runs.push_back(recipe_record(recipe, order, done, model_));
         model_.tell(Change::runs);
         model_.said(Severity::hint, qt("The recipe's results are in " + order.folder.string()));
-        for (const std::string& warning : done.warnings) model_.said(Severity::warning, qt(warning));
+        warn_of(done.warnings);
       };
     });
   };
@@ -151,7 +157,9 @@ void Recipes::ask_to_save() {
   files_.ask_to_save(
       "Save the history as a recipe", "history.recipe", recipe_filters, [this](const QString& path, const QString&) {
         files_.write(path, [this, work = model_.workspace()](const io::Destination& file, Context& context) {
-          io::write_history(io::history_of(work, catalogue_.tasks, file.path().stem()), file, context.stop);
+          const io::History history = io::history_of(work, catalogue_.tasks, file.path().stem());
+          io::write_history(history, file, context.stop);
+          files_.jobs().deliver(context, [this, warnings = history.warnings] { warn_of(warnings); });
         });
       });
 }
@@ -162,6 +170,7 @@ void Recipes::copy_as_python() {
       const auto copy = [this, history] {
         QApplication::clipboard()->setText(qt(io::python_of(history, catalogue_.tasks, path_of(saving_.path()))));
         model_.said(Severity::hint, "Copied.");
+        warn_of(history.warnings);
       };
       if (history.layers.empty() || (!saving_.path().isEmpty() && !saving_.has_unsaved_work())) return copy();
       ask(window_, "The script reads what you drew from the saved work.",

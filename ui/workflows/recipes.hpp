@@ -2,7 +2,7 @@
 
 #include <QMenu>
 
-#include "core/samples/catalogue.hpp"
+#include "core/catalogue.hpp"
 #include "ui/workflows/saving.hpp"
 
 namespace tessera::ui {
@@ -21,6 +21,7 @@ class Recipes : public QObject {
   void copy_as_python();
 
  private:
+  void warn_of(const std::vector<std::string>& warnings) const;
   void open(const io::Path& path);
 
   const Catalogue& catalogue_;

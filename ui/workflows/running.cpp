@@ -1,14 +1,11 @@
 #include "ui/workflows/running.hpp"
 
-#include <QDateTime>
 #include <thread>
 
-#include "core/base/text.hpp"
 #include "core/document/history.hpp"
 #include "core/document/new_layers.hpp"
 #include "core/document/reruns.hpp"
-#include "core/task/command_line.hpp"
-#include "io/raster/reproject.hpp"
+#include "ui/workflows/past_runs.hpp"
 
 namespace tessera::ui {
 namespace {
@@ -33,48 +30,11 @@ std::vector<Layer> preview_layers(const Task& task, TaskResult result, LayerId s
   return layers;
 }
 
-/// The file that an input came from and the flags that choose it there, or else its name. `frame` is the request's.
-std::vector<std::string> file_behind(const Document& document, const NamedData& input, int frame) {
-  for (const Layer& layer : document.layers()) {
-    if (layer.origin.file.empty()) continue;
-    if (layer.image.buffer() != input.image().buffer() && grid_of(data_of(layer)).buffer() != input.image().buffer())
-      continue;
-    std::vector<std::string> words = layer.origin.file;
-    if (layer.image.frames() > input.image().frames())
-      words.insert(words.end(), {"--frame", std::to_string(input.image().first_frame())});
-    if (frame > 0 && kind_of(input.data) == Kind::recording)
-      words.insert(words.end(), {"--frame", std::to_string(frame)});
-    return words;
-  }
-  return {input.name};
-}
-
-std::string timing_words(const std::vector<Run>& runs) {
-  std::string words;
-  for (const Run& run : runs) {
-    const std::string device =
-        run.device == Device::gpu ? run.name : text("{} CPU thread{}", run.threads, run.threads == 1 ? "" : "s");
-    words += text("{}{} on {}", words.empty() ? "" : "; ", duration_text(run.timing.total_ms), device);
-  }
-  return words;
-}
-
-PastRun record_of(const Document& document, const Running::Order& order, const Outcome& outcome) {
-  return {.task = order.task->title,
-          .image = document.find(order.source)->name,
-          .when = QDateTime::currentDateTime().toString("yyyy-MM-dd hh:mm").toStdString(),
-          .summary = outcome.result.summary,
-          .timing = timing_words(outcome.runs),
-          .parameters = flags_text(outcome.arguments),
-          .command =
-              command_line(*order.task, order.request,
-                           [&](const NamedData& input) { return file_behind(document, input, order.request.frame); }),
-          .warnings = outcome.result.warnings};
-}
-
 }  // namespace
 
-Running::Running(const Catalogue& catalogue, Model& model) : catalogue_(catalogue), model_(model) {
+Running::Running(const Catalogue& catalogue, Model& model)
+    : catalogue_(catalogue), model_(model), runner_(catalogue.tasks, {.names_input = false}) {
+  model.follow(Change::layers, this, [this] { runner_.cache().sweep(); });
   jobs_.progressed.listen(this, [this](const Progress& progress) {
     if (state_ != State::idle) progressed(progress);
   });
@@ -109,7 +69,6 @@ void Running::on_idle_worker() {
 }
 
 void Running::cancel() {
-  memo_.reset();
   next_preview_.reset();
   model_.set_preview({});
   // Until the GPU is found, the job that looks for it must not be stopped before it starts.
@@ -126,7 +85,7 @@ void Running::run(const Order& order, DeviceChoice devices) {
 }
 
 Jobs::Delivery Running::compute(const Order& order, std::vector<Layer> open, DeviceChoice devices, Context& context) {
-  Repeat repeat = repeat_of(*order.task, order.request, open);
+  RunRecord record = run_record_of(*order.task, order.request, open);
   // While they are held, every edit would have to copy its layer.
   open.clear();
   context.resources.gpu = catalogue_.gpu();
@@ -137,31 +96,33 @@ Jobs::Delivery Running::compute(const Order& order, std::vector<Layer> open, Dev
   const auto on_first_result = [&](const Outcome& first) {
     context.on_preview = {};
     std::vector<Layer> layers = result_layers(*order.task, first.result, order.input, context.stop);
-    repeat.on_cpu = first.runs[0].device == Device::cpu && context.resources.gpu_status().available;
-    mark_products(layers, repeat);
-    mark_inputs(layers, fingerprint_of_inputs(*order.task, order.request, repeat));
-    jobs_.deliver(context, [=, this] { keep(order, first, layers, repeat, devices); });
+    record.on_cpu = first.runs[0].device == Device::cpu && context.resources.gpu_status().available;
+    mark_products(layers, record);
+    mark_inputs(layers, fingerprint_of_inputs(*order.task, order.request, record));
+    jobs_.deliver(context, [=, this] { keep(order, first, layers, record, devices); });
     // A run that is only timed would take every core from the window, just as that draws the result.
     if (devices == DeviceChoice::both) std::this_thread::sleep_for(std::chrono::milliseconds(120));
   };
-  Request request = order.request;
-  io::bring_into_one_system(*order.task, request);
-  const Outcome outcome = run_task(*order.task, request, {devices}, context, on_first_result);
-  return [this, runs = Outcome{{}, {}, outcome.runs, outcome.agreement}, gpu = context.resources.gpu_status()] {
+  const Job job = job_for(*order.task, order.request, {devices});
+  const Outcome outcome = runner_.run(job, context, {.first_result = on_first_result}).outcome;
+  return [this, id = record.id, runs = Outcome{{}, {}, outcome.runs, outcome.agreement},
+          gpu = context.resources.gpu_status()] {
     gpu_ = gpu;
     if (state_ != State::timing) return;
-    model_.runs.back().timing = timing_words(runs.runs);
+    for (PastRun& past : model_.runs) {
+      if (past.record && past.record->id == id) past.timing = timing_words(runs.runs);
+    }
     model_.tell(Change::runs);
     timed(runs);
   };
 }
 
-void Running::keep(const Order& order, const Outcome& outcome, const std::vector<Layer>& layers, const Repeat& repeat,
-                   DeviceChoice devices) {
+void Running::keep(const Order& order, const Outcome& outcome, const std::vector<Layer>& layers,
+                   const RunRecord& record, DeviceChoice devices) {
   model_.set_preview({});
   if (!model_.document.find(order.source)) return failed("the image was closed while the task ran");
-  model_.runs.push_back(record_of(model_.document, order, outcome));
-  model_.runs.back().repeat = repeat;
+  model_.runs.push_back(past_run_of(model_.document.layers(), order.source, *order.task, order.request, outcome));
+  model_.runs.back().record = record;
   model_.tell(Change::runs);
   if (!layers.empty()) {
     const LayerId first = model_.document.add_results(order.source, order.task->title, layers, model_.runs);
@@ -176,15 +137,11 @@ void Running::preview(Order order) {
     next_preview_ = std::move(order);
     return;
   }
-  order.request.memo = memo_;
-  order.request.preview = true;
+  order.request.purpose.preview = true;
   jobs_.start([this, order = std::move(order)](Context& context) {
     context.resources.gpu = catalogue_.gpu();
-    Request request = order.request;
-    io::bring_into_one_system(*order.task, request);
-    const TaskResult result = run_task(*order.task, request, {}, context).result;
+    const TaskResult result = runner_.run(job_for(*order.task, order.request), context).outcome.result;
     return [this, result, layers = preview_layers(*order.task, result, order.source)] {
-      memo_ = result.memo;
       model_.set_preview(layers.at(0), {layers.begin() + 1, layers.end()});
       previewed(result);
     };

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/samples/catalogue.hpp"
+#include "core/catalogue.hpp"
+#include "io/jobs/runner.hpp"
 #include "ui/jobs.hpp"
 #include "ui/model.hpp"
 
@@ -58,7 +59,7 @@ class Running : public QObject {
   void on_idle_worker();
   /// `open` are the document's layers when the order was given.
   Jobs::Delivery compute(const Order& order, std::vector<Layer> open, DeviceChoice devices, Context& context);
-  void keep(const Order& order, const Outcome& outcome, const std::vector<Layer>& layers, const Repeat& repeat,
+  void keep(const Order& order, const Outcome& outcome, const std::vector<Layer>& layers, const RunRecord& record,
             DeviceChoice devices);
 
   const Catalogue& catalogue_;
@@ -66,7 +67,7 @@ class Running : public QObject {
   State state_ = State::idle;
   std::optional<GpuStatus> gpu_;
   std::optional<Order> next_preview_;
-  std::any memo_;  ///< From the last preview, for the next.
+  io::Runner runner_;
   Jobs jobs_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <QFileInfo>
 
-#include "io/workspace/workspace.hpp"
+#include "io/formats/workspace/workspace.hpp"
 #include "ui/dialogs/question.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -36,7 +36,7 @@ Saving::Edits Saving::edits_now() const {
 bool Saving::is_unsaved(const Layer& source) const {
   if (kept_.contains(source.id)) return kept_.at(source.id) != model_.document.last_edit(source.id);
   // A sample comes with seeds that are nobody's work.
-  const bool own_seeds = !source.marks().seeds.empty() && !source.origin.file.empty();
+  const bool own_seeds = !source.marks().seeds.empty() && source.origin.file;
   return model_.document.family(source.id).size() > 1 || !source.marks().measurements.empty() || own_seeds;
 }
 

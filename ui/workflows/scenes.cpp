@@ -5,8 +5,8 @@
 #include "core/base/text.hpp"
 #include "core/document/new_layers.hpp"
 #include "core/image/stack.hpp"
-#include "io/raster/excerpts.hpp"
-#include "io/raster/reproject.hpp"
+#include "io/formats/raster/excerpts.hpp"
+#include "io/formats/raster/reproject.hpp"
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/workflows/opening.hpp"
@@ -19,10 +19,10 @@ constexpr int overview_side = 2048, detail_side = 2400;
 
 /// Found anew each time, so that saved work can still read its file.
 Image read_part_of(const Layer& overview, const io::Part& part, Context& context) {
-  const std::vector<std::string>& file = overview.origin.file;
-  const io::Found found = io::find_one(file.at(0), context, io::options_from(std::span(file).subspan(1)));
+  const FileSource& file = overview.origin.file.value();
+  const io::Found found = io::find_one(file.path, context, file.options);
   if (!found.outline || found.outline().size() != overview.image.metadata().excerpt_of->size)
-    throw io::FileError(file[0], "it is no longer the scene that this overview was made of");
+    throw io::FileError(file.path, "it is no longer the scene that this overview was made of");
   return found.read_part(part, context);
 }
 

@@ -2,7 +2,7 @@
 
 #include <QAction>
 
-#include "io/open.hpp"
+#include "io/formats/open.hpp"
 #include "ui/workflows/files.hpp"
 
 namespace tessera::ui {

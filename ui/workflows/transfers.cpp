@@ -4,10 +4,11 @@
 
 #include "core/document/new_layers.hpp"
 #include "core/image/chain.hpp"
-#include "io/raster/reproject.hpp"
-#include "io/transform/transform.hpp"
+#include "io/formats/raster/reproject.hpp"
+#include "io/formats/transform/transform.hpp"
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/dialogs/file_dialogs.hpp"
+#include "ui/dialogs/format_filters.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/workflows/files.hpp"
 
@@ -182,7 +183,7 @@ TransferActions transfer_actions(Model& model, Jobs& jobs, QWidget* window) {
   });
   QAction* load = action("Add a &transform...", [=, &model, &jobs] {
     ask_for_files(window, "Add a transform from this image to another", QFileDialog::ExistingFile,
-                  {"Transforms (*.tfm *.mat *.txt *.nii *.nii.gz *.nrrd *.mha *.tif)"},
+                  {QString("Transforms (*.tfm *.mat *.txt %1 *.tif)").arg(patterns_of(io::Family::volume))},
                   [&model, &jobs](const QStringList& paths) { add_transform(model, jobs, paths[0]); });
   });
   model.follow(Change::current, fuse, [=, &model] {

@@ -10,7 +10,7 @@ _HEAD = """# Made from the tasks' declarations.
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from ._words import Numbers, Progress
+from ._values import Numbers, Progress, StrPath
 from .images import Image, Labels, Transform
 from .results import Result
 from .tables import Table, Text

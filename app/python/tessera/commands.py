@@ -7,13 +7,23 @@ from pathlib import Path
 from typing import Any, Literal
 
 from . import _core
-from ._words import Progress, StrPath, Words, each_of, existing, is_path, spelt
+from ._values import (
+    Progress,
+    StrPath,
+    add_value,
+    choices_of,
+    each_of,
+    existing,
+    is_path,
+    item_of,
+    placing_of,
+    source_of,
+    spelt,
+)
 from .errors import UsageError, warn_of
 from .images import Image, Labels, data_of
 from .results import Result
 from .tables import Table
-
-_POLYGONS = (".gpkg", ".geojson", ".shp")
 
 
 def open(
@@ -42,10 +52,9 @@ def open(
         units: "suv" for PET in standardised uptake values.
         like: For polygons, points and contours: the image on whose grid they become labels.
     """
-    words = Words()
-    words.add_opening({"series": series, "image": image, "layer": layer, "frame": frame, "bands": bands})
-    words.add_opening({"stack": stack, "nodata": nodata, "names": names, "units": units})
-    item = _core.open(existing(path), words.flags, like._item if like else None, progress)
+    which = {"series": series, "image": image, "layer": layer, "frame": frame, "bands": bands}
+    how = {"stack": stack, "nodata": nodata, "names": names, "units": units}
+    item = _core.open(existing(path), choices_of(which | how), like._item if like else None, progress)
     warn_of(item.warnings)
     opened: Image = Labels._of(item) if like else data_of(item)
     return opened
@@ -53,9 +62,7 @@ def open(
 
 def info(path: StrPath, **opening: Any) -> list[dict[str, Any]]:
     """Describes each image at a path, or each layer of saved work, as `tessera-cli info --json` does."""
-    words = Words()
-    words.add_opening(opening)
-    return list(json.loads(_core.info(existing(path), words.flags))["images"])
+    return list(json.loads(_core.info(existing(path), choices_of(opening)))["images"])
 
 
 def sample(name: Literal["brain", "torso", "landscape", "pair", "echoes"]) -> Image:
@@ -97,21 +104,21 @@ def save(
         return data.save(path)
     if isinstance(data, Table):
         return _save_table(data, Path(path))
-    words = Words()
+    job = _core.Job("convert")
     if reference is None and isinstance(data, Image) and data._item.source:
         reference = Image._of(data._item.source)
     if reference is not None:
-        words.add("reference", words.word_for(reference))
+        job.add("reference", source_of(reference))
 
     def grid() -> _core.Item:
         return (open(reference) if is_path(reference) else Image(reference))._item
 
-    if isinstance(data, Image) and data._is_class_map and Path(path).suffix.lower() in _POLYGONS:
+    if isinstance(data, Image) and data._is_class_map and _core.holds_polygons(os.fsencode(path)):
         flags.setdefault("dissolve", True)
-    words.add("as", form)
-    words.add_opening(flags)
-    written = words.word_for(data, None if reference is None else grid)
-    return warn_of(_core.convert(words.around(written, os.fsencode(path)), words.held))
+    for keyword, value in {"as": form, **flags}.items():
+        add_value(job, keyword, value)
+    job.add_input(source_of(data, None if reference is None else grid))
+    return warn_of(_core.convert(job, os.fsencode(path)))
 
 
 def apply(
@@ -128,14 +135,15 @@ def apply(
         transform: A result of `register`, a transform or its path; or a list of them, from the reference to the input.
         backward: Go from the fixed image to the moving one.
     """
-    words = Words()
+    job = _core.Job("apply")
     for one in each_of(transform):
-        words.add("transform", words.word_for(one.displacement if isinstance(one, Result) else one))
+        job.add("transform", source_of(one.displacement if isinstance(one, Result) else one))
     if like is not None:
-        words.add("like", words.word_for(like))
-    words.add_opening({"backward": backward, "interpolation": interpolation})
-    source = words.word_for(input)
-    item, doubts = _core.carry(words.around(source, b"moved"), words.held)
+        job.add("like", source_of(like))
+    add_value(job, "backward", backward)
+    add_value(job, "interpolation", interpolation)
+    job.add_input(source_of(input))
+    item, doubts = _core.carry(job)
     warn_of(doubts)
     moved: Image = data_of(item)
     return moved
@@ -150,6 +158,7 @@ def recipe(
     device: Literal["auto", "cpu", "gpu"] = "auto",
     threads: int = 0,
     gpu: int | None = None,
+    memory: float | str | None = None,
     progress: Progress | None = None,
     **inputs: Any,
 ) -> dict[str, Result]:
@@ -158,16 +167,18 @@ def recipe(
     Args:
         file: Its path, or the name of a shipped one: "brain-visits", "land-cover" or "organs".
         samples: Try it on built-in samples.
+        memory: The most host memory for it, such as "2GB". A scene that does not fit is streamed.
         inputs: A path or an image for each of its inputs. `scan_series` and the like choose in a file.
     """
-    words = Words()
-    given = {}
+    given, items = {}, {}
     for name, value in inputs.items():
-        is_plain = is_path(value) or isinstance(value, int | float | list | tuple)
-        given[name] = os.fsencode(spelt(value)) if is_plain else words.word_for(value)
-    if samples and given:
+        if is_path(value) or isinstance(value, int | float | list | tuple):
+            given[name] = os.fsencode(spelt(value))
+        else:
+            items[name] = item_of(value)
+    if samples and inputs:
         raise UsageError("give either samples or inputs, not both")
-    places = os.fsencode(file), os.fsencode(folder)
-    steps, doubts = _core.recipe(*places, given, words.held, samples, device, threads, gpu, progress)
+    placing = placing_of(device, threads, gpu, memory)
+    steps, doubts = _core.recipe(os.fsencode(file), os.fsencode(folder), given, items, samples, placing, progress)
     warn_of(doubts)
     return {step.name: Result(step) for step in steps}

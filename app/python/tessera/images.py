@@ -188,10 +188,13 @@ class Image:
     def statistics(self, on: "Image | None" = None) -> Table:
         """Takes it as labels, and gives each one's size and values: those of `on`, or else of what it was made from."""
         values = on._item if on else self._item.source
-        held = {"labels": self._item} | ({"values": values} if values else {})
+        job = _core.Job("convert")
+        job.add_input(self._item)
+        if values:
+            job.add("reference", values)
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "statistics.csv")
-            _core.convert([b"labels", os.fsencode(path), *([b"--reference=values"] if values else [])], held)
+            _core.convert(job, os.fsencode(path))
             return Table._read(path)
 
     def __repr__(self) -> str:

@@ -1,16 +1,15 @@
 """A function for each task, made from its declaration. The build writes their stubs into tasks.pyi."""
 
 import functools
+import os
 from collections.abc import Callable
 from typing import Any
 
 from . import _core
 from ._signatures import Declaration, docstring_of, keyword_of, signature_of
-from ._words import Words, each_of
+from ._values import add_value, choices_of, each_of, flag_of, placing_of, source_of
 from .errors import warn_of
 from .results import DECLARATIONS, Result
-
-_OPENING = ("series", "image", "layer", "frame", "bands", "stack", "nodata", "names", "units")
 
 
 def _seeds_in(value: Any) -> list[Any]:
@@ -18,27 +17,24 @@ def _seeds_in(value: Any) -> list[Any]:
     return [value] if is_one else list(value)
 
 
-def _grid_of(word: bytes, words: Words, opening: dict[str, Any]) -> _core.Item:
+def _grid_of(source: bytes | _core.Item, opening: dict[str, Any]) -> _core.Item:
     """The input that a bare array is to lie on. One in a file has to be read for that."""
-    if held := words.held.get(word.decode(errors="replace")):
-        return held
-    flags = Words()
-    flags.add_opening({name: value for name, value in opening.items() if name in _OPENING})
-    return _core.open(word, flags.flags, None, None)
+    if isinstance(source, _core.Item):
+        return source
+    own = {name: value for name, value in opening.items() if name in _core.open_options}
+    return _core.open(source, choices_of(own), None, None)
 
 
-def _add_argument(words: Words, declared: Declaration, value: Any, grid: Callable[[], _core.Item]) -> None:
+def _add_argument(job: _core.Job, declared: Declaration, value: Any, grid: Callable[[], _core.Item]) -> None:
     name, kind = declared["name"], declared["type"]
     if value is None:
         return
     if kind in ("data", "several"):
         for one in each_of(value) if kind == "several" else [value]:
-            words.add(name, words.word_for(one, like=grid))
-    elif kind == "seeds":
-        for seed in _seeds_in(value):
-            words.add(name, seed)
+            job.add(name, source_of(one, like=grid))
     else:
-        words.add(name, bool(value) if kind == "flag" else value)
+        for one in _seeds_in(value) if kind == "seeds" else [value]:
+            add_value(job, name, bool(one) if kind == "flag" else one)
 
 
 def _function_for(task: Declaration) -> Callable[..., Result]:
@@ -48,19 +44,22 @@ def _function_for(task: Declaration) -> Callable[..., Result]:
     def run(*places: Any, **keywords: Any) -> Result:
         given = signature.bind(*places, **keywords).arguments
         opening = given.get("opening", {})
-        for unknown in (name for name in opening if name.rpartition("_")[2] not in _OPENING):
-            raise TypeError(f"{task['name']}() got an unexpected keyword argument {unknown!r}")
-        words = Words()
-        inputs = [words.word_for(given[keyword_of(name)]) for name in task["inputs"]]
-        first = functools.partial(_grid_of, inputs[0], words, opening)
-        further = [words.word_for(one, first) for one in given.get("further", ())]
+        job = _core.Job(task["name"])
+        for name, value in opening.items():
+            if name.rpartition("_")[2] not in _core.open_options or not job.has(flag_of(name)):
+                raise TypeError(f"{task['name']}() got an unexpected keyword argument {name!r}")
+            add_value(job, name, value)
+        inputs = [source_of(given[keyword_of(name)]) for name in task["inputs"]]
+        grids = [functools.partial(_grid_of, one, opening) for one in inputs]
+        for source in [*inputs, *(source_of(one, grids[0]) for one in given.get("further", ()))]:
+            job.add_input(source)
         for name in parameters.keys() & given.keys():
-            grid = functools.partial(_grid_of, inputs[parameters[name]["input"]], words, opening)
-            _add_argument(words, parameters[name], given[name], grid)
-        words.add_opening(opening)
-        placing = given.get("device", "auto"), given.get("threads", 0), given.get("gpu")
-        command = words.around(*inputs, *further)
-        result = Result(_core.run(task["name"], command, words.held, *placing, given.get("progress")))
+            _add_argument(job, parameters[name], given[name], grids[parameters[name]["input"]])
+        placing = placing_of(
+            given.get("device", "auto"), given.get("threads", 0), given.get("gpu"), given.get("memory")
+        )
+        output = None if given.get("output") is None else os.fsencode(given["output"])
+        result = Result(_core.run(job, placing, output, given.get("progress")))
         warn_of(result.warnings)
         return result
 

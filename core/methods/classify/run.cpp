@@ -6,6 +6,7 @@
 #include "core/methods/classify/classify.hpp"
 #include "core/methods/objects/painting.hpp"
 #include "core/methods/objects/task.hpp"
+#include "core/task/cache.hpp"
 
 namespace tessera::classify {
 namespace {
@@ -22,27 +23,15 @@ double wilson_lower_bound(double share, double count) {
   return (share + weight / 2 - std::sqrt(weight * (share * (1 - share) + weight / 4))) / (1 + weight);
 }
 
-/// The objects of a run with all that they depend on, so that the next sample need not wait for them.
-struct Memo {
-  Image image;
-  std::optional<NamedData> given;
-  std::optional<double> scale;
+/// The objects of a run, kept so that the next sample need not wait for them.
+struct CachedObjects {
   objects::Found found;
+  std::shared_ptr<const Cut> cut;  ///< Of any regions that were given. Its address is in the key, so it must live on.
 };
 
-std::pair<const void*, const void*> identity_of(const std::optional<NamedData>& objects) {
-  if (!objects) return {};
-  const auto* regions = std::get_if<Regions>(&objects->data);
-  return {objects->image().buffer().get(), regions ? regions->cut.get() : nullptr};
-}
-
-/// The memo holds its images, so an edit of one has taken a copy and shows as another buffer.
-bool still_holds(const Memo& memo, const Memo& wanted) {
-  const bool same_image = memo.image.buffer() == wanted.image.buffer() &&
-                          memo.image.first_byte() == wanted.image.first_byte() &&
-                          memo.image.validity() == wanted.image.validity();
-  return same_image && !wanted.image.buffer()->borrowed() && identity_of(memo.given) == identity_of(wanted.given) &&
-         memo.scale == wanted.scale;
+std::shared_ptr<const Cut> cut_in(const std::optional<NamedData>& objects) {
+  const auto* regions = objects ? std::get_if<Regions>(&objects->data) : nullptr;
+  return regions ? regions->cut : nullptr;
 }
 
 void check_sources(const Arguments& arguments) {
@@ -90,7 +79,7 @@ class Classification {
     verdicts_ = classify_objects(model_, measured_.table(), context_);
     if (model_.legend.empty()) throw Error("the rules are empty");
     add_maps();
-    if (!request_.preview) out_.products.push_back({"model", Text{model_text(model_)}});
+    if (!request_.purpose.preview) out_.products.push_back({"model", Text{model_text(model_)}});
     add_accuracy(reference);
     return out_;
   }
@@ -113,20 +102,34 @@ class Classification {
     return given ? std::optional(truth_on(image_, *given, field, out_.warnings)) : std::nullopt;
   }
 
+  /// A model brings settings of its own, so its objects are not kept. Each device has its own, or the time of one would
+  /// be taken for that of the other.
+  objects::Found found_objects(const std::optional<NamedData>& given) const {
+    const bool on_cpu = engines_.measurer == objects::measure_on_cpu;
+    CacheKey key(image_);
+    key.with(given ? given->image() : Image());
+    key.with(
+        text("{} {} {}", static_cast<const void*>(cut_in(given).get()), model_.settings.scale.value_or(0), on_cpu));
+    if (const auto* named = given ? std::get_if<Labels>(&given->data) : nullptr) {
+      for (const auto& [label, style] : named->styles) key.with(text("{} {} {}", label, style.colour, style.name));
+    }
+    const auto find = [&] {
+      return CachedObjects{objects::find_and_measure(image_, given, model_.settings, engines_, context_),
+                           cut_in(given)};
+    };
+    return cached(arguments_.has("model") ? nullptr : context_.resources.cache, key, find).found;
+  }
+
   void find_objects() {
-    Memo memo{image_, arguments_.find<NamedData>("objects"), model_.settings.scale, {}};
-    const Memo* earlier = arguments_.has("model") ? nullptr : std::any_cast<Memo>(&request_.memo);
-    memo.found = earlier && still_holds(*earlier, memo)
-                     ? earlier->found
-                     : objects::find_and_measure(image_, memo.given, model_.settings, engines_, context_);
-    measured_ = memo.found.measured;
+    const auto given = arguments_.find<NamedData>("objects");
+    const objects::Found found = found_objects(given);
+    measured_ = found.measured;
     for (const Image& made : {measured_.objects.image, measured_.table().measures, measured_.centres})
       context_.fetch(made);
-    if (!memo.given) out_.chosen = {{"scale", memo.found.used.scale.value()}};
+    if (!given) out_.chosen = {{"scale", found.used.scale.value()}};
     if (arguments_.has("model")) return;
-    model_.settings = memo.found.used;
+    model_.settings = found.used;
     describe_image(model_, image_);
-    out_.memo = std::move(memo);
   }
 
   void train(const Truth& training) {
@@ -152,7 +155,7 @@ class Classification {
     confidence.metadata().window = {0, 1};
     out_.products = {{"classes", Labels{objects::painted(objects.image, classes), model_.legend, "Class"}},
                      {"confidence", confidence}};
-    if (request_.preview)
+    if (request_.purpose.preview)
       out_.products.push_back(
           {"doubtful", Labels{objects::painted(objects.image, doubtful), {{1, {"Doubtful", 0xFFFFFF}}}}});
     objects.image.metadata().attributes =
@@ -169,7 +172,7 @@ class Classification {
       confusion = check_against(samples_of(*reference, measured_), samples_, verdicts_, out_.warnings);
       source = "the reference";
     }
-    if (confusion.empty() && !samples_.empty() && !request_.preview) {
+    if (confusion.empty() && !samples_.empty() && !request_.purpose.preview) {
       confusion = cross_validate(model_, samples_, measured_.table(), out_.warnings, context_);
       source = "cross-validation by blocks";
     }

@@ -6,7 +6,7 @@
 namespace tessera::classify {
 
 /// Finds and measures the objects, learns from the samples if there are any, and gives the outputs that the task
-/// declares. The result's memo spares a later run on the same objects the first two steps.
+/// declares. The cache spares a later run on the same objects the first two steps.
 TaskResult run(const Request& request, objects::Engines engines, Context& context);
 
 }  // namespace tessera::classify

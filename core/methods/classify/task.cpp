@@ -4,6 +4,7 @@
 #include "core/methods/classify/accuracy.hpp"
 #include "core/methods/classify/run.hpp"
 #include "core/methods/objects/task.hpp"
+#include "core/task/job.hpp"
 
 namespace tessera::classify {
 namespace {
@@ -84,8 +85,10 @@ std::vector<Output> outputs() {
 
 /// The rehearsal's model holds all that the strips need.
 Streaming by_strips() {
-  const auto settled = [](const Arguments& /*given*/, const TaskResult& rehearsal) {
-    return Arguments{{"model", NamedData("model", rehearsal.at("model"))}};
+  const auto calibrate = [](Job& job, const TaskResult& calibration) {
+    job.arguments = {};
+    for (const char* port : {"train", "reference", "rules"}) job.sources.erase(port);
+    job.sources["model"] = {Source::of(NamedData("model", calibration.at("model")))};
   };
   const auto conclude = [](TaskResult& result, const std::vector<Label>& counts, const std::map<Label, double>& areas) {
     Table accuracy = result.get<Table>("accuracy");
@@ -97,7 +100,7 @@ Streaming by_strips() {
     result.summary.replace(0, accuracy_words, text("{} objects in {} classes", count_text(counts[0]), areas.size()));
   };
   return {.units = "objects",
-          .settled = settled,
+          .calibrate = calibrate,
           .samples = {"train", "reference"},
           .refused = {"objects"},
           .conclude = conclude};

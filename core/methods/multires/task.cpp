@@ -10,6 +10,7 @@
 #include "core/methods/multires/defaults.hpp"
 #include "core/methods/multires/parcels.hpp"
 #include "core/methods/multires/reference.hpp"
+#include "core/task/job.hpp"
 
 namespace tessera::multires {
 namespace {
@@ -227,9 +228,8 @@ TaskResult run(const Request& request, BackendFactory backend, Context& context)
 }
 
 Streaming by_strips() {
-  const auto settled = [](Arguments given, const TaskResult& rehearsal) {
-    for (const auto& [name, value] : rehearsal.chosen.values()) given.set(name, value);
-    return given;
+  const auto calibrate = [](Job& job, const TaskResult& calibration) {
+    for (const auto& [name, value] : calibration.chosen.values()) job.arguments.set(name, value);
   };
   const auto conclude = [](TaskResult& result, const std::vector<Label>& counts, const std::map<Label, double>&) {
     const Numbers scales = result.get<Table>("scales").columns[0].values;
@@ -239,7 +239,7 @@ Streaming by_strips() {
     result.summary = text("{} segments at scale {:.4g}", count_text(counts[0]), scales[0]);
     result.products = {{"scales", Table{{{"scale", scales}, {"segments", segments}}}}};
   };
-  return {.units = "labels", .settled = settled, .refused = {"segments", "reference"}, .conclude = conclude};
+  return {.units = "labels", .calibrate = calibrate, .refused = {"segments", "reference"}, .conclude = conclude};
 }
 
 }  // namespace

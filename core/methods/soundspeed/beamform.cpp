@@ -57,18 +57,17 @@ double count_sums(const Recording& recording, int speeds, Focusing focusing) {
   return sums * former.waves_added() * speeds;
 }
 
-Image picture_of(const std::shared_ptr<const Recording>& recording, Context& context) {
-  const auto [size, geometry] = grid_for(*recording);
-  const Box region = default_region(*recording);
-  Image picture(SampleType::uint8, size, geometry, 1, recording->samples.frames());
+Image picture_of(const Recording& recording, Context& context) {
+  const auto [size, geometry] = grid_for(recording);
+  const Box region = default_region(recording);
+  Image picture(SampleType::uint8, size, geometry, 1, recording.samples.frames());
   for (int frame = 0; frame < picture.frames(); ++frame) {
     context.report("Beamforming", 1.0 * frame / picture.frames());
-    const Image one = beamform(*recording, frame, {nominal_speed}, {}, region, *cpu_backend(context)).frames;
+    const Image one = beamform(recording, frame, {nominal_speed}, {}, region, *cpu_backend(context)).frames;
     std::ranges::copy(one.bytes(), picture.writable_bytes().begin() + frame * size.count());
     picture.metadata() = one.metadata();
   }
-  picture.metadata().frame_ms = recording->samples.metadata().frame_ms;
-  picture.metadata().recording = recording;
+  picture.metadata().frame_ms = recording.samples.metadata().frame_ms;
   return picture;
 }
 

@@ -37,7 +37,7 @@ Sweep beamform(const Recording& recording, int frame, const std::vector<double>&
 /// How many samples that adds up, counting only those inside the aperture.
 double count_sums(const Recording& recording, int speeds, Focusing focusing);
 
-/// Every frame at the nominal speed, with the recording attached.
-Image picture_of(const std::shared_ptr<const Recording>& recording, Context& context);
+/// Every frame at the nominal speed.
+Image picture_of(const Recording& recording, Context& context);
 
 }  // namespace tessera::soundspeed

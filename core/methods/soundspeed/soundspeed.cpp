@@ -124,8 +124,6 @@ std::vector<Moment> follow(const Recording& recording, const Params& params, Con
 }
 
 Result estimate(const Image& image, const Params& params, Context& context, BackendFactory backend) {
-  if (const auto& recording = image.metadata().recording)
-    return estimate(recording->frame(image.first_frame()), params, context, backend);
   if (std::ssize(params.speeds) != image.frames())
     throw Error(text("there are {} frames but {} speeds", image.frames(), params.speeds.size()));
   check_speeds(params.speeds);

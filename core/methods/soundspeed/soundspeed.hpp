@@ -62,7 +62,7 @@ Result estimate(const Recording& recording, const Params& params, Context& conte
 std::vector<Moment> follow(const Recording& recording, const Params& params, Context& context,
                            BackendFactory backend = cpu_backend);
 
-/// From a sweep of 2D frames. A picture that was formed from a recording stands for that recording.
+/// From a sweep of 2D frames.
 Result estimate(const Image& image, const Params& params, Context& context, BackendFactory backend = cpu_backend);
 
 }  // namespace tessera::soundspeed

@@ -140,11 +140,11 @@ TaskResult run_on_recording(const Recording& recording, const Request& request, 
                             Context& context) {
   Params params = params_of(request.arguments);
   params.region = region_in(recording, request.arguments.find<Rectangle>("roi"));
-  const Result result = estimate(recording.frame(request.frame), params, context, backend);
+  const Result result = estimate(recording.frame(request.purpose.frame), params, context, backend);
   TaskResult report = report_of(result, params, &recording);
-  if (recording.samples.frames() == 1 || request.preview) return report;
+  if (recording.samples.frames() == 1 || request.purpose.preview) return report;
   params.criterion = result.criterion;
-  add_moments(report, follow(recording, params, context, backend), recording, request.frame);
+  add_moments(report, follow(recording, params, context, backend), recording, request.purpose.frame);
   return report;
 }
 

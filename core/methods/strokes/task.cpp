@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/image/modality.hpp"
+#include "core/task/cache.hpp"
 
 namespace tessera::strokes {
 namespace {
@@ -21,13 +22,6 @@ std::vector<Parameter> parameters() {
            .advanced = true}};
 }
 
-/// A solution is a good start only on the image that it was found on.
-struct Memo {
-  std::weak_ptr<const Buffer> samples;
-  int frame = 0;  ///< Frames share their samples.
-  Solution solution;
-};
-
 std::vector<std::string> warnings_about(const Result& result, const Drawing& drawing, const Labels& labels) {
   std::vector<std::string> warnings;
   for (const Label label : result.cut)
@@ -45,9 +39,11 @@ TaskResult run(const Request& request, Segmenter segmenter, Context& context) {
   const auto given = request.arguments.find<NamedData>("strokes");
   const Labels strokes = given ? std::get<Labels>(given->data) : Labels();
   const Drawing drawing = drawing_on(image, strokes, request.arguments.find<int>("background"));
-  const auto* memo = std::any_cast<Memo>(&request.memo);
-  const bool same_image = memo && memo->samples.lock() == image.buffer() && memo->frame == image.first_frame();
-  const Result result = segmenter(image, drawing, same_image ? &memo->solution : nullptr, context);
+  // A start from the last solution ends a little elsewhere, and only previews need not repeat exactly.
+  Cache* cache = request.purpose.preview ? context.resources.cache : nullptr;
+  const std::optional<Solution> last = cache ? cache->find<Solution>(CacheKey(image)) : std::nullopt;
+  const Result result = segmenter(image, drawing, last ? &*last : nullptr, context);
+  if (cache) cache->keep(CacheKey(image), result.solution);
 
   Labels labels{result.labels, strokes.styles};
   labels.styles.erase(drawing.background);
@@ -60,7 +56,6 @@ TaskResult run(const Request& request, Segmenter segmenter, Context& context) {
   if (drawing.background != 0 && !strokes.by_hand)
     out.summary += text(", with label {} as the background", drawing.background);
   out.chosen.set("background", static_cast<int>(drawing.background));
-  out.memo = Memo{image.buffer(), image.first_frame(), result.solution};
   return out;
 }
 

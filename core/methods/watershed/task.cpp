@@ -155,7 +155,7 @@ TaskResult by_rule(const Request& request, const Params& params, BackendFactory 
   if (wanted) rule.count = *wanted;
   TaskResult out;
   Division found;
-  if (request.final_cut && !params.keep_relief) {
+  if (request.purpose.final_cut && !params.keep_relief) {
     found = divide(image, params, rule, context, backend);
     // With no tree, each region is its own basin.
     give(out, {found.regions, {found.count, {}}, {}}, uncut(found.count));
@@ -193,7 +193,8 @@ Task task(BackendFactory gpu_backend) {
           .parameters = parameters(),
           .outputs = {{.name = "labels", .title = "Regions", .kind = Kind::regions, .table = "statistics"}},
           .run = on_either_device(run, cpu_backend, gpu_backend),
-          .one_thread_ms = for_each_voxel_ns(50)};
+          .one_thread_ms = for_each_voxel_ns(50),
+          .footprint = {12, 4}};
 }
 
 }  // namespace tessera::watershed

@@ -1,0 +1,119 @@
+#include "core/task/run_task.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/cpu/parallel.hpp"
+#include "core/cpu/processor.hpp"
+#include "core/labels/overlap.hpp"
+#include "core/task/cache.hpp"
+#include "core/task/estimate.hpp"
+#include "core/task/ports.hpp"
+
+namespace tessera {
+namespace {
+
+/// By the share of labelled voxels that have the same label, rounded down in words so that it never reads 100%.
+Agreement compare_labels(const Image& first, const Image& second) {
+  const double share = label_agreement(first, second);
+  return {share, share == 1 ? "labels identical" : text("{:.4f}% of labels agree", std::floor(share * 1e6) / 1e4)};
+}
+
+Run cpu_run(int threads) { return {Device::cpu, processor_name(), threads, {}}; }
+
+/// The CPU if it would finish before the card has started. The rule looks only at sizes, so that a command repeats.
+RunOptions with_device_chosen(RunOptions options, const Task& task, const Request& request, std::string& why) {
+  if (options.device != DeviceChoice::automatic || options.gpu_start_ms == 0 || !task.one_thread_ms) return options;
+  const bool small = cpu_estimate_ms(task, request, options.threads) < options.gpu_start_ms;
+  why = small ? "the CPU, since a job of this size ends before a GPU has started"
+              : "the GPU if there is one, since a job of this size repays its start";
+  if (small) options.device = DeviceChoice::cpu;
+  return options;
+}
+
+std::vector<Run> plan(const RunOptions& options, const Resources& resources, std::vector<std::string>& warnings) {
+  const Run cpu = cpu_run(usable_threads(options.threads));
+  if (options.device == DeviceChoice::cpu) return {cpu};
+  if (options.device == DeviceChoice::threads) return {cpu, cpu_run(1)};
+
+  const GpuStatus card = resources.gpu_status();
+  const Run gpu{Device::gpu, card.name, cpu.threads, {}};
+  if (card.available) return options.device == DeviceChoice::both ? std::vector{gpu, cpu} : std::vector{gpu};
+  if (options.device == DeviceChoice::gpu && !card.lost) throw Error("cannot run on a GPU: " + card.reason);
+  if (options.device == DeviceChoice::both || card.lost) warnings.push_back("Only the CPU ran: " + card.reason + ".");
+  return {cpu};
+}
+
+void fetch_products(std::vector<Product>& products, const RunOptions& options, Context& context) {
+  for (Product& product : products) {
+    if (options.fetch && std::ranges::count(*options.fetch, product.output) == 0) continue;
+    for (const Image* image : images_in(product.data)) context.fetch(*image);
+  }
+}
+
+/// Results lie on the first input's grid, and so are of its patient. Labels also say what has made them.
+void note_origin(const Task& task, const Request& request, std::vector<Product>& products) {
+  for (Product& product : products) {
+    if (auto* labels = std::get_if<Labels>(&product.data)) labels->making = task.making();
+    for (Image* image : images_in(product.data))
+      image->metadata().identity = request.inputs[0].image().metadata().identity;
+  }
+}
+
+/// Fills in the run's timing.
+TaskResult execute(const Task& task, const Request& request, const RunOptions& options, Run& run, Context& context) {
+  TaskResult result;
+  const auto work = [&] {
+    result = task.run(request, run.device, context);
+    fetch_products(result.products, options, context);
+  };
+  with_room(context.resources.cache, [&] { with_threads(run.threads, [&] { context.measure(work); }); });
+  run.timing = context.timing;
+  check_products(task, result.products);
+  note_origin(task, request, result.products);
+  return result;
+}
+
+}  // namespace
+
+DeviceChoice device_named(const std::string& name) {
+  using enum DeviceChoice;
+  const std::map<std::string, DeviceChoice> choices{{"auto", automatic}, {"cpu", cpu}, {"gpu", gpu}, {"both", both}};
+  if (!choices.contains(name)) throw UsageError(text("device must be auto, cpu, gpu or both, not '{}'", name));
+  return choices.at(name);
+}
+
+Outcome run_task(const Task& task, const Request& request, const RunOptions& options, Context& context,
+                 const std::function<void(const Outcome&)>& on_first_result) {
+  const HostMemoryScope scope(context.resources.host);
+  for (const std::string& name : options.fetch.value_or(std::vector<std::string>())) task.output(name);
+  std::vector<std::string> warnings;
+  const Request ready = checked_request(task, request, warnings);
+  Outcome outcome{{}, ready.arguments, {}, {}};
+  std::vector<Run> runs = plan(with_device_chosen(options, task, ready, outcome.choice), context.resources, warnings);
+
+  try {
+    outcome.result = execute(task, ready, options, runs[0], context);
+  } catch (const GpuFailure& error) {
+    warnings.push_back(text("The CPU ran instead of the GPU: {}.", error.what()));
+    runs = {cpu_run(runs[0].threads)};
+    outcome.result = execute(task, ready, options, runs[0], context);
+  }
+  outcome.runs.push_back(runs[0]);
+  outcome.result.warnings.insert(outcome.result.warnings.begin(), warnings.begin(), warnings.end());
+  for (const auto& [name, value] : outcome.result.chosen.values()) outcome.arguments.set(name, value);
+  context.check();
+  if (on_first_result) on_first_result(outcome);
+  if (runs.size() == 1) return outcome;
+
+  const TaskResult second = execute(task, ready, options, runs[1], context);
+  const std::string& main = task.outputs.at(0).name;
+  outcome.runs.push_back(runs[1]);
+  outcome.agreement = task.compare ? task.compare(outcome.result, second)
+                                   : compare_labels(outcome.result.voxels(main), second.voxels(main));
+  return outcome;
+}
+
+}  // namespace tessera

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <stop_token>
+#include <vector>
+
+#include "io/file/path.hpp"
+
+namespace tessera::io {
+
+using Bytes = std::span<const std::byte>;
+
+/// Writes `plain` into a staged file as it is, and then the `packed` parts, if there are any, as one ordinary gzip
+/// stream.
+///
+/// The stream is made of pieces that are compressed side by side and refer to nothing before them. Their sizes are
+/// listed in the header's extra field, which other readers skip, so that GzipReader can unpack them side by side too.
+void write_gzip(const Path& path, const std::vector<Bytes>& plain, const std::vector<Bytes>& packed,
+                const std::stop_token& stop = {});
+
+/// Unpacks the gzip or zlib stream that starts at an offset of a file, and throws Error unless its checksum is right.
+/// It is for libraries that stop reading before they come to that.
+void verify_checksum(const Path& path, std::size_t offset);
+
+/// Reads a file from start to end, unpacking it if it is gzip. Throws Error if it is damaged or cut short.
+class GzipReader {
+ public:
+  explicit GzipReader(const Path& path);
+  ~GzipReader();
+  GzipReader(const GzipReader&) = delete;
+  GzipReader& operator=(const GzipReader&) = delete;
+
+  bool compressed() const;
+  /// Returns how many bytes there were.
+  std::size_t read(std::span<std::byte> to);
+  /// Passes over this many bytes, or all that are left. The checksum is tested at the end.
+  void skip(std::size_t count = SIZE_MAX);
+
+  class Source;
+
+ private:
+  std::unique_ptr<Source> source_;
+};
+
+}  // namespace tessera::io

@@ -1,0 +1,33 @@
+#include "io/formats/common/hdf5.hpp"
+
+#include <highfive/highfive.hpp>
+#include <mutex>
+
+#include "core/base/text.hpp"
+
+namespace tessera::io {
+namespace {
+
+std::mutex hdf5_mutex;
+
+}  // namespace
+
+bool is_hdf5(const Path& path) {
+  const std::scoped_lock lock(hdf5_mutex);
+  const HighFive::SilenceHDF5 quiet;
+  return H5Fis_accessible(path.c_str(), H5P_DEFAULT) > 0;
+}
+
+void read_hdf5(const Path& path, const std::function<void(const HighFive::File&)>& read) {
+  about_file(path, [&] {
+    const std::scoped_lock lock(hdf5_mutex);
+    const HighFive::SilenceHDF5 quiet;
+    try {
+      read(HighFive::File(path.string()));
+    } catch (const HighFive::Exception& error) {
+      throw Error(text("the HDF5 file is damaged or cut short ({})", error.what()));
+    }
+  });
+}
+
+}  // namespace tessera::io

@@ -1,0 +1,339 @@
+#include "io/formats/raster/bands.hpp"
+
+#include <gdalwarper.h>
+
+#include <cpl_string.h>
+#include <gdal_utils.h>
+#include <algorithm>
+#include <forward_list>
+#include <map>
+#include <set>
+
+#include "core/base/text.hpp"
+#include "core/cpu/memory.hpp"
+#include "core/image/no_data.hpp"
+#include "io/formats/common/planes.hpp"
+#include "io/formats/raster/class_raster.hpp"
+#include "io/formats/raster/georeference.hpp"
+#include "io/formats/raster/product_scaling.hpp"
+
+namespace tessera::io::gdal {
+namespace {
+
+Geometry geometry_of_part(Geometry whole, const Part& part) {
+  const Vec3 step{1.0 * part.box.size.x / part.size.x, 1.0 * part.box.size.y / part.size.y, 1};
+  const Vec3 first = centre_of(part.box.corner) + (step - Vec3{1, 1, 1}) * 0.5;
+  whole.to_world = whole.to_world * Affine{{{{step.x, 0, 0}, {0, step.y, 0}, {0, 0, 1}}}, first};
+  return whole;
+}
+
+struct File {
+  std::forward_list<Dataset>
+      behind{};  ///< What `dataset` reads from, once that is a view: each closes before the next.
+  Dataset dataset;
+  Geometry geometry;
+  Extent size;
+
+  explicit File(const std::string& name)
+      : dataset(open(name, GDAL_OF_RASTER)),
+        geometry(geometry_of(dataset.get())),
+        size{GDALGetRasterXSize(dataset.get()), GDALGetRasterYSize(dataset.get()), 1} {}
+
+  GDALRasterBandH band(int number) const { return GDALGetRasterBand(dataset.get(), number); }
+
+  double pixel_area() const {
+    return geometry.ground ? geometry.ground->at(geometry.to_world.origin).area : geometry.pixel_area();
+  }
+
+  /// Whether both cover the same ground, so that reading at another size brings one onto the other's grid.
+  bool covers_same(const File& other) const {
+    if (geometry.space != Space::map || other.geometry.space != Space::map) return size == other.size;
+    const Crs own_crs = crs_of(geometry);
+    const Crs other_crs = crs_of(other.geometry);
+    if (own_crs && other_crs && !OSRIsSame(own_crs.get(), other_crs.get())) return false;
+    return std::ranges::all_of(std::array{0, 1, 2}, [&](int i) {
+      const auto corner = [&](const File& file) {
+        return file.geometry.to_world({(i == 1) * file.size.x - 0.5, (i == 2) * file.size.y - 0.5});
+      };
+      return length(corner(*this) - corner(other)) < 0.01 * other.geometry.spacing().x;
+    });
+  }
+
+  /// From now on it is a part of a grid of `whole`, which covers the same ground. A reduced one comes from the
+  /// overviews.
+  void narrow_to(const Part& part, Extent whole) {
+    // A coarser file is enlarged first: GDAL would shift a window that begins within one of its pixels.
+    if (size != whole) translate(text("-outsize {} {}", whole.x, whole.y));
+    const Box& box = part.box;
+    translate(text("-srcwin {} {} {} {} -outsize {} {}", box.corner.x, box.corner.y, box.size.x, box.size.y,
+                   part.size.x, part.size.y));
+    geometry = geometry_of_part(geometry, part);
+    size = part.size;
+  }
+
+  /// Puts a view in the dataset's place, as `gdal_translate` would make it with these flags.
+  void translate(const std::string& words) {
+    CPLStringList flags(CSLTokenizeString(("-of VRT " + words).c_str()));
+    const Owned<GDALTranslateOptions*, GDALTranslateOptionsFree> how(GDALTranslateOptionsNew(flags.List(), nullptr));
+    Dataset view(GDALTranslate("", dataset.get(), how.get(), nullptr));
+    require(view != nullptr, "a part of it cannot be read");
+    behind.push_front(std::exchange(dataset, std::move(view)));
+  }
+
+  /// Afterwards the samples are floats, with NaN where the file does not reach.
+  void warp_onto(const File& grid) {
+    if (geometry.space != Space::map || grid.geometry.space != Space::map)
+      throw Error("band files without georeferencing must have the same size");
+    const int bands = GDALGetRasterCount(dataset.get());
+    Dataset warped = create("MEM", "", grid.size.x, grid.size.y, bands, GDT_Float32);
+    GDALSetGeoTransform(warped.get(), geotransform_of(grid.geometry).data());
+    GDALSetSpatialRef(warped.get(), crs_of(grid.geometry).get());
+    for (int band = 1; band <= bands; ++band) {
+      GDALSetRasterNoDataValue(GDALGetRasterBand(warped.get(), band), NAN);
+      GDALFillRaster(GDALGetRasterBand(warped.get(), band), NAN, 0);
+    }
+    require(GDALReprojectImage(dataset.get(), nullptr, warped.get(), nullptr, GRA_NearestNeighbour, 0, 0, nullptr,
+                               nullptr, nullptr) == CE_None,
+            "the band files cannot be brought onto one grid");
+    dataset = std::move(warped);
+    size = grid.size;
+  }
+};
+
+/// The smallest of ours that holds all of GDAL's.
+SampleType sample_type_for(GDALDataType type) {
+  for (int i = 0; i < static_cast<int>(SampleType::float64); ++i) {
+    const auto candidate = static_cast<SampleType>(i);
+    if (!GDALDataTypeIsConversionLossy(type, type_of(candidate))) return candidate;
+  }
+  return SampleType::float64;
+}
+
+/// Reads a band's share of some rows of a grid of `size`.
+void read_rows(GDALRasterBandH band, Extent size, int row, int rows, void* to, GDALDataType type, int step) {
+  const int width = GDALGetRasterBandXSize(band);
+  const int height = GDALGetRasterBandYSize(band);
+  GDALRasterIOExtraArg window{};
+  INIT_RASTERIO_EXTRA_ARG(window);
+  window.bFloatingPointWindowValidity = height != size.y;
+  window.dfXSize = width;
+  window.dfYOff = 1.0 * row * height / size.y;
+  window.dfYSize = 1.0 * rows * height / size.y;
+  const int first = static_cast<int>(window.dfYOff);
+  const int end = std::min(height, static_cast<int>(std::ceil(window.dfYOff + window.dfYSize)));
+  require(GDALRasterIOEx(band, GF_Read, 0, first, width, end - first, to, size.x, rows, type, step,
+                         std::int64_t{step} * size.x, &window) == CE_None,
+          "its pixels cannot be read");
+}
+
+void read_palette_rows(GDALRasterBandH band, int component, Extent size, int row, int rows, std::byte* to,
+                       GDALDataType type, int step) {
+  std::vector<std::int32_t> values(std::int64_t{size.x} * rows);
+  read_rows(band, size, row, rows, values.data(), GDT_Int32, sizeof values[0]);
+  for (std::int32_t& value : values) {
+    const GDALColorEntry* colour = GDALGetColorEntry(GDALGetRasterColorTable(band), value);
+    value = !colour ? 0 : component == 1 ? colour->c1 : component == 2 ? colour->c2 : colour->c3;
+  }
+  GDALCopyWords64(values.data(), GDT_Int32, sizeof values[0], to, type, step, std::ssize(values));
+}
+
+/// A band that is 0 where there is no data.
+struct Mask {
+  GDALRasterBandH band;
+  bool alpha = false;
+  std::uint8_t lowest = 255, highest = 0;  ///< Of what has been read.
+};
+
+/// The alpha bands that are not taken as data, and the masks that files have of their own.
+std::vector<Mask> masks_of(const BandSources& sources, const std::map<std::string, File>& files) {
+  std::vector<Mask> masks;
+  const auto add = [&](GDALRasterBandH band, bool alpha) {
+    if (std::ranges::count(masks, band, &Mask::band) == 0) masks.push_back({band, alpha});
+  };
+  for (const auto& [name, file] : files) {
+    for (int number = 1; number <= GDALGetRasterCount(file.dataset.get()); ++number) {
+      GDALRasterBandH band = GDALGetRasterBand(file.dataset.get(), number);
+      const auto source = std::ranges::find_if(
+          sources, [&](const BandSource& one) { return one.file == name && one.number == number; });
+      if (source == sources.end()) {
+        if (GDALGetRasterColorInterpretation(band) == GCI_AlphaBand) add(band, true);
+        continue;
+      }
+      const int flags = GDALGetMaskFlags(band);
+      // A palette's no-data value is an index, which the colours no longer show.
+      const bool by_value = flags == GMF_NODATA && source->component == 0;
+      if ((flags & (GMF_ALL_VALID | GMF_ALPHA)) == 0 && !by_value) add(GDALGetMaskBand(band), false);
+    }
+  }
+  return masks;
+}
+
+void mask_rows(Mask& mask, Extent size, int row, int rows, std::span<std::uint8_t> valid) {
+  std::vector<std::uint8_t> levels(valid.size());
+  read_rows(mask.band, size, row, rows, levels.data(), GDT_Byte, 1);
+  std::ranges::transform(levels, valid, valid.begin(), [](int level, int before) { return level != 0 ? before : 0; });
+  mask.lowest = std::min(mask.lowest, std::ranges::min(levels));
+  mask.highest = std::max(mask.highest, std::ranges::max(levels));
+}
+
+/// The band's own, or else its product's.
+Scaling scaling_of(GDALRasterBandH band, const BandSource& source) {
+  const Scaling own{GDALGetRasterScale(band, nullptr), GDALGetRasterOffset(band, nullptr),
+                    GDALDataTypeIsInteger(GDALGetRasterDataType(band)) != 0};
+  if (source.component > 0 || own.scale == 0 || !std::isfinite(own.scale + own.offset)) return {};
+  const bool as_delivered = own.scale == 1 && own.offset == 0 && own.whole;
+  return as_delivered ? product_scaling(source.file).value_or(own) : own;
+}
+
+/// All but what the pixels must tell. It is taken before any file is warped, which forgets it.
+Metadata metadata_of(const BandSources& sources, const std::map<std::string, File>& files) {
+  Metadata metadata;
+  metadata.raster = true;
+  std::set<std::string> units;
+  bool scaled = false;
+  for (const BandSource& source : sources) {
+    GDALRasterBandH band = files.at(source.file).band(source.number);
+    const Scaling& scaling = metadata.scalings.emplace_back(scaling_of(band, source));
+    scaled = scaled || scaling.scale != 1 || scaling.offset != 0;
+    metadata.band_names.push_back(source.name);
+    metadata.wavelengths.push_back(source.wavelength);
+    units.insert(GDALGetRasterUnitType(band));
+  }
+  if (!scaled) metadata.scalings.clear();
+  if (std::ranges::max(metadata.wavelengths) == 0) metadata.wavelengths.clear();
+  if (sources.size() == 1) metadata.segments = classes_of(files.at(sources[0].file).band(sources[0].number));
+  if (units.size() == 1) metadata.unit = *units.begin();
+  std::vector<std::string> read;
+  for (const auto& entry : files)
+    std::ranges::move(strings_of(GDALGetFileList(entry.second.dataset.get())), std::back_inserter(read));
+  metadata.files = std::make_shared<const std::vector<std::string>>(std::move(read));
+  return metadata;
+}
+
+std::optional<double> declared_no_data(GDALRasterBandH band, const BandSource& source) {
+  int declared = 0;
+  const double value = GDALGetRasterNoDataValue(band, &declared);
+  return declared != 0 && source.component == 0 && !std::isnan(value) ? std::optional(value) : std::nullopt;
+}
+
+std::map<std::string, File> files_of(const BandSources& sources) {
+  std::map<std::string, File> files;
+  for (const BandSource& source : sources) files.try_emplace(source.file, source.file);
+  return files;
+}
+
+File& finest_of(const BandSources& sources, std::map<std::string, File>& files) {
+  File* grid = &files.at(sources.at(0).file);
+  for (const BandSource& source : sources) {
+    if (File& file = files.at(source.file); file.pixel_area() < 0.99 * grid->pixel_area()) grid = &file;
+  }
+  return *grid;
+}
+
+/// Brings the files onto the grid of one of them, or onto a part of that.
+void unite(std::map<std::string, File>& files, File& grid, const std::optional<Part>& part) {
+  std::vector<File*> alike;
+  std::vector<File*> elsewhere;
+  for (auto& [name, file] : files) (&file == &grid || file.covers_same(grid) ? alike : elsewhere).push_back(&file);
+  for (const Extent whole = grid.size; File* file : alike) {
+    if (part) file->narrow_to(*part, whole);
+  }
+  for (File* file : elsewhere) file->warp_onto(grid);
+}
+
+/// The numbers as they are stored, valid where all masks accept them.
+Image read_stored(const BandSources& sources, const std::vector<GDALRasterBandH>& bands, const File& grid,
+                  std::vector<Mask>& masks, Context& context) {
+  GDALDataType stored = GDT_Unknown;
+  for (std::size_t i = 0; i < bands.size(); ++i)
+    stored = GDALDataTypeUnion(stored, sources[i].component > 0 ? GDT_Byte : GDALGetRasterDataType(bands[i]));
+  const Extent size = grid.size;
+  const SampleType type = sample_type_for(stored);
+  const int step = sample_size(type) * static_cast<int>(bands.size());
+  require_memory(static_cast<std::int64_t>(std::min(1e18, 1.0 * size.x * size.y * (step + 1))),
+                 "open fewer bands, or work on a part with --roi");
+  Image image(type, size, grid.geometry, static_cast<int>(bands.size()));
+  Image validity(SampleType::uint8, masks.empty() ? Extent{1, 1, 1} : size, grid.geometry);
+  std::byte* bytes = image.writable_bytes().data();
+  const auto valid = validity.writable<std::uint8_t>();
+  std::ranges::fill(valid, 1);
+  int block_width = 0;
+  int block_rows = 0;
+  GDALGetBlockSize(bands[0], &block_width, &block_rows);
+  for (int row = 0, rows = block_rows * ceil_div(256, block_rows); row < size.y; row += rows) {
+    context.report("Reading", 1.0 * row / size.y);
+    rows = std::min(rows, size.y - row);
+    for (std::size_t i = 0; i < bands.size(); ++i) {
+      std::byte* to = bytes + size.offset({0, row}) * step + i * sample_size(type);
+      if (sources[i].component > 0) {
+        read_palette_rows(bands[i], sources[i].component, size, row, rows, to, type_of(type), step);
+      } else {
+        read_rows(bands[i], size, row, rows, to, type_of(type), step);
+      }
+    }
+    for (Mask& mask : masks)
+      mask_rows(mask, size, row, rows, valid.subspan(size.offset({0, row}), std::int64_t{size.x} * rows));
+  }
+  if (std::ranges::find(valid, 0) != valid.end()) image.set_validity(std::move(validity));
+  return image;
+}
+
+std::vector<std::string> warnings_about(const Geometry& geometry, const std::vector<Mask>& masks, std::size_t bands) {
+  std::vector<std::string> warnings;
+  if (geometry.sensor) {
+    warnings.emplace_back(
+        "It is placed only by control points or RPCs. GeoTIFF results keep those, but polygons do not, and lengths are "
+        "in pixels; rectify it first to measure on the ground.");
+  }
+  // Nothing is lost with an alpha that is opaque throughout.
+  if (std::ranges::any_of(
+          masks, [](const Mask& mask) { return mask.alpha && (mask.lowest != mask.highest || mask.lowest == 0); })) {
+    warnings.push_back(
+        text("Its alpha band is left out of the {} opened, and pixels where it is 0 have no data. If it is data, such "
+             "as infrared, choose it with --bands.",
+             bands));
+  }
+  return warnings;
+}
+
+}  // namespace
+
+Image outline_of(const BandSources& sources) {
+  std::map<std::string, File> files = files_of(sources);
+  const File& grid = finest_of(sources, files);
+  const File& first = files.at(sources[0].file);
+  return Image::deferred(sample_type_for(GDALGetRasterDataType(first.band(sources[0].number))), grid.size,
+                         grid.geometry, static_cast<int>(sources.size()));
+}
+
+Image read_bands(const BandSources& sources, std::optional<double> no_data, Context& context,
+                 const std::optional<Part>& part) {
+  std::map<std::string, File> files = files_of(sources);
+  Metadata metadata = metadata_of(sources, files);
+  File& grid = finest_of(sources, files);
+  if (part)
+    metadata.excerpt_of =
+        std::make_shared<const Excerpt>(grid.size, grid.geometry, part->box.corner, part->size != part->box.size);
+  unite(files, grid, part);
+  std::vector<GDALRasterBandH> bands;
+  std::vector<std::optional<double>> declared;
+  for (const BandSource& source : sources) {
+    bands.push_back(files.at(source.file).band(source.number));
+    const bool of_product = !metadata.scalings.empty() && metadata.scalings[declared.size()].of_product;
+    declared.push_back(declared_no_data(bands.back(), source));
+    if (of_product && !declared.back()) declared.back() = 0;
+  }
+  std::vector<Mask> masks = masks_of(sources, files);
+  Image image = read_stored(sources, bands, grid, masks, context);
+  const bool any_declared = std::ranges::any_of(declared, [](const auto& value) { return value.has_value(); });
+  if (any_declared || !is_integer(image.type())) image = with_no_data(std::move(image), declared);
+  if (no_data) image = with_no_data(std::move(image), *no_data);
+  if (!metadata.scalings.empty()) image = rescaled(image, metadata.scalings);
+  metadata.colour =
+      image.type() == SampleType::uint8 && metadata.band_names == std::vector<std::string>{"red", "green", "blue"};
+  metadata.warnings = warnings_about(grid.geometry, masks, bands.size());
+  image.metadata() = std::move(metadata);
+  return image;
+}
+
+}  // namespace tessera::io::gdal

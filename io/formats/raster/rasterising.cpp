@@ -1,0 +1,133 @@
+#include "io/formats/raster/rasterising.hpp"
+
+#include <gdal_alg.h>
+
+#include <numeric>
+
+#include "core/image/resample.hpp"
+#include "core/labels/layering.hpp"
+#include "io/formats/raster/georeference.hpp"
+
+namespace tessera::io::gdal {
+namespace {
+
+/// Where the polygons of an image that is no map lie: in its pixels, with y negative.
+Vec3 world_of(Vec3 place, const Image& like) {
+  if (like.geometry().space == Space::map) return place;
+  const Voxel corner = like.metadata().excerpt_of ? like.metadata().excerpt_of->corner : Voxel();
+  return like.geometry().to_world({place.x - 0.5 - corner.x, -place.y - 0.5 - corner.y, 0});
+}
+
+/// The geotransform from a box of `like` to the coordinates of the shapes.
+std::array<double, 6> place_of(Box box, const Image& like) {
+  std::array<double, 6> place = geotransform_of(like.geometry());
+  Voxel corner = box.corner;
+  if (const auto& scene = like.metadata().excerpt_of; scene && like.geometry().space != Space::map)
+    corner = box.outer(scene->corner);
+  place[0] += corner.x * place[1] + corner.y * place[2];
+  place[3] += corner.x * place[4] + corner.y * place[5];
+  return place;
+}
+
+struct Burning {
+  std::vector<OGRGeometryH> shapes{};
+  std::vector<double> values{};
+  bool adds = false;  ///< The values add up where shapes overlap.
+};
+
+Image burnt(Burning burning, SampleType type, Box box, const Image& like) {
+  Image canvas = Image::zeros(type, box.size);
+  const Dataset wrapped = wrap(canvas);
+  GDALSetGeoTransform(wrapped.get(), place_of(box, like).data());
+  const int band = 1;
+  const std::array<const char*, 2> options{burning.adds ? "MERGE_ALG=ADD" : nullptr, nullptr};
+  require(
+      GDALRasterizeGeometries(wrapped.get(), 1, &band, static_cast<int>(burning.shapes.size()), burning.shapes.data(),
+                              nullptr, nullptr, burning.values.data(), options.data(), nullptr, nullptr) == CE_None,
+      "its features cannot be drawn");
+  return canvas;
+}
+
+Burning those_on(const Image& like, const std::vector<Shape>& shapes, const std::vector<double>& values) {
+  Burning burning;
+  for (std::size_t i = 0; i < shapes.size(); ++i) {
+    if (!box_around(shapes[i], like)) continue;
+    burning.shapes.push_back(shapes[i].get());
+    burning.values.push_back(values[i]);
+  }
+  return burning;
+}
+
+/// The pixels of a shape in which `depth`, the number of shapes, is over 1.
+Runs shared_pixels(const Shape& shape, Label label, Box box, const Image& depth, const Image& like) {
+  const auto counts = depth.samples<std::uint8_t>();
+  const auto row_of = [&](int y) { return counts.subspan(like.size().offset(box.outer({0, y, 0})), box.size.x); };
+  bool any = false;
+  for (int y = 0; y < box.size.y && !any; ++y) any = std::ranges::max(row_of(y)) > 1;
+  if (!any) return {};
+  Image own = burnt({{shape.get()}, {1}}, SampleType::uint8, box, like);
+  const auto inside = own.writable<std::uint8_t>();
+  for (std::int64_t i = 0; i < std::ssize(inside); ++i) {
+    if (row_of(static_cast<int>(i / box.size.x))[i % box.size.x] < 2) inside[i] = 0;
+  }
+  Runs runs = shapes_of(own, box.corner, like.size())[1];
+  for (Stretch& run : runs) run.label = label;
+  return runs;
+}
+
+std::optional<Voxel> pixel_under(const Shape& shape, const Image& like) {
+  const Shape point(OGR_G_PointOnSurface(shape.get()));
+  if (!point || OGR_G_IsEmpty(point.get())) return {};
+  return voxel_at(like, world_of({OGR_G_GetX(point.get(), 0), OGR_G_GetY(point.get(), 0), 0}, like));
+}
+
+}  // namespace
+
+std::optional<Box> box_around(const Shape& shape, const Image& like) {
+  if (!shape) return {};
+  OGREnvelope box;
+  OGR_G_GetEnvelope(shape.get(), &box);
+  // A point's envelope has no size.
+  const double rim = like.geometry().space == Space::map ? like.geometry().spacing().x : 1;
+  std::vector<Vec3> corners;
+  for (const double x : {box.MinX - rim, box.MaxX + rim}) {
+    for (const double y : {box.MinY - rim, box.MaxY + rim}) corners.push_back(world_of({x, y, 0}, like));
+  }
+  const std::optional<Rectangle> area = area_around(corners, like);
+  return area ? std::optional(box_of(*area, like.size())) : std::nullopt;
+}
+
+Image rasterised(const std::vector<Shape>& shapes, const std::vector<double>& numbers, const Image& like) {
+  Image labels = burnt(those_on(like, shapes, numbers), SampleType::uint32, {{}, like.size()}, like);
+  labels.set_geometry(like.geometry());
+  return labels;
+}
+
+Image rasterised_whole(const std::vector<Shape>& shapes, const Image& like) {
+  std::vector<double> numbers(shapes.size());
+  std::iota(numbers.begin(), numbers.end(), 1);
+  Image labels = rasterised(shapes, numbers, like);
+  Burning ones = those_on(like, shapes, std::vector<double>(shapes.size(), 1));
+  ones.adds = true;
+  const Image depth = burnt(ones, SampleType::uint8, {{}, like.size()}, like);
+
+  std::vector<bool> shown(shapes.size() + 1);
+  for (const Stretch& run : runs_of(labels)) shown[run.label] = true;
+  const auto pixels = labels.writable<Label>();
+  Shapes shared;
+  for (Label label = 1; label <= shapes.size(); ++label) {
+    const Shape& shape = shapes[label - 1];
+    const std::optional<Box> box = box_around(shape, like);
+    if (!box) continue;
+    Runs runs = shared_pixels(shape, label, *box, depth, like);
+    if (const auto under = runs.empty() && !shown[label] ? pixel_under(shape, like) : std::nullopt) {
+      runs = {{like.size().offset(*under), 1, label}};
+      if (pixels[runs[0].first] == 0) pixels[runs[0].first] = label;
+    }
+    if (!runs.empty()) shared[label] = std::move(runs);
+  }
+  keep_covered(labels, shared);
+  return labels;
+}
+
+}  // namespace tessera::io::gdal

@@ -1,0 +1,144 @@
+#include "io/formats/volumes/slicer_segments.hpp"
+
+#include <cstring>
+#include <set>
+#include <sstream>
+
+#include "core/base/text.hpp"
+#include "core/labels/layering.hpp"
+#include "io/formats/common/planes.hpp"
+
+namespace tessera::io {
+namespace {
+
+std::optional<Colour> colour_from(const std::string& fractions) {
+  std::istringstream stream(fractions);
+  Colour colour = 0;
+  for (int i = 0; i < 3; ++i) {
+    double part = 0;
+    if (!(stream >> part)) return {};
+    colour = colour << 8 | std::lround(255 * std::clamp(part, 0.0, 1.0));
+  }
+  return colour;
+}
+
+/// Slicer's tag is `TerminologyEntry:list~category~type~modifier~...|`, with each code as `scheme^value^meaning`.
+Coding coding_in(const std::string& tags) {
+  const std::size_t start = std::min(tags.find("TerminologyEntry:"), tags.size());
+  std::istringstream entry(tags.substr(start, tags.find('|', start) - start));
+  Coding coding;
+  std::string list;
+  std::getline(entry, list, '~');
+  for (Code* code : {&coding.category, &coding.type, &coding.side}) {
+    std::getline(entry, code->scheme, '^');
+    std::getline(entry, code->value, '^');
+    std::getline(entry, code->meaning, '~');
+  }
+  // Slicer gives every new segment the type Tissue, which says less than its name may.
+  return coding.type.meaning == "Tissue" ? Coding() : coding;
+}
+
+std::string tags_for(const Coding& coding) {
+  std::string tags = "TerminologyEntry:Segmentation category and type - DICOM master list";
+  for (const Code& code : {coding.category, coding.type, coding.side})
+    tags += text("~{}^{}^{}", code.scheme, code.value, code.meaning);
+  return tags + "~Anatomic codes - DICOM master list~^^~^^|";
+}
+
+struct SegmentList {
+  std::vector<SegmentName> names;
+  std::map<std::pair<int, Label>, Label> label_of;  ///< By layer and stored value, since each layer counts from 1.
+  Label largest = 0;
+};
+
+SegmentList segments_in(const KeyValues& pairs, int layers) {
+  SegmentList list;
+  std::set<Label> taken;
+  for (int i = 0; pairs.contains(text("Segment{}_ID", i)); ++i) {
+    const auto field = [&](const char* name) {
+      const auto found = pairs.find(text("Segment{}_{}", i, name));
+      return found == pairs.end() ? std::string() : found->second;
+    };
+    const auto number = [&](const char* name) { return std::strtoll(field(name).c_str(), nullptr, 10); };
+    // Older files have a layer for each segment.
+    const auto layer = static_cast<int>(field("Layer").empty() ? std::min(i, layers - 1) : number("Layer"));
+    const auto stored = static_cast<Label>(std::clamp(number("LabelValue"), 1LL, 1LL * UINT32_MAX));
+    const Label label = taken.contains(stored) ? list.largest + 1 : stored;
+    taken.insert(label);
+    list.largest = std::max(list.largest, label);
+    list.label_of[{layer, stored}] = label;
+    list.names.push_back({label, field("Name"), colour_from(field("Color")), coding_in(field("Tags"))});
+  }
+  return list;
+}
+
+/// Later layers lie on earlier ones.
+Image flattened_layers(const SegmentList& list, const Image& layers) {
+  Image labels = Image::zeros(label_type(list.largest), layers.size(), layers.geometry());
+  Shapes shapes;
+  for (int layer = 0; layer < layers.frames(); ++layer) {
+    for (auto& [stored, runs] : shapes_of(as_labels(layers.frame(layer)))) {
+      const auto found = list.label_of.find({layer, stored});
+      if (found == list.label_of.end()) continue;
+      for (Stretch& run : runs) run.label = found->second;
+      paint_runs(labels, runs);
+      shapes[found->second] = std::move(runs);
+    }
+  }
+  labels.metadata() = layers.metadata();
+  keep_covered(labels, shapes);
+  if (labels.metadata().covered)
+    labels.metadata().warnings.push_back(
+        text("{}; where one image must hold them all, the one in the last layer is shown.", overlap_warning));
+  return labels;
+}
+
+std::string lines_of_segment(int index, Label label, int layer, const Labels& labels) {
+  const LabelStyle style = labels.style(label);
+  const Extent size = labels.image.size();
+  const auto part = [&](int shift) { return (style.colour >> shift & 0xFF) / 255.0; };
+  const auto line = [&](const char* name, const std::string& value) {
+    return pair_line(text("Segment{}_{}", index, name), value);
+  };
+  return line("ID", text("Segment_{}", label)) + line("Name", style.name) +
+         line("Color", text("{:.6g} {:.6g} {:.6g}", part(16), part(8), part(0))) +
+         line("LabelValue", std::to_string(label)) + line("Layer", std::to_string(layer)) +
+         line("Extent", text("0 {} 0 {} 0 {}", size.x - 1, size.y - 1, size.z - 1)) +
+         (style.coding.type.value.empty() ? "" : line("Tags", tags_for(style.coding)));
+}
+
+Image as_channels(const std::vector<Image>& layers, Label largest) {
+  const Image& first = layers.at(0);
+  if (layers.size() == 1) return first;
+  const auto count = static_cast<int>(layers.size());
+  Image planes(label_type(largest), first.size(), first.geometry(), 1, count);
+  for (std::byte* to = planes.writable_bytes().data(); const Image& layer : layers)
+    to = std::ranges::copy(as_labels_up_to(largest, layer).bytes(), to).out;
+  Image all(planes.type(), first.size(), first.geometry(), count);
+  transpose(planes.bytes(), all.writable_bytes(), count, sample_size(all.type()));
+  return all;
+}
+
+}  // namespace
+
+Image as_segmentation(const KeyValues& pairs, const Image& layers) {
+  const SegmentList list = segments_in(pairs, layers.frames());
+  if (list.names.empty()) return layers;
+  Image labels = layers.frames() == 1 ? layers : flattened_layers(list, layers);
+  labels.metadata().segments = list.names;
+  return labels;
+}
+
+SlicerSegments slicer_segments_of(const Labels& labels) {
+  const std::vector<Image> layers = whole_layers(labels.image);
+  std::map<Label, int> layer_of;
+  for (int layer = 0; layer < std::ssize(layers); ++layer) {
+    for (const Label label : labels_present(sum_labels(layers[layer], layers[layer]))) layer_of[label] = layer;
+  }
+  std::string lines = pair_line("Segmentation_MasterRepresentation", "Binary labelmap") +
+                      pair_line("Segmentation_ReferenceImageExtentOffset", "0 0 0");
+  for (int index = 0; const auto& [label, layer] : layer_of) lines += lines_of_segment(index++, label, layer, labels);
+  return {as_channels(layers, layer_of.empty() ? 0 : layer_of.rbegin()->first), lines};
+}
+
+}  // namespace tessera::io

@@ -1,0 +1,144 @@
+#include "io/formats/workspace/soundness.hpp"
+
+#include <set>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/image/recording.hpp"
+#include "core/labels/attribute_table.hpp"
+#include "core/labels/layering.hpp"
+
+namespace tessera::io {
+namespace {
+
+using LayerKind = StoredLayer::Kind;
+
+void require_that(bool holds, const char* part) {
+  if (!holds) throw Error(text("the file is damaged: {} do not hang together", part));
+}
+
+bool has_label_samples(const Image& image) {
+  const SampleType type = image.type();
+  return (type == SampleType::uint8 || type == SampleType::uint16 || type == SampleType::uint32) &&
+         image.channels() == 1 && image.frames() == 1;
+}
+
+void check_attributes(const AttributeTable& table) {
+  const auto fits = [&](const Column& column) {
+    return (column.words.empty() ? column.values.size() : column.words.size()) == table.rows();
+  };
+  const Image& measures = table.measures;
+  const Extent wanted{measures.size().x, static_cast<int>(table.measure_names.size()), 1};
+  require_that(std::ranges::all_of(table.fields.columns, fits) &&
+                   (measures.empty() ? table.measure_names.empty()
+                                     : measures.type() == SampleType::float32 && measures.size() == wanted),
+               "the columns of a table");
+}
+
+void check_covered(const CoveredParts& parts, const Image& labels) {
+  require_that(
+      std::min({parts.size.x, parts.size.y, parts.size.z}) > 0 && parts.geometry.is_sound(parts.size) &&
+          1.0 * parts.size.x * parts.size.y * parts.size.z <= 64.0 * static_cast<double>(labels.size().count()) + 1e9,
+      "the labels that overlap");
+  for (const auto& [label, runs] : parts.shapes) {
+    for (const Stretch& run : runs) {
+      require_that(run.label == label && run.first >= 0 && run.first < parts.size.count() && run.count > 0 &&
+                       run.first % parts.size.x + run.count <= parts.size.x,
+                   "the labels that overlap");
+    }
+  }
+}
+
+void check_image(const Image& image) {
+  const Metadata& about = image.metadata();
+  const auto for_each_band = [&](const auto& list) { return list.empty() || std::ssize(list) == image.channels(); };
+  require_that(image.geometry().is_sound(image.size()), "the axes of an image");
+  if (const auto& ground = image.geometry().ground)
+    require_that(ground->side > 0 && std::ssize(ground->lattice) == std::int64_t{ground->side} * ground->side,
+                 "the pixel sizes of a map");
+  require_that(for_each_band(about.scalings) && (about.tones.empty() || about.tones.size() == 256),
+               "the bands of an image");
+  if (about.attributes) check_attributes(*about.attributes);
+  if (about.covered) check_covered(*about.covered, image);
+}
+
+void check_cut(const Cut* cut, Label basins) {
+  require_that(cut && cut->region_of.size() == basins + std::size_t{1} &&
+                   std::ranges::max(cut->region_of) <= cut->regions &&
+                   cut->regions <= std::max<Label>(basins, UINT16_MAX),
+               "the regions");
+}
+
+void check_regions(const StoredLayer& layer) {
+  require_that(layer.hierarchy && layer.image.type() == SampleType::uint32, "the regions");
+  const Label basins = layer.hierarchy->basins;
+  const auto is_basin = [&](Label label) { return label <= basins; };
+  check_cut(layer.grouping.chosen.get(), basins);
+  for (const Level& level : layer.hierarchy->levels) check_cut(level.cut.get(), basins);
+  const auto joins_basins = [&](const Merge& merge) { return is_basin(merge.a) && is_basin(merge.b); };
+  require_that(std::ranges::all_of(layer.image.samples<Label>(), is_basin) &&
+                   std::ranges::all_of(layer.grouping.split, is_basin) &&
+                   layer.hierarchy->merges.span().size() <= basins &&
+                   std::ranges::all_of(layer.hierarchy->merges.span(), joins_basins) &&
+                   (layer.relief.empty() || layer.relief.size() == layer.image.size()),
+               "the regions");
+}
+
+void check_display(const Display& display, const Image& image) {
+  const auto is_band = [&](int band) { return band >= 0 && band < image.channels(); };
+  require_that(display.frame >= 0 && display.frame < image.frames() &&
+                   (!display.mix || std::ranges::all_of(display.mix->bands, is_band)) &&
+                   display.colour_map <= ColourMap::diverging && display.overlay <= Overlay::fusion &&
+                   display.projection <= Projection::minimum,
+               "a layer and its display");
+}
+
+void check_layer(const StoredLayer& layer) {
+  require_that(!layer.image.empty() && layer.kind <= LayerKind::samples, "its layers");
+  check_image(layer.image);
+  check_display(layer.display, layer.image);
+  if (layer.recording)
+    require_that(!layer.recording->samples.empty() && !layer.recording->waves.empty(), "the waves of a recording");
+  if (layer.kind != LayerKind::image) require_that(has_label_samples(layer.image), "the labels");
+  if (!layer.accepted.empty())
+    require_that(has_label_samples(layer.accepted) && layer.accepted.size() == layer.image.size(), "the strokes");
+  if (layer.kind == LayerKind::regions) check_regions(layer);
+}
+
+}  // namespace
+
+void require_plain_cbor(std::span<const std::uint8_t> bytes) {
+  enum Major : std::uint8_t { byte_string = 2, text_string, array, map, tag };
+  std::vector<std::uint64_t> items_left{1};  // In each open array or map.
+  const auto take = [&](std::uint64_t count) {
+    if (count > bytes.size()) throw Error(damaged_work);
+    return std::exchange(bytes, bytes.subspan(count)).first(count);
+  };
+  while (!items_left.empty()) {
+    if (items_left.back()-- == 0) {
+      items_left.pop_back();
+      continue;
+    }
+    const std::uint8_t head = take(1)[0];
+    const int major = head >> 5;
+    const int form = head & 31;
+    if (form > 27 || major == tag || std::ssize(items_left) > deepest_nesting) throw Error(damaged_work);
+    std::uint64_t count = form < 24 ? form : 0;
+    for (const std::uint8_t byte : take(form < 24 ? 0 : 1 << (form - 24))) count = count << 8 | byte;
+    if (major == byte_string || major == text_string) take(count);
+    if (major != array && major != map) continue;
+    if (count > bytes.size()) throw Error(damaged_work);
+    items_left.push_back(major == map ? 2 * count : count);
+  }
+}
+
+void require_sound(const StoredWorkspace& workspace) {
+  std::set<LayerId> ids;
+  for (const StoredLayer& layer : workspace.layers) ids.insert(layer.id);
+  for (const StoredLayer& layer : workspace.layers) {
+    require_that(ids.contains(layer.source) || (layer.source == 0 && layer.kind == LayerKind::image), "its layers");
+    check_layer(layer);
+  }
+}
+
+}  // namespace tessera::io

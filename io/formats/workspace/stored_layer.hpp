@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/document/workspace.hpp"
+
+namespace tessera::io {
+
+/// A layer as the file holds it: the fields of every kind side by side, and nothing that can be worked out again.
+struct StoredLayer {
+  enum class Kind : std::uint8_t { image, labels, regions, assigned, strokes, samples };
+
+  std::string name, key, task;
+  Kind kind = Kind::image;
+  Image image;
+  Display display;
+  LayerId id = 0, source = 0;
+  std::optional<FileSource> origin;
+  std::optional<Recording> recording;
+  std::optional<HandLabels::Basis> basis;
+  std::vector<Seed> seeds;
+  std::optional<Rectangle> area;
+  std::vector<Measurement> measurements;
+  std::optional<Affine> linear;  ///< For a displacement.
+  LabelStyles styles;
+  LayerId measured = 0;  ///< The layer that its statistics are of; 0 for its source.
+  std::optional<int> measured_frame;
+  std::shared_ptr<const Hierarchy> hierarchy;
+  Grouping grouping;
+  Image relief;
+  Image accepted;
+  std::optional<int> accepted_frame;
+  std::shared_ptr<const Link> link;
+  Making making;
+  std::uint64_t run = 0, inputs = 0, names = 0;
+  Label regions = 0;
+};
+
+struct StoredWorkspace {
+  std::vector<StoredLayer> layers;
+  std::map<LayerId, Viewing> viewing;
+  std::vector<PastRun> runs;
+  LayerId current = 0;
+};
+
+StoredWorkspace stored(const Workspace& workspace);
+
+/// With the layers ready to be shown. Throws Error if they do not hang together.
+Workspace restored(const StoredWorkspace& stored, const std::stop_token& stop);
+
+}  // namespace tessera::io

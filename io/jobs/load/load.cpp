@@ -1,0 +1,151 @@
+#include "io/jobs/load/load.hpp"
+
+#include "core/base/text.hpp"
+#include "core/cpu/parallel.hpp"
+#include "core/image/no_data.hpp"
+#include "core/labels/layering.hpp"
+#include "core/task/cache.hpp"
+#include "io/formats/format_table.hpp"
+#include "io/formats/open.hpp"
+#include "io/formats/raster/reproject.hpp"
+#include "io/formats/workspace/layers.hpp"
+
+namespace tessera::io {
+namespace {
+
+/// Only a frame and a no-data value can still be chosen once an image has been read.
+NamedData chosen_in(NamedData named, OpenOptions options) {
+  for (Image* image : images_in(named.data)) {
+    if (options.frame >= image->frames())
+      throw Error(text("{} has no frame {}: they run from 0 to {}", named.name, *options.frame, image->frames() - 1));
+    if (options.frame) *image = image->frame(*options.frame);
+    if (options.no_data) *image = with_no_data(*image, *options.no_data);
+  }
+  options.frame.reset();
+  options.no_data.reset();
+  if (const std::vector<std::string> others = flags_for(options); !others.empty())
+    throw UsageError(text("{} is for opening a file, and {} has been read already", others[0], named.name));
+  return named;
+}
+
+/// Runs `read`, unless the source is reused and has been read in the same `manner` before.
+NamedData read_once(const Source& source, const char* manner, Context& context,
+                    const std::function<NamedData()>& read) {
+  if (!source.reused) return read();
+  const OpenOptions& options = source.options;
+  const std::string flags = listed(flags_for(options), SIZE_MAX);
+  const CacheKey key(text("{} {} {} {}", manner, options.as_labels, source.file()->string(), flags));
+  return cached(context.resources.cache, key, read);
+}
+
+NamedData read_image(const Source& source, const Found& found, Context& context) {
+  return {found.name, chosen_frames(found.read(context), *source.file(), source.options)};
+}
+
+/// Channel data is formed into a picture only for a task that cannot take it as it is.
+/// Polygons are drawn on the grid of `like`, if there is one.
+Data load_input(const Input& input, Source source, const Image& like, Context& context) {
+  if (const auto typed = load_typed(source, context)) return typed->data;
+  const Path& path = *source.file();
+  source.options.as_labels = input.kinds.at(0) == Kind::labels;
+  if (source.options.as_labels && !like.empty()) return open_labels(path, like, context, source.options).data;
+  if (std::ranges::count(input.kinds, Kind::recording) > 0)
+    return read_once(source, "data", context, [&] { return open_data(path, context, source.options); }).data;
+  if (like.metadata().excerpt_of) return open_around(path, like, context, source.options).data;
+  return load_whole(source, context).data;
+}
+
+/// Bands that are chosen for the first input hold for a later one too, unless it has its own choice or only one band.
+Source with_bands_of(const Source& first, Source own) {
+  if (first.options.bands.empty() || !own.options.bands.empty() || !own.file() || is_saved_work(*own.file()))
+    return own;
+  Context quiet;
+  if (find_images(*own.file(), quiet, own.options)[0].bands.size() > 1) own.options.bands = first.options.bands;
+  return own;
+}
+
+std::vector<NamedData> load_inputs(const Job& job, const std::optional<LargeScene>& scene, Context& context) {
+  const Task& task = *job.task;
+  std::vector<NamedData> inputs;
+  bool together = true;
+  for (std::size_t i = 0; i < task.inputs.size(); ++i) {
+    inputs.emplace_back(job.input(i).name, Image());
+    together = together && job.input(i).file() && is_reentrant(*job.input(i).file());
+  }
+  const auto load_one = [&](std::int64_t i, std::int64_t) {
+    Context quiet = context.quiet();
+    const Image like = together ? Image() : inputs[0].image();
+    inputs[i].data = i == 0 ? load_first_input(job, scene, context).data
+                            : load_input(task.inputs[i], with_bands_of(job.input(), job.input(i)), like, quiet);
+  };
+  if (together) parallel_for(std::ssize(inputs), 1, load_one);
+  for (std::int64_t i = 0; i < std::ssize(inputs) && !together; ++i) load_one(i, i + 1);
+  return inputs;
+}
+
+void reproject_like(const Image& like, NamedData& named, bool are_values) {
+  const Interpolation interpolation = are_values ? Interpolation::linear : Interpolation::nearest;
+  for (Image* image : images_in(named.data))
+    *image = about_file(named.name, [&] { return in_system_of(like, *image, interpolation); });
+}
+
+}  // namespace
+
+std::optional<NamedData> load_typed(const Source& source, Context& context) {
+  if (const Data* data = source.data()) return chosen_in({source.name, *data}, source.options);
+  const Path& path = std::get<Path>(source.from);
+  if (is_saved_work(path)) return open_data(path, context, source.options);
+  return {};
+}
+
+NamedData load_whole(const Source& source, Context& context) {
+  if (auto typed = load_typed(source, context)) return std::move(*typed);
+  return read_once(source, "image", context,
+                   [&] { return read_image(source, find_one(*source.file(), context, source.options), context); });
+}
+
+NamedData load_first_input(const Job& job, const std::optional<LargeScene>& scene, Context& context) {
+  const Source& source = job.input();
+  if (!scene || !source.file()) return {source.name, load_input(job.task->inputs[0], source, {}, context)};
+  if (scene->box.size != scene->outline.size()) return {source.name, scene->found.read_part({scene->box}, context)};
+  const auto read = [&] { return read_image(source, scene->found, context); };
+  return {source.name, read_once(source, "image", context, read).data};
+}
+
+Data load_argument(const Parameter& parameter, const Source& source, const Image& input, Context& context) {
+  if (const auto typed = load_typed(source, context)) return typed->data;
+  const Path& path = *source.file();
+  if (parameter.kind == Kind::text || parameter.kind == Kind::transform)
+    refuse_flags(source.options, text("{} is read as {}", source.name, kind_words(parameter.kind)));
+  if (parameter.kind == Kind::text) return open_text(path);
+  if (parameter.kind == Kind::transform) return read_transform(path, context);
+  if (parameter.kind == Kind::image && !parameter.is_mask) return load_input({}, source, input, context);
+  Image image = open_labels(path, input, context, source.options).image();
+  // Overlap takes nothing from a mask.
+  if (parameter.is_mask) std::erase_if(image.metadata().warnings, is_overlap_warning);
+  return about_file(source.name, [&] { return converted(image, parameter.kind); });
+}
+
+Request load_request(const Job& job, const std::optional<LargeScene>& scene, Context& context) {
+  const Task& task = *job.task;
+  Request request{{}, named_arguments(job), job.purpose};
+  request.inputs = load_inputs(job, scene, context);
+  const Image first = request.inputs[0].image();
+  for (const Parameter& parameter : task.parameters) {
+    if (!job.sources.contains(parameter.name)) continue;
+    Value value = request.arguments.values().at(parameter.name);
+    auto source = job.sources.at(parameter.name).begin();
+    for (NamedData& given : data_in(value)) {
+      given.data = load_argument(parameter, *source++, request.inputs[parameter.input].image(), context);
+      reproject_like(first, given, parameter.kind == Kind::image && !parameter.is_mask);
+    }
+    request.arguments.set(parameter.name, std::move(value));
+  }
+  for (std::size_t i = 1; i < request.inputs.size(); ++i) {
+    NamedData& input = request.inputs[i];
+    reproject_like(first, input, kind_of(input.data) == Kind::image && task.inputs[i].kinds.at(0) != Kind::labels);
+  }
+  return request;
+}
+
+}  // namespace tessera::io

@@ -1,0 +1,96 @@
+#include "io/jobs/results/result_names.hpp"
+
+#include "core/base/text.hpp"
+#include "io/file/side_files.hpp"
+#include "io/formats/raster/geopackage.hpp"
+#include "io/formats/save.hpp"
+
+namespace tessera::io {
+namespace {
+
+std::string ending_for(const Output& output, const Image& input) {
+  if (!output.ending.empty()) return output.ending;
+  if (output.kind == Kind::table) return ".csv";
+  if (output.kind == Kind::text) return {};
+  return input.metadata().raster ? ".tif" : ".nii.gz";
+}
+
+void reserve_output(const Output& output, const Request& request, ResultsFolder& folder) {
+  const Ownership& ownership = folder.transaction().ownership();
+  const Image& input = request.inputs.at(0).image();
+  const int count = output.expected ? output.expected(request) : 1;
+  const bool numbered = output.count == Output::Count::several;
+  const bool are_labels = output.kind == Kind::labels || output.kind == Kind::regions;
+  for (int i = 0; i < count; ++i) {
+    const std::string name = product_file(output, numbered ? i + 1 : 0, numbered ? 0 : i, input);
+    ownership.require_replaceable(name);
+    if (!output.table.empty()) ownership.require_replaceable(level_file(output.table, i, ".csv"));
+    // A table that is an input may have the very names of the result, and then it can stay.
+    const bool has_name_tables = are_labels && writer_for(name).family == Family::volume;
+    for (const Path& table : has_name_tables ? name_tables_of(name) : std::vector<Path>()) {
+      if (!ownership.is_input(table)) ownership.require_replaceable(table);
+    }
+  }
+  if (count > 0 && has_polygons(output, input))
+    gdal::require_free_layers(folder.file(output.polygons + ".gpkg"), output.polygons, count);
+}
+
+}  // namespace
+
+std::string level_file(const std::string& stem, std::size_t level, const std::string& ending) {
+  return level == 0 ? stem + ending : text("{}_{}{}", stem, level + 1, ending);
+}
+
+std::string product_file(const Output& output, int number, std::size_t level, const Image& input) {
+  const std::string stem = output.file.empty() ? Product{output.name, {}, number}.name() : output.file;
+  return level_file(stem, level, ending_for(output, input));
+}
+
+bool has_polygons(const Output& output, const Image& input) { return !output.polygons.empty() && input.size().z == 1; }
+
+void reserve_results(const Task& task, const Request& request, ResultsFolder& folder) {
+  folder.spare(files_read_for(request));
+  for (const Output& output : task.outputs) {
+    if (output.saved) reserve_output(output, request, folder);
+  }
+  for (const char* name : {preview_name, report_name}) folder.transaction().ownership().require_replaceable(name);
+}
+
+void reserve_usual_results(const Task& task, ResultsFolder& folder) {
+  const Ownership& ownership = folder.transaction().ownership();
+  const Image scan;
+  Image scene;
+  scene.metadata().raster = true;
+  for (const Output& output : task.outputs) {
+    if (!output.saved || output.count != Output::Count::one) continue;
+    const std::string of_scan = product_file(output, 0, 0, scan);
+    const std::string of_scene = product_file(output, 0, 0, scene);
+    // Where an earlier run wrote one kind, a file of the other is likely the user's conversion, and in nobody's way.
+    if (!ownership.record().contains(of_scene)) ownership.require_replaceable(of_scan);
+    if (!ownership.record().contains(of_scan) || of_scan == of_scene) ownership.require_replaceable(of_scene);
+    if (!output.table.empty()) ownership.require_replaceable(level_file(output.table, 0, ".csv"));
+  }
+  for (const char* name : {preview_name, report_name}) ownership.require_replaceable(name);
+}
+
+void check_export_name(const std::string& name) {
+  const std::string bare = bare_name(name);
+  if (bare.empty() || bare.find('/') != std::string::npos || name.starts_with('.'))
+    throw UsageError(text("'{}' must be a name without a folder before it: it goes among the results", name));
+  if (bare == report_name || bare == "case.json" || bare == preview_name || bare == unfinished_name)
+    throw UsageError(text("the name {} is taken among the results", name));
+}
+
+std::string bare_name(const std::string& name) { return name.ends_with('/') ? name.substr(0, name.size() - 1) : name; }
+
+Destination reserve_export(const std::string& name, ResultsFolder& folder) {
+  const Ownership& ownership = folder.transaction().ownership();
+  ownership.require_replaceable(report_name);
+  if (const Writer* writer = find_writer(name); writer && writer->is_folder()) return folder.subfolder(bare_name(name));
+  // A GeoPackage is judged by its layers, when it is written.
+  if (!has_extension(name, ".gpkg") || ownership.owner_of(name) != Ownership::Owner::edited)
+    ownership.require_replaceable(name);
+  return folder.file(name);
+}
+
+}  // namespace tessera::io

@@ -1,0 +1,144 @@
+#include "io/jobs/streaming/strip_files.hpp"
+
+#include <cpl_conv.h>
+
+#include "core/cpu/parallel.hpp"
+#include "core/labels/runs.hpp"
+#include "io/file/output_stream.hpp"
+#include "io/formats/raster/class_raster.hpp"
+#include "io/formats/raster/polygon_file.hpp"
+#include "io/formats/raster/qgis_style.hpp"
+#include "io/formats/raster/strip_tiff.hpp"
+#include "io/formats/tables/statistics.hpp"
+#include "io/jobs/results/result_names.hpp"
+
+namespace tessera::io {
+namespace {
+
+Image raised_by(const Image& labels, Label offset) {
+  return make_labels(labels, UINT32_MAX, [&](std::int64_t first, std::span<Label> piece) {
+    read_labels(labels, first, std::ssize(piece), piece.data());
+    for (Label& label : piece) label += label == 0 ? 0 : offset;
+  });
+}
+
+}  // namespace
+
+struct StripFiles::Open {
+  CPLConfigOptionSetter no_side_file{"GDAL_PAM_ENABLED", "NO", false};
+  // By the names of their files.
+  std::map<std::string, gdal::StripTiff> rasters;
+  std::map<std::string, OutputStream> tables;
+  std::optional<gdal::PolygonFile> polygons;
+
+  void add_to_raster(const Path& path, const Image& scene, const Image& strip, Voxel corner, const KeptObjects& kept) {
+    gdal::StripTiff& raster = rasters.try_emplace(path.filename(), path, scene, strip).first->second;
+    raster.add(strip, corner, kept.levels[0].image);
+    raster.write_rows_above(corner.y + kept.finished_rows);
+  }
+
+  void add_to_table(const Path& path, const LabelSheet& sheet) {
+    const auto [table, is_new] = tables.try_emplace(path.filename(), path);
+    write_sheet(sheet, is_new, table->second);
+    table->second.require_good();
+  }
+};
+
+StripFiles::StripFiles(const Task& task, const Image& scene, ResultsFolder& folder)
+    : task_(task), scene_(scene), folder_(folder), open_(std::make_unique<Open>()) {}
+
+StripFiles::~StripFiles() = default;
+
+void StripFiles::add(const Image& strip, Voxel corner, const TaskResult& result, const KeptObjects& kept,
+                     const std::stop_token& stop) {
+  if (kept.counts[0] == 0) return;
+  for (const Product& product : result.products) {
+    const Output& output = task_.output(product.output);
+    const std::string name = output.name + ".tif";
+    if (!output.saved || grid_of(product.data).empty()) continue;
+    if (output.name == task_.streaming.value().units) {
+      add_units(output, strip, corner, kept, stop);
+    } else if (output.classes) {
+      const auto& classes = std::get<Labels>(product.data);
+      legend_ = classes.styles;
+      count_areas(classes.image, kept.levels[0].image);
+      const Image numbers = as_labels_up_to(legend_.rbegin()->first, classes.image);
+      folder_.file(name).write([&](const Path&) {
+        open_->add_to_raster(folder_.transaction().scratch() / name, scene_, numbers, corner, kept);
+      });
+    } else {
+      folder_.file(name).write(
+          [&](const Path& staged) { open_->add_to_raster(staged, scene_, grid_of(product.data), corner, kept); });
+    }
+  }
+}
+
+void StripFiles::add_units(const Output& output, const Image& strip, Voxel corner, const KeptObjects& kept,
+                           const std::stop_token& stop) {
+  counts_.resize(kept.levels.size());
+  const Destination package = folder_.file(output.polygons + ".gpkg");
+  if (!open_->polygons)
+    package.write([&](const Path&) { open_->polygons.emplace(package, output.polygons, scene_.geometry()); });
+  for (std::size_t level = 0; level < kept.levels.size(); ++level) {
+    const Labels& labels = kept.levels[level];
+    if (counts_[level] > INT32_MAX - kept.counts[level])
+      throw Error("there are over two billion objects; give a larger scale");
+    const LabelSheet sheet(labels, strip,
+                           {counts_[level], level + 1 < counts_.size() ? counts_[level + 1] : parent_count_});
+    const std::array<Destination, 3> files{package, folder_.file(level_file(output.table, level, ".csv")),
+                                           folder_.file(level_file(output.name, level, ".tif"))};
+    const auto write_one = [&](std::int64_t file, std::int64_t) {
+      files.at(file).write([&](const Path& staged) {
+        if (file == 0) open_->polygons->add_labels(level, labels.image, sheet, corner, {}, stop);
+        if (file == 1) open_->add_to_table(staged, sheet);
+        if (file == 2) open_->add_to_raster(staged, scene_, raised_by(labels.image, counts_[level]), corner, kept);
+      });
+    };
+    parallel_for(3, 1, write_one, stop);
+    counts_[level] += kept.counts[level];
+  }
+  parent_count_ += kept.parent_count;
+}
+
+void StripFiles::count_areas(const Image& classes, const Image& kept) {
+  const Geometry& geometry = classes.geometry();
+  const double plain = geometry.space == Space::patient ? geometry.pixel_area() : 1;
+  for (const Stretch& run : runs_of(kept)) {
+    const Voxel start = kept.size().voxel(run.first);
+    const auto number = static_cast<Label>(classes.value(start));
+    if (number != 0)
+      areas_[number] +=
+          run.count * (geometry.ground ? geometry.ground->at(geometry.to_world(centre_of(start))).area : plain);
+  }
+}
+
+/// A cloud-optimised file and whole patches can only be made from the finished raster.
+void StripFiles::finish_classes(const Output& output, const std::stop_token& stop) {
+  const std::string name = output.name + ".tif";
+  const Path scratch = folder_.transaction().scratch();
+  const gdal::Dataset plain = gdal::open(std::filesystem::absolute(scratch / name), GDAL_OF_RASTER);
+  const gdal::Dataset described(
+      GDALCreateCopy(GDALGetDriverByName("VRT"), "", plain.get(), FALSE, nullptr, nullptr, nullptr));
+  gdal::describe_classes(GDALGetRasterBand(described.get(), 1), legend_);
+  folder_.file(name).write([&](const Path& staged) { gdal::write_optimised(described.get(), staged); });
+  gdal::write_raster_style(folder_.file(name), legend_);
+  const Destination package = folder_.file(output.polygons + ".gpkg");
+  package.write([&](const Path&) {
+    gdal::PolygonFile patches(package, output.polygons, scene_.geometry());
+    patches.add_patches(plain.get(), legend_, scratch / "patches.gpkg", stop);
+    patches.finish();
+  });
+}
+
+void StripFiles::finish(const std::stop_token& stop) {
+  if (!open_->polygons) throw Error("there are no pixels with data");
+  const Output& units = task_.output(task_.streaming.value().units);
+  folder_.file(units.polygons + ".gpkg").write([&](const Path&) { open_->polygons->finish(); });
+  for (auto& raster : open_->rasters) folder_.file(raster.first).write([&](const Path&) { raster.second.finish(); });
+  for (auto& table : open_->tables) folder_.file(table.first).write([&](const Path&) { table.second.finish(); });
+  for (const Output& output : task_.outputs) {
+    if (output.classes) finish_classes(output, stop);
+  }
+}
+
+}  // namespace tessera::io
