@@ -10,10 +10,10 @@
 #include "core/methods/change/task.hpp"
 #include "core/methods/classify/task.hpp"
 #include "core/methods/compare/task.hpp"
-#include "core/methods/fluid/task.hpp"
 #include "core/methods/grow/task.hpp"
 #include "core/methods/multires/task.hpp"
 #include "core/methods/objects/task.hpp"
+#include "core/methods/registration/task.hpp"
 #include "core/methods/soundspeed/task.hpp"
 #include "core/methods/strokes/task.hpp"
 #include "core/methods/tidy/task.hpp"
@@ -34,7 +34,7 @@ std::vector<Task> tasks() {
           on_any_part(on_one_band(grow::task(TESSERA_GPU_BACKEND(grow_backend)))),
           on_any_part(watershed::task(TESSERA_GPU_BACKEND(watershed_backend))),
           on_any_part(multires::task(TESSERA_GPU_BACKEND(multires_backend))),
-          with_box_as_mask(fluid::task(TESSERA_GPU_BACKEND(fluid_backend))),
+          with_box_as_mask(registration::task(TESSERA_GPU_BACKEND(registration_backend))),
           soundspeed::task(TESSERA_GPU_BACKEND(soundspeed_backend)),
           on_any_part(on_one_band(brain::task(TESSERA_GPU_BACKEND(brain_engines)))),
           on_any_part(strokes::task(TESSERA_GPU_BACKEND(strokes_segmenter))),
@@ -43,7 +43,7 @@ std::vector<Task> tasks() {
           on_any_part(calculate::task(TESSERA_GPU_BACKEND(calculator))),
           on_any_part(objects::task(for_objects)),
           on_any_part(classify::task(for_objects)),
-          on_any_part(change::task({TESSERA_GPU_BACKEND(fluid_backend), for_objects}))};
+          on_any_part(change::task({TESSERA_GPU_BACKEND(registration_backend), for_objects}))};
 }
 
 std::vector<Sample> samples() {

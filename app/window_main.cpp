@@ -6,7 +6,7 @@
 #include "app/catalogue.hpp"
 #include "core/base/version.hpp"
 #include "cuda/gpu.hpp"
-#include "ui/dialogs/about.hpp"
+#include "ui/about.hpp"
 #include "ui/main_window.hpp"
 #include "ui/theme.hpp"
 

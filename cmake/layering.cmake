@@ -4,16 +4,18 @@
 cmake_minimum_required(VERSION 3.28)
 
 # Within a part, each folder or file may include itself and those before it. The longest name that fits counts.
-set(core_order base/ cpu/ image/ labels/ task/ methods/ document/ view/ samples/ catalogue)
+set(core_order base/ cpu/ compute/ image/ labels/ task/ methods/ document/ view/ samples/ catalogue)
 set(io_order file/ formats/common/ formats/raw/ formats/nifti/ formats/raster/ formats/tables/ formats/dicom/
   formats/volumes/ formats/ultrasound/ formats/workspace/ formats/pictures/ formats/mesh/ formats/transform/
   formats/report/ formats/ pacs/ diagnosis jobs/text/ jobs/load/ jobs/results/ jobs/conversions/ jobs/streaming/
   jobs/runner jobs/recipe/ jobs/batch/)
+set(ui_order signal theme jobs model widgets/ dialogs/ views/ tools/ pdf_report workflows/ panels/ pacs/ about welcome
+  main_window)
 # The project's other folders that each part may include.
 set(core_uses "core/")
-set(cuda_uses "cuda/|core/(base|cpu|image|labels|task|methods)/")
+set(cuda_uses "cuda/|core/(base|cpu|compute|image|labels|task|methods)/")
 set(io_uses "io/|core/")
-set(ui_uses "ui/|io/|core/(base/|cpu/|image/|labels/|task/|document/|view/|samples/|catalogue)")
+set(ui_uses "ui/|io/|core/(base/|cpu/|compute/|image/|labels/|task/|document/|view/|samples/|catalogue)")
 set(app_uses "app/|ui/|io/|cuda/|core/")
 # The libraries that a part must not know.
 set(file_libraries "gdal|ogr|cpl_|dcmtk/|highfive/")

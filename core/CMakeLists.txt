@@ -10,7 +10,7 @@ target_include_directories(tessera_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tessera_core PRIVATE Eigen3::Eigen TBB::tbb hwy::hwy nlohmann_json::nlohmann_json ${xgboost_library})
 batch_by_folder(tessera_core)
 # Highway includes these in themselves, once for each instruction set.
-set_source_files_properties(labels/bit_volume.cpp methods/bcfcm/cpu_loops.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(labels/bit_volume.cpp methods/bcfcm/vector_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Hot loops are compiled for the baseline, AVX2 and AVX-512. More targets cost build time and gain nothing here.
 target_compile_definitions(tessera_core PRIVATE

@@ -9,7 +9,7 @@ namespace tessera {
 struct Catalogue {
   std::vector<Task> tasks;
   std::vector<Sample> samples;
-  /// The program's card, ready for many runs. That takes a good part of a second the first time.
+  /// The program's GPU, ready for many runs. That takes a good part of a second the first time.
   std::function<std::shared_ptr<Gpu>()> gpu;
 };
 

@@ -4,10 +4,10 @@
 #include "core/methods/brain/brain.hpp"
 #include "core/methods/calculate/calculate.hpp"
 #include "core/methods/compare/compare.hpp"
-#include "core/methods/fluid/backend.hpp"
 #include "core/methods/grow/grow.hpp"
 #include "core/methods/multires/multires.hpp"
 #include "core/methods/objects/objects.hpp"
+#include "core/methods/registration/backend.hpp"
 #include "core/methods/soundspeed/backend.hpp"
 #include "core/methods/strokes/strokes.hpp"
 #include "core/methods/tidy/tidy.hpp"
@@ -28,7 +28,7 @@ brain::Engines brain_engines();
 Image calculator(const calculate::Calculation& calculation, Context& context);
 std::vector<float> compare_ruler(const std::vector<Voxel>& from, const std::vector<Voxel>& to, Extent size, Vec3 sides,
                                  Context& context);
-std::unique_ptr<fluid::Backend> fluid_backend(Context& context);
+std::unique_ptr<registration::Backend> registration_backend(Context& context);
 std::unique_ptr<grow::Backend> grow_backend(Context& context);
 std::unique_ptr<multires::Backend> multires_backend(Context& context);
 objects::Measures objects_measurer(const Image& image, const objects::Objects& given, const objects::Plan& plan,

@@ -34,7 +34,7 @@ std::shared_ptr<Buffer> borrow(const std::shared_ptr<Gpu>& gpu, const void* /*ad
 }
 // NOLINTEND(performance-unnecessary-value-param)
 
-std::shared_ptr<const CardBytes> lend(const Image& /*image*/, Context& /*context*/) {
+std::shared_ptr<const GpuBytes> lend(const Image& /*image*/, Context& /*context*/) {
   throw Error(usual()->status().reason);
 }
 

@@ -1,4 +1,4 @@
-// What the benchmark needs to know of the card, and what it sweeps.
+// What the benchmark needs to know of the GPU, and what it sweeps.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +15,7 @@ struct Ceilings {
 
 Ceilings measure_ceilings();
 
-/// The bytes that the card's pool holds from the driver, in use or not.
+/// The bytes that the GPU's pool holds from the driver, in use or not.
 std::int64_t reserved_bytes();
 
 }  // namespace tessera::gpu

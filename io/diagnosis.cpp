@@ -65,7 +65,7 @@ Finding other_formats() {
 Finding opengl_finding(const std::string& renderer) {
   if (!renderer.empty()) return {"OpenGL", renderer};
   return {"OpenGL", "none that is usable, so there is no 3D view",
-          "Install the card's driver or Mesa (libgl1-mesa-dri), which must offer OpenGL 3.2."};
+          "Install the GPU's driver or Mesa (libgl1-mesa-dri), which must offer OpenGL 3.2."};
 }
 
 std::vector<Finding> diagnose(const GpuStatus& gpu, const Finding& opengl) {

@@ -66,9 +66,8 @@ MainWindow::MainWindow(const Catalogue& catalogue)
   add_other_menus(transfers.registration);
   fill_status_bar();
   tasks_->table_wanted.listen(this, [this](const NamedData& table) { exports_.ask(table); });
-  editing_.strokes_wanted.listen(this, [this] { tasks_->follow_strokes(); });
-  editing_.samples_wanted.listen(this, [this] { tasks_->follow_samples(); });
-  editing_.result_wanted.listen(this, [this] { tasks_->accept_strokes(); });
+  editing_.feeding.listen(this, [this](const QString& tool) { tasks_->follow(tool.toStdString()); });
+  editing_.result_wanted.listen(this, [this] { tasks_->accept_preview(); });
   tasks_->accepted.listen(this, [this](const Labels& result) { editing_.take_result(result); });
 
   auto* pages = new QStackedWidget;

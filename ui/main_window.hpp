@@ -3,8 +3,8 @@
 #include <QMainWindow>
 
 #include "core/catalogue.hpp"
+#include "ui/panels/cleaning.hpp"
 #include "ui/tools/toolbox.hpp"
-#include "ui/workflows/cleaning.hpp"
 #include "ui/workflows/exports.hpp"
 #include "ui/workflows/files.hpp"
 #include "ui/workflows/recipes.hpp"

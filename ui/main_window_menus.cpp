@@ -1,7 +1,7 @@
 #include <QMenuBar>
 #include <QSettings>
 
-#include "ui/dialogs/about.hpp"
+#include "ui/about.hpp"
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/main_window.hpp"
 #include "ui/pacs/pacs_dialogs.hpp"
@@ -97,16 +97,16 @@ void MainWindow::add_edit_menu(QToolBar& bar) {
 
 void MainWindow::add_plane_actions(QMenu& menu) {
   QAction* straighten = menu.addAction("Straigh&ten the planes", QKeySequence("U"), [this] {
-    model_.set_turn(model_.turn() ? straightened(*model_.turn()) : upright_turn());
+    model_.navigation.set_turn(model_.navigation.turn() ? straightened(*model_.navigation.turn()) : upright_axes());
   });
-  QAction* reset = menu.addAction("&Reset the planes", QKeySequence("R"), [this] { model_.set_turn({}); });
+  QAction* reset = menu.addAction("&Reset the planes", QKeySequence("R"), [this] { model_.navigation.set_turn({}); });
   QAction* save =
       menu.addAction("&Export along the planes...", [this] { exports_.ask(model_.current(), Exports::First::turned); });
   straighten->setToolTip("Level the crosshair in every view; from the stored slices, go to the patient's own axes.");
   for (QAction* action : {straighten, reset, save}) for_patients(action);
   const auto enable = [=, this] {
-    straighten->setEnabled(model_.can_turn());
-    for (QAction* action : {reset, save}) action->setEnabled(model_.turn().has_value());
+    straighten->setEnabled(model_.navigation.can_turn());
+    for (QAction* action : {reset, save}) action->setEnabled(model_.navigation.turn().has_value());
   };
   model_.redraw.listen(this, enable);
   enable();

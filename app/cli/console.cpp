@@ -80,7 +80,7 @@ std::string timing_text(const Outcome& outcome) {
   }
   if (!outcome.agreement) return lines;
   return lines + text("  speed-up {:.1f}x; {}\n", outcome.runs[1].timing.total_ms / outcome.runs[0].timing.total_ms,
-                      outcome.agreement->words);
+                      outcome.agreement->message);
 }
 
 }  // namespace tessera::cli

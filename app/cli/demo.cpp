@@ -30,8 +30,8 @@ constexpr Label liver = 4;
 /// The liver as somebody would draw it, on every fourth slice.
 std::vector<Data> sparse_liver(const Phantom& torso) {
   const Extent size = torso.truth.size();
-  Runs drawn = shapes_of(torso.truth).at(liver);
-  std::erase_if(drawn, [&](const Stretch& run) { return size.voxel(run.first).z % 4 != 0; });
+  Runs drawn = runs_by_label(torso.truth).at(liver);
+  std::erase_if(drawn, [&](const LabelRun& run) { return size.voxel(run.first).z % 4 != 0; });
   Image labels = Image::zeros(SampleType::uint8, size, torso.truth.geometry());
   paint_runs(labels, drawn);
   return {Labels{labels}};

@@ -26,7 +26,7 @@ std::vector<std::shared_ptr<Gpu>> DeviceFlags::open_gpus() const {
 }
 
 RunOptions DeviceFlags::options() const {
-  // What starting and leaving the card adds to a command; see docs/performance.md.
+  // What starting and leaving the GPU adds to a command; see docs/performance.md.
   constexpr double start_ms = 130;
   return {.device = device_named(device), .threads = threads, .gpu_start_ms = start_ms};
 }

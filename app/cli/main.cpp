@@ -22,7 +22,7 @@ void add_device_flags(CLI::App& command, DeviceFlags& flags) {
   command.add_option("--device", flags.device, "Where to run; auto takes the one that will finish first")
       ->check(CLI::IsMember({"auto", "cpu", "gpu", "both"}))
       ->type_name("");
-  command.add_option("--gpu", flags.gpus, "Which card, from 0; a batch keeps a worker on each that is listed")
+  command.add_option("--gpu", flags.gpus, "Which GPU, from 0; a batch keeps a worker on each that is listed")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::Range(0, 1023).description(""))

@@ -1,4 +1,4 @@
-// Images over other libraries' arrays, and arrays over our images, on the host or a card. They share their memory.
+// Images over other libraries' arrays, and arrays over our images, on the host or a GPU. They share their memory.
 #include <nanobind/ndarray.h>
 
 #include "app/python/item.hpp"
@@ -28,7 +28,7 @@ std::shared_ptr<Buffer> borrowed_from(const AnyArray& array) {
   if (array.device_type() == nb::device::cuda::value)
     return gpu::borrow(gpu_numbered(array.device_id()), array.data(), array.nbytes(), owner);
   if (array.device_type() != nb::device::cpu::value && array.device_type() != nb::device::cuda_host::value)
-    throw UsageError("an array must be in the host's memory or in that of an NVIDIA card");
+    throw UsageError("an array must be in the host's memory or in that of an NVIDIA GPU");
   return std::make_shared<Buffer>(std::span(static_cast<const std::byte*>(array.data()), array.nbytes()), owner);
 }
 
@@ -73,8 +73,8 @@ void describe(Item& item, const std::vector<std::string>& bands, const std::stri
       image.type() == SampleType::uint8 && bands == std::vector<std::string>{"red", "green", "blue"};
 }
 
-/// Works on another thread, so that the caller's stays on the card that CuPy or PyTorch chose for it.
-void work_on_card(int card, const std::function<void(Context&)>& work) {
+/// Works on another thread, so that the caller's stays on the GPU that CuPy or PyTorch chose for it.
+void work_on_gpu(int card, const std::function<void(Context&)>& work) {
   const auto placed = [&, gpu = gpu_numbered(card)](Context& context) {
     context.resources.gpu = gpu;
     work(context);
@@ -82,15 +82,15 @@ void work_on_card(int card, const std::function<void(Context&)>& work) {
   wait_for(placed, nb::none());
 }
 
-/// Regions on a card are given their labels there.
+/// Regions on a GPU are given their labels there.
 const Image& voxels_of(Item& item) {
   const auto* regions = std::get_if<Regions>(&item.named.data);
   if (!regions) return item.named.image();
   if (!item.flat.empty()) return item.flat;
-  const std::optional<int> card = regions->relief.empty() ? card_of(regions->basins) : std::nullopt;
+  const std::optional<int> card = regions->relief.empty() ? gpu_of(regions->basins) : std::nullopt;
   Image flat;
   if (card) {
-    work_on_card(*card, [&](Context& context) { flat = gpu::region_labels(regions->basins, *regions->cut, context); });
+    work_on_gpu(*card, [&](Context& context) { flat = gpu::region_labels(regions->basins, *regions->cut, context); });
   } else {
     const nb::gil_scoped_release unlocked;
     flat = flattened(*regions).image;
@@ -130,19 +130,19 @@ Array host_array(Item& item) {
   return array_over<Array>(image, image.bytes().data(), image.buffer(), {});
 }
 
-/// On the item's card, if it has one. Nothing is still writing to it.
+/// On the item's GPU, if it has one. Nothing is still writing to it.
 template <class Shared>
 Shared shared_array(Item& item) {
   const Image image = voxels_of(item);
-  const std::optional<int> card = card_of(item);
+  const std::optional<int> card = gpu_of(item);
   if (!card || image.empty()) return host_array<Shared>(item);
-  if (const auto original = image.buffer()->on_card()) {
+  if (const auto original = image.buffer()->on_gpu()) {
     if (image.buffer()->borrowed())
-      work_on_card(original->card(), [](Context& context) { gpu::wait_for_others(context.resources.gpu); });
-    return array_over<Shared>(image, original->address() + image.first_byte(), original, original->card());
+      work_on_gpu(original->device_number(), [](Context& context) { gpu::wait_for_others(context.resources.gpu); });
+    return array_over<Shared>(image, original->address() + image.first_byte(), original, original->device_number());
   }
-  std::shared_ptr<const CardBytes> copy;
-  work_on_card(*card, [&](Context& context) { copy = gpu::lend(image, context); });
+  std::shared_ptr<const GpuBytes> copy;
+  work_on_gpu(*card, [&](Context& context) { copy = gpu::lend(image, context); });
   return array_over<Shared>(image, copy->address(), copy, card);
 }
 
@@ -159,7 +159,7 @@ void bind_arrays(nb::module_& module, nb::class_<Item>& item) {
       .def("unmarked_dlpack", shared_array<nb::ndarray<nb::array_api>>)
       .def_prop_ro("shape", [](const Item& own) { return shape_of(own.named.image()); })
       .def_prop_ro("dtype", [](Item& own) { return sample_name(voxels_of(own).type()); })
-      .def_prop_ro("card", [](const Item& own) { return card_of(own); });
+      .def_prop_ro("card", [](const Item& own) { return gpu_of(own); });
 }
 
 }  // namespace tessera::python

@@ -111,7 +111,7 @@ Item open_file(const nb::bytes& file, const Choices& choices, const std::optiona
     } else if (like) {
       item.named = io::open_labels(path, item.source, context, options);
     } else {
-      const io::Found found = io::find_one(path, context, options);
+      const io::ImageEntry found = io::find_one(path, context, options);
       item.named = io::read_found(found, path, options, context);
       if (found.belongs_to) item.source = *found.belongs_to;
     }

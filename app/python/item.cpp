@@ -81,19 +81,19 @@ nb::list decoded_all(const std::vector<std::string>& all) {
 }
 
 std::shared_ptr<Gpu> gpu_numbered(int number) {
-  // They are never taken down, since arrays on a card may outlive everything else in the interpreter.
+  // They are never taken down, since arrays on a GPU may outlive everything else in the interpreter.
   static auto& others = *new std::map<int, std::shared_ptr<Gpu>>;
   if (!others.contains(number)) others[number] = number == 0 ? gpu::usual() : gpu::open(number);
   return others[number];
 }
 
-std::optional<int> card_of(const Image& image) {
-  const auto bytes = image.empty() ? nullptr : image.buffer()->on_card();
-  return bytes ? std::optional(bytes->card()) : std::nullopt;
+std::optional<int> gpu_of(const Image& image) {
+  const auto bytes = image.empty() ? nullptr : image.buffer()->on_gpu();
+  return bytes ? std::optional(bytes->device_number()) : std::nullopt;
 }
 
-std::optional<int> card_of(const Item& item) {
-  const std::optional<int> card = card_of(item.named.image());
+std::optional<int> gpu_of(const Item& item) {
+  const std::optional<int> card = gpu_of(item.named.image());
   return card ? card : item.home;
 }
 
@@ -109,7 +109,7 @@ void bind_items(nb::module_& module) {
                    })
       .def("facts", facts_of)
       .def("columns", columns_of)
-      .def("words", [](const Item& own) { return decoded(std::get<Text>(own.named.data).words); })
+      .def("words", [](const Item& own) { return decoded(std::get<Text>(own.named.data).content); })
       .def("write_picture", write_picture);
   module.def("text", [](const std::string& words) { return Item{{"text", Text{words}}}; });
   bind_arrays(module, item);

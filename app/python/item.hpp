@@ -21,7 +21,7 @@ struct Item {
   NamedData named;
   Image source{};  ///< The image that a result was made from, or empty.
   Image flat{};    ///< For regions: the labels of their cut, once they have been asked for.
-  /// The card that it was made from data on. It is handed out there, even if the host has worked on it or read it.
+  /// The GPU that it was made from data on. It is handed out there, even if the host has worked on it or read it.
   std::optional<int> home{};
 };
 
@@ -32,13 +32,13 @@ nb::list decoded_all(const std::vector<std::string>& all);
 /// File names need not be either, so words come as bytes.
 inline std::string word_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
-/// The process's hold on the card of this number. Call it with the interpreter's lock held.
+/// The process's hold on the GPU of this number. Call it with the interpreter's lock held.
 std::shared_ptr<Gpu> gpu_numbered(int number);
 
-/// The number of the card that holds the original of an image's samples, if one does.
-std::optional<int> card_of(const Image& image);
+/// The number of the GPU that holds the original of an image's samples, if one does.
+std::optional<int> gpu_of(const Image& image);
 /// That, or else the item's home.
-std::optional<int> card_of(const Item& item);
+std::optional<int> gpu_of(const Item& item);
 
 void bind_items(nb::module_& module);
 void bind_arrays(nb::module_& module, nb::class_<Item>& item);

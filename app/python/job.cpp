@@ -9,7 +9,7 @@ namespace tessera::python {
 
 NamedData Lent::take(const Item& item) {
   if (const auto& buffer = item.named.image().buffer(); buffer && buffer->borrowed()) buffer->expect_changes();
-  if (!home) home = card_of(item);
+  if (!home) home = gpu_of(item);
   return item.named;
 }
 

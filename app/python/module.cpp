@@ -1,4 +1,4 @@
-// The module itself: the tasks' declarations, the samples, the card, and failures as Python's exceptions.
+// The module itself: the tasks' declarations, the samples, the GPU, and failures as Python's exceptions.
 #include "app/catalogue.hpp"
 #include "app/python/item.hpp"
 #include "core/base/text.hpp"

@@ -23,7 +23,7 @@ struct OutOfMemory : Error {
   bool lacks_memory() const override { return true; }
 };
 
-/// The card could not do the work; the caller may repeat it on the CPU.
+/// The GPU could not do the work; the caller may repeat it on the CPU.
 struct GpuFailure : Error {
   using Error::Error;
 };

@@ -45,7 +45,7 @@ void add_curves(Table& table, const Runs& runs, const std::string& name, const I
     for (int band = 0; band < image.channels(); ++band) {
       double sum = 0;
       double count = 0;
-      for (const Stretch& run : runs) {
+      for (const LabelRun& run : runs) {
         view.read(run.first, run.count, values.data(), band);
         for (const float value : std::span(values).first(run.count)) {
           sum += has_value(value) ? value : 0;
@@ -83,7 +83,7 @@ Table curves_in_ellipses(const Image& image, const std::vector<Reading>& reading
 }
 
 Table curves_of_labels(const Image& image, const Labels& labels, const std::stop_token& stop) {
-  const Shapes shapes = whole_shapes(labels_on_grid_of(image, labels.image));
+  const RunsByLabel shapes = whole_shapes(labels_on_grid_of(image, labels.image));
   if (shapes.size() > 1000)
     throw Error(text("{} labels are too many for curves; merge them first", count_text(std::ssize(shapes))));
   Table table{{time_column(image)}};

@@ -46,7 +46,7 @@ std::uint64_t fingerprint_of(const Data& data) {
 std::uint64_t fingerprint_of_labels(const Labels& labels) {
   const Runs runs = runs_of(labels.image);
   std::set<Label> present;
-  for (const Stretch& run : runs) present.insert(run.label);
+  for (const LabelRun& run : runs) present.insert(run.label);
   std::vector<std::string> names;
   for (const Label label : present) names.push_back(labels.style(label).name);
   return (parallel_hash(std::as_bytes(std::span(runs))) + fingerprint_of_words(names)) | 1;

@@ -22,11 +22,12 @@ std::map<LayerId, std::map<Label, Label>> unlocked_picks(const Document& documen
 }
 
 /// How a label counts as made once a person has taken it over: a method's work is then no longer automatic.
-Making helped_by(const Layer& layer, Label label) {
-  Making making = layer.style(label).making;
-  if (making.way == Making::Way::unknown) making = layer.as<Labelling>()->making;
-  if (making.way == Making::Way::unknown && !layer.is<HandLabels>()) return {Making::Way::guided, "Unknown"};
-  if (making.way == Making::Way::automatic) making.way = Making::Way::guided;
+SegmentAlgorithm helped_by(const Layer& layer, Label label) {
+  SegmentAlgorithm making = layer.style(label).making;
+  if (making.type == SegmentAlgorithm::Type::unknown) making = layer.as<Labelling>()->making;
+  if (making.type == SegmentAlgorithm::Type::unknown && !layer.is<HandLabels>())
+    return {SegmentAlgorithm::Type::guided, "Unknown"};
+  if (making.type == SegmentAlgorithm::Type::automatic) making.type = SegmentAlgorithm::Type::guided;
   return making;
 }
 
@@ -38,12 +39,12 @@ std::array<Runs, 2> parted_by_cover(const Layer& layer, const std::map<Label, La
   const Runs stretches = stretches_of(layer, themselves);
   const auto labels = by_hand.samples<std::uint16_t>();
   std::set<Label> showing;
-  for (const Stretch& stretch : stretches) {
+  for (const LabelRun& stretch : stretches) {
     if (!showing.contains(stretch.label) && std::ranges::count(labels.subspan(stretch.first, stretch.count), 0) > 0)
       showing.insert(stretch.label);
   }
   std::array<Runs, 2> parts;
-  for (const Stretch& stretch : stretches)
+  for (const LabelRun& stretch : stretches)
     parts.at(showing.contains(stretch.label) ? 0 : 1)
         .push_back({stretch.first, stretch.count, becomes.at(stretch.label)});
   return parts;
@@ -58,7 +59,7 @@ const Layer& HandEdits::assigned() {
   return *document_.assigned(source_);
 }
 
-void HandEdits::apply(const std::vector<Stretch>& stretches, bool only_free) {
+void HandEdits::apply(const std::vector<LabelRun>& stretches, bool only_free) {
   if (auto command = repaint(assigned(), stretches, only_free)) document_.apply({}, std::move(command));
 }
 
@@ -134,8 +135,8 @@ bool HandEdits::split(const Selection& picks) {
   for (const auto& [id, picked] : unlocked_picks(document_, picks, 1)) {
     const Layer& layer = *document_.find(id);
     if (layer.is<HandLabels>()) {
-      std::vector<Stretch> stretches = stretches_of(layer, picked);
-      for (Stretch& stretch : stretches) stretch.label = 0;
+      std::vector<LabelRun> stretches = stretches_of(layer, picked);
+      for (LabelRun& stretch : stretches) stretch.label = 0;
       apply(stretches);
       forget_emptied(picks, 0);
       any = true;
@@ -165,7 +166,7 @@ void HandEdits::paint(const Stroke& stroke, Label label, const Limits& limits) {
 }
 
 void HandEdits::fill(const Stencil& stencil, Box box, Label label, const Limits& limits,
-                     const std::optional<Sheet>& sheet) {
+                     const std::optional<Slab>& sheet) {
   const Document::Gesture gesture(document_, "Lasso");
   if (label == 0 && !document_.assigned(source_)) return;
   const Image& image = document_.find(source_)->image;
@@ -181,11 +182,11 @@ void HandEdits::cut(const Stencil& stencil, bool outside, const std::set<Label>&
   const Layer* layer = document_.assigned(source_);
   if (!layer) return;
   Runs runs = runs_of(layer->image);
-  std::erase_if(runs, [&](const Stretch& run) {
+  std::erase_if(runs, [&](const LabelRun& run) {
     const auto style = layer->styles().find(run.label);
     return (style != layer->styles().end() && !style->second.visible) || (!only.empty() && !only.contains(run.label));
   });
-  for (Stretch& run : runs) run.label = 0;
+  for (LabelRun& run : runs) run.label = 0;
   const Affine& to_world = layer->image.geometry().to_world;
   apply(runs_passing(runs, layer->image.size(),
                      [&](Voxel at) { return stencil.holds(to_world(centre_of(at))) != outside; }));
@@ -194,7 +195,7 @@ void HandEdits::cut(const Stencil& stencil, bool outside, const std::set<Label>&
 void HandEdits::take(const Runs& changes, const LabelStyles& styles) {
   const Document::Gesture gesture(document_, "Change labels");
   LabelStyles all = assigned().styles();
-  for (const Stretch& run : changes) {
+  for (const LabelRun& run : changes) {
     if (run.label > max_seed_label)
       throw Error(text("there can be at most {} labels made by hand", count_text(max_seed_label)));
     if (run.label != 0 && !all.contains(run.label)) all[run.label] = style_of(styles, run.label);
@@ -213,7 +214,7 @@ void HandEdits::rest_on(const HandLabels::Basis& basis, bool is_clean_up) {
 void HandEdits::credit(const std::set<Label>& labels, const std::string& method) {
   LabelStyles styles = assigned().styles();
   for (auto& [label, style] : styles) {
-    if (labels.contains(label) && style.making.method.empty()) style.making = {Making::Way::guided, method};
+    if (labels.contains(label) && style.making.method.empty()) style.making = {SegmentAlgorithm::Type::guided, method};
   }
   if (styles != assigned().styles())
     document_.set("Change labels", assigned().id, &Labelling::styles, std::move(styles));
@@ -228,7 +229,7 @@ void HandEdits::remove(const std::set<Label>& labels) {
     for (const Layer* layer : {document_.strokes(source_), document_.find(id)}) {
       if (!layer) continue;
       Runs runs = stretches_of(*layer, picked);
-      for (Stretch& run : runs) run.label = 0;
+      for (LabelRun& run : runs) run.label = 0;
       if (auto command = repaint(*layer, runs)) document_.apply({}, std::move(command));
     }
   }
@@ -240,7 +241,7 @@ void HandEdits::keep_largest_island(Label label) {
   const Image& labels = assigned().image;
   const BitVolume all = voxels_in_range(labels, {1.0 * label, 1.0 * label});
   const BitVolume dropped = without(all, largest_component(all));
-  std::vector<Stretch> stretches;
+  std::vector<LabelRun> stretches;
   for (std::int64_t row = 0; row < labels.size().rows(); ++row) {
     dropped.for_each_run(
         row, [&](int begin, int end) { stretches.push_back({row * labels.size().x + begin, end - begin, 0}); });
@@ -290,7 +291,7 @@ Labels with_hand_merges(const Layer& regions, const Layer& assigned) {
                                }
                              });
   for (auto [label, style] : assigned.styles()) {
-    if (style.making.way == Making::Way::unknown) style.making.way = Making::Way::manual;
+    if (style.making.type == SegmentAlgorithm::Type::unknown) style.making.type = SegmentAlgorithm::Type::manual;
     merged.styles[offset + label] = style;
   }
   return merged;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/document/document.hpp"
-#include "core/document/footprints.hpp"
 #include "core/document/pick.hpp"
+#include "core/document/rasterise.hpp"
 #include "core/document/repaint.hpp"
 
 namespace tessera {
@@ -35,7 +35,7 @@ class HandEdits {
   void paint(const Stroke& stroke, Label label, const Limits& limits = {});
   /// The same for the voxels of a box that lie inside a stencil, and in the sheet if there is one.
   void fill(const Stencil& stencil, Box box, Label label, const Limits& limits = {},
-            const std::optional<Sheet>& sheet = {});
+            const std::optional<Slab>& sheet = {});
   /// Erases what lies inside a stencil, or outside it, from `only` or else from all labels. Hidden ones stay.
   void cut(const Stencil& stencil, bool outside, const std::set<Label>& only = {});
   /// Makes changes that were worked out elsewhere. Labels that are new take their style from `styles`.
@@ -55,7 +55,7 @@ class HandEdits {
  private:
   const Layer& assigned();
   Label unused_label(const LabelStyles& styles, Label wanted) const;
-  void apply(const std::vector<Stretch>& stretches, bool only_free = false);
+  void apply(const std::vector<LabelRun>& stretches, bool only_free = false);
   void apply_within(const Runs& runs, const Limits& limits);
   bool split_regions(const Layer& layer, const std::map<Label, Label>& picked);
   void forget_emptied(const Selection& picks, Label except);

@@ -24,7 +24,7 @@ const Image& samples_of(const Layer& layer) {
 InputRef taken_as(const std::string& port, const NamedData& given, const std::vector<Layer>& layers,
                   int shown_frame = 0) {
   InputRef taken{port, given.name};
-  if (const auto* typed = std::get_if<Text>(&given.data)) taken.words = typed->words;
+  if (const auto* typed = std::get_if<Text>(&given.data)) taken.words = typed->content;
   const Image& image = given.image();
   if (image.empty()) return taken;
   const auto layer =
@@ -33,7 +33,7 @@ InputRef taken_as(const std::string& port, const NamedData& given, const std::ve
   if (found && samples_of(*layer).frames() > image.frames()) taken.frame = image.first_frame();
   if (shown_frame > 0 && kind_of(given.data) == Kind::recording) taken.frame = shown_frame;
 
-  if (found && layer->is<Opened>() && layer->origin.file && !image.metadata().excerpt_of) {
+  if (found && layer->is<Opened>() && layer->origin.file && !image.metadata().window_in) {
     taken.file = layer->origin.file;
   } else if (found && layer->origin.run != 0 && is_as_made(*layer) && !taken.frame) {
     taken.run = layer->origin.run;

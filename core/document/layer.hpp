@@ -44,7 +44,7 @@ struct Deformation {
 struct Labelling {
   LabelStyles styles{};
   std::shared_ptr<const Statistics> statistics{};
-  Making making{};  ///< Of the labels whose style does not say.
+  SegmentAlgorithm making{};  ///< Of the labels whose style does not say.
 };
 
 /// How basins are grouped into regions.
@@ -134,7 +134,7 @@ struct Layer {
   /// What is known of each of its labels, or null. Regions have none, since their labels change.
   const AttributeTable* attributes() const { return is_plain_labels() ? image.metadata().attributes.get() : nullptr; }
   /// Whether it is only the overview of a scene that is too large to hold.
-  bool is_overview() const { return image.metadata().excerpt_of && image.metadata().excerpt_of->reduced; }
+  bool is_overview() const { return image.metadata().window_in && image.metadata().window_in->reduced; }
   Image shown_frame() const { return image.frame(display.frame); }
 
   /// For an opened image only.

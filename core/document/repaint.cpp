@@ -10,7 +10,7 @@ constexpr std::int64_t runs_per_piece = 2048;
 /// Each run is of one label before and of one after, and holds whichever the layer does not.
 class Repaint : public Command {
  public:
-  Repaint(LayerId layer, std::vector<Stretch> runs, std::shared_ptr<const Statistics> statistics)
+  Repaint(LayerId layer, std::vector<LabelRun> runs, std::shared_ptr<const Statistics> statistics)
       : layer_(layer), runs_(std::move(runs)), statistics_(std::move(statistics)) {
     runs_.shrink_to_fit();
   }
@@ -19,7 +19,7 @@ class Repaint : public Command {
     Layer& layer = *std::ranges::find(layers, layer_, &Layer::id);
     std::uint16_t* voxels = layer.image.writable<std::uint16_t>().data();
     parallel_for(std::ssize(runs_), runs_per_piece, [&](std::int64_t begin, std::int64_t end) {
-      for (Stretch& run : std::span(runs_).subspan(begin, end - begin)) {
+      for (LabelRun& run : std::span(runs_).subspan(begin, end - begin)) {
         const Label replaced = voxels[run.first];
         std::fill_n(voxels + run.first, run.count, run.label);
         run.label = replaced;
@@ -30,24 +30,24 @@ class Repaint : public Command {
   }
 
   LayerId layer() const override { return layer_; }
-  std::size_t bytes() const override { return runs_.size() * sizeof(Stretch) + statistics_->sums.bytes(); }
+  std::size_t bytes() const override { return runs_.size() * sizeof(LabelRun) + statistics_->sums.bytes(); }
 
  private:
   LayerId layer_;
-  std::vector<Stretch> runs_;
+  std::vector<LabelRun> runs_;
   std::shared_ptr<const Statistics> statistics_;
 };
 
 /// The runs that change among some stretches, and the sums that labels lose and gain by them.
 struct Moves {
-  std::vector<Stretch> runs;
+  std::vector<LabelRun> runs;
   std::map<Label, LabelSums> lost, gained;
 };
 
-Moves moves_in(std::span<const Stretch> stretches, const Layer& layer, const std::vector<bool>& kept) {
+Moves moves_in(std::span<const LabelRun> stretches, const Layer& layer, const std::vector<bool>& kept) {
   const std::uint16_t* voxels = layer.image.samples<std::uint16_t>().data();
   Moves moves;
-  for (const Stretch& stretch : stretches) {
+  for (const LabelRun& stretch : stretches) {
     const std::int64_t stop = stretch.first + stretch.count;
     for (std::int64_t at = stretch.first, end = at; at < stop; at = end) {
       const Label old = voxels[at];
@@ -64,7 +64,7 @@ Moves moves_in(std::span<const Stretch> stretches, const Layer& layer, const std
 
 }  // namespace
 
-std::unique_ptr<Command> repaint(const Layer& assigned, const std::vector<Stretch>& stretches, bool only_free) {
+std::unique_ptr<Command> repaint(const Layer& assigned, const std::vector<LabelRun>& stretches, bool only_free) {
   std::vector<bool> kept(max_seed_label + 1, only_free);
   for (const auto& [label, style] : assigned.styles()) {
     if (style.locked) kept.at(label) = true;
@@ -75,7 +75,7 @@ std::unique_ptr<Command> repaint(const Layer& assigned, const std::vector<Stretc
   parallel_for(std::ssize(stretches), runs_per_piece, [&](std::int64_t begin, std::int64_t end) {
     pieces[begin / runs_per_piece] = moves_in(std::span(stretches).subspan(begin, end - begin), assigned, kept);
   });
-  std::vector<Stretch> runs;
+  std::vector<LabelRun> runs;
   Statistics statistics = assigned.statistics();
   for (const Moves& moves : pieces) {
     runs.insert(runs.end(), moves.runs.begin(), moves.runs.end());
@@ -87,7 +87,7 @@ std::unique_ptr<Command> repaint(const Layer& assigned, const std::vector<Stretc
                                    std::make_shared<const Statistics>(std::move(statistics)));
 }
 
-std::vector<Stretch> stretches_of(const Layer& layer, const std::map<Label, Label>& becomes) {
+std::vector<LabelRun> stretches_of(const Layer& layer, const std::map<Label, Label>& becomes) {
   ByLabel<Label> of_shown;
   ByLabel<Label> of_stored;
   for (const auto& [label, result] : becomes) of_shown[label] = result;
@@ -99,7 +99,7 @@ std::vector<Stretch> stretches_of(const Layer& layer, const std::map<Label, Labe
   });
 
   constexpr std::int64_t grain = 1 << 18;
-  std::vector<std::vector<Stretch>> pieces(ceil_div(all.end - all.begin, grain));
+  std::vector<std::vector<LabelRun>> pieces(ceil_div(all.end - all.begin, grain));
   with_labels(layer.image, [&](auto stored) {
     parallel_for(all.end - all.begin, grain, [&](std::int64_t begin, std::int64_t end) {
       for (std::int64_t at = all.begin + begin, next = at; at < all.begin + end; at = next) {
@@ -109,7 +109,7 @@ std::vector<Stretch> stretches_of(const Layer& layer, const std::map<Label, Labe
       }
     });
   });
-  std::vector<Stretch> stretches;
+  std::vector<LabelRun> stretches;
   for (const auto& piece : pieces) stretches.insert(stretches.end(), piece.begin(), piece.end());
   return stretches;
 }

@@ -10,9 +10,9 @@ namespace tessera {
 /// The command that gives stretches of a uint16 layer their labels, or null if that would change nothing.
 /// It leaves locked labels alone, and with `only_free` every labelled voxel. Stretches must not overlap.
 /// It stores the runs that change, and keeps the layer's statistics up to date.
-std::unique_ptr<Command> repaint(const Layer& assigned, const std::vector<Stretch>& stretches, bool only_free = false);
+std::unique_ptr<Command> repaint(const Layer& assigned, const std::vector<LabelRun>& stretches, bool only_free = false);
 
 /// Where a layer shows the labels that `becomes` maps to something other than 0, as stretches of what they become.
-std::vector<Stretch> stretches_of(const Layer& layer, const std::map<Label, Label>& becomes);
+std::vector<LabelRun> stretches_of(const Layer& layer, const std::map<Label, Label>& becomes);
 
 }  // namespace tessera

@@ -24,7 +24,7 @@ std::uint64_t fingerprint_of_names(const Layer& layer) {
 
 bool is_refined_by_hand(const Task& task, const std::string& port) {
   const auto parameter = std::ranges::find(task.parameters, port, &Parameter::name);
-  return parameter != task.parameters.end() && (parameter->drawn || parameter->clicked || parameter->typed);
+  return parameter != task.parameters.end() && (!parameter->tool.empty() || parameter->typed);
 }
 
 bool was_changed_by_hand(const Layer& result) {

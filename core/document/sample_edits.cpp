@@ -49,7 +49,7 @@ void mark_sample(Document& document, LayerId source, Voxel at, Label class_numbe
     if (region == 0) return;
     runs = stretches_of(*regions, {{region, 1}});
   }
-  for (Stretch& run : runs) run.label = class_number;
+  for (LabelRun& run : runs) run.label = class_number;
   if (auto command = repaint(samples, runs))
     document.apply(class_number == 0 ? "Remove sample" : "Sample", std::move(command));
 }

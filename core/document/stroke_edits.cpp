@@ -26,8 +26,8 @@ Image still_accepted(const Layer& strokes, const Layer* by_hand) {
   Image accepted = strokes.as<Strokes>()->accepted;
   if (accepted.empty() || !by_hand) return Image::zeros(SampleType::uint8, strokes.image.size());
   Runs gone = runs_of(accepted);
-  std::erase_if(gone, [&](const Stretch& run) { return by_hand->statistics().sums.of(run.label).voxels > 0; });
-  for (Stretch& run : gone) run.label = 0;
+  std::erase_if(gone, [&](const LabelRun& run) { return by_hand->statistics().sums.of(run.label).voxels > 0; });
+  for (LabelRun& run : gone) run.label = 0;
   if (!gone.empty()) paint_runs(accepted, gone);
   return accepted;
 }
@@ -35,7 +35,7 @@ Image still_accepted(const Layer& strokes, const Layer* by_hand) {
 /// Plain, hidden labels that hold what a layer has now, measured on one frame.
 Layer copy_for_frame(const Layer& layer, Labels labels, Layer source, int frame) {
   source.display.frame = frame;
-  labels.making = {Making::Way::manual};
+  labels.making = {SegmentAlgorithm::Type::manual};
   Layer copy = label_layer(text("{}, frame {}", layer.name, frame + 1), std::move(labels), measured_on(source));
   copy.source = layer.source;
   copy.display.visible = false;
@@ -44,8 +44,8 @@ Layer copy_for_frame(const Layer& layer, Labels labels, Layer source, int frame)
 
 void erase_labels(Document& document, const Layer& layer, const std::function<bool(Label)>& is_erased) {
   Runs runs = runs_of(layer.image);
-  std::erase_if(runs, [&](const Stretch& run) { return !is_erased(run.label); });
-  for (Stretch& run : runs) run.label = 0;
+  std::erase_if(runs, [&](const LabelRun& run) { return !is_erased(run.label); });
+  for (LabelRun& run : runs) run.label = 0;
   if (auto command = repaint(layer, runs)) document.apply({}, std::move(command));
 }
 
@@ -61,7 +61,7 @@ void set_frame_aside(Document& document, LayerId source, int frame) {
   document.set({}, strokes.id, &Strokes::accepted, {});
   if (!document.assigned(source)) return;
 
-  const Shapes objects = shapes_of(strokes.as<Strokes>()->accepted);
+  const RunsByLabel objects = runs_by_label(strokes.as<Strokes>()->accepted);
   erase_labels(document, *document.assigned(source), [&](Label label) { return objects.contains(label); });
   Layer measured = *document.assigned(source);
   if (measured.statistics().of.layer != source) return;
@@ -125,7 +125,7 @@ std::int64_t accept_result(Document& document, LayerId source, const Labels& res
   HandEdits edits(document, source);
   edits.take(changes, result.styles);
   std::set<Label> found;
-  for (const Stretch& run : changes) found.insert(run.label);
+  for (const LabelRun& run : changes) found.insert(run.label);
   edits.credit(found, "Objects from strokes");
   document.set({}, id, &Strokes::accepted, result.image);
   document.set({}, id, &Strokes::accepted_frame, measured_on(*document.find(source)).frame);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/document/document.hpp"
-#include "core/document/footprints.hpp"
+#include "core/document/rasterise.hpp"
 
 namespace tessera {
 

@@ -14,9 +14,9 @@ struct Camera {
 /// How an opened image is being looked at.
 struct Viewing {
   std::optional<Voxel> cursor;
-  std::array<Camera, 3> cameras;  ///< By Orientation.
-  std::optional<Turn> turn{};     ///< Without it, the views show stored slices.
-  Vec3 offset{};                  ///< Of the crosshair from its voxel's centre, which it leaves only on turned planes.
+  std::array<Camera, 3> cameras;      ///< By Orientation.
+  std::optional<ObliqueAxes> turn{};  ///< Without it, the views show stored slices.
+  Vec3 offset{};  ///< Of the crosshair from its voxel's centre, which it leaves only on turned planes.
 };
 
 /// Everything that is saved.

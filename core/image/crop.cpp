@@ -1,29 +1,13 @@
 #include "core/image/crop.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/cpu/parallel.hpp"
+#include "core/compute/host_loops.hpp"
+#include "core/image/parts.hpp"
 
 namespace tessera {
-namespace {
-
-void copy_box(const Image& from, Box box, Image& to, Voxel corner) {
-  const std::int64_t voxel_bytes = std::int64_t{sample_size(from.type())} * from.channels();
-  const std::byte* source = from.bytes().data() + from.size().offset(box.corner) * voxel_bytes;
-  std::byte* target = to.writable_bytes().data() + to.size().offset(corner) * voxel_bytes;
-  parallel_for(box.size.rows(), rows_per_piece(box.size.x), [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t row = begin; row < end; ++row) {
-      const Voxel at = box.size.row_start(row);
-      std::memcpy(target + to.size().offset(at) * voxel_bytes, source + from.size().offset(at) * voxel_bytes,
-                  box.size.x * voxel_bytes);
-    }
-  });
-}
-
-}  // namespace
 
 Box joined(Box a, Box b) {
   if (a.size.count() == 0 || b.size.count() == 0) return a.size.count() == 0 ? b : a;
@@ -101,44 +85,18 @@ Rectangle rectangle_of(Box box, Extent size) {
 }
 
 Image cropped(const Image& image, Box box) {
-  Geometry geometry = image.geometry();
-  geometry.to_world.origin = geometry.to_world(centre_of(box.corner));
-  Image part(image.type(), box.size, geometry, image.channels());
-  part.metadata() = image.metadata();
-  copy_box(image, box, part, {});
-  if (image.validity()) part.set_validity(cropped(*image.validity(), box));
-  return part;
+  compute::HostLoops loops;
+  return compute::cropped(loops, image, box);
 }
 
 Image padded(const Image& part, Voxel corner, const Image& whole) {
-  Image result(part.type(), whole.size(), whole.geometry(), part.channels(), part.frames());
-  result.metadata() = part.metadata();
-  const auto bytes = result.writable_bytes();
-  // All bits set is a NaN.
-  std::memset(bytes.data(), is_integer(part.type()) ? 0 : 0xFF, bytes.size());
-  const Extent size = part.size();
-  for (int frame = 0; frame < part.frames(); ++frame)
-    copy_box(part.frame(frame), {{}, size}, result, {corner.x, corner.y, corner.z + frame * whole.size().z});
-  return result;
+  compute::HostLoops loops;
+  return compute::padded(loops, part, corner, whole);
 }
 
 Image channel_of(const Image& image, int channel) {
-  Image result(image.type(), image.size(), image.geometry());
-  result.metadata() = image.metadata();
-  result.metadata().colour = false;
-  result.metadata().band_names.clear();
-  result.metadata().wavelengths.clear();
-  if (const auto& scalings = image.metadata().scalings; !scalings.empty())
-    result.metadata().scalings = {scalings.at(channel)};
-  if (image.validity()) result.set_validity(image.validity()->frame(0));
-  with_sample_type(image.type(), [&]<class T>(T) {
-    const auto from = image.samples<T>();
-    const auto to = result.writable<T>();
-    parallel_for(image.size().count(), 1 << 18, [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t i = begin; i < end; ++i) to[i] = from[i * image.channels() + channel];
-    });
-  });
-  return result;
+  compute::HostLoops loops;
+  return compute::channel_of(loops, image, channel);
 }
 
 }  // namespace tessera

@@ -3,18 +3,8 @@
 #include "core/image/image.hpp"
 #include "core/image/no_data.hpp"
 
-// Parts of an image. They take its first frame, and keep its place in the world.
+// Parts of an image. They keep all its frames, and its place in the world.
 namespace tessera {
-
-struct Box {
-  Voxel corner;
-  Extent size;
-
-  /// A voxel of the whole grid as one of the box, and the other way round.
-  TESSERA_HD Voxel inner(Voxel at) const { return {at.x - corner.x, at.y - corner.y, at.z - corner.z}; }
-  TESSERA_HD Voxel outer(Voxel at) const { return {at.x + corner.x, at.y + corner.y, at.z + corner.z}; }
-  TESSERA_HD bool contains(Voxel at) const { return size.contains(inner(at)); }
-};
 
 /// The smallest box that holds both. One without voxels counts for nothing.
 Box joined(Box a, Box b);

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "core/image/buffer.hpp"
+#include "core/compute/buffer.hpp"
+#include "core/compute/sample.hpp"
 #include "core/image/geometry.hpp"
 #include "core/image/metadata.hpp"
-#include "core/image/sample.hpp"
 
 namespace tessera {
 
@@ -22,7 +22,7 @@ class Image {
   Image(SampleType type, Extent size, Geometry geometry = {}, int channels = 1, int frames = 1);
   static Image zeros(SampleType type, Extent size, Geometry geometry = {});
   /// The same as the constructor, but it takes host memory only once the samples are asked for. It suits a result that
-  /// a card may keep.
+  /// a GPU may keep.
   static Image deferred(SampleType type, Extent size, Geometry geometry = {}, int channels = 1, int frames = 1);
   /// An image of samples that are already somewhere, as with borrowed memory. Throws Error unless they are as many.
   static Image over(std::shared_ptr<Buffer> samples, SampleType type, Extent size, Geometry geometry = {},
@@ -42,7 +42,7 @@ class Image {
   const Metadata& metadata() const { return metadata_; }
   Metadata& metadata() { return metadata_; }
 
-  /// These two say where the samples lie in the buffer, without fetching them from a card as all that follow do.
+  /// These two say where the samples lie in the buffer, without fetching them from a GPU as all that follow do.
   std::size_t first_byte() const { return first_byte_; }
   std::size_t byte_count() const { return empty() ? 0 : sample_count() * sample_size(type_); }
 

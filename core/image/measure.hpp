@@ -28,8 +28,8 @@ struct Measurement {
   std::optional<int> frame{};    ///< The one that it was drawn on. With none it belongs to all.
   Vec3 far_end{};
   std::string name{};
-  int layer = 0;               ///< The layer whose values it reads; 0 is the opened image.
-  std::optional<Turn> turn{};  ///< The planes that it was drawn on, unless they were the stored slices.
+  int layer = 0;                      ///< The layer whose values it reads; 0 is the opened image.
+  std::optional<ObliqueAxes> turn{};  ///< The planes that it was drawn on, unless they were the stored slices.
 
   /// The points that its kind uses, in the order above.
   std::vector<Vec3> defining_points() const;

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/image/extent.hpp"
+#include "core/compute/extent.hpp"
 #include "core/image/geometry.hpp"
 #include "core/image/identity.hpp"
 #include "core/image/interval.hpp"
@@ -89,11 +89,11 @@ struct Coding {
 };
 
 /// How a label was made.
-struct Making {
-  enum class Way : std::uint8_t { unknown, manual, guided, automatic };
-  Way way = Way::unknown;
+struct SegmentAlgorithm {
+  enum class Type : std::uint8_t { unknown, manual, guided, automatic };
+  Type type = Type::unknown;
   std::string method{};
-  bool operator==(const Making&) const = default;
+  bool operator==(const SegmentAlgorithm&) const = default;
 };
 
 struct SegmentName {
@@ -101,7 +101,7 @@ struct SegmentName {
   std::string name;
   std::optional<std::uint32_t> colour;  ///< 0xRRGGBB.
   Coding coding{};
-  Making making{};
+  SegmentAlgorithm making{};
 };
 
 class Image;
@@ -117,7 +117,7 @@ struct Segmentation {
 };
 
 /// The scene in a file of which an image holds only a window, or only every so many pixels.
-struct Excerpt {
+struct RasterWindow {
   Extent size;
   Geometry geometry;
   Voxel corner{};        ///< Of a window.
@@ -132,7 +132,7 @@ struct Lineage {
   std::shared_ptr<const std::vector<std::string>> files;  ///< All that were read, so that no output replaces one.
   std::shared_ptr<const Provenance> provenance;
   std::shared_ptr<const Summary> as_stored;  ///< Of the voxels in the files, if they had to be interpolated.
-  std::shared_ptr<const Excerpt> excerpt_of{};
+  std::shared_ptr<const RasterWindow> window_in{};
   Identity identity{};  ///< Of the DICOM data that it is, or that a task made it from.
 };
 

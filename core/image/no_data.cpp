@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/base/atomics.hpp"
+#include "core/compute/atomics.hpp"
 #include "core/cpu/parallel.hpp"
 
 namespace tessera {
@@ -39,8 +39,8 @@ std::vector<bool> clipped_channels(std::span<const T> samples, const Declared& d
       }
     }
     for (int i = 0; i < channels; ++i) {
-      add_shared(alone[i], own_alone[i]);
-      add_shared(next_to[i], own_next[i]);
+      atomic_add(alone[i], own_alone[i]);
+      atomic_add(next_to[i], own_next[i]);
     }
   });
   for (int i = 0; i < channels; ++i) clipped[i] = alone[i] <= 2 * next_to[i];

@@ -44,14 +44,14 @@ Provenance without_sources(const Provenance& series, const Image& grid) {
 
 }  // namespace
 
-Turn upright_turn(Vec3 left, Vec3 back) {
+ObliqueAxes upright_axes(Vec3 left, Vec3 back) {
   const Vec3 feet = cross(back, left);
   return {{{left, back}, {left, feet}, {back, feet}}};
 }
 
-Turn straightened(const Turn& turn) { return upright_turn(turn[2].normal() * -1, turn[1].normal()); }
+ObliqueAxes straightened(const ObliqueAxes& turn) { return upright_axes(turn[2].normal() * -1, turn[1].normal()); }
 
-Turn turned_about(Turn turn, int view, double radians) {
+ObliqueAxes turned_about(ObliqueAxes turn, int view, double radians) {
   const Vec3 axis = turn[view].normal();
   for (int other = 0; other < 3; ++other) {
     if (other != view)
@@ -64,12 +64,12 @@ double step_along(const Geometry& geometry, Vec3 direction) {
   return 1 / length(geometry.to_world.inverse().direction(direction));
 }
 
-Sheet::Sheet(const Geometry& geometry, Vec3 point, Vec3 normal) : point_(point), normal_(normal) {
+Slab::Slab(const Geometry& geometry, Vec3 point, Vec3 normal) : point_(point), normal_(normal) {
   // A hair less, so that a plane along the faces of voxels does not take those on both sides.
   for (const Vec3& axis : geometry.to_world.axes) reach_ += 0.4999 * std::abs(dot(axis, normal));
 }
 
-Image reformatted(const Image& image, const Turn& turn, Interpolation interpolation) {
+Image reformatted(const Image& image, const ObliqueAxes& turn, Interpolation interpolation) {
   if (image.size().z == 1 || image.geometry().space != Space::patient)
     throw Error("only a volume in millimetres can be resampled along other planes");
   const Image grid = grid_along(image, straightened(turn)[0]);

@@ -14,24 +14,24 @@ struct ViewAxes {
 };
 
 /// The axial, coronal and sagittal views of a volume whose planes are not its stored slices. They meet at right angles.
-using Turn = std::array<ViewAxes, 3>;
+using ObliqueAxes = std::array<ViewAxes, 3>;
 
 /// The planes of a patient whose left and back lie in these directions, as radiologists look at them.
-Turn upright_turn(Vec3 left = {1, 0, 0}, Vec3 back = {0, 1, 0});
+ObliqueAxes upright_axes(Vec3 left = {1, 0, 0}, Vec3 back = {0, 1, 0});
 
 /// The same planes, with each view rolled so that the other two cut it level and plumb.
-Turn straightened(const Turn& turn);
+ObliqueAxes straightened(const ObliqueAxes& turn);
 
 /// Rotates the other two planes about the normal of plane `view`, clockwise as that is seen. It stays as it is.
-Turn turned_about(Turn turn, int view, double radians);
+ObliqueAxes turned_about(ObliqueAxes turn, int view, double radians);
 
 /// How far it is from one layer of voxels to the next along a unit vector.
 double step_along(const Geometry& geometry, Vec3 direction);
 
 /// The voxels that a plane passes through, which are those that a view of the plane shows.
-class Sheet {
+class Slab {
  public:
-  Sheet(const Geometry& geometry, Vec3 point, Vec3 normal);
+  Slab(const Geometry& geometry, Vec3 point, Vec3 normal);
 
   /// Whether the voxel with this centre is one of them.
   bool holds(Vec3 centre) const { return std::abs(dot(centre - point_, normal_)) <= reach_; }
@@ -45,6 +45,6 @@ class Sheet {
 
 /// All of `image` on a grid whose slices are parallel to the turn's axial plane, and about as fine as its own.
 /// An image from DICOM keeps its patient and study, so that it can be written as a series.
-Image reformatted(const Image& image, const Turn& turn, Interpolation interpolation);
+Image reformatted(const Image& image, const ObliqueAxes& turn, Interpolation interpolation);
 
 }  // namespace tessera

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/base/atomics.hpp"
 #include "core/base/error.hpp"
+#include "core/compute/atomics.hpp"
 #include "core/cpu/parallel.hpp"
 #include "core/image/resample.hpp"
 
@@ -89,7 +89,7 @@ Image stacked(const Image& first, const Image& second) {
       if (!has_all) std::ranges::fill(voxel, no_value);
       whole += has_all ? 1 : 0;
     }
-    add_shared(shared, whole);
+    atomic_add(shared, whole);
   });
   if (shared == 0) throw Error("it does not overlap the first image; register it first");
   return all;

@@ -6,7 +6,7 @@
 #include "core/base/hash.hpp"
 #include "core/cpu/parallel.hpp"
 #include "core/cpu/vectorised.hpp"
-#include "core/image/typical.hpp"
+#include "core/image/robust_range.hpp"
 
 namespace tessera {
 namespace {
@@ -128,7 +128,7 @@ std::vector<float> scattered_values(const Image& image, std::int64_t most, std::
 
 Interval percentiles(const Image& image, double low, double high, std::optional<int> channel) {
   std::vector<float> values = scattered_values(image, 100'000, channel);
-  std::erase_if(values, [typical = Typical::of(values)](float value) { return !typical.holds(value); });
+  std::erase_if(values, [typical = RobustRange::of(values)](float value) { return !typical.holds(value); });
   if (values.empty()) return {};
   const auto at = [&](double fraction) {
     const auto place = values.begin() + std::lround(fraction * static_cast<double>(values.size() - 1));

@@ -18,7 +18,7 @@ Summary summarise(const Image& image);
 std::vector<float> scattered_values(const Image& image, std::int64_t most, std::optional<int> channel = {});
 
 /// The values at two fractions (0 to 1) of the first frame's sorted samples, estimated from a fixed subset of them.
-/// Outliers and fill values, as `Typical` tells them, are left out.
+/// Outliers and fill values, as `RobustRange` tells them, are left out.
 Interval percentiles(const Image& image, double low, double high, std::optional<int> channel = {});
 
 }  // namespace tessera

@@ -12,7 +12,7 @@ namespace tessera {
 struct AttributeTable {
   Table fields{};  ///< Text and exact numbers, as a vector file has them.
   std::vector<std::string> measure_names{};
-  /// Floats, with the labels along x and the measures along y. As an image they can stay on the card that made them.
+  /// Floats, with the labels along x and the measures along y. As an image they can stay on the GPU that made them.
   Image measures{};
 
   std::size_t rows() const { return measures.empty() ? fields.rows() : measures.size().x; }

@@ -149,7 +149,7 @@ Attributes measure_labels(const Image& labels, const Image& image) {
     rows[from.labels[row]].assign(from.row(row).begin(), from.row(row).end());
   };
   for (std::size_t row = 0; row < table.labels.size(); ++row) take_row(table, row);
-  for_each_uncovered(labels, [&](const Image& uncovered, const Shapes& whole) {
+  for_each_uncovered(labels, [&](const Image& uncovered, const RunsByLabel& whole) {
     const Attributes again = measure_shown(uncovered, image);
     for (std::size_t row = 0; row < again.labels.size(); ++row) {
       if (whole.contains(again.labels[row])) take_row(again, row);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/labels/disjoint_sets.hpp"
+#include "core/compute/union_find.hpp"
 
 namespace tessera {
 

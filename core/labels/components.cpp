@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/compute/union_find.hpp"
 #include "core/cpu/parallel.hpp"
-#include "core/labels/disjoint_sets.hpp"
 
 namespace tessera {
 

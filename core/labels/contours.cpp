@@ -126,7 +126,7 @@ void fill_slice(const std::vector<const Contour*>& contours, const Image& grid, 
   const auto crossings = row_crossings(contours, grid);
   for (std::size_t i = 0; i + 1 < crossings.size(); i += 2) {
     const auto [y, x] = crossings[i];
-    const Stretch run{grid.size().offset({x, y, slice}), crossings[i + 1].second - x, label};
+    const LabelRun run{grid.size().offset({x, y, slice}), crossings[i + 1].second - x, label};
     const bool continues = x > 0 && !runs.empty() && runs.back().first + runs.back().count == run.first;
     if (continues) {
       runs.back().count += run.count;
@@ -144,7 +144,7 @@ Runs runs_by_way_of_own_grid(const std::vector<Contour>& contours, Label label, 
   Image filled = Image::zeros(SampleType::uint8, own.size(), own.geometry());
   paint_runs(filled, runs_inside(contours, 1, own, thickness));
   Runs runs = runs_of(on_grid_of(grid, filled));
-  for (Stretch& run : runs) run.label = label;
+  for (LabelRun& run : runs) run.label = label;
   return runs;
 }
 
@@ -155,7 +155,8 @@ std::vector<Ring> rings_around(const Runs& runs, Extent grid) {
   const Box box = box_around(runs, grid);
   Image mask = Image::zeros(SampleType::uint8, box.size);
   const auto pixels = mask.writable<std::uint8_t>();
-  for (const Stretch& run : runs) std::fill_n(&pixels[box.size.offset(box.inner(grid.voxel(run.first)))], run.count, 1);
+  for (const LabelRun& run : runs)
+    std::fill_n(&pixels[box.size.offset(box.inner(grid.voxel(run.first)))], run.count, 1);
   auto outlines = trace_outlines(mask, {1});
   std::vector<Ring> rings;
   for (Polygon& polygon : outlines.at(0)) {

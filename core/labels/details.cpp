@@ -14,7 +14,7 @@ void add_order_statistics(const Runs& runs, const Image& measured, LabelDetails&
   const auto samples = measured.samples<T>();
   std::vector<T> values;
   values.reserve(voxels_in(runs));
-  for (const Stretch& run : runs) {
+  for (const LabelRun& run : runs) {
     for (std::int64_t voxel = run.first; voxel < run.first + run.count; ++voxel) {
       if (has_value(view.at(voxel))) values.push_back(samples[voxel * view.channels]);
     }
@@ -31,7 +31,7 @@ void add_order_statistics(const Runs& runs, const Image& measured, LabelDetails&
 /// The voxels on the left (`side` -1) or the right (1) of the convex hull of each slice.
 std::vector<Voxel> hull_side(const Runs& runs, Extent grid, int side) {
   std::vector<Voxel> chain;
-  for (const Stretch& run : runs) {
+  for (const LabelRun& run : runs) {
     const Voxel at = grid.voxel(side < 0 ? run.first : run.first + run.count - 1);
     if (!chain.empty() && chain.back().y == at.y && chain.back().z == at.z) {
       if (side < 0) continue;
@@ -70,7 +70,7 @@ std::vector<Voxel> peak_centres(const Runs& runs, const Image& grid) {
   // A small label could fall through the lattice.
   if (voxels_in(runs) < 20'000) stride = {1, 1, 1};
   std::vector<Voxel> centres;
-  for (const Stretch& run : runs) {
+  for (const LabelRun& run : runs) {
     const Voxel first = grid.size().voxel(run.first);
     if (first.y % stride.y != 0 || first.z % stride.z != 0) continue;
     for (int i = 0; i < run.count; i += stride.x) centres.push_back({first.x + i, first.y, first.z});

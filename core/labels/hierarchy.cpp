@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "core/labels/disjoint_sets.hpp"
+#include "core/compute/union_find.hpp"
 
 namespace tessera {
 namespace {

@@ -17,7 +17,7 @@ struct LabelStyle {
   bool locked = false;  ///< No edit may take this label's voxels.
 
   Coding coding{};
-  Making making{};
+  SegmentAlgorithm making{};
 
   bool operator==(const LabelStyle&) const = default;
 };

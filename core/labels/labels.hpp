@@ -15,7 +15,7 @@ struct Labels {
   const char* noun = "Label";    ///< For those without a style.
   std::vector<Label> parents{};  ///< For a level of nested segments: each label's segment in the next, if there is one.
   bool by_hand = false;
-  Making making{};  ///< Of those whose style does not say.
+  SegmentAlgorithm making{};  ///< Of those whose style does not say.
 
   LabelStyle style(Label label) const { return style_of(styles, label, noun); }
 };

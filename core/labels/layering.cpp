@@ -9,18 +9,18 @@ namespace tessera {
 namespace {
 
 /// Each shape goes into the first set in which it overlaps no other.
-std::vector<Shapes> in_disjoint_sets(Shapes left, Extent grid) {
-  std::vector<Shapes> sets;
+std::vector<RunsByLabel> in_disjoint_sets(RunsByLabel left, Extent grid) {
+  std::vector<RunsByLabel> sets;
   std::vector<bool> taken(left.empty() ? 0 : grid.count());
-  const auto is_free = [&](const Stretch& run) {
+  const auto is_free = [&](const LabelRun& run) {
     const auto first = taken.begin() + run.first;
     return std::find(first, first + run.count, true) == first + run.count;
   };
   const auto mark = [&](const Runs& runs, bool value) {
-    for (const Stretch& run : runs) std::fill_n(taken.begin() + run.first, run.count, value);
+    for (const LabelRun& run : runs) std::fill_n(taken.begin() + run.first, run.count, value);
   };
   while (!left.empty()) {
-    Shapes& set = sets.emplace_back();
+    RunsByLabel& set = sets.emplace_back();
     for (auto next = left.begin(); next != left.end();) {
       const auto shape = next++;
       if (!std::ranges::all_of(shape->second, is_free)) continue;
@@ -33,7 +33,7 @@ std::vector<Shapes> in_disjoint_sets(Shapes left, Extent grid) {
 }
 
 /// A copy of `labels` with the shapes on top, in a sample type that holds them.
-Image painted_over(const Image& labels, const Shapes& shapes) {
+Image painted_over(const Image& labels, const RunsByLabel& shapes) {
   require_memory(4 * labels.size().count(), "its overlapping labels are too many to keep apart here");
   const Label largest = shapes.rbegin()->first;
   Image painted =
@@ -43,23 +43,23 @@ Image painted_over(const Image& labels, const Shapes& shapes) {
   return painted;
 }
 
-Image painted_alone(const Shapes& shapes, Extent size, const Geometry& geometry) {
+Image painted_alone(const RunsByLabel& shapes, Extent size, const Geometry& geometry) {
   return painted_over(Image::zeros(label_type(shapes.rbegin()->first), size, geometry), shapes);
 }
 
-Shapes covered_parts_on(const Image& grid, const CoveredParts& parts) {
+RunsByLabel covered_parts_on(const Image& grid, const CoveredParts& parts) {
   if (same_grid(grid, Image::deferred(SampleType::uint8, parts.size, parts.geometry))) return parts.shapes;
-  Shapes placed;
-  for (const Shapes& set : in_disjoint_sets(parts.shapes, parts.size)) {
+  RunsByLabel placed;
+  for (const RunsByLabel& set : in_disjoint_sets(parts.shapes, parts.size)) {
     Image own = painted_alone(set, parts.size, parts.geometry);
     own.metadata().provenance = parts.provenance;
-    placed.merge(shapes_of(on_grid_of(grid, own)));
+    placed.merge(runs_by_label(on_grid_of(grid, own)));
   }
   return placed;
 }
 
 /// Adds the voxels that `labels` does not show as the run's own.
-void add_covered(const Stretch& run, const Image& labels, Shapes& covered) {
+void add_covered(const LabelRun& run, const Image& labels, RunsByLabel& covered) {
   std::vector<Label> shown(run.count);
   read_labels(labels, run.first, run.count, shown.data());
   for (auto first = shown.begin(); first != shown.end();) {
@@ -72,9 +72,9 @@ void add_covered(const Stretch& run, const Image& labels, Shapes& covered) {
 
 /// In order, with those that touch within a row joined.
 Runs joined_up(Runs pieces, int width) {
-  std::ranges::sort(pieces, {}, &Stretch::first);
+  std::ranges::sort(pieces, {}, &LabelRun::first);
   Runs runs;
-  for (const Stretch& piece : pieces) {
+  for (const LabelRun& piece : pieces) {
     const std::int64_t end = runs.empty() ? -1 : runs.back().first + runs.back().count;
     if (piece.first > end || (piece.first == end && end % width == 0)) {
       runs.push_back(piece);
@@ -87,47 +87,47 @@ Runs joined_up(Runs pieces, int width) {
 
 }  // namespace
 
-void keep_covered(Image& labels, const Shapes& shapes) {
+void keep_covered(Image& labels, const RunsByLabel& shapes) {
   CoveredParts parts{labels.size(), labels.geometry(), labels.metadata().provenance, {}};
   for (const auto& shape : shapes) {
-    for (const Stretch& run : shape.second) add_covered(run, labels, parts.shapes);
+    for (const LabelRun& run : shape.second) add_covered(run, labels, parts.shapes);
   }
   labels.metadata().covered = parts.shapes.empty() ? nullptr : std::make_shared<const CoveredParts>(std::move(parts));
 }
 
-Shapes covered_shapes(const Image& labels) {
+RunsByLabel covered_shapes(const Image& labels) {
   if (!labels.metadata().covered) return {};
-  Shapes shapes = covered_parts_on(labels, *labels.metadata().covered);
-  for (const Stretch& run : runs_of(labels)) {
+  RunsByLabel shapes = covered_parts_on(labels, *labels.metadata().covered);
+  for (const LabelRun& run : runs_of(labels)) {
     if (const auto shape = shapes.find(run.label); shape != shapes.end()) shape->second.push_back(run);
   }
   for (auto& shape : shapes) shape.second = joined_up(std::move(shape.second), labels.size().x);
   return shapes;
 }
 
-Shapes whole_shapes(const Image& labels) {
-  Shapes shapes = covered_shapes(labels);
-  shapes.merge(shapes_of(labels));
+RunsByLabel whole_shapes(const Image& labels) {
+  RunsByLabel shapes = covered_shapes(labels);
+  shapes.merge(runs_by_label(labels));
   return shapes;
 }
 
-void for_each_uncovered(const Image& labels, const std::function<void(const Image&, const Shapes&)>& visit) {
-  for (const Shapes& set : in_disjoint_sets(covered_shapes(labels), labels.size()))
+void for_each_uncovered(const Image& labels, const std::function<void(const Image&, const RunsByLabel&)>& visit) {
+  for (const RunsByLabel& set : in_disjoint_sets(covered_shapes(labels), labels.size()))
     visit(painted_over(labels, set), set);
 }
 
 SumsByLabel whole_sums(SumsByLabel shown, const Image& labels, const Image& measured) {
   if (!labels.metadata().covered) return shown;
   for (const auto& [label, runs] : covered_parts_on(labels, *labels.metadata().covered)) {
-    for (const Stretch& run : runs) shown[label] += sum_voxels(measured, run.first, run.count);
+    for (const LabelRun& run : runs) shown[label] += sum_voxels(measured, run.first, run.count);
   }
   return shown;
 }
 
 Image pulled_whole(const Image& labels, const std::function<Image(const Image&)>& pull) {
-  Shapes shapes;
-  for_each_uncovered(labels, [&](const Image& uncovered, const Shapes& whole) {
-    Shapes there = shapes_of(pull(uncovered));
+  RunsByLabel shapes;
+  for_each_uncovered(labels, [&](const Image& uncovered, const RunsByLabel& whole) {
+    RunsByLabel there = runs_by_label(pull(uncovered));
     std::erase_if(there, [&](const auto& shape) { return !whole.contains(shape.first); });
     shapes.merge(there);
   });
@@ -142,7 +142,7 @@ std::vector<Image> whole_layers(const Image& labels) {
   common.covered = nullptr;
   std::erase_if(common.warnings, is_overlap_warning);
   std::vector<Image> layers;
-  for (const Shapes& set : in_disjoint_sets(whole_shapes(labels), labels.size())) {
+  for (const RunsByLabel& set : in_disjoint_sets(whole_shapes(labels), labels.size())) {
     Metadata& own = layers.emplace_back(painted_alone(set, labels.size(), labels.geometry())).metadata();
     own = common;
     std::erase_if(own.segments, [&](const SegmentName& name) { return !set.contains(name.label); });

@@ -12,7 +12,7 @@ struct CoveredParts {
   Extent size;
   Geometry geometry;
   std::shared_ptr<const Provenance> provenance;  ///< That of a segmentation, whose frames know their slices.
-  Shapes shapes;
+  RunsByLabel shapes;
 };
 
 /// How a warning starts that says that one image does not show all labels whole.
@@ -21,17 +21,17 @@ constexpr std::string_view overlap_warning = "Some labels overlap";
 inline bool is_overlap_warning(const std::string& warning) { return warning.starts_with(overlap_warning); }
 
 /// Keeps what `labels` does not show of some shapes on its grid as its covered parts, in place of any that it had.
-void keep_covered(Image& labels, const Shapes& shapes);
+void keep_covered(Image& labels, const RunsByLabel& shapes);
 
 /// The labels that are partly or wholly covered, with all their voxels on the grid of `labels`.
-Shapes covered_shapes(const Image& labels);
+RunsByLabel covered_shapes(const Image& labels);
 
 /// Every label with all its voxels.
-Shapes whole_shapes(const Image& labels);
+RunsByLabel whole_shapes(const Image& labels);
 
 /// Calls `visit` until it has had every covered label once: with the image, on which some of those have been brought
 /// to the top, and with their shapes. Measuring the image and then these gives each label's whole measures.
-void for_each_uncovered(const Image& labels, const std::function<void(const Image&, const Shapes&)>& visit);
+void for_each_uncovered(const Image& labels, const std::function<void(const Image&, const RunsByLabel&)>& visit);
 
 /// `shown` are the sums of what the image shows of each label. The result counts the covered parts too.
 SumsByLabel whole_sums(SumsByLabel shown, const Image& labels, const Image& measured);

@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "core/base/error.hpp"
+#include "core/compute/union_find.hpp"
 #include "core/cpu/parallel.hpp"
-#include "core/labels/disjoint_sets.hpp"
 
 namespace tessera {
 namespace {
@@ -83,7 +83,7 @@ Solid solid_of(const Runs& runs, Extent grid) {
   const auto [low, size] = box_around(runs, grid);
   const Box box{{low.x - 1, low.y - 1, low.z - 1}, {size.x + 2, size.y + 2, size.z + 2}};
   Solid solid{box.corner, box.size, std::vector<std::uint8_t>(box.size.count())};
-  for (const Stretch& run : runs)
+  for (const LabelRun& run : runs)
     std::fill_n(&solid.inside[box.size.offset(box.inner(grid.voxel(run.first)))], run.count, 1);
   return solid;
 }
@@ -272,7 +272,7 @@ Mesh mesh_of(const Image& image, const std::function<bool(Label)>& inside, const
 }
 
 std::map<Label, Mesh> meshes_of(const Image& labels, const std::stop_token& stop) {
-  const Shapes shapes = shapes_of(labels);
+  const RunsByLabel shapes = runs_by_label(labels);
   std::map<Label, Mesh> meshes;
   std::vector<Label> present;
   for (const auto& [label, runs] : shapes) {

@@ -51,17 +51,17 @@ Runs runs_of(const Image& labels) {
   });
 }
 
-Shapes shapes_of(const Image& labels) {
-  Shapes shapes;
-  for (const Stretch& run : runs_of(labels)) shapes[run.label].push_back(run);
+RunsByLabel runs_by_label(const Image& labels) {
+  RunsByLabel shapes;
+  for (const LabelRun& run : runs_of(labels)) shapes[run.label].push_back(run);
   return shapes;
 }
 
-Shapes shapes_of(const Image& labels, Voxel corner, Extent grid) {
+RunsByLabel runs_by_label(const Image& labels, Voxel corner, Extent grid) {
   const Box box{corner, labels.size()};
-  Shapes shapes = shapes_of(labels);
+  RunsByLabel shapes = runs_by_label(labels);
   for (auto& [label, runs] : shapes) {
-    for (Stretch& run : runs) run.first = grid.offset(box.outer(box.size.voxel(run.first)));
+    for (LabelRun& run : runs) run.first = grid.offset(box.outer(box.size.voxel(run.first)));
   }
   return shapes;
 }
@@ -104,7 +104,7 @@ Runs changes_between(const Image& before, const Image& after) {
 
 std::int64_t voxels_in(const Runs& runs) {
   std::int64_t voxels = 0;
-  for (const Stretch& run : runs) voxels += run.count;
+  for (const LabelRun& run : runs) voxels += run.count;
   return voxels;
 }
 
@@ -112,7 +112,7 @@ Box box_around(const Runs& runs, Extent grid) {
   if (runs.empty()) return {};
   Voxel low = grid.voxel(runs.front().first);
   Voxel high = grid.voxel(runs.back().first);
-  for (const Stretch& run : runs) {
+  for (const LabelRun& run : runs) {
     const Voxel at = grid.voxel(run.first);
     low = {std::min(low.x, at.x), std::min(low.y, at.y), low.z};
     high = {std::max(high.x, at.x + run.count - 1), std::max(high.y, at.y), high.z};
@@ -122,7 +122,7 @@ Box box_around(const Runs& runs, Extent grid) {
 
 Runs clipped(const Runs& runs, Box box, Extent grid) {
   Runs inside;
-  for (const Stretch& run : runs) {
+  for (const LabelRun& run : runs) {
     Voxel at = grid.voxel(run.first);
     const int end = std::min(at.x + run.count, box.corner.x + box.size.x);
     at.x = std::max(at.x, box.corner.x);
@@ -133,7 +133,7 @@ Runs clipped(const Runs& runs, Box box, Extent grid) {
 
 BitVolume bits_of(const Runs& runs, Box box, Extent grid) {
   BitVolume set(box.size);
-  for (const Stretch& run : runs) {
+  for (const LabelRun& run : runs) {
     const Voxel at = box.inner(grid.voxel(run.first));
     set.set_run(at.x, at.x + run.count, at.y + std::int64_t{box.size.y} * at.z);
   }
@@ -152,7 +152,7 @@ void paint_runs(Image& labels, const Runs& runs) {
   std::byte* bytes = labels.writable_bytes().data();
   with_labels(labels, [&]<class T>(std::span<const T>) {
     parallel_for(std::ssize(runs), 4096, [&](std::int64_t begin, std::int64_t end) {
-      for (const Stretch& run : std::span(runs).subspan(begin, end - begin))
+      for (const LabelRun& run : std::span(runs).subspan(begin, end - begin))
         std::fill_n(reinterpret_cast<T*>(bytes) + run.first, run.count, static_cast<T>(run.label));
     });
   });

@@ -11,24 +11,24 @@
 namespace tessera {
 
 /// Voxels that follow one another in storage.
-struct Stretch {
+struct LabelRun {
   std::int64_t first = 0;
   std::int32_t count = 0;
   Label label = 0;
 };
 
 /// Stretches in rising order, each within one row.
-using Runs = std::vector<Stretch>;
+using Runs = std::vector<LabelRun>;
 
 /// The runs of each label that has any.
-using Shapes = std::map<Label, Runs>;
+using RunsByLabel = std::map<Label, Runs>;
 
 /// The voxels that are not 0.
 Runs runs_of(const Image& labels);
-Shapes shapes_of(const Image& labels);
+RunsByLabel runs_by_label(const Image& labels);
 
 /// The same for an image of a box of a larger grid, in the offsets of that grid.
-Shapes shapes_of(const Image& labels, Voxel corner, Extent grid);
+RunsByLabel runs_by_label(const Image& labels, Voxel corner, Extent grid);
 
 /// The voxels whose value passes `inside`, which lie within the offsets of `sums`.
 Runs runs_where(const Image& labels, const std::function<bool(Label)>& inside, const LabelSums& sums);

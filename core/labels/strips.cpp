@@ -15,7 +15,7 @@ struct RowSpan {
 /// By label.
 std::vector<RowSpan> rows_of_labels(const Image& labels) {
   std::vector<RowSpan> spans(1);
-  for (const Stretch& run : runs_of(labels)) {
+  for (const LabelRun& run : runs_of(labels)) {
     if (run.label >= spans.size()) spans.resize(run.label + std::size_t{1});
     const auto row = static_cast<int>(run.first / labels.size().x);
     spans[run.label] = {std::min(spans[run.label].top, row), row};

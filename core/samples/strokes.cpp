@@ -9,7 +9,7 @@ namespace {
 
 Runs in_largest_slice(const Runs& runs, Extent grid, int axis) {
   std::vector<std::int64_t> sizes(grid[axis]);
-  for (const Stretch& run : runs) sizes[grid.voxel(run.first)[axis]] += run.count;
+  for (const LabelRun& run : runs) sizes[grid.voxel(run.first)[axis]] += run.count;
   Box slice{{}, grid};
   slice.corner[axis] = static_cast<int>(std::ranges::max_element(sizes) - sizes.begin());
   slice.size[axis] = 1;
@@ -32,7 +32,7 @@ Labels strokes_for(const Image& truth, const std::vector<Label>& labels) {
   const Extent size = truth.size();
   const Label background = std::ranges::max(labels) + 1;
   const int gap = std::max(3, std::max(size.x, size.y) / 30);
-  const Shapes shapes = shapes_of(truth);
+  const RunsByLabel shapes = runs_by_label(truth);
   Image strokes = Image::zeros(label_type(background), size, truth.geometry());
   for (const int axis : size.z > 1 ? std::vector{2, 1} : std::vector{2}) {
     for (const Label label : labels) {
@@ -43,10 +43,10 @@ Labels strokes_for(const Image& truth, const std::vector<Label>& labels) {
   // Loops keep off the other objects.
   for (const Label label : labels) {
     Runs own = shapes.at(label);
-    for (Stretch& run : own) run.label = 0;
+    for (LabelRun& run : own) run.label = 0;
     paint_runs(strokes, own);
     for (const int axis : {2, 1}) {
-      const Stretch longest = std::ranges::max(in_largest_slice(shapes.at(label), size, axis), {}, &Stretch::count);
+      const LabelRun longest = std::ranges::max(in_largest_slice(shapes.at(label), size, axis), {}, &LabelRun::count);
       paint_runs(strokes, {{longest.first + longest.count / 5, longest.count - 2 * (longest.count / 5), label}});
     }
   }

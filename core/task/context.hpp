@@ -45,7 +45,7 @@ class Context {
   /// Calls `make_image` only if somebody is watching and the last preview is old enough.
   void offer_preview(const std::function<Image()>& make_image);
 
-  /// Brings an image from a card to the host, if it is not there, and counts that as download.
+  /// Brings an image from a GPU to the host, if it is not there, and counts that as download.
   void fetch(const Image& image);
 
   /// Runs `work` on this context's host memory and fills in `timing`, leaving out the time spent on previews.

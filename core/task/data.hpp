@@ -15,7 +15,7 @@ namespace tessera {
 
 /// What a small text file holds, such as rules or a model.
 struct Text {
-  std::string words;
+  std::string content;
 };
 
 /// What a task can take or give. Copies share everything large.

@@ -118,7 +118,7 @@ void check(const Parameter& parameter, const Value& value) {
         refuse(parameter, "one of " + allowed_text(parameter), "'" + choice + "'");
       }
       break;
-    case ParameterType::words:
+    case ParameterType::string:
       expect<std::string>(parameter, value);
       break;
     case ParameterType::intensities:
@@ -240,7 +240,7 @@ Arguments complete(const std::vector<Parameter>& parameters, const Arguments& gi
 
 Value parse_value(const Parameter& parameter, const std::string& spelling) {
   if (parameter.type == ParameterType::flag) return is_on(parameter, spelling);
-  if (parameter.takes_text()) return spelling;
+  if (parameter.takes_text()) return parameter.synonyms.contains(spelling) ? parameter.synonyms.at(spelling) : spelling;
   const std::string quoted = "'" + spelling + "'";
   const std::vector<double> range = parse_numbers(spelling, ':');
   if (parameter.type == ParameterType::numbers && range.size() == 3) return numbers_in_range(parameter, range, quoted);
@@ -270,7 +270,7 @@ std::string allowed_text(const Parameter& parameter) {
     return std::isfinite(parameter.maximum) ? text("{} to {}", parameter.minimum, parameter.maximum)
                                             : text("at least {}", parameter.minimum);
   }
-  return parameter.type == ParameterType::words ? "" : listed(parameter.choices);
+  return parameter.type == ParameterType::string ? "" : listed(parameter.choices);
 }
 
 }  // namespace tessera

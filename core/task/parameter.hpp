@@ -44,7 +44,7 @@ enum class ParameterType : std::uint8_t {
   numbers,      ///< std::vector<double>, spelt A,B,C or FIRST:LAST:STEP
   rectangle,    ///< Rectangle
   several,      ///< std::vector<NamedData>: data whose flag may be repeated
-  words,        ///< std::string: any text. `choices` are suggestions.
+  string,       ///< std::string: any text. `choices` are suggestions.
 };
 
 /// One parameter of a task. The panel, the command line, the help and the report are all made from this.
@@ -62,23 +62,24 @@ struct Parameter {
   Value suggestion{};        ///< What the panel starts with, where that is not the default.
   Kind kind = Kind::labels;  ///< For data: what the task gets.
   bool is_mask = false;
-  bool drawn = false;      ///< For labels: they are strokes, which the window lets the user draw.
+  std::string tool{};      ///< For labels: the window's tool that makes them, such as "Strokes" or "Samples".
   int input = 0;           ///< For data: which of the inputs it belongs to.
   bool elsewhere = false;  ///< For labels: they belong to none of them, as those of an atlas do.
   /// For a rectangle that is not always in pixels: its value for one that was drawn on the pixels of `picture`.
   std::function<Rectangle(const Rectangle& drawn, const Image& picture, Kind input)> from_drawing{};
 
   bool takes_regions = false;  ///< For labels: regions come as they are, with their hierarchy.
-  bool clicked = false;        ///< For labels: they are samples of classes, which the window lets the user click.
   bool typed = false;          ///< For a text: the window lets the user write it.
   bool for_each_band = false;  ///< For numbers: the window shows a table of the input's bands.
   bool selects = false;        ///< It says what of the inputs is read, so another value gives another result to keep.
   std::vector<std::string> needs{};  ///< Unless one of these is given, it has no effect and must keep its default.
 
+  std::map<std::string, std::string> synonyms{};  ///< Other words that are read as one of the `choices`.
+
   /// What the task can be given as data. Anything else is converted to the first.
   std::vector<Kind> kinds() const { return takes_regions ? std::vector{kind, Kind::regions} : std::vector{kind}; }
   bool takes_data() const { return type == ParameterType::data || type == ParameterType::several; }
-  bool takes_text() const { return type == ParameterType::choice || type == ParameterType::words; }
+  bool takes_text() const { return type == ParameterType::choice || type == ParameterType::string; }
   bool optional() const { return std::holds_alternative<std::monostate>(default_value); }
 };
 

@@ -5,39 +5,78 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/image/crop.hpp"
-#include "core/image/resample.hpp"
+#include "core/task/cache.hpp"
+#include "core/task/part_steps.hpp"
 
 namespace tessera {
 namespace {
 
-/// Takes the data from the voxels that `mask` leaves out, and returns the box around the rest.
-Box apply_mask(Image& image, const NamedData& mask) {
-  const Extent size = image.size();
-  const Image on_grid = on_grid_of(image, mask.image());
-  const SampleView wanted = on_grid.view();
-  const std::uint8_t* had_data = image.view().validity;
-  Image validity(SampleType::uint8, size, image.geometry());
-  const auto valid = validity.writable<std::uint8_t>();
-  Voxel low{size.x, size.y, 0};
-  Voxel high{-1, -1, 0};
-  std::vector<float> values(size.x);
-  for (std::int64_t row = 0, i = 0; row < size.rows(); ++row) {
-    wanted.read(i, size.x, values.data());
-    for (Voxel at = size.row_start(row); at.x < size.x; ++at.x, ++i) {
-      valid[i] = has_value(values[at.x]) && values[at.x] != 0 && (!had_data || had_data[i]) ? 1 : 0;
-      if (valid[i] == 0) continue;
-      low = {std::min(low.x, at.x), std::min(low.y, at.y), 0};
-      high = {std::max(high.x, at.x), std::max(high.y, at.y), 0};
-    }
+/// Runs each step on the GPU if the task does and the image is only there, and otherwise on the host. Uploading all of
+/// an image to crop it would take more time and memory than its part does.
+class PartMaker {
+ public:
+  PartMaker(Device device, Context& context) : device_(device), context_(context) {}
+
+  Image crop(const Image& image, Box box) const {
+    if (box.size == image.size()) return image;
+    return steps_for(image) ? steps_for(image)->cropped(image, box, context_) : cropped(image, box);
   }
-  if (high.x < 0) throw Error(text("the mask {} covers none of the image's data", mask.name));
-  image.set_validity(std::move(validity));
-  return {low, {high.x - low.x + 1, high.y - low.y + 1, size.z}};
+
+  Image channel(const Image& image, int band) const {
+    return steps_for(image) ? steps_for(image)->channel_of(image, band, context_) : channel_of(image, band);
+  }
+
+  Masked mask(const Image& image, const Image& inside) const {
+    return steps_for(image) ? steps_for(image)->masked(image, inside, context_) : masked(image, inside);
+  }
+
+  /// A GPU that had room for a part may have none for the whole.
+  Image pad(const Image& part, Voxel corner, const Image& whole) const try {
+    return steps_for(part) ? steps_for(part)->padded(part, corner, whole, context_) : padded(part, corner, whole);
+  } catch (const GpuOutOfMemory&) {
+    return padded(part, corner, whole);
+  }
+
+ private:
+  const PartSteps* steps_for(const Image& image) const {
+    return device_ == Device::gpu ? gpu_steps_for(image, context_) : nullptr;
+  }
+
+  Device device_;
+  Context& context_;
+};
+
+struct ImagePart {
+  Image image;
+  Voxel corner;
+};
+
+/// The mask lies on the grid of the whole.
+ImagePart cut_out(const Image& whole, Box box, const std::optional<NamedData>& mask, const PartMaker& maker) {
+  const Image part = maker.crop(whole, box);
+  if (!mask) return {part, box.corner};
+  const Masked inside = maker.mask(part, maker.crop(mask->image(), box));
+  if (inside.box.size.count() == 0) throw Error(text("the mask {} covers none of the image's data", mask->name));
+  return {maker.crop(inside.image, inside.box), box.outer(inside.box.corner)};
+}
+
+/// The same part comes with the same samples, so what the GPU and the cache hold of it serves the next run too.
+ImagePart part_of(const Image& whole, Box box, const std::optional<NamedData>& mask, const PartMaker& maker,
+                  Cache* cache) {
+  CacheKey key(whole);
+  key.with(mask ? mask->image() : Image());
+  key.with(text("{} {} {} {}", box.corner.x, box.corner.y, box.corner.z, size_text(box.size)));
+  std::optional<ImagePart> part = cache ? cache->find<ImagePart>(key) : std::nullopt;
+  if (!part) part = cut_out(whole, box, mask, maker);
+  // An entry that held its own subject would keep that alive.
+  if (cache && part->image.buffer() != whole.buffer()) cache->keep(key, *part);
+  part->image.metadata() = whole.metadata();
+  return *part;
 }
 
 /// The box and the seeds count in the whole scene, of which the input may hold only a window.
 void count_in_window(Arguments& arguments, const Image& input) {
-  const auto& scene = input.metadata().excerpt_of;
+  const auto& scene = input.metadata().window_in;
   if (!scene) return;
   const Box window{scene->corner, input.size()};
   const Arguments given = arguments;
@@ -86,19 +125,15 @@ Task on_any_part(Task task) {
     const auto roi = request.arguments.find<Rectangle>("roi");
     const auto mask = own_mask ? std::nullopt : request.arguments.find<NamedData>("mask");
     if (!roi && !mask) return run(request, device, context);
-    auto& part = std::get<Image>(request.inputs[0].data);
-    const Image whole = part;
-    Voxel corner;
-    const auto narrow = [&](Box box) {
-      part = cropped(part, box);
-      corner = box.outer(corner);
-    };
-    if (roi) narrow(box_of(*roi, whole.size()));
-    if (mask) narrow(apply_mask(part, *mask));
+    const PartMaker maker(device, context);
+    const Image whole = request.inputs[0].image();
+    const Box box = roi ? box_of(*roi, whole.size()) : Box{{}, whole.size()};
+    const auto [part, corner] = part_of(whole, box, mask, maker, context.resources.cache);
     move_seeds(request.arguments, whole, part, corner);
+    request.inputs[0].data = part;
     TaskResult result = run(request, device, context);
     for (Product& product : result.products) {
-      for (Image* image : images_in(product.data)) *image = padded(*image, corner, whole);
+      for (Image* image : images_in(product.data)) *image = maker.pad(*image, corner, whole);
     }
     return result;
   };
@@ -112,10 +147,11 @@ Task with_box_as_mask(Task task) {
     if (!roi) return run(request, device, context);
     const Image& whole = request.inputs[0].image();
     const Box box = box_of(*roi, whole.size());
+    const PartMaker maker(device, context);
     Image inside(SampleType::uint8, box.size);
     std::ranges::fill(inside.writable<std::uint8_t>(), 1);
-    if (const auto mask = request.arguments.find<NamedData>("mask")) inside = cropped(mask->image(), box);
-    request.arguments.set("mask", NamedData("the box", padded(inside, box.corner, whole)));
+    if (const auto mask = request.arguments.find<NamedData>("mask")) inside = maker.crop(mask->image(), box);
+    request.arguments.set("mask", NamedData("the box", maker.pad(inside, box.corner, whole)));
     return run(request, device, context);
   };
   return task;
@@ -136,7 +172,7 @@ Task on_one_band(Task task, bool (*takes_all)(const Image&)) {
     if (band > bands) throw Error(text("there is no band {}: the image has {}", band, bands));
     if (bands == 1 || (takes_all && takes_all(image) && !request.arguments.has("band")))
       return run(request, device, context);
-    image = channel_of(image, band - 1);
+    image = PartMaker(device, context).channel(image, band - 1);
     TaskResult result = run(request, device, context);
     if (!request.arguments.has("band"))
       result.warnings.push_back(text("The image has {} bands; the task ran on the first.", bands));

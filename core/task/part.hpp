@@ -6,7 +6,7 @@
 namespace tessera {
 
 /// Adds `roi`, and `mask` unless the task has its own. The task gets the cropped image, so time and memory follow the
-/// part; its results are put back on the whole grid.
+/// part; its results are put back on the whole grid. What is on the GPU stays there.
 Task on_any_part(Task task);
 
 /// Adds `roi` to a task that has a `mask` and needs its whole input. The box becomes the mask, or a part of it.

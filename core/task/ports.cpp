@@ -4,7 +4,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/image/mask.hpp"
+#include "core/task/part_steps.hpp"
 
 namespace tessera {
 namespace {
@@ -13,7 +13,7 @@ Data as_kind(const NamedData& given, const std::string& port, const std::vector<
   const Kind kind = kind_of(given.data);
   const bool has_voxels = kind != Kind::table && kind != Kind::transform && kind != Kind::text;
   if (given.image().empty() && has_voxels) throw Error("the image is empty");
-  if (const auto& whole = given.image().metadata().excerpt_of; whole && whole->reduced)
+  if (const auto& whole = given.image().metadata().window_in; whole && whole->reduced)
     throw Error(text("{} is only an overview of a larger scene; open a part of it at full resolution", given.name));
   if (const auto& buffer = given.image().buffer(); buffer && buffer->borrowed()) buffer->expect_changes();
   if (std::ranges::count(kinds, kind) > 0) return given.data;
@@ -54,10 +54,17 @@ void require_one_patient(const Task& task, const Request& request) {
   }
 }
 
+Image checked_mask(const Image& input, const NamedData& mask, std::vector<std::string>& warnings, Context& context) {
+  const Image first = mask.image().frame(0);
+  const bool is_plain = is_integer(first.type()) && first.channels() == 1 && !first.validity();
+  const PartSteps* steps = !is_plain && same_grid(input, first) ? gpu_steps_for(first, context) : nullptr;
+  return steps ? steps->binarised(first, context) : mask_on(input, first, mask.name, warnings);
+}
+
 Data checked_data(const NamedData& named, const Parameter& parameter, const Image& input,
-                  std::vector<std::string>& warnings) {
+                  std::vector<std::string>& warnings, Context& context) {
   Data data = as_kind(named, parameter.name, parameter.kinds());
-  if (parameter.is_mask) data = mask_on(input, grid_of(data), named.name, warnings);
+  if (parameter.is_mask) data = checked_mask(input, {named.name, data}, warnings, context);
   // Samples may well be single pixels.
   if (kind_of(data) == Kind::labels && !grid_of(data).metadata().attributes && looks_like_intensities(grid_of(data)))
     warnings.push_back(
@@ -67,7 +74,7 @@ Data checked_data(const NamedData& named, const Parameter& parameter, const Imag
 
 }  // namespace
 
-Request checked_request(const Task& task, const Request& given, std::vector<std::string>& warnings) {
+Request checked_request(const Task& task, const Request& given, std::vector<std::string>& warnings, Context& context) {
   if (given.inputs.size() != task.inputs.size())
     throw UsageError(text("{} takes {} input images", task.name, task.inputs.size()));
   Request request = given;
@@ -86,7 +93,7 @@ Request checked_request(const Task& task, const Request& given, std::vector<std:
     if (!parameter.takes_data()) continue;
     Value value = request.arguments.values().at(parameter.name);
     for (NamedData& named : data_in(value))
-      named.data = checked_data(named, parameter, request.inputs[parameter.input].image(), warnings);
+      named.data = checked_data(named, parameter, request.inputs[parameter.input].image(), warnings, context);
     request.arguments.set(parameter.name, std::move(value));
   }
   return request;

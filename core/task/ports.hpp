@@ -7,7 +7,7 @@ namespace tessera {
 
 /// The request as the task's `run` takes it: inputs of the declared kinds and frames, and complete arguments.
 /// Throws UsageError or Error, naming the input or parameter, for what does not suit.
-Request checked_request(const Task& task, const Request& given, std::vector<std::string>& warnings);
+Request checked_request(const Task& task, const Request& given, std::vector<std::string>& warnings, Context& context);
 
 /// Puts the products in the order of the task's outputs. Throws Error unless they are what those declare.
 void check_products(const Task& task, std::vector<Product>& products);

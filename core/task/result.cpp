@@ -18,13 +18,13 @@ const Data& TaskResult::at(const std::string& name) const {
 
 Image TaskResult::voxels(const std::string& name) const { return std::get<Image>(converted(at(name), Kind::image)); }
 
-void TaskResult::set(Figure figure) {
-  const auto known = std::ranges::find(figures, figure.key, &Figure::key);
+void TaskResult::set(Metric figure) {
+  const auto known = std::ranges::find(figures, figure.key, &Metric::key);
   (known == figures.end() ? figures.emplace_back() : *known) = std::move(figure);
 }
 
 double TaskResult::number(const std::string& key) const {
-  for (const Figure& figure : figures) {
+  for (const Metric& figure : figures) {
     if (figure.key != key) continue;
     if (const auto* real = std::get_if<double>(&figure.value)) return *real;
     if (const auto* whole = std::get_if<std::int64_t>(&figure.value)) return static_cast<double>(*whole);

@@ -9,7 +9,7 @@
 namespace tessera {
 
 /// One of a task's reported results.
-struct Figure {
+struct Metric {
   std::string key;  ///< Its name in the report.
   std::variant<std::monostate, bool, std::int64_t, double, std::string, std::vector<double>> value;
 };
@@ -26,7 +26,7 @@ struct Product {
 
 struct TaskResult {
   std::vector<Product> products;  ///< After `run_task`, in the order of the task's outputs.
-  std::vector<Figure> figures;
+  std::vector<Metric> figures;
   std::string summary;  ///< The outcome in one line.
   std::vector<std::string> warnings;
   Arguments chosen;  ///< The values that the task picked for optional parameters.
@@ -43,7 +43,7 @@ struct TaskResult {
   Image voxels(const std::string& name) const;
 
   /// Replaces the figure with this key, or adds it.
-  void set(Figure figure);
+  void set(Metric figure);
   /// A figure that is a number. Throws Error if there is none.
   double number(const std::string& key) const;
 };

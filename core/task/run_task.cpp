@@ -23,7 +23,7 @@ Agreement compare_labels(const Image& first, const Image& second) {
 
 Run cpu_run(int threads) { return {Device::cpu, processor_name(), threads, {}}; }
 
-/// The CPU if it would finish before the card has started. The rule looks only at sizes, so that a command repeats.
+/// The CPU if it would finish before the GPU has started. The rule looks only at sizes, so that a command repeats.
 RunOptions with_device_chosen(RunOptions options, const Task& task, const Request& request, std::string& why) {
   if (options.device != DeviceChoice::automatic || options.gpu_start_ms == 0 || !task.one_thread_ms) return options;
   const bool small = cpu_estimate_ms(task, request, options.threads) < options.gpu_start_ms;
@@ -90,7 +90,7 @@ Outcome run_task(const Task& task, const Request& request, const RunOptions& opt
   const HostMemoryScope scope(context.resources.host);
   for (const std::string& name : options.fetch.value_or(std::vector<std::string>())) task.output(name);
   std::vector<std::string> warnings;
-  const Request ready = checked_request(task, request, warnings);
+  const Request ready = checked_request(task, request, warnings, context);
   Outcome outcome{{}, ready.arguments, {}, {}};
   std::vector<Run> runs = plan(with_device_chosen(options, task, ready, outcome.choice), context.resources, warnings);
 

@@ -20,16 +20,16 @@ DeviceChoice device_named(const std::string& name);
 struct RunOptions {
   DeviceChoice device = DeviceChoice::automatic;
   int threads = 0;  ///< 0 means all.
-  /// The outputs to bring to the host, as part of the timed run; unless given, all. The others stay on the card, for a
+  /// The outputs to bring to the host, as part of the timed run; unless given, all. The others stay on the GPU, for a
   /// following task, and are fetched if somebody reads them after all.
   std::optional<std::vector<std::string>> fetch{};
-  /// What starting the card would add to this run. With 0, `automatic` takes it for any task.
+  /// What starting the GPU would add to this run. With 0, `automatic` takes it for any task.
   double gpu_start_ms = 0;
 };
 
 struct Run {
   Device device = Device::cpu;
-  std::string name;  ///< The card or the processor.
+  std::string name;  ///< The GPU or the processor.
   int threads = 1;
   Timing timing;
 };

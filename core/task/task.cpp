@@ -7,10 +7,10 @@
 
 namespace tessera {
 
-Making Task::making() const {
-  const auto guides = [](const Parameter& one) { return one.drawn || one.type == ParameterType::seeds; };
+SegmentAlgorithm Task::making() const {
+  const auto guides = [](const Parameter& one) { return one.tool == "Strokes" || one.type == ParameterType::seeds; };
   const bool guided = works_on_labels() || std::ranges::any_of(parameters, guides);
-  return {guided ? Making::Way::guided : Making::Way::automatic, title};
+  return {guided ? SegmentAlgorithm::Type::guided : SegmentAlgorithm::Type::automatic, title};
 }
 
 const Output& Task::output(const std::string& output_name) const {

@@ -73,7 +73,7 @@ struct Request {
 /// How far two runs gave the same result.
 struct Agreement {
   double share = 0;
-  std::string words;
+  std::string message;
 };
 
 /// One use of a task that changes labels, which the window offers in a menu and applies in place.
@@ -102,8 +102,9 @@ struct Streaming {
 
 /// The least host memory that a run takes beside its inputs, in bytes for each voxel of the first.
 struct Footprint {
-  double on_cpu = 0;   ///< At its peak, with its results.
-  double results = 0;  ///< What stays afterwards.
+  double on_cpu = 0;        ///< At its peak, with its results.
+  double results = 0;       ///< What stays afterwards.
+  std::string spared_by{};  ///< A parameter that brings the costly part ready made, so that the peak does not hold.
 };
 
 /// A method as its users see it. Everything that offers the method to them is generated from this.
@@ -125,7 +126,7 @@ struct Task {
   std::function<TaskResult(const Request&, Device, Context&)> run{};
   /// Without one, the main outputs are compared as labels.
   std::function<Agreement(const TaskResult&, const TaskResult&)> compare{};
-  /// About how long it takes on one thread of a 2 GHz server, in ms. That decides whether a card is worth starting.
+  /// About how long it takes on one thread of a 2 GHz server, in ms. That decides whether a GPU is worth starting.
   std::function<double(const Request&)> one_thread_ms{};
   /// With any, the window offers these instead of a panel. The parameter `label` then says which labels to change.
   std::vector<MenuCommand> commands{};
@@ -145,7 +146,7 @@ struct Task {
   const Parameter* values_parameter() const;
 
   /// How its labels count as made: with guidance if it takes seeds, strokes or labels, and otherwise automatically.
-  Making making() const;
+  SegmentAlgorithm making() const;
   /// Throws UsageError if there is none of that name.
   const Output& output(const std::string& output_name) const;
 };

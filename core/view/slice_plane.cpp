@@ -39,7 +39,7 @@ const char* orientation_name(Orientation orientation) {
   return std::array{"Axial", "Coronal", "Sagittal"}[static_cast<int>(orientation)];
 }
 
-SlicePlane::SlicePlane(const Image& image, Orientation orientation, const std::optional<Turn>& turn)
+SlicePlane::SlicePlane(const Image& image, Orientation orientation, const std::optional<ObliqueAxes>& turn)
     : to_world_(image.geometry().to_world),
       size_(image.size()),
       orientation_(orientation),
@@ -97,11 +97,11 @@ Viewport SlicePlane::fit_through(Vec3 world, int width, int height) const {
   return view;
 }
 
-Turn stored_turn(const Image& image, Orientation kept) {
+ObliqueAxes stored_turn(const Image& image, Orientation kept) {
   const SlicePlane plane(image, kept);
-  if (kept == Orientation::axial) return upright_turn(plane.right(), plane.down());
-  if (kept == Orientation::coronal) return upright_turn(plane.right(), plane.normal());
-  return upright_turn(plane.normal() * -1, plane.right());
+  if (kept == Orientation::axial) return upright_axes(plane.right(), plane.down());
+  if (kept == Orientation::coronal) return upright_axes(plane.right(), plane.normal());
+  return upright_axes(plane.normal() * -1, plane.right());
 }
 
 std::string direction_letters(Vec3 direction) {

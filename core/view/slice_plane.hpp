@@ -40,7 +40,7 @@ class SlicePlane {
  public:
   /// A 2D image has one plane, whatever orientation is asked for. A map has north up. With a turn, a volume's plane is
   /// the turn's instead.
-  SlicePlane(const Image& image, Orientation orientation, const std::optional<Turn>& turn = {});
+  SlicePlane(const Image& image, Orientation orientation, const std::optional<ObliqueAxes>& turn = {});
 
   Orientation orientation() const { return orientation_; }
   bool turned() const { return turned_; }
@@ -72,7 +72,7 @@ class SlicePlane {
 };
 
 /// The turn that differs least from a volume's stored slices, and has the plane of `kept` just as it is stored.
-Turn stored_turn(const Image& image, Orientation kept);
+ObliqueAxes stored_turn(const Image& image, Orientation kept);
 
 /// The letters of a patient direction, such as "L", or "AS" for an oblique one.
 std::string direction_letters(Vec3 direction);

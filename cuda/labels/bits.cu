@@ -25,7 +25,7 @@ void spread_bits(BitGrid grid, U32 flip, const U32* from, U32* to) {
 void dilate_bits(BitGrid grid, const U32* from, U32* to) { spread_bits(grid, 0, from, to); }
 void erode_bits(BitGrid grid, const U32* from, U32* to) { spread_bits(grid, ~0U, from, to); }
 
-void join_components(BitGrid grid, const U32* bits, SharedSets sets) {
+void join_components(BitGrid grid, const U32* bits, AtomicUnionFind sets) {
   for_each_index(grid.words(), [=] __device__(std::int64_t word) {
     const Voxel at = grid.first_voxel(word);
     const U32 first = grid.size.offset(at);

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "cuda/runtime/atomics.cuh"
+#include "core/compute/union_find.hpp"
 #include "cuda/runtime/launch.cuh"
 #include "cuda/runtime/memory.hpp"
 
 namespace tessera::gpu {
 
-/// How a set of at most 2^32 voxels is stored on the card: a bit each, with rows starting on a word.
+/// How a set of at most 2^32 voxels is stored on the GPU: a bit each, with rows starting on a word.
 struct BitGrid {
   Extent size;
   U32 row_words;
@@ -96,7 +96,7 @@ __device__ __forceinline__ int lowest_bit(U32 word) { return __ffs(static_cast<i
 
 /// Joins the face-connected parts of a set. The members of `sets` are voxel offsets, of which only the first voxel of
 /// each run within a word is used; so a part's root is its first voxel.
-void join_components(BitGrid grid, const U32* bits, SharedSets sets);
+void join_components(BitGrid grid, const U32* bits, AtomicUnionFind sets);
 
 /// One step over face neighbours. The image's border erodes nothing.
 void dilate_bits(BitGrid grid, const U32* from, U32* to);

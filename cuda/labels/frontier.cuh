@@ -1,6 +1,6 @@
 #pragma once
 
-// A breadth-first search over face neighbours that stays on the card for thousands of steps at a time.
+// A breadth-first search over face neighbours that stays on the GPU for thousands of steps at a time.
 //
 // A voxel's claim is the step in which it was reached and a 16-bit note, and the lowest claim holds. So the result
 // does not depend on the order of threads, although the order in the queue does.
@@ -28,7 +28,7 @@ struct Claims {
   __device__ void start_at(U32 voxel, U32 note) const { claim(voxel, 1 << 16 | note, 0, &state->end); }
 
   __device__ void claim(U32 voxel, U32 claim, U32 first_free, U32* added) const {
-    if (claim < load_fresh(claims + voxel) && atomicMin(claims + voxel, claim) == unclaimed) {
+    if (claim < atomic_load(claims[voxel]) && atomicMin(claims + voxel, claim) == unclaimed) {
       queue[first_free + atomicAdd(added, 1)] = voxel;
     }
   }
@@ -46,16 +46,16 @@ __global__ void __launch_bounds__(frontier_threads)
   for (U32 step = 0; step < steps && begin < end; ++step) {
     if (thread_index() == 0) all.state->added[(step + 1) % 3] = 0;
     for (std::int64_t i = thread_index(); i < std::int64_t{end - begin} * face_count; i += thread_count()) {
-      const U32 from = load_fresh(all.queue + begin + i / face_count);
+      const U32 from = atomic_load(all.queue[begin + i / face_count]);
       const int face = static_cast<int>(i % face_count);
       const Voxel to = across_face(voxel_at(size, from), face);
       if (!size.contains(to)) continue;
-      const U32 note = enter(to, size.offset(to), face, load_fresh(all.claims + from) & note_mask);
+      const U32 note = enter(to, size.offset(to), face, atomic_load(all.claims[from]) & note_mask);
       if (note != unclaimed) all.claim(size.offset(to), (step + 2) << 16 | note, end, all.state->added + step % 3);
     }
     grid.sync();
     begin = end;
-    end += load_fresh(all.state->added + step % 3);
+    end += atomic_load(all.state->added[step % 3]);
   }
   grid.sync();
   if (thread_index() == 0) *all.state = {begin, end, {}};
@@ -89,8 +89,8 @@ class Frontier {
     for (Claims all = claims();; steps -= batch) {
       U32 now = std::min(steps, batch);
       void* arguments[] = {&size_, &all, &now, &enter};
-      check(cudaLaunchCooperativeKernel(search_kernel<Enter>, card().multiprocessors, frontier_threads, arguments, 0,
-                                        card().stream));
+      check(cudaLaunchCooperativeKernel(search_kernel<Enter>, current_device().multiprocessors, frontier_threads,
+                                        arguments, 0, current_device().stream));
       const FrontierState state = state_.read();
       claimed_ = state.end;
       if (steps <= batch || state.begin == state.end) return;

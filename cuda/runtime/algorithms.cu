@@ -21,14 +21,15 @@ DeviceArray<std::uint64_t> sorted(const std::uint64_t* keys, std::int64_t count)
   DeviceArray<std::uint64_t> result(count);
   with_scratch([&](void* scratch, std::size_t& bytes) {
     return cub::DeviceRadixSort::SortKeys(scratch, bytes, keys, result.data(), static_cast<std::uint32_t>(count), 0, 64,
-                                          card().stream);
+                                          current_device().stream);
   });
   return result;
 }
 
 void exclusive_sum(std::uint32_t* values, std::int64_t count) {
   with_scratch([&](void* scratch, std::size_t& bytes) {
-    return cub::DeviceScan::ExclusiveSum(scratch, bytes, values, static_cast<std::uint32_t>(count), card().stream);
+    return cub::DeviceScan::ExclusiveSum(scratch, bytes, values, static_cast<std::uint32_t>(count),
+                                         current_device().stream);
   });
 }
 

@@ -9,10 +9,10 @@
 namespace tessera::gpu {
 namespace {
 
-thread_local Card* scoped_card = nullptr;
+thread_local CudaDevice* scoped_device = nullptr;
 thread_local int scopes = 0;
 
-/// Throws Error, with the reason, unless the card is there and new enough.
+/// Throws Error, with the reason, unless the GPU is there and new enough.
 cudaDeviceProp properties_of(int number, int driver) {
   if (const std::string problem = driver_problem(driver, CUDART_VERSION); !problem.empty()) throw Error(problem);
   int count = 0;
@@ -20,7 +20,7 @@ cudaDeviceProp properties_of(int number, int driver) {
   if (listed == cudaErrorNoDevice) throw Error("no NVIDIA GPU was found");
   check(listed);
   if (number < 0 || number >= count)
-    throw Error(text("there is no card {}: they are numbered 0 to {}", number, count - 1));
+    throw Error(text("there is no GPU {}: they are numbered 0 to {}", number, count - 1));
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, number));
   if (properties.major * 10 + properties.minor < 75)
@@ -56,18 +56,18 @@ void check(cudaError_t result, std::source_location where) {
                         std::filesystem::path(where.file_name()).filename().string(), where.line()));
 }
 
-Card::~Card() {
+CudaDevice::~CudaDevice() {
   if (opening_.valid()) opening_.wait();
   residents.forget();
   if (stream) cudaStreamDestroy(stream);
   if (pool) cudaMemPoolDestroy(pool);
 }
 
-void Card::start() {
-  std::call_once(started_, [this] { opening_ = std::async(std::launch::async, &Card::open, this); });
+void CudaDevice::start() {
+  std::call_once(started_, [this] { opening_ = std::async(std::launch::async, &CudaDevice::open, this); });
 }
 
-GpuStatus Card::status() {
+GpuStatus CudaDevice::status() {
   start();
   if (failure_ == cudaSuccess) return opening_.get();
   const std::string reason =
@@ -75,7 +75,7 @@ GpuStatus Card::status() {
   return {.name = {}, .reason = reason, .lost = true};
 }
 
-GpuStatus Card::open() try {
+GpuStatus CudaDevice::open() try {
   int driver = 0;
   check(cudaDriverGetVersion(&driver));
   const cudaDeviceProp properties = properties_of(number, driver);
@@ -93,17 +93,17 @@ GpuStatus Card::open() try {
   return {false, {}, error.what()};
 }
 
-void Card::settle() noexcept {
+void CudaDevice::settle() noexcept {
   if (const cudaError_t result = cudaStreamSynchronize(stream); result != cudaSuccess) failure_ = result;
 }
 
-void Card::give_back_surplus() noexcept {
+void CudaDevice::give_back_surplus() noexcept {
   const std::int64_t kept = total_memory_ / 8;
   if (meter_.read().in_use > kept) residents.forget();
   if (cudaMemPoolTrimTo(pool, kept) != cudaSuccess) cudaGetLastError();
 }
 
-std::int64_t Card::memory_left(std::int64_t enough) {
+std::int64_t CudaDevice::memory_left(std::int64_t enough) {
   const Meter::Reading meter = meter_.read();
   const std::int64_t idle = pool_figure(pool, cudaMemPoolAttrReservedMemCurrent) - meter.in_use;
   std::size_t free = 0;
@@ -112,37 +112,37 @@ std::int64_t Card::memory_left(std::int64_t enough) {
   return std::min(meter.limit - meter.in_use, idle + static_cast<std::int64_t>(free));
 }
 
-std::shared_ptr<Card> usable_card(const std::shared_ptr<Gpu>& gpu) {
+std::shared_ptr<CudaDevice> usable_device(const std::shared_ptr<Gpu>& gpu) {
   if (const GpuStatus status = Resources{gpu}.gpu_status(); !status.available)
     throw Error("cannot run on a GPU: " + status.reason);
-  std::shared_ptr<Card> card = std::dynamic_pointer_cast<Card>(gpu);
+  std::shared_ptr<CudaDevice> card = std::dynamic_pointer_cast<CudaDevice>(gpu);
   if (!card) throw Error("cannot run on a GPU that was not opened by this back end");
   return card;
 }
 
-CardScope::CardScope(const std::shared_ptr<Gpu>& gpu) : card_(usable_card(gpu)) {
-  if (scoped_card && scoped_card != card_.get()) throw Error("a thread can work on only one card at a time");
+DeviceScope::DeviceScope(const std::shared_ptr<Gpu>& gpu) : card_(usable_device(gpu)) {
+  if (scoped_device && scoped_device != card_.get()) throw Error("a thread can work on only one GPU at a time");
   check(cudaSetDevice(card_->number));
   card_->turn_.lock();
-  scoped_card = card_.get();
+  scoped_device = card_.get();
   ++scopes;
 }
 
-CardScope::~CardScope() {
+DeviceScope::~DeviceScope() {
   card_->settle();
   if (--scopes == 0) {
     card_->give_back_surplus();
-    scoped_card = nullptr;
+    scoped_device = nullptr;
   }
   card_->turn_.unlock();
 }
 
-Card& card() {
-  if (!scoped_card) throw Error("GPU code was called outside a session");
-  return *scoped_card;
+CudaDevice& current_device() {
+  if (!scoped_device) throw Error("GPU code was called outside a session");
+  return *scoped_device;
 }
 
-std::shared_ptr<Gpu> open(int number) { return std::make_shared<Card>(number); }
+std::shared_ptr<Gpu> open(int number) { return std::make_shared<CudaDevice>(number); }
 
 const std::shared_ptr<Gpu>& usual() {
   // Never destroyed: the CUDA runtime may be gone by then.

@@ -16,20 +16,21 @@ namespace tessera::gpu {
 void check(cudaError_t result, std::source_location where = std::source_location::current());
 
 /// The Gpu that CUDA code sees. Its public members hold once `status` has said that it is available.
-class Card : public Gpu, public std::enable_shared_from_this<Card> {
+class CudaDevice : public Gpu, public std::enable_shared_from_this<CudaDevice> {
  public:
-  explicit Card(int device) : number(device) {}
-  ~Card() override;
-  Card(const Card&) = delete;
-  Card& operator=(const Card&) = delete;
+  explicit CudaDevice(int device) : number(device) {}
+  ~CudaDevice() override;
+  CudaDevice(const CudaDevice&) = delete;
+  CudaDevice& operator=(const CudaDevice&) = delete;
 
   void start() override;
   GpuStatus status() override;
   Meter& memory() override { return meter_; }
   void forget_images() override { residents.forget(); }
   Traffic traffic() const override { return {uploaded, downloaded}; }
+  const PartSteps* part_steps() const override;
 
-  /// Waits for the stream. An error there lasts as long as the process, so the card is then given up.
+  /// Waits for the stream. An error there lasts as long as the process, so the GPU is then given up.
   void settle() noexcept;
   /// What could be allocated now, within the limit. Asking the driver takes time, so if the pool alone has `enough`,
   /// only that is counted.
@@ -43,9 +44,9 @@ class Card : public Gpu, public std::enable_shared_from_this<Card> {
   std::atomic<std::int64_t> uploaded = 0, downloaded = 0;
 
  private:
-  friend class CardScope;
+  friend class DeviceScope;
   GpuStatus open();
-  /// A card may also drive the desktop, so between runs only an eighth of it is kept.
+  /// A GPU may also drive the desktop, so between runs only an eighth of it is kept.
   void give_back_surplus() noexcept;
 
   std::int64_t total_memory_ = 0;
@@ -56,27 +57,27 @@ class Card : public Gpu, public std::enable_shared_from_this<Card> {
   std::recursive_mutex turn_;
 };
 
-/// The card behind a hold, once it has started. Throws Error if it cannot be used.
-std::shared_ptr<Card> usable_card(const std::shared_ptr<Gpu>& gpu);
+/// The GPU behind a hold, once it has started. Throws Error if it cannot be used.
+std::shared_ptr<CudaDevice> usable_device(const std::shared_ptr<Gpu>& gpu);
 
-/// This thread's turn on a card. While it lives, launches and arrays go to that card, as CUDA's own calls go to the
-/// current device. Scopes for the same card may overlap in any order.
-class CardScope {
+/// This thread's turn on a GPU. While it lives, launches and arrays go to that GPU, as CUDA's own calls go to the
+/// current device. Scopes for the same GPU may overlap in any order.
+class DeviceScope {
  public:
-  /// Throws Error if the card cannot be used.
-  explicit CardScope(const std::shared_ptr<Gpu>& gpu);
-  ~CardScope();
-  CardScope(const CardScope&) = delete;
-  CardScope& operator=(const CardScope&) = delete;
+  /// Throws Error if the GPU cannot be used.
+  explicit DeviceScope(const std::shared_ptr<Gpu>& gpu);
+  ~DeviceScope();
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
 
  private:
-  std::shared_ptr<Card> card_;
+  std::shared_ptr<CudaDevice> card_;
 };
 
-/// The card of this thread's scope.
-Card& card();
+/// The GPU of this thread's scope.
+CudaDevice& current_device();
 
-/// Runs an empty kernel, which fails if the program holds no code for this card.
+/// Runs an empty kernel, which fails if the program holds no code for this GPU.
 cudaError_t launch_probe(cudaStream_t stream);
 
 }  // namespace tessera::gpu

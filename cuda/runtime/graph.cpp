@@ -8,7 +8,7 @@ namespace {
 
 thread_local cudaStream_t recording_stream = nullptr;
 
-/// A stream of its own, because other threads may meanwhile free memory or fetch results on the card's.
+/// A stream of its own, because other threads may meanwhile free memory or fetch results on the GPU's.
 class Recorder {
  public:
   Recorder() {
@@ -39,12 +39,12 @@ class Recorder {
 
 }  // namespace
 
-cudaStream_t launch_stream() { return recording_stream ? recording_stream : card().stream; }
+cudaStream_t launch_stream() { return recording_stream ? recording_stream : current_device().stream; }
 
 std::function<void()> recorded(const std::function<void()>& work) {
   Recorder recorder;
   work();
-  return [graph = recorder.finish()] { check(cudaGraphLaunch(graph.get(), card().stream)); };
+  return [graph = recorder.finish()] { check(cudaGraphLaunch(graph.get(), current_device().stream)); };
 }
 
 }  // namespace tessera::gpu

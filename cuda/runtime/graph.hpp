@@ -5,10 +5,10 @@
 
 namespace tessera::gpu {
 
-/// The stream that this thread's launches go to: the card's, unless they are being recorded.
+/// The stream that this thread's launches go to: the GPU's, unless they are being recorded.
 cudaStream_t launch_stream();
 
-/// Records the launches of `work` without running them. The result runs them all on the card's stream, for the cost of
+/// Records the launches of `work` without running them. The result runs them all on the GPU's stream, for the cost of
 /// one launch. `work` may neither take memory nor wait.
 std::function<void()> recorded(const std::function<void()>& work);
 

@@ -3,11 +3,14 @@
 #include <cuda_runtime.h>
 #include <algorithm>
 
-#include "core/image/extent.hpp"
+#include "core/compute/extent.hpp"
 #include "cuda/runtime/graph.hpp"
 #include "cuda/tuning.hpp"
 
 namespace tessera::gpu {
+
+using U32 = std::uint32_t;
+using U64 = std::uint64_t;
 
 constexpr int warp_size = 32;
 constexpr int block_size = 256;
@@ -25,7 +28,7 @@ __device__ __forceinline__ T warp_sum(T value) {
   return value;
 }
 
-/// Launches on the card's stream and checks the launch. No blocks is no work.
+/// Launches on the GPU's stream and checks the launch. No blocks is no work.
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), std::int64_t blocks, dim3 threads, const Arguments&... arguments) {
   if (blocks == 0) return;
@@ -36,12 +39,12 @@ void launch(void (*kernel)(Parameters...), std::int64_t blocks, dim3 threads, co
 /// Enough blocks for this many threads.
 inline std::int64_t blocks_for(std::int64_t threads) { return ceil_div<std::int64_t>(threads, block_size); }
 
-/// As many blocks of a kernel as the card runs at once.
+/// As many blocks of a kernel as the GPU runs at once.
 template <class Kernel>
 int resident_blocks(Kernel kernel, int threads = block_size) {
   int each = 0;
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, threads, 0));
-  return each * card().multiprocessors;
+  return each * current_device().multiprocessors;
 }
 
 template <class Body>
@@ -71,8 +74,8 @@ __global__ void each_voxel_kernel(Extent size, Extent tiles, int each, const __g
 /// Calls the device function `body(voxel)` for each voxel. A warp holds 32 voxels of one row.
 template <class Body>
 void for_each_voxel(Extent size, const Body& body) {
-  // A grid that hardly fills the card needs all the threads that it can get.
-  const std::int64_t waves = size.count() / (std::int64_t{2048} * card().multiprocessors);
+  // A grid that hardly fills the GPU needs all the threads that it can get.
+  const std::int64_t waves = size.count() / (std::int64_t{2048} * current_device().multiprocessors);
   const int each = static_cast<int>(std::clamp<std::int64_t>(waves / 2, 1, voxels_per_thread));
   const Extent tiles{ceil_div(size.x, warp_size), ceil_div(size.y, tile_rows * each), size.z};
   launch(each_voxel_kernel<Body>, tiles.count(), dim3(warp_size, tile_rows), size, tiles, each, body);

@@ -6,8 +6,8 @@
 namespace tessera::gpu {
 namespace {
 
-/// Null if the card or its limit has no room.
-void* try_allocate(Card& on, std::size_t size) {
+/// Null if the GPU or its limit has no room.
+void* try_allocate(CudaDevice& on, std::size_t size) {
   if (!on.memory().take(static_cast<std::int64_t>(size))) return nullptr;
   void* memory = nullptr;
   const cudaError_t result = cudaMallocFromPoolAsync(&memory, size, on.pool, on.stream);
@@ -20,7 +20,7 @@ void* try_allocate(Card& on, std::size_t size) {
 
 }  // namespace
 
-DeviceBytes::DeviceBytes(std::size_t size) : card_(&card()), size_(size) {
+DeviceBytes::DeviceBytes(std::size_t size) : card_(&current_device()), size_(size) {
   if (size == 0) return;
   data_ = try_allocate(*card_, size);
   if (!data_) {
@@ -45,29 +45,29 @@ DeviceBytes& DeviceBytes::operator=(DeviceBytes&& other) noexcept {
 DeviceBytes::~DeviceBytes() {
   if (!data_) return;
   card_->memory().give_back(static_cast<std::int64_t>(size_));
-  // This fails only after an error that poisons the card, which the next checked call reports.
+  // This fails only after an error that poisons the GPU, which the next checked call reports.
   if (cudaFreeAsync(data_, card_->stream) != cudaSuccess) cudaGetLastError();
 }
 
 void copy_bytes(void* to, const void* from, std::size_t size, cudaMemcpyKind kind) {
   if (size == 0) return;
-  check(cudaMemcpyAsync(to, from, size, kind, card().stream));
-  if (kind == cudaMemcpyDeviceToHost) check(cudaStreamSynchronize(card().stream));
+  check(cudaMemcpyAsync(to, from, size, kind, current_device().stream));
+  if (kind == cudaMemcpyDeviceToHost) check(cudaStreamSynchronize(current_device().stream));
 }
 
 std::int64_t room_for(std::int64_t bytes) {
-  if (const std::int64_t room = card().memory_left(bytes); bytes <= room) return room;
-  card().forget_images();
-  return card().memory_left(bytes);
+  if (const std::int64_t room = current_device().memory_left(bytes); bytes <= room) return room;
+  current_device().forget_images();
+  return current_device().memory_left(bytes);
 }
 
 void require_room(std::int64_t bytes) {
   if (const std::int64_t room = room_for(bytes); bytes > room) {
-    const std::int64_t held = card().memory().read().in_use;
+    const std::int64_t held = current_device().memory().read().in_use;
     throw GpuOutOfMemory(text("the GPU has too little free memory; the task needs {} and may take {}",
                               bytes_text(held + bytes), bytes_text(held + room)));
   }
-  card().memory().announce(bytes);
+  current_device().memory().announce(bytes);
 }
 
 }  // namespace tessera::gpu

@@ -10,11 +10,11 @@
 
 namespace tessera::gpu {
 
-/// Pooled memory on the current card, taken and given back in the order of its stream. The card must outlive it.
+/// Pooled memory on the current GPU, taken and given back in the order of its stream. The GPU must outlive it.
 class DeviceBytes {
  public:
   DeviceBytes() = default;
-  /// Drops images that earlier runs left on the card before it gives up with GpuOutOfMemory.
+  /// Drops images that earlier runs left on the GPU before it gives up with GpuOutOfMemory.
   explicit DeviceBytes(std::size_t size);
   DeviceBytes(DeviceBytes&& other) noexcept { *this = std::move(other); }
   DeviceBytes& operator=(DeviceBytes&& other) noexcept;
@@ -24,7 +24,7 @@ class DeviceBytes {
   std::size_t size() const { return size_; }
 
  private:
-  Card* card_ = nullptr;
+  CudaDevice* card_ = nullptr;
   void* data_ = nullptr;
   std::size_t size_ = 0;
 };
@@ -32,7 +32,7 @@ class DeviceBytes {
 /// Copies within the stream's order. A copy to the host has arrived when this returns.
 void copy_bytes(void* to, const void* from, std::size_t size, cudaMemcpyKind kind);
 
-/// An uninitialised array on the card. Its own copies are for control data and count as compute time; images go
+/// An uninitialised array on the GPU. Its own copies are for control data and count as compute time; images go
 /// through a Session.
 template <class T>
 class DeviceArray {
@@ -51,7 +51,7 @@ class DeviceArray {
   DeviceBytes release() && { return std::move(bytes_); }
 
   void fill_bytes(int byte) const {
-    if (size() > 0) check(cudaMemsetAsync(data(), byte, bytes_.size(), card().stream));
+    if (size() > 0) check(cudaMemsetAsync(data(), byte, bytes_.size(), current_device().stream));
   }
   T read(std::int64_t index = 0) const {
     T value;
@@ -68,24 +68,7 @@ class DeviceArray {
   DeviceBytes bytes_;
 };
 
-/// The arrays of a method that is written once over a device's loops, and its small copies to and from them.
-struct CardArrays {
-  template <class T>
-  using Array = DeviceArray<T>;
-
-  static void read(const void* from, void* to, std::size_t bytes) {
-    copy_bytes(to, from, bytes, cudaMemcpyDeviceToHost);
-  }
-  static void write(const void* from, void* to, std::size_t bytes) {
-    copy_bytes(to, from, bytes, cudaMemcpyHostToDevice);
-  }
-  template <class T>
-  static void clear(const Array<T>& array) {
-    array.fill_bytes(0);
-  }
-};
-
-/// The bytes left on the card and under the limit. Images of earlier runs go if this many would not fit beside them.
+/// The bytes left on the GPU and under the limit. Images of earlier runs go if this many would not fit beside them.
 std::int64_t room_for(std::int64_t bytes);
 
 /// Throws GpuOutOfMemory, with both amounts, unless there is room for this much more.

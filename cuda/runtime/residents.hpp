@@ -10,7 +10,7 @@ namespace tessera::gpu {
 
 class DeviceBytes;
 
-/// A card's copies of images, which stay for later runs until the image changes or is gone.
+/// A GPU's copies of images, which stay for later runs until the image changes or is gone.
 /// A copy is safe from `forget` while somebody else holds its pointer.
 class Residents {
  public:

@@ -7,21 +7,21 @@
 
 namespace tessera::gpu {
 
-/// One run's turn on its context's card, and the way that images get there and back.
-/// Declare it before the arrays that it serves. When it ends, the card has finished the run's work.
+/// One run's turn on its context's GPU, and the way that images get there and back.
+/// Declare it before the arrays that it serves. When it ends, the GPU has finished the run's work.
 class Session {
  public:
   explicit Session(Context& context);
   Context& context() const { return context_; }
 
-  /// The image on the card, in its own sample type; uploaded only if it is not there already.
+  /// The image on the GPU, in its own sample type; uploaded only if it is not there already.
   SampleView upload(const Image& image);
   /// The same for somebody who will use its samples after the session.
-  std::shared_ptr<const CardBytes> lend(const Image& image);
+  std::shared_ptr<const GpuBytes> lend(const Image& image);
   void upload(std::span<const std::byte> from, void* to);
   void download(const void* from, std::span<std::byte> to);
 
-  /// Makes the start of an array the samples of `image`. They stay on the card, for the next task to use, and are
+  /// Makes the start of an array the samples of `image`. They stay on the GPU, for the next task to use, and are
   /// downloaded only when the host asks for them.
   template <class T>
   void hand_over(DeviceArray<T> array, Image& image) {
@@ -32,7 +32,7 @@ class Session {
   const void* upload_samples(const Image& image);
   static void keep(DeviceBytes bytes, Image& image);
 
-  CardScope scope_;
+  DeviceScope scope_;
   Context& context_;
   std::vector<std::shared_ptr<const void>> in_use_;
 };

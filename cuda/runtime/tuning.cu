@@ -27,7 +27,7 @@ double fastest_seconds(const Work& work) {
   for (int run = 0; run < 8; ++run) {
     const Stopwatch watch;
     for (int i = 0; i < 8; ++i) work();
-    check(cudaStreamSynchronize(card().stream));
+    check(cudaStreamSynchronize(current_device().stream));
     fastest = std::min(fastest, watch.milliseconds() / 8000);
   }
   return fastest;
@@ -36,7 +36,7 @@ double fastest_seconds(const Work& work) {
 }  // namespace
 
 Ceilings measure_ceilings() {
-  const CardScope scope(usual());
+  const DeviceScope scope(usual());
   constexpr std::int64_t floats = 1 << 27;
   constexpr std::int64_t threads = 1 << 21;
   const DeviceArray<float> from(floats);
@@ -49,9 +49,9 @@ Ceilings measure_ceilings() {
 }
 
 std::int64_t reserved_bytes() {
-  const CardScope scope(usual());
+  const DeviceScope scope(usual());
   std::uint64_t bytes = 0;
-  check(cudaMemPoolGetAttribute(card().pool, cudaMemPoolAttrReservedMemCurrent, &bytes));
+  check(cudaMemPoolGetAttribute(current_device().pool, cudaMemPoolAttrReservedMemCurrent, &bytes));
   return static_cast<std::int64_t>(bytes);
 }
 

@@ -29,7 +29,7 @@ MemoryPool& pinned_memory() {
   };
   const auto release = [](void* memory) {
     slabs.erase(memory);
-    if (cudaFreeHost(memory) != cudaSuccess) cudaGetLastError();  // Only once the card is lost or the process ends.
+    if (cudaFreeHost(memory) != cudaSuccess) cudaGetLastError();  // Only once the GPU is lost or the process ends.
   };
   static auto& pool = *new MemoryPool({acquire, release}, pinned_slab, limit / 2);
   return pool;
@@ -52,9 +52,9 @@ void reserve_pinned_memory() {
   if (!usual()->status().available) return;
   constexpr std::size_t bytes = 2 * pinned_slab;
   if (void* memory = pinned_memory().allocate(bytes)) pinned_memory().deallocate(memory, bytes);
-  // The card's pool likewise starts with enough for an ordinary scan.
-  const CardScope scope(usual());
-  const DeviceBytes reserve(std::min<std::int64_t>(card().memory_left() / 8, 1 << 30));
+  // The GPU's pool likewise starts with enough for an ordinary scan.
+  const DeviceScope scope(usual());
+  const DeviceBytes reserve(std::min<std::int64_t>(current_device().memory_left() / 8, 1 << 30));
 }
 
 }  // namespace tessera::gpu

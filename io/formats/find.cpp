@@ -11,8 +11,8 @@ namespace {
 namespace fs = std::filesystem;
 
 /// The volumes among some files, each once although it may be a header and its samples.
-std::vector<Found> find_volumes(const std::vector<Path>& files, const OpenOptions& options, Context& context) {
-  std::vector<Found> found;
+std::vector<ImageEntry> find_volumes(const std::vector<Path>& files, const OpenOptions& options, Context& context) {
+  std::vector<ImageEntry> found;
   for (const Path& file : files) {
     const Format* format = format_named_like(file);
     if (const auto raster = raster_behind_header(file)) {
@@ -25,7 +25,7 @@ std::vector<Found> find_volumes(const std::vector<Path>& files, const OpenOption
 }
 
 /// A study's contours are no further image to choose from, unless they are asked for or are all that there is.
-void pass_over_structure_sets(std::vector<Found>& found, const OpenOptions& options,
+void pass_over_structure_sets(std::vector<ImageEntry>& found, const OpenOptions& options,
                               std::vector<std::string>& skipped) {
   if (options.every_part || !options.series.empty() || found.empty() || found[0].read_on) return;
   while (found.back().read_on) {
@@ -35,15 +35,15 @@ void pass_over_structure_sets(std::vector<Found>& found, const OpenOptions& opti
   }
 }
 
-std::vector<Found> find_in_folder(const Path& path, Context& context, const OpenOptions& options) {
+std::vector<ImageEntry> find_in_folder(const Path& path, Context& context, const OpenOptions& options) {
   // The search below passes over folders that may not be read, but this one must say so.
   if (fs::is_empty(path)) throw Error("the folder is empty");
   if (const auto product = find_product(path, options)) return {*product};
   const std::vector<Path> files = files_in_folder(path, true);
   const auto skipped = std::make_shared<std::vector<std::string>>();
-  std::vector<Found> found = find_dicom(files, *skipped, context);
+  std::vector<ImageEntry> found = find_dicom(files, *skipped, context);
   pass_over_structure_sets(found, options, *skipped);
-  for (Found& one : found) one.skipped = skipped;
+  for (ImageEntry& one : found) one.skipped = skipped;
   if (!found.empty()) return found;
   found = find_volumes(files, options, context);
   if (!found.empty()) return found;
@@ -53,7 +53,7 @@ std::vector<Found> find_in_folder(const Path& path, Context& context, const Open
   throw Error(skipped->empty() ? "there are no images in it" : "no image opens: " + skipped->front());
 }
 
-std::vector<Found> find_in_zip(const Path& path, Context& context, const OpenOptions& options) {
+std::vector<ImageEntry> find_in_zip(const Path& path, Context& context, const OpenOptions& options) {
   if (const auto product = find_product(path, options)) return {*product};
   const auto unzipped = std::make_shared<const Unzipped>(path, context);
   // Messages name files as the user knows them.
@@ -71,10 +71,10 @@ std::vector<Found> find_in_zip(const Path& path, Context& context, const OpenOpt
       throw FileError(path, renamed(error.what()));
     }
   };
-  std::vector<Found> found = inside([&] { return find_in_folder(unzipped->folder(), context, options); });
+  std::vector<ImageEntry> found = inside([&] { return find_in_folder(unzipped->folder(), context, options); });
   const auto skipped = std::make_shared<std::vector<std::string>>();
   if (found[0].skipped) std::ranges::transform(*found[0].skipped, std::back_inserter(*skipped), renamed);
-  for (Found& one : found) {
+  for (ImageEntry& one : found) {
     one.skipped = skipped;
     for (std::string& warning : one.about.warnings) warning = renamed(warning);
     one.read = [=, read = one.read](Context& reading) {
@@ -92,7 +92,7 @@ std::vector<Found> find_in_zip(const Path& path, Context& context, const OpenOpt
 
 }  // namespace
 
-std::vector<Found> find_by_format(const Path& path, Context& context, const OpenOptions& options) {
+std::vector<ImageEntry> find_by_format(const Path& path, Context& context, const OpenOptions& options) {
   const auto status = fs::status(path);
   if (!fs::exists(status)) throw Error("there is no such file or folder");
   if (fs::is_directory(status)) return find_in_folder(path, context, options);

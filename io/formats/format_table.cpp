@@ -20,7 +20,7 @@
 namespace tessera::io {
 namespace {
 
-using Founds = std::vector<Found>;
+using Entries = std::vector<ImageEntry>;
 
 template <bool (*is_one)(const Path&)>
 bool by_path(const Path& path, const OpenOptions& /*options*/) {
@@ -28,7 +28,7 @@ bool by_path(const Path& path, const OpenOptions& /*options*/) {
 }
 
 template <Image (*read)(const Path&)>
-Founds find_volume(const Path& path, const OpenOptions& /*options*/, Context& /*context*/) {
+Entries find_volume(const Path& path, const OpenOptions& /*options*/, Context& /*context*/) {
   return {with_side_tables(path, [path](Context&) { return read(path); })};
 }
 
@@ -54,7 +54,7 @@ void write_any_nrrd(const Content& content, const Destination& to) {
 }
 
 void write_any_tiff(const Content& content, const Destination& to) {
-  const Excerpt* scene = content.setting.whole_scene ? content.setting.source.metadata().excerpt_of.get() : nullptr;
+  const RasterWindow* scene = content.setting.whole_scene ? content.setting.source.metadata().window_in.get() : nullptr;
   const bool is_map = content.image.geometry().space == Space::map && content.image.size().z == 1;
   if (is_map && content.labels && !content.labels->styles.empty()) return write_class_tiff(*content.labels, to, scene);
   write_tiff(content.image, content.labels != nullptr, to, scene);
@@ -90,12 +90,12 @@ Format product_format() {
           Family::raster,
           {"*.zip", "*.tar", "MTD_MSI*.xml", "*_MTL.txt"},
           [](const Path& path, const OpenOptions& options) { return find_product(path, options).has_value(); },
-          [](const Path& path, const OpenOptions& options, Context&) { return Founds{*find_product(path, options)}; }};
+          [](const Path& path, const OpenOptions& options, Context&) { return Entries{*find_product(path, options)}; }};
 }
 
 /// Any other HDF5 file is left to GDAL.
-Founds find_in_hdf5(const Path& path, const OpenOptions& options, Context& /*context*/) {
-  if (Founds recordings = find_recordings(path); !recordings.empty()) return recordings;
+Entries find_in_hdf5(const Path& path, const OpenOptions& options, Context& /*context*/) {
+  if (Entries recordings = find_recordings(path); !recordings.empty()) return recordings;
   if (has_extension(path, ".uff")) throw Error("it holds no channel data");
   try {
     return find_rasters(path, options);
@@ -111,7 +111,7 @@ Format nifti_format() {
     return is_nifti_name(path) && !raster_behind_header(path) && !(has_extension(path, ".img") && is_raster(path));
   };
   const auto find = [](const Path& path, const OpenOptions&, Context&) {
-    return Founds{with_side_tables(path, [path](Context& context) { return read_nifti(path, context); })};
+    return Entries{with_side_tables(path, [path](Context& context) { return read_nifti(path, context); })};
   };
   return {"NIfTI",
           Family::volume,
@@ -144,7 +144,7 @@ Format metaimage_format() {
 
 Format raw_format() {
   const auto find = [](const Path& path, const OpenOptions&, Context&) {
-    return Founds{{path.stem(), {}, [path](Context&) { return read_raw(path); }}};
+    return Entries{{path.stem(), {}, [path](Context&) { return read_raw(path); }}};
   };
   const auto write = [](const Content& content, const Destination& to) { write_raw(content.image, to); };
   return {"Tessera's raw images",

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/file/destination.hpp"
-#include "io/formats/common/found.hpp"
+#include "io/formats/common/image_entry.hpp"
 #include "io/formats/raster/raster.hpp"
 
 namespace tessera::io {
@@ -58,7 +58,7 @@ struct Format {
   /// Whether a file is one, by its name or its contents.
   bool (*recognises)(const Path&, const OpenOptions&) = nullptr;
   /// Lists the images of such a file. Throws Error if there are none.
-  std::vector<Found> (*find)(const Path&, const OpenOptions&, Context&) = nullptr;
+  std::vector<ImageEntry> (*find)(const Path&, const OpenOptions&, Context&) = nullptr;
   std::vector<Writer> writers{};
   /// Several threads may read its files at once. The libraries behind some others have one state for all.
   bool reentrant = false;

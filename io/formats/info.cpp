@@ -84,14 +84,14 @@ std::string lines_about(const Json& object) {
 Description describe_file(const Path& path, const OpenOptions& options, Context& context) {
   OpenOptions all = options;
   all.every_part = holds_only_polygons(path);
-  const std::vector<Found> found = find_images(path, context, all);
+  const std::vector<ImageEntry> found = find_images(path, context, all);
   Description description;
   Json json{{"images", Json::array()}, {"skipped", found[0].skipped ? *found[0].skipped : std::vector<std::string>()}};
   const auto add = [&](const char* list, const Json& object) {
     json[list].push_back(object);
     description.plain += (description.plain.empty() ? "" : "\n") + lines_about(object);
   };
-  for (int number = std::max(options.image, 1); const Found& one : found) {
+  for (int number = std::max(options.image, 1); const ImageEntry& one : found) {
     try {
       if (one.features) {
         add("layers", layer_to_json(*one.features));

@@ -2,13 +2,13 @@
 
 #include "core/base/text.hpp"
 #include "core/image/no_data.hpp"
+#include "core/image/robust_range.hpp"
 #include "core/image/stack.hpp"
-#include "core/image/typical.hpp"
 #include "io/file/record.hpp"
 #include "io/formats/dicom/suv.hpp"
 #include "io/formats/find.hpp"
-#include "io/formats/raster/excerpts.hpp"
 #include "io/formats/raster/raster.hpp"
+#include "io/formats/raster/windows.hpp"
 #include "io/formats/report/report_record.hpp"
 #include "io/formats/volumes/label_names.hpp"
 #include "io/formats/workspace/layers.hpp"
@@ -50,13 +50,13 @@ Image finished(Image image, const Path& path, const OpenOptions& options, Contex
   return options.stack.empty() ? image : with_contrasts(image, options.stack, context);
 }
 
-void finish_after_reading(Found& one, const Path& path, OpenOptions options) {
+void finish_after_reading(ImageEntry& one, const Path& path, OpenOptions options) {
   // A raster's reader applies these itself, to the numbers as they are stored.
   if (!one.bands.empty()) options.no_data.reset();
   if (!one.bands.empty()) options.stack.clear();
   one.read = [=, read = one.read](Context& context) { return finished(read(context), path, options, context); };
   if (one.read_part) {
-    one.read_part = [=, read = one.read_part](const Part& part, Context& context) {
+    one.read_part = [=, read = one.read_part](const ReadRegion& part, Context& context) {
       return finished(read(part, context), path, options, context);
     };
   }
@@ -67,7 +67,7 @@ void finish_after_reading(Found& one, const Path& path, OpenOptions options) {
 }
 
 /// Throws Error for a flag that would do nothing to what has been found.
-void require_effect(const OpenOptions& options, const Found& found, const Path& path) {
+void require_effect(const OpenOptions& options, const ImageEntry& found, const Path& path) {
   const auto refuse_if = [&](bool idle, const std::string& why) {
     if (idle) throw FileError(path, why);
   };
@@ -82,28 +82,29 @@ void require_effect(const OpenOptions& options, const Found& found, const Path& 
   refuse_if(found.read_recording && !options.names.empty(), what + " has no labels to name");
 }
 
-void keep_layer(std::vector<Found>& found, const std::string& layer, const Path& path) {
+void keep_layer(std::vector<ImageEntry>& found, const std::string& layer, const Path& path) {
   const std::string names = numbered_names(found);
-  std::erase_if(found, [&](const Found& one) { return one.name != layer; });
+  std::erase_if(found, [&](const ImageEntry& one) { return one.name != layer; });
   if (found.empty()) throw FileError(path, text("it has no layer called '{}', but {}", layer, names));
 }
 
 }  // namespace
 
-std::vector<Found> find_images(const Path& path, Context& context, const OpenOptions& options) {
-  std::vector<Found> found = about_file(path, [&] { return find_by_format(path, context, options); });
+std::vector<ImageEntry> find_images(const Path& path, Context& context, const OpenOptions& options) {
+  std::vector<ImageEntry> found = about_file(path, [&] { return find_by_format(path, context, options); });
   require_effect(options, found[0], path);
   if (!options.layer.empty()) keep_layer(found, options.layer, path);
-  for (Found& one : found) finish_after_reading(one, path, options);
-  std::erase_if(found, [&](const Found& one) { return !options.series.empty() && one.series_uid != options.series; });
+  for (ImageEntry& one : found) finish_after_reading(one, path, options);
+  std::erase_if(found,
+                [&](const ImageEntry& one) { return !options.series.empty() && one.series_uid != options.series; });
   if (found.empty()) throw FileError(path, "there is no series " + options.series + "; `info` lists those there are");
   if (options.image > std::ssize(found))
     throw FileError(path, text("there is no image {}: it holds {}", options.image, found.size()));
   return options.image > 0 ? std::vector{found[options.image - 1]} : found;
 }
 
-Found find_one(const Path& path, Context& context, const OpenOptions& options) {
-  const std::vector<Found> found = find_images(path, context, options);
+ImageEntry find_one(const Path& path, Context& context, const OpenOptions& options) {
+  const std::vector<ImageEntry> found = find_images(path, context, options);
   if (found.size() == 1) return found[0];
   const auto flag = [&](const char* name) { return "--" + options.flag_prefix + name; };
   if (!options.layer.empty())
@@ -130,7 +131,7 @@ Image open_image(const Path& path, Context& context, const OpenOptions& options)
 }
 
 NamedData open_around(const Path& path, const Image& like, Context& context, const OpenOptions& options) {
-  const Found found = find_one(path, context, options);
+  const ImageEntry found = find_one(path, context, options);
   // A table of names is matched against all the labels.
   const auto part = options.names.empty() ? part_around(like, found) : std::nullopt;
   const Image image = part            ? found.read_part(*part, context)
@@ -143,7 +144,7 @@ NamedData open_data(const Path& path, Context& context, const OpenOptions& optio
   return read_found(find_one(path, context, options), path, options, context);
 }
 
-NamedData read_found(const Found& found, const Path& path, const OpenOptions& options, Context& context) {
+NamedData read_found(const ImageEntry& found, const Path& path, const OpenOptions& options, Context& context) {
   Data data = found.read_data(context);
   for (Image* image : images_in(data)) *image = chosen_frames(*image, path, options);
   return {found.name, std::move(data)};

@@ -2,16 +2,16 @@
 #pragma once
 
 #include "core/image/transform.hpp"
-#include "io/formats/common/found.hpp"
+#include "io/formats/common/image_entry.hpp"
 
 namespace tessera::io {
 
 /// The images in a file, a folder or a zip. One file of a DICOM series stands for the series.
 /// Throws an Error that names the path if there are none.
-std::vector<Found> find_images(const Path& path, Context& context, const OpenOptions& options = {});
+std::vector<ImageEntry> find_images(const Path& path, Context& context, const OpenOptions& options = {});
 
 /// The one image at `path`. Where there are several, `options` must choose.
-Found find_one(const Path& path, Context& context, const OpenOptions& options = {});
+ImageEntry find_one(const Path& path, Context& context, const OpenOptions& options = {});
 Image open_image(const Path& path, Context& context, const OpenOptions& options = {});
 
 /// The same under its name, but channel data comes as a Recording, and a layer of saved work as what it is.
@@ -21,7 +21,7 @@ NamedData open_data(const Path& path, Context& context, const OpenOptions& optio
 Image chosen_frames(const Image& image, const Path& path, const OpenOptions& options);
 
 /// The second half of `open_data`, after `find_one`.
-NamedData read_found(const Found& found, const Path& path, const OpenOptions& options, Context& context);
+NamedData read_found(const ImageEntry& found, const Path& path, const OpenOptions& options, Context& context);
 
 bool holds_only_polygons(const Path& path);
 

@@ -10,7 +10,7 @@ void save(const NamedData& named, const Setting& setting, const Destination& to,
   const Kind kind = kind_of(named.data);
   if (kind == Kind::transform && is_linear_transform_name(path))
     return write_linear_transform(std::get<Transform>(named.data), to);
-  if (kind == Kind::text) return write_file(to, {std::get<Text>(named.data).words});
+  if (kind == Kind::text) return write_file(to, {std::get<Text>(named.data).content});
   const Writer& writer = writer_for(path);
   if (kind == Kind::table) {
     if (writer.family != Family::table) throw FileError(path, "a table can only be written as .csv");

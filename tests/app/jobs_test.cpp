@@ -80,6 +80,11 @@ TEST_CASE("words that suit no command are refused by name") {
   CHECK_THROWS_WITH(io::parse_job(task_named("watershed"), words), ContainsSubstring(cause));
 }
 
+TEST_CASE("a synonym is read as its choice") {
+  const Job job = io::parse_job(task_named("register"), {"a", "b", "--ways", "symmetric"});
+  CHECK(job.arguments.get<std::string>("ways") == "both");
+}
+
 TEST_CASE("several transforms after one flag keep their order") {
   const Job job = io::parse_job(io::apply_command(), {"in", "out", "--transform", "a", "b", "--transform", "c"});
   std::string names;

@@ -93,7 +93,7 @@ TEST_CASE("a box or a mask of a huge mosaic is read alone, and its results lie o
             folder / "out");
 
   Context context;
-  const io::Found written = io::find_one(folder / "out/labels.tif", context);
+  const io::ImageEntry written = io::find_one(folder / "out/labels.tif", context);
   CHECK(written.outline().size() == Extent{60'000, 40'000, 1});
   const Image expected =
       output(run("multires", tile, {{"roi", Rectangle{{20, 300}, {10, 200}}}, {"scale", std::vector{40.0}}}));

@@ -61,7 +61,7 @@ class Bench {
   Image input(const std::string& name) const;
   const std::vector<std::pair<Place, Ceilings>>& places() const { return places_; }
 
-  /// One run to warm up, then the timed ones; slow cases get fewer. The input is never on the card beforehand.
+  /// One run to warm up, then the timed ones; slow cases get fewer. The input is never on the GPU beforehand.
   Row measure(const Case& one, Place place) const;
   void record(const Row& row);
   /// Measures and records at every place.

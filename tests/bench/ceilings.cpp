@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "core/base/stopwatch.hpp"
+#include "core/compute/buffer.hpp"
 #include "core/cpu/parallel.hpp"
 #include "core/cpu/vectorised.hpp"
-#include "core/image/buffer.hpp"
 
 namespace tessera::bench {
 namespace {

@@ -29,7 +29,7 @@ struct Abdomen {
 
   Image every_fourth_slice() const {
     Runs runs = runs_of(organs);
-    std::erase_if(runs, [&](const Stretch& run) { return run.first / ct.size().stride(2) % 4 != 0; });
+    std::erase_if(runs, [&](const LabelRun& run) { return run.first / ct.size().stride(2) % 4 != 0; });
     Image labels = Image::zeros(SampleType::uint16, ct.size(), ct.geometry());
     paint_runs(labels, runs);
     return labels;
@@ -54,8 +54,8 @@ TaskResult run_at(Place place, const std::string& task, const Request& request, 
 void time_stroke(Bench& bench, const Abdomen& abdomen) {
   const Layer scan{.name = {}, .image = abdomen.ct, .display = {.window = {-200, 300}}};
   Image fewer = abdomen.strokes;
-  Runs last = shapes_of(fewer).at(6);
-  for (Stretch& run : last) run.label = 0;
+  Runs last = runs_by_label(fewer).at(6);
+  for (LabelRun& run : last) run.label = 0;
   paint_runs(fewer, last);
   for (const auto& [place, ceilings] : bench.places()) {
     const auto preview = [&](const Image& strokes, Cache& cache) {

@@ -63,7 +63,7 @@ void time_turning(Bench& bench) {
   desk.run("watershed", {{"regions", 300}}, bench.places()[0].first.device);
   const Extent size = desk.head.size();
   const Vec3 middle = desk.head.geometry().to_world(centre_of({size.x / 2, size.y / 2, size.z / 2}));
-  Turn turn = upright_turn();
+  ObliqueAxes turn = upright_axes();
   bench.time_work("three turned planes with labels, drawn", {Device::cpu, hardware_threads()}, [&] {
     turn = turned_about(turned_about(turn, 0, 0.11), 1, 0.07);
     for (const Orientation orientation : orientations)

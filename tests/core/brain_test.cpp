@@ -153,10 +153,10 @@ TEMPLATE_TEST_CASE("vessels that a contrast agent lights up are no white matter"
 
 TEST_CASE("the devices find the same brain") {
   require_gpu();
-  const Outcome on_card = run("brain", head().image, {}, DeviceChoice::gpu);
+  const Outcome on_gpu = run("brain", head().image, {}, DeviceChoice::gpu);
   const Outcome on_host = run("brain", head().image);
-  CHECK(label_agreement(output(on_card, "mask"), output(on_host, "mask")) == 1);
-  CHECK(label_agreement(output(on_card), output(on_host)) > 0.999);
+  CHECK(label_agreement(output(on_gpu, "mask"), output(on_host, "mask")) == 1);
+  CHECK(label_agreement(output(on_gpu), output(on_host)) > 0.999);
 }
 
 TEST_CASE("volumes stay the same when a head is mirrored, moved or rescaled, or has hot voxels") {

@@ -120,7 +120,7 @@ TEST_CASE_METHOD(Squares, "samples, rules and models that cannot be used say why
 
   const Outcome learnt =
       classify({{"train", samples([&](Voxel at) { return scene.value(at) < 100 ? 1 : 2; })}, {"trees", 3}});
-  std::string model = learnt.result.get<Text>("model").words;
+  std::string model = learnt.result.get<Text>("model").content;
   CHECK_THROWS_WITH(classify({{"model", rules_of(model.substr(0, model.size() / 2))}}), ContainsSubstring("cut short"));
   const Image brighter = image_of(SampleType::uint16, size, [&](Voxel at) { return 40 * scene.value(at); });
   CHECK_THAT(run("classify", brighter, {{"model", rules_of(model)}}).result.warnings.at(0),

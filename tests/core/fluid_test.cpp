@@ -4,14 +4,14 @@
 
 #include "core/image/resample.hpp"
 #include "core/labels/overlap.hpp"
-#include "core/methods/fluid/cpu_team.hpp"
-#include "core/methods/fluid/judge.hpp"
-#include "core/methods/fluid/solver.hpp"
+#include "core/methods/registration/cpu_team.hpp"
+#include "core/methods/registration/metric.hpp"
+#include "core/methods/registration/solver.hpp"
 #include "core/samples/phantom.hpp"
 #include "tests/support/patterns.hpp"
 
 namespace tessera::test {
-using namespace fluid;
+using namespace registration;
 
 TEST_CASE("the force is the slope of the measure in a voxel's intensity") {
   const Force force = GENERATE(Force::mutual_information, Force::difference);
@@ -32,10 +32,10 @@ TEST_CASE("the force is the slope of the measure in a voxel's intensity") {
       if (pushed(pair)) pair.warped += by;
       counts[squares_place] += count_pair(pair, bins, [&](int place, int amount) { counts[place] += amount; });
     }
-    Course course{.longest = 1, .most_tries = 2};
-    JudgingRoom room;
-    judge(OneThread(), {counts.data(), bins, force, &course, table.data()}, room);
-    return course.best.score;
+    OptimizerState optimizer{.longest = 1, .most_iterations = 2};
+    MetricScratch room;
+    evaluate_metric(OneThread(), {counts.data(), bins, force, &optimizer, table.data()}, room);
+    return optimizer.best.score;
   };
   const double change = measure(0.004F) - measure(-0.004F);
   measure(0);
@@ -131,7 +131,7 @@ TEMPLATE_TEST_CASE("registration repeats exactly on one device, and to a hundred
                               output(registered(pair.image, pair.partner, arguments, device, threads), "displacement"));
   };
   CHECK(difference_from(TestType::device(), 1) == 0);
-  // Sums of doubles are added in another order on the card.
+  // Sums of doubles are added in another order on the GPU.
   if (TestType::device() == DeviceChoice::gpu) CHECK(difference_from(DeviceChoice::cpu, 0) < 0.01);
   CHECK(dice(output(outcome, "warped_labels"), 3, pair.truth, 3) > dice(pair.partner_truth, 3, pair.truth, 3) + 0.2);
 }

@@ -12,8 +12,8 @@
 namespace tessera::test {
 namespace {
 
-Turn random_turn(Random& random) {
-  Turn turn = upright_turn();
+ObliqueAxes random_turn(Random& random) {
+  ObliqueAxes turn = upright_axes();
   for (int view = 0; view < 3; ++view) turn = turned_about(turn, view, random.between(-0.7, 0.7));
   return turn;
 }
@@ -31,7 +31,7 @@ TEST_CASE("a volume resampled along turned planes keeps its values at their plac
   const auto ramp = [](Vec3 world) { return dot(world, {3, -2, 1}); };
   const Image image = image_of(
       SampleType::float32, {40, 32, 20}, [&](Voxel at) { return ramp(geometry.to_world(centre_of(at))); }, geometry);
-  const Turn turn = random_turn(random);
+  const ObliqueAxes turn = random_turn(random);
   const Image turned = reformatted(image, turn, Interpolation::linear);
   CHECK_THAT(std::abs(dot(unit(turned.geometry().to_world.axes[2]), turn[0].normal())), WithinAbs(1, 1e-9));
   for (int i = 0; i < 50; ++i) {
@@ -52,8 +52,7 @@ TEST_CASE(
   const Vec3 centre{20.2, 21.1, 22.3};
   const SlicePlane plane(image, Orientation::coronal, random_turn(random));
   Image painted = image;
-  const Runs runs =
-      stretches_under({centre, centre, 20, {}, Sheet(image.geometry(), centre, plane.normal())}, image, 1);
+  const Runs runs = stretches_under({centre, centre, 20, {}, Slab(image.geometry(), centre, plane.normal())}, image, 1);
   paint_runs(painted, runs);
   for (int i = 0; i < 300; ++i) {
     const Vec3 away = plane.right() * random.between(-13, 13) + plane.down() * random.between(-13, 13);

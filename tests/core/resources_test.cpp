@@ -79,7 +79,7 @@ TEST_CASE("a chain of two tasks uploads once and downloads only what is asked fo
   CHECK(context.resources.gpu->traffic().downloaded ==
         stored_bytes(regions.basins) + regions.hierarchy->merges.size() * std::int64_t{sizeof(Merge)});
 
-  // What stayed on the card is still there to be had.
+  // What stayed on the GPU is still there to be had.
   CHECK(largest_difference(flooded.voxels("labels"), output(run("watershed", tissue.voxels("corrected")))) == 0);
 }
 
@@ -88,10 +88,9 @@ TEST_CASE("memory borrowed on the card is read where it lies", "[gpu]") {
   Context context = context_of_its_own(DeviceChoice::gpu);
   const Image owner =
       run_in(context, "bcfcm", brain_phantom(4).image, {.fetch = std::vector<std::string>()}).voxels("corrected");
-  const auto on_card = owner.buffer()->on_card();
-  const Image borrowed =
-      Image::over(gpu::borrow(context.resources.gpu, on_card->address(), owner.byte_count(), on_card), owner.type(),
-                  owner.size(), owner.geometry());
+  const auto on_gpu = owner.buffer()->on_gpu();
+  const Image borrowed = Image::over(gpu::borrow(context.resources.gpu, on_gpu->address(), owner.byte_count(), on_gpu),
+                                     owner.type(), owner.size(), owner.geometry());
   const std::int64_t uploaded = context.resources.gpu->traffic().uploaded;
   const Image labels = run_in(context, "watershed", borrowed).voxels("labels");
   CHECK(context.resources.gpu->traffic().uploaded == uploaded);

@@ -1,7 +1,7 @@
 #include "app/catalogue.hpp"
 #include "core/image/mask.hpp"
 #include "core/image/resample.hpp"
-#include "core/image/typical.hpp"
+#include "core/image/robust_range.hpp"
 #include "core/labels/overlap.hpp"
 #include "core/samples/phantom.hpp"
 #include "tests/support/images.hpp"
@@ -63,7 +63,7 @@ TEST_CASE("an obvious fill value is named, and ordinary values are not") {
   const Image filled =
       image_of(SampleType::float32, scene.size(), [&](Voxel at) { return at.x < 20 ? fill : scene.value(at); });
   CHECK_THAT(fill_warning(filled).value_or(""), ContainsSubstring(std::to_string(static_cast<int>(fill))));
-  CHECK_FALSE(Typical::of(filled).holds(static_cast<float>(fill)));
+  CHECK_FALSE(RobustRange::of(filled).holds(static_cast<float>(fill)));
   CHECK_FALSE(fill_warning(scene).has_value());
 }
 

@@ -40,7 +40,7 @@ std::array<double, 3> features_of(const Image& frame, Box window, Voxel step) {
   return {sum_energy * difference_energy, contrast, mean};
 }
 
-std::string doubt_of(const Data& image, const Arguments& arguments = {}) {
+std::string qc_verdict(const Data& image, const Arguments& arguments = {}) {
   const Outcome outcome = run("soundspeed", image, arguments);
   return figure<bool>(outcome, "reliable") ? "" : figure<std::string>(outcome, "reason");
 }
@@ -97,27 +97,27 @@ TEMPLATE_TEST_CASE("speckle under several waves gives its speed by either criter
 
 TEST_CASE("an answer that cannot be trusted says why") {
   const Recording steered = simulate_echoes(speckle(20'000, 3), 1480);
-  CHECK_THAT(doubt_of(steered, {{"speeds", Numbers{1500, 1550, 1600}}}), ContainsSubstring("end of the range"));
-  CHECK_THAT(doubt_of(simulate_echoes(speckle(20'000, 3), 1480, {0})), ContainsSubstring("one plane wave"));
+  CHECK_THAT(qc_verdict(steered, {{"speeds", Numbers{1500, 1550, 1600}}}), ContainsSubstring("end of the range"));
+  CHECK_THAT(qc_verdict(simulate_echoes(speckle(20'000, 3), 1480, {0})), ContainsSubstring("one plane wave"));
 
   Recording noise = simulate_echoes({}, 1480);
   Random random(1);
   for (float& sample : noise.samples.writable<float>()) sample = static_cast<float>(random.between(-1, 1));
-  CHECK(!doubt_of(noise).empty());
+  CHECK(!qc_verdict(noise).empty());
 
   const Image sweep =
       output(run("soundspeed", steered, {{"speeds", few_speeds}, {"roi", Rectangle{{-30, 30}, {0, 90}}}}), "sweep");
-  CHECK(doubt_of(sweep, {{"speeds", few_speeds}}).empty());
+  CHECK(qc_verdict(sweep, {{"speeds", few_speeds}}).empty());
   const auto changed = [&](const std::function<double(Voxel)>& value) {
     return image_of(SampleType::uint8, {sweep.size().x, sweep.size().y, 6}, value);
   };
   Numbers gains;
   for (int frame = 0; frame < 6; ++frame) gains.push_back(255 - std::ranges::max(values_of(sweep.frame(frame))));
-  CHECK_THAT(doubt_of(changed([&](Voxel at) { return sweep.frame(at.z).value({at.x, at.y, 0}) + gains[at.z]; }),
-                      {{"speeds", few_speeds}}),
+  CHECK_THAT(qc_verdict(changed([&](Voxel at) { return sweep.frame(at.z).value({at.x, at.y, 0}) + gains[at.z]; }),
+                        {{"speeds", few_speeds}}),
              ContainsSubstring("own gain"));
-  CHECK_THAT(doubt_of(changed([&](Voxel at) { return std::min(100.0, sweep.value({at.x, at.y, 0})); }),
-                      {{"speeds", few_speeds}}),
+  CHECK_THAT(qc_verdict(changed([&](Voxel at) { return std::min(100.0, sweep.value({at.x, at.y, 0})); }),
+                        {{"speeds", few_speeds}}),
              ContainsSubstring("flat"));
 }
 

@@ -114,7 +114,7 @@ TEST_CASE("labels are added, subtracted, intersected, thresholded and split") {
     CHECK(taken[i] == (own == 0 && (theirs == 1 || theirs == 2) ? 2 : own));
   }
   const Image split = output(run("tidy", image_from(grid), {{"split", true}}));
-  CHECK(std::ssize(shapes_of(split)) == connected_parts(image_from(grid)));
+  CHECK(std::ssize(runs_by_label(split)) == connected_parts(image_from(grid)));
   CHECK(connected_parts(split) == connected_parts(image_from(grid)));
 }
 
@@ -195,7 +195,7 @@ TEST_CASE("a label's details match sorting, all pairs, and a ball") {
     for (std::int64_t b = 0; b < a; ++b) diameter = std::max(diameter, grid.labels[b] == 1 ? grid.distance(a, b) : 0);
   }
   std::ranges::sort(values);
-  const LabelDetails details = details_of(shapes_of(image_from(grid)).at(1), measured);
+  const LabelDetails details = details_of(runs_by_label(image_from(grid)).at(1), measured);
   CHECK(details.minimum == values.front());
   CHECK(details.maximum == values.back());
   CHECK(details.median == (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2);
@@ -212,7 +212,7 @@ TEST_CASE("a label that lies under another is cleaned and compared whole") {
   const Image liver = band(1, 2, 18);
   Image both = liver;
   paint_runs(both, runs_of(band(2, 5, 8)));
-  keep_covered(both, shapes_of(liver));
+  keep_covered(both, runs_by_label(liver));
   const Image cleaned = output(run("tidy", Labels{both}, {{"keep-largest", true}}));
   CHECK(voxels_in(whole_shapes(cleaned).at(1)) == 16 * 25);
   CHECK(values_of(cleaned) == values_of(both));

@@ -13,7 +13,7 @@ TEST_CASE("regions get their labels on the card as they do on the host") {
   for (std::int64_t basin = 0; basin < basins.size().count(); ++basin) cut.region_of.push_back(basin % (count + 1));
   const Image labels = gpu::region_labels(basins, cut, context);
   const Image expected = region_labels(basins, cut);
-  CHECK((labels.buffer()->on_card() != nullptr && labels.type() == expected.type()));
+  CHECK((labels.buffer()->on_gpu() != nullptr && labels.type() == expected.type()));
   CHECK(largest_difference(labels, expected) == 0);
 }
 

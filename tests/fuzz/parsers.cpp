@@ -84,7 +84,7 @@ Seeds models(const io::Path& /*folder*/) {
                            {"train", NamedData("samples", tiny_columns())},
                            {"rules", NamedData("rules", Text{"dark: brightness < 3"})},
                            {"trees", 10}};
-  return {on_tiny_landscape("classify", training).get<Text>("model").words};
+  return {on_tiny_landscape("classify", training).get<Text>("model").content};
 }
 
 void use_model(const io::Path& path) {
@@ -92,7 +92,7 @@ void use_model(const io::Path& path) {
 }
 
 Seeds recipes(const io::Path& /*folder*/) {
-  Seeds seeds{io::open_text(TESSERA_FIXTURES "/version-1.recipe").words};
+  Seeds seeds{io::open_text(TESSERA_FIXTURES "/version-1.recipe").content};
   std::ranges::transform(io::shipped_recipes(), std::back_inserter(seeds), io::recipe_text);
   return seeds;
 }
@@ -112,12 +112,12 @@ void use_rules(const io::Path& path) {
                                 .image.metadata()
                                 .attributes;
   LabelStyles legend;
-  const std::vector<classify::Rule> rules = classify::read_rules(io::open_text(path).words, legend);
+  const std::vector<classify::Rule> rules = classify::read_rules(io::open_text(path).content, legend);
   classify::apply_rules(rules, *table, legend, Context());
 }
 
 void use_expression(const io::Path& path) {
-  on_tiny_landscape("calculate", {{"expression", io::open_text(path).words}});
+  on_tiny_landscape("calculate", {{"expression", io::open_text(path).content}});
 }
 
 Seeds transforms(const io::Path& /*folder*/) {

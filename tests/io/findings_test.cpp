@@ -126,7 +126,7 @@ TEST_CASE("structures that overlap stay whole in RTSTRUCT and in SEG, with their
   const Image series = series_on(Geometry::patient({1, 1, 2}), folder / "series");
   Labels kidney = box_on(series, 1, "Kidney_L", {{2, 2, 0}, {20, 20, 5}});
   Labels tumour = box_on(series, 2, "renal tumour 1", {{18, 5, 1}, {8, 4, 2}});
-  kidney.making = {Making::Way::automatic, "Atlas"};
+  kidney.making = {SegmentAlgorithm::Type::automatic, "Atlas"};
   tumour.by_hand = true;
   const io::DicomForm form = GENERATE(io::DicomForm::segmentation, io::DicomForm::structure_set);
   io::write_findings(form, {{kidney, tumour}}, "both", series, folder / "both.dcm");
@@ -138,7 +138,7 @@ TEST_CASE("structures that overlap stay whole in RTSTRUCT and in SEG, with their
   const SegmentName& finding = layers[1].metadata().segments.at(0);
   CHECK(
       (organ.coding.type.value == "64033007" && organ.coding.side.meaning == "Left" && organ.making == kidney.making));
-  CHECK((finding.coding.type.meaning == "Neoplasm" && finding.making.way == Making::Way::manual));
+  CHECK((finding.coding.type.meaning == "Neoplasm" && finding.making.type == SegmentAlgorithm::Type::manual));
 
   REQUIRE(cli({"convert", folder / "both.dcm", folder / "out.nii.gz", "--reference", folder / "series"}).status == 0);
   CHECK(values_of(open(folder / "out_layer1.nii.gz")) == values_of(kidney.image));
@@ -155,7 +155,7 @@ TEST_CASE("a SEG of a task's labels names the task as its algorithm") {
   REQUIRE(cli({"convert", folder / "out/labels.nii.gz", folder / "seg.dcm", "--reference", folder / "series"}).status ==
           0);
   CHECK(open(folder / "seg.dcm").metadata().segments.at(0).making ==
-        Making{Making::Way::automatic, task_named("bcfcm").title});
+        SegmentAlgorithm{SegmentAlgorithm::Type::automatic, task_named("bcfcm").title});
 }
 
 TEST_CASE("on real series, contours come back the same, and plastimatch fills the same voxels") {

@@ -136,7 +136,7 @@ TEST_CASE("a part of a raster has the values, gaps and place that it has in the 
   const io::Path fine =
       RasterFile{.size = {40, 30, 1}, .type = GDT_Float32, .amend = without_150}.write(folder / "fine.tif");
   Context context;
-  const io::Found found = io::find_one(coarse, context, {.stack = {fine}});
+  const io::ImageEntry found = io::find_one(coarse, context, {.stack = {fine}});
   const Box box{{7, 3, 0}, {21, 12, 1}};
   const Image part = found.read_part({box}, context);
   const Image expected = cropped(found.read(context), box);

@@ -26,6 +26,19 @@ def test_a_cupy_array_goes_through_the_watershed_and_back_with_no_transfer(card,
     assert np.array_equal(labels.get(), tessera.watershed(host, device="cpu", **cut).labels)
 
 
+@pytest.mark.parametrize("kind", ["bool", "uint8", "float32"])
+@pytest.mark.parametrize("box", [{}, {"roi": (20, 150, 10, 110, 5, 90)}])
+def test_a_cupy_array_with_a_mask_goes_through_the_watershed_with_no_transfer(card, kind, box):
+    cupy = pytest.importorskip("cupy")
+    host = np.asarray(tessera.sample("torso"))
+    body = (host > -500).astype(kind)
+    array, mask = cupy.asarray(host), cupy.asarray(body)
+    before = traffic()
+    labels = cupy.from_dlpack(tessera.watershed(array, mask=mask, regions=30, **box).labels)
+    assert list(traffic() - before) == [0, 0]
+    assert np.array_equal(labels.get(), tessera.watershed(host, mask=body, regions=30, device="cpu", **box).labels)
+
+
 def test_a_task_waits_for_what_another_stream_is_writing(card):
     torch = pytest.importorskip("torch")
     tensor = torch.zeros((64, 64, 64), device="cuda")

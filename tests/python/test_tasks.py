@@ -201,3 +201,4 @@ def test_a_call_with_a_folder_streams_a_scene_in_a_quarter_of_its_memory(cli, tm
             result = tessera.multires(source, scale=20, device="cpu", memory=limit, output=tmp_path / "out")
         assert result.streamed and isinstance(result.labels, tessera.Labels)
         assert np.array_equal(result.labels, expected)
+        assert len(result.statistics["id"]) == result.segments

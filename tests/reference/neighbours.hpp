@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/image/extent.hpp"
+#include "core/compute/extent.hpp"
 
 namespace tessera::reference {
 

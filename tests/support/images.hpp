@@ -67,7 +67,7 @@ struct OnGpu {
   }
 };
 
-/// A context with the program's card.
+/// A context with the program's GPU.
 Context usual_context();
 
 /// Runs a task of the catalogue. It fails the test if the GPU was asked for and the CPU stood in.
@@ -82,7 +82,7 @@ Image output(const Outcome& outcome, const std::string& key = "labels");
 
 template <class T>
 T figure(const Outcome& outcome, const std::string& key) {
-  for (const Figure& one : outcome.result.figures) {
+  for (const Metric& one : outcome.result.figures) {
     if (one.key == key) return std::get<T>(one.value);
   }
   throw std::out_of_range("no figure is called " + key);

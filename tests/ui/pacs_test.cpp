@@ -72,7 +72,7 @@ TEST_CASE("find a study on a PACS, retrieve it, segment it, send the SEG and the
     retrieve_from_pacs(user, modality);
     REQUIRE(user.model().current()->id > before);
     CHECK(values_of(user.model().current()->image) == classes);
-    CHECK(user.model().current()->style(1).making.way == Making::Way::automatic);
+    CHECK(user.model().current()->style(1).making.type == SegmentAlgorithm::Type::automatic);
   }
   pacs::forget("ARCHIVE");
 }

@@ -75,11 +75,11 @@ TEST_CASE_METHOD(User, "turn the planes onto a slanted rod, measure it to 0.5%, 
   CHECK(label_at(*model().labels(), rod_middle + view().plane().normal() * 3) == 0);
 
   press(Qt::Key_R);
-  CHECK((!model().turn() && !view().shows(ruler)));
+  CHECK((!model().navigation.turn() && !view().shows(ruler)));
   show_tab("Measurements");
   auto& list = find<QListWidget>("measurements");
   QTest::mouseClick(list.viewport(), Qt::LeftButton, {}, list.visualItemRect(list.item(0)).center());
-  CHECK((model().turn() == ruler.turn && view().shows(ruler)));
+  CHECK((model().navigation.turn() == ruler.turn && view().shows(ruler)));
 }
 
 TEST_CASE_METHOD(User, "two studies lie side by side in three planes, each with its own window, scale and crosshair") {
@@ -95,7 +95,7 @@ TEST_CASE_METHOD(User, "two studies lie side by side in three planes, each with 
   for (const char* name : {"Beside", "Coronal beside", "Sagittal beside"})
     CHECK(view(name).layers().at(0)->name == "later");
   click_on({24, 16, 18}, {}, "Coronal beside");
-  CHECK(model().cursor() == Voxel{24, 16, 18});
+  CHECK(model().navigation.cursor() == Voxel{24, 16, 18});
   CHECK_THAT(words_in("readout"), ContainsSubstring("later 1217"));
 
   const Interval own = model().source()->display.window;

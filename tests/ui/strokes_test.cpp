@@ -62,15 +62,15 @@ Runs seen_in_slice(const Image& truth, const std::set<Label>& labels, int axis, 
   slice.corner[axis] = cursor[axis];
   slice.size[axis] = 1;
   Runs runs = clipped(runs_of(truth), slice, truth.size());
-  std::erase_if(runs, [&](const Stretch& run) { return !labels.contains(run.label); });
+  std::erase_if(runs, [&](const LabelRun& run) { return !labels.contains(run.label); });
   REQUIRE(!runs.empty());
   return runs;
 }
 
 /// Down the middle of the longest run in each of a few rows.
 std::vector<Voxel> line_inside(const Runs& runs, Extent size) {
-  std::map<std::int64_t, Stretch> longest;
-  for (const Stretch& run : runs) {
+  std::map<std::int64_t, LabelRun> longest;
+  for (const LabelRun& run : runs) {
     if (run.count > longest[run.first / size.x].count) longest[run.first / size.x] = run;
   }
   std::vector<Voxel> middles;
@@ -82,7 +82,7 @@ std::vector<Voxel> line_inside(const Runs& runs, Extent size) {
 /// Through a label in each row of a slice across x, but for its ends.
 std::vector<Voxel> line_across(const Image& truth, Label label, int x) {
   std::map<int, std::vector<int>> rows;
-  for (const Stretch& run : seen_in_slice(truth, {label}, 0, {x, 0, 0})) {
+  for (const LabelRun& run : seen_in_slice(truth, {label}, 0, {x, 0, 0})) {
     const Voxel at = truth.size().voxel(run.first);
     rows[at.z].push_back(at.y);
   }
@@ -96,7 +96,7 @@ std::vector<Voxel> loop_outside(const Runs& runs, Extent size, int axis) {
   constexpr int gap = 3;
   const int down = 3 - axis;
   std::map<int, std::pair<int, int>> spans;
-  for (const Stretch& run : runs) {
+  for (const LabelRun& run : runs) {
     const Voxel at = size.voxel(run.first);
     for (int row = at[down] - gap; row <= at[down] + gap; ++row) {
       auto& [left, right] = spans.try_emplace(row, size.x, 0).first->second;
@@ -176,11 +176,11 @@ TEST_CASE_METHOD(Drawer, "each clean-up is one step, keeps to the selection and 
 TEST_CASE_METHOD(Drawer, "the lasso and the brush keep to their limits, and slices are filled between") {
   open(two_blocks());
   press(Qt::Key_L);
-  model().move_cursor({15, 20, 6});
+  model().navigation.move_cursor({15, 20, 6});
   click("Range");
   draw(rectangle(5, 10, 25, 30, 6));
   CHECK(voxels(1) == 100);
-  model().move_cursor({15, 20, 12});
+  model().navigation.move_cursor({15, 20, 12});
   draw(rectangle(5, 10, 25, 30, 12));
   clean("Fill between slices");
   CHECK(voxels(1) == 700);
@@ -254,7 +254,7 @@ TEST_CASE_METHOD(Drawer, "the wheel over a region moves along its branch, and ba
   CHECK(label_at(*model().labels(), {5, 10, 10}) == label_at(*model().labels(), {15, 10, 10}));
   turn_wheel({15, 10, 10}, 1);
   turn_wheel({15, 10, 10}, -1);
-  CHECK(model().cursor().z == 10);
+  CHECK(model().navigation.cursor().z == 10);
   press(Qt::Key_M);
   CHECK(voxels(1) == 12'000);
 }
@@ -272,17 +272,17 @@ TEST_CASE_METHOD(Drawer, "four organs of a real CT take twenty gestures", "[pict
   };
   const auto in_both_views = [&](const std::set<Label>& labels, bool loop) {
     for (const auto& [axis, name] : {std::pair(2, "Axial"), std::pair(1, "Coronal")}) {
-      const Runs seen = seen_in_slice(truth, labels, axis, model().cursor());
+      const Runs seen = seen_in_slice(truth, labels, axis, model().navigation.cursor());
       counted([&] { draw(loop ? loop_outside(seen, truth.size(), axis) : line_inside(seen, truth.size()), {}, name); });
     }
   };
-  counted([&] { click_on({model().cursor().x, 35, 10}, {}, "Sagittal"); });
+  counted([&] { click_on({model().navigation.cursor().x, 35, 10}, {}, "Sagittal"); });
   counted([&] { press(Qt::Key_D); });
   for (Label organ = 1; organ <= 4; ++organ) {
     if (organ > 1) counted([&] { press(Qt::Key_N); });
     in_both_views({organ}, false);
     // The liver's left lobe lies apart from the rest in these two views, and shows in the third.
-    if (organ == 1) counted([&] { draw(line_across(truth, 1, model().cursor().x), {}, "Sagittal"); });
+    if (organ == 1) counted([&] { draw(line_across(truth, 1, model().navigation.cursor().x), {}, "Sagittal"); });
   }
   in_both_views({1, 3}, true);
   in_both_views({2, 4}, true);

@@ -38,7 +38,7 @@ TEST_CASE_METHOD(User, "the views are linked by the crosshair, and the read-out 
   open(image_of(SampleType::int16, {40, 32, 24}, [](Voxel at) { return at.x + 100 * at.z; }));
   click_on({7, 9, 12});
   click_on({30, 9, 3}, {}, "Coronal");
-  CHECK(model().cursor() == Voxel{30, 9, 3});
+  CHECK(model().navigation.cursor() == Voxel{30, 9, 3});
   QTest::wheelEvent(window.windowHandle(), view().mapTo(&window, place_of({30, 9, 3})), {0, 240});
   CHECK_THAT(words_in("readout"), ContainsSubstring("Voxel 30, 9, 5") && ContainsSubstring("Value 530"));
 
@@ -81,7 +81,7 @@ TEST_CASE_METHOD(User, "the window works while a task runs, and Cancel leaves th
   click("Run");
   wait_until([&] { return model().preview() != nullptr; });
   QTest::keyClick(&view(), Qt::Key_PageUp);
-  CHECK(model().cursor().z == 60);
+  CHECK(model().navigation.cursor().z == 60);
   click("Cancel");
   settle();
   CHECK_THAT(words_in("status"), ContainsSubstring("Cancelled"));

@@ -18,7 +18,7 @@ QDialog& ask_with(QWidget* window, const QString& title, std::initializer_list<Q
 void ask_for_bands(QWidget* window, const std::vector<std::string>& bands,
                    const std::function<void(std::vector<std::string>)>& chosen);
 
-void ask_for_series(QWidget* window, const std::vector<io::Found>& found, bool anonymous,
+void ask_for_series(QWidget* window, const std::vector<io::ImageEntry>& found, bool anonymous,
                     const std::function<void(int index)>& chosen);
 
 void show_tags(QWidget* window, const Provenance& provenance);

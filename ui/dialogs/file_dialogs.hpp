@@ -4,7 +4,11 @@
 #include <QFileDialog>
 #include <functional>
 
+#include "io/file/path.hpp"
+
 namespace tessera::ui {
+
+inline io::Path path_of(const QString& path) { return QFile::encodeName(path).toStdString(); }
 
 /// Asks for existing files or a folder, starting where the last dialog ended.
 void ask_for_files(QWidget* window, const QString& title, QFileDialog::FileMode mode, const QStringList& filters,

@@ -7,7 +7,6 @@
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/dialogs/file_dialogs.hpp"
 #include "ui/widgets/controls.hpp"
-#include "ui/workflows/files.hpp"
 
 namespace tessera::ui {
 namespace {

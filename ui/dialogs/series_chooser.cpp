@@ -19,7 +19,7 @@ QStringList as_list(const std::vector<std::string>& lines) {
 }
 
 /// Fills the pictures in as they arrive, for as long as the list is there.
-void draw_thumbnails(QTreeWidget* list, const std::vector<io::Found>& found) {
+void draw_thumbnails(QTreeWidget* list, const std::vector<io::ImageEntry>& found) {
   auto* jobs = new Jobs;
   jobs->setParent(list);
   for (int row = 0; row < std::ssize(found); ++row) {
@@ -36,10 +36,10 @@ void draw_thumbnails(QTreeWidget* list, const std::vector<io::Found>& found) {
 }
 
 /// The layers of a vector file have a name, a size and fields, and nothing of a patient.
-void show_as_layers(QTreeWidget& list, const std::vector<io::Found>& found) {
+void show_as_layers(QTreeWidget& list, const std::vector<io::ImageEntry>& found) {
   list.setHeaderLabels({"", "", "", "", "Layer", "Features", "Fields"});
   for (const int column : {0, 1, 2, 3}) list.setColumnHidden(column, true);
-  for (int row = 0; const io::Found& one : found) {
+  for (int row = 0; const io::ImageEntry& one : found) {
     QTreeWidgetItem& item = *list.topLevelItem(row++);
     item.setData(0, Qt::SizeHintRole, {});
     item.setText(6, as_list(one.features.value().fields).join(", "));
@@ -48,7 +48,7 @@ void show_as_layers(QTreeWidget& list, const std::vector<io::Found>& found) {
 
 }  // namespace
 
-void ask_for_series(QWidget* window, const std::vector<io::Found>& found, bool anonymous,
+void ask_for_series(QWidget* window, const std::vector<io::ImageEntry>& found, bool anonymous,
                     const std::function<void(int index)>& chosen) {
   auto* list = new QTreeWidget;
   list->setObjectName("series");
@@ -56,7 +56,7 @@ void ask_for_series(QWidget* window, const std::vector<io::Found>& found, bool a
   list->setIconSize({thumbnail_side, thumbnail_side});
   list->setSelectionMode(QAbstractItemView::ExtendedSelection);
   list->setHeaderLabels({"", "Patient", "Date", "Modality", "Description", "Size", "Warnings"});
-  for (const io::Found& one : found) {
+  for (const io::ImageEntry& one : found) {
     const Metadata& about = one.about;
     const QString warnings = as_list(about.warnings).join('\n');
     auto* item = new QTreeWidgetItem(

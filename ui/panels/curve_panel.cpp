@@ -35,7 +35,7 @@ void CurvePanel::refresh() {
   const Layer* cine = model_.cine();
   if (!isVisible() || !cine || model_.document.in_gesture()) return;
   Basis basis{static_cast<Place>(place_->currentIndex()), cine->id, 0, model_.document.edits()};
-  if (basis.place == Place::crosshair) basis.crosshair = model_.cursor_world();
+  if (basis.place == Place::crosshair) basis.crosshair = model_.navigation.cursor_world();
   if (basis.place == Place::labels && model_.labels()) basis.labels = model_.labels()->id;
   if (std::exchange(basis_, basis) == basis) return mark_frame();
   jobs_.cancel();

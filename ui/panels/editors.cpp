@@ -3,7 +3,6 @@
 #include <QComboBox>
 
 #include <QLineEdit>
-#include "core/document/stroke_edits.hpp"
 #include "core/image/summary.hpp"
 #include "ui/panels/object_editors.hpp"
 #include "ui/panels/seed_list.hpp"
@@ -50,7 +49,7 @@ Editor area_editor(const Parameter& parameter, const Input& input, Model& model,
                    const std::function<void()>& edited) {
   QPushButton* draw = make_button("Draw", "Drag a rectangle on the image.", [&tools] { tools.choose("Area"); });
   QPushButton* in_view = make_button("In view", "Take the part of the image that is on the screen.", [&model] {
-    model.document.set("Area", model.source_id(), &Opened::area, model.area_in_view());
+    model.document.set("Area", model.source_id(), &Opened::area, model.navigation.area_in_view());
   });
   QWidget* row = make_row({draw, in_view});
   model.follow(Change::marks | Change::current, row,
@@ -128,28 +127,30 @@ Editor data_editor(const Parameter& parameter, Model& model, const std::function
   return layer_editor(model, {parameter.name, {parameter.kind}}, "None", offered, edited);
 }
 
-/// The strokes that are drawn on the image, unless another layer is chosen.
-Editor strokes_editor(const Parameter& parameter, Model& model, Toolbox& tools, const std::function<void()>& edited) {
-  const auto offered = [](const Layer& layer) { return layer.is_plain_labels() && layer.origin.task.empty(); };
-  const Editor other = layer_editor(model, {parameter.name, {parameter.kind}}, "As drawn", offered, edited);
-  other.widget->setObjectName("source of strokes");
-  QWidget* row = make_row({other.widget, make_button("Draw strokes", "Choose the Strokes tool (D).",
-                                                     [&tools] { tools.choose("Strokes"); })});
-  model.follow(Change::history | Change::current, row,
-               [=, &model, source = 0, seen = std::shared_ptr<const Statistics>()]() mutable {
-                 const Layer* layer = model.document.strokes(model.source_id());
-                 const auto now = layer ? layer->as<Labelling>()->statistics : nullptr;
-                 const bool drawn = source == model.source_id() && seen != now;
-                 source = model.source_id();
-                 seen = now;
-                 if (drawn && row->isVisible()) edited();
-               });
-  const auto value = [other, &model]() -> Value {
-    if (Value chosen = other.value(); !data_in(chosen).empty()) return chosen;
-    const auto drawn = drawn_strokes(model.document, model.source_id());
-    return drawn ? Value(NamedData("Strokes", *drawn)) : Value();
+/// What the parameter's tool has made on the image, unless another layer is chosen.
+Editor tool_editor(const Parameter& parameter, Model& model, Toolbox& tools, const std::function<void()>& edited) {
+  const Tool::Description& tool = tools.named(parameter.tool).description();
+  const Feed feed = tools.named(parameter.tool).feed().value();
+  const Editor other =
+      layer_editor(model, {parameter.name, {parameter.kind}}, feed.as_made, feed.offered, edited, feed.preferred);
+  other.widget->setObjectName("source of " + tool.name.toLower());
+  const QString help = QString("Choose the %1 tool (%2).").arg(tool.name, tool.key);
+  QWidget* row = make_row({other.widget, make_button(feed.button, help, [&tools, &tool] { tools.choose(tool.name); })});
+  qobject_cast<QBoxLayout*>(row->layout())->setStretch(0, 1);
+  model.follow(Change::history | Change::current, row, [=, &model, source = 0, seen = Labelling()]() mutable {
+    const Labelling now = feed.layer() ? *feed.layer()->as<Labelling>() : Labelling();
+    const bool changed =
+        source == model.source_id() && (seen.statistics != now.statistics || seen.styles != now.styles);
+    source = model.source_id();
+    seen = now;
+    if (changed && row->isVisible()) edited();
+  });
+  const auto value = [other, feed] {
+    const Value chosen = other.value();
+    return data_in(chosen).empty() ? feed.value() : chosen;
   };
-  return {row, value, {}, other.reset};
+  // A choice that has a preference follows the image by itself.
+  return {row, value, {}, feed.preferred ? nullptr : other.reset};
 }
 
 /// A column of choices, of which the next appears once the last is made.
@@ -243,7 +244,7 @@ Editor make_editor(const Parameter& parameter, const Input& first_input, Model& 
       return choice_editor(parameter, edited);
     case ParameterType::numbers:
       return parameter.for_each_band ? weights_editor(model, edited) : list_editor(parameter, edited);
-    case ParameterType::words:
+    case ParameterType::string:
       return words_editor(parameter, model, edited);
     case ParameterType::rectangle:
       return area_editor(parameter, first_input, model, tools, edited);
@@ -255,9 +256,9 @@ Editor make_editor(const Parameter& parameter, const Input& first_input, Model& 
               .wide = true};
     case ParameterType::data:
       if (parameter.kind == Kind::text) return text_editor(parameter, model, edited);
-      if (parameter.clicked) return samples_editor(parameter, model, tools, edited);
+      if (!parameter.tool.empty()) return tool_editor(parameter, model, tools, edited);
       if (parameter.takes_regions) return objects_editor(parameter, model, edited);
-      return parameter.drawn ? strokes_editor(parameter, model, tools, edited) : data_editor(parameter, model, edited);
+      return data_editor(parameter, model, edited);
     case ParameterType::several:
       return several_editor(parameter, model, edited);
     default:

@@ -12,7 +12,7 @@ namespace {
 
 std::string details_text(const Layer& layer, Label label, const std::stop_token& stop) {
   const auto inside = [label, shown = layer.shown()](Label stored) { return shown(stored) == label; };
-  const Shapes covered = covered_shapes(layer.image);
+  const RunsByLabel covered = covered_shapes(layer.image);
   const Runs runs =
       covered.contains(label) ? covered.at(label) : runs_where(layer.image, inside, layer_sums(layer).of(label));
   if (runs.empty()) return {};

@@ -139,7 +139,7 @@ void LabelPanel::go_to(int row) {
       if (shown(stored[at]) == rows_->pick_of(row).label) ++seen;
       if (2 * seen >= sums.voxels) break;
     }
-    model_.move_cursor(layer->image.size().voxel(at));
+    model_.navigation.move_cursor(layer->image.size().voxel(at));
   });
 }
 

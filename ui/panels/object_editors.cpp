@@ -11,7 +11,6 @@
 #include "io/formats/open.hpp"
 #include "ui/dialogs/file_dialogs.hpp"
 #include "ui/widgets/controls.hpp"
-#include "ui/workflows/files.hpp"
 
 namespace tessera::ui {
 namespace {
@@ -66,7 +65,7 @@ Editor typed_text_editor(const Parameter& parameter, Model& model, const std::fu
   page->setPlaceholderText("water: ndwi > 0.1");
   page->setFixedHeight(76);
   const auto show = [=](const NamedData& file) {
-    page->setPlainText(qt(std::get<Text>(file.data).words));
+    page->setPlainText(qt(std::get<Text>(file.data).content));
     edited();
   };
   auto* all = new QWidget;
@@ -142,38 +141,6 @@ Editor text_editor(const Parameter& parameter, Model& model, const std::function
       make_row({name, open_text_button(parameter, model, take), make_button("Clear", "Use none.", [=] { take({}); })});
   qobject_cast<QBoxLayout*>(row->layout())->setStretch(0, 1);
   return {row, [held] { return *held; }};
-}
-
-Editor samples_editor(const Parameter& parameter, Model& model, Toolbox& tools, const std::function<void()>& edited) {
-  const auto offered = [&model](const Layer& layer) {
-    return layer.source == model.source_id() && layer.origin.task.empty() &&
-           (layer.is_plain_labels() || layer.is<HandLabels>());
-  };
-  const auto preferred = [&model](const Layer& layer) {
-    return is_vector_layer(layer) && !model.document.samples(layer.source);
-  };
-  const Editor other =
-      layer_editor(model, {parameter.name, {parameter.kind}}, "As clicked", offered, edited, preferred);
-  other.widget->setObjectName("source of samples");
-  QWidget* row = make_row(
-      {other.widget, make_button("Click", "Choose the Samples tool (C).", [&tools] { tools.choose("Samples"); })});
-  qobject_cast<QBoxLayout*>(row->layout())->setStretch(0, 1);
-  model.follow(Change::history | Change::current, row, [=, &model, source = 0, seen = Labelling()]() mutable {
-    const Layer* layer = model.document.samples(model.source_id());
-    const Labelling now = layer ? *layer->as<Labelling>() : Labelling();
-    const bool changed =
-        source == model.source_id() && (seen.statistics != now.statistics || seen.styles != now.styles);
-    source = model.source_id();
-    seen = now;
-    if (changed && row->isVisible()) edited();
-  });
-  const auto value = [other, &model]() -> Value {
-    if (Value chosen = other.value(); !data_in(chosen).empty()) return chosen;
-    const Layer* layer = model.document.samples(model.source_id());
-    if (!layer || labels_present(layer->statistics().sums).empty()) return {};
-    return NamedData(layer->name, labels_of(*layer));
-  };
-  return {row, value};
 }
 
 Editor objects_editor(const Parameter& parameter, Model& model, const std::function<void()>& edited) {

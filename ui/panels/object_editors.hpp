@@ -14,9 +14,6 @@ Editor words_editor(const Parameter& parameter, Model& model, const std::functio
 /// A text from a file, or one that is typed.
 Editor text_editor(const Parameter& parameter, Model& model, const std::function<void()>& edited);
 
-/// The samples that are clicked, or a layer from a file.
-Editor samples_editor(const Parameter& parameter, Model& model, Toolbox& tools, const std::function<void()>& edited);
-
 /// The image's regions, unless other labels are chosen.
 Editor objects_editor(const Parameter& parameter, Model& model, const std::function<void()>& edited);
 

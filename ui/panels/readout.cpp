@@ -13,7 +13,7 @@ std::string place_text(const Image& image, Voxel at) {
   std::string place =
       image.size().z > 1 ? text("Voxel {}, {}, {}", at.x, at.y, at.z) : text("Pixel {}, {}", at.x, at.y);
   // Its pixels are not the scene's.
-  if (const auto& scene = image.metadata().excerpt_of; scene && scene->reduced) place = "Overview";
+  if (const auto& scene = image.metadata().window_in; scene && scene->reduced) place = "Overview";
   if (image.geometry().space == Space::map) {
     const int decimals = std::clamp(1 - static_cast<int>(std::floor(std::log10(image.geometry().spacing().x))), 0, 9);
     return place + text("     X {:.{}f}  Y {:.{}f}", world.x, decimals, world.y, decimals);
@@ -59,7 +59,7 @@ Readout::Readout(Model& model) : model_(model) {
 void Readout::refresh() {
   const Layer* source = model_.source();
   if (!source) return clear();
-  const Vec3 world = pointer_.value_or(model_.cursor_world());
+  const Vec3 world = pointer_.value_or(model_.navigation.cursor_world());
   const Voxel at = nearest_voxel(source->image.geometry().to_world.inverse()(world));
   if (!source->image.size().contains(at)) return setText("Outside the image");
   std::string line = place_text(source->image, at);
@@ -68,7 +68,7 @@ void Readout::refresh() {
       line += "      Value " + value_text(*layer, world);
     } else if (layer->display.visible && !layer->is_labels()) {
       line += tessera::text("      {} {}", layer->name,
-                            value_text(*layer, placement_of(*layer, model_.cursor_world())(world)));
+                            value_text(*layer, placement_of(*layer, model_.navigation.cursor_world())(world)));
     } else if (const Label label = layer->display.visible ? label_at(*layer, world) : 0; label != 0) {
       line += "      " + layer->style(label).name;
     }

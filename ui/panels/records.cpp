@@ -45,9 +45,9 @@ void jump_to(Model& model, const Measurement& one) {
   const Vec3 place = one.kind == Measurement::Kind::ruler || one.kind == Measurement::Kind::diameters
                          ? (one.points[0] + one.points[1]) * 0.5
                          : one.points[0];
-  model.set_turn(one.turn);
-  model.move_cursor_to(layer ? crosshair_for(*layer, place) : place);
-  model.centre_on_cursor();
+  model.navigation.set_turn(one.turn);
+  model.navigation.move_cursor_to(layer ? crosshair_for(*layer, place) : place);
+  model.navigation.centre_on_cursor();
   if (layer) model.change_display(layer->id, [](Display& display) { display.visible = true; });
   const Layer& timekeeper = timekeeper_of(one, family);
   if (one.frame && *one.frame < timekeeper.image.frames())

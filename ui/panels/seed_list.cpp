@@ -25,7 +25,8 @@ SeedList::SeedList(Model& model, Toolbox& tools, const std::function<void()>& ed
   table_->horizontalHeader()->setHighlightSections(false);
   table_->horizontalHeader()->setSectionResizeMode(voxel, QHeaderView::Stretch);
   connect(table_, &QTableWidget::itemChanged, this, [this](const QTableWidgetItem* item) { take(*item); });
-  connect(table_, &QTableWidget::cellClicked, this, [this](int row) { model_.move_cursor(seeds_.at(row).at); });
+  connect(table_, &QTableWidget::cellClicked, this,
+          [this](int row) { model_.navigation.move_cursor(seeds_.at(row).at); });
   new QShortcut(QKeySequence::Delete, table_, [this] { remove_selected(); }, Qt::WidgetShortcut);
 
   auto* layout = new QVBoxLayout(this);

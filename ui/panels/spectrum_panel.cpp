@@ -46,7 +46,7 @@ class SpectrumPanel : public QWidget {
  private:
   void refresh() {
     if (!isVisible() || !has_spectrum(model_)) return;
-    const Vec3 clicked = model_.cursor_world();
+    const Vec3 clicked = model_.navigation.cursor_world();
     plot_->show_curve(spectra_of(model_.source()->shown_frame(),
                                  {{"under the pointer", pointer_.value_or(clicked)}, {"at the last click", clicked}}),
                       Plot::Scale::shared);

@@ -12,9 +12,9 @@ QString as_sentence(const QString& words) {
   return words.isEmpty() ? words : words.first(1).toUpper() + words.sliced(1) + (words.endsWith('.') ? "" : ".");
 }
 
-bool takes_strokes(const Task* task) { return std::ranges::any_of(task->parameters, &Parameter::drawn); }
-
-bool previews_strokes(const Task* task) { return task->live && takes_strokes(task); }
+bool is_fed_by(const Task& task, const std::string& tool) {
+  return std::ranges::count(task.parameters, tool, &Parameter::tool) > 0;
+}
 
 /// The later ones are the more particular, and one that takes the image's own recording comes before all.
 const Task* task_made_for(const Layer& source, const std::vector<const Task*>& tasks) {
@@ -31,7 +31,7 @@ const Task* task_made_for(const Layer& source, const std::vector<const Task*>& t
 
 int id_of(DeviceChoice devices) { return static_cast<int>(devices); }
 
-/// What the timing card calls the run that follows the first.
+/// What the timing panel calls the run that follows the first.
 QString second_run(DeviceChoice devices) {
   if (devices == DeviceChoice::both) return "CPU";
   return devices == DeviceChoice::threads ? "CPU  1 thread" : "";
@@ -41,6 +41,7 @@ QString second_run(DeviceChoice devices) {
 
 TaskPanel::TaskPanel(const Catalogue& catalogue, Model& model, Toolbox& tools)
     : model_(model),
+      tools_(tools),
       tasks_(new QComboBox),
       devices_(new QButtonGroup(this)),
       progress_(new QProgressBar),
@@ -50,7 +51,7 @@ TaskPanel::TaskPanel(const Catalogue& catalogue, Model& model, Toolbox& tools)
       plot_(new Plot),
       curves_(new ResultCurves(*plot_)),
       table_view_(new TableView),
-      timing_(new TimingCard),
+      timing_(new TimingPanel),
       save_table_(make_button("Export the table...", "Save these values as CSV.",
                               [this] { table_wanted(table_ ? *table_ : *curves_->shown()); })),
       save_text_(make_button("Save the model...", "Save it, to apply it to other images.",
@@ -105,9 +106,9 @@ QWidget* TaskPanel::make_controls() {
   cancel_ = make_button("Cancel", "Stop the task.", [this] { running_.cancel(); });
   for (QPushButton* button : {run_, cancel_}) button->setMinimumWidth(104);
   return make_row({device(DeviceChoice::cpu, "CPU", "Run on all threads of the processor."),
-                   device(DeviceChoice::gpu, "GPU", "Run on the graphics card."),
-                   device(DeviceChoice::both, "Both", "Run on the graphics card, then on the processor, and compare."),
-                   nullptr, run_, cancel_});
+                   device(DeviceChoice::gpu, "GPU", "Run on the GPU."),
+                   device(DeviceChoice::both, "Both", "Run on the GPU, then on the CPU, and compare."), nullptr, run_,
+                   cancel_});
 }
 
 void TaskPanel::follow_runs() {
@@ -125,7 +126,7 @@ void TaskPanel::follow_runs() {
   });
   running_.previewed.listen(this, [this](const TaskResult& result) {
     const bool accept = !running_.preview_waits() && std::exchange(accepting_, false);
-    const QString next = previews_strokes(&task()) ? "Return accepts it." : "Run keeps it.";
+    const QString next = can_accept(task()) ? "Return accepts it." : "Run keeps it.";
     show_result(result,
                 accept ? "Accepted: " + qt(result.summary) + "." : "Preview: " + qt(result.summary) + ". " + next);
     if (accept) accepted(result.get<Labels>(task().outputs[0].name));
@@ -166,22 +167,26 @@ void TaskPanel::choose(const std::string& task_name) {
   if (found != offered_.end() && idle()) tasks_->setCurrentIndex(static_cast<int>(found - offered_.begin()));
 }
 
-void TaskPanel::follow_strokes() {
-  const auto found = std::ranges::find_if(offered_, previews_strokes);
-  if (!takes_strokes(&task()) && found != offered_.end()) choose((*found)->name);
+void TaskPanel::follow(const std::string& tool) {
+  if (is_fed_by(task(), tool)) return;
+  // One that can show at once what the tool does comes first.
+  const Task* best =
+      std::ranges::max(offered_, {}, [&](const Task* one) { return std::pair(is_fed_by(*one, tool), one->live); });
+  if (is_fed_by(*best, tool)) choose(best->name);
 }
 
-void TaskPanel::follow_samples() {
-  const auto found = std::ranges::find_if(
-      offered_, [](const Task* one) { return std::ranges::any_of(one->parameters, &Parameter::clicked); });
-  if (found != offered_.end()) choose((*found)->name);
+bool TaskPanel::can_accept(const Task& one) const {
+  const auto is_accepted = [&](const Parameter& parameter) {
+    return !parameter.tool.empty() && tools_.named(parameter.tool).feed().value().accepted;
+  };
+  return one.live && std::ranges::any_of(one.parameters, is_accepted);
 }
 
-void TaskPanel::accept_strokes() {
-  if (const auto found = std::ranges::find_if(offered_, previews_strokes); found != offered_.end())
-    choose((*found)->name);
+void TaskPanel::accept_preview() {
+  const auto found = std::ranges::find_if(offered_, [&](const Task* one) { return can_accept(*one); });
+  if (!can_accept(task()) && found != offered_.end()) choose((*found)->name);
   // The last preview is a start from which this one has nothing left to do.
-  accepting_ = idle() && previews_strokes(&task()) && preview();
+  accepting_ = idle() && can_accept(task()) && preview();
 }
 
 void TaskPanel::switch_task() {

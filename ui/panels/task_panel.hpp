@@ -7,7 +7,7 @@
 #include "ui/panels/parameter_form.hpp"
 #include "ui/panels/result_curves.hpp"
 #include "ui/panels/run_reports.hpp"
-#include "ui/panels/timing_card.hpp"
+#include "ui/panels/timing_panel.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/plot.hpp"
 #include "ui/widgets/table_view.hpp"
@@ -22,16 +22,15 @@ class TaskPanel : public QWidget {
 
   /// A table or a text is to be exported.
   Signal<NamedData> table_wanted;
-  /// What the strokes give, once `accept_strokes` has asked for it.
+  /// What a tool's marks give, once `accept_preview` has asked for it.
   Signal<Labels> accepted;
 
   void choose(const std::string& task_name);
   void run();
-  /// Chooses the task that previews what strokes give, unless the chosen one takes strokes too.
-  void follow_strokes();
-  void accept_strokes();
-  /// Chooses the task that learns from clicked samples.
-  void follow_samples();
+  /// Chooses a task that the tool of this name feeds, unless the chosen one is such.
+  void follow(const std::string& tool);
+  /// Has a task preview what its tool has made, for `accepted`.
+  void accept_preview();
   bool busy() const { return running_.busy(); }
 
  private:
@@ -44,6 +43,7 @@ class TaskPanel : public QWidget {
   void follow_report();
   const RunReport* report_on_show(const Task* of) const;
   void refresh();
+  bool can_accept(const Task& one) const;
   QString objection_to(const Task& one) const;
   void hide_products();
   std::optional<Running::Order> checked_order();
@@ -58,6 +58,7 @@ class TaskPanel : public QWidget {
 
   std::vector<const Task*> offered_;
   Model& model_;
+  const Toolbox& tools_;
   std::set<std::string> tasks_run_;
   LayerId source_ = 0;
   RunReports reports_;
@@ -76,7 +77,7 @@ class TaskPanel : public QWidget {
   Plot* plot_;
   ResultCurves* curves_;
   TableView* table_view_;
-  TimingCard* timing_;
+  TimingPanel* timing_;
   QPushButton *save_table_, *save_text_;
   std::optional<NamedData> table_, text_;
   Running running_;

@@ -19,12 +19,12 @@ class AreaTool : public Tool {
                      {.area = true}}) {}
 
   void press(const Pointer& pointer) override {
-    if (model().turn())
+    if (model().navigation.turn())
       return model().said(Severity::hint, "A box follows the stored slices. Press R to go back to them.");
     gesture_.emplace(model().document, "Area");
     const Layer& source = *model().source();
     const int axis = pointer.view.plane().axis();
-    const int slice = model().cursor()[axis];
+    const int slice = model().navigation.cursor()[axis];
     anchor_ = pointer.world;
     moving_ = false;
     before_ = {{}, source.image.size()};
@@ -52,7 +52,7 @@ class AreaTool : public Tool {
     before_ = box;
     // From the side, a rectangle of all slices is there to be cut down and not moved.
     moving_ = box.contains(pointer.voxel) && (axis == 2 || box.size.z < image.size().z);
-    const auto corners = corners_across(box, axis, model().cursor()[axis], image);
+    const auto corners = corners_across(box, axis, model().navigation.cursor()[axis], image);
     for (int i = 0; i < 4; ++i) {
       if (QLineF(pointer.view.position_of(corners[i]), pointer.position).length() > 8) continue;
       anchor_ = corners[(i + 2) % 4];

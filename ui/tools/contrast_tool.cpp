@@ -13,7 +13,7 @@ class ContrastTool : public Tool {
   bool only_looks() const override { return true; }
 
   void press(const Pointer& pointer) override {
-    const Sight sight = pointer.view.sight();
+    const SliceViewState sight = pointer.view.sight();
     const Layer& layer = sight.image_meant(model().current()->id);
     layer_ = layer.id;
     window_ = layer.display.window;

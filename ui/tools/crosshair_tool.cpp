@@ -15,7 +15,7 @@ struct TurningKnob {
 };
 
 /// Two on each line of the crosshair, as far out as stays in view.
-std::vector<TurningKnob> knobs_in(const Sight& sight) {
+std::vector<TurningKnob> knobs_in(const SliceViewState& sight) {
   const QRectF inside = QRect({}, sight.size).adjusted(26, 26, -26, -26);
   std::vector<TurningKnob> knobs;
   for (const Orientation other : orientations) {
@@ -41,18 +41,18 @@ class CrosshairTool : public Tool {
   bool only_looks() const override { return true; }
 
   void press(const Pointer& pointer) override {
-    if (!model().can_turn() || !(pointer.modifiers.testFlag(Qt::ShiftModifier) || is_on_knob(pointer)))
+    if (!model().navigation.can_turn() || !(pointer.modifiers.testFlag(Qt::ShiftModifier) || is_on_knob(pointer)))
       return drag(pointer);
-    const Sight sight = pointer.view.sight();
-    turning_ = {model().turn().value_or(stored_turn(sight.source().image, sight.orientation)), pointer.position,
-                pointer.world};
+    const SliceViewState sight = pointer.view.sight();
+    turning_ = {model().navigation.turn().value_or(stored_turn(sight.source().image, sight.orientation)),
+                pointer.position, pointer.world};
   }
 
   void drag(const Pointer& pointer) override {
     if (turning_) return turn_to(pointer);
-    const Sight sight = pointer.view.sight();
-    model().move_cursor_to(sight.linked() ? crosshair_for(*sight.linked(), sight.placement()(pointer.world))
-                                          : pointer.world);
+    const SliceViewState sight = pointer.view.sight();
+    model().navigation.move_cursor_to(sight.linked() ? crosshair_for(*sight.linked(), sight.placement()(pointer.world))
+                                                     : pointer.world);
     // A 2D image has no other views to follow, so a click asks what is there.
     if (model().source()->image.size().z > 1) return;
     const auto pick = pick_at(model().shown(), pointer.world);
@@ -62,16 +62,16 @@ class CrosshairTool : public Tool {
   void release() override {
     // A click on a knob is a click like any other.
     if (const auto turning = std::exchange(turning_, {}); turning && !turning->moved)
-      model().move_cursor_to(turning->pressed_world);
+      model().navigation.move_cursor_to(turning->pressed_world);
   }
 
   void hover(const Pointer* pointer) override {
-    const SliceView* view = pointer && model().can_turn() ? &pointer->view : nullptr;
+    const SliceView* view = pointer && model().navigation.can_turn() ? &pointer->view : nullptr;
     if (std::exchange(hovered_, view) != view) model().redraw();
   }
 
   void draw(QPainter& painter, const SliceView& view) const override {
-    if (&view != hovered_ || !model().can_turn()) return;
+    if (&view != hovered_ || !model().navigation.can_turn()) return;
     painter.setPen(QPen(Qt::black, 1));
     for (const TurningKnob& knob : knobs_in(view.sight())) {
       painter.setBrush(orientation_colour(knob.line));
@@ -81,7 +81,7 @@ class CrosshairTool : public Tool {
 
  private:
   struct Turning {
-    Turn before;
+    ObliqueAxes before;
     QPointF pressed;
     Vec3 pressed_world;
     bool moved = false;
@@ -96,11 +96,12 @@ class CrosshairTool : public Tool {
   void turn_to(const Pointer& pointer) {
     if (QLineF(turning_->pressed, pointer.position).length() >= 3) turning_->moved = true;
     if (!turning_->moved) return;
-    const Sight sight = pointer.view.sight();
+    const SliceViewState sight = pointer.view.sight();
     const QPointF centre = sight.position_of(sight.crosshair);
     // Qt counts angles against the clock.
     const double degrees = QLineF(centre, pointer.position).angleTo(QLineF(centre, turning_->pressed));
-    model().set_turn(turned_about(turning_->before, static_cast<int>(sight.orientation), qDegreesToRadians(degrees)));
+    model().navigation.set_turn(
+        turned_about(turning_->before, static_cast<int>(sight.orientation), qDegreesToRadians(degrees)));
   }
 
   std::optional<Turning> turning_;

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "ui/tools/tool.hpp"
-#include "ui/workflows/editing.hpp"
+#include "ui/tools/editing.hpp"
+#include "ui/views/tool.hpp"
 
 namespace tessera::ui {
 

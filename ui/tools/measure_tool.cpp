@@ -28,7 +28,7 @@ class MeasureTool : public Tool {
 
   void press(const Pointer& pointer) override {
     gesture_.emplace(model().document, kind_name(kind_));
-    const Sight sight = pointer.view.sight();
+    const SliceViewState sight = pointer.view.sight();
     all_ = sight.source().marks().measurements;
     start_ = pointer.position;
     window_ = pointer.view.window();
@@ -47,7 +47,7 @@ class MeasureTool : public Tool {
     const bool writing = kind_ == Measurement::Kind::note && !point_;
     if (!gesture_ || writing || (!moved_ && QLineF(start_, pointer.position).length() < 3)) return;
     moved_ = true;
-    const Sight sight = pointer.view.sight();
+    const SliceViewState sight = pointer.view.sight();
     const Affine placement = sight.placement();
     const ViewAxes view{placement.direction(sight.plane().right()), placement.direction(sight.plane().down())};
     if (point_) {
@@ -70,7 +70,7 @@ class MeasureTool : public Tool {
 
  private:
   /// Takes hold of a point under the pointer, if one of this tool's measurements has one there.
-  bool take_point(const Pointer& pointer, const Sight& sight) {
+  bool take_point(const Pointer& pointer, const SliceViewState& sight) {
     double nearest = 8;
     for (std::size_t i = 0; i < all_.size(); ++i) {
       const std::optional<Measurement> seen = all_[i].kind == kind_ ? sight.seen(all_[i]) : std::nullopt;
@@ -88,7 +88,7 @@ class MeasureTool : public Tool {
     return point_.has_value();
   }
 
-  Measurement started_at(Vec3 here, const Sight& sight) const {
+  Measurement started_at(Vec3 here, const SliceViewState& sight) const {
     Measurement fresh{.kind = kind_, .points = {here, here, here}, .far_end = here, .turn = sight.turn};
     // A length is the same on every layer, so it is tied to one only where that has its own views or frames.
     const Layer& meant = sight.image_meant(model().current()->id);

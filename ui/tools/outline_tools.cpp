@@ -1,7 +1,7 @@
 #include "ui/theme.hpp"
 #include "ui/tools/editing_tools.hpp"
-#include "ui/tools/freehand.hpp"
 #include "ui/tools/paint_limits.hpp"
+#include "ui/views/freehand.hpp"
 #include "ui/views/slice_view.hpp"
 
 namespace tessera::ui {
@@ -31,7 +31,8 @@ class LassoTool : public FreehandTool {
     const Affine to_index = image.geometry().to_world.inverse();
     Box around;
     for (const Vec3& point : line.points) around = joined(around, {nearest_voxel(to_index(point)), {1}});
-    const std::optional<Sheet> sheet = model().turn() ? std::optional(line.view->sight().sheet()) : std::nullopt;
+    const std::optional<Slab> sheet =
+        model().navigation.turn() ? std::optional(line.view->sight().sheet()) : std::nullopt;
     const Box box = widened(around, sheet ? Voxel{2, 2, 2} : Voxel(), image.size());
     if (line.points.size() < 3 || std::min({box.size.x, box.size.y, box.size.z}) < 1) return;
     model().set_preview({});

@@ -54,7 +54,7 @@ void PaintLimits::show_range(bool on) {
   // It starts around the value at the crosshair.
   const Image image = model_.source()->shown_frame();
   const Interval window = model_.source()->display.window;
-  const float value = image.view().at(image.size().offset(model_.cursor()));
+  const float value = image.view().at(image.size().offset(model_.navigation.cursor()));
   const double middle = has_value(value) ? value : (window.low + window.high) / 2;
   const double reach = (window.high - window.low) / 10;
   set_quietly(low_, rounded_within(middle - reach, window));

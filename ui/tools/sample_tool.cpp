@@ -16,6 +16,21 @@ class SampleTool : public Tool {
                      Qt::PointingHandCursor, "C"}),
         editing_(editing) {}
 
+  std::optional<Feed> feed() const override {
+    const auto clicked = [this] { return model().document.samples(model().source_id()); };
+    const auto value = [clicked] {
+      const Layer* layer = clicked();
+      const bool any = layer && !labels_present(layer->statistics().sums).empty();
+      return any ? Value(NamedData(layer->name, labels_of(*layer))) : Value();
+    };
+    const auto offered = [this](const Layer& layer) {
+      return layer.source == model().source_id() && layer.origin.task.empty() &&
+             (layer.is_plain_labels() || layer.is<HandLabels>());
+    };
+    const auto preferred = [clicked](const Layer& layer) { return layer.attributes() && !clicked(); };
+    return Feed{"As clicked", "Click", clicked, value, offered, preferred};
+  }
+
   QWidget* make_options() override {
     classes_ =
         make_choice({}, "The class that a click gives. Rename and colour it in the table of labels.", [](int) {});
@@ -31,7 +46,7 @@ class SampleTool : public Tool {
 
   void press(const Pointer& pointer) override {
     if (classes_->currentIndex() < 0) return ask_for_class(pointer.voxel);
-    editing_.samples_wanted();
+    editing_.feeding(description().name);
     gesture_.emplace(model().document, "Sample");
     drag(pointer);
   }
@@ -65,7 +80,7 @@ class SampleTool : public Tool {
   void ask_for_class(std::optional<Voxel> clicked) {
     ask_for_text(classes_->window(), "Name of the new class", {}, [this, clicked](const QString& name) {
       if (name.isEmpty() || !model().source()) return;
-      editing_.samples_wanted();
+      editing_.feeding(description().name);
       const Document::Gesture gesture(model().document, "New class");
       const Label number = class_called(model().document, model().source_id(), name.toStdString());
       list_classes();

@@ -28,7 +28,7 @@ class SeedTool : public Tool {
   void press(const Pointer& pointer) override {
     const Layer& source = *model().source();
     std::vector<Seed> seeds = source.marks().seeds;
-    const Sight sight = pointer.view.sight();
+    const SliceViewState sight = pointer.view.sight();
     const auto near = std::ranges::find_if(seeds, [&](const Seed& seed) {
       const Vec3 centre = source.image.geometry().to_world(centre_of(seed.at));
       return seed.at == pointer.voxel ||

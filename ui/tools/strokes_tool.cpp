@@ -2,7 +2,7 @@
 #include "core/image/resample.hpp"
 #include "ui/theme.hpp"
 #include "ui/tools/editing_tools.hpp"
-#include "ui/tools/freehand.hpp"
+#include "ui/views/freehand.hpp"
 #include "ui/views/slice_view.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -32,6 +32,19 @@ class StrokesTool : public FreehandTool {
                     Qt::CrossCursor, "D"}),
         editing_(editing) {}
 
+  std::optional<Feed> feed() const override {
+    const auto value = [this] {
+      const auto drawn = drawn_strokes(model().document, model().source_id());
+      return drawn ? Value(NamedData("Strokes", *drawn)) : Value();
+    };
+    return Feed{.as_made = "As drawn",
+                .button = "Draw strokes",
+                .layer = [this] { return model().document.strokes(model().source_id()); },
+                .value = value,
+                .offered = [](const Layer& layer) { return layer.is_plain_labels() && layer.origin.task.empty(); },
+                .accepted = true};
+  }
+
   QWidget* make_options() override {
     return make_row({editing_.make_label_chooser(), button_for(editing_.new_label), button_for(editing_.accept),
                      make_label("Shift: background.  Ctrl: erase.", "note")});
@@ -60,7 +73,7 @@ class StrokesTool : public FreehandTool {
     const double width = (erases(line) ? 14 : 2) * line.view->viewport().pixel_size;
     Stroke stroke = line.view->sight().flat_stroke({}, points.front(), width);
 
-    editing_.strokes_wanted();
+    editing_.feeding(description().name);
     const std::optional<int> earlier = frame_accepted_earlier(model().document, model().source_id());
     editing_.edit(erases(line) ? "Erase strokes" : "Stroke", [&](HandEdits& edits) {
       const Label label = erases(line) ? 0 : is_background(line) ? Strokes::background : editing_.label_to_paint(edits);

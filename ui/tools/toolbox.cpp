@@ -46,6 +46,11 @@ void Toolbox::add_to(QToolBar& bar) {
   model_.follow(Change::current, this, [this, group] { group->setEnabled(model_.source() != nullptr); });
 }
 
+const Tool& Toolbox::named(const std::string& name) const {
+  const auto found = std::ranges::find(tools_, qt(name), [](const auto& tool) { return tool->description().name; });
+  return *tools_.at(found - tools_.begin());
+}
+
 void Toolbox::choose(const QString& name) {
   for (std::size_t i = 0; i < tools_.size(); ++i) {
     if (tools_[i]->description().name == name) activate(i);

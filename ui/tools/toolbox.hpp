@@ -4,20 +4,22 @@
 #include <QToolBar>
 #include <memory>
 
-#include "ui/tools/tool.hpp"
-#include "ui/workflows/editing.hpp"
+#include "ui/tools/editing.hpp"
+#include "ui/views/tool.hpp"
 
 namespace tessera::ui {
 
 /// The tools, and which of them has the left button.
-class Toolbox : public QObject {
+class Toolbox : public QObject, public ToolHolder {
  public:
   Toolbox(Model& model, Editing& editing);
 
   /// Adds a button for each tool, with its key, and then the active tool's name and options.
   void add_to(QToolBar& bar);
 
-  Tool& active() const { return *tools_[active_]; }
+  Tool& active() const override { return *tools_[active_]; }
+  /// Throws std::out_of_range if there is none of that name.
+  const Tool& named(const std::string& name) const;
   void choose(const QString& name);
   QList<QAction*> actions() const { return {buttons_.begin(), buttons_.end()}; }
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "ui/tools/tool.hpp"
+#include "ui/views/tool.hpp"
 
 namespace tessera::ui {
 

@@ -12,7 +12,7 @@ namespace tessera::ui {
 namespace {
 
 /// Each line has the colour of the view whose slice it is.
-void draw_crosshair(QPainter& painter, const Sight& sight) {
+void draw_crosshair(QPainter& painter, const SliceViewState& sight) {
   for (const Orientation other : orientations) {
     if (other == sight.orientation) continue;
     const QLineF line = crosshair_line(sight, other);
@@ -23,8 +23,8 @@ void draw_crosshair(QPainter& painter, const Sight& sight) {
   }
 }
 
-void draw_seeds(QPainter& painter, const Sight& sight) {
-  const Sheet sheet = sight.sheet();
+void draw_seeds(QPainter& painter, const SliceViewState& sight) {
+  const Slab sheet = sight.sheet();
   for (const Seed& seed : sight.source().marks().seeds) {
     const Vec3 centre = sight.source().image.geometry().to_world(centre_of(seed.at));
     if (!sheet.holds(centre)) continue;
@@ -37,7 +37,7 @@ void draw_seeds(QPainter& painter, const Sight& sight) {
 }
 
 /// Where the view's plane cuts the edges of a box of the source, in order around it.
-QPolygonF section_of(Box box, const Sight& sight) {
+QPolygonF section_of(Box box, const SliceViewState& sight) {
   const Affine& to_world = sight.source().image.geometry().to_world;
   const Viewport view = sight.viewport();
   const auto corner = [&](int bits) {
@@ -59,7 +59,7 @@ QPolygonF section_of(Box box, const Sight& sight) {
   return section;
 }
 
-void draw_area(QPainter& painter, const Sight& sight) {
+void draw_area(QPainter& painter, const SliceViewState& sight) {
   const Layer& source = sight.source();
   if (!source.marks().area) return;
   const QPolygonF outline = section_of(box_of(*source.marks().area, source.image.size()), sight);
@@ -84,13 +84,13 @@ QString system_name(const Geometry& geometry) {
   return number.isEmpty() ? name : QString("%1 (EPSG:%2)").arg(name, number);
 }
 
-void draw_corner_facts(QPainter& painter, const QRectF& area, const Sight& sight, bool identity) {
+void draw_corner_facts(QPainter& painter, const QRectF& area, const SliceViewState& sight, bool identity) {
   const Layer& layer = sight.beside ? sight.image_meant(0) : sight.source();
   const Metadata& about = layer.image.metadata();
   const Interval window = layer.display.window;
   QStringList lines;
   if (sight.beside) lines << qt(layer.name);
-  if (layer.is_overview()) lines << "Overview of " + qt(size_text(about.excerpt_of->size)) + " pixels";
+  if (layer.is_overview()) lines << "Overview of " + qt(size_text(about.window_in->size)) + " pixels";
   if (layer.image.geometry().space == Space::map) lines << system_name(layer.image.geometry());
   if (identity) lines << qt(about.patient_name) << qt(about.date);
   if (!about.modality.empty() || sight.beside) {
@@ -112,7 +112,7 @@ void draw_corner_facts(QPainter& painter, const QRectF& area, const Sight& sight
 }
 
 /// The speed of sound that the topmost image was formed with, if it was.
-QString speed_of(const Sight& sight) {
+QString speed_of(const SliceViewState& sight) {
   QString speed;
   for (const Layer* layer : sight.layers()) {
     if (layer->is_labels() || !layer->display.visible) continue;
@@ -126,7 +126,7 @@ QString speed_of(const Sight& sight) {
 }
 
 /// For the topmost image that is drawn in colours of its values.
-void draw_colour_bar(QPainter& painter, const QRectF& area, const Sight& sight) {
+void draw_colour_bar(QPainter& painter, const QRectF& area, const SliceViewState& sight) {
   const Layer* coloured = nullptr;
   for (const Layer* layer : sight.layers()) {
     const Display& display = layer->display;
@@ -161,7 +161,7 @@ void draw_colour_bar(QPainter& painter, const QRectF& area, const Sight& sight) 
 }
 
 /// The plane's name, and its slice's number or how far it is turned from the stored slices.
-void draw_title(QPainter& painter, const QRectF& area, const Sight& sight, bool patient) {
+void draw_title(QPainter& painter, const QRectF& area, const SliceViewState& sight, bool patient) {
   const Image& image = sight.source().image;
   const SlicePlane plane = sight.plane();
   draw_caption(painter, area, Qt::AlignLeft | Qt::AlignTop, patient ? orientation_name(plane.orientation()) : "Slice",
@@ -225,7 +225,7 @@ void draw_caption(QPainter& painter, const QRectF& area, int alignment, const QS
   painter.drawText(area, alignment, words);
 }
 
-QLineF crosshair_line(const Sight& sight, Orientation other) {
+QLineF crosshair_line(const SliceViewState& sight, Orientation other) {
   const SlicePlane own = sight.plane();
   const SlicePlane crossing(sight.source().image, other, sight.turn);
   const Vec3 along = own.turned() ? cross(own.normal(), crossing.normal())
@@ -233,7 +233,7 @@ QLineF crosshair_line(const Sight& sight, Orientation other) {
   return QLineF(sight.position_of(sight.crosshair), sight.position_of(sight.crosshair + along)).unitVector();
 }
 
-void annotate(QPainter& painter, const Sight& sight, const Dressing& dressing) {
+void annotate(QPainter& painter, const SliceViewState& sight, const Dressing& dressing) {
   const Geometry& geometry = sight.source().image.geometry();
   const QRectF area = QRect({}, sight.size).adjusted(9, 6, -9, -6);
   const bool patient = geometry.space == Space::patient && geometry.oriented;

@@ -3,7 +3,7 @@
 #include <QPainter>
 
 #include "ui/model.hpp"
-#include "ui/views/sight.hpp"
+#include "ui/views/slice_view_state.hpp"
 
 namespace tessera::ui {
 
@@ -14,7 +14,7 @@ QColor orientation_colour(Orientation orientation);
 void draw_caption(QPainter& painter, const QRectF& area, int alignment, const QString& words, QColor colour);
 
 /// Where the slice of another view cuts this one, as a line of length 1 from the crosshair.
-QLineF crosshair_line(const Sight& sight, Orientation other);
+QLineF crosshair_line(const SliceViewState& sight, Orientation other);
 
 /// What is drawn over a slice besides its measurements, colour bar and scale bar.
 struct Dressing {
@@ -24,6 +24,6 @@ struct Dressing {
   MarksInUse marks{};
 };
 
-void annotate(QPainter& painter, const Sight& sight, const Dressing& dressing);
+void annotate(QPainter& painter, const SliceViewState& sight, const Dressing& dressing);
 
 }  // namespace tessera::ui

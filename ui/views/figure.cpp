@@ -51,7 +51,7 @@ QImage Figure::draw(int width, Context& context, double radians) const {
   return figure;
 }
 
-void Figure::draw_slice(QPainter& painter, Sight sight, double density) const {
+void Figure::draw_slice(QPainter& painter, SliceViewState sight, double density) const {
   for (const Layer& layer : layers_) sight.family.push_back(&layer);
   for (const Layer& layer : neighbours_) sight.neighbours.push_back(&layer);
   painter.drawImage(0, 0, as_qimage(render_slice(sight.drawn(), sight.viewport(density))));

@@ -21,10 +21,10 @@ class Figure {
  private:
   struct Tile {
     QRect place;
-    std::optional<Sight> sight{};  ///< Without its layers; none for the 3D view.
+    std::optional<SliceViewState> sight{};  ///< Without its layers; none for the 3D view.
   };
 
-  void draw_slice(QPainter& painter, Sight sight, double density) const;
+  void draw_slice(QPainter& painter, SliceViewState sight, double density) const;
 
   std::vector<Layer> layers_, neighbours_;
   std::vector<Tile> tiles_;

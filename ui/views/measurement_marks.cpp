@@ -41,7 +41,7 @@ void add_arrow(Mark& mark) {
   mark.lines.addPolygon(QPolygonF{barb(25), shaft.p1(), barb(-25)});
 }
 
-Mark mark_of(const Measurement& one, const Sight& sight) {
+Mark mark_of(const Measurement& one, const SliceViewState& sight) {
   using enum Measurement::Kind;
   Mark mark;
   for (const Vec3& point : one.defining_points()) mark.handles << sight.position_of(point);
@@ -63,7 +63,7 @@ Mark mark_of(const Measurement& one, const Sight& sight) {
   return mark;
 }
 
-QString caption_of(const Reading& reading, const Sight& sight) {
+QString caption_of(const Reading& reading, const SliceViewState& sight) {
   const Measurement& one = reading.measurement;
   QStringList lines{qt(one.name), qt(quantities_text(reading.quantities, "\n"))};
   if (one.kind == Measurement::Kind::ellipse && one.layer != 0 && !sight.beside)
@@ -104,7 +104,7 @@ void draw_mark(QPainter& painter, const Mark& mark) {
 
 }  // namespace
 
-void draw_measurements(QPainter& painter, const Sight& sight) {
+void draw_measurements(QPainter& painter, const SliceViewState& sight) {
   const QRectF view = QRect({}, sight.size).adjusted(22, 22, -22, -22);
   const std::vector<Measurement>& all = sight.source().marks().measurements;
   std::vector<Mark> marks;

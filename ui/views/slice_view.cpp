@@ -9,7 +9,7 @@
 
 namespace tessera::ui {
 
-SliceView::SliceView(Model& model, Toolbox& tools, Orientation orientation, bool beside)
+SliceView::SliceView(Model& model, const ToolHolder& tools, Orientation orientation, bool beside)
     : model_(model), tools_(tools), orientation_(orientation), beside_(beside) {
   setObjectName(orientation_name(orientation));
   if (beside) setObjectName(orientation == Orientation::axial ? "Beside" : objectName() + " beside");
@@ -24,9 +24,10 @@ SliceView::SliceView(Model& model, Toolbox& tools, Orientation orientation, bool
   });
 }
 
-Sight SliceView::sight() const {
-  return {model_.shown(),        orientation_, beside_, model_.turn(),
-          model_.cursor_world(), camera(),     size(),  model_.neighbours()};
+SliceViewState SliceView::sight() const {
+  return {
+      model_.shown(), orientation_,       beside_, model_.navigation.turn(), model_.navigation.cursor_world(), camera(),
+      size(),         model_.neighbours()};
 }
 
 void SliceView::fit() {
@@ -39,8 +40,8 @@ void SliceView::paintEvent(QPaintEvent* /*event*/) {
   painter.fillRect(rect(), colours::canvas);
   if (!model_.source()) return;
 
-  const Sight seen = sight();
-  if (seen.plane().axis() == 2) model_.set_slice_viewport(seen.viewport());
+  const SliceViewState seen = sight();
+  if (seen.plane().axis() == 2) model_.navigation.set_slice_viewport(seen.viewport());
   const Viewport pixels = seen.viewport(devicePixelRatioF());
   if (pixels != drawn_viewport_ || model_.revision() != drawn_revision_) {
     picture_ = render_slice(seen.drawn(), pixels, model_.highlight());
@@ -124,7 +125,7 @@ void SliceView::keyPressEvent(QKeyEvent* event) {
   if (model_.source() && key >= Qt::Key_Left && key <= Qt::Key_Down && event->modifiers().testFlag(Qt::ShiftModifier)) {
     const Vec3 along = key == Qt::Key_Left || key == Qt::Key_Right ? plane().right() : plane().down();
     const double step = step_along(model_.source()->image.geometry(), along) * (key <= Qt::Key_Up ? -1 : 1);
-    return model_.move_cursor_to(model_.cursor_world() + along * step);
+    return model_.navigation.move_cursor_to(model_.navigation.cursor_world() + along * step);
   }
   if (!model_.source() || !steps.contains(key)) return QWidget::keyPressEvent(event);
   step(steps.at(event->key()));
@@ -135,7 +136,9 @@ void SliceView::leaveEvent(QEvent* /*event*/) {
   model_.pointed(std::nullopt);
 }
 
-void SliceView::step(int slices) { model_.move_cursor_to(model_.cursor_world() + plane().step() * slices); }
+void SliceView::step(int slices) {
+  model_.navigation.move_cursor_to(model_.navigation.cursor_world() + plane().step() * slices);
+}
 
 void SliceView::zoom_about(QPointF position, double factor) {
   const Vec3 fixed = viewport().world_at(position.x(), position.y());

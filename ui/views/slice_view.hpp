@@ -2,8 +2,8 @@
 
 #include <QWidget>
 
-#include "ui/tools/toolbox.hpp"
-#include "ui/views/sight.hpp"
+#include "ui/views/slice_view_state.hpp"
+#include "ui/views/tool.hpp"
 
 namespace tessera::ui {
 
@@ -11,12 +11,12 @@ namespace tessera::ui {
 class SliceView : public QWidget {
  public:
   /// With `beside` it is the second of a pair: it has the other's plane, zoom and pan, and draws the images set beside.
-  SliceView(Model& model, Toolbox& tools, Orientation orientation, bool beside = false);
+  SliceView(Model& model, const ToolHolder& tools, Orientation orientation, bool beside = false);
 
   Signal<> double_clicked;
 
   /// These need an open image. A sight lasts until the document changes.
-  Sight sight() const;
+  SliceViewState sight() const;
   SlicePlane plane() const { return sight().plane(); }
   Viewport viewport() const { return sight().viewport(); }
   QPointF position_of(Vec3 world) const { return sight().position_of(world); }
@@ -37,14 +37,14 @@ class SliceView : public QWidget {
   void leaveEvent(QEvent* event) override;
 
  private:
-  Camera& camera() const { return model_.camera(orientation_); }
+  Camera& camera() const { return model_.navigation.camera(orientation_); }
   Pointer pointer_at(QPointF position, Qt::KeyboardModifiers modifiers) const;
   void point(const Pointer& pointer);
   void step(int slices);
   void zoom_about(QPointF position, double factor);
 
   Model& model_;
-  Toolbox& tools_;
+  const ToolHolder& tools_;
   Orientation orientation_;
   bool beside_;
 

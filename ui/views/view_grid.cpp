@@ -1,9 +1,9 @@
 #include "ui/views/view_grid.hpp"
-#include "ui/panels/attribute_card.hpp"
+#include "ui/views/attribute_card.hpp"
 
 namespace tessera::ui {
 
-ViewGrid::ViewGrid(Model& model, Toolbox& tools)
+ViewGrid::ViewGrid(Model& model, const ToolHolder& tools)
     : model_(model), grid_(new QGridLayout(this)), volume_(new VolumeView(model, tools)) {
   grid_->setContentsMargins({});
   grid_->setSpacing(2);

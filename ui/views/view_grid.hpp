@@ -11,7 +11,7 @@ namespace tessera::ui {
 /// its own for each. A double click maximises a view.
 class ViewGrid : public QWidget {
  public:
-  ViewGrid(Model& model, Toolbox& tools);
+  ViewGrid(Model& model, const ToolHolder& tools);
 
   void fit();
   /// 0 is all four views; 1 to 4 are axial, coronal, sagittal and 3D alone.

@@ -5,9 +5,9 @@
 
 #include "core/base/error.hpp"
 #include "ui/theme.hpp"
-#include "ui/tools/freehand.hpp"
 #include "ui/views/annotations.hpp"
-#include "ui/views/scene.hpp"
+#include "ui/views/freehand.hpp"
+#include "ui/views/renderer_3d.hpp"
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {
@@ -28,11 +28,12 @@ struct VolumeView::State {
   LayerId source = 0;  ///< The image that the surfaces and the scene are of.
   std::vector<Surface> surfaces;
   bool slices_stale = true;
-  SurfaceMaker maker;            ///< Belongs to the meshing thread.
-  std::unique_ptr<Scene> scene;  ///< Belongs to the drawing thread.
+  SurfaceMaker maker;                 ///< Belongs to the meshing thread.
+  std::unique_ptr<Renderer3D> scene;  ///< Belongs to the drawing thread.
 };
 
-VolumeView::VolumeView(Model& model, Toolbox& tools) : model_(model), tools_(tools), state_(std::make_unique<State>()) {
+VolumeView::VolumeView(Model& model, const ToolHolder& tools)
+    : model_(model), tools_(tools), state_(std::make_unique<State>()) {
   setObjectName("3D");
   setAccessibleName("3D view");
   setMinimumSize(120, 120);
@@ -145,7 +146,7 @@ Box VolumeView::crop() const {
   const auto orientation = static_cast<Orientation>(cut_->currentIndex() - 1);
   const int axis = SlicePlane(source.image, orientation).axis();
   const int end = box.corner[axis] + box.size[axis];
-  const int cut = std::clamp(model_.cursor()[axis], box.corner[axis], end - 1);
+  const int cut = std::clamp(model_.navigation.cursor()[axis], box.corner[axis], end - 1);
   const Vec3 away = std::array{Vec3{0, 0, 1}, Vec3{0, -1, 0}, Vec3{1, 0, 0}}[static_cast<int>(orientation)];
   const bool keeps_start = dot(source.image.geometry().to_world.axes[axis], away) > 0;
   box.size[axis] = keeps_start ? cut + 1 - box.corner[axis] : end - cut;
@@ -175,12 +176,12 @@ void VolumeView::draw_next() {
 
 std::function<QImage()> VolumeView::drawing_of(std::vector<Layer> layers, double radians, QSize pixels) {
   std::erase_if(layers, [](const Layer& layer) { return layer.display.overlay == Overlay::beside; });
-  const auto through = slices_->isChecked() ? std::optional(model_.cursor_world()) : std::nullopt;
+  const auto through = slices_->isChecked() ? std::optional(model_.navigation.cursor_world()) : std::nullopt;
   Orbit orbit = state_->orbit;
   orbit.azimuth += radians;
-  return [=, this, layers = std::move(layers), turn = model_.turn(), crop = crop(), surfaces = state_->surfaces,
-          rendering = static_cast<Rendering>(rendering_->currentIndex())]() mutable {
-    if (!state_->scene) state_->scene = std::make_unique<Scene>();
+  return [=, this, layers = std::move(layers), turn = model_.navigation.turn(), crop = crop(),
+          surfaces = state_->surfaces, rendering = static_cast<Rendering>(rendering_->currentIndex())]() mutable {
+    if (!state_->scene) state_->scene = std::make_unique<Renderer3D>();
     std::vector<const Layer*> pointers;
     for (const Layer& layer : layers) pointers.push_back(&layer);
     if (!layers.empty()) state_->scene->show_volume(pointers, through, turn);

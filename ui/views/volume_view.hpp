@@ -6,14 +6,14 @@
 #include <QComboBox>
 #include "core/image/crop.hpp"
 #include "ui/jobs.hpp"
-#include "ui/tools/toolbox.hpp"
+#include "ui/views/tool.hpp"
 
 namespace tessera::ui {
 
 /// The slices and the labels' surfaces in 3D. Meshing and drawing have a thread each, so neither holds up the window.
 class VolumeView : public QWidget {
  public:
-  VolumeView(Model& model, Toolbox& tools);
+  VolumeView(Model& model, const ToolHolder& tools);
   ~VolumeView() override;
 
   Signal<> double_clicked;
@@ -50,7 +50,7 @@ class VolumeView : public QWidget {
   void zoom(double factor);
 
   Model& model_;
-  Toolbox& tools_;
+  const ToolHolder& tools_;
   std::unique_ptr<State> state_;
   QCheckBox* slices_;
   QComboBox *rendering_, *cut_;

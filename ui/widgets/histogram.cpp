@@ -1,8 +1,8 @@
 #include "ui/widgets/histogram.hpp"
 #include <QMouseEvent>
 #include <QPainter>
+#include "core/image/robust_range.hpp"
 #include "core/image/summary.hpp"
-#include "core/image/typical.hpp"
 #include "ui/theme.hpp"
 
 namespace tessera::ui {
@@ -19,7 +19,7 @@ void Histogram::show_values(const Image& frame, Interval window) {
   update();
   if (const std::pair now(frame.buffer()->id(), frame.first_frame()); std::exchange(counted_, now) == now) return;
   std::vector<float> values = scattered_values(frame, 20'000, 0);
-  std::erase_if(values, [typical = Typical::of(values)](float value) { return !typical.holds(value); });
+  std::erase_if(values, [typical = RobustRange::of(values)](float value) { return !typical.holds(value); });
   range_ = values.empty() ? window : Interval{std::ranges::min(values), std::ranges::max(values)};
   if (range_.high == range_.low) range_.high += std::max(1.0, std::abs(range_.low));
   counts_ = {};

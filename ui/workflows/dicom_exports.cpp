@@ -41,8 +41,8 @@ void add_series_exports(std::vector<DicomExport>& exports, const Model& model, c
     io::write_derived_series(layer.shown_frame(), layer.name, source, to.path(), context.stop);
   };
   exports.push_back({qt(layer.name), "DICOM series, in a new folder (*.dicom)", as_it_is});
-  if (!model.turn()) return;
-  const auto turned = [=, turn = *model.turn()](const io::Destination& to, Context& context) {
+  if (!model.navigation.turn()) return;
+  const auto turned = [=, turn = *model.navigation.turn()](const io::Destination& to, Context& context) {
     Image image = layer.shown_frame();
     image.metadata().provenance = source.metadata().provenance;
     image = reformatted(image, turn, Interpolation::linear);

@@ -40,7 +40,7 @@ QStringList export_filters(const Model& model, const Layer& layer) {
   if (model.shows_map() && layer.is_labels())
     for_maps.insert(layer.is<RegionTree>() || layer.attributes() ? for_maps.size() : 0, map_filter);
   filters = source.image.metadata().raster ? for_maps + filters : filters + for_maps;
-  if (model.turn() && !layer.is<Deformation>() && !layer.link()) filters << turned_filter;
+  if (model.navigation.turn() && !layer.is<Deformation>() && !layer.link()) filters << turned_filter;
   for (const DicomExport& one : dicom_exports(model, layer)) filters << one.form;
   if (layer.is<Deformation>())
     filters << "Its linear part, for ITK and 3D Slicer (*.tfm)" << "Its linear part, for ANTs (*.mat)";
@@ -106,8 +106,9 @@ void Exports::write(const Layer& layer, const QString& path, const QString& filt
   if (filter == map_filter && writer && writer->family == io::Family::polygons) return write_map(layer, path);
   if (write_dicom(layer, path, filter)) return;
   if (!ends_in(".csv") || (layer.is_labels() && filter != measurements_filter))
-    return write_data(layer, path,
-                      filter == turned_filter && writer && !writer->labels_only ? model_.turn() : std::nullopt);
+    return write_data(
+        layer, path,
+        filter == turned_filter && writer && !writer->labels_only ? model_.navigation.turn() : std::nullopt);
   const auto readings = readings_of(model_.document.family(source_of(model_.document, layer).id));
   files_.write(path, [readings](const io::Destination& file, Context&) { io::write_readings(readings, file); });
 }
@@ -150,7 +151,7 @@ void Exports::write_picture(const Layer& layer, const QString& path) {
   });
 }
 
-void Exports::write_data(const Layer& layer, const QString& path, const std::optional<Turn>& turn) {
+void Exports::write_data(const Layer& layer, const QString& path, const std::optional<ObliqueAxes>& turn) {
   const Image source = source_of(model_.document, layer).shown_frame();
   const io::Setting setting{layer.is_labels() ? layer.statistics().of.image : source, source};
   if (const auto sheared = turn ? std::nullopt : io::shear_warning(layer.image, path_of(path)))

@@ -27,7 +27,7 @@ class Exports {
   void write_picture(const Layer& layer, const QString& path);
   /// Returns false if the name and the filter are not those of one of the layer's DICOM objects.
   bool write_dicom(const Layer& layer, const QString& path, const QString& filter);
-  void write_data(const Layer& layer, const QString& path, const std::optional<Turn>& turn);
+  void write_data(const Layer& layer, const QString& path, const std::optional<ObliqueAxes>& turn);
 
   Model& model_;
   Files& files_;

@@ -5,12 +5,11 @@
 #include <QTemporaryDir>
 
 #include "io/file/destination.hpp"
+#include "ui/dialogs/file_dialogs.hpp"
 #include "ui/jobs.hpp"
 #include "ui/model.hpp"
 
 namespace tessera::ui {
-
-inline io::Path path_of(const QString& path) { return QFile::encodeName(path).toStdString(); }
 
 /// What opening, saving and exporting share: one queue of jobs, the recent files, and the files not to be overwritten.
 class Files : public QObject {

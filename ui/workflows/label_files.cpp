@@ -129,7 +129,7 @@ void place_segments(Model& model, Files& files, const NamedData& segments, const
   lay_over_series(model, files, path, series, read, [segments](Context&) { return segments; });
 }
 
-void place_contours(Model& model, Files& files, const io::Found& contours, const QString& path) {
+void place_contours(Model& model, Files& files, const io::ImageEntry& contours, const QString& path) {
   const auto read = [contours](const Image& like, Context& context) {
     return NamedData(contours.name, contours.read_on(like, context));
   };

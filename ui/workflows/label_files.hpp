@@ -14,6 +14,6 @@ void add_labels(Model& model, Files& files, const QString& path);
 void place_segments(Model& model, Files& files, const NamedData& segments, const QString& path);
 
 /// The same for contours, which are filled on that series' grid, and for features, which go onto the image on show.
-void place_contours(Model& model, Files& files, const io::Found& contours, const QString& path);
+void place_contours(Model& model, Files& files, const io::ImageEntry& contours, const QString& path);
 
 }  // namespace tessera::ui

@@ -18,9 +18,9 @@ namespace tessera::ui {
 namespace {
 
 /// By its series if that is enough, since numbers change when files are added.
-OpenOptions options_choosing(const std::vector<io::Found>& found, int index) {
+OpenOptions options_choosing(const std::vector<io::ImageEntry>& found, int index) {
   const std::string& series = found[index].series_uid;
-  if (!series.empty() && std::ranges::count(found, series, &io::Found::series_uid) == 1) return {.series = series};
+  if (!series.empty() && std::ranges::count(found, series, &io::ImageEntry::series_uid) == 1) return {.series = series};
   return {.image = index + 1};
 }
 
@@ -127,7 +127,7 @@ void Opening::choose_bands(QStringList paths) {
   });
 }
 
-void Opening::choose_images(const QString& path, const std::vector<io::Found>& found) {
+void Opening::choose_images(const QString& path, const std::vector<io::ImageEntry>& found) {
   ask_for_series(window_, found, model_.anonymous, [=, this](int index) {
     files_.jobs().start(
         [=, this](Context& context) { return read(found[index], path, options_choosing(found, index), context); });
@@ -168,7 +168,7 @@ void Opening::open(const QString& path, const OpenOptions& options) {
   });
 }
 
-Jobs::Delivery Opening::read(const io::Found& found, const QString& path, const OpenOptions& options,
+Jobs::Delivery Opening::read(const io::ImageEntry& found, const QString& path, const OpenOptions& options,
                              Context& context) {
   if (found.read_on) return [=, this] { place_contours(model_, files_, found, path); };
   const std::optional<Image> overview = overview_if_huge(found, context);

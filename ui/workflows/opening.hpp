@@ -30,10 +30,10 @@ class Opening : public QObject {
 
  private:
   void choose_bands(QStringList paths);
-  void choose_images(const QString& path, const std::vector<io::Found>& found);
+  void choose_images(const QString& path, const std::vector<io::ImageEntry>& found);
   void declare_no_data(double value);
   /// On a job's thread. `options` choose the image among those at `path`, as the command line would.
-  Jobs::Delivery read(const io::Found& found, const QString& path, const OpenOptions& options, Context& context);
+  Jobs::Delivery read(const io::ImageEntry& found, const QString& path, const OpenOptions& options, Context& context);
 
   Model& model_;
   Files& files_;

@@ -41,7 +41,7 @@ class Running : public QObject {
 
   State state() const { return state_; }
   bool busy() const { return jobs_.busy(); }
-  /// Empty until the card has started, or failed to.
+  /// Empty until the GPU has started, or failed to.
   const std::optional<GpuStatus>& gpu() const { return gpu_; }
 
   /// Only while idle. Without a GPU, `both` compares all threads with one.

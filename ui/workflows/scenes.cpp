@@ -5,8 +5,8 @@
 #include "core/base/text.hpp"
 #include "core/document/new_layers.hpp"
 #include "core/image/stack.hpp"
-#include "io/formats/raster/excerpts.hpp"
 #include "io/formats/raster/reproject.hpp"
+#include "io/formats/raster/windows.hpp"
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/workflows/opening.hpp"
@@ -18,10 +18,10 @@ namespace {
 constexpr int overview_side = 2048, detail_side = 2400;
 
 /// Found anew each time, so that saved work can still read its file.
-Image read_part_of(const Layer& overview, const io::Part& part, Context& context) {
+Image read_part_of(const Layer& overview, const io::ReadRegion& part, Context& context) {
   const FileSource& file = overview.origin.file.value();
-  const io::Found found = io::find_one(file.path, context, file.options);
-  if (!found.outline || found.outline().size() != overview.image.metadata().excerpt_of->size)
+  const io::ImageEntry found = io::find_one(file.path, context, file.options);
+  if (!found.outline || found.outline().size() != overview.image.metadata().window_in->size)
     throw io::FileError(file.path, "it is no longer the scene that this overview was made of");
   return found.read_part(part, context);
 }
@@ -36,7 +36,7 @@ Image with_named_bands(const Layer& layer) {
 
 }  // namespace
 
-std::optional<Image> overview_if_huge(const io::Found& found, Context& context) {
+std::optional<Image> overview_if_huge(const io::ImageEntry& found, Context& context) {
   if (!found.outline) return {};
   const Image outline = found.outline();
   // Besides its samples, an image needs room for its pyramid and for some labels.
@@ -71,9 +71,9 @@ Scenes::Scenes(Model& model, Files& files, QWidget* window)
 
 std::optional<Box> Scenes::box_in_view() const {
   const Layer* source = model_.source();
-  const auto area = source && source->is_overview() ? model_.area_in_view() : std::nullopt;
+  const auto area = source && source->is_overview() ? model_.navigation.area_in_view() : std::nullopt;
   if (!area) return {};
-  const Excerpt& scene = *source->image.metadata().excerpt_of;
+  const RasterWindow& scene = *source->image.metadata().window_in;
   const auto in_scene =
       area_around(corners_of(*area, source->image), Image::deferred(SampleType::uint8, scene.size, scene.geometry));
   return in_scene ? std::optional(box_of(*in_scene, scene.size)) : std::nullopt;
@@ -87,7 +87,7 @@ void Scenes::read_detail() {
   overview_ = overview.id;
   box_ = *box;
   reading_.cancel();
-  const Extent scene = overview.image.metadata().excerpt_of->size;
+  const Extent scene = overview.image.metadata().window_in->size;
   const bool overview_will_do = 2 * std::max(box->size.x, box->size.y) > std::max(scene.x, scene.y);
   if (overview_will_do) return;
   reading_.start([this, overview, part = io::overview_of(*box, detail_side)](Context& context) {
@@ -102,7 +102,7 @@ void Scenes::open_part_in_view() {
   if (!box) return model_.said(Severity::hint, "Nothing of the scene is in view.");
   files_.jobs().start([this, overview = *model_.source(), box = *box](Context& context) {
     Image part = read_part_of(overview, {box}, context);
-    part.metadata().excerpt_of = nullptr;
+    part.metadata().window_in = nullptr;
     Layer layer = opened_layer({text("{}, from {},{}", overview.name, box.corner.x, box.corner.y), part}, context);
     layer.display = overview.display;
     return [this, layer] { add_opened(model_, files_, layer); };

@@ -8,7 +8,7 @@
 namespace tessera::ui {
 
 /// The image of a raster that is too large to hold: its overview. Nothing for any other.
-std::optional<Image> overview_if_huge(const io::Found& found, Context& context);
+std::optional<Image> overview_if_huge(const io::ImageEntry& found, Context& context);
 
 /// Reads what is in view of such a raster, and makes new images of parts and of stacked layers.
 class Scenes : public QObject {

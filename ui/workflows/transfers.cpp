@@ -132,8 +132,8 @@ void ask_to_set_beside(Model& model, Jobs& jobs, QWidget* window) {
     const std::size_t chosen = how->currentIndex();
     std::optional<Link> link;
     if (chosen < routes.size()) link = {routes[chosen].transform, routes[chosen].backward};
-    const Vec3 here = model.crosshair_of(onto.id);
-    const Vec3 there = model.crosshair_of(from.source != 0 ? from.source : from.id);
+    const Vec3 here = model.navigation.crosshair_of(onto.id);
+    const Vec3 there = model.navigation.crosshair_of(from.source != 0 ? from.source : from.id);
     if (chosen > routes.size()) link = Link{{.linear = {.origin = there - here}}};
     if (!link && !voxel_at(from.image, here) && onto.image.geometry().space == Space::patient)
       model.said(

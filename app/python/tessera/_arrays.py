@@ -12,7 +12,7 @@ _DLPACK_CUDA = 2
 _LARGEST_CHANNEL_COUNT_BY_LOOK = 4
 
 
-def is_on_card(array: Any) -> bool:
+def is_on_gpu(array: Any) -> bool:
     return hasattr(array, "__dlpack_device__") and array.__dlpack_device__()[0] == _DLPACK_CUDA
 
 
@@ -32,7 +32,7 @@ def _packed(array: Any) -> Any:
 
         wanted = _type_to_hold(array)
         return array.detach().to(getattr(torch, wanted) if wanted else array.dtype).contiguous()
-    if is_on_card(array):
+    if is_on_gpu(array):
         wanted = _type_to_hold(array)
         is_packed = getattr(getattr(array, "flags", None), "c_contiguous", True)
         return array if is_packed and not wanted else array.astype(wanted or array.dtype, order="C")

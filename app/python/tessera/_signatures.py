@@ -28,7 +28,7 @@ _SPELLINGS = {
 _COMMON = {
     "device": ("Literal['auto', 'cpu', 'gpu', 'both']", "auto", "Where to run; auto takes the GPU if there is one."),
     "threads": ("int", 0, "The most CPU threads to use; 0 means all."),
-    "gpu": ("int | None", None, "Which card; unless given, the one that holds the input, or else the first."),
+    "gpu": ("int | None", None, "Which GPU; unless given, the one that holds the input, or else the first."),
     "memory": ("float | str | None", None, "The most host memory for this call, such as '2GB'; a number is in MB."),
     "output": (
         "StrPath | None",

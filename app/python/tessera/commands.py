@@ -72,7 +72,7 @@ def sample(name: Literal["brain", "torso", "landscape", "pair", "echoes"]) -> Im
 
 
 def gpu(number: int = 0) -> dict[str, Any]:
-    """Starts a card, and tells its `name`, whether it is `available` or the `reason` why not, and the bytes that have
+    """Starts a GPU, and tells its `name`, whether it is `available` or the `reason` why not, and the bytes that have
     been `uploaded` and `downloaded`."""
     return _core.gpu(number)
 

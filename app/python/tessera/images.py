@@ -111,7 +111,7 @@ class Image:
 
     @property
     def device(self) -> str:
-        """Where DLPack hands its samples out: "cpu", or a card such as "cuda:0"."""
+        """Where DLPack hands its samples out: "cpu", or a GPU such as "cuda:0"."""
         return "cpu" if self._item.card is None else f"cuda:{self._item.card}"
 
     @property
@@ -155,7 +155,7 @@ class Image:
         return None if self._item.validity is None else self._item.validity.numpy() != 0
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        """Shares the samples, read-only. Those on a card are fetched."""
+        """Shares the samples, read-only. Those on a GPU are fetched."""
         view = self._item.numpy()
         return np.array(view, dtype) if copy else np.asarray(view, dtype)
 
@@ -163,7 +163,7 @@ class Image:
         """Shares the samples on its device. They are complete, so no stream need wait, and read-only."""
         is_moved = dl_device is not None and tuple(dl_device) != self.__dlpack_device__()
         if copy and not is_moved and self._item.card is not None:
-            raise BufferError("samples on a card are only shared: take them without copy=True, and copy that array")
+            raise BufferError("samples on a GPU are only shared: take them without copy=True, and copy that array")
         if copy or is_moved:
             return np.array(self).__dlpack__(dl_device=dl_device, **other)
         # Before version 1.0, DLPack cannot say that an array is read-only.

@@ -3,11 +3,13 @@
 import functools
 import json
 import os
+from pathlib import Path
 from typing import Any
 
 from . import _core
 from ._values import StrPath
 from .images import Image, Labels, data_of, picture_from
+from .tables import Table
 
 DECLARATIONS = {task["name"]: task for task in _core.declarations()}
 
@@ -26,6 +28,8 @@ class Result:
         products = step.products()
         self._streamed = step.streamed()
         for output in DECLARATIONS[step.task]["outputs"]:
+            if output["name"] in self._streamed and output["table"]:
+                self._tables[output["table"]] = output["name"]
             if output["name"] in self._streamed:
                 continue
             made = [data_of(item) for name, item in products if name == output["name"]]
@@ -64,6 +68,8 @@ class Result:
             raise AttributeError(name)
         if name in self._streamed:
             return self._read(name)
+        if name in self._tables and self._streamed:
+            return Table._read(Path(os.fsdecode(self._streamed[self._tables[name]])).with_name(name + ".csv"))
         if name in self._tables:
             return getattr(self, self._tables[name]).statistics()
         if name in self.report["results"]:

@@ -10,11 +10,12 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  /// Throws unless the device has room for the working arrays and results, and a card for the inputs too.
+  /// Throws unless the device has room for the working arrays and results, and a GPU for the inputs too.
   virtual void require(std::int64_t working_bytes, std::int64_t input_bytes) const = 0;
 
   /// Takes the inputs, which outlive the back end, and sums them over the cells. `mask` may be empty.
-  virtual std::vector<CellSums> sum_cells(const Image& image, const Image& mask, Typical typical, CellGrid grid) = 0;
+  virtual std::vector<CellSums> sum_cells(const Image& image, const Image& mask, RobustRange typical,
+                                          CellGrid grid) = 0;
 
   /// Copies the foreground into the working volume, and returns the values on its lattice, `no_value` included.
   virtual std::vector<float> load(const ForegroundPlan& plan, const Layout& layout) = 0;

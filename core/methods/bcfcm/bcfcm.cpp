@@ -202,7 +202,7 @@ Result segment(const Image& image, const Params& params, Context& context, Backe
   backend->require(memory_needed(image.size(), params), stored_bytes(image) + stored_bytes(params.mask));
   const CellGrid grid = CellGrid::over(image);
   const ForegroundPlan plan =
-      plan_foreground(image, params, grid, backend->sum_cells(image, params.mask, Typical::of(image), grid));
+      plan_foreground(image, params, grid, backend->sum_cells(image, params.mask, RobustRange::of(image), grid));
 
   Layout layout = make_layout(plan, 100'000);
   std::vector<float> samples = backend->load(plan, layout);
@@ -254,7 +254,7 @@ Result segment(const Image& image, const Params& params, Context& context, Backe
   return result;
 }
 
-std::string doubt_about(const Result& result) {
+std::string qc_failure(const Result& result) {
   if (result.field_span > 5)
     return text("the bias field varies {:.1f}-fold, so it may have taken up anatomy", result.field_span);
   return result.converged ? "" : text("the classes had not settled after {} iterations", result.iterations);

@@ -52,7 +52,7 @@ struct Result {
 };
 
 /// Why a result should not be trusted: it had not settled, or no coil makes such a field. Otherwise nothing.
-std::string doubt_about(const Result& result);
+std::string qc_failure(const Result& result);
 
 class Backend;
 using BackendFactory = std::unique_ptr<Backend> (*)(Context&);

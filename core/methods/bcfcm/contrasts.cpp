@@ -8,7 +8,7 @@
 #include "core/base/text.hpp"
 #include "core/image/crop.hpp"
 #include "core/methods/bcfcm/joining.hpp"
-#include "core/methods/voxels/cpu_loops.hpp"
+#include "core/task/cpu_loops.hpp"
 
 namespace tessera::bcfcm {
 
@@ -97,7 +97,7 @@ JointModel fit_jointly(std::vector<JointSample> samples, int contrasts, const Pa
 }
 
 Result cpu_joiner(const std::vector<Result>& alone, const Params& params, Context& context) {
-  return join<voxels::CpuLoops>(alone, params, context);
+  return join<compute::CpuLoops>(alone, params, context);
 }
 
 bool has_contrasts(const Image& image) {

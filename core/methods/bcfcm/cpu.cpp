@@ -4,8 +4,8 @@
 #include "core/cpu/memory.hpp"
 #include "core/cpu/parallel.hpp"
 #include "core/methods/bcfcm/backend.hpp"
-#include "core/methods/bcfcm/cpu_loops.hpp"
 #include "core/methods/bcfcm/math.hpp"
+#include "core/methods/bcfcm/vector_kernels.hpp"
 
 namespace tessera::bcfcm {
 namespace {
@@ -20,7 +20,7 @@ class CpuBackend : public Backend {
     require_memory(working_bytes, "run on a part of the image");
   }
 
-  std::vector<CellSums> sum_cells(const Image& image, const Image& mask, Typical typical, CellGrid grid) override {
+  std::vector<CellSums> sum_cells(const Image& image, const Image& mask, RobustRange typical, CellGrid grid) override {
     source_ = {image.view(), mask.empty() ? SampleView{} : mask.view(), image.size(), typical};
     const Extent size = image.size();
     std::vector<CellSums> sums(grid.cells.count());
@@ -123,7 +123,7 @@ class CpuBackend : public Backend {
       return (value < typical.low) | (value > typical.high);
     };
     if (std::ranges::count_if(values, is_outlier) == 0) return;
-    for (float& value : values) value = source_.tamed(first++, value);
+    for (float& value : values) value = source_.winsorised(first++, value);
   }
 
   /// Most of an image is background, which is written in bulk.
@@ -209,7 +209,7 @@ class CpuBackend : public Backend {
   }
 
   std::stop_token stop_;
-  CpuLoops loops_ = cpu_loops();
+  VectorKernels loops_ = vector_kernels();
   Source source_;
   Model model_;
   Penalty penalty_;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "core/base/error.hpp"
+#include "core/compute/otsu.hpp"
 #include "core/labels/components.hpp"
 
 namespace tessera::bcfcm {
@@ -26,7 +28,7 @@ std::optional<float> background_threshold(std::span<const CellSums> sums, const 
   const float width = (*near_top - floor) / (bins - 1);
   if (!(width > 0)) return {};
 
-  std::array<int, bins> all{};
+  std::array<double, bins> all{};
   std::array<int, bins> filled{};
   int blank = 0;
   for (std::size_t i = 0; i < means.size(); ++i) {
@@ -37,33 +39,24 @@ std::optional<float> background_threshold(std::span<const CellSums> sums, const 
   // Standardised images are centred on zero and blank outside the brain.
   if (floor < 0 && blank > std::ssize(means) / 10) return {};
 
-  // Otsu's split into dark and bright cells.
-  double total = 0;
-  double dark = 0;
-  double dark_total = 0;
-  double best = 0;
-  double bright_level = 0;
+  std::array<double, bins> levels{};
+  std::iota(levels.begin(), levels.end(), 0);
+  const std::optional<std::size_t> split = compute::otsu_split(levels, all);
+  if (!split) return {};
   double bright = 0;
-  for (int bin = 0; bin < bins; ++bin) total += 1.0 * bin * all[bin];
-  int split = 0;
-  for (int bin = 0; bin < bins - 1; ++bin) {
-    dark += all[bin];
-    dark_total += 1.0 * bin * all[bin];
-    const double rest = static_cast<double>(means.size()) - dark;
-    if (dark == 0 || rest == 0) continue;
-    const double rest_level = (total - dark_total) / rest;
-    const double gap = rest_level - dark_total / dark;
-    if (dark * rest * gap * gap <= best) continue;
-    best = dark * rest * gap * gap;
-    std::tie(split, bright_level, bright) = std::tie(bin, rest_level, rest);
+  double bright_level = 0;
+  for (std::size_t bin = *split + 1; bin < bins; ++bin) {
+    bright += all[bin];
+    bright_level += levels[bin] * all[bin];
   }
+  bright_level /= bright;
 
   int dim = 0;
   int median = 0;
-  for (int bin = 0; bin <= split; ++bin) dim += filled[bin];
+  for (std::size_t bin = 0; bin <= *split; ++bin) dim += filled[bin];
   for (int seen = filled[0]; 2 * seen < dim;) seen += filled[++median];
   // A few dim cells are the rim of a masked brain, and ones that are not really dark are tissue in a crop.
-  if (best == 0 || dim < bright / 4 || median > bright_level / 4) return {};
+  if (dim < bright / 4 || median > bright_level / 4) return {};
   return floor + width * static_cast<float>(median + 0.5 + 0.07 * (bright_level - median));
 }
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "core/image/typical.hpp"
+#include "core/image/robust_range.hpp"
 #include "core/methods/bcfcm/bcfcm.hpp"
 
 namespace tessera::bcfcm {
@@ -15,19 +15,19 @@ namespace tessera::bcfcm {
 struct Source {
   SampleView image, mask;
   Extent size;
-  Typical typical;
+  RobustRange typical;
 
   /// With outliers tamed, so that they pull no centre and set no threshold.
   TESSERA_HD float at(std::int64_t voxel) const {
     if (mask.data && !(fabsf(mask.at(voxel)) > 0)) return no_value;
-    return tamed(voxel, image.at(voxel));
+    return winsorised(voxel, image.at(voxel));
   }
 
   /// An outlier takes the value of the voxel before it, so that a hot one in the background stays background.
-  TESSERA_HD float tamed(std::int64_t voxel, float value) const {
+  TESSERA_HD float winsorised(std::int64_t voxel, float value) const {
     if (!(value < typical.low || value > typical.high)) return value;
     const float before = image.at(voxel > 0 ? voxel - 1 : voxel + 1);
-    return typical.holds(before) ? before : typical.tamed(value);
+    return typical.holds(before) ? before : typical.winsorised(value);
   }
 };
 

@@ -3,8 +3,9 @@
 // The Joiner, for either device.
 
 #include "core/base/hash.hpp"
+#include "core/compute/volume.hpp"
+#include "core/image/device_image.hpp"
 #include "core/methods/bcfcm/contrasts.hpp"
-#include "core/methods/voxels/volume.hpp"
 
 namespace tessera::bcfcm {
 
@@ -43,25 +44,26 @@ struct Contrasts {
 template <class Loops>
 std::vector<JointSample> scattered_samples(Loops& loops, const Contrasts& alone) {
   const auto wanted = static_cast<int>(std::min<std::int64_t>(alone.size.count(), 1 << 16));
-  const auto samples = voxels::made<JointSample>(loops, {256, ceil_div(wanted, 256)}, [=] TESSERA_BODY(Voxel draw) {
-    const std::int64_t number = draw.x + 256 * draw.y;
-    const std::int64_t count = alone.size.count();
-    return alone.sample(
-        alone.size.voxel(wanted == count ? number % count : static_cast<std::int64_t>(scramble(number) % count)));
-  });
-  return voxels::read_back<JointSample>(loops, samples);
+  const auto samples =
+      compute::generate<JointSample>(loops, {256, ceil_div(wanted, 256)}, [=] TESSERA_BODY(Voxel draw) {
+        const std::int64_t number = draw.x + 256 * draw.y;
+        const std::int64_t count = alone.size.count();
+        return alone.sample(
+            alone.size.voxel(wanted == count ? number % count : static_cast<std::int64_t>(scramble(number) % count)));
+      });
+  return compute::read_back<JointSample>(loops, samples);
 }
 
 /// The fields, or else the corrected images, as the channels of one image.
 template <class Loops>
 Image interleaved(Loops& loops, const Contrasts& alone, bool of_bias, const Geometry& geometry) {
   const Extent size = alone.size;
-  auto values = voxels::made<float>(loops, {size.x * alone.contrasts, size.y, size.z}, [=] TESSERA_BODY(Voxel at) {
+  auto values = compute::generate<float>(loops, {size.x * alone.contrasts, size.y, size.z}, [=] TESSERA_BODY(Voxel at) {
     const int contrast = at.x % alone.contrasts;
     return (of_bias ? alone.bias[contrast] : alone.corrected[contrast])
         .at(size.offset({at.x / alone.contrasts, at.y, at.z}));
   });
-  return voxels::to_image(loops, std::move(values), geometry, alone.contrasts);
+  return compute::to_image(loops, std::move(values), geometry, alone.contrasts);
 }
 
 template <class Loops>
@@ -85,20 +87,20 @@ Result join(const std::vector<Result>& results, const Params& params, Context& c
   const JointModel model = fit_jointly(scattered_samples(loops, alone), alone.contrasts, params);
   for (int i = 0; i < params.classes; ++i) joint.centres[i] = model.centres[i][0];
 
-  auto labels = voxels::made<std::uint8_t>(loops, size, [=] TESSERA_BODY(Voxel at) {
+  auto labels = compute::generate<std::uint8_t>(loops, size, [=] TESSERA_BODY(Voxel at) {
     const JointSample sample = alone.sample(at);
     float memberships[max_classes];
     return sample.classes[0] == 0 ? 0 : 1 + model.share_out(sample.values, memberships);
   });
-  joint.labels = voxels::to_image(loops, std::move(labels), geometry);
+  joint.labels = compute::to_image(loops, std::move(labels), geometry);
   for (int which = 0; which < params.classes && params.memberships; ++which) {
-    auto shares = voxels::made<float>(loops, size, [=] TESSERA_BODY(Voxel at) {
+    auto shares = compute::generate<float>(loops, size, [=] TESSERA_BODY(Voxel at) {
       const JointSample sample = alone.sample(at);
       float memberships[max_classes] = {};
       if (sample.classes[0] != 0) model.share_out(sample.values, memberships);
       return memberships[which];
     });
-    joint.memberships.push_back(voxels::to_image(loops, std::move(shares), geometry));
+    joint.memberships.push_back(compute::to_image(loops, std::move(shares), geometry));
   }
   joint.corrected = interleaved(loops, alone, false, geometry);
   joint.bias = interleaved(loops, alone, true, geometry);

@@ -46,7 +46,7 @@ TESSERA_HD void write_outputs(const Model& model, const State& state, const Sour
   if (!out.bias) return;
 
   const float value = source.image.at(index);
-  const float observed = source.tamed(index, value) * model.layout.to_working;
+  const float observed = source.winsorised(index, value) * model.layout.to_working;
   float bias = 1;
   if (inside && model.field == Field::per_voxel) {
     bias = exponential(log_intensity(observed) - *own);

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/base/hash.hpp"
+#include "core/compute/gaussian.hpp"
 
 namespace tessera::bcfcm {
 namespace {
@@ -66,10 +67,11 @@ Eigen::MatrixXf monomials_at(const Layout& layout, const std::vector<Spot>& spot
 /// A Gaussian blur of `sigma` bins.
 Eigen::ArrayXf blurred_bins(const Eigen::ArrayXf& bins, float sigma) {
   const int reach = static_cast<int>(3 * sigma + 1);
-  Eigen::ArrayXf sums = bins;
-  Eigen::ArrayXf weights = Eigen::ArrayXf::Ones(bins.size());
+  const std::vector<float> kernel = compute::half_gaussian<float>(sigma, reach);
+  Eigen::ArrayXf sums = kernel[0] * bins;
+  Eigen::ArrayXf weights = Eigen::ArrayXf::Constant(bins.size(), kernel[0]);
   for (int step = 1; step <= reach; ++step) {
-    const float weight = std::exp(-0.5F * static_cast<float>(step * step) / (sigma * sigma));
+    const float weight = kernel[step];
     const Eigen::Index count = bins.size() - step;
     sums.head(count) += weight * bins.tail(count);
     sums.tail(count) += weight * bins.head(count);

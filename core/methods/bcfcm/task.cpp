@@ -146,7 +146,7 @@ TaskResult describe(Result result) {
                  {"foreground", mask},
                  {"field_span", result.field_span}};
   out.warnings = result.warnings;
-  if (const std::string doubt = doubt_about(result); !doubt.empty())
+  if (const std::string doubt = qc_failure(result); !doubt.empty())
     out.warnings.push_back(text("Not reliable: {}.", doubt));
   if (result.mask == MaskKind::head || result.mask == MaskKind::nonzero) {
     const char* scope = result.mask == MaskKind::head ? "The automatic mask covers"
@@ -178,9 +178,7 @@ TaskResult run(const Request& request, Engines engines, Context& context) {
 Task task(BackendFactory gpu_backend, Joiner gpu_joiner) {
   return {.name = "bcfcm",
           .title = "Bias correction and tissue classes",
-          .help =
-              "Corrects an MRI's uneven brightness and sorts its voxels into classes, by bias-corrected fuzzy "
-              "c-means.",
+          .help = "Bias field correction and tissue segmentation of an MRI, by bias-corrected fuzzy c-means.",
           .inputs = {{"input"}},
           .parameters = parameters(),
           .outputs = {{.name = "labels", .title = "Tissue classes", .kind = Kind::labels, .table = "statistics"},
@@ -194,7 +192,8 @@ Task task(BackendFactory gpu_backend, Joiner gpu_joiner) {
           .metric = "Change in each iteration",
           .made_for = [](const Data& input) { return likely_modality(grid_of(input)) == "MR"; },
           .run = on_either_device(run, Engines{cpu_backend, cpu_joiner}, Engines{gpu_backend, gpu_joiner}),
-          .one_thread_ms = for_each_voxel_ns(80)};
+          .one_thread_ms = for_each_voxel_ns(80),
+          .footprint = {12, 9}};
 }
 
 }  // namespace tessera::bcfcm

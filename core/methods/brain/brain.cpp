@@ -5,7 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/image/summary.hpp"
-#include "core/methods/brain/doubt.hpp"
+#include "core/methods/brain/quality_control.hpp"
 
 namespace tessera::brain {
 
@@ -70,11 +70,15 @@ Placed place(const Atlas& atlas, const Image& brain, Interval stretch, std::stri
   const double middle = std::lerp(stretch.low, stretch.high, 0.3);
   const Classified own = classify(atlas.image, {}, {stretch.low, middle}, context, engines);
   const Image moving = engines.steps.cut_out(own.fit.corrected, own.finding.mask, context);
-  const fluid::Params params{
-      .force = fluid::Force::automatic, .start = fluid::Start::affine, .centre = true, .symmetric = false};
-  const auto work = [&](Context& inner) { return fluid::register_images(brain, moving, params, inner, engines.fluid); };
-  const fluid::Result registered = as_stage(context, "Registering " + atlas.name, {middle, stretch.high}, work);
-  for (const std::string& reason : {doubt_about_mask(atlas.image, own.finding.looks, false), registered.doubt}) {
+  const registration::Params params{.force = registration::Force::automatic,
+                                    .start = registration::Start::affine,
+                                    .centre = true,
+                                    .symmetric = false};
+  const auto work = [&](Context& inner) {
+    return registration::register_images(brain, moving, params, inner, engines.fluid);
+  };
+  const registration::Result registered = as_stage(context, "Registering " + atlas.name, {middle, stretch.high}, work);
+  for (const std::string& reason : {qc_of_mask(atlas.image, own.finding.looks, false), registered.doubt}) {
     if (doubt.empty() && !reason.empty()) doubt = text("with the atlas {}, {}", atlas.name, reason);
   }
   return {atlas.labels, registered.maps.displacement, registered.maps.warped, own.white()};
@@ -102,7 +106,7 @@ Label find_regions(Result& result, double white, const std::vector<Atlas>& atlas
 
 }  // namespace
 
-Engines cpu_engines() { return {cpu_steps(), watershed::cpu_backend, bcfcm::cpu_backend, fluid::cpu_backend}; }
+Engines cpu_engines() { return {cpu_steps(), watershed::cpu_backend, bcfcm::cpu_backend, registration::cpu_backend}; }
 
 std::string objection_to(const Image& scan) {
   if (std::min({scan.size().x, scan.size().y, scan.size().z}) == 1) return "it needs a 3D scan";
@@ -129,7 +133,7 @@ Result analyse(const Image& scan, const Params& params, Context& context, const 
 
   Tissues tissues = engines.steps.measure(own.classes(), result.regions, largest, context);
   result.labels = tissues.labels;
-  for (Amounts& amounts : tissues.amounts) {
+  for (TissueFractions& amounts : tissues.amounts) {
     for (int tissue = 0; tissue < tissue_count; ++tissue) {
       amounts[tissue] *= scan.geometry().voxel_volume() / 1000;
       result.tissue_ml[tissue] += amounts[tissue];
@@ -139,9 +143,9 @@ Result analyse(const Image& scan, const Params& params, Context& context, const 
   if (largest > 0) result.region_ml = std::move(tissues.amounts);
   // The earliest step's doubt is the cause of the others.
   for (const std::string& doubt :
-       {params.mask.empty() && !result.looks.stripped ? doubt_about_shading(result.field_span) : "",
-        bcfcm::doubt_about(own.fit), doubt_about_tissues(scan, own.contrast, result.tissue_ml, vessels_ml),
-        doubt_about_mask(scan, result.looks, !params.mask.empty())}) {
+       {params.mask.empty() && !result.looks.stripped ? qc_of_shading(result.field_span) : "",
+        bcfcm::qc_failure(own.fit), qc_of_tissues(scan, own.contrast, result.tissue_ml, vessels_ml),
+        qc_of_mask(scan, result.looks, !params.mask.empty())}) {
     if (!doubt.empty()) result.doubt = doubt;
   }
   return result;

@@ -4,7 +4,7 @@
 
 #include "core/methods/bcfcm/bcfcm.hpp"
 #include "core/methods/brain/steps.hpp"
-#include "core/methods/fluid/fluid.hpp"
+#include "core/methods/registration/fluid.hpp"
 
 namespace tessera::brain {
 
@@ -13,7 +13,7 @@ struct Engines {
   Steps steps;
   watershed::BackendFactory watershed;
   bcfcm::BackendFactory bcfcm;
-  fluid::BackendFactory fluid;
+  registration::BackendFactory fluid;
 };
 
 Engines cpu_engines();
@@ -33,10 +33,10 @@ struct Params {
 struct Result {
   Image mask, labels;  ///< uint8. The labels are 1 for fluid, 2 for grey and 3 for white matter.
   Image corrected, bias;
-  Image regions;                   ///< uint16, if there are atlases.
-  Amounts tissue_ml{};             ///< Together they fill the mask.
-  std::vector<Amounts> region_ml;  ///< By label.
-  Looks looks;
+  Image regions;                           ///< uint16, if there are atlases.
+  TissueFractions tissue_ml{};             ///< Together they fill the mask.
+  std::vector<TissueFractions> region_ml;  ///< By label.
+  MaskQcMetrics looks;
   Contrast contrast = Contrast::t1;
   double field_span = 1;
   std::string doubt;  ///< Why the volumes should not be trusted, or nothing.

@@ -7,8 +7,8 @@ namespace tessera::brain {
 namespace {
 
 /// Outputs `step` inputs apart, about the same middle.
-fluid::BandMatrix centred_interpolation(int outputs, int inputs, double step) {
-  fluid::BandMatrix matrix(outputs, inputs);
+compute::BandMatrix centred_interpolation(int outputs, int inputs, double step) {
+  compute::BandMatrix matrix(outputs, inputs);
   for (int output = 0; output < outputs; ++output) {
     const double place = (inputs - 1) / 2.0 + (output - (outputs - 1) / 2.0) * step;
     const double below = std::floor(place);
@@ -28,7 +28,7 @@ CoarseGrid::CoarseGrid(const Image& scan) {
     const double sigma = std::sqrt(std::max(0.0, step * step - 1)) / widths_in_sigma;
     size[axis] = std::max(1, static_cast<int>(std::lround(voxels / step)));
     from_scan[axis] =
-        centred_interpolation(size[axis], voxels, step) * fluid::gaussian(voxels, sigma, fluid::Edge::repeated);
+        centred_interpolation(size[axis], voxels, step) * compute::gaussian(voxels, sigma, compute::Edge::repeated);
     to_scan[axis] = centred_interpolation(voxels, size[axis], 1 / step);
   }
 }
@@ -38,7 +38,7 @@ WideBlur::WideBlur(Extent size, double sigma_mm) {
   for (int axis = 0; axis < 3; ++axis) {
     const int nodes = ceil_div(size[axis], step) + 1;
     down[axis] = centred_interpolation(nodes, size[axis], step) *
-                 fluid::gaussian(size[axis], sigma_mm / CoarseGrid::side_mm, fluid::Edge::zero);
+                 compute::gaussian(size[axis], sigma_mm / CoarseGrid::side_mm, compute::Edge::zero);
     up[axis] = centred_interpolation(size[axis], nodes, 1.0 / step);
   }
 }

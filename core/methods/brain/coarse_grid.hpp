@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/compute/band_matrix.hpp"
 #include "core/image/image.hpp"
-#include "core/methods/fluid/filter.hpp"
 
 namespace tessera::brain {
 
@@ -12,15 +12,15 @@ struct CoarseGrid {
   static constexpr Vec3 spacing{side_mm, side_mm, side_mm};
 
   Extent size;
-  fluid::Separable from_scan;  ///< Blurs finer axes to the cubes' side at half maximum, and interpolates.
-  fluid::Separable to_scan;    ///< Interpolates.
+  compute::Separable from_scan;  ///< Blurs finer axes to the cubes' side at half maximum, and interpolates.
+  compute::Separable to_scan;    ///< Interpolates.
 
   explicit CoarseGrid(const Image& scan);
 };
 
 /// A wide Gaussian blur in two steps, which meet on a grid a quarter as fine.
 struct WideBlur {
-  fluid::Separable down, up;
+  compute::Separable down, up;
 
   WideBlur(Extent size, double sigma_mm);
 };

@@ -1,8 +1,8 @@
 #include "core/methods/brain/steps_on.hpp"
-#include "core/methods/voxels/cpu_loops.hpp"
+#include "core/task/cpu_loops.hpp"
 
 namespace tessera::brain {
 
-Steps cpu_steps() { return steps_on<voxels::CpuLoops>(); }
+Steps cpu_steps() { return steps_on<compute::CpuLoops>(); }
 
 }  // namespace tessera::brain

@@ -4,12 +4,13 @@
 
 #include <numbers>
 
+#include "core/image/device_image.hpp"
 #include "core/methods/brain/flooding.hpp"
 
 namespace tessera::brain {
 
 template <class Loops>
-double millilitres(Loops& loops, Set a, Set b) {
+double millilitres(Loops& loops, MaskView a, MaskView b) {
   return static_cast<double>(count(loops, a, b)) * CoarseGrid::cube_ml;
 }
 
@@ -19,7 +20,7 @@ inline double square_centimetres(std::int64_t faces) {
 
 /// The area of a set on the edge of the grid.
 template <class Loops>
-double area_on_edge(Loops& loops, Set set) {
+double area_on_edge(Loops& loops, MaskView set) {
   const Counts faces = sums<1>(loops, set.size, [=] TESSERA_BODY(Voxel at, std::int64_t* sum) {
     for (int face = 0; face < face_count && set[at] != 0; ++face)
       *sum += set.size.contains(across_face(at, face)) ? 0 : 1;
@@ -29,7 +30,7 @@ double area_on_edge(Loops& loops, Set set) {
 
 /// The area of a set that lies a cube away from the zeros with which a resampled scan has been padded.
 template <class Loops>
-double area_at_padding(Loops& loops, Set set, Cells<float> values) {
+double area_at_padding(Loops& loops, MaskView set, VolumeView<float> values) {
   const Counts faces = sums<1>(loops, set.size, [=] TESSERA_BODY(Voxel at, std::int64_t* sum) {
     for (int face = 0; face < face_count && set[at] != 0; ++face) {
       const Voxel next = across_face(at, face);
@@ -42,7 +43,7 @@ double area_at_padding(Loops& loops, Set set, Cells<float> values) {
 
 /// The area in which grey or white matter meets an end of the scan.
 template <class Loops>
-double area_cut(Loops& loops, Cells<float> level, Set brain, bool stripped) {
+double area_cut(Loops& loops, VolumeView<float> level, MaskView brain, bool stripped) {
   const auto tissue =
       where(loops, brain.size, [=] TESSERA_BODY(Voxel at) { return level[at] > 0.65F && level[at] < 1.35F; });
   const double on_edge = area_on_edge(loops, both(loops, brain, tissue));
@@ -55,7 +56,7 @@ constexpr double layer_mm = 6;
 
 /// The outer layer of a ball as large as a set, over the set's own. `deep` is what lies under that layer.
 template <class Loops>
-double roundness_of(Loops& loops, Set set, Set deep) {
+double roundness_of(Loops& loops, MaskView set, MaskView deep) {
   const double volume_ml = millilitres(loops, set, set);
   const double radius = std::cbrt(750 * volume_ml / std::numbers::pi);
   return (1 - std::pow(1 - layer_mm / radius, 3)) * volume_ml / (volume_ml - millilitres(loops, deep, deep));
@@ -63,26 +64,26 @@ double roundness_of(Loops& loops, Set set, Set deep) {
 
 /// Less round than a brain, as a mask is that has run down into the neck.
 template <class Loops>
-bool is_ragged(Loops& loops, Set mask) {
+bool is_ragged(Loops& loops, MaskView mask) {
   return roundness_of(loops, mask, eroded(loops, mask, CoarseGrid::spacing, layer_mm)) < 0.86;
 }
 
 template <class Loops>
-Looks looks_of(Loops& loops, const Head<Loops>& head, Cells<float> level, Set brain, bool stripped) {
+MaskQcMetrics looks_of(Loops& loops, const Head<Loops>& head, VolumeView<float> level, MaskView brain, bool stripped) {
   const auto deep = eroded(loops, brain, CoarseGrid::spacing, layer_mm);
   const auto layer = without(loops, brain, deep);
   const auto around = without(loops, dilated(loops, brain, CoarseGrid::spacing, 4), brain);
   const auto glaring = where(loops, brain.size, [=] TESSERA_BODY(Voxel at) { return level[at] > 1.4F; });
-  const Spread inside = spread_of(loops, level, deep, brightest);
+  const Histogram inside = histogram_of(loops, level, deep, brightest);
 
-  Looks looks{.has_head = true, .stripped = stripped, .air_noise = head.air_noise};
+  MaskQcMetrics looks{.has_head = true, .stripped = stripped, .air_noise = head.air_noise};
   looks.volume_ml = millilitres(loops, brain, brain);
   looks.skin_ml = millilitres(loops, brain, head.skin);
   looks.fat_ml = millilitres(loops, layer, glaring);
   looks.on_edge_cm2 = area_cut(loops, level, brain, stripped);
   looks.roundness = roundness_of(loops, brain, deep);
-  looks.cortex = spread_of(loops, level, layer, brightest).quantile(0.5);
-  looks.surround = spread_of(loops, level, around, brightest).quantile(0.5);
+  looks.cortex = histogram_of(loops, level, layer, brightest).quantile(0.5);
+  looks.surround = histogram_of(loops, level, around, brightest).quantile(0.5);
   looks.deep_dark = inside.quantile(0.01);
   looks.deep_bright = inside.quantile(0.99);
   return looks;
@@ -90,11 +91,11 @@ Looks looks_of(Loops& loops, const Head<Loops>& head, Cells<float> level, Set br
 
 /// Whether the body is no larger than a brain. So is a slab of a head, but a skull divides that.
 template <class Loops>
-bool is_stripped(Loops& loops, const Head<Loops>& head, Set basin) {
+bool is_stripped(Loops& loops, const Head<Loops>& head, MaskView basin) {
   if (millilitres(loops, head.whole, head.whole) > 2400) return false;
   const bool undivided = millilitres(loops, basin, head.body) > 0.85 * millilitres(loops, head.body, head.body);
   // In T2 the basins are the fluid's, and say nothing. But a skull would be dark there too.
-  const Cells<float> values = head.values;
+  const VolumeView<float> values = head.values;
   const float dim = 0.5F * head.white;
   const auto dark = where(loops, values.size, [=] TESSERA_BODY(Voxel at) { return values[at] < dim; });
   return undivided || millilitres(loops, without(loops, head.whole, head.skin), dark) < 20;
@@ -103,7 +104,7 @@ bool is_stripped(Loops& loops, const Head<Loops>& head, Set basin) {
 /// The first way. If that has reached the skin or is ragged, only as much as the second way grants; and if it has lost
 /// the white matter, as in T2, the second way alone.
 template <class Loops>
-Mask<Loops> brain_in(Loops& loops, const Head<Loops>& head, Set basin, Cells<float> level,
+Mask<Loops> brain_in(Loops& loops, const Head<Loops>& head, MaskView basin, VolumeView<float> level,
                      watershed::BackendFactory backend) {
   Mask<Loops> brain = tidied(loops, without_rim(loops, basin, head.values, head.shaded), 1);
   const bool holds_sample =
@@ -117,7 +118,7 @@ Mask<Loops> brain_in(Loops& loops, const Head<Loops>& head, Set basin, Cells<flo
 
 /// Cuts the spinal cord a little under the cerebellum, or the volume would depend on how much neck was scanned.
 template <class Loops>
-Mask<Loops> without_cord(Loops& loops, Set brain) {
+Mask<Loops> without_cord(Loops& loops, MaskView brain) {
   constexpr double thicker_than_cord_mm = 12;
   constexpr double reach_mm = 28;
   const auto bulk = eroded(loops, brain, CoarseGrid::spacing, thicker_than_cord_mm);
@@ -126,19 +127,19 @@ Mask<Loops> without_cord(Loops& loops, Set brain) {
 
 /// A set of cubes on the scan's grid, without the voxels that have no data.
 template <class Loops>
-Mask<Loops> on_scan(Loops& loops, Set cubes, const CoarseGrid& grid, SampleView scan) {
+Mask<Loops> on_scan(Loops& loops, MaskView cubes, const CoarseGrid& grid, SampleView scan) {
   const auto all_shares = filtered(loops, cubes.size, grid.to_scan,
                                    [=] TESSERA_BODY(std::int64_t i) { return static_cast<float>(cubes.data[i]); });
-  const Cells<float> shares = all_shares;
+  const VolumeView<float> shares = all_shares;
   return where(loops, shares.size,
                [=] TESSERA_BODY(Voxel at) { return shares[at] >= 0.5F && has_value(scan.at(shares.size.offset(at))); });
 }
 
 template <class Loops>
-Mask<Loops> on_cubes(Loops& loops, Set mask, const CoarseGrid& grid) {
+Mask<Loops> on_cubes(Loops& loops, MaskView mask, const CoarseGrid& grid) {
   const auto all_shares = filtered(loops, mask.size, grid.from_scan,
                                    [=] TESSERA_BODY(std::int64_t i) { return static_cast<float>(mask.data[i]); });
-  const Cells<float> shares = all_shares;
+  const VolumeView<float> shares = all_shares;
   return where(loops, grid.size, [=] TESSERA_BODY(Voxel at) { return shares[at] >= 0.5F; });
 }
 
@@ -170,7 +171,7 @@ Finding find_brain(const Image& scan, const Image& given, Context& context, wate
   const Head<Loops> head = head_in(loops, scan, view, grid);
   Mask<Loops> mask;
   if (!given.empty()) mask = marked(loops, scan.size(), loops.upload(given), view);
-  Looks looks;
+  MaskQcMetrics looks;
   if (head.white > 0) {
     const auto level = levelled(loops, head);
     const auto basin = preflooded_basin(loops, head, backend);

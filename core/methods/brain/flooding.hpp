@@ -2,6 +2,7 @@
 
 // Two ways to the brain by the watershed.
 
+#include "core/image/device_image.hpp"
 #include "core/methods/brain/head.hpp"
 #include "core/methods/brain/steps.hpp"
 
@@ -28,11 +29,11 @@ Flooded flood(Loops& loops, Volume<Loops, float> relief, watershed::BackendFacto
 /// (Hahn and Peitgen 2000): the one with most of the sample.
 template <class Loops>
 Mask<Loops> preflooded_basin(Loops& loops, const Head<Loops>& head, watershed::BackendFactory backend) {
-  const Cells<float> values = head.values;
-  const Set sample = head.sample;
+  const VolumeView<float> values = head.values;
+  const MaskView sample = head.sample;
   const Extent size = values.size;
   const Flooded flooded =
-      flood(loops, made<float>(loops, size, [=] TESSERA_BODY(Voxel at) { return -values[at]; }), backend);
+      flood(loops, generate<float>(loops, size, [=] TESSERA_BODY(Voxel at) { return -values[at]; }), backend);
   const Cut cut = cut_by_depth(flooded.result.hierarchy, 0.5 * head.white);
   const auto table = copy_of(loops, cut.region_of);
   const Label* region_of = table.data;
@@ -52,8 +53,8 @@ constexpr float lesser_pieces = 0.25F;
 
 /// Up to 400 mL that is surely brain, in any contrast.
 template <class Loops>
-Mask<Loops> core_of(Loops& loops, const Head<Loops>& head, Cells<float> level) {
-  const Set skin = head.skin;
+Mask<Loops> core_of(Loops& loops, const Head<Loops>& head, VolumeView<float> level) {
+  const MaskView skin = head.skin;
   // In a uniform image fat is hardly brighter than white matter, and only a small core keeps clear of it.
   const double most_ml = head.air_noise > 0 ? 280 : 400;
   Mask<Loops> core;
@@ -62,7 +63,7 @@ Mask<Loops> core_of(Loops& loops, const Head<Loops>& head, Cells<float> level) {
     const auto alike = where(loops, level.size, [=] TESSERA_BODY(Voxel at) {
       return skin[at] == 0 && level[at] > least && level[at] < 1.35F;
     });
-    core = largest_pieces(loops, eroded(loops, alike, CoarseGrid::spacing, 4), head.sample, lesser_pieces);
+    core = largest_components(loops, eroded(loops, alike, CoarseGrid::spacing, 4), head.sample, lesser_pieces);
     if (static_cast<double>(count(loops, core)) * CoarseGrid::cube_ml <= most_ml) break;
   }
   return core;
@@ -71,29 +72,29 @@ Mask<Loops> core_of(Loops& loops, const Head<Loops>& head, Cells<float> level) {
 /// The second way: floods from the core, and from the skin and all beyond `reach_mm` of the core, until they meet in
 /// the dark of the skull.
 template <class Loops>
-Mask<Loops> marked_basin(Loops& loops, const Head<Loops>& head, Cells<float> level, double reach_mm,
+Mask<Loops> marked_basin(Loops& loops, const Head<Loops>& head, VolumeView<float> level, double reach_mm,
                          watershed::BackendFactory backend) {
   constexpr std::uint32_t brain = 1;
   constexpr std::uint32_t rest = 2;
   const Extent size = level.size;
   const auto core_voxels = core_of(loops, head, level);
   const auto near_voxels = dilated(loops, core_voxels, CoarseGrid::spacing, reach_mm);
-  const Set core = core_voxels;
-  const Set near = near_voxels;
-  const Set skin = head.skin;
-  const auto all_marks = made<std::uint8_t>(loops, size, [=] TESSERA_BODY(Voxel at) {
+  const MaskView core = core_voxels;
+  const MaskView near = near_voxels;
+  const MaskView skin = head.skin;
+  const auto all_marks = generate<std::uint8_t>(loops, size, [=] TESSERA_BODY(Voxel at) {
     return core[at] != 0 ? brain : skin[at] != 0 || near[at] == 0 ? rest : 0;
   });
-  const Cells<std::uint8_t> marks = all_marks;
+  const VolumeView<std::uint8_t> marks = all_marks;
   // Marks lie below everything, so each is the floor of a basin. The cap keeps bright fluid and fat from being deep.
   auto relief =
-      made<float>(loops, size, [=] TESSERA_BODY(Voxel at) { return marks[at] != 0 ? -2 : -smaller(level[at], 1); });
+      generate<float>(loops, size, [=] TESSERA_BODY(Voxel at) { return marks[at] != 0 ? -2 : -smaller(level[at], 1); });
   const Flooded flooded = flood(loops, std::move(relief), backend);
 
   const Label* basins = flooded.basins;
   const auto basin_marks = zeros<std::uint32_t>(loops, {static_cast<int>(flooded.result.hierarchy.basins) + 1});
   std::uint32_t* mark_of = basin_marks.data;
-  loops.each(size, [=] TESSERA_BODY(Voxel at) { raise_to(mark_of[basins[size.offset(at)]], marks[at]); });
+  loops.each(size, [=] TESSERA_BODY(Voxel at) { atomic_max(mark_of[basins[size.offset(at)]], marks[at]); });
   std::vector<Marker> markers;
   for (Label basin = 0; const std::uint32_t mark : read_back<std::uint32_t>(loops, basin_marks)) {
     if (mark != 0) markers.push_back({basin, mark});
@@ -106,10 +107,10 @@ Mask<Loops> marked_basin(Loops& loops, const Head<Loops>& head, Cells<float> lev
 
 /// A basin without its dark rim. Where strong shading has darkened a whole lobe, that is only what is darker still.
 template <class Loops>
-Mask<Loops> without_rim(Loops& loops, Set basin, Cells<float> values, bool shaded) {
-  const float median = spread_of(loops, values, basin, brightest).quantile(0.5);
+Mask<Loops> without_rim(Loops& loops, MaskView basin, VolumeView<float> values, bool shaded) {
+  const float median = histogram_of(loops, values, basin, brightest).quantile(0.5);
   const auto all_means = shaded ? nearby_means(loops, values, basin, 10, median) : Volume<Loops, float>();
-  const Cells<float> means = all_means;
+  const VolumeView<float> means = all_means;
   return where(loops, basin.size, [=] TESSERA_BODY(Voxel at) {
     const float shade = shaded ? means[at] / median : 1;
     return basin[at] != 0 && values[at] >= 0.55F * median * smaller(1, larger(1.7F * shade * shade, shade));
@@ -119,13 +120,13 @@ Mask<Loops> without_rim(Loops& loops, Set basin, Cells<float> values, bool shade
 /// Takes thin bridges off some tissue, and closes its sulci and ventricles. Pieces of `share` times the size of the
 /// largest stay.
 template <class Loops>
-Mask<Loops> tidied(Loops& loops, Set tissue, float share) {
+Mask<Loops> tidied(Loops& loops, MaskView tissue, float share) {
   constexpr Vec3 spacing = CoarseGrid::spacing;
   auto brain = eroded(loops, tissue, spacing, 3);
-  brain = largest_pieces(loops, brain, brain, share);
+  brain = largest_components(loops, brain, brain, share);
   brain = both(loops, dilated(loops, brain, spacing, 3), tissue);
-  brain = largest_pieces(loops, brain, brain, share);
-  return without_holes(loops, closed(loops, brain, spacing, 8));
+  brain = largest_components(loops, brain, brain, share);
+  return holes_filled(loops, closed(loops, brain, spacing, 8));
 }
 
 }  // namespace tessera::brain

@@ -8,7 +8,7 @@ namespace tessera::brain {
 enum class Contrast : std::uint8_t { t1, t2, other };
 
 /// What a mask looks like on its scan. Intensities are in units of the white matter nearby.
-struct Looks {
+struct MaskQcMetrics {
   bool has_head = false;  ///< Some even tissue lies deep in a body. Without that, the rest says nothing.
   bool stripped = false;  ///< Nothing but the brain is in the scan.
   double air_noise = 0;   ///< If the air is bright noise: its roughness over that of the smoothest tissue.
@@ -26,13 +26,13 @@ struct Looks {
 
 struct Finding {
   Image mask;  ///< uint8, on the scan's grid.
-  Looks looks;
+  MaskQcMetrics looks;
 };
 
 constexpr int tissue_count = 3;
 
 /// Fluid, grey and white matter in voxels, with those on borders shared out.
-using Amounts = std::array<double, tissue_count>;
+using TissueFractions = std::array<double, tissue_count>;
 
 /// The result of fuzzy c-means, as tissues.
 struct Classes {
@@ -42,9 +42,9 @@ struct Classes {
 };
 
 struct Tissues {
-  Image labels;                  ///< uint8.
-  std::vector<Amounts> amounts;  ///< By region; with no regions, there is only one.
-  std::int64_t vessels = 0;      ///< The voxels that count as fluid because they are too bright for tissue.
+  Image labels;                          ///< uint8.
+  std::vector<TissueFractions> amounts;  ///< By region; with no regions, there is only one.
+  std::int64_t vessels = 0;              ///< The voxels that count as fluid because they are too bright for tissue.
 };
 
 /// An atlas that has been registered to the scan.

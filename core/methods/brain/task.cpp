@@ -5,7 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/image/resample.hpp"
-#include "core/methods/brain/doubt.hpp"
+#include "core/methods/brain/quality_control.hpp"
 
 namespace tessera::brain {
 
@@ -27,7 +27,8 @@ std::vector<Parameter> parameters() {
                      false),
       {.name = "atlas",
        .title = "Atlas",
-       .help = "For the volumes of regions: a labelled scan of a head or a brain. Give several to have them vote.",
+       .help =
+           "For the volumes of regions: a labelled scan of a head or a brain. Several are combined by label fusion.",
        .type = ParameterType::several,
        .kind = Kind::image},
       {.name = "atlas-labels",
@@ -84,9 +85,9 @@ std::vector<Atlas> atlases_in(const Arguments& arguments, LabelStyles& styles) {
   return atlases;
 }
 
-double sum_of(const Amounts& amounts) { return std::reduce(amounts.begin(), amounts.end()); }
+double sum_of(const TissueFractions& amounts) { return std::reduce(amounts.begin(), amounts.end()); }
 
-Table tissue_table(const Amounts& amounts) {
+Table tissue_table(const TissueFractions& amounts) {
   Column names{"tissue", {}};
   Column volumes{"volume (mL)", {amounts.begin(), amounts.end()}};
   Column shares{"share (%)", {}};
@@ -97,14 +98,14 @@ Table tissue_table(const Amounts& amounts) {
   return {{names, volumes, shares}};
 }
 
-Table region_table(const Labels& regions, const std::vector<Amounts>& by_label) {
+Table region_table(const Labels& regions, const std::vector<TissueFractions>& by_label) {
   Table table{
       {{"label", {}}, {"name", {}}, {"volume (mL)", {}}, {"fluid (mL)", {}}, {"grey (mL)", {}}, {"white (mL)", {}}}};
   for (Label label = 1; label < by_label.size(); ++label) {
     const double volume = sum_of(by_label[label]);
     if (volume == 0) continue;
     // Noise can leave a little less than nothing of a tissue.
-    Amounts amounts = by_label[label];
+    TissueFractions amounts = by_label[label];
     for (double& amount : amounts) amount = std::max(amount, 0.0);
     table.columns[0].values.push_back(label);
     table.columns[1].words.push_back(regions.style(label).name);
@@ -173,7 +174,8 @@ Task task(Engines (*gpu_engines)()) {
   return {
       .name = "brain",
       .title = "Brain volumes",
-      .help = "Finds the brain in an MRI of a head, corrects its shading, and measures fluid, grey and white matter.",
+      .help =
+          "Skull stripping, bias field correction, and the volumes of CSF, grey and white matter in an MRI of a head.",
       .inputs = {{"input"}},
       .parameters = parameters(),
       .outputs = outputs(),
@@ -181,7 +183,8 @@ Task task(Engines (*gpu_engines)()) {
       .made_for = [](const Data& input) { return looks_like_head_mri(grid_of(input)); },
       .run = on_either_device(run, cpu_engines, gpu_engines),
       .one_thread_ms = one_thread_ms,
-      .for_patients = true};
+      .for_patients = true,
+      .footprint = {10, 10}};
 }
 
 }  // namespace tessera::brain

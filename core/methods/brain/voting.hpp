@@ -2,8 +2,9 @@
 
 // Carrying the labels of atlases onto a brain.
 
+#include "core/compute/volume.hpp"
+#include "core/image/device_image.hpp"
 #include "core/methods/brain/steps.hpp"
-#include "core/methods/voxels/volume.hpp"
 
 namespace tessera::brain {
 
@@ -13,10 +14,10 @@ Image cut_out(const Image& image, const Image& mask, Context& context) {
   const Extent size = image.size();
   const SampleView values = loops.upload(image);
   const SampleView inside = loops.upload(mask);
-  auto kept = voxels::made<float>(loops, size, [=] TESSERA_BODY(Voxel at) {
+  auto kept = compute::generate<float>(loops, size, [=] TESSERA_BODY(Voxel at) {
     return inside.at(size.offset(at)) > 0 ? values.at(size.offset(at)) : 0;
   });
-  return voxels::to_image(loops, std::move(kept), image.geometry());
+  return compute::to_image(loops, std::move(kept), image.geometry());
 }
 
 /// An Affine as bodies can use it.
@@ -97,12 +98,12 @@ Image vote(const Image& brain, double white, const std::vector<Placed>& atlases,
                     atlas.labels.size(), Matrix(to_index * brain.geometry().to_world), Matrix(to_index),
                     static_cast<float>(1 / atlas.white)});
   }
-  const auto all_voters = voxels::copy_of(loops, list);
-  const voxels::Cells<Voter> voters = all_voters;
+  const auto all_voters = compute::copy_of(loops, list);
+  const compute::VolumeView<Voter> voters = all_voters;
   const SampleView values = loops.upload(brain);
   const Extent size = brain.size();
   const auto per_white = static_cast<float>(1 / white);
-  auto regions = voxels::made<std::uint16_t>(loops, size, [=] TESSERA_BODY(Voxel at) {
+  auto regions = compute::generate<std::uint16_t>(loops, size, [=] TESSERA_BODY(Voxel at) {
     const std::int64_t offset = size.offset(at);
     if (values.at(offset) == 0) return 0;
     Ballot ballot;
@@ -114,7 +115,7 @@ Image vote(const Image& brain, double white, const std::vector<Placed>& atlases,
     }
     return ballot.winner();
   });
-  return voxels::to_image(loops, std::move(regions), brain.geometry());
+  return compute::to_image(loops, std::move(regions), brain.geometry());
 }
 
 }  // namespace tessera::brain

@@ -55,14 +55,14 @@ Agreement compare(const TaskResult& first, const TaskResult& second) {
 Task task(Calculator on_gpu) {
   return {.name = "calculate",
           .title = "Calculate",
-          .help = "Works out an index or any expression over the bands of one image or several.",
+          .help = "Band math: works out a spectral index or any expression over the bands of one image or several.",
           .inputs = {{"input"}},
           .parameters = {{.name = "expression",
                           .title = "Expression",
                           .help = "An index (" + listed(preset_names()) +
                                   ") or arithmetic such as (nir - red) / (nir + red). Bands go by name or as b1, b2. "
                                   "The inputs are a, b, c, and b.red is a band of the second.",
-                          .type = ParameterType::words,
+                          .type = ParameterType::string,
                           .choices = preset_names(),
                           .selects = true},
                          {.name = "with",
@@ -74,7 +74,8 @@ Task task(Calculator on_gpu) {
           .run = on_either_device(run, calculate_on_cpu, on_gpu),
           .compare = compare,
           .one_thread_ms = for_each_voxel_ns(5),
-          .further_inputs = "with"};
+          .further_inputs = "with",
+          .footprint = {4, 1}};
 }
 
 }  // namespace tessera::calculate

@@ -109,7 +109,7 @@ Decision fitted_to(const Dates& dates, const Values& weights) {
   return decision;
 }
 
-std::string doubt_about(const Dates& dates, const Decision& decision) {
+std::string qc_failure(const Dates& dates, const Decision& decision) {
   if (const double best = decision.alteration.correlations[0]; best < 0.8)
     return text(
         "even the ground that seems unchanged looks unlike between the dates (a correlation of {:.2f}); check their "
@@ -137,7 +137,7 @@ Decision decide(const Dates& dates, std::optional<double> threshold) {
   }
   decision.threshold = threshold.value_or(decision.threshold);
   decision.doubt = sense == Sense::right
-                       ? doubt_about(dates, decision)
+                       ? qc_failure(dates, decision)
                        : "what seems unchanged differs more between the dates than what seems changed; "
                          "either their light or season differs much, or the map is its own negative";
   return decision;

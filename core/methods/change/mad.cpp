@@ -5,6 +5,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "core/compute/otsu.hpp"
+
 namespace tessera::change {
 namespace {
 
@@ -108,21 +110,14 @@ double otsu_threshold(const std::vector<double>& values, const std::vector<doubl
   std::vector<std::size_t> order(values.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t i) { return values[i]; });
-  const double all = std::accumulate(weights.begin(), weights.end(), 0.0);
-  const double mean = std::inner_product(values.begin(), values.end(), weights.begin(), 0.0) / all;
-  double below = 0;
-  double excess = 0;
-  double best = 0;
-  double threshold = values[order.back()];
-  for (std::size_t i = 0; i + 1 < order.size(); ++i) {
-    below += weights[order[i]];
-    excess += weights[order[i]] * (values[order[i]] - mean);
-    const double parted = excess * excess / (below * (all - below));
-    if (parted <= best) continue;
-    best = parted;
-    threshold = (values[order[i]] + values[order[i + 1]]) / 2;
+  std::vector<double> rising;
+  std::vector<double> their_weights;
+  for (const std::size_t i : order) {
+    rising.push_back(values[i]);
+    their_weights.push_back(weights[i]);
   }
-  return threshold;
+  const auto split = compute::otsu_split(rising, their_weights);
+  return split ? (rising[*split] + rising[*split + 1]) / 2 : rising.back();
 }
 
 }  // namespace tessera::change

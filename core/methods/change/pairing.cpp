@@ -34,14 +34,14 @@ Image stacked_dates(const Image& before, const Image& after) try {
 
 }  // namespace
 
-Pair paired(const Image& before, const Image& after, fluid::BackendFactory registrar, Context& context) {
+Pair paired(const Image& before, const Image& after, registration::BackendFactory registrar, Context& context) {
   require_one_system(before.geometry(), after.geometry());
   require_memory(std::int64_t{20} * before.channels() * before.size().count(), "work on a part of the scene");
   Pair pair{stacked_dates(before, after), {}};
   if (!registrar) return pair;
-  const fluid::Params params{.start = fluid::Start::shift, .steps = 0};
-  const fluid::Result found =
-      fluid::register_images(brightness_of(before), brightness_of(after), params, context, registrar);
+  const registration::Params params{.start = registration::Start::shift, .steps = 0};
+  const registration::Result found =
+      registration::register_images(brightness_of(before), brightness_of(after), params, context, registrar);
   if (found.left_alone) return pair;
   pair.doubt = found.doubt;
   if (!found.doubt.empty()) return pair;

@@ -1,8 +1,8 @@
 // Two dates of a scene as one image, and its segments.
 #pragma once
 
-#include "core/methods/fluid/fluid.hpp"
 #include "core/methods/objects/finding.hpp"
+#include "core/methods/registration/fluid.hpp"
 
 namespace tessera::change {
 
@@ -13,7 +13,7 @@ struct Pair {
 };
 
 /// With a `registrar`, the second date is first shifted onto the first. Throws Error if they do not overlap.
-Pair paired(const Image& before, const Image& after, fluid::BackendFactory registrar, Context& context);
+Pair paired(const Image& before, const Image& after, registration::BackendFactory registrar, Context& context);
 
 /// Segments in which both dates are even. Every band counts alike, as if its deviation were 20.
 objects::Objects joint_segments(const Image& both, double scale, multires::BackendFactory segmenter, Context& context);

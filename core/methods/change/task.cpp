@@ -14,23 +14,21 @@ namespace {
 constexpr Label unchanged = 1, changed = 2;
 
 std::vector<Parameter> parameters() {
-  return {
-      {.name = "scale",
-       .title = "Scale",
-       .help = "Of the joint segmentation. Larger finds only larger changes.",
-       .default_value = 13.0,
-       .minimum = 0.1},
-      {.name = "threshold",
-       .title = "Threshold",
-       .help =
-           "The magnitude above which an object has changed. Unless given, the one that parts the objects best in two.",
-       .suggestion = {}},
-      {.name = "aligned",
-       .title = "Already aligned",
-       .help = "Take the dates as they lie, and look for no shift between them.",
-       .type = ParameterType::flag,
-       .default_value = false,
-       .advanced = true}};
+  return {{.name = "scale",
+           .title = "Scale",
+           .help = "Of the joint segmentation. Larger finds only larger changes.",
+           .default_value = 13.0,
+           .minimum = 0.1},
+          {.name = "threshold",
+           .title = "Threshold",
+           .help = "The magnitude above which an object has changed. Unless given, Otsu's threshold.",
+           .suggestion = {}},
+          {.name = "aligned",
+           .title = "Already aligned",
+           .help = "Take the dates as they lie, and look for no shift between them.",
+           .type = ParameterType::flag,
+           .default_value = false,
+           .advanced = true}};
 }
 
 /// The joint segments with what the decision needs of them.
@@ -122,7 +120,9 @@ Task task(Engines on_gpu) {
   return {
       .name = "change",
       .title = "Change between two dates",
-      .help = "Aligns two dates of a scene, segments them together, and finds the objects that changed.",
+      .help =
+          "Change detection by IR-MAD: aligns two dates of a scene, segments them together, and finds the objects that "
+          "changed.",
       .inputs = {{.name = "before", .dated = true}, {.name = "after", .dated = true}},
       .parameters = parameters(),
       .outputs = {{.name = "change", .title = "Change", .kind = Kind::labels, .polygons = "change", .classes = true},
@@ -132,7 +132,8 @@ Task task(Engines on_gpu) {
             return grid_of(input).size().z > 1 ? "it needs 2D images, and this is a volume" : "";
           },
       .run = on_either_device(run, Engines(), on_gpu),
-      .one_thread_ms = for_each_voxel_ns(3500)};
+      .one_thread_ms = for_each_voxel_ns(3500),
+      .footprint = {20, 5}};
 }
 
 }  // namespace tessera::change

@@ -6,7 +6,7 @@
 namespace tessera::change {
 
 struct Engines {
-  fluid::BackendFactory registrar = fluid::cpu_backend;
+  registration::BackendFactory registrar = registration::cpu_backend;
   objects::Engines objects{};
 };
 

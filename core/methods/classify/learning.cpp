@@ -69,7 +69,7 @@ std::vector<Sample> samples_of(const Truth& truth, const objects::Measured& meas
   std::map<std::pair<std::size_t, Label>, std::pair<std::int64_t, Label>> voxels_and_feature;
   std::map<Label, Box> boxes;
   Box all;
-  for (const Stretch& run : truth.runs) {
+  for (const LabelRun& run : truth.runs) {
     const Box box{size.voxel(run.first), {run.count, 1, 1}};
     boxes[run.label] = joined(boxes[run.label], box);
     all = joined(all, box);

@@ -87,14 +87,14 @@ class Classification {
  private:
   void take_model() {
     if (const auto saved = arguments_.find<NamedData>("model")) {
-      model_ = read_model(std::get<Text>(saved->data).words);
+      model_ = read_model(std::get<Text>(saved->data).content);
       image_ = bands_for(model_, image_, out_.warnings);
       if (!model_.settings.scale && !arguments_.has("objects") && !arguments_.has("scale"))
         out_.warnings.emplace_back(
             "The model was made on objects that were given. Give objects that are made in the same way here too.");
     }
     if (const auto scale = arguments_.find<double>("scale")) model_.settings.scale = scale;
-    if (const auto rules = arguments_.find<NamedData>("rules")) model_.rules = std::get<Text>(rules->data).words;
+    if (const auto rules = arguments_.find<NamedData>("rules")) model_.rules = std::get<Text>(rules->data).content;
   }
 
   std::optional<Truth> truth_from(const char* parameter, const std::optional<std::string>& field) {

@@ -16,11 +16,11 @@ std::vector<Parameter> parameters() {
        .title = "Samples",
        .help = "Polygons, points or labels whose classes are known.",
        .type = data,
-       .clicked = true},
+       .tool = "Samples"},
       {.name = "field",
        .title = "Field",
        .help = "The field of the polygons or points that holds the class. Unless given, the one called class.",
-       .type = words,
+       .type = string,
        .selects = true,
        .needs = {"train", "reference"}},
       {.name = "rules",
@@ -46,12 +46,12 @@ std::vector<Parameter> parameters() {
       {.name = "reference-field",
        .title = "Its field",
        .help = "The reference's field with the classes, if it differs from the samples'.",
-       .type = words,
+       .type = string,
        .advanced = true,
        .needs = {"reference"}},
       {.name = "trees",
        .title = "Trees",
-       .help = "The size of the forest.",
+       .help = "The number of trees in the random forest.",
        .type = integer,
        .default_value = 100,
        .minimum = 1,
@@ -112,7 +112,8 @@ Task task(objects::Engines on_gpu) {
   return {.name = "classify",
           .title = "Classify objects",
           .help =
-              "Gives each object a class, by a forest that learns from samples, by a saved model or by rules, and says "
+              "Gives each object a class, by a random forest that learns from samples, by a saved model or by rules, "
+              "and says "
               "how accurate that is.",
           .inputs = {{"input"}},
           .parameters = parameters(),
@@ -120,7 +121,8 @@ Task task(objects::Engines on_gpu) {
           .live = true,
           .run = on_either_device(run, objects::Engines(), on_gpu),
           .one_thread_ms = objects::finding_ms,
-          .streaming = by_strips()};
+          .streaming = by_strips(),
+          .footprint = {30, 5, "objects"}};
 }
 
 }  // namespace tessera::classify

@@ -93,13 +93,13 @@ void take_classes_from_field(Truth& truth, const AttributeTable& table, int colu
     if (!truth.legend.contains(number))
       truth.legend[number] = class_style(number, names ? table.words(*names, row) : "");
   }
-  const auto is_blank = [&](const Stretch& run) { return !truth.class_of.contains(run.label); };
+  const auto is_blank = [&](const LabelRun& run) { return !truth.class_of.contains(run.label); };
   if (std::erase_if(truth.runs, is_blank) > 0)
     warnings.push_back(text("Features of {} with no {} are left out.", file, table.title(column)));
 }
 
 void take_labels_as_classes(Truth& truth, const Labels& labels, const std::string& file) {
-  for (const Stretch& run : truth.runs) {
+  for (const LabelRun& run : truth.runs) {
     truth.class_of[run.label] = run.label;
     if (truth.class_of.size() > most_classes)
       throw Error(text("{} has more than {} labels, which is too many to be classes", file, most_classes));
@@ -128,7 +128,7 @@ bool has_own_names(const LabelStyles& legend) {
 void warn_of_unmatched(const Truth& reference, const LabelStyles& mapped, const LabelStyles& all,
                        std::vector<std::string>& warnings) {
   std::set<Label> checked;
-  for (const Stretch& run : reference.runs) checked.insert(reference.class_of.at(run.label));
+  for (const LabelRun& run : reference.runs) checked.insert(reference.class_of.at(run.label));
   std::vector<std::string> unmapped;
   std::vector<std::string> unchecked;
   for (const auto& [number, style] : all) {

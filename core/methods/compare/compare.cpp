@@ -60,8 +60,8 @@ Match match_of(Label label, const Runs& own, const Runs& reference, const Image&
 }  // namespace
 
 std::vector<Match> matches_of(const Image& labels, const Image& reference, Ruler ruler, Context& context) {
-  Shapes own = whole_shapes(labels);
-  Shapes others = whole_shapes(reference);
+  RunsByLabel own = whole_shapes(labels);
+  RunsByLabel others = whole_shapes(reference);
   for (const auto& shape : others) own.try_emplace(shape.first);
   std::vector<Match> matches;
   for (const auto& [label, runs] : own) {
@@ -73,7 +73,7 @@ std::vector<Match> matches_of(const Image& labels, const Image& reference, Ruler
 
 Image differences_of(const Image& labels, const Image& reference) {
   Runs runs;
-  for (const Stretch& change : changes_between(reference, labels)) {
+  for (const LabelRun& change : changes_between(reference, labels)) {
     std::vector<Label> wanted(change.count);
     read_labels(reference, change.first, change.count, wanted.data());
     for (int i = 0; i < change.count; ++i) {

@@ -1,5 +1,5 @@
-#include "core/methods/compare/ruler.hpp"
-#include "core/methods/voxels/cpu_loops.hpp"
+#include "core/methods/compare/surface_distance.hpp"
+#include "core/task/cpu_loops.hpp"
 
 namespace tessera::compare {
 

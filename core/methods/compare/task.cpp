@@ -103,13 +103,16 @@ TaskResult run(const Request& request, Ruler ruler, Context& context) {
 Task task(Ruler gpu_ruler) {
   return {.name = "compare",
           .title = "Compare labels",
-          .help = "Measures labels against a reference: Dice, sizes and surface distances for each.",
+          .help =
+              "Measures labels against a reference: Dice, sizes, mean surface distance, HD95 and Hausdorff distance "
+              "for each.",
           .inputs = {{"labels", {Kind::labels}}, {"reference", {Kind::labels}}},
           .parameters = {box_parameter()},
           .outputs = {{.name = "differences", .title = "Differences", .kind = Kind::labels},
                       {.name = "agreement", .title = "Agreement", .kind = Kind::table}},
           .run = on_either_device(run, measure_on_cpu, gpu_ruler),
-          .one_thread_ms = for_each_voxel_ns(6)};
+          .one_thread_ms = for_each_voxel_ns(6),
+          .footprint = {1, 1}};
 }
 
 }  // namespace tessera::compare

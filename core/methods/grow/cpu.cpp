@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "core/base/atomics.hpp"
+#include "core/compute/atomics.hpp"
 #include "core/cpu/memory.hpp"
 #include "core/cpu/parallel.hpp"
 #include "core/labels/components.hpp"
@@ -60,7 +60,7 @@ class CpuBackend : public Backend {
             voxels += run.end - run.begin;
           }
         }
-        add_shared(result_.voxels, voxels);
+        atomic_add(result_.voxels, voxels);
       });
     });
     return result_;
@@ -111,9 +111,7 @@ class CpuBackend : public Backend {
 
   template <class T>
   static bool claim(T& voxel, Label label) {
-    T free = 0;
-    return load_shared(voxel) == 0 &&
-           std::atomic_ref(voxel).compare_exchange_strong(free, static_cast<T>(label), std::memory_order_relaxed);
+    return atomic_load(voxel) == 0 && atomic_cas(voxel, 0, static_cast<T>(label)) == 0;
   }
 
   /// Whether there are any.

@@ -101,20 +101,22 @@ TaskResult run(const Request& request, BackendFactory backend, Context& context)
 }  // namespace
 
 Task task(BackendFactory gpu_backend) {
-  return {.name = "grow",
-          .title = "Region growing",
-          .help = "Grows labels from seeds through the connected voxels in a range of intensities.",
-          .inputs = {{"input"}},
-          .parameters = parameters(),
-          .outputs = {{.name = "labels",
-                       .title = "Grown regions",
-                       .kind = Kind::labels,
-                       .role = Role::objects,
-                       .table = "statistics"}},
-          .live = true,
-          .made_for = [](const Data& input) { return is_pet(grid_of(input)); },
-          .run = on_either_device(run, cpu_backend, gpu_backend),
-          .one_thread_ms = for_each_voxel_ns(1)};
+  return {
+      .name = "grow",
+      .title = "Region growing",
+      .help = "Seeded region growing: labels spread from seeds through the connected voxels in a range of intensities.",
+      .inputs = {{"input"}},
+      .parameters = parameters(),
+      .outputs = {{.name = "labels",
+                   .title = "Grown regions",
+                   .kind = Kind::labels,
+                   .role = Role::objects,
+                   .table = "statistics"}},
+      .live = true,
+      .made_for = [](const Data& input) { return is_pet(grid_of(input)); },
+      .run = on_either_device(run, cpu_backend, gpu_backend),
+      .one_thread_ms = for_each_voxel_ns(1),
+      .footprint = {1, 1}};
 }
 
 }  // namespace tessera::grow

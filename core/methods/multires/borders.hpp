@@ -3,7 +3,7 @@
 // Merging settles a border when its segments are a few noisy pixels each. Refining lets the pixels along it choose
 // again between the finished segments.
 
-#include "core/image/sample.hpp"
+#include "core/compute/sample.hpp"
 #include "core/methods/multires/graph.hpp"
 
 namespace tessera::multires {

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <numeric>
 
-#include "core/base/atomics.hpp"
+#include "core/compute/atomics.hpp"
 #include "core/cpu/memory.hpp"
 #include "core/cpu/parallel.hpp"
 #include "core/cpu/vectorised.hpp"
@@ -13,19 +13,18 @@ namespace tessera::multires {
 namespace {
 
 struct Atomic {
-  static void store(auto& place, auto value) { store_shared(place, value); }
-  static void lower(auto& place, auto value) { lower_shared(place, value); }
-  static void add(std::uint32_t& place, std::uint32_t amount) { add_shared(place, amount); }
+  static void store(auto& place, auto value) { atomic_store(place, value); }
+  static void lower(auto& place, auto value) { atomic_min(place, value); }
+  static void add(std::uint32_t& place, std::uint32_t amount) { atomic_add(place, amount); }
   static std::uint32_t take(std::uint32_t& place, std::uint32_t vacant, std::uint32_t value) {
-    if (const std::uint32_t holder = load_shared(place); holder != vacant) return holder;
-    std::atomic_ref(place).compare_exchange_strong(vacant, value, std::memory_order_relaxed);
-    return vacant;
+    if (const std::uint32_t holder = atomic_load(place); holder != vacant) return holder;
+    return atomic_cas(place, vacant, value);
   }
 };
 
 /// Lowers without a lock or a branch. A race can lose a bid, which a second pass with `Atomic` then makes good.
 struct Hasty {
-  static void lower(Key& place, Key value) { store_shared(place, std::min(load_shared(place), value)); }
+  static void lower(Key& place, Key value) { atomic_store(place, std::min(atomic_load(place), value)); }
 };
 
 /// The loops are bound by cache misses, so each asks for a strip's segments before it reads any.
@@ -168,7 +167,7 @@ class CpuBackend : public Backend {
     std::vector<Key> keys(sample_capacity);
     std::size_t count = 0;
     for_each_edge([&](const Edge& edge) {
-      graph_.sample(edge, stride, [&](Key key) { keys[add_shared<std::size_t>(count, 1) % sample_capacity] = key; });
+      graph_.sample(edge, stride, [&](Key key) { keys[atomic_add<std::size_t>(count, 1) % sample_capacity] = key; });
     });
     keys.resize(std::min(count, keys.size()));
     return keys;
@@ -275,7 +274,7 @@ class CpuBackend : public Backend {
         for (std::size_t i = 0; i < std::min<std::size_t>(next.size(), 48); i += 4) __builtin_prefetch(&next[i]);
         sum += body(strip);
       }
-      add_shared(total, sum);
+      atomic_add(total, sum);
     };
     parallel_for(graph_.strips, 64, piece, context_.stop);
     return total;

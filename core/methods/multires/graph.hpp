@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include "core/base/hash.hpp"
-#include "core/image/sample.hpp"
+#include "core/compute/sample.hpp"
 #include "core/methods/multires/cost.hpp"
 
 // The contracting region graph, and the steps of a round as both devices take them for one edge.

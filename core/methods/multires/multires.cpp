@@ -6,8 +6,8 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/image/robust_range.hpp"
 #include "core/image/summary.hpp"
-#include "core/image/typical.hpp"
 #include "core/methods/multires/tiles.hpp"
 
 namespace tessera::multires {
@@ -134,7 +134,7 @@ double band_spread(const Image& image, const std::vector<double>& weights) {
   double spread = 0;
   for (const Band& band : bands_of(image, weights, 1)) {
     const std::vector<float> values = scattered_values(image, 8192, band.channel);
-    const Typical typical = Typical::of(values);
+    const RobustRange typical = RobustRange::of(values);
     double seen = 0;
     double mean = 0;
     double squares = 0;

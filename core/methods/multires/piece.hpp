@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/image/buffer.hpp"
+#include "core/compute/buffer.hpp"
 #include "core/methods/multires/graph.hpp"
 
 namespace tessera::multires {

@@ -69,7 +69,7 @@ double mean_deviation(const Image& labels, const Image& image) {
   double spread = 0;
   double area = 0;
   for (int band = 0; band < image.channels(); ++band) {
-    sum_labels(labels, channel_of(image, band)).for_each([&](Label, const LabelSums& sums) {
+    sum_labels(labels, channel_of(image.frame(0), band)).for_each([&](Label, const LabelSums& sums) {
       if (sums.measured > 0) spread += sums.deviation() * static_cast<double>(sums.measured);
       area += static_cast<double>(sums.measured);
     });

@@ -249,7 +249,9 @@ Task task(BackendFactory gpu_backend) {
   std::ranges::copy(scoring_parameters(), std::back_inserter(parameters));
   return {.name = "multires",
           .title = "Multiresolution segmentation",
-          .help = "Grows objects of even colour and compact form from the pixels of a scene, at one scale or several.",
+          .help =
+              "Region merging for object-based image analysis (OBIA): makes segments of even colour and compact form, "
+              "at one scale or several.",
           .inputs = {{"input"}},
           .parameters = parameters,
           .outputs = {{.name = "labels",
@@ -267,7 +269,8 @@ Task task(BackendFactory gpu_backend) {
           .made_for = [](const Data& input) { return grid_of(input).geometry().space == Space::map; },
           .run = on_either_device(run, cpu_backend, gpu_backend),
           .one_thread_ms = for_each_voxel_ns(750),
-          .streaming = by_strips()};
+          .streaming = by_strips(),
+          .footprint = {30, 4}};
 }
 
 }  // namespace tessera::multires

@@ -15,7 +15,7 @@ namespace {
 constexpr int most_rounds = 7;
 /// On real scenes a round leaves up to this share of the segments, with fewer than three edges for each.
 constexpr double kept_by_round = 0.78;
-/// Tiles take only this share of the room, so that a card's pool has some to spare.
+/// Tiles take only this share of the room, so that a GPU's pool has some to spare.
 constexpr double share_for_tile = 0.8;
 
 int margin_for(int rounds) { return 3 << rounds; }
@@ -85,7 +85,7 @@ class Tiler {
 
   Image blank_labels(Extent size) const { return Image::deferred(SampleType::uint32, size, image_.geometry()); }
 
-  /// For the graph of this many rows, their labels, and on a card their samples.
+  /// For the graph of this many rows, their labels, and on a GPU their samples.
   std::int64_t bytes_for_rows(int rows) const {
     const Extent size{size_.x, rows, 1};
     return bytes_of(setup_.graph_of(size), setup_.fitting) + 4 * size.count() +

@@ -48,7 +48,7 @@ struct NarrowMedians {
       tone.floor += bin << tone.bits;
       tone.ties = tone.counts[bin];
       for (std::uint32_t& count : tone.counts) count = 0;
-      raise_to(*most_bits_left, tone.bits);
+      atomic_max(*most_bits_left, tone.bits);
     }
   }
 };
@@ -237,8 +237,8 @@ struct AddToParents {
     const int bands = scene.bands();
     const std::int64_t voxels = scene.forms[object].voxels;
     std::int64_t* own = sums + std::int64_t{parents[object + 1]} * (bands + 1);
-    add_to(own[bands], voxels);
-    for (int band = 0; band < bands; ++band) add_to(own[band], voxels * levels[object * bands + band]);
+    atomic_add(own[bands], voxels);
+    for (int band = 0; band < bands; ++band) atomic_add(own[band], voxels * levels[object * bands + band]);
   }
 };
 

@@ -3,8 +3,9 @@
 
 #include <algorithm>
 
+#include "core/compute/volume.hpp"
+#include "core/image/device_image.hpp"
 #include "core/methods/objects/columns.hpp"
-#include "core/methods/voxels/volume.hpp"
 
 namespace tessera::objects {
 
@@ -63,9 +64,9 @@ class Measuring {
     Loops::require(5 * size.count() + each * count_, stored_bytes(image_) + stored_bytes(objects_.labels));
     Volume<Label> labels(size);
     const Volume<std::uint8_t> greys(size);
-    const auto forms = voxels::zeros<Form>(loops_, {count_});
-    const auto pairs = voxels::zeros<PairCounts>(loops_, {count_});
-    const auto tones = voxels::zeros<Tone>(loops_, {bands_, count_});
+    const auto forms = compute::zeros<Form>(loops_, {count_});
+    const auto pairs = compute::zeros<PairCounts>(loops_, {count_});
+    const auto tones = compute::zeros<Tone>(loops_, {bands_, count_});
     scene_ = {size, loops_.upload(image_), labels.data, greys.data, forms.data, pairs.data, tones.data};
     const Interval range = plan_.grey_range;
     loops_.each(size, Prepare{scene_.image, size, static_cast<const Label*>(loops_.upload(objects_.labels).data),
@@ -76,26 +77,26 @@ class Measuring {
     each_run(Moments());
     find_medians();
 
-    auto table = voxels::made<float>(loops_, {count_, plan_.layout.columns()}, NoValue());
+    auto table = compute::generate<float>(loops_, {count_, plan_.layout.columns()}, NoValue());
     Volume<float> centres({count_, 3});
     const Sheet sheet{plan_.layout, table.data, count_};
-    const auto sizes = voxels::copy_of(loops_, plan_.sizes);
+    const auto sizes = compute::copy_of(loops_, plan_.sizes);
     std::vector<BandPair> index_bands = plan_.indices;
     index_bands.emplace_back();  // An array cannot be empty.
-    const auto indices = voxels::copy_of(loops_, index_bands);
-    const auto means = voxels::zeros<Span>(loops_, {bands_});
+    const auto indices = compute::copy_of(loops_, index_bands);
+    const auto means = compute::zeros<Span>(loops_, {bands_});
     each_object(WriteShape{scene_, sheet, sizes.data, centres.data});
     each_object(WriteBands{scene_, sheet, indices.data, means.data});
     each_object(WriteTexture{scene_, sheet});
     loops_.context().report("Measuring objects", 0.8);
     write_contrasts(sheet, {means.data});
-    return {voxels::to_image(loops_, std::move(labels), image_.geometry()),
-            voxels::to_image(loops_, std::move(table), {}), voxels::to_image(loops_, std::move(centres), {})};
+    return {compute::to_image(loops_, std::move(labels), image_.geometry()),
+            compute::to_image(loops_, std::move(table), {}), compute::to_image(loops_, std::move(centres), {})};
   }
 
  private:
   template <class T>
-  using Volume = voxels::Volume<Loops, T>;
+  using Volume = compute::Volume<Loops, T>;
 
   template <class Pass>
   void each_run(const Pass& pass) {
@@ -111,7 +112,7 @@ class Measuring {
   void find_medians() {
     each_object(StartMedians{scene_});
     for (std::uint32_t bits_left = 1; bits_left > 0;) {
-      const auto most = voxels::zeros<std::uint32_t>(loops_, {1});
+      const auto most = compute::zeros<std::uint32_t>(loops_, {1});
       each_run(CountKeys());
       each_object(NarrowMedians{scene_, most.data});
       loops_.read(most.data, &bits_left, sizeof bits_left);
@@ -124,14 +125,14 @@ class Measuring {
     each_object(LevelMeans{scene_, sheet, scale, levels.data});
     // The second round takes the neighbours' means of the first, and so reaches one object further.
     for (const int kind : {0, 1}) {
-      const auto sums = voxels::zeros<std::int64_t>(loops_, {bands_ + 1, count_});
+      const auto sums = compute::zeros<std::int64_t>(loops_, {bands_ + 1, count_});
       each_run(AddNeighbours{levels.data, sums.data});
       each_object(WriteContrast{scene_, sheet, scale, kind, sums.data, nullptr, levels.data});
     }
     if (!plan_.layout.has_parents) return;
-    const auto parents = voxels::copy_of(loops_, objects_.parents);
+    const auto parents = compute::copy_of(loops_, objects_.parents);
     const auto sums =
-        voxels::zeros<std::int64_t>(loops_, {bands_ + 1, static_cast<int>(std::ranges::max(objects_.parents)) + 1});
+        compute::zeros<std::int64_t>(loops_, {bands_ + 1, static_cast<int>(std::ranges::max(objects_.parents)) + 1});
     each_object(LevelMeans{scene_, sheet, scale, levels.data});
     each_object(AddToParents{scene_, parents.data, levels.data, sums.data});
     each_object(WriteContrast{scene_, sheet, scale, 2, sums.data, parents.data, levels.data});

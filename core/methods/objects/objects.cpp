@@ -17,12 +17,12 @@ namespace tessera::objects {
 namespace {
 
 Image placed_on(const Image& image, const Image& labels) {
-  // That leaves labels which are on a card where they are.
+  // That leaves labels which are on a GPU where they are.
   return same_grid(image, labels) && labels.type() == SampleType::uint32 ? labels
                                                                          : as_wide_labels(on_grid_of(image, labels));
 }
 
-std::vector<Label> present_in(const Image& labels, const Shapes& covered) {
+std::vector<Label> present_in(const Image& labels, const RunsByLabel& covered) {
   ByLabel<std::uint8_t> seen;
   for (const auto& shape : covered) seen[shape.first] = 1;
   for (Label last = 0; const Label label : labels.samples<Label>()) {
@@ -34,7 +34,7 @@ std::vector<Label> present_in(const Image& labels, const Shapes& covered) {
 Objects from_labels(const Labels& given, const Image& image) {
   Objects objects{placed_on(image, given.image)};
   objects.labels.metadata().covered = given.image.metadata().covered;
-  const Shapes covered = covered_shapes(objects.labels);
+  const RunsByLabel covered = covered_shapes(objects.labels);
   const std::vector<Label> present = present_in(objects.labels, covered);
   if (present.empty()) throw Error("none of the objects lies on the image");
   objects.count = static_cast<Label>(present.size());
@@ -53,10 +53,10 @@ Objects from_labels(const Labels& given, const Image& image) {
     read_labels(sparse, first, std::ssize(piece), piece.data());
     for (Label& label : piece) label = numbers.of(label);
   });
-  Shapes renumbered;
+  RunsByLabel renumbered;
   for (const auto& [label, runs] : covered) {
     const Label number = numbers.of(label);
-    for (const Stretch& run : runs) renumbered[number].push_back({run.first, run.count, number});
+    for (const LabelRun& run : runs) renumbered[number].push_back({run.first, run.count, number});
   }
   keep_covered(objects.labels, renumbered);
   return objects;
@@ -139,19 +139,19 @@ std::vector<std::string> titles_for(const Image& image, const std::vector<std::s
 Measures measure_whole(const Image& image, const Objects& objects, const Plan& plan, Measurer measurer,
                        Context& context) {
   Measures all = measurer(image, objects, plan, context);
-  const auto take_rows = [&](const Image& from, const Shapes& whole, Image& to) {
+  const auto take_rows = [&](const Image& from, const RunsByLabel& whole, Image& to) {
     const auto given = from.samples<float>();
     const auto values = to.writable<float>();
     for (const auto& shape : whole) {
       for (std::size_t cell = shape.first - 1; cell < values.size(); cell += objects.count) values[cell] = given[cell];
     }
   };
-  Shapes with_data;
-  for_each_uncovered(objects.labels, [&](const Image& uncovered, const Shapes& whole) {
+  RunsByLabel with_data;
+  for_each_uncovered(objects.labels, [&](const Image& uncovered, const RunsByLabel& whole) {
     const Measures again = measurer(image, {uncovered, objects.count, objects.parents}, plan, context);
     take_rows(again.table, whole, all.table);
     take_rows(again.centres, whole, all.centres);
-    for (const Stretch& run : runs_of(again.labels)) {
+    for (const LabelRun& run : runs_of(again.labels)) {
       if (whole.contains(run.label)) with_data[run.label].push_back(run);
     }
   });

@@ -15,7 +15,7 @@ double elongation_along(const Runs& runs, Extent grid, int first_axis, int secon
   double count = 0;
   Vec3 sums;
   Vec3 products;  // xx, yy and xy.
-  for (const Stretch& run : runs) {
+  for (const LabelRun& run : runs) {
     Vec3 at = centre_of(grid.voxel(run.first)) - origin;
     for (int i = 0; i < run.count; ++i, ++at.x) {
       const double x = at[first_axis];
@@ -34,7 +34,7 @@ double elongation_along(const Runs& runs, Extent grid, int first_axis, int secon
 
 }  // namespace
 
-void measure_solids(AttributeTable& table, const Shapes& shapes, const Image& grid, const std::stop_token& stop) {
+void measure_solids(AttributeTable& table, const RunsByLabel& shapes, const Image& grid, const std::stop_token& stop) {
   const auto before = table.measures.samples<float>();
   const std::size_t rows = table.rows();
   Image measures(SampleType::float32, {table.measures.size().x, table.measures.size().y + 1, 1});

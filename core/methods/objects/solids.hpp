@@ -11,6 +11,6 @@ constexpr const char* faces_title = "voxel_faces_";
 
 /// Gives a table of objects in a volume the surface that labels have everywhere else, and their elongation as seen in
 /// the axial plane however the volume is stored. The sum of their voxel faces becomes a last column.
-void measure_solids(AttributeTable& table, const Shapes& shapes, const Image& grid, const std::stop_token& stop);
+void measure_solids(AttributeTable& table, const RunsByLabel& shapes, const Image& grid, const std::stop_token& stop);
 
 }  // namespace tessera::objects

@@ -1,13 +1,10 @@
 // What is added up for each object, and the passes over the voxels that do it, for host and device.
 #pragma once
 
+#include "core/compute/atomics.hpp"
 #include "core/methods/objects/objects.hpp"
-#include "core/methods/voxels/atomics.hpp"
 
 namespace tessera::objects {
-
-using voxels::add_to;
-using voxels::raise_to;
 
 constexpr int grey_levels = 32;
 /// A thread takes this many voxels of a row.
@@ -21,8 +18,8 @@ struct Span {
 
   TESSERA_HD std::uint32_t low() const { return ~inverted_low; }
   TESSERA_HD void take(std::uint32_t lowest, std::uint32_t highest) {
-    raise_to(inverted_low, ~lowest);
-    raise_to(high, highest);
+    atomic_max(inverted_low, ~lowest);
+    atomic_max(high, highest);
   }
 };
 
@@ -67,7 +64,7 @@ class Counter {
     ++repeats_;
   }
   TESSERA_HD void flush() {
-    if (repeats_ > 0) add_to(bins_[bin_], repeats_);
+    if (repeats_ > 0) atomic_add(bins_[bin_], repeats_);
     repeats_ = 0;
   }
 
@@ -138,7 +135,7 @@ struct Survey {
   TESSERA_BODY void operator()(const Scene& scene, const Run& run) const {
     Form& form = scene.forms[run.object];
     const auto length = static_cast<int>(run.end - run.first);
-    add_to(form.voxels, length);
+    atomic_add(form.voxels, length);
     for (int axis = 0; axis < 3; ++axis)
       form.box[axis].take(run.start[axis], run.start[axis] + (axis == 0 ? length - 1 : 0));
     for (int band = 0; band < scene.bands(); ++band) {
@@ -172,7 +169,7 @@ struct Survey {
     }
     sums.flush();
     differences.flush();
-    if (borders > 0) add_to(scene.forms[run.object].faces[axis], 2 * borders);
+    if (borders > 0) atomic_add(scene.forms[run.object].faces[axis], 2 * borders);
   }
 };
 
@@ -184,12 +181,12 @@ struct Moments {
     const std::int64_t left = run.start.x - form.box[0].low();
     const std::int64_t y = run.start.y - form.box[1].low();
     const std::int64_t x = length * left + length * (length - 1) / 2;
-    add_to(form.x, x);
-    add_to(form.y, length * y);
-    if (scene.size.z > 1) add_to(form.z, length * (run.start.z - form.box[2].low()));
-    add_to(form.xx, length * left * (left + length - 1) + (length - 1) * length * (2 * length - 1) / 6);
-    add_to(form.yy, length * y * y);
-    add_to(form.xy, x * y);
+    atomic_add(form.x, x);
+    atomic_add(form.y, length * y);
+    if (scene.size.z > 1) atomic_add(form.z, length * (run.start.z - form.box[2].low()));
+    atomic_add(form.xx, length * left * (left + length - 1) + (length - 1) * length * (2 * length - 1) / 6);
+    atomic_add(form.yy, length * y * y);
+    atomic_add(form.xy, x * y);
     for (int band = 0; band < scene.bands(); ++band) {
       Tone& tone = scene.tone(run.object, band);
       const float lowest = scene.value_of(tone.keys.low());
@@ -202,8 +199,8 @@ struct Moments {
         sum += steps;
         squares += steps * steps;
       }
-      add_to(tone.sum, sum);
-      add_to(tone.squares, squares);
+      atomic_add(tone.sum, sum);
+      atomic_add(tone.squares, squares);
     }
   }
 };
@@ -246,7 +243,7 @@ struct FindNextKeys {
         const std::uint32_t key = scene.key_at(voxel, band);
         if (key > tone.floor && key < next) next = key;
       }
-      raise_to(tone.inverted_next, ~next);
+      atomic_max(tone.inverted_next, ~next);
     }
   }
 };
@@ -281,10 +278,10 @@ struct AddNeighbours {
         look(voxel, 5);
       }
       if (faces == 0) return;
-      if (first == 0) add_to(own[bands], faces);
+      if (first == 0) atomic_add(own[bands], faces);
       TESSERA_UNROLL
       for (int i = 0; i < group; ++i) {
-        if (first + i < bands) add_to(own[first + i], partial[i]);
+        if (first + i < bands) atomic_add(own[first + i], partial[i]);
       }
     }
   }

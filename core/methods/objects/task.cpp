@@ -43,21 +43,23 @@ double finding_ms(const Request& request) {
 }
 
 Task task(Engines on_gpu) {
-  return {
-      .name = "objects",
-      .title = "Measure objects",
-      .help = "Makes a table of each object's values, indices, shape, texture and contrast with what lies around it.",
-      .inputs = {{"input"}},
-      .parameters = finding_parameters(),
-      .outputs = {{.name = "objects",
-                   .title = "Objects",
-                   .kind = Kind::labels,
-                   .role = Role::border,
-                   .table = "objects",
-                   .polygons = "objects"}},
-      .run = on_either_device(run, Engines(), on_gpu),
-      .compare = compare,
-      .one_thread_ms = finding_ms};
+  return {.name = "objects",
+          .title = "Measure objects",
+          .help =
+              "Zonal statistics and object features: a table of each object's values, indices, shape, texture and "
+              "contrast with what lies around it.",
+          .inputs = {{"input"}},
+          .parameters = finding_parameters(),
+          .outputs = {{.name = "objects",
+                       .title = "Objects",
+                       .kind = Kind::labels,
+                       .role = Role::border,
+                       .table = "objects",
+                       .polygons = "objects"}},
+          .run = on_either_device(run, Engines(), on_gpu),
+          .compare = compare,
+          .one_thread_ms = finding_ms,
+          .footprint = {30, 0, "objects"}};
 }
 
 }  // namespace tessera::objects

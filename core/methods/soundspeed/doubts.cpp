@@ -44,7 +44,7 @@ bool is_barely_seen(double boundary, const std::vector<Band>& profile) {
 
 }  // namespace
 
-std::string doubt_about_curve(const Result& result) {
+std::string qc_of_curve(const Result& result) {
   const std::vector<double>& score = result.score;
   const auto [lowest, highest] = std::ranges::minmax(score);
   const double span = highest - lowest;
@@ -60,7 +60,7 @@ std::string doubt_about_curve(const Result& result) {
   return {};
 }
 
-std::string doubt_about_waves(const Result& result, const Params& params, const Recording& recording) {
+std::string qc_of_waves(const Result& result, const Params& params, const Recording& recording) {
   const double coherence = result.coherence[result.best_frame];
   const bool point_target = coherence > std::min(0.4, 2.5 * std::ranges::min(result.coherence));
   if (!is_compounded(recording)) {
@@ -77,7 +77,7 @@ std::string doubt_about_waves(const Result& result, const Params& params, const 
   return {};
 }
 
-std::string doubt_about_medium(const Result& result, const Params& params, const Recording& recording) {
+std::string qc_of_medium(const Result& result, const Params& params, const Recording& recording) {
   if (!result.layering)
     return params.layers > 1 ? "too few depths have a clear speed of their own for layers to be told apart" : "";
   const auto& [medium, lag, misfit] = *result.layering;
@@ -110,7 +110,7 @@ std::string doubt_about_medium(const Result& result, const Params& params, const
   return {};
 }
 
-std::string doubt_about_parts(const Result& result) {
+std::string qc_of_parts(const Result& result) {
   // A bright target may rightly decide alone, and layers rightly differ.
   const bool layered = result.layering && result.layering->medium.speeds.size() > 1;
   if (result.criterion == Criterion::coherence || layered) return {};
@@ -119,7 +119,7 @@ std::string doubt_about_parts(const Result& result) {
   return margin > 30 ? text("the parts of the region disagree, and leave {:.0f} m/s of doubt either way", margin) : "";
 }
 
-std::string doubt_about_frames(const Image& frames, const std::vector<Texture>& textures) {
+std::string qc_of_frames(const Image& frames, const std::vector<Texture>& textures) {
   const std::uint32_t white = std::ranges::max(textures, {}, &Texture::brightest).brightest;
   const auto reaching =
       std::ranges::count_if(textures, [&](const Texture& texture) { return texture.brightest + 1 >= white; });

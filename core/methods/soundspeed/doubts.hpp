@@ -6,10 +6,10 @@
 
 namespace tessera::soundspeed {
 
-std::string doubt_about_curve(const Result& result);
-std::string doubt_about_waves(const Result& result, const Params& params, const Recording& recording);
-std::string doubt_about_medium(const Result& result, const Params& params, const Recording& recording);
-std::string doubt_about_parts(const Result& result);
-std::string doubt_about_frames(const Image& frames, const std::vector<Texture>& textures);
+std::string qc_of_curve(const Result& result);
+std::string qc_of_waves(const Result& result, const Params& params, const Recording& recording);
+std::string qc_of_medium(const Result& result, const Params& params, const Recording& recording);
+std::string qc_of_parts(const Result& result);
+std::string qc_of_frames(const Image& frames, const std::vector<Texture>& textures);
 
 }  // namespace tessera::soundspeed

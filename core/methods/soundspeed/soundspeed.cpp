@@ -104,10 +104,10 @@ Result estimate(const Recording& recording, const Params& params, Context& conte
   context.report("Beamforming", 0);
   Result result = judge_region(recording, 0, params, *device);
   if (is_compounded(recording)) add_profile(result, recording, params, *device);
-  result.doubt = doubt_about_waves(result, params, recording);
-  if (result.doubt.empty()) result.doubt = doubt_about_curve(result);
-  if (result.doubt.empty()) result.doubt = doubt_about_medium(result, params, recording);
-  if (result.doubt.empty()) result.doubt = doubt_about_parts(result);
+  result.doubt = qc_of_waves(result, params, recording);
+  if (result.doubt.empty()) result.doubt = qc_of_curve(result);
+  if (result.doubt.empty()) result.doubt = qc_of_medium(result, params, recording);
+  if (result.doubt.empty()) result.doubt = qc_of_parts(result);
   return result;
 }
 
@@ -136,8 +136,8 @@ Result estimate(const Image& image, const Params& params, Context& context, Back
   result.frames = as_grey_levels(image);
   device->use_frames(result.frames);
   const std::vector<Texture> textures = judge_frames(result, {}, params, *device);
-  result.doubt = doubt_about_frames(result.frames, textures);
-  if (result.doubt.empty()) result.doubt = doubt_about_curve(result);
+  result.doubt = qc_of_frames(result.frames, textures);
+  if (result.doubt.empty()) result.doubt = qc_of_curve(result);
   return result;
 }
 

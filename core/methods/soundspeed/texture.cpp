@@ -5,8 +5,8 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/image/robust_range.hpp"
 #include "core/image/summary.hpp"
-#include "core/image/typical.hpp"
 
 namespace tessera::soundspeed {
 namespace {
@@ -23,9 +23,9 @@ std::array<double, 3> features_of(const Texture& texture, const Windows& windows
 Image as_grey_levels(const Image& frames) {
   if (frames.type() == SampleType::uint8 && frames.channels() == 1 && !frames.validity()) return frames;
   Summary all = summarise(frames);
-  const Typical typical = Typical::of(frames);
-  all.min = typical.tamed(static_cast<float>(all.min));
-  all.max = typical.tamed(static_cast<float>(all.max));
+  const RobustRange typical = RobustRange::of(frames);
+  all.min = typical.winsorised(static_cast<float>(all.min));
+  all.max = typical.winsorised(static_cast<float>(all.max));
   const double gain = all.max > all.min ? 255 / (all.max - all.min) : 0;
   Image result(SampleType::uint8, frames.size(), frames.geometry(), 1, frames.frames());
   auto level = result.writable<std::uint8_t>().begin();

@@ -14,20 +14,20 @@ struct Standing {
 TESSERA_HD Voxel around(Voxel cell, int i) { return {cell.x + i % 3 - 1, cell.y + i / 3 % 3 - 1, cell.z + i / 9 - 1}; }
 
 template <class Loops>
-Volume<Loops, Standing> standings_from(Loops& loops, Planes chances) {
-  const auto all_winners = made<Object>(loops, chances.size, [=] TESSERA_BODY(Voxel cell) {
+Volume<Loops, Standing> standings_from(Loops& loops, Planes probabilities) {
+  const auto all_winners = generate<Object>(loops, probabilities.size, [=] TESSERA_BODY(Voxel cell) {
     int best = 0;
-    for (int object = 1; object < chances.count; ++object)
-      best = chances(cell, object) > chances(cell, best) ? object : best;
+    for (int object = 1; object < probabilities.count; ++object)
+      best = probabilities(cell, object) > probabilities(cell, best) ? object : best;
     return best;
   });
-  const Cells<Object> winners = all_winners;
-  return made<Standing>(loops, chances.size, [=] TESSERA_BODY(Voxel cell) {
+  const VolumeView<Object> winners = all_winners;
+  return generate<Standing>(loops, probabilities.size, [=] TESSERA_BODY(Voxel cell) {
     Standing standing{winners[cell], winners[cell]};
     for (int i = 0; i < 27; ++i) {
-      const Object other = chances.size.contains(around(cell, i)) ? winners[around(cell, i)] : standing.winner;
+      const Object other = probabilities.size.contains(around(cell, i)) ? winners[around(cell, i)] : standing.winner;
       if (other == standing.winner) continue;
-      if (standing.rival == standing.winner || chances(cell, other) > chances(cell, standing.rival))
+      if (standing.rival == standing.winner || probabilities(cell, other) > probabilities(cell, standing.rival))
         standing.rival = other;
     }
     return standing;
@@ -40,9 +40,9 @@ struct Border {
   SampleView image;
   Extent image_size;
   Grid grid;
-  Planes features, chances;
+  Planes features, probabilities;
   const Scale* scales;
-  Cells<Standing> standings;
+  VolumeView<Standing> standings;
 
   TESSERA_HD Object object_at(Voxel at) const {
     const Voxel cell = grid.cell_of(at);
@@ -105,7 +105,8 @@ struct Border {
     TESSERA_UNROLL
     for (int i = 0; i < 27; ++i) {
       if (!has_value(squares[i])) continue;
-      const float own_lead = chances(around(cell, i), standing.winner) - chances(around(cell, i), standing.rival);
+      const float own_lead =
+          probabilities(around(cell, i), standing.winner) - probabilities(around(cell, i), standing.rival);
       lead += weights[i] * (falling(squares[i] * per_square) + least) * own_lead;
     }
     return lead;

@@ -1,5 +1,5 @@
 #include "core/methods/strokes/segment.hpp"
-#include "core/methods/voxels/cpu_loops.hpp"
+#include "core/task/cpu_loops.hpp"
 
 namespace tessera::strokes {
 

@@ -21,7 +21,7 @@ bool lies_around(Box outer, Box inner, Extent grid) {
   return axes >= 2;
 }
 
-Label background_among(const Shapes& shapes, const Labels& strokes, Extent grid) {
+Label background_among(const RunsByLabel& shapes, const Labels& strokes, Extent grid) {
   std::map<Label, Box> boxes;
   for (const auto& [label, runs] : shapes) {
     const std::string name = strokes.style(label).name;
@@ -44,7 +44,7 @@ Label background_among(const Shapes& shapes, const Labels& strokes, Extent grid)
 Drawing drawing_on(const Image& image, const Labels& strokes, std::optional<Label> background) {
   constexpr const char* what_to_draw = "draw a line inside each object and a loop around it";
   Drawing drawing;
-  if (!strokes.image.empty()) drawing.shapes = shapes_of(on_grid_of(image, strokes.image));
+  if (!strokes.image.empty()) drawing.shapes = runs_by_label(on_grid_of(image, strokes.image));
   if (drawing.shapes.empty()) {
     if (strokes.image.empty() || runs_of(strokes.image).empty())
       throw Error(text("there are no strokes: {}", what_to_draw));

@@ -9,7 +9,7 @@ namespace tessera::strokes {
 
 /// What the user has drawn, on the grid of an image.
 struct Drawing {
-  Shapes shapes;         ///< Of two labels or more.
+  RunsByLabel shapes;    ///< Of two labels or more.
   Label background = 0;  ///< The one among them that marks what is no object, or 0 if none does.
 };
 

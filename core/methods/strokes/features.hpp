@@ -1,12 +1,12 @@
 // The image as the walker sees it: averaged into cells, scaled and denoised.
 #pragma once
 
+#include "core/compute/volume.hpp"
 #include "core/methods/strokes/scale.hpp"
-#include "core/methods/voxels/volume.hpp"
 
 namespace tessera::strokes {
 
-using namespace voxels;
+using namespace compute;
 
 /// Nearly exp(-x) for x from 0, from operations that round alike on every device.
 TESSERA_HD float falling(float x) {
@@ -22,7 +22,7 @@ struct Planes {
   int count = 0;
 
   TESSERA_HD float& operator()(Voxel cell, int plane) const { return data[plane * size.count() + size.offset(cell)]; }
-  Cells<float> plane(int index) const { return {data + index * size.count(), size}; }
+  VolumeView<float> plane(int index) const { return {data + index * size.count(), size}; }
 };
 
 template <class Loops>
@@ -69,7 +69,7 @@ template <class Loops>
 std::vector<Scale> rescale(Loops& loops, Planes features, const std::vector<Mark>& marks) {
   const auto mark_list = copy_of(loops, marks);
   const Mark* listed = mark_list.data;
-  const auto under_marks = made<float>(loops, {mark_list.size.x, features.count}, [=] TESSERA_BODY(Voxel at) {
+  const auto under_marks = generate<float>(loops, {mark_list.size.x, features.count}, [=] TESSERA_BODY(Voxel at) {
     return features(features.size.voxel(listed[at.x].cell), at.y);
   });
   const std::vector<float> values = read_back<float>(loops, under_marks);

@@ -60,7 +60,7 @@ std::vector<Mark> marks_on(const Grid& grid, const Drawing& drawing, Extent imag
   for (const auto& [label, runs] : drawing.shapes) {
     const auto object =
         static_cast<Object>(label == drawing.background ? 0 : std::ranges::find(labels, label) - labels.begin());
-    for (const Stretch& run : runs) {
+    for (const LabelRun& run : runs) {
       Voxel at = image_size.voxel(run.first);
       for (int i = 0; i < run.count; ++i, ++at.x)
         ++votes[{static_cast<int>(grid.size.offset(grid.cell_of(at))), object}];

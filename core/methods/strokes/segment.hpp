@@ -3,17 +3,18 @@
 #include <algorithm>
 #include <set>
 
+#include "core/compute/convolution.hpp"
+#include "core/image/device_image.hpp"
+#include "core/labels/device_runs.hpp"
 #include "core/methods/strokes/border.hpp"
 #include "core/methods/strokes/strokes.hpp"
 #include "core/methods/strokes/walker.hpp"
-#include "core/methods/voxels/folds.hpp"
-#include "core/methods/voxels/shapes.hpp"
 
 namespace tessera::strokes {
 
 template <class Loops>
 Volume<Loops, Object> marked_cells(Loops& loops, Extent size, const std::vector<Mark>& marks) {
-  auto all = made<Object>(loops, size, [] TESSERA_BODY(Voxel) { return unmarked; });
+  auto all = generate<Object>(loops, size, [] TESSERA_BODY(Voxel) { return unmarked; });
   const auto mark_list = copy_of(loops, marks);
   const Mark* listed = mark_list.data;
   Object* marked = all.data;
@@ -28,25 +29,25 @@ PlaneStack<Loops> links_between(Loops& loops, Planes features, const Grid& grid,
   const Vec3 sides{voxel.x * grid.factor.x, voxel.y * grid.factor.y, voxel.z * grid.factor.z};
   const double finest = std::min({sides.x, sides.y, grid.size.z > 1 ? sides.z : sides.x});
   for (int axis = 0; axis < 3; ++axis) {
-    const Cells<float> links = stack.plane(axis);
+    const VolumeView<float> links = stack.plane(axis);
     const auto share = static_cast<float>(finest * finest / (sides[axis] * sides[axis]));
     loops.each(links.size, [=] TESSERA_BODY(Voxel cell) { links[cell] *= share; });
   }
   return stack;
 }
 
-/// Fills `chances` with what an earlier solution found for a label, and with 0 where it found nothing.
+/// Fills `probabilities` with what an earlier solution found for a label, and with 0 where it found nothing.
 template <class Loops>
-void guess(Loops& loops, const Solution* earlier, Label label, const Grid& grid, Cells<float> chances) {
+void guess(Loops& loops, const Solution* earlier, Label label, const Grid& grid, VolumeView<float> probabilities) {
   const float* known = nullptr;
   const Grid old = earlier ? earlier->grid : Grid();
   if (earlier && std::ranges::count(earlier->labels, label) > 0) {
     const auto object = std::ranges::find(earlier->labels, label) - earlier->labels.begin();
-    known = static_cast<const float*>(loops.upload(earlier->chances).data) + (object - 1) * old.size.count();
+    known = static_cast<const float*>(loops.upload(earlier->probabilities).data) + (object - 1) * old.size.count();
   }
   loops.each(grid.size, [=] TESSERA_BODY(Voxel cell) {
     const Voxel there = old.cell_of(grid.first_voxel(cell));
-    chances[cell] = known && old.size.contains(there) ? known[old.size.offset(there)] : 0;
+    probabilities[cell] = known && old.size.contains(there) ? known[old.size.offset(there)] : 0;
   });
 }
 
@@ -55,19 +56,19 @@ template <class Loops>
 PlaneStack<Loops> evened(Loops& loops, Planes solved, bool has_background) {
   constexpr double sigma = 2.0 / 3;
   PlaneStack<Loops> stack(solved.size, solved.count + 1);
-  const Planes chances = stack;
-  for (int object = 1; object < chances.count; ++object) {
-    const Cells<float> own = solved.plane(object - 1);
-    auto held = made<float>(loops, own.size,
-                            [=] TESSERA_BODY(Voxel cell) { return unless_tiny(smaller(larger(own[cell], 0), 1)); });
+  const Planes probabilities = stack;
+  for (int object = 1; object < probabilities.count; ++object) {
+    const VolumeView<float> own = solved.plane(object - 1);
+    auto held = generate<float>(loops, own.size,
+                                [=] TESSERA_BODY(Voxel cell) { return unless_tiny(smaller(larger(own[cell], 0), 1)); });
     const auto all_smooth = blurred(loops, std::move(held), {sigma, sigma, sigma});
-    const Cells<float> smooth = all_smooth;
-    loops.each(own.size, [=] TESSERA_BODY(Voxel cell) { chances(cell, object) = smooth[cell]; });
+    const VolumeView<float> smooth = all_smooth;
+    loops.each(own.size, [=] TESSERA_BODY(Voxel cell) { probabilities(cell, object) = smooth[cell]; });
   }
-  loops.each(chances.size, [=] TESSERA_BODY(Voxel cell) {
+  loops.each(probabilities.size, [=] TESSERA_BODY(Voxel cell) {
     float rest = has_background ? 1 : 0;
-    for (int object = 1; object < chances.count; ++object) rest -= chances(cell, object);
-    chances(cell, 0) = larger(rest, 0);
+    for (int object = 1; object < probabilities.count; ++object) rest -= probabilities(cell, object);
+    probabilities(cell, 0) = larger(rest, 0);
   });
   return stack;
 }
@@ -77,14 +78,14 @@ Image labels_from(Loops& loops, const Border& border, const Drawing& drawing, co
   const auto label_list = copy_of(loops, labels_by_object(drawing));
   const Label* label_of = label_list.data;
   auto all = zeros<T>(loops, image.size());
-  const Cells<T> labels = all;
+  const VolumeView<T> labels = all;
   loops.each(border.grid.box.size, [=] TESSERA_BODY(Voxel inner) {
     const Voxel at = border.grid.box.outer(inner);
     if (const Object object = border.object_at(at); object != 0) labels[at] = static_cast<T>(label_of[object]);
   });
   const Label background = drawing.background;
   for (const auto& shape : drawing.shapes) {
-    paint<T>(loops, shape.second, image.size(), {}, labels, [=] TESSERA_BODY(Stretch run, int i) {
+    paint<T>(loops, shape.second, image.size(), {}, labels, [=] TESSERA_BODY(LabelRun run, int i) {
       return run.label != background && has_value(border.image.at(run.first + i)) ? run.label : 0;
     });
   }
@@ -137,13 +138,13 @@ Result segment(const Image& image, const Drawing& drawing, const Solution* earli
     result.steps += walker.solve(static_cast<Object>(object), own_marks + 1, solved.plane(object - 1));
   }
 
-  const auto chances = evened(loops, solved, drawing.background != 0);
-  const auto standings = standings_from(loops, chances);
-  const Border border{view, image.size(), grid, features, chances, scales.data, standings};
+  const auto probabilities = evened(loops, solved, drawing.background != 0);
+  const auto standings = standings_from(loops, probabilities);
+  const Border border{view, image.size(), grid, features, probabilities, scales.data, standings};
   result.labels = label_bytes == 1 ? labels_from<std::uint8_t>(loops, border, drawing, image)
                                    : labels_from<Label>(loops, border, drawing, image);
   result.cut = labels_cut(read_back<Standing>(loops, standings), result.solution, image.size());
-  result.solution.chances = to_image(loops, std::move(solved.volume), {});
+  result.solution.probabilities = to_image(loops, std::move(solved.volume), {});
   return result;
 }
 

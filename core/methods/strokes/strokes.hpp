@@ -14,7 +14,7 @@ namespace tessera::strokes {
 struct Solution {
   Grid grid;
   std::vector<Label> labels;  ///< By object.
-  Image chances{};            ///< Of each object from 1, one grid after another along z.
+  Image probabilities{};      ///< Of each object from 1, one grid after another along z.
 };
 
 struct Result {

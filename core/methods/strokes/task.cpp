@@ -12,7 +12,7 @@ std::vector<Parameter> parameters() {
            .title = "Strokes",
            .help = "Labels with a line inside each object, and a loop around it as the background, on a slice or two.",
            .type = ParameterType::data,
-           .drawn = true},
+           .tool = "Strokes"},
           {.name = "background",
            .title = "Background",
            .help = "The label of the strokes that mark no object, or 0 for none. Unless given, it is the one that is "
@@ -75,7 +75,7 @@ bool has_no_method_of_its_own(const Data& input) {
 Task task(Segmenter gpu_segmenter) {
   return {.name = "strokes",
           .title = "Objects from strokes",
-          .help = "Finds whole objects from a line inside each and a loop around it.",
+          .help = "Random walker segmentation: finds whole objects from a line inside each and a loop around it.",
           .inputs = {{"input"}},
           .parameters = parameters(),
           .outputs = {{.name = "labels",
@@ -86,7 +86,8 @@ Task task(Segmenter gpu_segmenter) {
           .live = true,
           .made_for = has_no_method_of_its_own,
           .run = on_either_device(run, segment_on_cpu, gpu_segmenter),
-          .one_thread_ms = one_thread_ms};
+          .one_thread_ms = one_thread_ms,
+          .footprint = {1, 1}};
 }
 
 }  // namespace tessera::strokes

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/compute/fine_sums.hpp"
 #include "core/methods/strokes/features.hpp"
-#include "core/methods/voxels/fine_sums.hpp"
 
 namespace tessera::strokes {
 
@@ -74,7 +74,7 @@ template <class Loops>
 class Walker {
  public:
   /// `alike` has the links along each axis, and `marked` each cell's object or `unmarked`. Both must outlive it.
-  Walker(Loops& loops, Planes alike, Cells<Object> marked)
+  Walker(Loops& loops, Planes alike, VolumeView<Object> marked)
       : loops_(loops),
         alike_(alike),
         marked_(marked),
@@ -87,13 +87,14 @@ class Walker {
     set_up_system();
   }
 
-  /// Improves on the chances in `chances`, and returns the steps that it took. The object has `marks` marked cells.
-  int solve(Object object, std::int64_t marks, Cells<float> chances) {
+  /// Improves on the chances in `probabilities`, and returns the steps that it took. The object has `marks` marked
+  /// cells.
+  int solve(Object object, std::int64_t marks, VolumeView<float> probabilities) {
     // This brings the sums into the range in which their fixed point is exact enough.
     const float gain = std::min(16.0F, 256 / std::sqrt(static_cast<float>(marks)));
-    start(object, gain, chances);
+    start(object, gain, probabilities);
     const int steps = iterate();
-    finish(object, gain, chances);
+    finish(object, gain, probabilities);
     return steps;
   }
 
@@ -101,15 +102,15 @@ class Walker {
 
   void set_up_system() {
     const Planes alike = alike_;
-    const Cells<Object> marked = marked_;
-    const Cells<float> scales = scales_;
+    const VolumeView<Object> marked = marked_;
+    const VolumeView<float> scales = scales_;
     loops_.each(alike.size, [=] TESSERA_BODY(Voxel cell) {
       float degree = 0;
       for (int face = 0; face < face_count; ++face) degree += link_across(alike, cell, face);
       scales[cell] = marked[cell] == unmarked && degree > 0 ? 1 / square_root(degree) : 0;
     });
     for (int axis = 0; axis < 3; ++axis) {
-      const Cells<float> links{array(axis), alike.size};
+      const VolumeView<float> links{array(axis), alike.size};
       loops_.each(alike.size, [=] TESSERA_BODY(Voxel cell) {
         if (alike(cell, axis) > 0) links[cell] = alike(cell, axis) * scales[cell] * scales[across_face(cell, 3 + axis)];
       });
@@ -117,10 +118,10 @@ class Walker {
   }
 
   /// Leaves the right side in the residual, and the guess in both the solution and the direction.
-  void start(Object object, float gain, Cells<float> guess) {
+  void start(Object object, float gain, VolumeView<float> guess) {
     const Planes alike = alike_;
-    const Cells<Object> marked = marked_;
-    const Cells<float> scales = scales_;
+    const VolumeView<Object> marked = marked_;
+    const VolumeView<float> scales = scales_;
     const Vectors v = vectors_;
     loops_.each(alike.size, [=] TESSERA_BODY(Voxel cell) {
       float pull = 0;
@@ -135,12 +136,12 @@ class Walker {
     });
   }
 
-  void finish(Object object, float gain, Cells<float> chances) {
-    const Cells<Object> marked = marked_;
-    const Cells<float> scales = scales_;
-    const Cells<float> solution{vectors_.solution, scales_.size};
+  void finish(Object object, float gain, VolumeView<float> probabilities) {
+    const VolumeView<Object> marked = marked_;
+    const VolumeView<float> scales = scales_;
+    const VolumeView<float> solution{vectors_.solution, scales_.size};
     loops_.each(scales.size, [=] TESSERA_BODY(Voxel cell) {
-      chances[cell] = marked[cell] == object ? 1 : solution[cell] * scales[cell] / gain;
+      probabilities[cell] = marked[cell] == object ? 1 : solution[cell] * scales[cell] / gain;
     });
   }
 
@@ -176,11 +177,11 @@ class Walker {
 
   Loops& loops_;
   Planes alike_;
-  Cells<Object> marked_;
+  VolumeView<Object> marked_;
   std::int64_t count_, padding_;
   Volume<Loops, float> arrays_;
   Vectors vectors_;
-  Cells<float> scales_;  ///< One over the root of each unknown cell's links, and 0 for the others.
+  VolumeView<float> scales_;  ///< One over the root of each unknown cell's links, and 0 for the others.
 };
 
 }  // namespace tessera::strokes

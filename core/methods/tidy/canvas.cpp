@@ -13,7 +13,7 @@ Runs takeable(const Image& image, const Runs& runs, Label label, const std::func
   std::vector<Runs> pieces(ceil_div(std::ssize(runs), grain));
   with_labels(image, [&](auto samples) {
     parallel_for(std::ssize(runs), grain, [&](std::int64_t begin, std::int64_t end) {
-      for (const Stretch& run : std::span(runs).subspan(begin, end - begin)) {
+      for (const LabelRun& run : std::span(runs).subspan(begin, end - begin)) {
         const std::int64_t stop = run.first + run.count;
         for (std::int64_t at = run.first, next = at; at < stop; at = next) {
           const Label old = samples[at];
@@ -34,7 +34,7 @@ Runs takeable(const Image& image, const Runs& runs, Label label, const std::func
 void Canvas::erase(Label label) {
   auto shape = shapes_.extract(label);
   if (!shape) return;
-  for (Stretch& run : shape.mapped()) run.label = 0;
+  for (LabelRun& run : shape.mapped()) run.label = 0;
   paint_runs(image_, shape.mapped());
 }
 
@@ -49,7 +49,7 @@ void Canvas::claim(Label label, const Runs& runs, const std::function<bool(Label
   }
   paint_runs(image_, taken);
   Runs all;
-  std::ranges::merge(shapes_[label], taken, std::back_inserter(all), {}, &Stretch::first, &Stretch::first);
+  std::ranges::merge(shapes_[label], taken, std::back_inserter(all), {}, &LabelRun::first, &LabelRun::first);
   shapes_[label] = std::move(all);
 }
 

@@ -7,11 +7,11 @@ namespace tessera::tidy {
 /// A label image that is being changed, and the runs of the labels that may change.
 class Canvas {
  public:
-  Canvas(Image labels, Shapes changeable) : image_(std::move(labels)), shapes_(std::move(changeable)) {}
+  Canvas(Image labels, RunsByLabel changeable) : image_(std::move(labels)), shapes_(std::move(changeable)) {}
 
   const Image& image() const { return image_; }
   /// Only labels that still have voxels are among them.
-  const Shapes& shapes() const { return shapes_; }
+  const RunsByLabel& shapes() const { return shapes_; }
 
   void erase(Label label);
   /// Gives a label those of the voxels that have none, or one that `yields`. No label that yields may be changeable.
@@ -21,7 +21,7 @@ class Canvas {
 
  private:
   Image image_;
-  Shapes shapes_;
+  RunsByLabel shapes_;
 };
 
 }  // namespace tessera::tidy

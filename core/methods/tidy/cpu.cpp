@@ -1,5 +1,5 @@
 #include "core/methods/tidy/volumes.hpp"
-#include "core/methods/voxels/cpu_loops.hpp"
+#include "core/task/cpu_loops.hpp"
 
 namespace tessera::tidy {
 

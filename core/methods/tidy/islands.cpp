@@ -38,7 +38,7 @@ Runs holes_in(const Runs& runs, Extent grid, bool by_slice) {
   if (!by_slice) return cavities_in(runs, box, grid);
 
   std::vector<Runs> slices(box.size.z);
-  for (const Stretch& run : runs) slices[run.first / grid.stride(2) - box.corner.z].push_back(run);
+  for (const LabelRun& run : runs) slices[run.first / grid.stride(2) - box.corner.z].push_back(run);
   parallel_for(box.size.z, 1, [&](std::int64_t z, std::int64_t /*end*/) {
     const Box slice{box.outer({0, 0, static_cast<int>(z)}), {box.size.x, box.size.y, 1}};
     if (!slices[z].empty()) slices[z] = cavities_in(slices[z], slice, grid);

@@ -57,19 +57,19 @@ std::vector<Parameter> parameters() {
        .suggestion = 2.0},
       {.name = "margin",
        .title = "Margin",
-       .help = "Take the voxels whose centres lie within this distance, or shrink by it if it is negative.",
+       .help = "Dilate by this distance between the voxels' centres, or erode by it if it is negative.",
        .unit = "mm",
        .minimum = -10'000,
        .maximum = 10'000,
        .suggestion = 3.0},
       {.name = "min-size",
        .title = "Least size",
-       .help =
-           "Remove smaller islands. The unit is that of the statistics: mL, in 2D mm² or m², and with no scale voxels.",
+       .help = "Remove smaller islands, which are connected components. The unit is that of the statistics: mL, in 2D "
+               "mm² or m², and with no scale voxels.",
        .unit = "mL",
        .suggestion = 1.0},
-      step("keep-largest", "Keep the largest", "Keep only each label's largest island."),
-      step("split", "Split", "Give each island but the largest a new label."),
+      step("keep-largest", "Keep the largest", "Keep only each label's largest connected component."),
+      step("split", "Split", "Give each connected component but the largest a new label."),
       box_parameter()};
 }
 
@@ -79,8 +79,8 @@ std::vector<MenuCommand> commands() {
       {"Fill holes in each slice", "Fill what a label encloses within a stored slice.", {{"fill-slices", true}}},
       {"Fill between slices", "Fill the empty slices between those that are drawn.", {{"interpolate", true}}},
       {"Smooth", "Round off steps and spikes. What is thinner than the width goes.", {}, {"smooth"}},
-      {"Grow or shrink", "Move the surface outwards, or with a negative margin inwards.", {}, {"margin"}},
-      {"Remove small islands", "Remove the separate parts that are smaller than this.", {}, {"min-size"}},
+      {"Grow or shrink", "Dilate, or with a negative margin erode.", {}, {"margin"}},
+      {"Remove small islands", "Remove the connected components that are smaller than this.", {}, {"min-size"}},
       {"Split islands into labels",
        "Give each separate part of at least this size a label, and remove the others.",
        {{"split", true}},
@@ -96,7 +96,7 @@ std::optional<Runs> operand_on(const Image& grid, const Arguments& arguments, co
   if (!given) return {};
   Runs runs = runs_of(on_grid_of(grid, given->image()));
   const auto only = arguments.find<int>("other-label");
-  if (only) std::erase_if(runs, [&](const Stretch& run) { return std::cmp_not_equal(run.label, *only); });
+  if (only) std::erase_if(runs, [&](const LabelRun& run) { return std::cmp_not_equal(run.label, *only); });
   if (runs.empty())
     throw Error(
         text("{} has no voxel {}on the grid of the labels", given->name, only ? text("of label {} ", *only) : ""));
@@ -130,7 +130,7 @@ std::vector<Label> labels_to_change(const Labels& labels, const Arguments& argum
   if (only.size() > 1) throw UsageError("a threshold or added labels go into one label, not several");
   if (!only.empty()) return only;
   Label largest = labels.styles.empty() ? 0 : labels.styles.rbegin()->first;
-  for (const Stretch& run : runs_of(labels.image)) largest = std::max(largest, run.label);
+  for (const LabelRun& run : runs_of(labels.image)) largest = std::max(largest, run.label);
   return {largest + 1};
 }
 
@@ -188,14 +188,17 @@ Task task(Steps (*gpu_steps)()) {
   return {
       .name = "tidy",
       .title = "Clean up",
-      .help = "Cleans labels up. The steps are taken in the order in which they are listed here.",
+      .help =
+          "Cleans labels up by morphology and connected components. The steps are taken in the order in which they are "
+          "listed here.",
       .inputs = {{"labels", {Kind::labels}}},
       .parameters = parameters(),
       .outputs =
           {{.name = "labels", .title = "Cleaned", .kind = Kind::labels, .role = Role::objects, .table = "statistics"}},
       .run = on_either_device(run, cpu_steps, gpu_steps),
       .one_thread_ms = one_thread_ms,
-      .commands = commands()};
+      .commands = commands(),
+      .footprint = {1, 1}};
 }
 
 }  // namespace tessera::tidy

@@ -46,8 +46,8 @@ class Tidying {
     if (warnings_.size() < most) warnings_.push_back(text(words, original_.style(label).name));
   }
 
-  Shapes changeable_shapes() {
-    Shapes shapes = shapes_of(original_.image);
+  RunsByLabel changeable_shapes() {
+    RunsByLabel shapes = runs_by_label(original_.image);
     next_label_ =
         1 + std::max(shapes.empty() ? 0 : shapes.rbegin()->first, styles_.empty() ? 0 : styles_.rbegin()->first);
     for (const Label label : params_.only) {
@@ -101,7 +101,7 @@ class Tidying {
     for (const auto& [size, label] : by_box) canvas_.claim(label, holes_in(runs(label), lattice_.size, by_slice));
   }
 
-  void take(const Shapes& shapes) {
+  void take(const RunsByLabel& shapes) {
     for (const Label label : labels()) canvas_.erase(label);
     for (const auto& [label, own] : shapes) canvas_.claim(label, own);
   }
@@ -141,7 +141,7 @@ class Tidying {
       styles_[next_label_] = {text("{}, part {}", original_.style(label).name, i + 1), default_colour(next_label_)};
       canvas_.claim(next_label_++, islands[i]);
     }
-    std::ranges::sort(kept, {}, &Stretch::first);
+    std::ranges::sort(kept, {}, &LabelRun::first);
     canvas_.claim(label, kept);
   }
 
@@ -166,12 +166,12 @@ class Tidying {
 };
 
 /// `shown` in which some labels have these shapes instead, and lie under whatever else it shows.
-Image with_shapes_beneath(const Image& shown, const Shapes& whole) {
+Image with_shapes_beneath(const Image& shown, const RunsByLabel& whole) {
   const SampleType needed = label_type(whole.empty() ? 0 : whole.rbegin()->first);
   Image labels = Image::zeros(std::ranges::max(shown.type(), needed, {}, sample_size), shown.size(), shown.geometry());
   labels.metadata() = shown.metadata();
   for (const auto& shape : whole) paint_runs(labels, shape.second);
-  for (const auto& [label, runs] : shapes_of(shown))
+  for (const auto& [label, runs] : runs_by_label(shown))
     paint_runs(labels, whole.contains(label) ? covered_by(runs, whole.at(label), shown.size(), true) : runs);
   keep_covered(labels, whole);
   return labels;
@@ -183,11 +183,11 @@ Labels tidied(const Labels& labels, const Params& params, const Steps& steps, Co
               std::vector<std::string>& warnings) {
   Labels result = Tidying(labels, params, steps, context, warnings).run();
   if (!labels.image.metadata().covered || params.split) return result;
-  Shapes whole;
-  for_each_uncovered(labels.image, [&](const Image& uncovered, const Shapes& on_top) {
+  RunsByLabel whole;
+  for_each_uncovered(labels.image, [&](const Image& uncovered, const RunsByLabel& on_top) {
     const Labels raised{uncovered, labels.styles};
     std::vector<std::string> repeated;
-    Shapes cleaned = shapes_of(Tidying(raised, params, steps, context, repeated).run().image);
+    RunsByLabel cleaned = runs_by_label(Tidying(raised, params, steps, context, repeated).run().image);
     for (const auto& shape : on_top) whole[shape.first] = std::move(cleaned[shape.first]);
   });
   result.image = with_shapes_beneath(result.image, whole);

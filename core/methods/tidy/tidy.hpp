@@ -34,10 +34,10 @@ struct Lattice {
 
 /// The steps that work on whole volumes, on one device. Those that follow connections work on runs, on the host.
 struct Steps {
-  Shapes (*grown)(const Shapes&, const Lattice&, double distance, Context&);
-  Shapes (*shrunk)(const Shapes&, const Lattice&, double distance, Context&);
+  RunsByLabel (*grown)(const RunsByLabel&, const Lattice&, double distance, Context&);
+  RunsByLabel (*shrunk)(const RunsByLabel&, const Lattice&, double distance, Context&);
   /// A voxel is labelled where the blurred labels together pass a half, with the one that has most.
-  Shapes (*smoothed)(const Shapes&, const Lattice&, double sigma, Context&);
+  RunsByLabel (*smoothed)(const RunsByLabel&, const Lattice&, double sigma, Context&);
   /// The voxels that fill the gaps, by the shape-based interpolation of Raya and Udupa (1990).
   Runs (*between)(const Runs&, const Gaps&, const Lattice&, Context&);
 };

@@ -1,13 +1,13 @@
 // The steps of `Steps`. Each label is worked on in a box of its own.
 #pragma once
 
+#include "core/compute/morphology.hpp"
+#include "core/labels/device_runs.hpp"
 #include "core/methods/tidy/tidy.hpp"
-#include "core/methods/voxels/distance.hpp"
-#include "core/methods/voxels/shapes.hpp"
 
 namespace tessera::tidy {
 
-using namespace voxels;
+using namespace compute;
 
 /// The box around some runs with all that lies within `distance` of them, and one voxel more.
 inline Box box_within(const Runs& runs, const Lattice& lattice, double distance) {
@@ -17,7 +17,7 @@ inline Box box_within(const Runs& runs, const Lattice& lattice, double distance)
   return widened(box_around(runs, lattice.size), margin, lattice.size);
 }
 
-inline Box box_within(const Shapes& shapes, const Lattice& lattice, double distance) {
+inline Box box_within(const RunsByLabel& shapes, const Lattice& lattice, double distance) {
   Box box;
   for (const auto& [label, runs] : shapes) box = joined(box, box_within(runs, lattice, distance));
   return box;
@@ -26,8 +26,8 @@ inline Box box_within(const Shapes& shapes, const Lattice& lattice, double dista
 /// Which label has the best score so far, for each voxel of a box.
 struct Contest {
   Box box;
-  Cells<Label> winners;
-  Cells<float> best;  ///< It counts only where there is a winner.
+  VolumeView<Label> winners;
+  VolumeView<float> best;  ///< It counts only where there is a winner.
 
   TESSERA_HD void enter(Voxel at, Label label, float score) const {
     const Voxel inner = box.inner(at);
@@ -38,7 +38,7 @@ struct Contest {
 };
 
 template <class Loops>
-Shapes grown(const Shapes& shapes, const Lattice& lattice, double distance, Context& context) {
+RunsByLabel grown(const RunsByLabel& shapes, const Lattice& lattice, double distance, Context& context) {
   Loops loops(context);
   const Box all = box_within(shapes, lattice, distance);
   Loops::require(21 * all.size.count(), 0);
@@ -51,7 +51,7 @@ Shapes grown(const Shapes& shapes, const Lattice& lattice, double distance, Cont
     const Box box = box_within(shape.second, lattice, distance);
     const auto all_squares = squared_distances(loops, ones_on<std::uint8_t>(loops, shape.second, box, lattice.size),
                                                true, lattice.sides, distance);
-    const Cells<float> squares = all_squares;
+    const VolumeView<float> squares = all_squares;
     loops.each(box.size, [=] TESSERA_BODY(Voxel at) {
       if (squares[at] <= limit) contest.enter(box.outer(at), label, -squares[at]);
     });
@@ -60,9 +60,9 @@ Shapes grown(const Shapes& shapes, const Lattice& lattice, double distance, Cont
 }
 
 template <class Loops>
-Shapes shrunk(const Shapes& shapes, const Lattice& lattice, double distance, Context& context) {
+RunsByLabel shrunk(const RunsByLabel& shapes, const Lattice& lattice, double distance, Context& context) {
   Loops loops(context);
-  Shapes result;
+  RunsByLabel result;
   for (const auto& [label, runs] : shapes) {
     const Box box = box_within(runs, lattice, 0);
     Loops::require(11 * box.size.count(), 0);
@@ -73,7 +73,7 @@ Shapes shrunk(const Shapes& shapes, const Lattice& lattice, double distance, Con
 }
 
 template <class Loops>
-Shapes smoothed(const Shapes& shapes, const Lattice& lattice, double sigma, Context& context) {
+RunsByLabel smoothed(const RunsByLabel& shapes, const Lattice& lattice, double sigma, Context& context) {
   Loops loops(context);
   const Box all = box_within(shapes, lattice, 3 * sigma);
   Loops::require(24 * all.size.count(), 0);
@@ -81,13 +81,13 @@ Shapes smoothed(const Shapes& shapes, const Lattice& lattice, double sigma, Cont
   const Volume<Loops, float> best(all.size);
   const auto all_totals = zeros<float>(loops, all.size);
   const Contest contest{all, winners, best};
-  const Cells<float> totals = all_totals;
+  const VolumeView<float> totals = all_totals;
   const Vec3 in_voxels{sigma / lattice.sides.x, sigma / lattice.sides.y, sigma / lattice.sides.z};
   for (const auto& shape : shapes) {
     const Label label = shape.first;
     const Box box = box_within(shape.second, lattice, 3 * sigma);
     const auto all_shares = blurred(loops, ones_on<float>(loops, shape.second, box, lattice.size), in_voxels);
-    const Cells<float> shares = all_shares;
+    const VolumeView<float> shares = all_shares;
     loops.each(box.size, [=] TESSERA_BODY(Voxel at) {
       if (shares[at] == 0) return;
       contest.enter(box.outer(at), label, shares[at]);
@@ -101,7 +101,7 @@ Shapes smoothed(const Shapes& shapes, const Lattice& lattice, double sigma, Cont
 
 /// For each drawn slice, how far each voxel lies inside its outline; outside it that is negative.
 template <class Loops>
-Volume<Loops, float> depths_in_slices(Loops& loops, Set label, const Gaps& gaps, Vec3 sides) {
+Volume<Loops, float> depths_in_slices(Loops& loops, MaskView label, const Gaps& gaps, Vec3 sides) {
   const int axis = gaps.axis;
   const auto drawn_list = copy_of(loops, gaps.drawn);
   const int* drawn = drawn_list.data;
@@ -115,17 +115,17 @@ Volume<Loops, float> depths_in_slices(Loops& loops, Set label, const Gaps& gaps,
   sides[axis] = HUGE_VAL;
   const auto all_inward = squared_distances(loops, slices, false, sides, reach);
   const auto all_outward = squared_distances(loops, slices, true, sides, reach);
-  const Cells<float> inward = all_inward;
-  const Cells<float> outward = all_outward;
+  const VolumeView<float> inward = all_inward;
+  const VolumeView<float> outward = all_outward;
   // The outline runs half a voxel from the centres beside it.
   const auto half = static_cast<float>(std::min({sides.x, sides.y, sides.z}) / 2);
   const auto most = static_cast<float>(reach);
-  return made<float>(loops, size, [=] TESSERA_BODY(Voxel at) {
+  return generate<float>(loops, size, [=] TESSERA_BODY(Voxel at) {
     return inward[at] > 0 ? smaller(square_root(inward[at]), most) - half : half - square_root(outward[at]);
   });
 }
 
-TESSERA_HD bool is_inside(const Blend& blend, Cells<float> depths, int axis, Voxel at) {
+TESSERA_HD bool is_inside(const Blend& blend, VolumeView<float> depths, int axis, Voxel at) {
   const auto depth = [&](int i) {
     const Voxel shift = i < 2 ? blend.shift_before : blend.shift_after;
     Voxel there{at.x + shift.x, at.y + shift.y, at.z + shift.z};
@@ -147,7 +147,7 @@ Runs between(const Runs& runs, const Gaps& gaps, const Lattice& lattice, Context
   const auto all_depths =
       depths_in_slices(loops, ones_on<std::uint8_t>(loops, runs, gaps.box, lattice.size), gaps, lattice.sides);
   const auto blend_list = copy_of(loops, gaps.blends);
-  const Cells<float> depths = all_depths;
+  const VolumeView<float> depths = all_depths;
   const Blend* blends = blend_list.data;
   const int axis = gaps.axis;
   auto filled = where(loops, gaps.box.size, [=] TESSERA_BODY(Voxel at) {

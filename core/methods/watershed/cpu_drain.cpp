@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "core/base/atomics.hpp"
+#include "core/compute/atomics.hpp"
 #include "core/cpu/parallel.hpp"
 #include "core/cpu/vectorised.hpp"
 #include "core/labels/components.hpp"
@@ -94,7 +94,7 @@ void label_minima(const Image& relief, const Image& drains, Drainage& drainage) 
       std::fill_n(basins + row * size.x, size.x, 0);
       for (const Components::Run& run : minima.runs(row)) {
         std::fill_n(basins + row * size.x + run.begin, run.end - run.begin, run.component + 1);
-        store_shared(drainage.lakes[run.component + 1].floor, heights[row * size.x + run.begin]);
+        atomic_store(drainage.lakes[run.component + 1].floor, heights[row * size.x + run.begin]);
       }
     }
   });
@@ -108,12 +108,12 @@ void follow_drains(Extent size, const std::uint8_t* drains, Label* basins, const
     for (std::int64_t start = begin; start < end; ++start) {
       if (drains[start] >= face_count) continue;
       std::int64_t last = start;
-      Label basin = load_shared(basins[last]);
+      Label basin = atomic_load(basins[last]);
       while (basin == 0) {
         last += steps[drains[last]];
-        basin = load_shared(basins[last]);
+        basin = atomic_load(basins[last]);
       }
-      for (std::int64_t at = start; at != last; at += steps[drains[at]]) store_shared(basins[at], basin);
+      for (std::int64_t at = start; at != last; at += steps[drains[at]]) atomic_store(basins[at], basin);
     }
   };
   parallel_for(size.count(), 1 << 16, piece, stop);

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/base/atomics.hpp"
+#include "core/compute/atomics.hpp"
+#include "core/compute/union_find.hpp"
 #include "core/cpu/parallel.hpp"
-#include "core/labels/disjoint_sets.hpp"
 #include "core/methods/watershed/cpu_stages.hpp"
 
 namespace tessera::watershed {
@@ -57,10 +57,10 @@ std::span<const int> list_borders(const Label* row, int count, std::int64_t step
 void count_runs(std::span<const Label> row, std::span<const int> borders, std::vector<Lake>& lakes) {
   int start = 0;
   for (const int last : borders) {
-    add_shared<std::uint32_t>(lakes[row[last]].size, last + 1 - start);
+    atomic_add<std::uint32_t>(lakes[row[last]].size, last + 1 - start);
     start = last + 1;
   }
-  add_shared<std::uint32_t>(lakes[row.back()].size, row.size() - start);
+  atomic_add<std::uint32_t>(lakes[row.back()].size, row.size() - start);
 }
 
 /// The passes between basins. It also counts each basin's voxels.
@@ -111,8 +111,8 @@ std::vector<PassKey> spanning_forest(PassLists lists, const Label* basins, Exten
       for (const Pass& old : lists[list]) {
         const Pass pass{renumbered[old.a], renumbered[old.b], old.key};
         if (pass.a == pass.b) continue;
-        lower_shared(lowest[pass.a], pass.key);
-        lower_shared(lowest[pass.b], pass.key);
+        atomic_min(lowest[pass.a], pass.key);
+        atomic_min(lowest[pass.b], pass.key);
         lists[list][kept++] = pass;
       }
       lists[list].resize(kept);

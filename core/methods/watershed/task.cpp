@@ -34,7 +34,7 @@ std::vector<Parameter> parameters() {
       {.name = "depth", .title = "Depth", .help = "Instead, merge basins that are this deep or less.", .group = "cut"},
       {.name = "seed",
        .title = "Flood from seeds",
-       .help = "Instead, flood from these voxels. Each has a label of its own unless one is given.",
+       .help = "Instead, flood from these voxels as markers. Each has a label of its own unless one is given.",
        .type = seeds,
        .group = "cut"},
       {.name = "strokes",
@@ -42,7 +42,7 @@ std::vector<Parameter> parameters() {
        .help = "Instead, flood from the strokes in these labels. What their background takes becomes 0.",
        .type = data,
        .group = "cut",
-       .drawn = true},
+       .tool = "Strokes"},
       {.name = "lines",
        .title = "Watershed lines",
        .help = "Give the voxels on the crests between regions the label 0 in the output.",
@@ -87,7 +87,7 @@ Cut cut_by_strokes(const Hierarchy& hierarchy, const Image& basins, const stroke
   const auto basin_of = basins.samples<Label>();
   std::map<std::pair<Label, Label>, int> votes;
   for (const auto& [label, runs] : drawing.shapes) {
-    for (const Stretch& run : runs) {
+    for (const LabelRun& run : runs) {
       for (const Label basin : basin_of.subspan(run.first, run.count)) ++votes[{basin, label}];
     }
   }
@@ -186,15 +186,16 @@ TaskResult run(const Request& request, BackendFactory backend, Context& context)
 }  // namespace
 
 Task task(BackendFactory gpu_backend) {
-  return {.name = "watershed",
-          .title = "Watershed",
-          .help = "Divides an image along its edges into regions, which can then be merged by size or by hand.",
-          .inputs = {{"input"}},
-          .parameters = parameters(),
-          .outputs = {{.name = "labels", .title = "Regions", .kind = Kind::regions, .table = "statistics"}},
-          .run = on_either_device(run, cpu_backend, gpu_backend),
-          .one_thread_ms = for_each_voxel_ns(50),
-          .footprint = {12, 4}};
+  return {
+      .name = "watershed",
+      .title = "Watershed",
+      .help = "Hierarchical watershed: divides an image along its edges into regions, to be merged by size or by hand.",
+      .inputs = {{"input"}},
+      .parameters = parameters(),
+      .outputs = {{.name = "labels", .title = "Regions", .kind = Kind::regions, .table = "statistics"}},
+      .run = on_either_device(run, cpu_backend, gpu_backend),
+      .one_thread_ms = for_each_voxel_ns(50),
+      .footprint = {12, 4}};
 }
 
 }  // namespace tessera::watershed

@@ -4,20 +4,19 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/compute/gaussian.hpp"
 #include "core/cpu/parallel.hpp"
-#include "core/image/typical.hpp"
+#include "core/image/robust_range.hpp"
 #include "core/methods/watershed/backend.hpp"
 
 namespace tessera::watershed {
 namespace {
 
 Blur gaussian_blur(double sigma_voxels) {
+  const std::vector<float> weights = compute::half_gaussian<float>(sigma_voxels);
   Blur blur;
-  blur.radius = static_cast<int>(std::lround(3 * sigma_voxels));
-  double total = 1;
-  const auto bell = [&](int distance) { return std::exp(-0.5 * std::pow(distance / sigma_voxels, 2)); };
-  for (int i = 1; i <= blur.radius; ++i) total += 2 * bell(i);
-  for (int i = 1; i <= blur.radius; ++i) blur.weights[i] = static_cast<float>(bell(i) / total);
+  blur.radius = static_cast<int>(weights.size()) - 1;
+  for (int i = 1; i <= blur.radius; ++i) blur.weights[i] = weights[i];
   return blur;
 }
 
@@ -42,7 +41,7 @@ ReliefPlan plan_relief(const Image& image, const Params& params) {
 Interval ordinary_heights(const Image& image, const ReliefPlan& plan) {
   double reach = 0;
   for (int channel = 0; channel < image.channels(); ++channel) {
-    const Typical typical = Typical::of(image, channel);
+    const RobustRange typical = RobustRange::of(image, channel);
     if (plan.gradient == Gradient::none) return {typical.low, typical.high};
     reach += 2 * (1.0 * typical.bulk_high - typical.bulk_low);
   }

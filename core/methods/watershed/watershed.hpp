@@ -51,7 +51,7 @@ std::unique_ptr<Backend> cpu_backend(Context& context);
 Result flood(const Image& image, const Params& params, Context& context, BackendFactory backend = cpu_backend);
 
 /// The same regions as `flood` and `cut_by` give. On a GPU the tree is cut there, so nothing but counts leaves the
-/// card.
+/// GPU.
 Division divide(const Image& image, const Params& params, const CutRule& rule, Context& context,
                 BackendFactory backend = cpu_backend);
 

@@ -48,7 +48,7 @@ class BcfcmBackend : public bcfcm::Backend {
     require_room(working_bytes + input_bytes);
   }
 
-  std::vector<CellSums> sum_cells(const Image& image, const Image& mask, Typical typical, CellGrid grid) override {
+  std::vector<CellSums> sum_cells(const Image& image, const Image& mask, RobustRange typical, CellGrid grid) override {
     source_ = {session_.upload(image), mask.empty() ? SampleView{} : session_.upload(mask), image.size(), typical};
     const DeviceArray<CellSums> sums(grid.cells.count());
     sum_each_cell(source_, grid, sums.data());

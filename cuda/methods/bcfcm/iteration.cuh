@@ -1,6 +1,6 @@
 #pragma once
 
-// The kernels of one iteration. Each first looks at the state on the card and leaves if the run is over, so the host
+// The kernels of one iteration. Each first looks at the state on the GPU and leaves if the run is over, so the host
 // can queue a batch of iterations without waiting for any of them. Every sum has a fixed order.
 
 #include "core/methods/bcfcm/math.hpp"

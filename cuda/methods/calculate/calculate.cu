@@ -44,11 +44,11 @@ Image calculator(const calculate::Calculation& calculation, Context& context) {
   for (const Image& image : calculation.images) views.push_back(session.upload(image));
   std::vector<Band> bands;
   for (const auto [image, channel] : calculation.operands) bands.push_back({views[image], channel});
-  const DeviceArray<Band> bands_on_card(bands);
+  const DeviceArray<Band> bands_on_gpu(bands);
   const DeviceArray<ExpressionStep> steps(calculation.expression);
   DeviceArray<float> results(grid.size().count());
   launch(calculate_kernel, blocks_for(results.size()), block_size, steps.data(), static_cast<int>(steps.size()),
-         bands_on_card.data(), results.size(), results.data());
+         bands_on_gpu.data(), results.size(), results.data());
   Image result = Image::deferred(SampleType::float32, grid.size(), grid.geometry());
   session.hand_over(std::move(results), result);
   return result;

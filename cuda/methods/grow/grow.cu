@@ -36,7 +36,7 @@ void split_by_erosion(BitGrid grid, int erosion, const U32* whole, U32* core, U3
 void keep_started_parts(BitGrid grid, U32* bits, const DeviceArray<Start>& starts, U32* count) {
   const DeviceArray<U32> parents(grid.size.count());
   const DeviceArray<U32> chosen_roots(ceil_div<std::int64_t>(grid.size.count(), 32));
-  const SharedSets sets{parents.data()};
+  const AtomicUnionFind sets{parents.data()};
   join_components(grid, bits, sets);
   chosen_roots.fill_bytes(0);
   U32* chosen = chosen_roots.data();

@@ -1,9 +1,9 @@
 #include <array>
 
+#include "core/compute/atomics.hpp"
 #include "core/methods/multires/backend.hpp"
 #include "cuda/backends.hpp"
 #include "cuda/runtime/algorithms.hpp"
-#include "cuda/runtime/atomics.cuh"
 #include "cuda/runtime/launch.cuh"
 #include "cuda/runtime/session.hpp"
 
@@ -19,10 +19,10 @@ struct Atomic {
   }
   template <class T>
   __device__ static void lower(T& place, T value) {
-    gpu::lower(&place, value);
+    atomic_min(place, value);
   }
-  __device__ static void add(U32& place, U32 amount) { atomicAdd(&place, amount); }
-  __device__ static U32 take(U32& place, U32 vacant, U32 value) { return atomicCAS(&place, vacant, value); }
+  __device__ static void add(U32& place, U32 amount) { atomic_add(place, amount); }
+  __device__ static U32 take(U32& place, U32 vacant, U32 value) { return atomic_cas(place, vacant, value); }
 };
 
 /// What the kernels count. They only ever add, so nothing is cleared between rounds.
@@ -41,7 +41,7 @@ __global__ void each_edge_kernel(const __grid_constant__ Graph graph, std::int64
     sum += body(graph, static_cast<U32>(strip * strip_edges + i));
   if (!total) return;
   sum = warp_sum(sum);
-  if (sum > 0 && lane() == 0) add(total, sum);
+  if (sum > 0 && lane() == 0) atomic_add(*total, sum);
 }
 
 template <class Body>
@@ -69,14 +69,14 @@ __global__ void bid_kernel(const __grid_constant__ Graph graph, Tally* tally) {
   }
   if (lane() != 0 || (!First && kept == length)) return;
   graph.strip_lengths[strip] = kept;
-  add(&tally->edges_dropped, length - kept);
+  atomic_add(tally->edges_dropped, length - kept);
 }
 
 __global__ void start_kernel(const __grid_constant__ Graph graph, SampleView image, const Band* bands, Tally* tally) {
   const std::int64_t pixel = thread_index();
   const auto value = [&](int band) { return image.at(pixel, bands[band].channel) * bands[band].weight; };
   const int valid = __syncthreads_count(pixel < graph.nodes && graph.start_pixel(pixel, value) ? 1 : 0);
-  if (threadIdx.x == 0) add(&tally->pixels, valid);
+  if (threadIdx.x == 0) atomic_add(tally->pixels, valid);
 }
 
 void mark_stale(const Graph& whole) {
@@ -100,10 +100,10 @@ void merge_and_fold(const Graph& whole, Key limit, std::int64_t edges, Tally* ta
     graph.merge(edge);
     return 1;
   });
-  check(cudaMemsetAsync(whole.table, 0xFF, whole.table_size * sizeof(U32), card().stream));
+  check(cudaMemsetAsync(whole.table, 0xFF, whole.table_size * sizeof(U32), current_device().stream));
   // While there are many edges, one sweep over all bids costs less than two scattered writes for each.
   const bool swept = !whole.claims && edges > whole.nodes / 8;
-  if (swept) check(cudaMemsetAsync(whole.best, 0xFF, whole.nodes * sizeof(Key), card().stream));
+  if (swept) check(cudaMemsetAsync(whole.best, 0xFF, whole.nodes * sizeof(Key), current_device().stream));
   for_each_edge(whole, nullptr, [=] __device__(const Graph& graph, U32 i) {
     const Edge edge = graph.edges[i];
     if (!swept && edge.rank != Edge::barred) graph.withdraw<Atomic>(edge);

@@ -1,5 +1,5 @@
+#include "core/compute/atomics.hpp"
 #include "cuda/backends.hpp"
-#include "cuda/runtime/atomics.cuh"
 #include "cuda/runtime/launch.cuh"
 #include "cuda/runtime/session.hpp"
 
@@ -107,7 +107,7 @@ __global__ void beamform_kernel(const __grid_constant__ Beamformer former, float
   former.store(at, aperture, sum, power);
 }
 
-/// Forms the planned part a few rows at a time, so that no launch keeps a card from its display for long.
+/// Forms the planned part a few rows at a time, so that no launch keeps a GPU from its display for long.
 void form_in_slabs(Beamformer former) {
   constexpr std::int64_t most_sums = 2'000'000'000;
   const int waves = former.waves_added();
@@ -188,10 +188,10 @@ __global__ void texture_kernel(const std::uint8_t* __restrict__ frames, Extent s
     brightest = max(brightest, __shfl_down_sync(whole_warp, brightest, distance));
   if (lane() != 0) return;
   Texture& texture = textures[index / count * windows.groups + windows.group_of(window)];
-  add(&texture.energy, std::int64_t{own.x} * own.y);
-  add(&texture.contrast, own.z);
-  add(&texture.mean, own.w);
-  raise(&texture.brightest, brightest);
+  atomic_add(texture.energy, std::int64_t{own.x} * own.y);
+  atomic_add(texture.contrast, own.z);
+  atomic_add(texture.mean, own.w);
+  atomic_max(texture.brightest, brightest);
 }
 
 void to_grey(const float* intensity, std::int64_t count, float reference, std::uint8_t* levels) {

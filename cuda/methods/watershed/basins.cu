@@ -55,7 +55,7 @@ void label_minima(BitGrid grid, const float* relief, const std::uint8_t* drains,
   U32* numbers = number_array.data();
   U32* parents = parent_array.data();
   pack_bits(grid, bits, [=] __device__(std::int64_t i) { return drains[i] >= flat; });
-  const SharedSets sets{parents};
+  const AtomicUnionFind sets{parents};
   join_components(grid, bits, sets);
   for_each_index(grid.words() + 1, [=] __device__(std::int64_t word) {
     U32 roots = 0;
@@ -97,7 +97,7 @@ void follow_drains(std::int64_t count, Label* labels, Lake* lakes) {
   for_each_index(ceil_div<std::int64_t>(count, warp_size) * warp_size, [=] __device__(std::int64_t i) {
     Label label = i < count ? labels[i] : 0;
     while (label >= downhill) {
-      label = load_fresh(labels + (label - downhill));
+      label = atomic_load(labels[label - downhill]);
       labels[i] = label;
     }
     const U32 same = __match_any_sync(whole_warp, label);

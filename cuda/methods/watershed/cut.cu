@@ -4,13 +4,13 @@
 namespace tessera::gpu {
 namespace {
 
-void fill_shallow_lakes(SharedSets sets, const DeviceArray<Merge>& tree, double depth) {
+void fill_shallow_lakes(AtomicUnionFind sets, const DeviceArray<Merge>& tree, double depth) {
   for_each_index(tree.size(), [=, merges = tree.data()] __device__(std::int64_t i) {
     if (merges[i].depth <= depth) sets.join(merges[i].a, merges[i].b);
   });
 }
 
-void fill_smallest_lakes(SharedSets sets, const DeviceArray<Merge>& tree, Label count) {
+void fill_smallest_lakes(AtomicUnionFind sets, const DeviceArray<Merge>& tree, Label count) {
   if (count == 0) return;
   const Merge* merges = tree.data();
   const DeviceArray<U64> ranks(tree.size());
@@ -27,7 +27,7 @@ void fill_smallest_lakes(SharedSets sets, const DeviceArray<Merge>& tree, Label 
 Label cut_tree(Basins& basins, const DeviceArray<Merge>& tree, const CutRule& rule) {
   const std::int64_t slots = basins.count + std::int64_t{1};
   const DeviceArray<U32> parents(slots);
-  const SharedSets sets{parents.data()};
+  const AtomicUnionFind sets{parents.data()};
   for_each_index(slots, [=] __device__(std::int64_t i) { sets.parents[i] = i; });
   if (rule.depth) {
     fill_shallow_lakes(sets, tree, *rule.depth);

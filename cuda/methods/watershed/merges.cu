@@ -25,9 +25,9 @@ void find_lowest_passes(BitGrid grid, const float* relief, const Label* basins, 
       if (other == group) continue;
       const PassKey key = pass_key(relief[here], relief[there], here, axis);
       own = min(own, key);
-      lower(lowest + other, key);
+      atomic_min(lowest[other], key);
     }
-    if (own != no_pass) lower(lowest + group, own);
+    if (own != no_pass) atomic_min(lowest[group], own);
     return own != no_pass;
   });
 }
@@ -43,7 +43,7 @@ DeviceArray<PassKey> spanning_forest(Extent size, const float* relief, const Bas
   const DeviceArray<PassKey> lowest_array(slots);
   const DeviceArray<PassKey> forest_array(slots);
   const auto found = DeviceArray<U32>::holding(0);
-  const SharedSets sets{parents.data()};
+  const AtomicUnionFind sets{parents.data()};
   const Label* labels = basins.of_voxel.data();
   Label* groups = group_array.data();
   PassKey* lowest = lowest_array.data();
@@ -62,7 +62,7 @@ DeviceArray<PassKey> spanning_forest(Extent size, const float* relief, const Bas
       if (lowest[i] == no_pass) return;
       // Keys differ, so the only way to a cycle is that two groups take the same pass; one of them then joins nothing.
       const Merge merge = merge_at(lowest[i], labels, size);
-      if (sets.join(groups[merge.a], groups[merge.b]) != ~0U) forest[atomicAdd(count, 1)] = lowest[i];
+      if (sets.join(groups[merge.a], groups[merge.b]) != AtomicUnionFind::none) forest[atomicAdd(count, 1)] = lowest[i];
     });
   }
   return sorted(forest, edges);
@@ -82,7 +82,7 @@ struct Stretches {
   U32* sides;  ///< For each side, the slot of the lake that it belongs to at the start of its stretch.
   Lake* lakes;
   Set* records;
-  SharedSets sets;
+  AtomicUnionFind sets;
   U32* hung;  ///< The root that each merge hung under another.
 };
 
@@ -91,8 +91,8 @@ void place_basins(Stretches all, const Merge* merges, const Basins& basins) {
   slot_array.fill_bytes(0xFF);
   U32* slots = slot_array.data();
   for_each_index(all.merges, [=] __device__(std::int64_t i) {
-    lower(slots + merges[i].a, 2 * i);
-    lower(slots + merges[i].b, 2 * i + 1);
+    atomic_min(slots[merges[i].a], 2 * i);
+    atomic_min(slots[merges[i].b], 2 * i + 1);
   });
   for_each_index(2L * all.merges, [=, lakes = basins.lakes.data()] __device__(std::int64_t side) {
     const Label basin = side % 2 == 0 ? merges[side / 2].a : merges[side / 2].b;
@@ -115,7 +115,7 @@ __device__ void pour(const Stretches& all, U32 lake) {
   const U32 same = __match_any_sync(__activemask(), root);
   U32 size = 0;
   for (U32 rest = same; rest != 0; rest &= rest - 1) size += __shfl_sync(same, own.size, lowest_bit(rest));
-  lower(&all.records[root].floor, own.floor);
+  atomic_min(all.records[root].floor, own.floor);
   if (lane() == lowest_bit(same)) atomicAdd(&all.records[root].size, size);
 }
 
@@ -139,7 +139,7 @@ void halve(Stretches all, U32 half) {
     if (side / 2 >= all.merges) return;
     const U32 root = all.sets.find(all.sides[side]);
     all.sides[side] = root;
-    lower(&all.records[root].new_slot, side);
+    atomic_min(all.records[root].new_slot, side);
   });
   for_each_index(2 * threads, [=] __device__(std::int64_t thread) {
     const U32 side = 2 * (merge_of(thread / 2) + half) + thread % 2;
@@ -170,7 +170,7 @@ void finish_stretches(Stretches all, U32 length, Merge* merges) {
 }  // namespace
 
 // Kruskal's algorithm would give the two lakes of each merge one merge at a time. Halving makes enough short and
-// independent stretches of them to fill the card.
+// independent stretches of them to fill the GPU.
 DeviceArray<Merge> find_merges(Extent size, const float* relief, const Basins& basins, const Context& context) {
   const DeviceArray<PassKey> forest = spanning_forest(size, relief, basins, context);
   const std::int64_t count = forest.size();
@@ -184,7 +184,7 @@ DeviceArray<Merge> find_merges(Extent size, const float* relief, const Basins& b
   const DeviceArray<Set> records(2 * count);
   const DeviceArray<U32> sides(2 * count);
   const DeviceArray<U32> hung(count);
-  const SharedSets sets{&records.data()->parent, sizeof(Set) / sizeof(U32)};
+  const AtomicUnionFind sets{&records.data()->parent, sizeof(Set) / sizeof(U32)};
   const Stretches all{static_cast<U32>(count), sides.data(), lakes.data(), records.data(), sets, hung.data()};
   place_basins(all, merges, basins);
   const U32 shortest = std::bit_ceil(std::clamp(all.merges >> 15, 16U, 128U));

@@ -38,8 +38,8 @@ void add_gradient(Extent size, const ReliefPlan& plan, const float* values, bool
 void find_range(std::int64_t count, const float* relief, U32* bounds) {
   for_each_index(count, [=] __device__(std::int64_t i) {
     if (!has_value(SampleView::finite(relief[i]))) return;
-    lower(bounds, sortable_bits(relief[i]));
-    raise(bounds + 1, sortable_bits(relief[i]));
+    atomic_min(*bounds, sortable_bits(relief[i]));
+    atomic_max(bounds[1], sortable_bits(relief[i]));
   });
 }
 
@@ -50,8 +50,8 @@ void count_rises(Extent size, const float* relief, GreyLevels levels, FrontChang
   for_each_voxel(size, [=] __device__(Voxel at) {
     FrontChange* changes = tables + blockIdx.x % table_copies * levels.count;
     for_each_rise(relief, size, at, levels, [&](int level, int pairs, int difference) {
-      add(&changes[level].pairs, pairs);
-      add(&changes[level].differences, difference);
+      atomic_add(changes[level].pairs, pairs);
+      atomic_add(changes[level].differences, difference);
     });
   });
 }

@@ -39,10 +39,10 @@ Coding coding_in(Tags category, Tags type) {
   return {code_in(category), code_in(type), code_in(type[DCM_SegmentedPropertyTypeModifierCodeSequence])};
 }
 
-Making making_in(const std::string& type, const std::string& name) {
-  if (type == "MANUAL") return {Making::Way::manual};
-  if (type == "SEMIAUTOMATIC") return {Making::Way::guided, name};
-  return type == "AUTOMATIC" ? Making{Making::Way::automatic, name} : Making();
+SegmentAlgorithm making_in(const std::string& type, const std::string& name) {
+  if (type == "MANUAL") return {SegmentAlgorithm::Type::manual};
+  if (type == "SEMIAUTOMATIC") return {SegmentAlgorithm::Type::guided, name};
+  return type == "AUTOMATIC" ? SegmentAlgorithm{SegmentAlgorithm::Type::automatic, name} : SegmentAlgorithm();
 }
 
 std::optional<double> moment_of(const std::string& date_time) {

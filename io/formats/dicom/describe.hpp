@@ -36,7 +36,7 @@ void describe_segments(Tags tags, Metadata& metadata);
 Coding coding_in(Tags category, Tags type);
 
 /// From an algorithm's type as DICOM spells it, and its name.
-Making making_in(const std::string& type, const std::string& name);
+SegmentAlgorithm making_in(const std::string& type, const std::string& name);
 
 /// In seconds since 1970, from DICOM's date followed by its time. A time zone is passed over.
 std::optional<double> moment_of(const std::string& date_time);

@@ -51,10 +51,10 @@ Scan scan(const std::vector<Path>& files, Context& context) {
   return all;
 }
 
-Found describe(Stack given, const std::vector<std::string>& damaged) {
+ImageEntry describe(Stack given, const std::vector<std::string>& damaged) {
   const auto stack = std::make_shared<const Stack>(std::move(given));
   const ImageFile& file = *stack->first().file;
-  Found found{file.metadata.description, file.metadata.series_uid, {}};
+  ImageEntry found{file.metadata.description, file.metadata.series_uid, {}};
   if (found.name.empty()) found.name = text("{} series {}", file.metadata.modality, file.series_number);
   if (stack->echo > 1) found.name += text(", echo {}", stack->echo);
   found.about = stack->metadata();
@@ -77,17 +77,18 @@ Found describe(Stack given, const std::vector<std::string>& damaged) {
 
 }  // namespace
 
-std::vector<Found> find_dicom(const std::vector<Path>& files, std::vector<std::string>& skipped, Context& context) {
+std::vector<ImageEntry> find_dicom(const std::vector<Path>& files, std::vector<std::string>& skipped,
+                                   Context& context) {
   Scan all = scan(files, context);
   skipped = all.slices.empty() ? all.damaged : all.skipped;
-  std::vector<Found> found;
+  std::vector<ImageEntry> found;
   for (Stack& stack : group_into_stacks(std::move(all.slices)))
     found.push_back(describe(std::move(stack), all.damaged));
   std::ranges::transform(all.structure_sets, std::back_inserter(found), find_structure_set);
   return found;
 }
 
-std::vector<Found> find_dicom_series(const Path& path, Context& context) {
+std::vector<ImageEntry> find_dicom_series(const Path& path, Context& context) {
   const auto neighbours = [&] {
     std::vector<Path> others = files_in_folder(std::filesystem::absolute(path).parent_path(), false);
     std::erase_if(others, [&](const Path& other) { return other.filename() == path.filename(); });
@@ -100,7 +101,7 @@ std::vector<Found> find_dicom_series(const Path& path, Context& context) {
   Scan around = own[0].position && file->metadata.segments.empty() ? scan(neighbours(), context) : Scan();
   // Copies are dropped in favour of the first, which must be the file that the user picked.
   around.slices.insert(around.slices.begin(), own.begin(), own.end());
-  std::vector<Found> found;
+  std::vector<ImageEntry> found;
   for (Stack& stack : group_into_stacks(std::move(around.slices))) {
     const auto picked = [&](const Slice& slice) { return slice.file.get() == file; };
     if (std::ranges::none_of(stack.positions,

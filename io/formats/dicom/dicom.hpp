@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/image/provenance.hpp"
-#include "io/formats/common/found.hpp"
+#include "io/formats/common/image_entry.hpp"
 
 namespace tessera::io {
 
@@ -13,10 +13,10 @@ bool is_structure_set(const Path& path);
 
 /// The images that some files make up, and after them the structure sets, which have `read_on`. Each file that is left
 /// out gets a line in `skipped`.
-std::vector<Found> find_dicom(const std::vector<Path>& files, std::vector<std::string>& skipped, Context& context);
+std::vector<ImageEntry> find_dicom(const std::vector<Path>& files, std::vector<std::string>& skipped, Context& context);
 
 /// The image that a file belongs to, with the rest of it from the same folder.
-std::vector<Found> find_dicom_series(const Path& path, Context& context);
+std::vector<ImageEntry> find_dicom_series(const Path& path, Context& context);
 
 /// The patient and the frame of reference in a header that was kept.
 Identity identity_in(const Provenance& provenance);

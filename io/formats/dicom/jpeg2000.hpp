@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "core/image/extent.hpp"
+#include "core/compute/extent.hpp"
 
 namespace tessera::io {
 

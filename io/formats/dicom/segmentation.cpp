@@ -77,8 +77,8 @@ void for_each_segment_voxel(const Stack& stack, const std::vector<int>& filling,
   });
 }
 
-Shapes whole_segments(const Stack& stack, const std::vector<int>& filling, Context& context) {
-  Shapes shapes;
+RunsByLabel whole_segments(const Stack& stack, const std::vector<int>& filling, Context& context) {
+  RunsByLabel shapes;
   for_each_segment_voxel(stack, filling, context, [&](std::int64_t offset, Label label) {
     Runs& runs = shapes[label];
     const bool continues =
@@ -86,7 +86,7 @@ Shapes whole_segments(const Stack& stack, const std::vector<int>& filling, Conte
     if (!continues) runs.push_back({offset, 0, label});
     ++runs.back().count;
   });
-  for (auto& [label, runs] : shapes) std::ranges::sort(runs, {}, &Stretch::first);
+  for (auto& [label, runs] : shapes) std::ranges::sort(runs, {}, &LabelRun::first);
   return shapes;
 }
 

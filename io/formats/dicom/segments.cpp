@@ -27,9 +27,10 @@ LabelStyle completed_style(const Labels& labels, Label label) {
   LabelStyle style = labels.style(label);
   style.name = style.name.empty() ? "Label" : as_long_string(style.name);
   style.coding = coding_of(style);
-  Making& making = style.making;
-  if (making.way == Making::Way::unknown) making = labels.making;
-  if (making.way == Making::Way::unknown) making.way = labels.by_hand ? Making::Way::manual : Making::Way::guided;
+  SegmentAlgorithm& making = style.making;
+  if (making.type == SegmentAlgorithm::Type::unknown) making = labels.making;
+  if (making.type == SegmentAlgorithm::Type::unknown)
+    making.type = labels.by_hand ? SegmentAlgorithm::Type::manual : SegmentAlgorithm::Type::guided;
   making.method = making.method.empty() ? "Unknown" : as_long_string(making.method);
   return style;
 }
@@ -57,13 +58,13 @@ std::vector<Segment> segments_on(const Derivation& from, const std::vector<Label
   std::vector<Segment> segments;
   for (std::size_t layer = 0; layer < layers.size(); ++layer) {
     require_belongs_on(layers[layer].image.metadata().identity, from.source().metadata().identity);
-    const Shapes shapes = shapes_of(on_grid_of(from.source(), layers[layer].image));
+    const RunsByLabel shapes = runs_by_label(on_grid_of(from.source(), layers[layer].image));
     if (segments.size() + shapes.size() > 65535)
       throw Error(text("{} labels are too many for DICOM; merge them first",
                        count_text(std::ssize(segments) + std::ssize(shapes))));
     for (const auto& [label, runs] : shapes) {
       Segment segment{layer, label, completed_style(layers[layer], label)};
-      for (const Stretch& run : runs) {
+      for (const LabelRun& run : runs) {
         for (auto [image, end] = images.equal_range(static_cast<int>(run.first / pixels)); image != end; ++image)
           segment.on_image[image->second].push_back({run.first % pixels, run.count, label});
       }
@@ -81,9 +82,9 @@ bool have_own_numbers(const std::vector<Segment>& segments) {
                              [&](const Segment& one) { return one.label <= INT_MAX && seen.insert(one.label).second; });
 }
 
-const char* algorithm_type(const Making& making) {
-  if (making.way == Making::Way::manual) return "MANUAL";
-  return making.way == Making::Way::automatic ? "AUTOMATIC" : "SEMIAUTOMATIC";
+const char* algorithm_type(const SegmentAlgorithm& making) {
+  if (making.type == SegmentAlgorithm::Type::manual) return "MANUAL";
+  return making.type == SegmentAlgorithm::Type::automatic ? "AUTOMATIC" : "SEMIAUTOMATIC";
 }
 
 void add_coding(const Item& item, const Coding& coding, const DcmTagKey& type_sequence) {

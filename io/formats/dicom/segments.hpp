@@ -21,7 +21,7 @@ std::vector<Segment> segments_on(const Derivation& from, const std::vector<Label
 bool have_own_numbers(const std::vector<Segment>& segments);
 
 /// "MANUAL", "SEMIAUTOMATIC" or "AUTOMATIC".
-const char* algorithm_type(const Making& making);
+const char* algorithm_type(const SegmentAlgorithm& making);
 
 /// Adds the category, and under `type_sequence` the type with its side.
 void add_coding(const Item& item, const Coding& coding, const DcmTagKey& type_sequence);

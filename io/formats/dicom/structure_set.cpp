@@ -132,7 +132,8 @@ std::vector<Vec3> nearest_images(const Image& series) {
   return positions;
 }
 
-Shapes shapes_on(const StructureSet& set, const Image& grid, std::vector<std::string>& warnings, Context& context) {
+RunsByLabel shapes_on(const StructureSet& set, const Image& grid, std::vector<std::string>& warnings,
+                      Context& context) {
   const Metadata& about = grid.metadata();
   const bool own_series = about.provenance && about.series_uid == set.about.segmented_series;
   const bool uneven = own_series && about.as_stored;
@@ -140,7 +141,7 @@ Shapes shapes_on(const StructureSet& set, const Image& grid, std::vector<std::st
   const double thickness =
       own_series && !uneven ? step : drawn_thickness(set, step, std::max(step, 5.0)).value_or(step);
   const std::vector<Vec3> stand_ins = uneven ? nearest_images(grid) : std::vector<Vec3>();
-  Shapes shapes;
+  RunsByLabel shapes;
   std::string empty;
   for (double done = 0; const Structure& structure : set.structures) {
     context.report("Filling contours", done++ / static_cast<double>(set.structures.size()));
@@ -166,7 +167,7 @@ void require_drawn_on(const StructureSet& set, const Image& grid) {
 }
 
 /// All in one image, in which a smaller shape lies on a larger.
-Image smallest_on_top(const Shapes& shapes, Image labels) {
+Image smallest_on_top(const RunsByLabel& shapes, Image labels) {
   std::multimap<std::int64_t, const Runs*, std::greater<>> by_size;
   for (const auto& [label, runs] : shapes) by_size.emplace(voxels_in(runs), &runs);
   for (const auto& [size, runs] : by_size) paint_runs(labels, *runs);
@@ -178,7 +179,7 @@ Image structures_on(const StructureSet& set, const Image& grid, Context& context
     throw Error("contours can be drawn only on an image that has a place in the patient");
   Metadata about = set.about;
   require_drawn_on(set, grid);
-  const Shapes shapes = shapes_on(set, grid, about.warnings, context);
+  const RunsByLabel shapes = shapes_on(set, grid, about.warnings, context);
   if (shapes.empty()) throw Error("none of its structures lies in the image");
   for (const Structure& structure : set.structures) {
     if (shapes.contains(structure.name.label)) about.segments.push_back(structure.name);
@@ -197,8 +198,8 @@ Image structures_on(const StructureSet& set, const Image& grid, Context& context
 std::optional<Image> series_in(const Path& folder, const std::string& series, Context& context) try {
   if (series.empty()) return {};
   std::vector<std::string> skipped;
-  const std::vector<Found> all = find_dicom(files_in_folder(folder, true), skipped, context);
-  const auto found = std::ranges::find(all, series, &Found::series_uid);
+  const std::vector<ImageEntry> all = find_dicom(files_in_folder(folder, true), skipped, context);
+  const auto found = std::ranges::find(all, series, &ImageEntry::series_uid);
   if (found == all.end()) return {};
   const Image image = found->read(context);
   return image.geometry().is_sound(image.size()) ? std::optional(image) : std::nullopt;
@@ -219,10 +220,10 @@ Image structures_alone(const StructureSet& set, Context& context) {
 
 }  // namespace
 
-Found find_structure_set(const Path& path) {
+ImageEntry find_structure_set(const Path& path) {
   Dataset file(path);
   const Metadata about = describe_structure_set(file.tags());
-  Found found{about.description.empty() ? "Structures" : about.description, about.series_uid, {}};
+  ImageEntry found{about.description.empty() ? "Structures" : about.description, about.series_uid, {}};
   found.about = about;
   found.size = text("{} structures", file.tags().items(DCM_StructureSetROISequence).size());
   found.read_on = [path](const Image& like, Context& context) {

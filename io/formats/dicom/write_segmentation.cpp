@@ -14,7 +14,7 @@ void describe_segment(const Item& top, int number, const LabelStyle& style) {
       .set(DCM_SegmentLabel, style.name)
       .set(DCM_SegmentAlgorithmType, algorithm_type(style.making))
       .set(DCM_RecommendedDisplayCIELabValue, text("{}\\{}\\{}", l, a, b));
-  if (style.making.way != Making::Way::manual) segment.set(DCM_SegmentAlgorithmName, style.making.method);
+  if (style.making.type != SegmentAlgorithm::Type::manual) segment.set(DCM_SegmentAlgorithmName, style.making.method);
   add_coding(segment, style.coding, DCM_SegmentedPropertyTypeCodeSequence);
 }
 
@@ -68,7 +68,7 @@ void describe_whole(const Item& top, const Derivation& from, const Image& source
 }
 
 void set_bits(std::vector<Uint8>& bits, std::int64_t first, const Runs& runs) {
-  for (const Stretch& run : runs) {
+  for (const LabelRun& run : runs) {
     for (std::int64_t bit = first + run.first; bit < first + run.first + run.count; ++bit)
       bits[bit / 8] |= 1 << bit % 8;
   }

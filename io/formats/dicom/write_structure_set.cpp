@@ -33,7 +33,7 @@ void describe_structure(const Item& top, const std::string& number, const LabelS
       .set(DCM_ReferencedFrameOfReferenceUID, from.frame_uid())
       .set(DCM_ROIName, style.name)
       .set(DCM_ROIGenerationAlgorithm, algorithm_type(style.making));
-  if (style.making.way != Making::Way::manual) roi.set(DCM_ROIGenerationDescription, style.making.method);
+  if (style.making.type != SegmentAlgorithm::Type::manual) roi.set(DCM_ROIGenerationDescription, style.making.method);
   const Item observation = top.add(DCM_RTROIObservationsSequence);
   observation.set(DCM_ObservationNumber, number)
       .set(DCM_ReferencedROINumber, number)

@@ -20,7 +20,7 @@
 namespace tessera::io::gdal {
 namespace {
 
-Geometry geometry_of_part(Geometry whole, const Part& part) {
+Geometry geometry_of_part(Geometry whole, const ReadRegion& part) {
   const Vec3 step{1.0 * part.box.size.x / part.size.x, 1.0 * part.box.size.y / part.size.y, 1};
   const Vec3 first = centre_of(part.box.corner) + (step - Vec3{1, 1, 1}) * 0.5;
   whole.to_world = whole.to_world * Affine{{{{step.x, 0, 0}, {0, step.y, 0}, {0, 0, 1}}}, first};
@@ -61,7 +61,7 @@ struct File {
 
   /// From now on it is a part of a grid of `whole`, which covers the same ground. A reduced one comes from the
   /// overviews.
-  void narrow_to(const Part& part, Extent whole) {
+  void narrow_to(const ReadRegion& part, Extent whole) {
     // A coarser file is enlarged first: GDAL would shift a window that begins within one of its pixels.
     if (size != whole) translate(text("-outsize {} {}", whole.x, whole.y));
     const Box& box = part.box;
@@ -231,7 +231,7 @@ File& finest_of(const BandSources& sources, std::map<std::string, File>& files) 
 }
 
 /// Brings the files onto the grid of one of them, or onto a part of that.
-void unite(std::map<std::string, File>& files, File& grid, const std::optional<Part>& part) {
+void unite(std::map<std::string, File>& files, File& grid, const std::optional<ReadRegion>& part) {
   std::vector<File*> alike;
   std::vector<File*> elsewhere;
   for (auto& [name, file] : files) (&file == &grid || file.covers_same(grid) ? alike : elsewhere).push_back(&file);
@@ -307,13 +307,13 @@ Image outline_of(const BandSources& sources) {
 }
 
 Image read_bands(const BandSources& sources, std::optional<double> no_data, Context& context,
-                 const std::optional<Part>& part) {
+                 const std::optional<ReadRegion>& part) {
   std::map<std::string, File> files = files_of(sources);
   Metadata metadata = metadata_of(sources, files);
   File& grid = finest_of(sources, files);
   if (part)
-    metadata.excerpt_of =
-        std::make_shared<const Excerpt>(grid.size, grid.geometry, part->box.corner, part->size != part->box.size);
+    metadata.window_in =
+        std::make_shared<const RasterWindow>(grid.size, grid.geometry, part->box.corner, part->size != part->box.size);
   unite(files, grid, part);
   std::vector<GDALRasterBandH> bands;
   std::vector<std::optional<double>> declared;

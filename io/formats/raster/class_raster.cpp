@@ -98,7 +98,7 @@ LabelStyles legend_of(const Labels& classes) {
 
 }  // namespace
 
-void write_class_tiff(const Labels& classes, const Destination& to, const Excerpt* scene) {
+void write_class_tiff(const Labels& classes, const Destination& to, const RasterWindow* scene) {
   gdal::start();
   const auto write_raster = [&](const Path& staged) {
     if (scene) {

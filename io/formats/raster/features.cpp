@@ -48,7 +48,7 @@ std::vector<SegmentName> names_in(const AttributeTable& table, const std::option
 
 std::size_t count_on_image(const Image& labels) {
   ByLabel<std::uint8_t> seen;
-  for (const Stretch& run : runs_of(labels)) seen[run.label] = 1;
+  for (const LabelRun& run : runs_of(labels)) seen[run.label] = 1;
   if (const auto& covered = labels.metadata().covered) {
     for (const auto& shape : covered->shapes) seen[shape.first] = 1;
   }
@@ -69,7 +69,7 @@ Image read_layer_on(const Path& path, const VectorLayer& layer, const Image& lik
         text("{}: {} of the {} share pixels with later ones. Tables measure each whole; where one "
              "image must hold them all, the last is shown.",
              overlap_warning, about.covered->shapes.size(), layer.kind));
-  if (like.metadata().excerpt_of) return labels;
+  if (like.metadata().window_in) return labels;
 
   const std::size_t present = count_on_image(labels);
   const std::size_t all = features.shapes.size();
@@ -89,16 +89,16 @@ bool are_levels(const std::vector<VectorLayer>& layers) {
 
 }  // namespace
 
-std::vector<Found> find_features(const Path& path, const OpenOptions& options) {
+std::vector<ImageEntry> find_features(const Path& path, const OpenOptions& options) {
   const std::vector<VectorLayer> layers = vector_layers(path);
-  std::vector<Found> found;
+  std::vector<ImageEntry> found;
   for (const VectorLayer& layer : layers) {
     const auto refuse = [=](Context&) -> Image {
       throw FileError(path, text("it holds {}, not an image; they are drawn on the image that they are given with, as "
                                  "by --reference",
                                  layer.kind));
     };
-    Found& one =
+    ImageEntry& one =
         found.emplace_back(layers.size() == 1 && options.layer.empty() ? path.stem().string() : layer.name, "", refuse);
     one.size = text("{} {}", count_text(layer.features),
                     layer.kind.substr(0, layer.kind.size() - (layer.features == 1 ? 1 : 0)));

@@ -35,7 +35,7 @@ std::vector<std::string> pages_of(GDALDatasetH dataset, const std::string& file)
 }
 
 /// Pages are frames, unless the file lays them out as a volume.
-Found paged(const Path& path, GDALDatasetH dataset, const OpenOptions& options) {
+ImageEntry paged(const Path& path, GDALDatasetH dataset, const OpenOptions& options) {
   const std::vector<std::string> pages = pages_of(dataset, gdal::name_for(path));
   const auto layout = gdal::page_layout(dataset).value_or(gdal::PageLayout{.frames = static_cast<int>(pages.size())});
   if (layout.pages() != std::ssize(pages))
@@ -54,11 +54,12 @@ Found paged(const Path& path, GDALDatasetH dataset, const OpenOptions& options) 
   return gdal::found_from(path, path.stem().string(), offered, std::move(planes), options.no_data);
 }
 
-Found from_bands(const Path& path, const std::string& name, const BandSources& offered, const OpenOptions& options) {
+ImageEntry from_bands(const Path& path, const std::string& name, const BandSources& offered,
+                      const OpenOptions& options) {
   return gdal::found_from(path, name, offered, {{gdal::choose_bands(offered, options.bands)}}, options.no_data);
 }
 
-Found stacked(const Path& path, const OpenOptions& options) {
+ImageEntry stacked(const Path& path, const OpenOptions& options) {
   BandSources offered;
   append_bands(offered, gdal::name_for(path), path.stem().string());
   append_bands(offered, options.stack);
@@ -66,9 +67,9 @@ Found stacked(const Path& path, const OpenOptions& options) {
 }
 
 /// Each variable of a netCDF or HDF5 file is an image. Bands that are chosen with no image are chosen among them all.
-std::vector<Found> variables(const Path& path, const std::vector<std::string>& names, const OpenOptions& options) {
+std::vector<ImageEntry> variables(const Path& path, const std::vector<std::string>& names, const OpenOptions& options) {
   const bool as_bands = !options.bands.empty() && options.image == 0;
-  std::vector<Found> found;
+  std::vector<ImageEntry> found;
   BandSources all;
   for (const std::string& name : names) {
     const std::string variable = name.substr(name.find_last_of(":/") + 1);
@@ -111,7 +112,7 @@ Geometry map_geometry(std::array<double, 6> geotransform, const std::string& crs
   return gdal::geometry_of(without_bands.get());
 }
 
-std::vector<Found> find_rasters(const Path& path, const OpenOptions& options) {
+std::vector<ImageEntry> find_rasters(const Path& path, const OpenOptions& options) {
   if (!options.stack.empty()) return {stacked(path, options)};
   const gdal::Dataset dataset = gdal::open(gdal::name_for(path), GDAL_OF_RASTER);
   const std::vector<std::string> parts = subdatasets_of(dataset.get());

@@ -34,8 +34,8 @@ double ground_covered(GDALDatasetH dataset) {
 }
 
 /// The tiles as one virtual raster. Between them there is no data.
-Found mosaic(const Path& folder, const std::string& name, const std::vector<std::string>& tiles,
-             const OpenOptions& options) {
+ImageEntry mosaic(const Path& folder, const std::string& name, const std::vector<std::string>& tiles,
+                  const OpenOptions& options) {
   CPLStringList flags(CSLTokenizeString("-strict -resolution highest"));
   if (!gdal::bands_in(tiles[0], false).back().alpha) flags.AddString("-addalpha");
   const gdal::Owned<GDALBuildVRTOptions*, GDALBuildVRTOptionsFree> how(GDALBuildVRTOptionsNew(flags.List(), nullptr));
@@ -50,14 +50,14 @@ Found mosaic(const Path& folder, const std::string& name, const std::vector<std:
   if (covered > 1.25 * ground_covered(whole.get()))
     planes.warnings.push_back(text(
         "The {} files were joined as a mosaic, but overlap widely; there the last by name is taken.", tiles.size()));
-  Found found = gdal::found_from(folder, name, offered, std::move(planes), options.no_data);
+  ImageEntry found = gdal::found_from(folder, name, offered, std::move(planes), options.no_data);
   // This alpha is the mosaic's own way to mark its gaps, and no band that the user could miss.
   const auto quietened = [](Image image) {
     std::erase_if(image.metadata().warnings, [](const std::string& words) { return words.starts_with("Its alpha"); });
     return image;
   };
   found.read = [=, read = found.read](Context& context) { return quietened(read(context)); };
-  found.read_part = [=, read = found.read_part](const Part& part, Context& context) {
+  found.read_part = [=, read = found.read_part](const ReadRegion& part, Context& context) {
     return quietened(read(part, context));
   };
   return found;
@@ -65,7 +65,7 @@ Found mosaic(const Path& folder, const std::string& name, const std::vector<std:
 
 }  // namespace
 
-std::optional<Found> find_pictures(const Path& folder, const OpenOptions& options) {
+std::optional<ImageEntry> find_pictures(const Path& folder, const OpenOptions& options) {
   const std::vector<std::string> files = pictures_in(folder);
   if (files.empty()) return {};
   if (!options.stack.empty())

@@ -68,12 +68,12 @@ Image read_planes(const Planes& planes, std::optional<double> no_data, Context& 
 
 }  // namespace
 
-Found found_from(const Path& path, std::string name, const BandSources& offered, Planes planes,
-                 std::optional<double> no_data) {
-  Found found{std::move(name), {}, {}};
+ImageEntry found_from(const Path& path, std::string name, const BandSources& offered, Planes planes,
+                      std::optional<double> no_data) {
+  ImageEntry found{std::move(name), {}, {}};
   if (planes.bands.size() == 1) {
     found.outline = [path, bands = planes.bands[0]] { return about_file(path, [&] { return outline_of(bands); }); };
-    found.read_part = [path, planes, no_data](const Part& part, Context& context) {
+    found.read_part = [path, planes, no_data](const ReadRegion& part, Context& context) {
       Image image = about_file(path, [&] { return read_bands(planes.bands[0], no_data, context, part); });
       std::ranges::copy(planes.warnings, std::back_inserter(image.metadata().warnings));
       return image;

@@ -16,7 +16,7 @@ struct Planes {
 };
 
 /// The image that the planes make. `path` is for messages, and `offered` are all bands that could have been chosen.
-Found found_from(const Path& path, std::string name, const BandSources& offered, Planes planes,
-                 std::optional<double> no_data);
+ImageEntry found_from(const Path& path, std::string name, const BandSources& offered, Planes planes,
+                      std::optional<double> no_data);
 
 }  // namespace tessera::io::gdal

@@ -147,7 +147,7 @@ void PolygonFile::add_patch(OGRLayerH layer, Shape shape, Label number, const La
 
 void PolygonFile::add_patches(const Labels& classes, Voxel corner, Generalisation how, const std::stop_token& stop) {
   LabelStyles legend;
-  for (const Stretch& run : runs_of(classes.image)) {
+  for (const LabelRun& run : runs_of(classes.image)) {
     if (!legend.contains(run.label)) legend[run.label] = classes.style(run.label);
   }
   std::vector<Label> present;

@@ -7,8 +7,8 @@ void write_polygons(const std::vector<Labels>& layers, const Image& image, const
                     const std::stop_token& stop, const std::string& name, Generalisation how) {
   const Image& first = layers.at(0).image;
   if (first.size().z > 1) throw FileError(to.path(), "only 2D labels can be written as polygons");
-  const auto& scene = image.metadata().excerpt_of;
-  const Excerpt whole = scene && !scene->reduced ? *scene : Excerpt{first.size(), first.geometry()};
+  const auto& scene = image.metadata().window_in;
+  const RasterWindow whole = scene && !scene->reduced ? *scene : RasterWindow{first.size(), first.geometry()};
   const auto write = [&](const Destination& joined) {
     gdal::PolygonFile file(joined, name, whole.geometry);
     if (how.dissolve) file.add_patches(layers[0], whole.corner, how, stop);

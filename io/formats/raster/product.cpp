@@ -60,7 +60,7 @@ bool is_archive_name(const Path& path) {
          has_extension(path, ".tgz");
 }
 
-std::optional<Found> find_product(const Path& path, const OpenOptions& options) {
+std::optional<ImageEntry> find_product(const Path& path, const OpenOptions& options) {
   std::string root = gdal::name_for(path);
   std::string scene;
   std::string name = std::filesystem::canonical(path).stem().string();

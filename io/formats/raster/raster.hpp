@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "io/file/destination.hpp"
-#include "io/formats/common/found.hpp"
+#include "io/formats/common/image_entry.hpp"
 
 // Rasters and polygons, through GDAL.
 namespace tessera::io {
@@ -19,29 +19,29 @@ std::optional<Path> raster_behind_header(const Path& header);
 
 /// A raster file, with the bands of `options.stack` after its own. The pages of a TIFF are frames or slices, and each
 /// variable of a netCDF or HDF5 file is an image.
-std::vector<Found> find_rasters(const Path& path, const OpenOptions& options);
+std::vector<ImageEntry> find_rasters(const Path& path, const OpenOptions& options);
 
 /// Whether it is that of a zip, or of a tar that may be gzipped.
 bool is_archive_name(const Path& path);
 
 /// The band files of a satellite product in a folder, a zip or a tar, or beside Landsat's MTL file, as one image.
 /// Unless bands are chosen it has those of the finest resolution.
-std::optional<Found> find_product(const Path& path, const OpenOptions& options);
+std::optional<ImageEntry> find_product(const Path& path, const OpenOptions& options);
 
 /// The pictures of a folder as one image: its frames in natural order, or its tiles if their places differ.
-std::optional<Found> find_pictures(const Path& folder, const OpenOptions& options);
+std::optional<ImageEntry> find_pictures(const Path& folder, const OpenOptions& options);
 
 /// The layers of a vector file. Their `read_on` draws the features on an image, numbered from 1 in the file's order,
 /// with their fields as attributes. Those of a map of classes that Tessera wrote get their classes' numbers. A field
 /// `name` names them. It throws Error if none lies on the image, unless that is a window of a scene.
-std::vector<Found> find_features(const Path& path, const OpenOptions& options);
+std::vector<ImageEntry> find_features(const Path& path, const OpenOptions& options);
 
 /// The pixels of `like` around all features of a layer, if any lie there.
 std::optional<Box> box_of_features(const Path& path, const VectorLayer& layer, const Image& like);
 
 /// Frames become pages. With `labels`, 0 is declared as no data. With a `scene`, the image is a window of it, and the
 /// file has its whole grid.
-void write_tiff(const Image& image, bool labels, const Destination& to, const Excerpt* scene = nullptr);
+void write_tiff(const Image& image, bool labels, const Destination& to, const RasterWindow* scene = nullptr);
 
 /// How outlines are made fit for a map.
 struct Generalisation {

@@ -14,7 +14,7 @@ namespace {
 /// Where the polygons of an image that is no map lie: in its pixels, with y negative.
 Vec3 world_of(Vec3 place, const Image& like) {
   if (like.geometry().space == Space::map) return place;
-  const Voxel corner = like.metadata().excerpt_of ? like.metadata().excerpt_of->corner : Voxel();
+  const Voxel corner = like.metadata().window_in ? like.metadata().window_in->corner : Voxel();
   return like.geometry().to_world({place.x - 0.5 - corner.x, -place.y - 0.5 - corner.y, 0});
 }
 
@@ -22,7 +22,7 @@ Vec3 world_of(Vec3 place, const Image& like) {
 std::array<double, 6> place_of(Box box, const Image& like) {
   std::array<double, 6> place = geotransform_of(like.geometry());
   Voxel corner = box.corner;
-  if (const auto& scene = like.metadata().excerpt_of; scene && like.geometry().space != Space::map)
+  if (const auto& scene = like.metadata().window_in; scene && like.geometry().space != Space::map)
     corner = box.outer(scene->corner);
   place[0] += corner.x * place[1] + corner.y * place[2];
   place[3] += corner.x * place[4] + corner.y * place[5];
@@ -70,8 +70,8 @@ Runs shared_pixels(const Shape& shape, Label label, Box box, const Image& depth,
   for (std::int64_t i = 0; i < std::ssize(inside); ++i) {
     if (row_of(static_cast<int>(i / box.size.x))[i % box.size.x] < 2) inside[i] = 0;
   }
-  Runs runs = shapes_of(own, box.corner, like.size())[1];
-  for (Stretch& run : runs) run.label = label;
+  Runs runs = runs_by_label(own, box.corner, like.size())[1];
+  for (LabelRun& run : runs) run.label = label;
   return runs;
 }
 
@@ -112,9 +112,9 @@ Image rasterised_whole(const std::vector<Shape>& shapes, const Image& like) {
   const Image depth = burnt(ones, SampleType::uint8, {{}, like.size()}, like);
 
   std::vector<bool> shown(shapes.size() + 1);
-  for (const Stretch& run : runs_of(labels)) shown[run.label] = true;
+  for (const LabelRun& run : runs_of(labels)) shown[run.label] = true;
   const auto pixels = labels.writable<Label>();
-  Shapes shared;
+  RunsByLabel shared;
   for (Label label = 1; label <= shapes.size(); ++label) {
     const Shape& shape = shapes[label - 1];
     const std::optional<Box> box = box_around(shape, like);

@@ -22,7 +22,7 @@ void StripTiff::add(const Image& strip, Voxel corner, const Image& kept) {
   held_.resize(std::max<std::size_t>(held_.size(), start + strip.byte_count()),
                is_integer(type_) ? std::byte{0} : std::byte{0xFF});
   const std::span<const std::byte> samples = strip.bytes();
-  for (const Stretch& run : runs_of(kept))
+  for (const LabelRun& run : runs_of(kept))
     std::memcpy(&held_[start + run.first * bytes], &samples[run.first * bytes], run.count * bytes);
 }
 

@@ -57,14 +57,14 @@ void TiffFile::write_mask(const Image& validity, Voxel corner) {
 
 }  // namespace gdal
 
-void write_tiff(const Image& image, bool labels, const Destination& to, const Excerpt* scene) {
+void write_tiff(const Image& image, bool labels, const Destination& to, const RasterWindow* scene) {
   // Whole numbers keep their type under a mask, but only a file of one page can have one.
   const bool as_nan = !labels && (!is_integer(image.type()) || image.frames() > 1);
   const Image stored = as_nan ? with_gaps_as_nan(image) : image;
   if (image.size().z > 1) throw FileError(to.path(), "a TIFF cannot keep a volume's geometry; write .nii.gz instead");
   gdal::start();
   const CPLConfigOptionSetter no_side_file("GDAL_PAM_ENABLED", "NO", false);
-  const Excerpt whole = scene ? *scene : Excerpt{image.size(), image.geometry()};
+  const RasterWindow whole = scene ? *scene : RasterWindow{image.size(), image.geometry()};
   to.write([&](const Path& staged) {
     for (int frame = 0; frame < image.frames(); ++frame) {
       const Image page = stored.frame(frame);

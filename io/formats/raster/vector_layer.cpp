@@ -4,6 +4,7 @@
 #include <ogr_geometry.h>
 
 #include "core/base/text.hpp"
+#include "core/image/device_image.hpp"
 #include "io/formats/raster/georeference.hpp"
 #include "io/formats/raster/raster.hpp"
 

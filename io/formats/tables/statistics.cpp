@@ -34,7 +34,7 @@ void append_cells(std::string& line, std::span<const double> values) {
 }
 
 std::vector<LabelDetails> details_for(const std::vector<Label>& present, const Image& labels, const Image& measured) {
-  const Shapes shapes = whole_shapes(labels);
+  const RunsByLabel shapes = whole_shapes(labels);
   std::vector<LabelDetails> details(present.size());
   parallel_for(std::ssize(present), 1,
                [&](std::int64_t i, std::int64_t /*end*/) { details[i] = details_of(shapes.at(present[i]), measured); });

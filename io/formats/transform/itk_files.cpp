@@ -6,8 +6,8 @@
 
 #include "core/base/text.hpp"
 #include "core/cpu/memory.hpp"
-#include "io/formats/common/found.hpp"
 #include "io/formats/common/hdf5.hpp"
+#include "io/formats/common/image_entry.hpp"
 
 namespace tessera::io {
 namespace {
@@ -121,7 +121,7 @@ std::vector<StoredTransform> read_stored_transforms(const Path& path) {
   if (is_hdf5_transform(path)) {
     read_hdf5(path, [&](const HighFive::File& file) { all = parse_groups(file); });
   } else {
-    const std::string content = open_text(path).words;
+    const std::string content = open_text(path).content;
     all = has_extension(path, ".mat") ? parse_matrices(content) : parse_text(content);
   }
   if (all.empty()) throw Error(foreign_transform);

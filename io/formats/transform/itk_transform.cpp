@@ -4,7 +4,7 @@
 
 #include "core/base/text.hpp"
 #include "core/image/chain.hpp"
-#include "io/formats/common/found.hpp"
+#include "io/formats/common/image_entry.hpp"
 #include "io/formats/transform/itk_files.hpp"
 #include "io/formats/transform/transform.hpp"
 

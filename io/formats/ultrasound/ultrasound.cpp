@@ -222,11 +222,11 @@ Recording read_channel_data(const Path& path, const std::string& group) {
   return recording;
 }
 
-std::vector<Found> find_recordings(const Path& path) {
+std::vector<ImageEntry> find_recordings(const Path& path) {
   const std::vector<std::string> groups = channel_data_in(path);
-  std::vector<Found> found;
+  std::vector<ImageEntry> found;
   for (const std::string& group : groups) {
-    Found& one = found.emplace_back(groups.size() == 1 ? path.stem() : Path(group).filename());
+    ImageEntry& one = found.emplace_back(groups.size() == 1 ? path.stem() : Path(group).filename());
     one.read_recording = [path, group] { return read_channel_data(path, group); };
     one.read = [path, read = one.read_recording](Context& context) {
       return about_file(path, [&] { return soundspeed::picture_of(read(), context); });

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/image/recording.hpp"
-#include "io/formats/common/found.hpp"
+#include "io/formats/common/image_entry.hpp"
 
 namespace tessera::io {
 
@@ -12,6 +12,6 @@ std::vector<std::string> channel_data_in(const Path& path);
 Recording read_channel_data(const Path& path, const std::string& group = {});
 
 /// Each of those as an image to open, whose picture is formed at the nominal speed.
-std::vector<Found> find_recordings(const Path& path);
+std::vector<ImageEntry> find_recordings(const Path& path);
 
 }  // namespace tessera::io

@@ -7,7 +7,7 @@
 #include "core/base/text.hpp"
 #include "io/file/side_files.hpp"
 #include "io/file/transaction.hpp"
-#include "io/formats/common/found.hpp"
+#include "io/formats/common/image_entry.hpp"
 
 namespace tessera::io {
 namespace {

@@ -19,7 +19,7 @@ Image with_what_lies_beside(Image image, const Path& path) {
 
 }  // namespace
 
-Found with_side_tables(const Path& path, const std::function<Image(Context&)>& read) {
+ImageEntry with_side_tables(const Path& path, const std::function<Image(Context&)>& read) {
   const auto read_all = [=](Context& context) {
     return about_file(path, [&] { return with_what_lies_beside(read(context), path); });
   };

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "io/file/destination.hpp"
-#include "io/formats/common/found.hpp"
+#include "io/formats/common/image_entry.hpp"
 
 namespace tessera::io {
 
 /// The volume that `read` gives, with what those files say.
-Found with_side_tables(const Path& path, const std::function<Image(Context&)>& read);
+ImageEntry with_side_tables(const Path& path, const std::function<Image(Context&)>& read);
 
 /// Has `write` make the volume, and writes those files with it. `labels` are those that the image holds, or null.
 void write_with_side_tables(const Image& image, const Labels* labels, const Destination& to,

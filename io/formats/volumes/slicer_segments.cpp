@@ -75,12 +75,12 @@ SegmentList segments_in(const KeyValues& pairs, int layers) {
 /// Later layers lie on earlier ones.
 Image flattened_layers(const SegmentList& list, const Image& layers) {
   Image labels = Image::zeros(label_type(list.largest), layers.size(), layers.geometry());
-  Shapes shapes;
+  RunsByLabel shapes;
   for (int layer = 0; layer < layers.frames(); ++layer) {
-    for (auto& [stored, runs] : shapes_of(as_labels(layers.frame(layer)))) {
+    for (auto& [stored, runs] : runs_by_label(as_labels(layers.frame(layer)))) {
       const auto found = list.label_of.find({layer, stored});
       if (found == list.label_of.end()) continue;
-      for (Stretch& run : runs) run.label = found->second;
+      for (LabelRun& run : runs) run.label = found->second;
       paint_runs(labels, runs);
       shapes[found->second] = std::move(runs);
     }

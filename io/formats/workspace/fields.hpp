@@ -106,8 +106,8 @@ void fields(auto& visit, Like<Coding> auto& value) {
   visit("side", value.side);
 }
 
-void fields(auto& visit, Like<Making> auto& value) {
-  visit("way", value.way);
+void fields(auto& visit, Like<SegmentAlgorithm> auto& value) {
+  visit("way", value.type);
   visit("method", value.method);
 }
 
@@ -175,7 +175,7 @@ void fields(auto& visit, Like<Weighting> auto& value) {
   visit("direction", value.direction);
 }
 
-void fields(auto& visit, Like<Stretch> auto& value) {
+void fields(auto& visit, Like<LabelRun> auto& value) {
   visit("first", value.first);
   visit("count", value.count);
   visit("label", value.label);
@@ -206,7 +206,7 @@ void fields(auto& visit, Like<AttributeTable> auto& value) {
   visit("measures", value.measures);
 }
 
-void fields(auto& visit, Like<Excerpt> auto& value) {
+void fields(auto& visit, Like<RasterWindow> auto& value) {
   visit("size", value.size);
   visit("geometry", value.geometry);
   visit("corner", value.corner);
@@ -249,7 +249,7 @@ void fields(auto& visit, Like<Metadata> auto& value) {
   visit("warnings", value.warnings);
   visit("wavelengths", value.wavelengths);
   visit("attributes", value.attributes);
-  visit("excerpt_of", value.excerpt_of);
+  visit("excerpt_of", value.window_in);
   visit("identity", value.identity);
   visit("gradients", value.gradients);
   visit("covered", value.covered);

@@ -35,8 +35,8 @@ Layer with_patient(Layer layer, const std::vector<Layer>& layers) {
   return layer;
 }
 
-Found found_layer(const Layer& layer, const OpenOptions& options) {
-  Found found{layer.name, {}, [layer](Context&) { return image_in(layer); }};
+ImageEntry found_layer(const Layer& layer, const OpenOptions& options) {
+  ImageEntry found{layer.name, {}, [layer](Context&) { return image_in(layer); }};
   // These flags change an image as it is read.
   const bool as_it_is = !options.no_data && options.names.empty() && options.stack.empty() && options.units.empty();
   if (const Data data = data_of(layer); as_it_is && kind_of(data) != Kind::image)
@@ -47,8 +47,8 @@ Found found_layer(const Layer& layer, const OpenOptions& options) {
 
 }  // namespace
 
-std::vector<Found> find_layers(const Path& path, const OpenOptions& options, Context& context) {
-  std::vector<Found> found;
+std::vector<ImageEntry> find_layers(const Path& path, const OpenOptions& options, Context& context) {
+  std::vector<ImageEntry> found;
   const std::vector<Layer> layers = read_workspace(path, context).layers;
   for (const Layer& layer : layers) {
     found.push_back(found_layer(with_patient(with_present_names(layer, layers), layers), options));
@@ -59,10 +59,10 @@ std::vector<Found> find_layers(const Path& path, const OpenOptions& options, Con
   return found;
 }
 
-std::string numbered_names(const std::vector<Found>& found) {
+std::string numbered_names(const std::vector<ImageEntry>& found) {
   std::vector<std::string> names;
-  for (const Found& one : found) {
-    const bool is_ambiguous = std::ranges::count(found, one.name, &Found::name) > 1 && !one.source_name.empty();
+  for (const ImageEntry& one : found) {
+    const bool is_ambiguous = std::ranges::count(found, one.name, &ImageEntry::name) > 1 && !one.source_name.empty();
     names.push_back(text("{} '{}'{}", names.size() + 1, one.name, is_ambiguous ? " of " + one.source_name : ""));
   }
   return listed(names);

@@ -41,7 +41,7 @@ void check_covered(const CoveredParts& parts, const Image& labels) {
           1.0 * parts.size.x * parts.size.y * parts.size.z <= 64.0 * static_cast<double>(labels.size().count()) + 1e9,
       "the labels that overlap");
   for (const auto& [label, runs] : parts.shapes) {
-    for (const Stretch& run : runs) {
+    for (const LabelRun& run : runs) {
       require_that(run.label == label && run.first >= 0 && run.first < parts.size.count() && run.count > 0 &&
                        run.first % parts.size.x + run.count <= parts.size.x,
                    "the labels that overlap");

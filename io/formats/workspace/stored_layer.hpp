@@ -29,7 +29,7 @@ struct StoredLayer {
   Image accepted;
   std::optional<int> accepted_frame;
   std::shared_ptr<const Link> link;
-  Making making;
+  SegmentAlgorithm making;
   std::uint64_t run = 0, inputs = 0, names = 0;
   Label regions = 0;
 };

@@ -8,8 +8,8 @@
 #include "core/cpu/memory.hpp"
 #include "core/cpu/parallel.hpp"
 #include "io/formats/format_table.hpp"
+#include "io/jobs/batch/checkpoint.hpp"
 #include "io/jobs/batch/gpu_pool.hpp"
-#include "io/jobs/batch/ledger.hpp"
 #include "io/jobs/batch/manifest_case.hpp"
 #include "io/jobs/batch/summary.hpp"
 #include "io/jobs/recipe/run.hpp"
@@ -23,12 +23,12 @@ using Case = Manifest::Case;
 /// processor, so files are read and written while other cases run.
 class Batch {
  public:
-  Batch(const BatchOrder& order, const Manifest& manifest, const Ledger& ledger, std::span<const Task> tasks,
-        std::stop_token stop)
+  Batch(const BatchOrder& order, const Manifest& manifest, const BatchCheckpoint& checkpoint,
+        std::span<const Task> tasks, std::stop_token stop)
       : order_(order),
         manifest_(manifest),
         base_(order.manifest.parent_path()),
-        ledger_(ledger),
+        checkpoint_(checkpoint),
         tasks_(tasks),
         gpus_(order.gpus),
         stop_(std::move(stop)) {}
@@ -66,7 +66,7 @@ class Batch {
 
   bool reads_results(const Case& one) const {
     std::error_code ignored;
-    const Path results = std::filesystem::weakly_canonical(ledger_.summary_file(), ignored).parent_path() / "";
+    const Path results = std::filesystem::weakly_canonical(checkpoint_.summary_file(), ignored).parent_path() / "";
     return std::ranges::any_of(files_in_cells(one), [&](const Path& file) {
       const Path place = std::filesystem::weakly_canonical(file, ignored);
       // Cells that name no file seem to lie beside the manifest, which may be in the results folder.
@@ -100,9 +100,9 @@ class Batch {
 
   std::string attempt(const Case& one, bool alone) {
     const CaseWork parsed = work_for(one, manifest_, base_, tasks_);
-    const std::string stamp = ledger_.stamp_of(parsed.files);
-    ledger_.require_current(one, parsed.files);
-    if (ledger_.resume(one, stamp)) {
+    const std::string stamp = checkpoint_.stamp_of(parsed.files);
+    checkpoint_.require_current(one, parsed.files);
+    if (checkpoint_.resume(one, stamp)) {
       ++done_before;
       return "done before";
     }
@@ -114,7 +114,7 @@ class Batch {
   /// Held while a case uses a format that is not reentrant.
   using Reading = std::unique_lock<std::mutex>;
 
-  /// What the ledger keeps of a case, and its warnings.
+  /// What the checkpoint keeps of a case, and its warnings.
   struct Finished {
     std::string summary;
     std::vector<std::string> files, warnings;
@@ -123,16 +123,16 @@ class Batch {
   std::string carry_out(const Case& one, const CaseWork& parsed, const std::string& stamp, Runner::Settings settings) {
     Context context;
     context.stop = stop_;
-    ResultsFolder folder(ledger_.folder_of(one));
-    ledger_.require_own_record(one);
+    ResultsFolder folder(checkpoint_.folder_of(one));
+    checkpoint_.require_own_record(one);
     folder.spare(parsed.files);
-    folder.before_change = [&] { ledger_.record_start(one); };
+    folder.before_change = [&] { checkpoint_.record_start(one); };
     Reading reading(reading_, std::defer_lock);
     const auto is_harmless = [](const Path& file) { return is_reentrant(file) || has_extension(file, ".recipe"); };
     if (!std::ranges::all_of(parsed.files, is_harmless)) reading.lock();
     const auto run_it = [&](const auto& work) { return run_case(work, folder, settings, reading, context); };
     const Finished finished = std::visit(run_it, parsed.work);
-    ledger_.record_done(one, stamp, finished.summary, finished.files);
+    checkpoint_.record_done(one, stamp, finished.summary, finished.files);
     for (const std::string& warning : finished.warnings) order_.say(text("warning: {}: {}", one.name, warning));
     return finished.summary;
   }
@@ -165,7 +165,7 @@ class Batch {
   }
 
   std::string recorded_failure(const Case& one, const std::string& cause) try {
-    return ledger_.record_failure(one, cause);
+    return checkpoint_.record_failure(one, cause);
   } catch (const Error& error) {
     const std::string both = cause == error.what() ? cause : text("{}; and {}", cause, error.what());
     const std::scoped_lock lock(noting_);
@@ -176,7 +176,7 @@ class Batch {
   const BatchOrder& order_;
   const Manifest& manifest_;
   Path base_;
-  const Ledger& ledger_;
+  const BatchCheckpoint& checkpoint_;
   std::span<const Task> tasks_;
   GpuPool gpus_;
   std::stop_token stop_;
@@ -199,13 +199,13 @@ BatchTally run_batch(const BatchOrder& order, std::span<const Task> tasks, const
     if (order.options.device == DeviceChoice::gpu && !gpu->status().available)
       throw Error("cannot run on a GPU: " + gpu->status().reason);
   }
-  const Ledger ledger(order.folder, order.manifest);
+  const BatchCheckpoint checkpoint(order.folder, order.manifest);
   require_own_summary(order.folder, order.manifest);
 
   std::vector<const Case*> cases;
   for (std::size_t i = (shard.index + shard.count - 1) % shard.count; i < manifest.cases.size(); i += shard.count)
     cases.push_back(&manifest.cases[i]);
-  Batch work(order, manifest, ledger, tasks, stop);
+  Batch work(order, manifest, checkpoint, tasks, stop);
   try {
     work.run(cases);
   } catch (const Cancelled&) {

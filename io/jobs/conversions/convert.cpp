@@ -97,7 +97,7 @@ std::pair<Source, std::optional<Source>> share_options(const ConvertCommand& com
 
 /// Labels in saved work bring the image that they belong to, for which they then need no other reference.
 void read_layer(Conversion& read, const Path& work, const OpenOptions& options, Context& context) {
-  const Found found = find_one(work, context, options);
+  const ImageEntry found = find_one(work, context, options);
   read.input = read_found(found, work, options, context);
   if (read.reference.empty() && found.belongs_to) read.reference = *found.belongs_to;
 }
@@ -126,12 +126,12 @@ Conversion read_conversion(const ConvertCommand& command, FinishedJob& done, Con
 }
 
 /// As the flag says, or else the report of the run that wrote the labels, if that lies beside them.
-Making making_of(const ConvertCommand& command, std::span<const Task> tasks) {
-  if (command.algorithm == "manual") return {Making::Way::manual};
-  if (!command.algorithm.empty()) return {Making::Way::automatic, command.algorithm};
+SegmentAlgorithm making_of(const ConvertCommand& command, std::span<const Task> tasks) {
+  if (command.algorithm == "manual") return {SegmentAlgorithm::Type::manual};
+  if (!command.algorithm.empty()) return {SegmentAlgorithm::Type::automatic, command.algorithm};
   if (!command.input.file()) return {};
   const auto task = std::ranges::find(tasks, origin_of(*command.input.file()).task, &Task::name);
-  return task == tasks.end() ? Making() : task->making();
+  return task == tasks.end() ? SegmentAlgorithm() : task->making();
 }
 
 Labels labels_on(const Image& grid, const Data& data, const ConvertCommand& command) {
@@ -151,12 +151,12 @@ Image values_for(const Conversion& read) {
   return values;
 }
 
-void convert_to_dicom(const ConvertCommand& command, const Conversion& read, const Making& making,
+void convert_to_dicom(const ConvertCommand& command, const Conversion& read, const SegmentAlgorithm& making,
                       const Destination& to, Context& context) {
   Findings findings;
   for (const Data& layer : whole_parts(read.input.data)) {
     Labels& labels = findings.layers.emplace_back(labels_on(read.reference.frame(0), layer, command));
-    if (making != Making()) labels.making = making;
+    if (making != SegmentAlgorithm()) labels.making = making;
     for (auto& [label, style] : labels.styles) {
       if (!command.algorithm.empty()) style.making = making;
     }
@@ -181,7 +181,7 @@ std::string convert_labels(const ConvertCommand& command, const Conversion& read
                            Context& context) {
   const auto write = [&](const Data& data, const Destination& file) {
     Labels labels = labels_on(read.reference.frame(0), data, command);
-    if (command.straighten) labels.image = reformatted(labels.image, upright_turn(), Interpolation::nearest);
+    if (command.straighten) labels.image = reformatted(labels.image, upright_axes(), Interpolation::nearest);
     Setting setting{
         .measured = values_for(read), .source = read.reference.frame(0), .generalisation = command.generalisation};
     if (grid_of(data).metadata().raster && !labels.styles.empty() && !read.referenced)
@@ -213,7 +213,7 @@ bool goes_onto_reference(const ConvertCommand& command, const Conversion& read) 
 void convert_image(const ConvertCommand& command, const Conversion& read, const Destination& to, Context& context) {
   if (!command.straighten) return save(read.input, {.source = read.reference.frame(0)}, to, context.stop);
   const Image upright = about_file(
-      command.input.name, [&] { return reformatted(read.input.image(), upright_turn(), Interpolation::linear); });
+      command.input.name, [&] { return reformatted(read.input.image(), upright_axes(), Interpolation::linear); });
   save({read.input.name, upright}, {.source = upright.frame(0)}, to, context.stop);
 }
 

@@ -40,7 +40,7 @@ Task declare_convert() {
                       .choices = {"seg", "rtstruct", "report", "curves"}},
                      {"algorithm", "Algorithm",
                       "For .dcm: what made the labels, or manual. Unless given, as their file or its report.json says.",
-                      words},
+                      string},
                      {"straighten", "Straighten", "Resample a tilted or oblique scan along the patient's axes.", flag,
                       false}},
       .outputs = {},

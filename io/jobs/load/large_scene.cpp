@@ -2,7 +2,7 @@
 
 #include "io/formats/format_table.hpp"
 #include "io/formats/open.hpp"
-#include "io/formats/raster/excerpts.hpp"
+#include "io/formats/raster/windows.hpp"
 
 namespace tessera::io {
 namespace {
@@ -30,23 +30,24 @@ bool may_be_scene(const Path& path) {
 }
 
 /// A raster in memory, which gives its parts as one in a file does.
-Found found_in_memory(const Image& scene) {
-  Found found;
+ImageEntry found_in_memory(const Image& scene) {
+  ImageEntry found;
   found.outline = [scene] { return scene; };
-  found.read_part = [scene](const Part& part, Context&) {
+  found.read_part = [scene](const ReadRegion& part, Context&) {
     Image window = cropped(scene, part.box);
-    window.metadata().excerpt_of = std::make_shared<const Excerpt>(scene.size(), scene.geometry(), part.box.corner);
+    window.metadata().window_in = std::make_shared<const RasterWindow>(scene.size(), scene.geometry(), part.box.corner);
     return window;
   };
   return found;
 }
 
-Found find_raster(const Source& source, Context& context) {
+ImageEntry find_raster(const Source& source, Context& context) {
   if (source.options.frame > 0) return {};
-  if (const Path* path = source.file()) return may_be_scene(*path) ? find_one(*path, context, source.options) : Found();
+  if (const Path* path = source.file())
+    return may_be_scene(*path) ? find_one(*path, context, source.options) : ImageEntry();
   const Image* image = source.data() ? std::get_if<Image>(source.data()) : nullptr;
   const bool is_scene = image && image->metadata().raster && image->size().z * image->frames() == 1;
-  return is_scene && !image->metadata().excerpt_of && !source.options.no_data ? found_in_memory(*image) : Found();
+  return is_scene && !image->metadata().window_in && !source.options.no_data ? found_in_memory(*image) : ImageEntry();
 }
 
 bool is_limited_by(const Job& job, const std::string& parameter) {
@@ -57,7 +58,7 @@ bool is_limited_by(const Job& job, const std::string& parameter) {
 }  // namespace
 
 std::optional<LargeScene> find_large_scene(const Job& job, Context& context) {
-  const Found found = find_raster(job.input(), context);
+  const ImageEntry found = find_raster(job.input(), context);
   const Image outline = found.outline ? found.outline() : Image();
   if (outline.empty() || outline.size().count() < pixels_of_large_scene) return {};
   LargeScene scene{found, outline, {{}, outline.size()}};

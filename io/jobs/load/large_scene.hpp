@@ -2,13 +2,13 @@
 #pragma once
 
 #include "core/task/job.hpp"
-#include "io/formats/common/found.hpp"
+#include "io/formats/common/image_entry.hpp"
 
 namespace tessera::io {
 
 /// A large raster, with the box of it that the task will look at.
 struct LargeScene {
-  Found found;
+  ImageEntry found;
   Image outline;
   Box box;
 };

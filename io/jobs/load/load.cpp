@@ -38,7 +38,7 @@ NamedData read_once(const Source& source, const char* manner, Context& context,
   return cached(context.resources.cache, key, read);
 }
 
-NamedData read_image(const Source& source, const Found& found, Context& context) {
+NamedData read_image(const Source& source, const ImageEntry& found, Context& context) {
   return {found.name, chosen_frames(found.read(context), *source.file(), source.options)};
 }
 
@@ -51,7 +51,7 @@ Data load_input(const Input& input, Source source, const Image& like, Context& c
   if (source.options.as_labels && !like.empty()) return open_labels(path, like, context, source.options).data;
   if (std::ranges::count(input.kinds, Kind::recording) > 0)
     return read_once(source, "data", context, [&] { return open_data(path, context, source.options); }).data;
-  if (like.metadata().excerpt_of) return open_around(path, like, context, source.options).data;
+  if (like.metadata().window_in) return open_around(path, like, context, source.options).data;
   return load_whole(source, context).data;
 }
 

@@ -36,7 +36,7 @@ class MemoryCheck {
     const bool on_cpu = runs_on_cpu(job);
     // The results of a GPU come to the host only to be written.
     const std::int64_t results = on_cpu || step.is_saved() ? bytes(footprint.results) : 0;
-    const bool works_on_all = !job.arguments.has("roi") && !job.find("mask");
+    const bool works_on_all = !job.arguments.has("roi") && !job.find("mask") && !job.find(footprint.spared_by);
     const std::int64_t peak = on_cpu && works_on_all ? bytes(footprint.on_cpu) : results;
     require_memory(held_ + input.unread + peak, "work on a part of the image with --roi");
     if (step.is_task()) held_ += input.unread + results;

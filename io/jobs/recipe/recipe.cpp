@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "core/base/text.hpp"
-#include "io/formats/common/found.hpp"
+#include "io/formats/common/image_entry.hpp"
 
 namespace tessera::io {
 namespace {
@@ -131,7 +131,7 @@ Recipe parse_recipe(const std::string& words, const std::string& name) {
 Recipe read_recipe(const Path& path) {
   const auto shipped = std::ranges::find(shipped_recipes(), path.string(), &Recipe::name);
   if (shipped != shipped_recipes().end() && !std::filesystem::is_regular_file(path)) return *shipped;
-  Recipe recipe = parse_recipe(open_text(path).words, path);
+  Recipe recipe = parse_recipe(open_text(path).content, path);
   recipe.folder = path.parent_path();
   return recipe;
 }

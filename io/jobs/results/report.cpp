@@ -71,7 +71,7 @@ Json options_to_json(const std::map<std::string, OpenOptions>& all) {
 void add_method(Json& report, const Task& task, const Outcome& outcome) {
   for (const Parameter& parameter : task.parameters)
     report["parameters"][parameter.name] = std::visit(ToJson(), outcome.arguments.values().at(parameter.name));
-  for (const Figure& figure : outcome.result.figures)
+  for (const Metric& figure : outcome.result.figures)
     report["results"][figure.key] = std::visit(ToJson(), figure.value);
   for (const Run& run : outcome.runs) report["runs"].push_back(run_to_json(run));
   if (!outcome.choice.empty()) report["device_choice"] = outcome.choice;

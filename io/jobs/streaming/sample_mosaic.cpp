@@ -40,7 +40,7 @@ Image window_of(const Image& scene, Box box) {
   Geometry geometry = scene.geometry();
   geometry.to_world.origin = geometry.to_world(centre_of(box.corner));
   Image window = Image::deferred(SampleType::uint8, box.size, geometry);
-  window.metadata().excerpt_of = std::make_shared<const Excerpt>(scene.size(), scene.geometry(), box.corner);
+  window.metadata().window_in = std::make_shared<const RasterWindow>(scene.size(), scene.geometry(), box.corner);
   return window;
 }
 
@@ -53,7 +53,7 @@ struct Survey {
   void add(const std::string& parameter, Labels labels, const Image& window, Box strip, std::size_t most) {
     const Image placed = as_wide_labels(on_grid_of(window, in_system_of(window, labels.image, Interpolation::nearest)));
     std::set<std::pair<int, int>> touched;
-    for (const Stretch& run : runs_of(placed)) {
+    for (const LabelRun& run : runs_of(placed)) {
       const Voxel start = strip.size.voxel(run.first);
       for (int x = start.x / block_side; x * block_side < start.x + run.count; ++x)
         touched.emplace(x, start.y / block_side);
@@ -104,7 +104,7 @@ class Mosaic {
       ++cell;
     }
     mosaic.metadata() = blocks[0].metadata();
-    mosaic.metadata().excerpt_of = nullptr;
+    mosaic.metadata().window_in = nullptr;
     mosaic.set_validity(validity);
     return mosaic;
   }

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/base/text.hpp"
+#include "core/image/mask.hpp"
 #include "core/image/resample.hpp"
 #include "core/labels/runs.hpp"
 #include "io/formats/pictures/png.hpp"
@@ -78,19 +79,18 @@ class Streamer {
   bool leave_out_the_rest(Request& request) const {
     auto& strip = std::get<Image>(request.inputs[0].data);
     const auto mask = request.arguments.find<NamedData>("mask");
-    const Image inside = mask ? on_grid_of(strip, mask->image()) : Image();
     request.arguments.set("mask", {});
-    Image validity(SampleType::uint8, strip.size(), strip.geometry());
-    const auto valid = validity.writable<std::uint8_t>();
+    Image wanted(SampleType::uint8, strip.size(), strip.geometry());
+    const auto is_wanted = wanted.writable<std::uint8_t>();
     const SampleView view = strip.view();
-    const SampleView wanted = mask ? inside.view() : SampleView();
-    for (std::int64_t i = 0; i < std::ssize(valid); ++i) {
+    for (std::int64_t i = 0; i < std::ssize(is_wanted); ++i) {
       const bool done = i < std::ssize(done_) && done_[i] != 0;
-      valid[i] = !done && has_value(view.at(i)) && (!mask || std::abs(wanted.at(i)) > 0) ? 1 : 0;
+      is_wanted[i] = !done && has_value(view.at(i)) ? 1 : 0;
     }
-    const bool any = std::ranges::find(valid, 1) != valid.end();
-    strip.set_validity(std::move(validity));
-    return any;
+    Masked rest = masked(strip, wanted);
+    if (mask) rest = masked(rest.image, on_grid_of(strip, mask->image()));
+    strip = rest.image;
+    return rest.box.size.count() > 0;
   }
 
   /// Returns how many rows are finished.
@@ -115,7 +115,7 @@ class Streamer {
     files_.add(strip, box.corner, outcome.result, kept, context_.stop);
     cut_ += kept.cut;
     done_.resize(box.size.count());
-    for (const Stretch& run : runs_of(kept.levels[0].image)) std::fill_n(&done_[run.first], run.count, 1);
+    for (const LabelRun& run : runs_of(kept.levels[0].image)) std::fill_n(&done_[run.first], run.count, 1);
     done_.erase(done_.begin(), done_.begin() + std::int64_t{kept.finished_rows} * box.size.x);
     return kept.finished_rows;
   }

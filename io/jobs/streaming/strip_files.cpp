@@ -103,7 +103,7 @@ void StripFiles::add_units(const Output& output, const Image& strip, Voxel corne
 void StripFiles::count_areas(const Image& classes, const Image& kept) {
   const Geometry& geometry = classes.geometry();
   const double plain = geometry.space == Space::patient ? geometry.pixel_area() : 1;
-  for (const Stretch& run : runs_of(kept)) {
+  for (const LabelRun& run : runs_of(kept)) {
     const Voxel start = kept.size().voxel(run.first);
     const auto number = static_cast<Label>(classes.value(start));
     if (number != 0)

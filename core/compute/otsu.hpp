@@ -1,0 +1,12 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+namespace tessera::compute {
+
+/// Otsu's (1979) threshold for values in rising order, each with a weight: the index of the last that belongs to the
+/// lower class. Nothing if they cannot be parted.
+std::optional<std::size_t> otsu_split(std::span<const double> values, std::span<const double> weights);
+
+}  // namespace tessera::compute
