@@ -5,8 +5,6 @@
 #include <dcmtk/dcmdata/dctag.h>
 #include <dcmtk/dcmdata/dcuid.h>
 
-#include <algorithm>
-
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
 #include "core/cpu/memory.hpp"

@@ -2,7 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/labels/layering.hpp"
-#include "io/formats/save.hpp"
+#include "io/formats/format_table.hpp"
 
 namespace tessera::io {
 namespace {

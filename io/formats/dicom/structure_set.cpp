@@ -3,8 +3,6 @@
 #include <dcmtk/config/osconfig.h>
 #include <dcmtk/dcmrt/seq/drtrcs.h>
 
-#include <set>
-
 #include "core/base/text.hpp"
 #include "core/cpu/memory.hpp"
 #include "core/image/provenance.hpp"

@@ -29,13 +29,14 @@ void describe_frame(const Item& top, const Derivation& from, int segment, int sl
         .set(DCM_ImagePositionPatient, {image.position.x, image.position.y, image.position.z});
   if (image.instance_uid.empty()) return;
   const Item derivation = frame.add(DCM_DerivationImageSequence);
-  derivation.add_code(DCM_DerivationCodeSequence, "113076", "DCM", "Segmentation");
+  derivation.add_code(DCM_DerivationCodeSequence, {"113076", "DCM", "Segmentation"});
   derivation.cite(DCM_SourceImageSequence, image)
       .set(DCM_SpatialLocationsPreserved, "YES")
-      .add_code(DCM_PurposeOfReferenceCodeSequence, "121322", "DCM", "Source image for image processing operation");
+      .add_code(DCM_PurposeOfReferenceCodeSequence, {"121322", "DCM", "Source image for image processing operation"});
 }
 
-void describe_whole(const Item& top, const Derivation& from, const Image& source) {
+void describe_whole(const Item& top, const Derivation& from) {
+  const Image& source = from.source();
   top.set(DCM_ImageType, "DERIVED\\PRIMARY")
       .set(DCM_SegmentationType, "BINARY")
 
@@ -87,7 +88,7 @@ DcmDataset segmentation_of(const std::vector<Segment>& segments, const Derivatio
   const Item top(dataset);
   const bool one_layer = std::ranges::count(segments, segments[0].layer, &Segment::layer) == std::ssize(segments);
   top.set(DCM_NumberOfFrames, std::to_string(frames)).set(DCM_SegmentsOverlap, one_layer ? "NO" : "UNDEFINED");
-  describe_whole(top, from, from.source());
+  describe_whole(top, from);
   std::vector<Uint8> bits(ceil_div<std::int64_t>(frames * pixels, 16) * 2);
   std::int64_t first_bit = 0;
   for (int number = 1; const Segment& segment : segments) {

@@ -28,10 +28,6 @@ Item Item::add(const DcmTagKey& sequence) const {
   return Item(*added);
 }
 
-void Item::add_code(const DcmTagKey& sequence, const char* value, const char* scheme, const char* meaning) const {
-  add_code(sequence, {value, scheme, meaning});
-}
-
 Item Item::add_code(const DcmTagKey& sequence, const Code& code) const {
   const Item item = add(sequence);
   item.set(code.value.size() > 16 ? DCM_LongCodeValue : DCM_CodeValue, code.value)

@@ -16,7 +16,6 @@ class Item {
   const Item& set(const DcmTagKey& tag, std::initializer_list<double> numbers) const;
   /// Appends an item to a sequence.
   Item add(const DcmTagKey& sequence) const;
-  void add_code(const DcmTagKey& sequence, const char* value, const char* scheme, const char* meaning) const;
   Item add_code(const DcmTagKey& sequence, const Code& code) const;
   /// Appends a reference to an image.
   Item cite(const DcmTagKey& sequence, const SourceImage& image) const;

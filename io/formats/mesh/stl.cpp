@@ -78,10 +78,6 @@ std::vector<const Mesh*> all_of(const std::map<Label, Mesh>& meshes, const Path&
 
 }  // namespace
 
-void write_stl(const Image& labels, const Destination& to, const std::stop_token& stop) {
-  write_meshes(std::string(whole_header), all_of(meshes_of(labels, stop), to.path()), to);
-}
-
 void write_stl(const Labels& labels, const Destination& to, const std::stop_token& stop) {
   const std::map<Label, Mesh> meshes = meshes_of(labels.image, stop);
   const std::string style = meshes.size() == 1 ? style_words(labels.style(meshes.begin()->first)) : "";

@@ -2,7 +2,6 @@
 
 #include <cpl_conv.h>
 #include <algorithm>
-#include <cctype>
 #include <map>
 #include <regex>
 

@@ -67,12 +67,6 @@ void write_readings(const std::vector<Reading>& readings, const Destination& to)
   write_file(to, {table});
 }
 
-void write_measurements(const std::vector<Measurement>& measurements, const Image& image, const Destination& to) {
-  Layer source{image.metadata().description, image};
-  source.as<Opened>()->measurements = measurements;
-  write_readings(readings_of({&source}), to);
-}
-
 void write_table(const Table& table, const Destination& to) {
   std::string lines;
   const auto add_line = [&](const auto& cell_in) {

@@ -16,8 +16,6 @@ void write_statistics(const Labels& labels, const Image& measured, const Destina
 
 /// A row for each quantity of each measurement; one that has none, such as an arrow, gets a row all the same.
 void write_readings(const std::vector<Reading>& readings, const Destination& to);
-/// The same for measurements that all read one image.
-void write_measurements(const std::vector<Measurement>& measurements, const Image& image, const Destination& to);
 
 void write_table(const Table& table, const Destination& to);
 

@@ -199,17 +199,15 @@ std::vector<std::string> groups_in(const HighFive::File& file) {
 }
 
 Recording read_group(const HighFive::File& file, const std::string& wanted) {
-  const std::vector<std::string> groups = groups_in(file);
-  if (groups.empty()) throw Error("it is HDF5, but holds no channel data in UFF or PICMUS layout");
-  const Group root = file.getGroup(wanted.empty() ? groups[0] : wanted);
+  if (groups_in(file).empty()) throw Error("it is HDF5, but holds no channel data in UFF or PICMUS layout");
+  const Group root = file.getGroup(wanted);
   Recording recording = class_of(root) == "uff.channel_data" ? read_uff(root) : read_picmus(root);
   const double firing_rate = recording.samples.frames() > 1 ? number_in(root, "PRF", 0) : 0;
   if (firing_rate > 0) recording.samples.metadata().frame_ms = 1000 * recording.samples.size().z / firing_rate;
   return recording;
 }
 
-}  // namespace
-
+/// The groups that each hold a recording.
 std::vector<std::string> channel_data_in(const Path& path) {
   std::vector<std::string> groups;
   read_hdf5(path, [&](const HighFive::File& file) { groups = groups_in(file); });
@@ -221,6 +219,8 @@ Recording read_channel_data(const Path& path, const std::string& group) {
   read_hdf5(path, [&](const HighFive::File& file) { recording = read_group(file, group); });
   return recording;
 }
+
+}  // namespace
 
 std::vector<ImageEntry> find_recordings(const Path& path) {
   const std::vector<std::string> groups = channel_data_in(path);

@@ -1,6 +1,5 @@
 #include "io/formats/volumes/slicer_segments.hpp"
 
-#include <cstring>
 #include <set>
 #include <sstream>
 
