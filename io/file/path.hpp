@@ -17,6 +17,10 @@ inline bool has_extension(const Path& path, std::string_view extension) {
   return name.ends_with(extension);
 }
 
+inline bool has_any_extension(const Path& path, std::initializer_list<std::string_view> extensions) {
+  return std::ranges::any_of(extensions, [&](std::string_view extension) { return has_extension(path, extension); });
+}
+
 /// An Error whose message starts with the file that it is about.
 class FileError : public Error {
  public:

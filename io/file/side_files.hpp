@@ -12,6 +12,9 @@ std::vector<Path> parts_of(const Path& path);
 
 Path without_gz(const Path& path);
 
+/// NAME with another ending, for an image such as NAME.nii.gz.
+inline Path side_file(const Path& image, const char* ending) { return without_gz(image).replace_extension(ending); }
+
 /// NAME.label, ITK-SNAP's label descriptions, and NAME.ctbl, a colour table of 3D Slicer. Only some formats are
 /// read with such tables.
 std::vector<Path> name_tables_of(const Path& image);

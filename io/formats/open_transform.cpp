@@ -18,9 +18,7 @@ Image field_at(const Path& path, Context& context) {
 
 Transform read_transform(const Path& path, Context& context) {
   if (is_itk_transform(path)) return read_itk_transform(path);
-  for (const char* ending : {".1d", ".lta", ".xfm", ".m3z"}) {
-    if (has_extension(path, ending)) throw FileError(path, foreign_transform);
-  }
+  if (has_any_extension(path, {".1d", ".lta", ".xfm", ".m3z"})) throw FileError(path, foreign_transform);
   if (!std::filesystem::is_directory(path)) {
     const Image field = field_at(path, context);
     return {{}, field, field.channels() == 2};

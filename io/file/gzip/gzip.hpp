@@ -11,6 +11,9 @@ namespace tessera::io {
 
 using Bytes = std::span<const std::byte>;
 
+/// Deflate shrinks nothing by more than this to 1.
+constexpr unsigned most_shrinkage = 1032;
+
 /// Writes `plain` into a staged file as it is, and then the `packed` parts, if there are any, as one ordinary gzip
 /// stream.
 ///

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "core/cpu/parallel.hpp"
+#include "io/file/descriptor.hpp"
 #include "io/file/gzip/blocks.hpp"
 
 namespace tessera::io {
@@ -24,18 +25,15 @@ constexpr const char* corrupt = "the file is damaged: its compressed data is cor
 
 class File {
  public:
-  explicit File(const Path& path) : handle_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-    if (handle_ < 0) throw last_system_error();
+  explicit File(const Path& path) : handle_(path, O_RDONLY) {
+    if (!handle_) throw last_system_error();
   }
-  ~File() { close(handle_); }
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
 
   /// Returns how many bytes there were.
   std::size_t read(std::size_t offset, std::span<std::byte> to) const {
     std::size_t done = 0;
     while (done < to.size()) {
-      const ssize_t count = pread(handle_, &to[done], to.size() - done, static_cast<off_t>(offset + done));
+      const ssize_t count = pread(handle_.number(), &to[done], to.size() - done, static_cast<off_t>(offset + done));
       if (count < 0) throw last_system_error();
       if (count == 0) break;
       done += count;
@@ -49,7 +47,7 @@ class File {
   }
 
  private:
-  int handle_;
+  Descriptor handle_;
 };
 
 class PlainSource : public GzipReader::Source {
@@ -119,8 +117,7 @@ class ListedSource : public GzipReader::Source {
     if (!file_.read_all(sizeof header, std::span(sizes_))) throw Error(cut_short);
     offsets_.push_back(sizeof header + header.list_bytes);
     for (const PieceSize size : sizes_) {
-      // Deflate shrinks nothing by more than 1032 to 1.
-      if (size.plain / 1032 > size.packed) throw Error(corrupt);
+      if (size.plain / most_shrinkage > size.packed) throw Error(corrupt);
       offsets_.push_back(offsets_.back() + size.packed);
     }
     if (!file_.read_all(offsets_.back(), std::span(&stated_checksum_, 1))) throw Error(cut_short);

@@ -24,6 +24,17 @@ namespace tessera::io {
 
 namespace {
 
+/// Fills a file or a data set from all its bytes.
+OFCondition read_from_memory(DcmObject& object, Bytes bytes, E_TransferSyntax syntax) {
+  DcmInputBufferStream stream;
+  stream.setBuffer(bytes.data(), std::ssize(bytes));
+  stream.setEos();
+  object.transferInit();
+  const OFCondition read = object.read(stream, syntax);
+  object.transferEnd();
+  return read;
+}
+
 OFCondition load_gzipped(const Path& path, DcmFileFormat& file) {
   std::vector<std::byte> bytes;
   about_file(path, [&] {
@@ -35,13 +46,7 @@ OFCondition load_gzipped(const Path& path, DcmFileFormat& file) {
       if (filled < bytes.size()) return bytes.resize(filled);
     }
   });
-  DcmInputBufferStream stream;
-  stream.setBuffer(bytes.data(), std::ssize(bytes));
-  stream.setEos();
-  file.transferInit();
-  const OFCondition read = file.read(stream);
-  file.transferEnd();
-  return read;
+  return read_from_memory(file, bytes, EXS_Unknown);
 }
 
 }  // namespace
@@ -126,9 +131,7 @@ std::vector<Tags> Tags::items(const DcmTagKey& tag) const {
   return all;
 }
 
-bool is_gzipped_dicom_name(const Path& path) {
-  return has_extension(path, ".dcm.gz") || has_extension(path, ".ima.gz");
-}
+bool is_gzipped_dicom_name(const Path& path) { return has_any_extension(path, {".dcm.gz", ".ima.gz"}); }
 
 Dataset::Dataset(const Path& path) {
   start_dcmtk();
@@ -157,13 +160,8 @@ std::string header_bytes(DcmDataset& header) {
 
 DcmDataset parse_header(const std::string& bytes) {
   start_dcmtk();
-  DcmInputBufferStream stream;
-  stream.setBuffer(bytes.data(), std::ssize(bytes));
-  stream.setEos();
   DcmDataset header;
-  header.transferInit();
-  header.read(stream, EXS_LittleEndianExplicit);
-  header.transferEnd();
+  read_from_memory(header, std::as_bytes(std::span(bytes)), EXS_LittleEndianExplicit);
   return header;
 }
 

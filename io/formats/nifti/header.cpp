@@ -93,6 +93,11 @@ Vec3 quaternion(Vec3 x, Vec3 y, Vec3 z) {
 
 }  // namespace
 
+bool has_right_angles(const Affine& place) {
+  const auto cosine = [&](int a, int b) { return std::abs(dot(unit(place.axes[a]), unit(place.axes[b]))); };
+  return std::max({cosine(0, 1), cosine(1, 2), cosine(0, 2)}) < 1e-3;
+}
+
 NiftiHeader NiftiHeader::decode(std::span<const std::byte> bytes) {
   if (bytes.size() < size_1) throw Error(bytes.empty() ? "the file is empty" : "the file is too short to be NIfTI");
   NiftiHeader header;
@@ -209,7 +214,7 @@ void NiftiHeader::place_anew(const Geometry& geometry, int space_code) {
   const Vec3 y = unit(ras.axes[1]);
   const Vec3 z = unit(ras.axes[2]) * handedness;
   // A qform cannot hold shear, and a reader that prefers it would silently drop that.
-  qform_code = std::max({std::abs(dot(x, y)), std::abs(dot(y, z)), std::abs(dot(x, z))}) < 1e-3 ? space_code : 0;
+  qform_code = has_right_angles(ras) ? space_code : 0;
   sform_code = space_code;
   xyzt_units = geometry.space == Space::patient ? 2 : 0;
   pixdim[0] = handedness;

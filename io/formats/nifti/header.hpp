@@ -42,4 +42,7 @@ struct NiftiHeader {
   void place_anew(const Geometry& geometry, int space_code);
 };
 
+/// Whether the axes are at right angles, as far as a file's numbers can tell. A qform holds no others.
+bool has_right_angles(const Affine& place);
+
 }  // namespace tessera::io

@@ -93,7 +93,7 @@ Image with_displacements_turned(Image image) {
 }
 
 Image read_image(const Path& path, Context& context) {
-  const Path header_path = has_extension(path, ".img") || has_extension(path, ".img.gz") ? partner(path, ".hdr") : path;
+  const Path header_path = has_any_extension(path, {".img", ".img.gz"}) ? partner(path, ".hdr") : path;
   std::array<std::byte, NiftiHeader::largest_size> start{};
   const NiftiHeader header = NiftiHeader::decode(std::span(start).first(GzipReader(header_path).read(start)));
   const auto datatype = std::ranges::find(datatypes, static_cast<int>(header.datatype), &Datatype::code);
@@ -111,8 +111,9 @@ Image read_image(const Path& path, Context& context) {
   const Path voxel_path = header.pair ? partner(header_path, ".img") : path;
   GzipReader file(voxel_path);
   const int channels = components * datatype->channels;
-  // Deflate shrinks nothing by more than 1032 to 1, so a wild header is caught before any memory is taken.
-  const double most = static_cast<double>(std::filesystem::file_size(voxel_path)) * (file.compressed() ? 1032 : 1);
+  // A wild header is caught before any memory is taken.
+  const double most =
+      static_cast<double>(std::filesystem::file_size(voxel_path)) * (file.compressed() ? most_shrinkage : 1);
   if (!(header.vox_offset + 1.0 * size.x * size.y * size.z * frames * channels * sample_bytes <= most)) {
     throw Error("the file is cut short: it holds fewer voxels than its header says");
   }
@@ -140,17 +141,13 @@ Image read_image(const Path& path, Context& context) {
 
 bool is_nifti_name(const Path& path) {
   const Path plain = has_extension(path, ".gz") ? path.stem() : path;
-  return has_extension(plain, ".nii") || has_extension(plain, ".hdr") || has_extension(plain, ".img");
+  return has_any_extension(plain, {".nii", ".hdr", ".img"});
 }
 
 std::optional<std::string> shear_warning(const Image& image, const Path& path) {
-  const auto& [x, y, z] = image.geometry().to_world.axes;
-  const double shear =
-      std::max({std::abs(dot(unit(x), unit(y))), std::abs(dot(unit(y), unit(z))), std::abs(dot(unit(x), unit(z)))});
-  if (!is_nifti_name(path) || shear < 1e-3) return {};
+  if (!is_nifti_name(path) || has_right_angles(image.geometry().to_world)) return {};
   return "The slices are tilted against one another, and programs built on ITK do not open such a NIfTI file. They "
-         "open "
-         "NRRD, or what `convert --straighten` makes.";
+         "open NRRD, or what `convert --straighten` makes.";
 }
 
 Image read_nifti(const Path& path, Context& context) {

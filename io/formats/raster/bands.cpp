@@ -35,9 +35,7 @@ struct File {
   Extent size;
 
   explicit File(const std::string& name)
-      : dataset(open(name, GDAL_OF_RASTER)),
-        geometry(geometry_of(dataset.get())),
-        size{GDALGetRasterXSize(dataset.get()), GDALGetRasterYSize(dataset.get()), 1} {}
+      : dataset(open(name, GDAL_OF_RASTER)), geometry(geometry_of(dataset.get())), size(size_of(dataset.get())) {}
 
   GDALRasterBandH band(int number) const { return GDALGetRasterBand(dataset.get(), number); }
 

@@ -27,9 +27,7 @@ std::vector<std::string> pages_of(GDALDatasetH dataset, const std::string& file)
   const std::vector<std::string> names = subdatasets_of(dataset);
   for (std::size_t i = 1; i < names.size(); ++i) {
     const gdal::Dataset page = gdal::open(names[i], GDAL_OF_RASTER);
-    if (GDALGetRasterXSize(page.get()) == GDALGetRasterXSize(dataset) &&
-        GDALGetRasterYSize(page.get()) == GDALGetRasterYSize(dataset))
-      pages.push_back(names[i]);
+    if (gdal::size_of(page.get()) == gdal::size_of(dataset)) pages.push_back(names[i]);
   }
   return pages;
 }
@@ -79,7 +77,7 @@ std::vector<ImageEntry> variables(const Path& path, const std::vector<std::strin
     const bool chosen = std::ssize(found) + 1 == options.image;
     found.push_back(from_bands(path, variable, own, chosen ? options : OpenOptions{.no_data = options.no_data}));
     const gdal::Dataset dataset = gdal::open(name, GDAL_OF_RASTER);
-    found.back().size = size_text({GDALGetRasterXSize(dataset.get()), GDALGetRasterYSize(dataset.get()), 1});
+    found.back().size = size_text(gdal::size_of(dataset.get()));
   }
   return as_bands ? std::vector{from_bands(path, path.stem().string(), all, options)} : found;
 }

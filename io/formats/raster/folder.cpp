@@ -14,10 +14,9 @@ namespace {
 
 /// In natural order, so that 2 comes before 10.
 std::vector<std::string> pictures_in(const Path& folder) {
-  constexpr std::array endings{".png", ".tif", ".tiff", ".jp2", ".hgt"};
   std::vector<std::string> files;
   for (const Path& file : std::filesystem::directory_iterator(folder)) {
-    const bool picture = std::ranges::any_of(endings, [&](const char* ending) { return has_extension(file, ending); });
+    const bool picture = has_any_extension(file, {".png", ".tif", ".tiff", ".jp2", ".hgt"});
     if (picture && !file.filename().string().starts_with('.')) files.push_back(gdal::name_for(file));
   }
   static const std::regex number(R"((\d+))");

@@ -141,7 +141,7 @@ Geometry geometry_of(GDALDatasetH dataset) {
   geometry.to_world.origin = geometry.to_world({0.5, 0.5, 0});
   if (OGRSpatialReferenceH crs = GDALGetSpatialRef(dataset)) {
     geometry.crs = wkt_of(crs);
-    geometry.ground = ground_of(geometry, crs, {GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset), 1});
+    geometry.ground = ground_of(geometry, crs, size_of(dataset));
   }
   return geometry;
 }
@@ -170,6 +170,13 @@ std::array<double, 6> geotransform_of(const Geometry& geometry) {
   Vec3 corner = geometry.to_world({-0.5, -0.5, 0});
   if (length(corner - geometry.corner) < 1e-6 * length(axes[0])) corner = geometry.corner;
   return {corner.x, axes[0].x, axes[1].x, corner.y, axes[0].y, axes[1].y};
+}
+
+std::array<double, 6> geotransform_at(const Geometry& geometry, Voxel corner) {
+  std::array<double, 6> place = geotransform_of(geometry);
+  place[0] += corner.x * place[1] + corner.y * place[2];
+  place[3] += corner.x * place[4] + corner.y * place[5];
+  return place;
 }
 
 GDALDataType type_of(SampleType type) {

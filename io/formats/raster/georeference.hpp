@@ -22,6 +22,11 @@ std::optional<int> epsg_of(const Geometry& geometry);
 /// For an image that is no map, where QGIS would draw it: in pixels, with y negative.
 std::array<double, 6> geotransform_of(const Geometry& geometry);
 
+/// The same for the part of that grid which starts at `corner`.
+std::array<double, 6> geotransform_at(const Geometry& geometry, Voxel corner);
+
+inline Extent size_of(GDALDatasetH dataset) { return {GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset), 1}; }
+
 GDALDataType type_of(SampleType type);
 
 /// A dataset in memory that works on the samples of one frame where they are. It is placed by `geotransform_of`.

@@ -81,21 +81,15 @@ OGRLayerH PolygonFile::layer_for(std::size_t level, OGRwkbGeometryType type,
   return layer;
 }
 
-std::array<double, 6> PolygonFile::place_at(Voxel corner) const {
-  std::array<double, 6> place = geotransform_of(grid_);
-  place[0] += corner.x * place[1] + corner.y * place[2];
-  place[3] += corner.x * place[4] + corner.y * place[5];
-  return place;
-}
-
 std::vector<std::vector<Shape>> PolygonFile::whole_shapes_of(const Image& labels, const std::vector<Label>& present,
                                                              Voxel corner, Generalisation how,
                                                              const std::stop_token& stop) const {
-  if (!labels.metadata().covered) return shapes_of_labels(labels, present, place_at(corner), in_degrees_, how, stop);
+  const std::array<double, 6> place = geotransform_at(grid_, corner);
+  if (!labels.metadata().covered) return shapes_of_labels(labels, present, place, in_degrees_, how, stop);
   std::vector<std::vector<Shape>> shapes(present.size());
   for (const Image& layer : whole_layers(labels)) {
     const std::vector<Label> own = labels_present(sum_labels(layer, layer, stop));
-    auto traced = shapes_of_labels(layer, own, place_at(corner), in_degrees_, how, stop);
+    auto traced = shapes_of_labels(layer, own, place, in_degrees_, how, stop);
     for (std::size_t i = 0; i < own.size(); ++i) {
       const auto row = std::ranges::lower_bound(present, own[i]);
       if (row != present.end() && *row == own[i]) shapes[row - present.begin()] = std::move(traced[i]);
@@ -152,7 +146,7 @@ void PolygonFile::add_patches(const Labels& classes, Voxel corner, Generalisatio
   }
   std::vector<Label> present;
   for (const auto& entry : legend) present.push_back(entry.first);
-  auto shapes = shapes_of_labels(classes.image, present, place_at(corner), in_degrees_, how, stop);
+  auto shapes = shapes_of_labels(classes.image, present, geotransform_at(grid_, corner), in_degrees_, how, stop);
   OGRLayerH layer = layer_of_patches(legend);
   for (std::size_t i = 0; i < present.size(); ++i) {
     if (stop.stop_requested()) throw Cancelled();

@@ -30,7 +30,6 @@ class PolygonFile {
   OGRLayerH layer_for(std::size_t level, OGRwkbGeometryType type, const std::vector<LabelSheet::Heading>& headings);
   OGRLayerH layer_of_patches(const LabelStyles& legend);
   void add_patch(OGRLayerH layer, Shape shape, Label number, const LabelStyle& style) const;
-  std::array<double, 6> place_at(Voxel corner) const;
   std::vector<std::vector<Shape>> whole_shapes_of(const Image& labels, const std::vector<Label>& present, Voxel corner,
                                                   Generalisation how, const std::stop_token& stop) const;
 

@@ -49,16 +49,11 @@ int usual_width(const std::map<std::string, BandFile>& files) {
   return std::next(bands_of_width.begin(), lone ? 1 : 0)->first;
 }
 
-bool is_landsat_description(const Path& path) {
-  return has_extension(path, "_mtl.txt") || has_extension(path, "_mtl.xml") || has_extension(path, "_mtl.json");
-}
+bool is_landsat_description(const Path& path) { return has_any_extension(path, {"_mtl.txt", "_mtl.xml", "_mtl.json"}); }
 
 }  // namespace
 
-bool is_archive_name(const Path& path) {
-  return has_extension(path, ".zip") || has_extension(path, ".tar") || has_extension(path, ".tar.gz") ||
-         has_extension(path, ".tgz");
-}
+bool is_archive_name(const Path& path) { return has_any_extension(path, {".zip", ".tar", ".tar.gz", ".tgz"}); }
 
 std::optional<ImageEntry> find_product(const Path& path, const OpenOptions& options) {
   std::string root = gdal::name_for(path);

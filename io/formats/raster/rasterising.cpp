@@ -20,13 +20,10 @@ Vec3 world_of(Vec3 place, const Image& like) {
 
 /// The geotransform from a box of `like` to the coordinates of the shapes.
 std::array<double, 6> place_of(Box box, const Image& like) {
-  std::array<double, 6> place = geotransform_of(like.geometry());
   Voxel corner = box.corner;
   if (const auto& scene = like.metadata().window_in; scene && like.geometry().space != Space::map)
     corner = box.outer(scene->corner);
-  place[0] += corner.x * place[1] + corner.y * place[2];
-  place[3] += corner.x * place[4] + corner.y * place[5];
-  return place;
+  return geotransform_at(like.geometry(), corner);
 }
 
 struct Burning {

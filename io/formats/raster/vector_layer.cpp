@@ -91,8 +91,7 @@ Interval longitudes_of(const Image& map) {
 }  // namespace
 
 bool is_vector(const Path& path) {
-  const auto endings = {".gpkg", ".geojson", ".json", ".shp", ".fgb"};
-  if (std::ranges::none_of(endings, [&](const char* ending) { return has_extension(path, ending); })) return false;
+  if (!has_any_extension(path, {".gpkg", ".geojson", ".json", ".shp", ".fgb"})) return false;
   gdal::start();
   const gdal::Dataset dataset(
       GDALOpenEx(std::filesystem::absolute(path).c_str(), GDAL_OF_VECTOR, nullptr, nullptr, nullptr));

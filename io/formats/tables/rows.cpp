@@ -18,7 +18,7 @@ namespace {
 /// Titles, notes and Excel's word on the separator may stand above the header.
 constexpr std::size_t rows_searched = 20;
 
-bool is_workbook(const Path& path) { return has_extension(path, ".xlsx") || has_extension(path, ".ods"); }
+bool is_workbook(const Path& path) { return has_any_extension(path, {".xlsx", ".ods"}); }
 
 bool is_blank(std::span<const std::string> cells) { return std::ranges::all_of(cells, &std::string::empty); }
 
@@ -79,9 +79,7 @@ std::optional<Rows> table_in_workbook(const Path& path, const std::function<bool
 
 }  // namespace
 
-bool is_table_name(const Path& path) {
-  return has_extension(path, ".csv") || has_extension(path, ".tsv") || is_workbook(path);
-}
+bool is_table_name(const Path& path) { return has_any_extension(path, {".csv", ".tsv"}) || is_workbook(path); }
 
 void require_utf8(const Path& path) {
   const std::string bytes = (std::ostringstream() << std::ifstream(path).rdbuf()).str();

@@ -105,9 +105,7 @@ Transform as_one(const std::vector<Transform>& chain) {
 
 }  // namespace
 
-bool is_linear_transform_name(const Path& path) {
-  return has_extension(path, ".tfm") || has_extension(path, ".mat") || has_extension(path, ".txt");
-}
+bool is_linear_transform_name(const Path& path) { return has_any_extension(path, {".tfm", ".mat", ".txt"}); }
 
 bool is_itk_transform(const Path& path) {
   return (is_linear_transform_name(path) && !has_extension(path, "_mtl.txt")) || is_hdf5_transform(path);

@@ -12,10 +12,6 @@
 namespace tessera::io {
 namespace {
 
-Path side_file(const Path& image, const char* ending) {
-  return Path(name_tables_of(image).at(0)).replace_extension(ending);
-}
-
 /// FSL gives a direction along the image's axes, with the first reversed if they are right-handed.
 Affine axes_of_fsl(const Geometry& geometry) {
   const auto& [x, y, z] = geometry.to_world.axes;

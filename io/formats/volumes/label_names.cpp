@@ -56,7 +56,7 @@ std::vector<SegmentName> names_in_list(const Path& path) {
 std::vector<Path> namesakes_of(const Path& image) {
   std::vector<Path> others;
   for (const char* extension : {".nii", ".hdr", ".img", ".nrrd", ".nhdr", ".mha", ".mhd"}) {
-    const Path plain = without_gz(image).replace_extension(extension);
+    const Path plain = side_file(image, extension);
     others.insert(others.end(), {plain, plain.string() + ".gz"});
   }
   std::erase_if(others, [&](const Path& other) { return other == image || !std::filesystem::exists(other); });
@@ -92,8 +92,8 @@ bool gives_same_names(const Path& table, const Labels& labels, const std::vector
 
 /// NAME.csv, or as in BIDS NAME.tsv.
 Path csv_beside(const Path& image) {
-  const Path csv = Path(name_tables_of(image).at(0)).replace_extension(".csv");
-  return std::filesystem::exists(csv) ? csv : Path(csv).replace_extension(".tsv");
+  const Path csv = side_file(image, ".csv");
+  return std::filesystem::exists(csv) ? csv : side_file(image, ".tsv");
 }
 
 /// None if there is no such table.

@@ -102,7 +102,7 @@ std::string header_of(const Image& image, const std::string& data_file) {
 
 }  // namespace
 
-bool is_metaimage_name(const Path& path) { return has_extension(path, ".mha") || has_extension(path, ".mhd"); }
+bool is_metaimage_name(const Path& path) { return has_any_extension(path, {".mha", ".mhd"}); }
 
 Image read_metaimage(const Path& path) {
   MetaImage header;

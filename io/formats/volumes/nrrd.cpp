@@ -150,7 +150,7 @@ void copy_samples(const Nrrd& nrrd, const Axes& axes, Image& image) {
 
 }  // namespace
 
-bool is_nrrd_name(const Path& path) { return has_extension(path, ".nrrd") || has_extension(path, ".nhdr"); }
+bool is_nrrd_name(const Path& path) { return has_any_extension(path, {".nrrd", ".nhdr"}); }
 
 Image read_nrrd(const Path& path) {
   const NrrdHeader written = read_nrrd_header(path);

@@ -15,19 +15,10 @@ namespace tessera::io {
 template <class T, class Plain>
 concept Like = std::same_as<std::remove_const_t<T>, Plain>;
 
-void fields(auto& visit, Like<Vec3> auto& value) {
-  visit("x", value.x);
-  visit("y", value.y);
-  visit("z", value.z);
-}
+template <class T>
+concept ByAxis = Like<T, Vec3> || Like<T, Voxel> || Like<T, Extent> || Like<T, Rectangle>;
 
-void fields(auto& visit, Like<Voxel> auto& value) {
-  visit("x", value.x);
-  visit("y", value.y);
-  visit("z", value.z);
-}
-
-void fields(auto& visit, Like<Extent> auto& value) {
+void fields(auto& visit, ByAxis auto& value) {
   visit("x", value.x);
   visit("y", value.y);
   visit("z", value.z);
@@ -36,12 +27,6 @@ void fields(auto& visit, Like<Extent> auto& value) {
 void fields(auto& visit, Like<Interval> auto& value) {
   visit("low", value.low);
   visit("high", value.high);
-}
-
-void fields(auto& visit, Like<Rectangle> auto& value) {
-  visit("x", value.x);
-  visit("y", value.y);
-  visit("z", value.z);
 }
 
 void fields(auto& visit, Like<Affine> auto& value) {

@@ -84,8 +84,7 @@ Workspace read_workspace(const Path& path, Context& context) {
     if (preamble.version > workspace_version)
       throw Error(text("it was saved by a newer Tessera, in format {}; this one reads up to format {}",
                        preamble.version, workspace_version));
-    // Deflate shrinks nothing by more than 1032 to 1.
-    const std::uintmax_t most_bytes = std::filesystem::file_size(path) * (file.compressed() ? 1032 : 1);
+    const std::uintmax_t most_bytes = std::filesystem::file_size(path) * (file.compressed() ? most_shrinkage : 1);
     if (preamble.header_bytes > most_bytes) throw Error(damaged_work);
     std::vector<std::uint8_t> header(preamble.header_bytes);
     read_exactly(file, std::as_writable_bytes(std::span(header)), context);
