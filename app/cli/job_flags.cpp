@@ -16,12 +16,10 @@ struct DefaultText {
 };
 
 std::string help_for(const Parameter& parameter) {
-  std::string facts;
   const std::string usual = std::visit(DefaultText(), parameter.default_value);
-  for (const std::string& fact : {parameter.unit, allowed_text(parameter), usual.empty() ? "" : "default " + usual}) {
-    if (!fact.empty()) facts += (facts.empty() ? "" : "; ") + fact;
-  }
-  return facts.empty() ? parameter.help : parameter.help + " (" + facts + ")";
+  std::vector<std::string> facts{parameter.unit, allowed_text(parameter), usual.empty() ? "" : "default " + usual};
+  std::erase(facts, "");
+  return facts.empty() ? parameter.help : parameter.help + " (" + joined(facts, "; ") + ")";
 }
 
 /// CLI11 only finds the flag's values among the words, and hands each to `take` as it was typed.

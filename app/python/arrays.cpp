@@ -74,8 +74,8 @@ void describe(Item& item, const std::vector<std::string>& bands, const std::stri
 }
 
 /// Works on another thread, so that the caller's stays on the GPU that CuPy or PyTorch chose for it.
-void work_on_gpu(int card, const std::function<void(Context&)>& work) {
-  const auto placed = [&, gpu = gpu_numbered(card)](Context& context) {
+void work_on_gpu(int gpu_number, const std::function<void(Context&)>& work) {
+  const auto placed = [&, gpu = gpu_numbered(gpu_number)](Context& context) {
     context.resources.gpu = gpu;
     work(context);
   };
@@ -87,10 +87,11 @@ const Image& voxels_of(Item& item) {
   const auto* regions = std::get_if<Regions>(&item.named.data);
   if (!regions) return item.named.image();
   if (!item.flat.empty()) return item.flat;
-  const std::optional<int> card = regions->relief.empty() ? gpu_of(regions->basins) : std::nullopt;
+  const std::optional<int> gpu_number = regions->relief.empty() ? gpu_of(regions->basins) : std::nullopt;
   Image flat;
-  if (card) {
-    work_on_gpu(*card, [&](Context& context) { flat = gpu::region_labels(regions->basins, *regions->cut, context); });
+  if (gpu_number) {
+    work_on_gpu(*gpu_number,
+                [&](Context& context) { flat = gpu::region_labels(regions->basins, *regions->cut, context); });
   } else {
     const nb::gil_scoped_release unlocked;
     flat = flattened(*regions).image;
@@ -113,13 +114,13 @@ std::vector<std::size_t> shape_of(const Image& image) {
 /// The array keeps `owner`, and with it the memory.
 template <class Array>
 Array array_over(const Image& image, const std::byte* address, std::shared_ptr<const void> owner,
-                 std::optional<int> card) {
+                 std::optional<int> gpu_number) {
   using Owner = std::shared_ptr<const void>;
   const nb::capsule keeper(new Owner(std::move(owner)), [](void* kept) noexcept { delete static_cast<Owner*>(kept); });
   const std::vector<std::size_t> shape = shape_of(image);
-  const int device = card ? nb::device::cuda::value : nb::device::cpu::value;
+  const int device = gpu_number ? nb::device::cuda::value : nb::device::cpu::value;
   return Array(const_cast<std::byte*>(address), shape.size(), shape.data(), keeper, nullptr, dtype_of(image.type()),
-               device, card.value_or(0));
+               device, gpu_number.value_or(0));
 }
 
 template <class Array>
@@ -134,16 +135,16 @@ Array host_array(Item& item) {
 template <class Shared>
 Shared shared_array(Item& item) {
   const Image image = voxels_of(item);
-  const std::optional<int> card = gpu_of(item);
-  if (!card || image.empty()) return host_array<Shared>(item);
+  const std::optional<int> gpu_number = gpu_of(item);
+  if (!gpu_number || image.empty()) return host_array<Shared>(item);
   if (const auto original = image.buffer()->on_gpu()) {
     if (image.buffer()->borrowed())
       work_on_gpu(original->device_number(), [](Context& context) { gpu::wait_for_others(context.resources.gpu); });
     return array_over<Shared>(image, original->address() + image.first_byte(), original, original->device_number());
   }
   std::shared_ptr<const GpuBytes> copy;
-  work_on_gpu(*card, [&](Context& context) { copy = gpu::lend(image, context); });
-  return array_over<Shared>(image, copy->address(), copy, card);
+  work_on_gpu(*gpu_number, [&](Context& context) { copy = gpu::lend(image, context); });
+  return array_over<Shared>(image, copy->address(), copy, gpu_number);
 }
 
 }  // namespace
@@ -159,7 +160,7 @@ void bind_arrays(nb::module_& module, nb::class_<Item>& item) {
       .def("unmarked_dlpack", shared_array<nb::ndarray<nb::array_api>>)
       .def_prop_ro("shape", [](const Item& own) { return shape_of(own.named.image()); })
       .def_prop_ro("dtype", [](Item& own) { return sample_name(voxels_of(own).type()); })
-      .def_prop_ro("card", [](const Item& own) { return gpu_of(own); });
+      .def_prop_ro("gpu_number", [](const Item& own) { return gpu_of(own); });
 }
 
 }  // namespace tessera::python

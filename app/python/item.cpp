@@ -93,8 +93,8 @@ std::optional<int> gpu_of(const Image& image) {
 }
 
 std::optional<int> gpu_of(const Item& item) {
-  const std::optional<int> card = gpu_of(item.named.image());
-  return card ? card : item.home;
+  const std::optional<int> gpu_number = gpu_of(item.named.image());
+  return gpu_number ? gpu_number : item.home;
 }
 
 void bind_items(nb::module_& module) {

@@ -1,5 +1,6 @@
 #include "core/base/text.hpp"
 #include <algorithm>
+#include <utility>
 
 namespace tessera {
 
@@ -30,10 +31,16 @@ bool is_nested_too_deeply(std::string_view json) {
   return depth > deepest_nesting;
 }
 
+std::string joined(const std::vector<std::string>& words, std::string_view between) {
+  std::string all;
+  for (std::string_view gap; const std::string& word : words) all.append(std::exchange(gap, between)).append(word);
+  return all;
+}
+
 std::string listed(const std::vector<std::string>& words, std::size_t most) {
-  std::string list;
-  for (std::size_t i = 0; i < std::min(words.size(), most); ++i) list += (i > 0 ? ", " : "") + words[i];
-  return words.size() > most ? text("{} and {} more", list, words.size() - most) : list;
+  if (words.size() <= most) return joined(words);
+  return text("{} and {} more", joined({words.begin(), words.begin() + static_cast<std::ptrdiff_t>(most)}),
+              words.size() - most);
 }
 
 std::string count_text(std::int64_t count) {

@@ -28,6 +28,9 @@ constexpr int deepest_nesting = 64;
 /// Whether JSON text has more levels than that.
 bool is_nested_too_deeply(std::string_view json);
 
+/// The words with `between` between them.
+std::string joined(const std::vector<std::string>& words, std::string_view between = ", ");
+
 /// "a, b, c". Beyond `most` of them it says how many more there are.
 std::string listed(const std::vector<std::string>& words, std::size_t most = 20);
 

@@ -14,6 +14,15 @@ using RangeBody = std::function<void(std::int64_t begin, std::int64_t end)>;
 /// Throws Cancelled once a stop is requested.
 void parallel_for(std::int64_t count, std::int64_t grain, const RangeBody& body, const std::stop_token& stop = {});
 
+/// The same for a body that takes one index at a time.
+template <class Body>
+void parallel_each(std::int64_t count, std::int64_t grain, const Body& body, const std::stop_token& stop = {}) {
+  const auto piece = [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t i = begin; i < end; ++i) body(i);
+  };
+  parallel_for(count, grain, piece, stop);
+}
+
 void parallel_copy(void* to, const void* from, std::int64_t bytes);
 void parallel_sort(std::span<std::uint64_t> keys);
 

@@ -99,12 +99,10 @@ Image Chain::displacement_on(const Image& target, int components) const {
   const Extent size = target.size();
   Image field(SampleType::float32, size, target.geometry(), components);
   const auto vectors = field.writable<float>();
-  parallel_for(size.count(), 8192, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) {
-      const Vec3 point = target.geometry().to_world(centre_of(size.voxel(i)));
-      const Vec3 vector = (*this)(point)-point;
-      for (int axis = 0; axis < components; ++axis) vectors[i * components + axis] = static_cast<float>(vector[axis]);
-    }
+  parallel_each(size.count(), 8192, [&](std::int64_t i) {
+    const Vec3 point = target.geometry().to_world(centre_of(size.voxel(i)));
+    const Vec3 vector = (*this)(point)-point;
+    for (int axis = 0; axis < components; ++axis) vectors[i * components + axis] = static_cast<float>(vector[axis]);
   });
   return field;
 }

@@ -132,10 +132,6 @@ std::vector<Quantity> quantities_of(const Measurement& measurement, const Image&
   return all;
 }
 
-std::string measurement_text(const Measurement& measurement, const Image& image, const char* between) {
-  return quantities_text(quantities_of(measurement, image), between);
-}
-
 std::string quantities_text(const std::vector<Quantity>& quantities, const char* between) {
   std::string words;
   for (const auto& [name, amount, unit] : quantities) {

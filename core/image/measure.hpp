@@ -52,7 +52,6 @@ std::vector<Quantity> quantities_of(const Measurement& measurement, const Image&
 
 /// Quantities in words, with `between` after each but the last.
 std::string quantities_text(const std::vector<Quantity>& quantities, const char* between = ", ");
-std::string measurement_text(const Measurement& measurement, const Image& image, const char* between = ", ");
 
 /// The voxels whose centres lie inside an ellipse, in the one layer of them that is nearest to its plane.
 std::vector<Voxel> voxels_inside(const Measurement& ellipse, const Image& image);

@@ -53,18 +53,16 @@ void mark_valid(const Image& image, const Declared& declared, std::span<std::uin
   const std::vector<bool> clipped = clipped_channels(samples, declared);
   const auto before = image.validity() ? image.validity()->samples<std::uint8_t>() : std::span<const std::uint8_t>();
   const int channels = image.channels();
-  parallel_for(std::ssize(valid), voxels_per_piece, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) {
-      int matches = 0;
-      bool missing = !before.empty() && before[i % before.size()] == 0;
-      for (int channel = 0; channel < channels; ++channel) {
-        const T sample = samples[i * channels + channel];
-        const bool match = equals(sample, declared[channel]);
-        matches += match ? 1 : 0;
-        missing = missing || (match && !clipped[channel]) || !has_value(SampleView::finite(static_cast<float>(sample)));
-      }
-      valid[i] = missing || matches == channels ? 0 : 1;
+  parallel_each(std::ssize(valid), voxels_per_piece, [&](std::int64_t i) {
+    int matches = 0;
+    bool missing = !before.empty() && before[i % before.size()] == 0;
+    for (int channel = 0; channel < channels; ++channel) {
+      const T sample = samples[i * channels + channel];
+      const bool match = equals(sample, declared[channel]);
+      matches += match ? 1 : 0;
+      missing = missing || (match && !clipped[channel]) || !has_value(SampleView::finite(static_cast<float>(sample)));
     }
+    valid[i] = missing || matches == channels ? 0 : 1;
   });
 }
 
@@ -77,9 +75,8 @@ Image as_reals(const Image& image) {
   const int channels = image.channels();
   with_sample_type(image.type(), [&]<class T>(T) {
     const auto from = image.samples<T>();
-    parallel_for(image.sample_count(), voxels_per_piece, [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t i = begin; i < end; ++i)
-        to[i] = valid[i / channels % valid.size()] != 0 ? static_cast<Real>(from[i]) : no_value;
+    parallel_each(image.sample_count(), voxels_per_piece, [&](std::int64_t i) {
+      to[i] = valid[i / channels % valid.size()] != 0 ? static_cast<Real>(from[i]) : no_value;
     });
   });
   return result;

@@ -138,16 +138,14 @@ Image on_grid_of(const Image& target, const Image& source) {
     const auto from = source.samples<T>();
     const auto to = result.writable<T>();
     const std::uint8_t* valid = source.view().validity;
-    parallel_for(size.rows(), rows_per_piece(size.x), [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t row = begin; row < end; ++row) {
-        const std::optional<Vec3>& way = ways[size.row_start(row).z];
-        const Vec3 shift = from_world.direction(way.value_or(Vec3()));
-        for (Voxel at = size.row_start(row); at.x < size.x; ++at.x) {
-          const Voxel nearest = nearest_voxel(to_source(centre_of(at)) + shift);
-          const bool inside =
-              way && source.size().contains(nearest) && (!valid || valid[source.size().offset(nearest)] != 0);
-          to[size.offset(at)] = inside ? from[source.size().offset(nearest) * source.channels()] : T{};
-        }
+    parallel_each(size.rows(), rows_per_piece(size.x), [&](std::int64_t row) {
+      const std::optional<Vec3>& way = ways[size.row_start(row).z];
+      const Vec3 shift = from_world.direction(way.value_or(Vec3()));
+      for (Voxel at = size.row_start(row); at.x < size.x; ++at.x) {
+        const Voxel nearest = nearest_voxel(to_source(centre_of(at)) + shift);
+        const bool inside =
+            way && source.size().contains(nearest) && (!valid || valid[source.size().offset(nearest)] != 0);
+        to[size.offset(at)] = inside ? from[source.size().offset(nearest) * source.channels()] : T{};
       }
     });
   });
@@ -174,15 +172,13 @@ Image resampled(const Image& source, const Image& target, const std::function<Ve
   for (int i = 0; i < source.frames(); ++i) frames.emplace_back(source.frame(i), source.frame(i).view());
   const std::int64_t bytes = std::int64_t{source.channels()} * sample_size(type);
   std::byte* to = result.writable_bytes().data();
-  parallel_for(size.rows(), rows_per_piece(4L * size.x), [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t row = begin; row < end; ++row) {
-      for (Voxel at = size.row_start(row); at.x < size.x; ++at.x) {
-        Vec3 index = to_source(place(at));
-        if (size.z == 1 && source.size().z == 1) index.z = 0;
-        for (std::int64_t offset = size.offset(at); const auto& [frame, view] : frames) {
-          read_at(frame, view, index, interpolation, to + offset * bytes);
-          offset += size.count();
-        }
+  parallel_each(size.rows(), rows_per_piece(4L * size.x), [&](std::int64_t row) {
+    for (Voxel at = size.row_start(row); at.x < size.x; ++at.x) {
+      Vec3 index = to_source(place(at));
+      if (size.z == 1 && source.size().z == 1) index.z = 0;
+      for (std::int64_t offset = size.offset(at); const auto& [frame, view] : frames) {
+        read_at(frame, view, index, interpolation, to + offset * bytes);
+        offset += size.count();
       }
     }
   });

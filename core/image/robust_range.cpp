@@ -4,6 +4,7 @@
 
 #include "core/base/hash.hpp"
 #include "core/base/text.hpp"
+#include "core/compute/quantiles.hpp"
 #include "core/image/summary.hpp"
 
 namespace tessera {
@@ -11,15 +12,6 @@ namespace {
 
 constexpr std::int64_t enough_values = 4096;
 constexpr float outlier_widths = 5;
-
-/// The 1st and 99th percentile.
-std::pair<float, float> bulk_of(std::vector<float>& values) {
-  const auto spare = std::ssize(values) / 100;
-  std::ranges::nth_element(values, values.begin() + spare);
-  const float low = values[spare];
-  std::ranges::nth_element(values, values.end() - 1 - spare);
-  return {low, values.end()[-1 - spare]};
-}
 
 bool has_many_levels(const std::vector<float>& values) {
   constexpr std::size_t many = 16;
@@ -38,7 +30,7 @@ bool remove_if_fill(std::vector<float>& values, float extreme) {
   std::vector<float> rest = values;
   std::erase(rest, extreme);
   const auto [least, most] = std::ranges::minmax(rest);
-  const auto [low, high] = bulk_of(rest);
+  const auto [low, high] = compute::trimmed_range(rest, 100);
   if (std::max(least - extreme, extreme - most) <= (high - low) / 2) return false;
   values = std::move(rest);
   return true;
@@ -55,7 +47,7 @@ RobustRange RobustRange::of(std::vector<float> values) {
 
   // Zeros are often a blank surround, which would make all the rest look extreme.
   const bool has_zeros = std::erase(values, 0.0F) > 0;
-  auto [low, high] = bulk_of(values);
+  auto [low, high] = compute::trimmed_range(values, 100);
   if (has_zeros) {
     low = std::min(low, 0.0F);
     high = std::max(high, 0.0F);

@@ -44,12 +44,10 @@ Image with_channels(const Image& image, const std::vector<int>& channels) {
   const std::int64_t bytes = sample_size(image.type());
   const std::byte* from = image.bytes().data();
   std::byte* to = chosen.writable_bytes().data();
-  parallel_for(image.size().count(), 1 << 16, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) {
-      for (std::int64_t place = 0; place < std::ssize(channels); ++place)
-        std::memcpy(to + (i * std::ssize(channels) + place) * bytes,
-                    from + (i * image.channels() + channels[place]) * bytes, bytes);
-    }
+  parallel_each(image.size().count(), 1 << 16, [&](std::int64_t i) {
+    for (std::int64_t place = 0; place < std::ssize(channels); ++place)
+      std::memcpy(to + (i * std::ssize(channels) + place) * bytes,
+                  from + (i * image.channels() + channels[place]) * bytes, bytes);
   });
   return chosen;
 }

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/base/hash.hpp"
+#include "core/compute/quantiles.hpp"
 #include "core/cpu/parallel.hpp"
 #include "core/cpu/vectorised.hpp"
 #include "core/image/robust_range.hpp"
@@ -130,12 +131,7 @@ Interval percentiles(const Image& image, double low, double high, std::optional<
   std::vector<float> values = scattered_values(image, 100'000, channel);
   std::erase_if(values, [typical = RobustRange::of(values)](float value) { return !typical.holds(value); });
   if (values.empty()) return {};
-  const auto at = [&](double fraction) {
-    const auto place = values.begin() + std::lround(fraction * static_cast<double>(values.size() - 1));
-    std::nth_element(values.begin(), place, values.end());
-    return *place;
-  };
-  return {at(low), at(high)};
+  return {compute::quantile(values, low), compute::quantile(values, high)};
 }
 
 }  // namespace tessera

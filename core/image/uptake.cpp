@@ -56,9 +56,8 @@ double peak_among(const std::vector<Voxel>& centres, const Image& image) {
   const std::vector<SpherePart> sphere = millilitre_sphere(image.geometry().to_world);
   const SampleView view = image.view();
   std::vector<double> means(centres.size());
-  parallel_for(std::ssize(centres), 256, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) means[i] = mean_in_sphere(sphere, centres[i], view, image.size());
-  });
+  parallel_each(std::ssize(centres), 256,
+                [&](std::int64_t i) { means[i] = mean_in_sphere(sphere, centres[i], view, image.size()); });
   double peak = NAN;
   for (const double mean : means) peak = std::fmax(peak, mean);
   return peak;

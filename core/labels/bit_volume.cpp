@@ -39,11 +39,9 @@ template <class Function>
 BitVolume from_words(Extent size, Function word_of) {
   BitVolume result(size);
   const int words = result.row_words();
-  parallel_for(size.rows(), rows_per_piece(words), [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t row = begin; row < end; ++row) {
-      for (int i = 0; i < words; ++i) result.row(row)[i] = word_of(row, i);
-      result.row(row)[words - 1] &= ~Word{0} >> (64 * words - size.x);
-    }
+  parallel_each(size.rows(), rows_per_piece(words), [&](std::int64_t row) {
+    for (int i = 0; i < words; ++i) result.row(row)[i] = word_of(row, i);
+    result.row(row)[words - 1] &= ~Word{0} >> (64 * words - size.x);
   });
   return result;
 }

@@ -10,11 +10,7 @@ namespace tessera {
 Components::Components(const BitVolume& set) : size_(set.size()), row_starts_(size_.rows() + 1) {
   const std::int64_t rows = size_.rows();
   const std::int64_t grain = std::max<std::int64_t>(rows / 64, rows_per_piece(size_.x));
-  const auto for_each_row = [&](const auto& body) {
-    parallel_for(rows, grain, [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t row = begin; row < end; ++row) body(row);
-    });
-  };
+  const auto for_each_row = [&](const auto& body) { parallel_each(rows, grain, [&](std::int64_t row) { body(row); }); };
   for_each_row([&](std::int64_t row) { set.for_each_run(row, [&](int, int) { ++row_starts_[row + 1]; }); });
   std::partial_sum(row_starts_.begin(), row_starts_.end(), row_starts_.begin());
   runs_.resize(row_starts_.back());

@@ -226,22 +226,20 @@ void smooth(Mesh& mesh, const std::stop_token& stop) {
   std::vector<Point> moved(began.size());
   for (int pass = 0; pass < 30; ++pass) {
     const float share = pass % 2 == 0 ? 0.63F : -0.65F;
-    const auto piece = [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t i = begin; i < end; ++i) {
-        const int first = neighbours.starts[i];
-        const int count = neighbours.starts[i + 1] - first;
-        Point sum{};
-        for (const int other : std::span(neighbours.points).subspan(first, count)) {
-          for (int axis = 0; axis < 3; ++axis) sum[axis] += mesh.points[other][axis];
-        }
-        for (int axis = 0; axis < 3; ++axis) {
-          const float own = mesh.points[i][axis];
-          const float pull = sum[axis] / static_cast<float>(count) - own;
-          moved[i][axis] = std::clamp(own + share * pull, began[i][axis] - reach, began[i][axis] + reach);
-        }
+    const auto piece = [&](std::int64_t i) {
+      const int first = neighbours.starts[i];
+      const int count = neighbours.starts[i + 1] - first;
+      Point sum{};
+      for (const int other : std::span(neighbours.points).subspan(first, count)) {
+        for (int axis = 0; axis < 3; ++axis) sum[axis] += mesh.points[other][axis];
+      }
+      for (int axis = 0; axis < 3; ++axis) {
+        const float own = mesh.points[i][axis];
+        const float pull = sum[axis] / static_cast<float>(count) - own;
+        moved[i][axis] = std::clamp(own + share * pull, began[i][axis] - reach, began[i][axis] + reach);
       }
     };
-    parallel_for(std::ssize(began), 16384, piece, stop);
+    parallel_each(std::ssize(began), 16384, piece, stop);
     mesh.points.swap(moved);
   }
 }
@@ -279,10 +277,8 @@ std::map<Label, Mesh> meshes_of(const Image& labels, const std::stop_token& stop
     present.push_back(label);
     meshes[label] = {};
   }
-  const auto mesh_one = [&](std::int64_t i, std::int64_t /*end*/) {
-    meshes.at(present[i]) = mesh_of(shapes.at(present[i]), labels, stop);
-  };
-  parallel_for(std::ssize(present), 1, mesh_one, stop);
+  const auto mesh_one = [&](std::int64_t i) { meshes.at(present[i]) = mesh_of(shapes.at(present[i]), labels, stop); };
+  parallel_each(std::ssize(present), 1, mesh_one, stop);
   return meshes;
 }
 

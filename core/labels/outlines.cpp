@@ -106,11 +106,10 @@ std::vector<std::vector<Polygon>> trace_all(std::span<const Sample> labels, Exte
   for_each_run([&](std::size_t label, std::int64_t start) { runs[next[label]++].start = start; });
 
   std::vector<std::vector<Polygon>> outlines(present.size());
-  const auto trace_some = [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i)
-      outlines[i] = Tracer(labels, size, std::span(runs).subspan(firsts[i], firsts[i + 1] - firsts[i])).trace();
+  const auto trace_some = [&](std::int64_t i) {
+    outlines[i] = Tracer(labels, size, std::span(runs).subspan(firsts[i], firsts[i + 1] - firsts[i])).trace();
   };
-  parallel_for(std::ssize(present), 1 + std::ssize(present) / 256, trace_some, stop);
+  parallel_each(std::ssize(present), 1 + std::ssize(present) / 256, trace_some, stop);
   return outlines;
 }
 

@@ -17,7 +17,7 @@ struct LabelRun {
   Label label = 0;
 };
 
-/// Stretches in rising order, each within one row.
+/// In rising order, each within one row.
 using Runs = std::vector<LabelRun>;
 
 /// The runs of each label that has any.

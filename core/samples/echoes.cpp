@@ -30,7 +30,7 @@ Recording simulate_echoes(const std::vector<Scatterer>& scatterers, double speed
     }
   }
   const auto samples = recording.samples.writable<float>();
-  parallel_for(recording.samples.size().rows(), 1, [&](std::int64_t line, std::int64_t) {
+  parallel_each(recording.samples.size().rows(), 1, [&](std::int64_t line) {
     const double element = recording.first_element + pitch * static_cast<double>(line % elements);
     const double sine = std::sin(recording.waves[line / elements].angle) * speed / nominal_speed;
     const double cosine = std::sqrt(1 - sine * sine);

@@ -82,20 +82,18 @@ Phantom landscape_at(Extent size, bool later) {
   scene.image.metadata().band_names = {"red", "green", "blue", "near infrared"};
   const auto values = scene.image.writable<std::uint16_t>();
   const auto truth = scene.truth.writable<std::uint32_t>();
-  parallel_for(size.count(), 1 << 14, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) {
-      const Voxel at = size.voxel(i);
-      Cover cover = cover_at(at.x, at.y);
-      truth[i] = cover.object;
-      if (later) {
-        const bool built = class_of(cover) == 1 && uniform(cover.object + 31) < 0.15;
-        cover = {0, built ? roofs[1] : cover.spectrum, 0.85 * cover.brightness};
-        truth[i] = built ? 2 : 1;
-      }
-      for (int band = 0; band < 4; ++band)
-        values[4 * i + band] = static_cast<std::uint16_t>(cover.spectrum[band] * cover.brightness +
-                                                          90 * uniform(4 * (later ? size.count() + i : i) + band));
+  parallel_each(size.count(), 1 << 14, [&](std::int64_t i) {
+    const Voxel at = size.voxel(i);
+    Cover cover = cover_at(at.x, at.y);
+    truth[i] = cover.object;
+    if (later) {
+      const bool built = class_of(cover) == 1 && uniform(cover.object + 31) < 0.15;
+      cover = {0, built ? roofs[1] : cover.spectrum, 0.85 * cover.brightness};
+      truth[i] = built ? 2 : 1;
     }
+    for (int band = 0; band < 4; ++band)
+      values[4 * i + band] = static_cast<std::uint16_t>(cover.spectrum[band] * cover.brightness +
+                                                        90 * uniform(4 * (later ? size.count() + i : i) + band));
   });
   return scene;
 }

@@ -76,19 +76,17 @@ Phantom torso_phantom(double spacing_mm) {
   phantom.image.metadata().window = Interval{-240, 460};
   const auto values = phantom.image.writable<std::int16_t>();
   const auto truth = phantom.truth.writable<std::uint8_t>();
-  parallel_for(size.count(), 65536, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) {
-      const Vec3 point = geometry.to_world(centre_of(size.voxel(i)));
-      double value = -1000;
-      truth[i] = 0;
-      if (column(point, 4, 152, 108) < spacing_mm) {
-        for (const Tissue& tissue : tissues(point)) {
-          value += (tissue.hounsfield - value) * coverage(tissue.distance, spacing_mm);
-          if (tissue.distance < 0) truth[i] = tissue.label;
-        }
+  parallel_each(size.count(), 65536, [&](std::int64_t i) {
+    const Vec3 point = geometry.to_world(centre_of(size.voxel(i)));
+    double value = -1000;
+    truth[i] = 0;
+    if (column(point, 4, 152, 108) < spacing_mm) {
+      for (const Tissue& tissue : tissues(point)) {
+        value += (tissue.hounsfield - value) * coverage(tissue.distance, spacing_mm);
+        if (tissue.distance < 0) truth[i] = tissue.label;
       }
-      values[i] = static_cast<std::int16_t>(std::lround(value + 12 * normal(i)));
     }
+    values[i] = static_cast<std::int16_t>(std::lround(value + 12 * normal(i)));
   });
   const auto seed = [&](Vec3 point, int label, Interval range) {
     phantom.seeds.push_back({nearest_voxel(geometry.to_world.inverse()(point)), label, range});

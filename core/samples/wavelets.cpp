@@ -41,7 +41,7 @@ std::vector<Leg> legs_of(const Recording& recording, const std::vector<Scatterer
   const probe::Face face = probe::face_of(recording);
   const double half_width = 0.85 * std::numbers::pi * recording.pitch * recording.frequency / medium.speed;
   std::vector<Leg> legs(recording.samples.size().y * scatterers.size());
-  parallel_for(recording.samples.size().y, 1, [&](std::int64_t element, std::int64_t) {
+  parallel_each(recording.samples.size().y, 1, [&](std::int64_t element) {
     const auto along = static_cast<float>(recording.first_element + recording.pitch * static_cast<double>(element));
     const probe::Point place = face.at(along);
     const probe::Point normal = face.normal(along);
@@ -90,7 +90,7 @@ Recording record_echoes(const Scanner& scanner, const std::vector<Scatterer>& sc
   const std::vector<Leg> legs = legs_of(recording, scatterers, medium);
   const probe::Face face = probe::face_of(recording);
   const auto samples = recording.samples.writable<float>();
-  parallel_for(recording.samples.size().rows(), 1, [&](std::int64_t line, std::int64_t) {
+  parallel_each(recording.samples.size().rows(), 1, [&](std::int64_t line) {
     const Wave& wave = scanner.waves[line / scanner.elements];
     const Leg* back = &legs[line % scanner.elements * scatterers.size()];
     std::vector<float> impulses(length * ticks_per_sample + 2 * pulse_ticks);

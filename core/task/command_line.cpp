@@ -9,17 +9,16 @@
 namespace tessera {
 namespace {
 
-using Words = std::vector<std::string>;
+using Argv = std::vector<std::string>;
 
-std::string joined(const Words& words) {
-  std::string line;
-  for (const std::string& word : words) line += (line.empty() ? "" : " ") + for_shell(word);
-  return line;
+std::string shell_line(Argv words) {
+  std::ranges::transform(words, words.begin(), for_shell);
+  return joined(words, " ");
 }
 
 /// Adds the flags that choose the image in a file, with `prefix` after their dashes.
-void add_choosing_flags(Words& flags, const FileSource& file, const std::string& prefix) {
-  const Words own = flags_for(file.options);
+void add_choosing_flags(Argv& flags, const FileSource& file, const std::string& prefix) {
+  const Argv own = flags_for(file.options);
   for (std::size_t i = 0; i < own.size(); i += 2)
     flags.insert(flags.end(), {"--" + prefix + own[i].substr(2), own[i + 1]});
 }
@@ -36,18 +35,18 @@ std::string exact_list(const std::vector<double>& numbers) {
 
 /// One word for each time that the flag is given.
 struct Spelling {
-  Words operator()(const std::string& choice) const { return {choice}; }
-  Words operator()(int number) const { return {text("{}", number)}; }
-  Words operator()(double number) const { return {text("{}", number)}; }
-  Words operator()(const std::vector<double>& numbers) const { return {exact_list(numbers)}; }
-  Words operator()(Interval range) const { return {text("{},{}", range.low, range.high)}; }
-  Words operator()(const Rectangle& area) const {
+  Argv operator()(const std::string& choice) const { return {choice}; }
+  Argv operator()(int number) const { return {text("{}", number)}; }
+  Argv operator()(double number) const { return {text("{}", number)}; }
+  Argv operator()(const std::vector<double>& numbers) const { return {exact_list(numbers)}; }
+  Argv operator()(Interval range) const { return {text("{},{}", range.low, range.high)}; }
+  Argv operator()(const Rectangle& area) const {
     return {(*this)(area.x)[0] + "," + (*this)(area.y)[0] + (area.z ? "," + (*this)(*area.z)[0] : "")};
   }
-  Words operator()(const auto& /*other*/) const { return {}; }
+  Argv operator()(const auto& /*other*/) const { return {}; }
 
-  Words operator()(const std::vector<Seed>& seeds) const {
-    Words words;
+  Argv operator()(const std::vector<Seed>& seeds) const {
+    Argv words;
     for (const auto& [at, label, range] : seeds) {
       words.push_back(text("{},{},{}{}{}", at.x, at.y, at.z, label || range ? text(",{}", label.value_or(1)) : "",
                            range ? "," + (*this)(*range)[0] : ""));
@@ -85,23 +84,23 @@ std::string for_shell(const std::string& word) {
 }
 
 std::string command_line(const Task& task, const Request& request, const FileFinder& find_file) {
-  Words words{"tessera-cli", task.name};
-  Words flags{"-o", task.name + "-results"};
+  Argv words{"tessera-cli", task.name};
+  Argv flags{"-o", task.name + "-results"};
   for (std::size_t i = 0; i < request.inputs.size(); ++i) {
     const FileSource file = find_file(request.inputs[i]);
     words.push_back(file.path);
     add_choosing_flags(flags, file, i == 0 ? "" : task.inputs[i].name + "-");
   }
   words.insert(words.end(), flags.begin(), flags.end());
-  return joined(words) + " " + flags_text(request.arguments, find_file);
+  return shell_line(words) + " " + flags_text(request.arguments, find_file);
 }
 
 std::string flags_text(const Arguments& arguments, const FileFinder& find_file) {
-  return joined(flag_words(arguments, find_file));
+  return shell_line(flag_words(arguments, find_file));
 }
 
 std::vector<std::string> flag_words(const Arguments& arguments, const FileFinder& find_file) {
-  Words flags;
+  Argv flags;
   for (const auto& [name, value] : arguments.values()) {
     if (const bool* on = std::get_if<bool>(&value); on && *on) flags.push_back("--" + name);
     for (const NamedData& input : data_in(value)) {

@@ -156,9 +156,7 @@ void require_effect(const Parameter& parameter, const Value& value, const Argume
   if (parameter.needs.empty() || std::ranges::any_of(parameter.needs, is_given) ||
       (number && usual && *number == *usual))
     return;
-  std::string others;
-  for (const std::string& name : parameter.needs) others += (others.empty() ? "" : " or ") + name;
-  throw UsageError(text("{} has no effect without {}", parameter.name, others));
+  throw UsageError(text("{} has no effect without {}", parameter.name, joined(parameter.needs, " or ")));
 }
 
 }  // namespace

@@ -38,11 +38,12 @@ std::vector<Run> plan(const RunOptions& options, const Resources& resources, std
   if (options.device == DeviceChoice::cpu) return {cpu};
   if (options.device == DeviceChoice::threads) return {cpu, cpu_run(1)};
 
-  const GpuStatus card = resources.gpu_status();
-  const Run gpu{Device::gpu, card.name, cpu.threads, {}};
-  if (card.available) return options.device == DeviceChoice::both ? std::vector{gpu, cpu} : std::vector{gpu};
-  if (options.device == DeviceChoice::gpu && !card.lost) throw Error("cannot run on a GPU: " + card.reason);
-  if (options.device == DeviceChoice::both || card.lost) warnings.push_back("Only the CPU ran: " + card.reason + ".");
+  const GpuStatus status = resources.gpu_status();
+  const Run gpu{Device::gpu, status.name, cpu.threads, {}};
+  if (status.available) return options.device == DeviceChoice::both ? std::vector{gpu, cpu} : std::vector{gpu};
+  if (options.device == DeviceChoice::gpu && !status.lost) throw Error("cannot run on a GPU: " + status.reason);
+  if (options.device == DeviceChoice::both || status.lost)
+    warnings.push_back("Only the CPU ran: " + status.reason + ".");
   return {cpu};
 }
 

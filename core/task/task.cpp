@@ -19,6 +19,11 @@ const Output& Task::output(const std::string& output_name) const {
   return *found;
 }
 
+std::vector<Kind> Task::kinds_at(const std::string& port) const {
+  const auto input = std::ranges::find(inputs, port, &Input::name);
+  return input != inputs.end() ? input->kinds : std::ranges::find(parameters, port, &Parameter::name)->kinds();
+}
+
 const Parameter* Task::values_parameter() const {
   const auto takes_image = [](const Parameter& parameter) {
     return parameter.takes_data() && parameter.kind == Kind::image;

@@ -142,7 +142,9 @@ struct Task {
   bool is_conversion() const { return !run; }
   /// Whether its first input is labels, which have no values of their own to measure.
   bool works_on_labels() const { return inputs.at(0).kinds.at(0) == Kind::labels; }
-  /// For such a task: the parameter that takes the image under the labels, or null.
+  /// What an input, or a parameter that takes data, can be given as. Anything else is converted to the first.
+  std::vector<Kind> kinds_at(const std::string& port) const;
+  /// For a task on labels: the parameter that takes the image under the labels, or null.
   const Parameter* values_parameter() const;
 
   /// How its labels count as made: with guidance if it takes seeds, strokes or labels, and otherwise automatically.

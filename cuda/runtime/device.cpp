@@ -115,26 +115,26 @@ std::int64_t CudaDevice::memory_left(std::int64_t enough) {
 std::shared_ptr<CudaDevice> usable_device(const std::shared_ptr<Gpu>& gpu) {
   if (const GpuStatus status = Resources{gpu}.gpu_status(); !status.available)
     throw Error("cannot run on a GPU: " + status.reason);
-  std::shared_ptr<CudaDevice> card = std::dynamic_pointer_cast<CudaDevice>(gpu);
-  if (!card) throw Error("cannot run on a GPU that was not opened by this back end");
-  return card;
+  std::shared_ptr<CudaDevice> device = std::dynamic_pointer_cast<CudaDevice>(gpu);
+  if (!device) throw Error("cannot run on a GPU that was not opened by this back end");
+  return device;
 }
 
-DeviceScope::DeviceScope(const std::shared_ptr<Gpu>& gpu) : card_(usable_device(gpu)) {
-  if (scoped_device && scoped_device != card_.get()) throw Error("a thread can work on only one GPU at a time");
-  check(cudaSetDevice(card_->number));
-  card_->turn_.lock();
-  scoped_device = card_.get();
+DeviceScope::DeviceScope(const std::shared_ptr<Gpu>& gpu) : device_(usable_device(gpu)) {
+  if (scoped_device && scoped_device != device_.get()) throw Error("a thread can work on only one GPU at a time");
+  check(cudaSetDevice(device_->number));
+  device_->turn_.lock();
+  scoped_device = device_.get();
   ++scopes;
 }
 
 DeviceScope::~DeviceScope() {
-  card_->settle();
+  device_->settle();
   if (--scopes == 0) {
-    card_->give_back_surplus();
+    device_->give_back_surplus();
     scoped_device = nullptr;
   }
-  card_->turn_.unlock();
+  device_->turn_.unlock();
 }
 
 CudaDevice& current_device() {

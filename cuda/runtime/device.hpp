@@ -71,7 +71,7 @@ class DeviceScope {
   DeviceScope& operator=(const DeviceScope&) = delete;
 
  private:
-  std::shared_ptr<CudaDevice> card_;
+  std::shared_ptr<CudaDevice> device_;
 };
 
 /// The GPU of this thread's scope.

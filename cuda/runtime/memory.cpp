@@ -20,23 +20,23 @@ void* try_allocate(CudaDevice& on, std::size_t size) {
 
 }  // namespace
 
-DeviceBytes::DeviceBytes(std::size_t size) : card_(&current_device()), size_(size) {
+DeviceBytes::DeviceBytes(std::size_t size) : device_(&current_device()), size_(size) {
   if (size == 0) return;
-  data_ = try_allocate(*card_, size);
+  data_ = try_allocate(*device_, size);
   if (!data_) {
-    card_->forget_images();
-    check(cudaStreamSynchronize(card_->stream));
-    check(cudaMemPoolTrimTo(card_->pool, 0));
-    data_ = try_allocate(*card_, size);
+    device_->forget_images();
+    check(cudaStreamSynchronize(device_->stream));
+    check(cudaMemPoolTrimTo(device_->pool, 0));
+    data_ = try_allocate(*device_, size);
   }
   if (!data_) {
     throw GpuOutOfMemory(text("the GPU has too little free memory; the task needs over {}",
-                              bytes_text(card_->memory().read().in_use + static_cast<std::int64_t>(size))));
+                              bytes_text(device_->memory().read().in_use + static_cast<std::int64_t>(size))));
   }
 }
 
 DeviceBytes& DeviceBytes::operator=(DeviceBytes&& other) noexcept {
-  std::swap(card_, other.card_);
+  std::swap(device_, other.device_);
   std::swap(data_, other.data_);
   std::swap(size_, other.size_);
   return *this;
@@ -44,9 +44,9 @@ DeviceBytes& DeviceBytes::operator=(DeviceBytes&& other) noexcept {
 
 DeviceBytes::~DeviceBytes() {
   if (!data_) return;
-  card_->memory().give_back(static_cast<std::int64_t>(size_));
+  device_->memory().give_back(static_cast<std::int64_t>(size_));
   // This fails only after an error that poisons the GPU, which the next checked call reports.
-  if (cudaFreeAsync(data_, card_->stream) != cudaSuccess) cudaGetLastError();
+  if (cudaFreeAsync(data_, device_->stream) != cudaSuccess) cudaGetLastError();
 }
 
 void copy_bytes(void* to, const void* from, std::size_t size, cudaMemcpyKind kind) {

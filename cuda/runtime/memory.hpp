@@ -24,7 +24,7 @@ class DeviceBytes {
   std::size_t size() const { return size_; }
 
  private:
-  CudaDevice* card_ = nullptr;
+  CudaDevice* device_ = nullptr;
   void* data_ = nullptr;
   std::size_t size_ = 0;
 };

@@ -79,7 +79,7 @@ void check_whole(const io::Path& path) {
   CHECK((same_grid(source.image, scan()) && values_of(source.image) == values_of(scan())));
   CHECK(source.display == Display{.window = {-5, 90}, .colour_map = ColourMap::hot});
   CHECK(source.marks().seeds == std::vector<Seed>{{{1, 2, 3}, 7, Interval{0, 60}}});
-  CHECK(measurement_text(source.marks().measurements.at(0), source.image) == "5.00 mm");
+  CHECK(quantities_text(quantities_of(source.marks().measurements.at(0), source.image)) == "5.00 mm");
   CHECK(source.image.metadata().provenance->header == std::string("\0\xFE", 2));
   CHECK(connected_parts(layer_voxels(regions)) == 3);
   CHECK(cut_by_count(*regions.as<RegionTree>()->hierarchy, 3) == *regions.shown().cut);

@@ -112,7 +112,7 @@ class Image:
     @property
     def device(self) -> str:
         """Where DLPack hands its samples out: "cpu", or a GPU such as "cuda:0"."""
-        return "cpu" if self._item.card is None else f"cuda:{self._item.card}"
+        return "cpu" if self._item.gpu_number is None else f"cuda:{self._item.gpu_number}"
 
     @property
     def space(self) -> str:
@@ -162,7 +162,7 @@ class Image:
     def __dlpack__(self, *, stream: Any = None, dl_device: Any = None, copy: bool | None = None, **other: Any) -> Any:
         """Shares the samples on its device. They are complete, so no stream need wait, and read-only."""
         is_moved = dl_device is not None and tuple(dl_device) != self.__dlpack_device__()
-        if copy and not is_moved and self._item.card is not None:
+        if copy and not is_moved and self._item.gpu_number is not None:
             raise BufferError("samples on a GPU are only shared: take them without copy=True, and copy that array")
         if copy or is_moved:
             return np.array(self).__dlpack__(dl_device=dl_device, **other)
@@ -171,7 +171,7 @@ class Image:
         return (self._item.dlpack() if can_be_told else self._item.unmarked_dlpack()).__dlpack__(**other)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return (1, 0) if self._item.card is None else (2, self._item.card)
+        return (1, 0) if self._item.gpu_number is None else (2, self._item.gpu_number)
 
     def to_nibabel(self) -> Any:
         """A copy as a Nifti1Image."""

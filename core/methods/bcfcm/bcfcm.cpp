@@ -7,6 +7,7 @@
 #include "core/base/error.hpp"
 #include "core/base/hash.hpp"
 #include "core/base/text.hpp"
+#include "core/compute/quantiles.hpp"
 #include "core/methods/bcfcm/backend.hpp"
 #include "core/methods/bcfcm/math.hpp"
 #include "core/methods/bcfcm/shading.hpp"
@@ -168,9 +169,8 @@ double span_of_field(const Layout& layout, const State& state, const std::vector
     if (has_value(samples[node])) corrections.push_back(correction_at(layout, state.field, node));
   }
   if (corrections.empty()) return 1;
-  std::ranges::sort(corrections);
-  const std::size_t spare = corrections.size() / 100;
-  return corrections[corrections.size() - 1 - spare] / corrections[spare];
+  const auto [low, high] = compute::trimmed_range(corrections, 100);
+  return high / low;
 }
 
 State iterate(Backend& backend, const Model& model, const Image& image, Context& context) {

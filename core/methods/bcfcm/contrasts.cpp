@@ -6,6 +6,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/compute/quantiles.hpp"
 #include "core/image/crop.hpp"
 #include "core/methods/bcfcm/joining.hpp"
 #include "core/task/cpu_loops.hpp"
@@ -24,9 +25,8 @@ float noise_weight(const std::vector<JointSample>& samples, int contrast) {
     variances.push_back(sample.variances[contrast]);
     squares += 1.0 * sample.values[contrast] * sample.values[contrast] / static_cast<double>(samples.size());
   }
-  const auto middle = variances.begin() + std::ssize(variances) / 2;
-  std::ranges::nth_element(variances, middle);
-  return static_cast<float>(1 / std::max({1.0 * *middle, 1e-4 * squares, 1e-30}));
+  const double median = compute::ranked(variances, std::ssize(variances) / 2);
+  return static_cast<float>(1 / std::max({median, 1e-4 * squares, 1e-30}));
 }
 
 /// Moves the centres to the means by `share_of(sample)`, and returns the cost of the fit before that.
@@ -90,7 +90,7 @@ JointModel fit_jointly(std::vector<JointSample> samples, int contrasts, const Pa
   for (int contrast = 0; contrast < contrasts; ++contrast) start.weights[contrast] = noise_weight(samples, contrast);
   std::vector<JointModel> models(contrasts, start);
   std::vector<double> costs(contrasts);
-  parallel_for(contrasts, 1, [&](std::int64_t leading, std::int64_t) {
+  parallel_each(contrasts, 1, [&](std::int64_t leading) {
     costs[leading] = fit_from(static_cast<int>(leading), models[leading], samples);
   });
   return with_rising_centres(models[std::ranges::min_element(costs) - costs.begin()]);

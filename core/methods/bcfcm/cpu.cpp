@@ -102,10 +102,7 @@ class CpuBackend : public Backend {
  private:
   template <class Body>
   void for_each(std::int64_t count, std::int64_t grain, Body body) const {
-    const auto piece = [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t i = begin; i < end; ++i) body(i);
-    };
-    parallel_for(count, grain, piece, stop_);
+    parallel_each(count, grain, body, stop_);
   }
 
   template <class Function>

@@ -6,6 +6,7 @@
 
 #include "core/base/error.hpp"
 #include "core/compute/otsu.hpp"
+#include "core/compute/quantiles.hpp"
 #include "core/labels/components.hpp"
 
 namespace tessera::bcfcm {
@@ -22,10 +23,9 @@ std::optional<float> background_threshold(std::span<const CellSums> sums, const 
   // A few very bright cells must not squeeze the others into one bin.
   std::vector<float> some;
   for (std::size_t i = 0; i < means.size(); i += 1 + means.size() / 4093) some.push_back(means[i]);
-  const auto near_top = some.end() - 1 - std::ssize(some) / 200;
-  std::ranges::nth_element(some, near_top);
+  const float near_top = compute::trimmed_range(some, 200).second;
   const float floor = std::min(0.0F, std::ranges::min(some));
-  const float width = (*near_top - floor) / (bins - 1);
+  const float width = (near_top - floor) / (bins - 1);
   if (!(width > 0)) return {};
 
   std::array<double, bins> all{};

@@ -15,9 +15,7 @@ namespace {
 template <class Work>
 auto as_stage(Context& context, const std::string& stage, Interval stretch, const Work& work) {
   context.report(stage, stretch.low);
-  Context inner;
-  inner.resources = context.resources;
-  inner.stop = context.stop;
+  Context inner = context.quiet();
   inner.on_progress = [&](const Progress& progress) {
     context.report(stage, std::lerp(stretch.low, stretch.high, progress.fraction));
   };
@@ -50,7 +48,7 @@ Classified classify(const Image& scan, const Params& params, Interval stretch, C
   if (const std::string objection = objection_to(scan); !objection.empty()) throw Error(objection);
   context.report("Finding the brain", stretch.low);
   const Finding finding = engines.steps.find(scan, params.mask, context, engines.watershed);
-  const Contrast contrast = params.contrast.value_or(finding.looks.contrast());
+  const Contrast contrast = params.contrast.value_or(finding.qc.contrast());
   const bcfcm::Params fitting{
       .classes = static_cast<int>(tissue_order(contrast).size()), .max_iterations = 200, .mask = finding.mask};
   const auto fit = [&](Context& inner) { return bcfcm::segment(scan, fitting, inner, engines.bcfcm); };
@@ -78,7 +76,7 @@ Placed place(const Atlas& atlas, const Image& brain, Interval stretch, std::stri
     return registration::register_images(brain, moving, params, inner, engines.fluid);
   };
   const registration::Result registered = as_stage(context, "Registering " + atlas.name, {middle, stretch.high}, work);
-  for (const std::string& reason : {qc_of_mask(atlas.image, own.finding.looks, false), registered.doubt}) {
+  for (const std::string& reason : {qc_of_mask(atlas.image, own.finding.qc, false), registered.doubt}) {
     if (doubt.empty() && !reason.empty()) doubt = text("with the atlas {}, {}", atlas.name, reason);
   }
   return {atlas.labels, registered.maps.displacement, registered.maps.warped, own.white()};
@@ -125,7 +123,7 @@ Result analyse(const Image& scan, const Params& params, Context& context, const 
   result.mask = own.finding.mask;
   result.corrected = own.fit.corrected;
   result.bias = own.fit.bias;
-  result.looks = own.finding.looks;
+  result.qc = own.finding.qc;
   result.contrast = own.contrast;
   result.field_span = own.fit.field_span;
   const Label largest =
@@ -143,9 +141,9 @@ Result analyse(const Image& scan, const Params& params, Context& context, const 
   if (largest > 0) result.region_ml = std::move(tissues.amounts);
   // The earliest step's doubt is the cause of the others.
   for (const std::string& doubt :
-       {params.mask.empty() && !result.looks.stripped ? qc_of_shading(result.field_span) : "",
-        bcfcm::qc_failure(own.fit), qc_of_tissues(scan, own.contrast, result.tissue_ml, vessels_ml),
-        qc_of_mask(scan, result.looks, !params.mask.empty())}) {
+       {params.mask.empty() && !result.qc.stripped ? qc_of_shading(result.field_span) : "", bcfcm::qc_failure(own.fit),
+        qc_of_tissues(scan, own.contrast, result.tissue_ml, vessels_ml),
+        qc_of_mask(scan, result.qc, !params.mask.empty())}) {
     if (!doubt.empty()) result.doubt = doubt;
   }
   return result;

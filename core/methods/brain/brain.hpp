@@ -36,7 +36,7 @@ struct Result {
   Image regions;                           ///< uint16, if there are atlases.
   TissueFractions tissue_ml{};             ///< Together they fill the mask.
   std::vector<TissueFractions> region_ml;  ///< By label.
-  MaskQcMetrics looks;
+  MaskQcMetrics qc;
   Contrast contrast = Contrast::t1;
   double field_span = 1;
   std::string doubt;  ///< Why the volumes should not be trusted, or nothing.

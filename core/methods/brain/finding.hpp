@@ -69,24 +69,25 @@ bool is_ragged(Loops& loops, MaskView mask) {
 }
 
 template <class Loops>
-MaskQcMetrics looks_of(Loops& loops, const Head<Loops>& head, VolumeView<float> level, MaskView brain, bool stripped) {
+MaskQcMetrics qc_metrics_of(Loops& loops, const Head<Loops>& head, VolumeView<float> level, MaskView brain,
+                            bool stripped) {
   const auto deep = eroded(loops, brain, CoarseGrid::spacing, layer_mm);
   const auto layer = without(loops, brain, deep);
   const auto around = without(loops, dilated(loops, brain, CoarseGrid::spacing, 4), brain);
   const auto glaring = where(loops, brain.size, [=] TESSERA_BODY(Voxel at) { return level[at] > 1.4F; });
   const Histogram inside = histogram_of(loops, level, deep, brightest);
 
-  MaskQcMetrics looks{.has_head = true, .stripped = stripped, .air_noise = head.air_noise};
-  looks.volume_ml = millilitres(loops, brain, brain);
-  looks.skin_ml = millilitres(loops, brain, head.skin);
-  looks.fat_ml = millilitres(loops, layer, glaring);
-  looks.on_edge_cm2 = area_cut(loops, level, brain, stripped);
-  looks.roundness = roundness_of(loops, brain, deep);
-  looks.cortex = histogram_of(loops, level, layer, brightest).quantile(0.5);
-  looks.surround = histogram_of(loops, level, around, brightest).quantile(0.5);
-  looks.deep_dark = inside.quantile(0.01);
-  looks.deep_bright = inside.quantile(0.99);
-  return looks;
+  MaskQcMetrics qc{.has_head = true, .stripped = stripped, .air_noise = head.air_noise};
+  qc.volume_ml = millilitres(loops, brain, brain);
+  qc.skin_ml = millilitres(loops, brain, head.skin);
+  qc.fat_ml = millilitres(loops, layer, glaring);
+  qc.on_edge_cm2 = area_cut(loops, level, brain, stripped);
+  qc.roundness = roundness_of(loops, brain, deep);
+  qc.cortex = histogram_of(loops, level, layer, brightest).quantile(0.5);
+  qc.surround = histogram_of(loops, level, around, brightest).quantile(0.5);
+  qc.deep_dark = inside.quantile(0.01);
+  qc.deep_bright = inside.quantile(0.99);
+  return qc;
 }
 
 /// Whether the body is no larger than a brain. So is a slab of a head, but a skull divides that.
@@ -111,7 +112,7 @@ Mask<Loops> brain_in(Loops& loops, const Head<Loops>& head, MaskView basin, Volu
       millilitres(loops, brain, head.sample) >= 0.6 * millilitres(loops, head.sample, head.sample);
   if (holds_sample && millilitres(loops, brain, head.skin) <= 2 && !is_ragged(loops, brain)) return brain;
   const auto marked = marked_basin(loops, head, level, holds_sample ? 30 : 20, backend);
-  Mask<Loops> second = tidied(loops, without_rim(loops, marked, level, head.shaded), lesser_pieces);
+  Mask<Loops> second = tidied(loops, without_rim(loops, marked, level, head.shaded), lesser_components);
   if (!holds_sample) return second;
   return both(loops, brain, second);
 }
@@ -171,7 +172,7 @@ Finding find_brain(const Image& scan, const Image& given, Context& context, wate
   const Head<Loops> head = head_in(loops, scan, view, grid);
   Mask<Loops> mask;
   if (!given.empty()) mask = marked(loops, scan.size(), loops.upload(given), view);
-  MaskQcMetrics looks;
+  MaskQcMetrics qc;
   if (head.white > 0) {
     const auto level = levelled(loops, head);
     const auto basin = preflooded_basin(loops, head, backend);
@@ -180,7 +181,7 @@ Finding find_brain(const Image& scan, const Image& given, Context& context, wate
     const auto cubes =
         mask.data ? on_cubes(loops, mask, grid) : without_cord(loops, brain_in(loops, head, basin, level, backend));
     if (count(loops, cubes) > 0) {
-      looks = looks_of(loops, head, level, cubes, stripped);
+      qc = qc_metrics_of(loops, head, level, cubes, stripped);
       if (!mask.data) mask = on_scan(loops, cubes, grid, view);
     }
   }

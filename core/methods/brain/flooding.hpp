@@ -16,17 +16,15 @@ struct Flooded {
 
 template <class Loops>
 Flooded flood(Loops& loops, Volume<Loops, float> relief, watershed::BackendFactory backend) {
-  Context quiet;
-  quiet.resources = loops.context().resources;
-  quiet.stop = loops.context().stop;
+  Context quiet = loops.context().quiet();
   const Image image = to_image(loops, std::move(relief), Geometry::patient(CoarseGrid::spacing));
   Flooded flooded{watershed::flood(image, {.gradient = watershed::Gradient::none}, quiet, backend), nullptr};
   flooded.basins = static_cast<const Label*>(loops.upload(flooded.result.basins).data);
   return flooded;
 }
 
-/// With bright as low, and flooded beforehand to half of white matter's intensity, the brain of a T1 scan is one basin
-/// (Hahn and Peitgen 2000): the one with most of the sample.
+/// Skull stripping by a pre-flooded watershed of the inverted image (Hahn and Peitgen 2000). With basins merged up to a
+/// depth of half of white matter's intensity, the brain of a T1 scan is one: that with most of the sample.
 template <class Loops>
 Mask<Loops> preflooded_basin(Loops& loops, const Head<Loops>& head, watershed::BackendFactory backend) {
   const VolumeView<float> values = head.values;
@@ -49,7 +47,7 @@ Mask<Loops> preflooded_basin(Loops& loops, const Head<Loops>& head, watershed::B
 }
 
 /// Both hemispheres count, if they have come apart.
-constexpr float lesser_pieces = 0.25F;
+constexpr float lesser_components = 0.25F;
 
 /// Up to 400 mL that is surely brain, in any contrast.
 template <class Loops>
@@ -63,7 +61,7 @@ Mask<Loops> core_of(Loops& loops, const Head<Loops>& head, VolumeView<float> lev
     const auto alike = where(loops, level.size, [=] TESSERA_BODY(Voxel at) {
       return skin[at] == 0 && level[at] > least && level[at] < 1.35F;
     });
-    core = largest_components(loops, eroded(loops, alike, CoarseGrid::spacing, 4), head.sample, lesser_pieces);
+    core = largest_components(loops, eroded(loops, alike, CoarseGrid::spacing, 4), head.sample, lesser_components);
     if (static_cast<double>(count(loops, core)) * CoarseGrid::cube_ml <= most_ml) break;
   }
   return core;

@@ -22,25 +22,24 @@ Contrast MaskQcMetrics::contrast() const {
   return deep_bright > 1.7 && deep_dark > 0.5 ? Contrast::t2 : Contrast::other;
 }
 
-std::string qc_of_mask(const Image& scan, const MaskQcMetrics& looks, bool given) {
+std::string qc_of_mask(const Image& scan, const MaskQcMetrics& qc, bool given) {
   if (!may_be_mri(scan))
     return "this is no MRI of a head as a scanner gives it: it is of another modality, or has many negative values";
   if (!looks.has_head) return "no head was found in the scan";
-  if (looks.on_edge_cm2 > 15)
+  if (qc.on_edge_cm2 > 15)
     return text("the brain is cut off, or this is no head: {:.0f} cm² of tissue lie on the edge of the scan",
-                looks.on_edge_cm2);
-  if (looks.volume_ml < 750 || (looks.roundness < 0.6 && !given && !looks.stripped))
-    return text("this is no whole adult head, or the mask has missed the brain: it holds {:.0f} mL{}", looks.volume_ml,
-                looks.volume_ml < 750 ? "" : " in a ragged shape");
-  if (looks.volume_ml > 2300)
-    return text("the mask has leaked, or this is no head: it holds {:.0f} mL", looks.volume_ml);
-  if (given || looks.stripped) return {};
-  if (looks.air_noise > 0 && looks.air_noise < 3.4)
+                qc.on_edge_cm2);
+  if (qc.volume_ml < 750 || (qc.roundness < 0.6 && !given && !looks.stripped))
+    return text("this is no whole adult head, or the mask has missed the brain: it holds {:.0f} mL{}", qc.volume_ml,
+                qc.volume_ml < 750 ? "" : " in a ragged shape");
+  if (qc.volume_ml > 2300) return text("the mask has leaked, or this is no head: it holds {:.0f} mL", qc.volume_ml);
+  if (given || qc.stripped) return {};
+  if (qc.air_noise > 0 && qc.air_noise < 3.4)
     return "the air is bright and hardly noisier than the cortex, so the mask may have lost some; give a mask";
-  if (looks.skin_ml > 2) return text("the mask has leaked: {:.0f} mL of it lie in the skin", looks.skin_ml);
-  if (looks.contrast() == Contrast::t1 && looks.fat_ml > 5)
-    return text("the mask has leaked: {:.0f} mL of it are as bright as fat", looks.fat_ml);
-  if (looks.surround > 0.8 * looks.cortex)
+  if (qc.skin_ml > 2) return text("the mask has leaked: {:.0f} mL of it lie in the skin", qc.skin_ml);
+  if (qc.contrast() == Contrast::t1 && qc.fat_ml > 5)
+    return text("the mask has leaked: {:.0f} mL of it are as bright as fat", qc.fat_ml);
+  if (qc.surround > 0.8 * qc.cortex)
     return "no skull surrounds the mask: it has leaked or lost a part, as with thick slices, or this is no head";
   return {};
 }

@@ -5,7 +5,7 @@
 namespace tessera::brain {
 
 /// Why a mask is not that of a whole brain, or nothing. One that was `given` is trusted not to leak.
-std::string qc_of_mask(const Image& scan, const MaskQcMetrics& looks, bool given);
+std::string qc_of_mask(const Image& scan, const MaskQcMetrics& qc, bool given);
 
 /// Why the mask may have lost a part under shading of this span, or nothing.
 std::string qc_of_shading(double field_span);

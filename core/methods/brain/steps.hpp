@@ -26,7 +26,7 @@ struct MaskQcMetrics {
 
 struct Finding {
   Image mask;  ///< uint8, on the scan's grid.
-  MaskQcMetrics looks;
+  MaskQcMetrics qc;
 };
 
 constexpr int tissue_count = 3;

@@ -129,11 +129,11 @@ TaskResult describe(const Result& result, bool mask_given) {
                  {"grey_ml", grey},
                  {"white_ml", white},
                  {"contrast", contrast_names.at(static_cast<int>(result.contrast))},
-                 {"stripped", result.looks.stripped},
+                 {"stripped", result.qc.stripped},
                  {"field_span", result.field_span},
                  {"reliable", result.doubt.empty()},
                  {"reason", result.doubt}};
-  const char* source = mask_given ? " in the given mask" : result.looks.stripped ? ", stripped already" : "";
+  const char* source = mask_given ? " in the given mask" : result.qc.stripped ? ", stripped already" : "";
   out.summary = text("Brain {:.0f} mL{}: grey matter {:.0f}, white matter {:.0f}, fluid {:.0f}", fluid + grey + white,
                      source, grey, white, fluid);
   if (!result.doubt.empty()) out.warnings.push_back(text("Not reliable: {}.", result.doubt));

@@ -72,7 +72,7 @@ Volume<Loops, std::uint8_t> anchor_on_fluid(Loops& loops, PartialVolumeModel& pa
 }
 
 template <class Loops>
-PartialVolumeModel mixer_for(Loops& loops, const Classes& classes) {
+PartialVolumeModel partial_volumes_of(Loops& loops, const Classes& classes) {
   const Extent size = classes.labels.size();
   PartialVolumeModel partial_volumes{{static_cast<const std::uint8_t*>(loops.upload(classes.labels).data), size},
                                      {static_cast<const float*>(loops.upload(classes.corrected).data), size},
@@ -92,7 +92,7 @@ Tissues measure_tissues(const Classes& classes, const Image& regions, Label larg
   Loops loops(context);
   const Extent size = classes.labels.size();
   Loops::require(4 * size.count(), stored_bytes(regions));
-  PartialVolumeModel partial_volumes = mixer_for(loops, classes);
+  PartialVolumeModel partial_volumes = partial_volumes_of(loops, classes);
   const auto anchored = classes.tissue_of[0] == 1 ? anchor_on_fluid(loops, partial_volumes) : Mask<Loops>();
   const bool t1 = classes.tissue_of.back() == tissue_count;
   const auto all_vessels =

@@ -15,11 +15,9 @@ Image brightness_of(const Image& image) {
   Image brightness(SampleType::float32, image.size(), image.geometry());
   const auto values = brightness.writable<float>();
   const SampleView view = image.view();
-  parallel_for(std::ssize(values), 1 << 16, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) {
-      values[i] = 0;
-      for (int band = 0; band < view.channels; ++band) values[i] += view.at(i, band);
-    }
+  parallel_each(std::ssize(values), 1 << 16, [&](std::int64_t i) {
+    values[i] = 0;
+    for (int band = 0; band < view.channels; ++band) values[i] += view.at(i, band);
   });
   return brightness;
 }

@@ -83,7 +83,7 @@ std::vector<Output> outputs() {
           {.name = "accuracy", .title = "Accuracy", .kind = Kind::table}};
 }
 
-/// The rehearsal's model holds all that the strips need.
+/// The calibration run's model holds all that the strips need.
 Streaming by_strips() {
   const auto calibrate = [](Job& job, const TaskResult& calibration) {
     job.arguments = {};
@@ -113,8 +113,7 @@ Task task(objects::Engines on_gpu) {
           .title = "Classify objects",
           .help =
               "Gives each object a class, by a random forest that learns from samples, by a saved model or by rules, "
-              "and says "
-              "how accurate that is.",
+              "and says how accurate that is.",
           .inputs = {{"input"}},
           .parameters = parameters(),
           .outputs = outputs(),

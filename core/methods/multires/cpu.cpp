@@ -132,9 +132,7 @@ class CpuBackend : public Backend {
   void resume(const Image& image, const Setup& setup, Graph graph, std::vector<Piece> pieces) override {
     take(image, setup, graph);
     stitch(std::move(pieces), graph_, allocator(), parallel_copy);
-    parallel_for(graph_.nodes, grain, [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t node = begin; node < end; ++node) graph_.start_node(node);
-    });
+    parallel_each(graph_.nodes, grain, [&](std::int64_t node) { graph_.start_node(node); });
     bid();
   }
 
@@ -234,9 +232,7 @@ class CpuBackend : public Backend {
 
   std::vector<Fate> fates() override {
     std::vector<Fate> all(roots_.size());
-    parallel_for(std::ssize(all), 4096, [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t i = begin; i < end; ++i) all[i] = graph_.fate(roots_[i]);
-    });
+    parallel_each(std::ssize(all), 4096, [&](std::int64_t i) { all[i] = graph_.fate(roots_[i]); });
     return all;
   }
 

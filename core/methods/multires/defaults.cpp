@@ -11,12 +11,10 @@ Image as_stored(const Image& image) {
   Image stored(SampleType::float32, image.size(), image.geometry(), image.channels());
   const auto samples = stored.writable<float>();
   const SampleView view = image.view();
-  parallel_for(image.size().count(), 1 << 16, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) {
-      for (int band = 0; band < view.channels; ++band) {
-        const double number = (view.at(i, band) - scalings[band].offset) / scalings[band].scale;
-        samples[i * view.channels + band] = static_cast<float>(scalings[band].whole ? std::round(number) : number);
-      }
+  parallel_each(image.size().count(), 1 << 16, [&](std::int64_t i) {
+    for (int band = 0; band < view.channels; ++band) {
+      const double number = (view.at(i, band) - scalings[band].offset) / scalings[band].scale;
+      samples[i * view.channels + band] = static_cast<float>(scalings[band].whole ? std::round(number) : number);
     }
   });
   return stored;

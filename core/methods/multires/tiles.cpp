@@ -149,9 +149,8 @@ class Tiler {
                         static_cast<std::uint32_t>(started.segments)};
     const Label* from = labels.samples<Label>().data() + own_start;
     Label* to = started.labels.writable<Label>().data() + size_.offset({0, top, 0});
-    parallel_for(own_end - own_start, 1 << 18, [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t i = begin; i < end; ++i) to[i] = from[i] == 0 ? 0 : from[i] - cutter.first + cutter.first_node;
-    });
+    parallel_each(own_end - own_start, 1 << 18,
+                  [&](std::int64_t i) { to[i] = from[i] == 0 ? 0 : from[i] - cutter.first + cutter.first_node; });
     Piece piece = backend->cut_out(cutter);
     piece.names.assign(first, last);
     for (std::uint32_t& name : piece.names) name += static_cast<std::uint32_t>(first_row) * size.x;

@@ -18,9 +18,8 @@ Image painted(const Image& objects, const std::vector<float>& by_row) {
   Image image(SampleType::float32, objects.size(), objects.geometry());
   const auto labels = objects.samples<Label>();
   const auto values = image.writable<float>();
-  parallel_for(std::ssize(values), 1 << 16, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) values[i] = labels[i] == 0 ? no_value : by_row[labels[i] - 1];
-  });
+  parallel_each(std::ssize(values), 1 << 16,
+                [&](std::int64_t i) { values[i] = labels[i] == 0 ? no_value : by_row[labels[i] - 1]; });
   return image;
 }
 

@@ -94,18 +94,16 @@ bool Flow::meet(Flow& back) {
   const FloatAffine there = alignment_.in_lengths();
   const FloatAffine home = back.alignment_.in_lengths();
   const Float3 node_spacing = narrow(level.node_spacing);
-  parallel_for(level.nodes.count(), 1024, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) {
-      const Voxel node = level.nodes.voxel(i);
-      const Float3 place = position_of(node) * node_spacing;
-      const Float3 reached = there(place + forward[node]);
-      const Float3 miss = home(reached + backward.sample(reached * backward.per_length)) - place;
-      // Starting half of that miss further back halves the difference between the maps. The lead stays under half a
-      // node, so that it cannot fold them where they disagree widely.
-      const Float3 in_nodes = miss * forward.per_length;
-      const Float3 lead = miss * (-0.5F / sqrtf(1 + inner(in_nodes, in_nodes)));
-      between.set(node, lead + forward.sample((place + lead) * forward.per_length));
-    }
+  parallel_each(level.nodes.count(), 1024, [&](std::int64_t i) {
+    const Voxel node = level.nodes.voxel(i);
+    const Float3 place = position_of(node) * node_spacing;
+    const Float3 reached = there(place + forward[node]);
+    const Float3 miss = home(reached + backward.sample(reached * backward.per_length)) - place;
+    // Starting half of that miss further back halves the difference between the maps. The lead stays under half a
+    // node, so that it cannot fold them where they disagree widely.
+    const Float3 in_nodes = miss * forward.per_length;
+    const Float3 lead = miss * (-0.5F / sqrtf(1 + inner(in_nodes, in_nodes)));
+    between.set(node, lead + forward.sample((place + lead) * forward.per_length));
   });
   measure(mean);
   const bool folds = optimizer_.least_jacobian < 0.01;

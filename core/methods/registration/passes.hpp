@@ -52,7 +52,7 @@ class Passes : public Backend {
   }
 
   LinearGradient slope_at(const FloatAffine& to_moving) override {
-    write_course({.longest = 1, .most_iterations = 2});
+    write_optimizer({.longest = 1, .most_iterations = 2});
     measure({{}, to_moving});
     pull();
     apply(gather_, dense_, readings_.data()->moments, 3);
@@ -61,7 +61,7 @@ class Passes : public Backend {
   }
 
   void start_flow(const FloatAffine& to_moving, int steps) override {
-    write_course({.longest = longest_step_, .shortest = shortest_step_, .most_iterations = steps + 1});
+    write_optimizer({.longest = longest_step_, .shortest = shortest_step_, .most_iterations = steps + 1});
     steps_ = loops_.repeatable([this, to_moving] { step(to_moving); });
   }
 
@@ -90,7 +90,7 @@ class Passes : public Backend {
     loops_.clear(dense_floats_);
     if (total_.data) apply(spline_, total_, dense_.data, components_);
     loops_.each(moving_.full.size, Convert{moving_.samples, moving_.full.view()});
-    write_course({});
+    write_optimizer({});
     Floats& vectors = between_[0];
     loops_.lowest(dense_.size,
                   Finish{{dense_, ending.to_moving},
@@ -145,7 +145,7 @@ class Passes : public Backend {
   }
 
   OptimizerState* optimizer() const { return &readings_.data()->optimizer; }
-  void write_course(const OptimizerState& start) { loops_.write(&start, optimizer(), sizeof start); }
+  void write_optimizer(const OptimizerState& start) { loops_.write(&start, optimizer(), sizeof start); }
 
   void apply(const Filter& filter, const Field& from, float* to, int components) {
     filter.apply(loops_, from.data, from.size, to, components, {between_[0].data(), between_[1].data()});

@@ -7,6 +7,7 @@
 #include "core/base/error.hpp"
 #include "core/base/hash.hpp"
 #include "core/base/text.hpp"
+#include "core/compute/quantiles.hpp"
 #include "core/image/robust_range.hpp"
 #include "core/image/summary.hpp"
 #include "core/methods/registration/similarity.hpp"
@@ -72,15 +73,10 @@ Survey survey(const Image& image, const char* role) {
   const RobustRange typical = RobustRange::of(image);
   std::erase_if(known, [&](float value) { return !typical.holds(value); });
   if (!known.empty()) {
-    const auto spare = std::ssize(known) / 1000;
-    std::ranges::nth_element(known, known.begin() + spare);
-    result.range.low = known[spare];
-    std::ranges::nth_element(known, known.end() - 1 - spare);
-    result.range.high = known.end()[-1 - spare];
+    const auto [low, high] = compute::trimmed_range(known, 1000);
     // Hot voxels that are too mild to be outliers would still squeeze all others into a few bins.
     const double width = 1.0 * typical.bulk_high - typical.bulk_low;
-    result.range = {std::max(result.range.low, typical.bulk_low - width),
-                    std::min(result.range.high, typical.bulk_high + width)};
+    result.range = {std::max<double>(low, typical.bulk_low - width), std::min<double>(high, typical.bulk_high + width)};
   }
   if (result.range.high == result.range.low) {
     const Summary all = summarise(image);

@@ -119,8 +119,8 @@ struct Rate {
   }
 };
 
-/// Moves on so that the longest move has the course's length, and composes the result with the map stored at the last
-/// regridding.
+/// Moves on so that the longest move has the optimizer's step length, and composes the result with the map stored at
+/// the last regridding.
 struct Advance {
   Field displacement, rate, stored, moved, total;
   const OptimizerState* optimizer;

@@ -207,7 +207,7 @@ class CpuBackend : public Backend {
   std::vector<Focus> measure(const Tiling& tiling) override {
     const int speeds = plan_.beamformer.size.z;
     std::vector<Focus> all(tiling.count.count() * speeds);
-    parallel_for(tiling.count.count(), 1, [&](std::int64_t tile, std::int64_t) {
+    parallel_each(tiling.count.count(), 1, [&](std::int64_t tile) {
       for (int speed = 0; speed < speeds; ++speed)
         all[tile * speeds + speed] = focus_in(plan_.beamformer, tiling, tiling.tile(static_cast<int>(tile)), speed);
     });
@@ -217,9 +217,7 @@ class CpuBackend : public Backend {
   void compress(float reference, Image& frames) override {
     const Scratch<std::uint8_t> on_lines(plan_.converter ? intensity_.size() : 0);
     const auto levels = plan_.converter ? on_lines.span() : frames.writable<std::uint8_t>();
-    parallel_for(intensity_.size(), 32768, [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t i = begin; i < end; ++i) levels[i] = grey_level(intensity_[i], reference);
-    });
+    parallel_each(intensity_.size(), 32768, [&](std::int64_t i) { levels[i] = grey_level(intensity_[i], reference); });
     if (plan_.converter) convert(*plan_.converter, levels, frames);
     use_frames(frames);
   }
@@ -229,7 +227,7 @@ class CpuBackend : public Backend {
   std::vector<Texture> textures(const Windows& windows) override {
     std::vector<Texture> all(std::size_t{1} * frames_.frames() * windows.groups);
     const std::int64_t pixels = frames_.size().count();
-    parallel_for(frames_.frames(), 1, [&](std::int64_t frame, std::int64_t) {
+    parallel_each(frames_.frames(), 1, [&](std::int64_t frame) {
       add_textures(frames_.samples<std::uint8_t>().subspan(frame * pixels, pixels), frames_.size(), windows,
                    std::span(all).subspan(frame * windows.groups, windows.groups));
     });
@@ -245,11 +243,11 @@ class CpuBackend : public Backend {
     const Extent size = samples.size();
     const int pieces = plan.beamformer.pieces;
     Scratch<Piece> signal(size.rows() * pieces);
-    const auto line = [&](std::int64_t row, std::int64_t) {
+    const auto line = [&](std::int64_t row) {
       resample_line(resampler, row, plan.half_turn,
                     signal.span().subspan((row % size.y * size.z + row / size.y) * pieces, pieces));
     };
-    parallel_for(size.rows(), 1, line, context_.stop);
+    parallel_each(size.rows(), 1, line, context_.stop);
     return signal;
   }
 
@@ -258,7 +256,7 @@ class CpuBackend : public Backend {
     const Extent from = plan_.beamformer.size;
     const Extent to{frames.size().x, frames.size().y, from.z};
     const auto pictures = frames.writable<std::uint8_t>();
-    parallel_for(to.y, 1, [&](std::int64_t row, std::int64_t) {
+    parallel_each(to.y, 1, [&](std::int64_t row) {
       const auto y = static_cast<int>(row);
       std::vector<Between> places(to.x);
       for (int x = 0; x < to.x; ++x) places[x] = converter.place_of({x, y, 0});

@@ -67,17 +67,15 @@ Image true_picture(const Scan& scan, const Image& sweep, const std::vector<doubl
   const Receiver receiver = scan.receiver(f_number);
   const auto frames = sweep.samples<std::uint8_t>();
   const auto levels = picture.writable<std::uint8_t>();
-  parallel_for(size.count(), 4096, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) {
-      const Vec3 world = to_world(centre_of(size.voxel(i)));
-      const Point point{static_cast<float>(world.x / unit), static_cast<float>(world.y / unit)};
-      const float depth = scan.face.depth(point);
-      const AtDepth& there = depths[std::clamp(static_cast<int>(depth), 0, deepest)];
-      const Point shown = receiver.aperture_of(point).moved(there.stretch, there.spread);
-      const Between place =
-          depth > 0 ? between_pixels(to_sweep({shown.x * unit, shown.z * unit, 0}), scan.size) : Between();
-      levels[i] = place.level_in(&frames[there.frame * scan.size.count()], scan.size.x);
-    }
+  parallel_each(size.count(), 4096, [&](std::int64_t i) {
+    const Vec3 world = to_world(centre_of(size.voxel(i)));
+    const Point point{static_cast<float>(world.x / unit), static_cast<float>(world.y / unit)};
+    const float depth = scan.face.depth(point);
+    const AtDepth& there = depths[std::clamp(static_cast<int>(depth), 0, deepest)];
+    const Point shown = receiver.aperture_of(point).moved(there.stretch, there.spread);
+    const Between place =
+        depth > 0 ? between_pixels(to_sweep({shown.x * unit, shown.z * unit, 0}), scan.size) : Between();
+    levels[i] = place.level_in(&frames[there.frame * scan.size.count()], scan.size.x);
   });
   return picture;
 }

@@ -3,17 +3,9 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/compute/quantiles.hpp"
 
 namespace tessera::strokes {
-namespace {
-
-float quantile(std::vector<float> values, double fraction) {
-  const auto place = values.begin() + std::lround(fraction * static_cast<double>(values.size() - 1));
-  std::ranges::nth_element(values, place);
-  return *place;
-}
-
-}  // namespace
 
 Scale scale_from(std::span<const float> values, const std::vector<Mark>& marks) {
   std::map<Object, std::vector<float>> by_object;
@@ -27,16 +19,16 @@ Scale scale_from(std::span<const float> values, const std::vector<Mark>& marks) 
 
   std::vector<float> medians;
   std::vector<float> deviations;
-  for (const auto& [object, own] : by_object) {
-    medians.push_back(quantile(own, 0.5));
+  for (auto& [object, own] : by_object) {
+    medians.push_back(compute::quantile(own, 0.5));
     for (const float value : own) deviations.push_back(std::abs(value - medians.back()));
   }
   // An image without noise is measured by its contrast instead.
   constexpr float deviations_per_median = 1.48F;
   constexpr float least_share = 0.002F;
   constexpr float far = 5;
-  const float contrast = quantile(all, 0.95) - quantile(all, 0.05);
-  const float unit = std::max(deviations_per_median * quantile(deviations, 0.5), least_share * contrast);
+  const float contrast = compute::quantile(all, 0.95) - compute::quantile(all, 0.05);
+  const float unit = std::max(deviations_per_median * compute::quantile(deviations, 0.5), least_share * contrast);
   const auto [darkest, brightest] = std::ranges::minmax(medians);
   const float per_unit = unit > 0 ? 1 / unit : 1;
   return {darkest, per_unit, -far, (brightest - darkest) * per_unit + far};

@@ -41,12 +41,7 @@ void Canvas::erase(Label label) {
 void Canvas::claim(Label label, const Runs& runs, const std::function<bool(Label)>& yields) {
   const Runs taken = takeable(image_, runs, label, yields);
   if (taken.empty()) return;
-  if (sample_size(label_type(label)) > sample_size(image_.type())) {
-    const Image narrow = image_;
-    image_ = make_labels(narrow, label, [&](std::int64_t first, std::span<Label> labels) {
-      read_labels(narrow, first, std::ssize(labels), labels.data());
-    });
-  }
+  if (sample_size(label_type(label)) > sample_size(image_.type())) image_ = as_labels_up_to(label, image_);
   paint_runs(image_, taken);
   Runs all;
   std::ranges::merge(shapes_[label], taken, std::back_inserter(all), {}, &LabelRun::first, &LabelRun::first);

@@ -126,7 +126,7 @@ std::optional<Gaps> gaps_in(const Runs& runs, Extent grid) {
   gaps.blends.resize(box.size[best.axis]);
   const auto filled = [&](int i) { return best.filled[std::clamp<std::int64_t>(i, 0, std::ssize(best.filled) - 1)]; };
   std::vector<std::optional<Vec3>> moves(best.filled.size());
-  parallel_for(std::ssize(best.gaps), 1, [&](std::int64_t gap, std::int64_t /*end*/) {
+  parallel_each(std::ssize(best.gaps), 1, [&](std::int64_t gap) {
     const int i = best.gaps[gap];
     moves[i] = move_between(set, best.axis, filled(i), filled(i + 1));
   });

@@ -39,7 +39,7 @@ Runs holes_in(const Runs& runs, Extent grid, bool by_slice) {
 
   std::vector<Runs> slices(box.size.z);
   for (const LabelRun& run : runs) slices[run.first / grid.stride(2) - box.corner.z].push_back(run);
-  parallel_for(box.size.z, 1, [&](std::int64_t z, std::int64_t /*end*/) {
+  parallel_each(box.size.z, 1, [&](std::int64_t z) {
     const Box slice{box.outer({0, 0, static_cast<int>(z)}), {box.size.x, box.size.y, 1}};
     if (!slices[z].empty()) slices[z] = cavities_in(slices[z], slice, grid);
   });

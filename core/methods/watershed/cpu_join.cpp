@@ -106,7 +106,7 @@ std::vector<PassKey> spanning_forest(PassLists lists, const Label* basins, Exten
   std::iota(renumbered.begin(), renumbered.end(), 0);
   for (std::size_t groups = group_of.size();;) {
     std::vector<PassKey> lowest(groups, no_pass);
-    const auto offer = [&](std::int64_t list, std::int64_t) {
+    const auto offer = [&](std::int64_t list) {
       std::size_t kept = 0;
       for (const Pass& old : lists[list]) {
         const Pass pass{renumbered[old.a], renumbered[old.b], old.key};
@@ -117,7 +117,7 @@ std::vector<PassKey> spanning_forest(PassLists lists, const Label* basins, Exten
       }
       lists[list].resize(kept);
     };
-    parallel_for(std::ssize(lists), 1, offer, context.stop);
+    parallel_each(std::ssize(lists), 1, offer, context.stop);
 
     // The group behind each one's pass; of two that take the same pass, the higher keeps to itself.
     std::vector<Label> partners(groups);
@@ -140,9 +140,8 @@ std::vector<PassKey> spanning_forest(PassLists lists, const Label* basins, Exten
     }
     if (forest.size() == before) return forest;
     std::tie(renumbered, groups) = std::move(sets).number();
-    parallel_for(std::ssize(group_of), 16384, [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t basin = begin; basin < end; ++basin) group_of[basin] = renumbered[group_of[basin]];
-    });
+    parallel_each(std::ssize(group_of), 16384,
+                  [&](std::int64_t basin) { group_of[basin] = renumbered[group_of[basin]]; });
   }
 }
 
@@ -155,9 +154,7 @@ Scratch<Merge> cpu_join(const Image& relief, const Drainage& drainage, const Con
                                                 lakes.size() - 1, context);
   parallel_sort(forest);
   Scratch<Merge> merges(std::ssize(forest));
-  parallel_for(merges.size(), 4096, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) merges[i] = merge_at(forest[i], basins, relief.size());
-  });
+  parallel_each(merges.size(), 4096, [&](std::int64_t i) { merges[i] = merge_at(forest[i], basins, relief.size()); });
   DisjointSets sets(lakes.size());
   for (std::int64_t i = 0; i < merges.size(); ++i) {
     if (i % 65536 == 0) context.check();

@@ -28,12 +28,20 @@ NamedData chosen_in(NamedData named, OpenOptions options) {
   return named;
 }
 
+/// The data of a source that knows its own kind: one in memory, or a layer of saved work.
+std::optional<NamedData> load_typed(const Source& source, Context& context) {
+  if (const Data* data = source.data()) return chosen_in({source.name, *data}, source.options);
+  const Path& path = std::get<Path>(source.from);
+  if (is_saved_work(path)) return open_data(path, context, source.options);
+  return {};
+}
+
 /// Runs `read`, unless the source is reused and has been read in the same `manner` before.
 NamedData read_once(const Source& source, const char* manner, Context& context,
                     const std::function<NamedData()>& read) {
   if (!source.reused) return read();
   const OpenOptions& options = source.options;
-  const std::string flags = listed(flags_for(options), SIZE_MAX);
+  const std::string flags = joined(flags_for(options));
   const CacheKey key(text("{} {} {} {}", manner, options.as_labels, source.file()->string(), flags));
   return cached(context.resources.cache, key, read);
 }
@@ -72,14 +80,14 @@ std::vector<NamedData> load_inputs(const Job& job, const std::optional<LargeScen
     inputs.emplace_back(job.input(i).name, Image());
     together = together && job.input(i).file() && is_reentrant(*job.input(i).file());
   }
-  const auto load_one = [&](std::int64_t i, std::int64_t) {
+  const auto load_one = [&](std::int64_t i) {
     Context quiet = context.quiet();
     const Image like = together ? Image() : inputs[0].image();
     inputs[i].data = i == 0 ? load_first_input(job, scene, context).data
                             : load_input(task.inputs[i], with_bands_of(job.input(), job.input(i)), like, quiet);
   };
-  if (together) parallel_for(std::ssize(inputs), 1, load_one);
-  for (std::int64_t i = 0; i < std::ssize(inputs) && !together; ++i) load_one(i, i + 1);
+  if (together) parallel_each(std::ssize(inputs), 1, load_one);
+  for (std::int64_t i = 0; i < std::ssize(inputs) && !together; ++i) load_one(i);
   return inputs;
 }
 
@@ -90,13 +98,6 @@ void reproject_like(const Image& like, NamedData& named, bool are_values) {
 }
 
 }  // namespace
-
-std::optional<NamedData> load_typed(const Source& source, Context& context) {
-  if (const Data* data = source.data()) return chosen_in({source.name, *data}, source.options);
-  const Path& path = std::get<Path>(source.from);
-  if (is_saved_work(path)) return open_data(path, context, source.options);
-  return {};
-}
 
 NamedData load_whole(const Source& source, Context& context) {
   if (auto typed = load_typed(source, context)) return std::move(*typed);

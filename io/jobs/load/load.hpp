@@ -5,10 +5,8 @@
 
 namespace tessera::io {
 
-/// The data of a source that knows its own kind: one in memory, or a layer of saved work.
-std::optional<NamedData> load_typed(const Source& source, Context& context);
-
-/// That, or else all of the image in its file. A source that is `reused` is read only once for each cache.
+/// The data of a source in memory, a layer of saved work, or all of the image in a file.
+/// A source that is `reused` is read only once for each cache.
 NamedData load_whole(const Source& source, Context& context);
 
 /// The job's first input. Of a scene in a file, only its box.

@@ -50,12 +50,6 @@ OpenOptions own_options(const Recipe::Input& input, const Path& folder, bool rep
   return options;
 }
 
-std::vector<Kind> kinds_at(const Task& task, const std::string& port) {
-  const auto input = std::ranges::find(task.inputs, port, &Input::name);
-  return input != task.inputs.end() ? input->kinds
-                                    : std::ranges::find(task.parameters, port, &Parameter::name)->kinds();
-}
-
 }  // namespace
 
 bool takes_key(const Recipe& recipe, const std::string& key) {
@@ -180,7 +174,7 @@ PlannedStep RecipePlan::plan(const Recipe::Step& step, const RecipeInputs& given
   const Task& task = *job.task;
   std::map<std::string, Named> firsts;  // By port.
   for (auto& [port, sources] : job.sources) {
-    for (Source& source : sources) firsts.emplace(port, resolve(source, kinds_at(task, port)));
+    for (Source& source : sources) firsts.emplace(port, resolve(source, task.kinds_at(port)));
   }
   std::string grid = task.inputs[0].name;
   if (&task == &convert_command()) check_export(job, firsts.at(grid).kind);

@@ -19,8 +19,6 @@ std::string keyword_of(std::string name) {
   return name == "with" ? name + "_" : name;
 }
 
-std::string joined(const std::vector<std::string>& parts) { return listed(parts, parts.size()); }
-
 /// One value of a parameter that takes no data. A range stays text, which the package takes too.
 std::string value_literal(const Parameter& parameter, const std::string& spelling) {
   if (parameter.takes_text() || spelling.find(':') != std::string::npos) return literal(spelling);

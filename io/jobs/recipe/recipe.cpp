@@ -110,7 +110,7 @@ Recipe parse_recipe(const std::string& words, const std::string& name) {
   // The results folder has one of this name for the samples.
   std::set<std::string> names{"samples"};
   bool marked = false;
-  std::istringstream lines(words.starts_with("\xEF\xBB\xBF") ? words.substr(3) : words);
+  std::istringstream lines{std::string(without_byte_order_mark(words))};
   int number = 0;
   for (std::string written; std::getline(lines, written);) {
     about_line(recipe, ++number, [&] {

@@ -116,8 +116,8 @@ void stage_outcome(const FinishedJob& finished, ResultsFolder& folder, const std
   const std::vector<File> files =
       finished.task->is_conversion() ? files_of_conversion(finished) : files_of_task(finished, stop);
   folder.spare(files_read_for(finished));
-  const auto write = [&](std::int64_t i, std::int64_t) { files[i].write(folder.file(files[i].name)); };
-  parallel_for(std::ssize(files), 1, write, stop);
+  const auto write = [&](std::int64_t i) { files[i].write(folder.file(files[i].name)); };
+  parallel_each(std::ssize(files), 1, write, stop);
   folder.stage_report(report_of(finished, folder.staged()));
 }
 

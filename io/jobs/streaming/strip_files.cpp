@@ -87,14 +87,14 @@ void StripFiles::add_units(const Output& output, const Image& strip, Voxel corne
                            {counts_[level], level + 1 < counts_.size() ? counts_[level + 1] : parent_count_});
     const std::array<Destination, 3> files{package, folder_.file(level_file(output.table, level, ".csv")),
                                            folder_.file(level_file(output.name, level, ".tif"))};
-    const auto write_one = [&](std::int64_t file, std::int64_t) {
+    const auto write_one = [&](std::int64_t file) {
       files.at(file).write([&](const Path& staged) {
         if (file == 0) open_->polygons->add_labels(level, labels.image, sheet, corner, {}, stop);
         if (file == 1) open_->add_to_table(staged, sheet);
         if (file == 2) open_->add_to_raster(staged, scene_, raised_by(labels.image, counts_[level]), corner, kept);
       });
     };
-    parallel_for(3, 1, write_one, stop);
+    parallel_each(3, 1, write_one, stop);
     counts_[level] += kept.counts[level];
   }
   parent_count_ += kept.parent_count;

@@ -3,16 +3,6 @@
 #include "core/base/text.hpp"
 
 namespace tessera::io {
-namespace {
-
-/// The kind that a port's file is read as.
-Kind kind_at(const Task& task, const std::string& port) {
-  const auto input = std::ranges::find(task.inputs, port, &Input::name);
-  if (input != task.inputs.end()) return input->kinds.at(0);
-  return std::ranges::find(task.parameters, port, &Parameter::name)->kind;
-}
-
-}  // namespace
 
 bool Flag::repeats() const {
   return option ? option->is_list() : is_switch() || has_type(ParameterType::seeds) || has_type(ParameterType::several);
@@ -107,7 +97,7 @@ void JobBuilder::refuse_idle_options(const Job& job) const {
   const Task& task = *job.task;
   for (const auto& [port, options] : options_) {
     if (!job.sources.contains(port)) refuse_flags(options, text("there is no --{}", port));
-    if (task.is_conversion() || kind_at(task, port) == Kind::labels) continue;
+    if (task.is_conversion() || task.kinds_at(port).at(0) == Kind::labels) continue;
     refuse_flags({.names = options.names, .flag_prefix = options.flag_prefix},
                  text("{} does not read its {} as labels", task.name, port));
   }
