@@ -10,6 +10,8 @@
 #include "io/formats/raster/raster.hpp"
 #include "io/formats/raster/windows.hpp"
 #include "io/formats/report/report_record.hpp"
+#include "io/formats/transform/itk_files.hpp"
+#include "io/formats/transform/transform.hpp"
 #include "io/formats/volumes/label_names.hpp"
 #include "io/formats/workspace/layers.hpp"
 
@@ -88,6 +90,15 @@ void keep_layer(std::vector<ImageEntry>& found, const std::string& layer, const 
   if (found.empty()) throw FileError(path, text("it has no layer called '{}', but {}", layer, names));
 }
 
+Image field_at(const Path& path, Context& context) {
+  Image field = open_image(path, context);
+  if (field.frames() != 1 || (field.channels() != 3 && (field.channels() != 2 || field.size().z > 1)))
+    throw FileError(path,
+                    "it is no displacement field as ITK writes them, with a vector for each voxel; convert one of FSL, "
+                    "which has them as frames, with wb_command -convert-warpfield -from-fnirt -to-itk");
+  return field;
+}
+
 }  // namespace
 
 std::vector<ImageEntry> find_images(const Path& path, Context& context, const OpenOptions& options) {
@@ -156,6 +167,24 @@ NamedData open_labels(const Path& path, const Image& like, Context& context, con
   OpenOptions of_labels = options;
   of_labels.as_labels = true;
   return open_around(path, like, context, of_labels);
+}
+
+Transform read_transform(const Path& path, Context& context) {
+  if (is_itk_transform(path)) return read_itk_transform(path);
+  if (has_any_extension(path, {".1d", ".lta", ".xfm", ".m3z"})) throw FileError(path, foreign_transform);
+  if (!std::filesystem::is_directory(path)) {
+    const Image field = field_at(path, context);
+    return {{}, field, field.channels() == 2};
+  }
+  for (const char* name : {"displacement.nii.gz", "displacement.tif"}) {
+    if (!std::filesystem::exists(path / name)) continue;
+    Transform whole = read_transform(path / name, context);
+    if (!std::filesystem::exists(path / "linear.tfm")) return whole;
+    whole.linear = read_itk_transform(path / "linear.tfm").linear;
+    note_file(whole.displacement.metadata(), path / "linear.tfm");
+    return whole;
+  }
+  throw FileError(path, "it holds no results of `register`");
 }
 
 }  // namespace tessera::io

@@ -1,6 +1,7 @@
 #include "io/pacs/association.hpp"
 
 #include "core/base/text.hpp"
+#include "io/formats/dicom/writer.hpp"
 #include "io/pacs/tls_policy.hpp"
 
 namespace tessera::pacs {
@@ -36,6 +37,15 @@ std::string status_text(Uint16 status) {
   if (status == 0xA801) meaning = "it does not know where to send to";
   if (status == 0xFE00) meaning = "it was cancelled";
   return text("{}, status {:04X}", meaning, status);
+}
+
+DcmDataset query_of(const char* level, const std::vector<std::pair<DcmTagKey, std::string>>& keys) {
+  DcmDataset query;
+  const io::Item item(query);
+  item.set(DCM_QueryRetrieveLevel, level);
+  for (const auto& [tag, value] : keys) item.set(tag, value);
+  if (query.containsExtendedCharacters()) item.set(DCM_SpecificCharacterSet, "ISO_IR 192");
+  return query;
 }
 
 class Association::Client : public DcmSCU {

@@ -21,6 +21,9 @@ OFList<OFString> as_dcmtk_list(const std::vector<std::string>& words);
 /// A DIMSE status in words, with its number.
 std::string status_text(Uint16 status);
 
+/// A query at "STUDY", "SERIES" or "IMAGE" level. A key with an empty value matches all, and asks for the server's.
+DcmDataset query_of(const char* level, const std::vector<std::pair<DcmTagKey, std::string>>& keys);
+
 /// How a C-GET or C-MOVE ended.
 struct Tally {
   Uint16 status = 0;

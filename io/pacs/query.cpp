@@ -1,10 +1,8 @@
-#include "io/pacs/query.hpp"
-
 #include <set>
 
 #include "core/base/text.hpp"
 #include "io/formats/dicom/describe.hpp"
-#include "io/formats/dicom/writer.hpp"
+#include "io/pacs/association.hpp"
 #include "io/pacs/pacs.hpp"
 
 namespace tessera::pacs {
@@ -84,15 +82,6 @@ bool has_modality(Association& association, Study& study, const std::string& mod
 }
 
 }  // namespace
-
-DcmDataset query_of(const char* level, const std::vector<std::pair<DcmTagKey, std::string>>& keys) {
-  DcmDataset query;
-  const io::Item item(query);
-  item.set(DCM_QueryRetrieveLevel, level);
-  for (const auto& [tag, value] : keys) item.set(tag, value);
-  if (query.containsExtendedCharacters()) item.set(DCM_SpecificCharacterSet, "ISO_IR 192");
-  return query;
-}
 
 bool echo(const Server& server, Context& context) {
   Association association(server, {{UID_VerificationSOPClass}}, context);

@@ -3,9 +3,9 @@
 
 #include "core/base/text.hpp"
 #include "io/file/destination.hpp"
+#include "io/pacs/association.hpp"
 #include "io/pacs/listener.hpp"
 #include "io/pacs/pacs.hpp"
-#include "io/pacs/query.hpp"
 
 namespace tessera::pacs {
 namespace {

@@ -3,6 +3,7 @@
 // The parts of reading a header that only some kinds of file need.
 
 #include "io/formats/dicom/dataset.hpp"
+#include "io/formats/dicom/groups.hpp"
 #include "io/formats/dicom/slice.hpp"
 
 namespace tessera::io {
@@ -22,6 +23,10 @@ void describe_projection(Tags tags, Metadata& metadata);
 
 /// Reads the ultrasound regions that are in centimetres on both axes, and the times of a cine's frames.
 void describe_ultrasound(Tags tags, Metadata& metadata);
+
+/// The diffusion weighting of a slice whose geometry has been read: from the standard's tags, or from those of
+/// Siemens, GE, Philips, Canon or United Imaging. Nothing if it has no b-value.
+std::optional<Weighting> gradient_of(Groups groups, const Slice& slice);
 
 /// Reads the series, its modality and description, the patient and the date.
 void describe_subject(Tags tags, Subject& subject);

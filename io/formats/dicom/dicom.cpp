@@ -5,7 +5,6 @@
 #include "core/base/text.hpp"
 #include "core/cpu/parallel.hpp"
 #include "io/formats/dicom/stack.hpp"
-#include "io/formats/dicom/structure_set.hpp"
 
 namespace tessera::io {
 namespace {

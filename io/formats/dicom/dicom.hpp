@@ -11,6 +11,10 @@ bool has_dicom_marker(const Path& path);
 /// Whether it is a file of contours for radiotherapy (RTSTRUCT).
 bool is_structure_set(const Path& path);
 
+/// An RTSTRUCT file, whose structures become labels with their ROI numbers. `read_on` draws them on a given image.
+/// `read` draws them on their series if that is in the file's folder, and otherwise on a grid of their own.
+ImageEntry find_structure_set(const Path& path);
+
 /// The images that some files make up, and after them the structure sets, which have `read_on`. Each file that is left
 /// out gets a line in `skipped`.
 std::vector<ImageEntry> find_dicom(const std::vector<Path>& files, std::vector<std::string>& skipped, Context& context);

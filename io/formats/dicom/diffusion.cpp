@@ -1,7 +1,6 @@
-#include "io/formats/dicom/diffusion.hpp"
-
 #include <sstream>
 
+#include "io/formats/dicom/describe.hpp"
 #include "io/formats/dicom/private_tags.hpp"
 
 namespace tessera::io {

@@ -5,7 +5,6 @@
 #include "io/file/gzip/gzip.hpp"
 #include "io/formats/dicom/describe.hpp"
 #include "io/formats/dicom/dicom.hpp"
-#include "io/formats/dicom/diffusion.hpp"
 #include "io/formats/dicom/frame_reader.hpp"
 #include "io/formats/dicom/values.hpp"
 

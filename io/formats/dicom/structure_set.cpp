@@ -1,5 +1,3 @@
-#include "io/formats/dicom/structure_set.hpp"
-
 #include <dcmtk/config/osconfig.h>
 #include <dcmtk/dcmrt/seq/drtrcs.h>
 
