@@ -163,11 +163,11 @@ TEST_CASE("a task on a rectangle gives what it gives on that part alone") {
   CHECK(pixels_by_label(labels).at(0).size() == 120 * 90 - 50 * 60);
 }
 
-TEST_CASE("fitting to references finds parameters that match them better") {
+TEMPLATE_TEST_CASE("fitting to references finds parameters that match them better", "", OnCpu, OnGpu) {
   const Phantom scene = landscape_phantom({384, 256, 1});
   const NamedData truth{"truth", scene.truth};
-  CHECK(run("multires", scene.image, {{"reference", truth}, {"fit", true}}).result.number("rbsb") <
-        run("multires", scene.image, {{"reference", truth}}).result.number("rbsb"));
+  const Outcome fitted = run("multires", scene.image, {{"reference", truth}, {"fit", true}}, TestType::device());
+  CHECK(fitted.result.number("rbsb") < run("multires", scene.image, {{"reference", truth}}).result.number("rbsb"));
 }
 
 TEMPLATE_TEST_CASE("a scene that is begun in tiles gets exactly the labels of the whole", "", OnCpu, OnGpu) {

@@ -91,8 +91,7 @@ Params fit(const Image& image, const Image& reference, int least_pixels, Params 
   const auto attempt = [&](double shape, double compactness) {
     trial.shape = shape;
     trial.compactness = compactness;
-    Context quiet;
-    quiet.stop = context.stop;
+    Context quiet = context.quiet();
     const Result result = segment(image, trial, quiet, backend);
     context.timing.upload_ms += quiet.timing.upload_ms;
     context.timing.download_ms += quiet.timing.download_ms;
