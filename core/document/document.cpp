@@ -42,14 +42,6 @@ class ToggleLayer : public Command {
   std::optional<Layer> held_;
 };
 
-template <class Part>
-const Layer* topmost(const std::vector<const Layer*>& layers) {
-  for (const Layer* layer : std::views::reverse(layers)) {
-    if (layer->is<Part>()) return layer;
-  }
-  return nullptr;
-}
-
 /// A second run is looked at as the first was.
 void keep_look(const Display& before, Display& now) {
   now.opacity = before.opacity;
@@ -73,16 +65,15 @@ std::vector<const Layer*> Document::family(LayerId source) const {
   return members;
 }
 
-const Layer* Document::assigned(LayerId source) const { return topmost<HandLabels>(family(source)); }
+const Layer* Document::assigned(LayerId source) const { return topmost(family(source), &Layer::is<HandLabels>); }
 
-const Layer* Document::strokes(LayerId source) const { return topmost<Strokes>(family(source)); }
+const Layer* Document::strokes(LayerId source) const { return topmost(family(source), &Layer::is<Strokes>); }
 
-const Layer* Document::samples(LayerId source) const { return topmost<Samples>(family(source)); }
+const Layer* Document::samples(LayerId source) const { return topmost(family(source), &Layer::is<Samples>); }
 
 LayerId Document::source_of(LayerId id) const {
   const Layer* layer = find(id);
-  if (!layer) return 0;
-  return layer->source != 0 ? layer->source : id;
+  return layer ? layer->opened_id() : 0;
 }
 
 LayerId Document::open(Layer layer) {

@@ -60,7 +60,7 @@ const Layer& HandEdits::assigned() {
 }
 
 void HandEdits::apply(const std::vector<LabelRun>& stretches, bool only_free) {
-  if (auto command = repaint(assigned(), stretches, only_free)) document_.apply({}, std::move(command));
+  repaint(document_, assigned(), stretches, only_free);
 }
 
 Label HandEdits::unused_label(const LabelStyles& styles, Label wanted) const {
@@ -135,9 +135,7 @@ bool HandEdits::split(const Selection& picks) {
   for (const auto& [id, picked] : unlocked_picks(document_, picks, 1)) {
     const Layer& layer = *document_.find(id);
     if (layer.is<HandLabels>()) {
-      std::vector<LabelRun> stretches = stretches_of(layer, picked);
-      for (LabelRun& stretch : stretches) stretch.label = 0;
-      apply(stretches);
+      erase_runs(document_, assigned(), stretches_of(layer, picked));
       forget_emptied(picks, 0);
       any = true;
     } else if (layer.is<RegionTree>() && split_regions(layer, picked)) {
@@ -227,10 +225,7 @@ void HandEdits::remove(const std::set<Label>& labels) {
   for (const auto& [id, picked] : unlocked_picks(document_, picks, 1)) {
     // Their strokes go too, or the next label with that number would inherit them.
     for (const Layer* layer : {document_.strokes(source_), document_.find(id)}) {
-      if (!layer) continue;
-      Runs runs = stretches_of(*layer, picked);
-      for (LabelRun& run : runs) run.label = 0;
-      if (auto command = repaint(*layer, runs)) document_.apply({}, std::move(command));
+      if (layer) erase_runs(document_, *layer, stretches_of(*layer, picked));
     }
   }
   forget_emptied(picks, 0);
@@ -241,12 +236,7 @@ void HandEdits::keep_largest_island(Label label) {
   const Image& labels = assigned().image;
   const BitVolume all = voxels_in_range(labels, {1.0 * label, 1.0 * label});
   const BitVolume dropped = without(all, largest_component(all));
-  std::vector<LabelRun> stretches;
-  for (std::int64_t row = 0; row < labels.size().rows(); ++row) {
-    dropped.for_each_run(
-        row, [&](int begin, int end) { stretches.push_back({row * labels.size().x + begin, end - begin, 0}); });
-  }
-  apply(stretches);
+  apply(runs_of(dropped, {}, labels.size(), 0));
 }
 
 std::map<Label, Label> HandEdits::adopt(LayerId id) {

@@ -24,6 +24,11 @@ void sort_for_drawing(std::vector<const Layer*>& layers) {
   std::ranges::stable_sort(layers, {}, [](const Layer* layer) { return layer->kind.index(); });
 }
 
+const Layer* topmost(const std::vector<const Layer*>& layers, const std::function<bool(const Layer&)>& test) {
+  const auto found = std::find_if(layers.rbegin(), layers.rend(), [&](const Layer* layer) { return test(*layer); });
+  return found == layers.rend() ? nullptr : *found;
+}
+
 Measured measured_on(const Layer& layer) {
   return {layer.shown_frame(), layer.name, layer.id,
           layer.image.frames() > 1 ? std::optional(layer.display.frame) : std::nullopt};

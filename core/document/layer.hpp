@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <functional>
 #include <utility>
 #include <variant>
 
@@ -129,6 +130,9 @@ struct Layer {
 
   bool is_labels() const { return is<Labelling>(); }
   bool is_plain_labels() const { return std::holds_alternative<Labelling>(kind); }
+
+  /// The opened image that it belongs to, or is.
+  LayerId opened_id() const { return source != 0 ? source : id; }
   /// The link of intensities, or null.
   const Link* link() const { return is<Intensities>() ? as<Intensities>()->link.get() : nullptr; }
   /// What is known of each of its labels, or null. Regions have none, since their labels change.
@@ -154,6 +158,9 @@ struct Layer {
 
 /// Sorts layers from bottom to top. Those of one kind keep their order.
 void sort_for_drawing(std::vector<const Layer*>& layers);
+
+/// The last of some layers that passes a test, or null.
+const Layer* topmost(const std::vector<const Layer*>& layers, const std::function<bool(const Layer&)>& test);
 
 /// The frame of a layer that is on show, for labels to be measured on.
 Measured measured_on(const Layer& layer);

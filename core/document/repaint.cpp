@@ -64,27 +64,32 @@ Moves moves_in(std::span<const LabelRun> stretches, const Layer& layer, const st
 
 }  // namespace
 
-std::unique_ptr<Command> repaint(const Layer& assigned, const std::vector<LabelRun>& stretches, bool only_free) {
+void repaint(Document& document, const Layer& layer, const Runs& stretches, bool only_free) {
   std::vector<bool> kept(max_seed_label + 1, only_free);
-  for (const auto& [label, style] : assigned.styles()) {
+  for (const auto& [label, style] : layer.styles()) {
     if (style.locked) kept.at(label) = true;
   }
   kept[0] = false;
 
   std::vector<Moves> pieces(ceil_div(std::ssize(stretches), runs_per_piece));
   parallel_for(std::ssize(stretches), runs_per_piece, [&](std::int64_t begin, std::int64_t end) {
-    pieces[begin / runs_per_piece] = moves_in(std::span(stretches).subspan(begin, end - begin), assigned, kept);
+    pieces[begin / runs_per_piece] = moves_in(std::span(stretches).subspan(begin, end - begin), layer, kept);
   });
   std::vector<LabelRun> runs;
-  Statistics statistics = assigned.statistics();
+  Statistics statistics = layer.statistics();
   for (const Moves& moves : pieces) {
     runs.insert(runs.end(), moves.runs.begin(), moves.runs.end());
     for (const auto& [label, sums] : moves.lost) statistics.sums[label] -= sums;
     for (const auto& [label, sums] : moves.gained) statistics.sums[label] += sums;
   }
-  if (runs.empty()) return nullptr;
-  return std::make_unique<Repaint>(assigned.id, std::move(runs),
-                                   std::make_shared<const Statistics>(std::move(statistics)));
+  if (runs.empty()) return;
+  document.apply({}, std::make_unique<Repaint>(layer.id, std::move(runs),
+                                               std::make_shared<const Statistics>(std::move(statistics))));
+}
+
+void erase_runs(Document& document, const Layer& layer, Runs stretches) {
+  for (LabelRun& stretch : stretches) stretch.label = 0;
+  repaint(document, layer, stretches);
 }
 
 std::vector<LabelRun> stretches_of(const Layer& layer, const std::map<Label, Label>& becomes) {

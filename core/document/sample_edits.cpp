@@ -2,18 +2,14 @@
 
 #include "core/base/text.hpp"
 #include "core/document/new_layers.hpp"
+#include "core/document/rasterise.hpp"
 #include "core/document/repaint.hpp"
 #include "core/labels/land_cover.hpp"
 
 namespace tessera {
 namespace {
 
-Runs runs_around(Voxel at, Extent size) {
-  const Box box = widened({at, {1, 1, 1}}, {1, 1, 0}, size);
-  Runs runs;
-  for (int row = 0; row < box.size.y; ++row) runs.push_back({size.offset(box.outer({0, row, 0})), box.size.x});
-  return runs;
-}
+Runs runs_around(Voxel at, Extent size) { return runs_filling(widened({at, {1, 1, 1}}, {1, 1, 0}, size), size, 0); }
 
 }  // namespace
 
@@ -33,11 +29,7 @@ Label class_called(Document& document, LayerId source, const std::string& name) 
 }
 
 const Layer* regions_to_sample(const Document& document, LayerId source) {
-  const Layer* regions = nullptr;
-  for (const Layer* layer : document.family(source)) {
-    if (layer->is<RegionTree>()) regions = layer;
-  }
-  return regions;
+  return topmost(document.family(source), &Layer::is<RegionTree>);
 }
 
 void mark_sample(Document& document, LayerId source, Voxel at, Label class_number) {
@@ -50,8 +42,8 @@ void mark_sample(Document& document, LayerId source, Voxel at, Label class_numbe
     runs = stretches_of(*regions, {{region, 1}});
   }
   for (LabelRun& run : runs) run.label = class_number;
-  if (auto command = repaint(samples, runs))
-    document.apply(class_number == 0 ? "Remove sample" : "Sample", std::move(command));
+  const Document::Gesture gesture(document, class_number == 0 ? "Remove sample" : "Sample");
+  repaint(document, samples, runs);
 }
 
 }  // namespace tessera

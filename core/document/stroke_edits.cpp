@@ -45,8 +45,7 @@ Layer copy_for_frame(const Layer& layer, Labels labels, Layer source, int frame)
 void erase_labels(Document& document, const Layer& layer, const std::function<bool(Label)>& is_erased) {
   Runs runs = runs_of(layer.image);
   std::erase_if(runs, [&](const LabelRun& run) { return !is_erased(run.label); });
-  for (LabelRun& run : runs) run.label = 0;
-  if (auto command = repaint(layer, runs)) document.apply({}, std::move(command));
+  erase_runs(document, layer, std::move(runs));
 }
 
 /// Leaves the strokes as they are.
@@ -89,8 +88,7 @@ void draw_stroke(Document& document, LayerId source, const Stroke& stroke, Label
   if (LabelStyles styles = styles_for_strokes(document.assigned(source)); styles != document.find(id)->styles())
     document.set({}, id, &Labelling::styles, std::move(styles));
   const Layer& layer = *document.find(id);
-  if (auto command = repaint(layer, stretches_under(stroke, layer.image, label)))
-    document.apply({}, std::move(command));
+  repaint(document, layer, stretches_under(stroke, layer.image, label));
 }
 
 std::optional<Labels> drawn_strokes(const Document& document, LayerId source) {

@@ -161,10 +161,8 @@ Voxel focus_of(const Layer& layer) {
 
 Picture render_slice(const std::vector<const Layer*>& layers, const Viewport& viewport, const Highlight& highlight) {
   Picture picture(viewport.width, viewport.height);
-  const Layer* by_hand = nullptr;
-  for (const Layer* layer : layers) {
-    if (layer->is<HandLabels>() && layer->display.visible) by_hand = layer;
-  }
+  const Layer* by_hand =
+      topmost(layers, [](const Layer& layer) { return layer.is<HandLabels>() && layer.display.visible; });
   const std::vector<Label> assigned = by_hand ? sample_labels(*by_hand, viewport) : std::vector<Label>();
   for (const Layer* layer : layers) {
     if (!layer->display.visible) continue;

@@ -66,7 +66,7 @@ const Layer* ViewState::current() const {
   for (const Layer& other : std::views::reverse(document.layers())) {
     if (!layer && other.source == 0) layer = &other;
   }
-  if (layer) last_source_ = layer->source != 0 ? layer->source : layer->id;
+  if (layer) last_source_ = layer->opened_id();
   return layer;
 }
 
@@ -81,7 +81,7 @@ void ViewState::make_current(LayerId id) {
 }
 
 std::vector<const Layer*> ViewState::shown() const {
-  auto layers = document.family(source_id());
+  auto layers = family();
   if (!preview_ || preview_->source != source_id()) return layers;
   // Regions that samples are clicked on must stay in sight.
   const bool sampling = document.samples(source_id()) != nullptr && !preview_->is<RegionTree>();
@@ -101,11 +101,8 @@ std::vector<const Layer*> ViewState::neighbours() const {
 
 const Layer* ViewState::labels() const {
   if (const Layer* layer = current(); layer && layer->is_labels()) return layer;
-  const auto family = document.family(source_id());
-  for (const Layer* layer : std::views::reverse(family)) {
-    if (layer->is_labels() && !layer->is<Strokes>() && layer->display.visible) return layer;
-  }
-  return nullptr;
+  return topmost(family(),
+                 [](const Layer& layer) { return layer.is_labels() && !layer.is<Strokes>() && layer.display.visible; });
 }
 
 const Layer* ViewState::values() const {
@@ -114,13 +111,8 @@ const Layer* ViewState::values() const {
 }
 
 const Layer* ViewState::cine() const {
-  const Layer* found = nullptr;
-  for (const Layer* layer : document.family(source_id())) {
-    if (layer->image.frames() == 1 || !layer->display.visible) continue;
-    if (layer == current()) return layer;
-    found = layer;
-  }
-  return found;
+  const auto plays = [](const Layer& layer) { return layer.image.frames() != 1 && layer.display.visible; };
+  return current() && plays(*current()) ? current() : topmost(family(), plays);
 }
 
 void ViewState::select(Selection selection) {
@@ -149,6 +141,10 @@ void ViewState::change_display(LayerId id, const std::function<void(Display&)>& 
   Display display = layer->display;
   change(display);
   if (display != layer->display) document.set_display(id, display);
+}
+
+void ViewState::set_visible(LayerId id, bool visible) {
+  change_display(id, [visible](Display& display) { display.visible = visible; });
 }
 
 void ViewState::regroup(const std::string& step_name, LayerId id, Grouping grouping) {

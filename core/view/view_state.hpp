@@ -30,6 +30,12 @@ class ViewState {
   LayerId source_id() const { return source() ? source()->id : 0; }
   void make_current(LayerId id);
 
+  /// The source and the layers that belong to it, in drawing order.
+  std::vector<const Layer*> family() const { return document.family(source_id()); }
+
+  /// The labels made by hand on the source, or null.
+  const Layer* assigned() const { return document.assigned(source_id()); }
+
   /// What the views draw, in order: the source, its layers and any preview.
   std::vector<const Layer*> shown() const;
   /// The layers of other maps that are drawn with those.
@@ -54,6 +60,7 @@ class ViewState {
   const Layer* preview() const { return preview_ ? &*preview_ : nullptr; }
 
   void change_display(LayerId id, const std::function<void(Display&)>& change);
+  void set_visible(LayerId id, bool visible);
   /// Gives regions another grouping. They are numbered afresh, so the selection and their styles go.
   void regroup(const std::string& step_name, LayerId id, Grouping grouping);
 

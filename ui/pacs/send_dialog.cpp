@@ -40,7 +40,7 @@ Receipt sent(const DicomExport& object, const pacs::Server& server, Context& con
 
 /// Of every layer, each once, and the chosen labels' first. The source itself is there already.
 std::vector<DicomExport> objects_to_offer(const Model& model) {
-  std::vector<const Layer*> layers = model.document.family(model.source_id());
+  std::vector<const Layer*> layers = model.family();
   std::ranges::stable_partition(layers, [&](const Layer* layer) { return layer == model.labels(); });
   std::vector<DicomExport> objects;
   for (const Layer* layer : layers) {

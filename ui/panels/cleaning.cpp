@@ -97,7 +97,7 @@ void Cleaning::start(const Task& task, const MenuCommand& command, Arguments arg
   const Measured chosen = measured_on(*model_.values());
   const auto labels = prepare(command, arguments);
   if (!labels) return;
-  const Layer& layer = *model_.document.assigned(model_.source_id());
+  const Layer& layer = *model_.assigned();
   if (!labels->empty()) arguments.set("label", std::vector<double>(labels->begin(), labels->end()));
   if (const Parameter* values = task.values_parameter())
     arguments.set(values->name, NamedData(chosen.name, chosen.image));

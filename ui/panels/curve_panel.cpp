@@ -53,9 +53,7 @@ std::function<Table(Context&)> CurvePanel::work_for(const Layer& cine) const {
     return
         [image, at = placement_of(cine, basis_.crosshair)(basis_.crosshair)](Context&) { return curve_at(image, at); };
   if (basis_.place == Place::ellipses) {
-    return [image, readings = readings_of(model_.document.family(model_.source_id()))](Context&) {
-      return curves_in_ellipses(image, readings);
-    };
+    return [image, readings = readings_of(model_.family())](Context&) { return curves_in_ellipses(image, readings); };
   }
   if (!model_.labels()) return [](Context&) { return Table(); };
   return [image, layer = *model_.labels()](Context& context) {

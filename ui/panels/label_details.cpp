@@ -72,7 +72,7 @@ void LabelDetailsView::refresh() {
 
 void LabelDetailsView::list_images(QMenu& menu) {
   menu.clear();
-  for (const Layer* layer : model_.document.family(model_.source_id())) {
+  for (const Layer* layer : model_.family()) {
     if (!layer->is<Intensities>() || layer->link()) continue;
     menu.addAction(qt(measured_on(*layer).title()).replace("&", "&&"), this, [this, id = layer->id] {
       if (model_.document.find(id) && model_.labels()) measure_on(*model_.document.find(id));

@@ -33,9 +33,8 @@ LayerPanel::LayerPanel(Model& model, const QList<QAction*>& actions) : model_(mo
   connect(list_, &QTreeWidget::currentItemChanged, this, [this](const QTreeWidgetItem* item) {
     if (item) model_.make_current(id_of(item));
   });
-  connect(list_, &QTreeWidget::itemChanged, this, [this](const QTreeWidgetItem* item) {
-    model_.change_display(id_of(item), [&](Display& display) { display.visible = item->checkState(0) == Qt::Checked; });
-  });
+  connect(list_, &QTreeWidget::itemChanged, this,
+          [this](const QTreeWidgetItem* item) { model_.set_visible(id_of(item), item->checkState(0) == Qt::Checked); });
 
   auto* layout = new QVBoxLayout(this);
   layout->addWidget(make_label("LAYERS", "heading"));

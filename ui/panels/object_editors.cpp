@@ -33,7 +33,7 @@ QWidget* weight_rows(const Image& image, const std::function<void()>& edited) {
 
 QStringList fields_on_show(const Model& model) {
   QStringList fields;
-  for (const Layer* layer : model.document.family(model.source_id())) {
+  for (const Layer* layer : model.family()) {
     for (const std::string& title :
          is_vector_layer(*layer) ? layer->attributes()->titles() : std::vector<std::string>())
       fields << qt(title);

@@ -27,11 +27,7 @@ Interval bulk_of_column(const AttributeTable& table, int column) {
 
 const Layer* layer_with_attributes(const Model& model) {
   if (model.current() && model.current()->attributes()) return model.current();
-  const Layer* topmost = nullptr;
-  for (const Layer* layer : model.document.family(model.source_id())) {
-    if (layer->attributes()) topmost = layer;
-  }
-  return topmost;
+  return topmost(model.family(), [](const Layer& layer) { return layer.attributes() != nullptr; });
 }
 
 ObjectPanel::ObjectPanel(Model& model, const std::function<void(const Layer*)>& export_layer)
@@ -124,7 +120,7 @@ void ObjectPanel::select_by_condition() try {
   }
   show_text(remark_, {});
   model_.said(Severity::hint, qt(count_text(std::ssize(selection))) + " objects selected.");
-  model_.change_display(layer_, [](Display& display) { display.visible = true; });
+  model_.set_visible(layer_, true);
   model_.select(std::move(selection));
 } catch (const Error& error) {
   show_text(remark_, error.what());
@@ -136,7 +132,7 @@ void ObjectPanel::take_selection() {
   for (const QItemSelectionRange& range : table_->selectionModel()->selection()) {
     for (int row = range.top(); row <= range.bottom(); ++row) shown_.insert({layer_, rows_->labels()[row]});
   }
-  if (!shown_.empty()) model_.change_display(layer_, [](Display& display) { display.visible = true; });
+  if (!shown_.empty()) model_.set_visible(layer_, true);
   model_.select(shown_);
 }
 

@@ -97,7 +97,7 @@ void ParameterForm::add_inputs(QFormLayout& form, Model& model) {
     const bool first = inputs_.empty();
     const bool labels = input.kinds.at(0) == Kind::labels;
     const auto offered = [&model, first, labels](const Layer& layer) {
-      const bool on_show = layer.id == model.source_id() || layer.source == model.source_id();
+      const bool on_show = layer.opened_id() == model.source_id();
       if (labels) return layer.is_labels() && !layer.is<Strokes>() && (on_show || !first);
       if (!layer.is<Intensities>() || layer.link()) return false;
       return first ? on_show && same_grid(layer.image, model.source()->image) : !on_show;

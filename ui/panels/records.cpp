@@ -40,7 +40,7 @@ QWidget* list_over(Model& model, QListWidget* list, std::initializer_list<QWidge
 }
 
 void jump_to(Model& model, const Measurement& one) {
-  const std::vector<const Layer*> family = model.document.family(model.source_id());
+  const std::vector<const Layer*> family = model.family();
   const Layer* layer = layer_under(one, family);
   const Vec3 place = one.kind == Measurement::Kind::ruler || one.kind == Measurement::Kind::diameters
                          ? (one.points[0] + one.points[1]) * 0.5
@@ -48,7 +48,7 @@ void jump_to(Model& model, const Measurement& one) {
   model.navigation.set_turn(one.turn);
   model.navigation.move_cursor_to(layer ? crosshair_for(*layer, place) : place);
   model.navigation.centre_on_cursor();
-  if (layer) model.change_display(layer->id, [](Display& display) { display.visible = true; });
+  if (layer) model.set_visible(layer->id, true);
   const Layer& timekeeper = timekeeper_of(one, family);
   if (one.frame && *one.frame < timekeeper.image.frames())
     model.change_display(timekeeper.id, [&](Display& display) { display.frame = *one.frame; });
@@ -81,8 +81,7 @@ QWidget* make_measurement_list(Model& model, const std::function<void()>& export
   });
   const auto lines = [&model] {
     QStringList all;
-    for (const Reading& reading : readings_of(model.document.family(model.source_id())))
-      all << qt(reading_text(reading));
+    for (const Reading& reading : readings_of(model.family())) all << qt(reading_text(reading));
     return all;
   };
   return list_over(model, list,

@@ -25,11 +25,10 @@ void RunReports::prune(const Document& document) {
 }
 
 const RunReport* RunReports::for_layer(const Layer& layer, const Task* task, const Document& document) const {
-  const LayerId source = layer.source != 0 ? layer.source : layer.id;
   const auto run_of = [](const Layer& one) { return one.origin.run; };
   const RunReport* latest = nullptr;
   for (const RunReport& report : reports_) {
-    if (report.source != source || (task && report.task != task)) continue;
+    if (report.source != layer.opened_id() || (task && report.task != task)) continue;
     if (report.run == layer.origin.run) return &report;
     if (!report.has_layers || std::ranges::count(document.layers(), report.run, run_of) > 0) latest = &report;
   }

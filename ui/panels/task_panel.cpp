@@ -87,7 +87,7 @@ TaskPanel::TaskPanel(const Catalogue& catalogue, Model& model, Toolbox& tools)
   layout->addStretch();
 
   connect(tasks_, &QComboBox::currentIndexChanged, this, &TaskPanel::switch_task);
-  connect(tasks_, &QComboBox::activated, this, [this](int index) { chosen_task_ = index; });
+  connect(tasks_, &QComboBox::activated, this, [this] { task_chosen_ = true; });
   model.follow(Change::current, this, [this] { switch_image(); });
   follow_runs();
   switch_task();
@@ -200,8 +200,8 @@ void TaskPanel::switch_image() {
   const bool another = std::exchange(source_, model_.source_id()) != model_.source_id();
   if (another && idle()) {
     clear_outcome();
-    const Task* suited = model_.source() && !chosen_task_ ? task_made_for(*model_.source(), offered_) : nullptr;
-    if (const RunReport* last = report_on_show(nullptr); last && !chosen_task_) suited = last->task;
+    const Task* suited = model_.source() && !task_chosen_ ? task_made_for(*model_.source(), offered_) : nullptr;
+    if (const RunReport* last = report_on_show(nullptr); last && !task_chosen_) suited = last->task;
     if (suited) choose(suited->name);
   }
   reports_.prune(model_.document);
@@ -281,7 +281,7 @@ std::optional<Running::Order> TaskPanel::checked_order() try {
   const Layer& input = *model_.document.find(form().first_input());
   if (task().inputs[0].all_frames) request.purpose.frame = input.display.frame;
   return Running::Order{&task(), std::move(request), input.is_labels() ? input.statistics().of : measured_on(input),
-                        input.source != 0 ? input.source : input.id};
+                        input.opened_id()};
 } catch (const std::exception& error) {
   show_words({}, {as_sentence(user_message(error)).toStdString()});
   return {};

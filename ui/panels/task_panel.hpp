@@ -65,7 +65,7 @@ class TaskPanel : public QWidget {
   std::uint64_t followed_run_ = 0;
   bool accepting_ = false;  ///< The preview that is under way is to be accepted.
   // What the user has chosen, which the panel then no longer chooses for them.
-  std::optional<int> chosen_task_;
+  bool task_chosen_ = false;
   std::optional<DeviceChoice> chosen_devices_;
 
   QComboBox* tasks_;

@@ -70,7 +70,7 @@ void Editing::refresh() {
 }
 
 bool Editing::has_current() const {
-  const Layer* layer = model_.document.assigned(model_.source_id());
+  const Layer* layer = model_.assigned();
   return layer && layer->id == current_.layer && layer->styles().contains(current_.label);
 }
 
@@ -99,7 +99,7 @@ void Editing::list_labels(QComboBox& box, Adopts adopts) const {
   constexpr std::size_t most_adoptable = 300;
   const Pick chosen = target(adopts);
   Selection picks{Pick(), chosen};
-  if (const Layer* own = model_.document.assigned(model_.source_id())) {
+  if (const Layer* own = model_.assigned()) {
     for (const auto& [label, style] : own->styles()) picks.insert({own->id, label});
   }
   if (const Layer* shown = adopts == Adopts::yes ? adoptable() : nullptr) {
@@ -154,9 +154,9 @@ void Editing::edit(const char* step_name, const std::function<void(HandEdits&)>&
 }
 
 void Editing::show_label(Label label) {
-  current_ = {model_.document.assigned(model_.source_id())->id, label};
+  current_ = {model_.assigned()->id, label};
   wants_new_ = false;
-  model_.change_display(current_.layer, [](Display& display) { display.visible = true; });
+  model_.set_visible(current_.layer, true);
   model_.make_current(current_.layer);
 }
 
@@ -165,11 +165,10 @@ void Editing::adopt_shown(HandEdits& edits) {
   const LayerId original = adoptable()->id;
   const Pick wanted = target(Adopts::yes);
   const Selection before = model_.highlight().selected;
-  const std::int64_t whole =
-      labelled_voxels(adoptable()) + labelled_voxels(model_.document.assigned(model_.source_id()));
+  const std::int64_t whole = labelled_voxels(adoptable()) + labelled_voxels(model_.assigned());
   const std::map<Label, Label> copied = edits.adopt(original);
   if (copied.empty()) return;
-  const auto in_copy = [&, own = model_.document.assigned(model_.source_id())->id](const Pick& pick) {
+  const auto in_copy = [&, own = model_.assigned()->id](const Pick& pick) {
     return pick.layer == original && copied.contains(pick.label) ? Pick{own, copied.at(pick.label)} : pick;
   };
   show_label(in_copy(wanted).label);
@@ -192,7 +191,7 @@ void Editing::merge_selection(bool into_current) {
   edit(into_current ? "Assign" : "Merge", [&](HandEdits& edits) {
     const Selection picks = model_.highlight().selected;
     const LayerId chosen = model_.current()->id;
-    const std::int64_t before = labelled_voxels(model_.document.assigned(model_.source_id()));
+    const std::int64_t before = labelled_voxels(model_.assigned());
     if (into_current) {
       if (!edits.assign(picks, label_to_paint(edits))) {
         model_.make_current(chosen);
@@ -221,7 +220,7 @@ void Editing::keep_largest_islands() {
 }
 
 std::optional<std::set<Label>> Editing::labels_to_edit() const {
-  const Layer* layer = model_.document.assigned(model_.source_id());
+  const Layer* layer = model_.assigned();
   std::set<Label> labels;
   for (const Pick& pick : model_.highlight().selected) {
     if (layer && pick.layer == layer->id) labels.insert(pick.label);
@@ -237,7 +236,7 @@ void Editing::remove_selection() {
     const auto labels = labels_to_edit();
     if (!labels) return;
     edits.remove(*labels);
-    const LabelStyles& left = model_.document.assigned(model_.source_id())->styles();
+    const LabelStyles& left = model_.assigned()->styles();
     if (std::ranges::any_of(*labels, [&](Label label) { return left.contains(label); }))
       model_.said(Severity::hint, "A locked label is not deleted.");
     model_.select({});
@@ -257,7 +256,7 @@ void Editing::take_result(const Labels& result) {
     const std::optional<int> earlier = frame_accepted_earlier(model_.document, source);
     const std::int64_t changed = accept_result(model_.document, source, result);
     model_.set_preview({});
-    model_.change_display(model_.document.strokes(source)->id, [](Display& display) { display.visible = false; });
+    model_.set_visible(model_.document.strokes(source)->id, false);
     show_label(current_.label);
     if (earlier) return tell_of_kept_frame(*earlier);
     model_.said(Severity::hint, changed > 0

@@ -56,7 +56,7 @@ class MeasureTool : public Tool {
       draw_out(all_[index_], placement(pointer.world), view);
     }
     model().document.set({}, model().source_id(), &Opened::measurements, all_);
-    const Reading reading = reading_of(model().document.family(model().source_id()), index_);
+    const Reading reading = reading_of(model().family(), index_);
     model().said(Severity::hint, qt(quantities_text(reading.quantities)) +
                                      (lacks_second_diameter(all_[index_]) ? ". Now drag across it." : ""));
   }

@@ -32,7 +32,7 @@ Limits PaintLimits::limits() const {
 }
 
 void PaintLimits::list_labels() {
-  const Layer* layer = model_.document.assigned(model_.source_id());
+  const Layer* layer = model_.assigned();
   const LabelStyles styles = layer ? layer->styles() : LabelStyles();
   const bool same_image = std::exchange(source_, model_.source_id()) == model_.source_id();
   if (same_image && styles == listed_ && over_->count() > 0) return;

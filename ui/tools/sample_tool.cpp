@@ -93,7 +93,7 @@ class SampleTool : public Tool {
   void mark(Voxel at, Label number) {
     const Layer* samples = model().document.samples(model().source_id());
     if (!samples || !samples->image.size().contains(at) || samples->image.value(at) == number) return;
-    model().change_display(samples->id, [](Display& display) { display.visible = true; });
+    model().set_visible(samples->id, true);
     mark_sample(model().document, model().source_id(), at, number);
   }
 

@@ -84,8 +84,7 @@ class StrokesTool : public FreehandTool {
       }
     });
     if (earlier) editing_.tell_of_kept_frame(*earlier);
-    if (const Layer* strokes = model().document.strokes(model().source_id()))
-      model().change_display(strokes->id, [](Display& display) { display.visible = true; });
+    if (const Layer* strokes = model().document.strokes(model().source_id())) model().set_visible(strokes->id, true);
   }
 
   Editing& editing_;

@@ -36,11 +36,7 @@ RegionsBar::RegionsBar(Model& model)
 }
 
 const Layer* RegionsBar::regions() const {
-  const Layer* found = nullptr;
-  for (const Layer* layer : model_.document.family(model_.source_id())) {
-    if (layer->is<RegionTree>() && layer->display.visible) found = layer;
-  }
-  return found;
+  return topmost(model_.family(), [](const Layer& layer) { return layer.is<RegionTree>() && layer.display.visible; });
 }
 
 void RegionsBar::refresh() {

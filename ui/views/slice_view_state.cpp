@@ -63,11 +63,9 @@ const Layer& SliceViewState::image_meant(LayerId current) const {
 }
 
 const Layer* SliceViewState::linked() const {
-  const Layer* topmost = nullptr;
-  for (const Layer* layer : family) {
-    if (beside && is_set_beside(*layer) && layer->display.visible) topmost = layer;
-  }
-  return topmost && topmost->link() ? topmost : nullptr;
+  const Layer* study =
+      topmost(family, [this](const Layer& layer) { return beside && is_set_beside(layer) && layer.display.visible; });
+  return study && study->link() ? study : nullptr;
 }
 
 Affine SliceViewState::placement() const { return linked() ? placement_of(*linked(), crosshair) : Affine(); }

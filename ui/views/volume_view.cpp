@@ -124,7 +124,7 @@ void VolumeView::forget_other_image() {
 void VolumeView::mesh() {
   if (!isVisible() || !problem_.isEmpty() || model_.document.in_gesture()) return;
   std::vector<Layer> layers;
-  for (const Layer* layer : model_.document.family(model_.source_id())) {
+  for (const Layer* layer : model_.family()) {
     if (layer->is_labels() && layer->display.visible && layer->display.surface) layers.push_back(*layer);
   }
   meshing_.cancel();

@@ -12,7 +12,7 @@ bool has_voxels(const Layer& layer) { return !labels_present(layer.statistics().
 /// Regions cover everything, so they are no structures to go with others.
 std::vector<ShownLabels> ticked_labels(const Model& model, const Layer& also) {
   std::vector<ShownLabels> ticked;
-  for (const Layer* layer : model.document.family(model.source_id())) {
+  for (const Layer* layer : model.family()) {
     const bool structures = layer->is_plain_labels() || layer->is<HandLabels>();
     if (structures && (layer->display.visible || layer->id == also.id) && has_voxels(*layer))
       ticked.push_back({*layer});
@@ -22,7 +22,7 @@ std::vector<ShownLabels> ticked_labels(const Model& model, const Layer& also) {
 
 auto findings_writer(io::DicomForm form, const std::vector<ShownLabels>& layers, const Model& model) {
   const bool measured = form == io::DicomForm::report;
-  const auto readings = measured ? readings_of(model.document.family(model.source_id())) : std::vector<Reading>();
+  const auto readings = measured ? readings_of(model.family()) : std::vector<Reading>();
   const std::string name = layers.size() == 1 ? layers[0].layer.name : model.source()->name;
   return [=, source = model.source()->shown_frame()](const io::Destination& to, Context& context) {
     io::Findings findings{{}, {}, readings};

@@ -25,9 +25,7 @@ const QString measurements_filter = "Measurements (*.csv)", views_filter = "The 
               map_filter = "Finished map, as polygons of classes (*.gpkg)",
               turned_filter = "NIfTI along the turned planes (*.nii.gz)";
 
-const Layer& source_of(const Document& document, const Layer& layer) {
-  return *document.find(layer.source != 0 ? layer.source : layer.id);
-}
+const Layer& source_of(const Document& document, const Layer& layer) { return *document.find(layer.opened_id()); }
 
 /// The formats that suit a layer, the most likely first.
 QStringList export_filters(const Model& model, const Layer& layer) {
@@ -109,12 +107,12 @@ void Exports::write(const Layer& layer, const QString& path, const QString& filt
     return write_data(
         layer, path,
         filter == turned_filter && writer && !writer->labels_only ? model_.navigation.turn() : std::nullopt);
-  const auto readings = readings_of(model_.document.family(source_of(model_.document, layer).id));
+  const auto readings = readings_of(model_.document.family(layer.opened_id()));
   files_.write(path, [readings](const io::Destination& file, Context&) { io::write_readings(readings, file); });
 }
 
 bool Exports::write_dicom(const Layer& layer, const QString& path, const QString& filter) {
-  if (source_of(model_.document, layer).id != model_.source_id()) return false;
+  if (layer.opened_id() != model_.source_id()) return false;
   const std::vector<DicomExport> offered = dicom_exports(model_, layer);
   const auto chosen = std::ranges::find(offered, filter, &DicomExport::form);
   if (chosen == offered.end() || !io::has_extension(path_of(path), chosen->is_series() ? ".dicom" : ".dcm"))

@@ -38,8 +38,7 @@ std::vector<Route> routes_to_source(const Model& model) {
 std::vector<Layer> layers_elsewhere(const Model& model) {
   std::vector<Layer> layers;
   for (Layer layer : model.document.layers()) {
-    if (layer.id == model.source_id() || layer.source == model.source_id() || layer.is<Deformation>() || layer.link())
-      continue;
+    if (layer.opened_id() == model.source_id() || layer.is<Deformation>() || layer.link()) continue;
     if (const Layer* own = model.document.find(layer.source)) {
       layer.name += " of " + own->name;
       if (layer.is_labels()) layer.image.metadata().identity = own->image.metadata().identity;
@@ -133,7 +132,7 @@ void ask_to_set_beside(Model& model, Jobs& jobs, QWidget* window) {
     std::optional<Link> link;
     if (chosen < routes.size()) link = {routes[chosen].transform, routes[chosen].backward};
     const Vec3 here = model.navigation.crosshair_of(onto.id);
-    const Vec3 there = model.navigation.crosshair_of(from.source != 0 ? from.source : from.id);
+    const Vec3 there = model.navigation.crosshair_of(from.opened_id());
     if (chosen > routes.size()) link = Link{{.linear = {.origin = there - here}}};
     if (!link && !voxel_at(from.image, here) && onto.image.geometry().space == Space::patient)
       model.said(
