@@ -28,8 +28,7 @@ namespace {
 
 QWidget* stacked(std::initializer_list<QWidget*> widgets, const QWidget* stretching) {
   auto* column = new QWidget;
-  auto* layout = new QVBoxLayout(column);
-  layout->setContentsMargins({});
+  auto* layout = flush_layout<QVBoxLayout>(column);
   layout->setSpacing(0);
   for (QWidget* widget : widgets) layout->addWidget(widget, widget == stretching ? 1 : 0);
   return column;

@@ -20,6 +20,14 @@ void Model::tell(Change change) {
 
 void Model::tell_now() { changed_(std::exchange(untold_, Change::none)); }
 
+void Model::warn_of(const std::vector<std::string>& warnings, const std::string& prefix) const {
+  for (const std::string& warning : warnings) said(Severity::warning, QString::fromStdString(prefix + warning));
+}
+
+void Model::report_failures(Jobs& jobs, const QString& prefix) {
+  jobs.failed.listen(this, [this, prefix](const QString& cause) { said(Severity::error, prefix + cause); });
+}
+
 void Model::set_task_marks(MarksInUse marks) {
   if (std::exchange(task_marks_, marks) != marks) redraw();
 }

@@ -3,6 +3,7 @@
 #include <QTimer>
 
 #include "core/view/view_state.hpp"
+#include "ui/jobs.hpp"
 #include "ui/signal.hpp"
 
 namespace tessera::ui {
@@ -32,6 +33,12 @@ class Model : public QObject, public ViewState {
   /// The pointer is over this world position, or has left the views.
   Signal<std::optional<Vec3>> pointed;
   Signal<Severity, QString> said;
+
+  /// Says each as a warning, after `prefix`.
+  void warn_of(const std::vector<std::string>& warnings, const std::string& prefix = {}) const;
+
+  /// From now on, says why any of these jobs fails, after `prefix`.
+  void report_failures(Jobs& jobs, const QString& prefix = {});
 
   /// The marks that the chosen task would use if it were run.
   MarksInUse task_marks() const { return task_marks_; }

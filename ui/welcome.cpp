@@ -24,8 +24,7 @@ QToolButton* sample_card(const Sample& sample, const std::function<void(const Sa
 
 QWidget* recent_list(Files& files, Opening& opening) {
   auto* list = new QWidget;
-  auto* layout = new QVBoxLayout(list);
-  layout->setContentsMargins({});
+  auto* layout = flush_layout<QVBoxLayout>(list);
   layout->setSpacing(0);
   const auto refill = [=, &opening] {
     for (QWidget* old : list->findChildren<QWidget*>()) old->deleteLater();

@@ -4,6 +4,7 @@
 #include <QListWidget>
 #include <QVBoxLayout>
 
+#include <QColorDialog>
 #include <QLineEdit>
 #include <QMenu>
 #include <QTreeWidget>
@@ -63,10 +64,7 @@ void show_lines(QWidget* window, const QString& title, const QStringList& lines)
 }
 
 void show_shortcuts(QWidget* window) {
-  auto* list = new QTreeWidget;
-  list->setObjectName("shortcuts");
-  list->setHeaderLabels({"Keys or mouse", "Action"});
-  list->setRootIsDecorated(false);
+  QTreeWidget* list = make_list("shortcuts", {"Keys or mouse", "Action"});
   list->setColumnWidth(0, 230);
   for (const QStringList& row : {QStringList{"Wheel, Up, Down, Page keys", "Step through slices"},
                                  {"Shift+arrows", "Move the crosshair"},
@@ -90,7 +88,7 @@ void show_shortcuts(QWidget* window) {
 
 void ask_for_number(QWidget* window, const QString& title, const QString& question,
                     const std::function<void(double)>& chosen) {
-  auto* box = new NumberBox(-1e15, 1e15, question, [](double) {});
+  auto* box = new NumberBox(-1e15, 1e15, question);
   box->setObjectName("answer");
   ask_with(window, title, {make_paragraph(question), box}, [=] { chosen(box->value()); });
 }
@@ -103,6 +101,14 @@ void ask_for_text(QWidget* window, const QString& title, const QString& words,
   ask_with(window, title, {line}, [=] { chosen(line->text().trimmed()); });
   line->setFocus();
   line->selectAll();
+}
+
+void ask_for_colour(QWidget* window, Colour start, const std::function<void(Colour)>& chosen) {
+  auto* dialog = new QColorDialog(QColor(start), window);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  QObject::connect(dialog, &QColorDialog::colorSelected, window,
+                   [chosen](const QColor& colour) { chosen(colour.rgb() & 0xFFFFFF); });
+  dialog->open();
 }
 
 }  // namespace tessera::ui

@@ -33,4 +33,7 @@ void ask_for_number(QWidget* window, const QString& title, const QString& questi
 void ask_for_text(QWidget* window, const QString& title, const QString& words,
                   const std::function<void(const QString&)>& chosen);
 
+/// Colours are 0xRRGGBB.
+void ask_for_colour(QWidget* window, Colour start, const std::function<void(Colour)>& chosen);
+
 }  // namespace tessera::ui

@@ -3,20 +3,11 @@
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {
-namespace {
-
-QStringList patterns_in(const io::Format& format) {
-  QStringList patterns;
-  for (const std::string& pattern : format.patterns) patterns << qt(pattern);
-  return patterns;
-}
-
-}  // namespace
 
 QStringList opening_filters() {
   QStringList filters{"All files (*)"};
   for (const io::Format& format : io::formats()) {
-    if (format.find) filters << QString("%1 (%2)").arg(qt(format.name), patterns_in(format).join(' '));
+    if (format.find) filters << QString("%1 (%2)").arg(qt(format.name), qt_list(format.patterns).join(' '));
   }
   return filters;
 }
@@ -34,7 +25,7 @@ QStringList saving_filters(io::Family family, bool labels) {
 QString patterns_of(io::Family family) {
   QStringList patterns;
   for (const io::Format& format : io::formats()) {
-    if (format.family == family) patterns << patterns_in(format);
+    if (format.family == family) patterns << qt_list(format.patterns);
   }
   return patterns.join(' ');
 }

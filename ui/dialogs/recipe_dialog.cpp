@@ -13,10 +13,8 @@ namespace {
 
 QLineEdit* add_path_row(QFormLayout& form, const QString& title, const QString& help, const io::Path& path,
                         QFileDialog::FileMode mode) {
-  auto* box = new QLineEdit(QFile::decodeName(path.c_str()));
-  box->setObjectName(title);
-  box->setPlaceholderText(help);
-  box->setToolTip(tooltip(help));
+  QLineEdit* box = make_line(title, help, help);
+  box->setText(QFile::decodeName(path.c_str()));
   box->setMinimumWidth(460);
   QPushButton* browse = make_button("Choose...", "One file of a DICOM series stands for the series.", [=] {
     ask_for_files(box->window(), title, mode, {}, [box](const QStringList& paths) { box->setText(paths.at(0)); });
@@ -42,8 +40,7 @@ void ask_for_recipe_inputs(QWidget* window, const io::Recipe& recipe, const std:
                            const std::function<void(const RecipeOrder&)>& chosen) {
   auto* files = new QWidget;
   auto* results = new QWidget;
-  auto* form = new QFormLayout(files);
-  form->setContentsMargins({});
+  auto* form = flush_layout<QFormLayout>(files);
   std::vector<QLineEdit*> boxes;
   for (const io::Recipe::Input& input : recipe.inputs) {
     const io::Path usual = !input.file.empty()      ? recipe.folder / input.file
@@ -53,9 +50,8 @@ void ask_for_recipe_inputs(QWidget* window, const io::Recipe& recipe, const std:
   }
   QCheckBox* samples = make_check("Try it on the built-in samples", "They are written among the results.",
                                   [files](bool on) { files->setEnabled(!on); });
-  (new QFormLayout(results))->setContentsMargins({});
-  QLineEdit* folder = add_path_row(dynamic_cast<QFormLayout&>(*results->layout()), "Results",
-                                   "The folder for the results", {}, QFileDialog::Directory);
+  QLineEdit* folder = add_path_row(*flush_layout<QFormLayout>(results), "Results", "The folder for the results", {},
+                                   QFileDialog::Directory);
 
   const auto accepted = [=] {
     RecipeOrder order{{}, std::filesystem::absolute(path_of(folder->text())), samples->isChecked()};

@@ -12,12 +12,6 @@ namespace {
 
 constexpr int thumbnail_side = 64;
 
-QStringList as_list(const std::vector<std::string>& lines) {
-  QStringList list;
-  for (const std::string& line : lines) list << qt(line);
-  return list;
-}
-
 /// Fills the pictures in as they arrive, for as long as the list is there.
 void draw_thumbnails(QTreeWidget* list, const std::vector<io::ImageEntry>& found) {
   auto* jobs = new Jobs;
@@ -42,7 +36,7 @@ void show_as_layers(QTreeWidget& list, const std::vector<io::ImageEntry>& found)
   for (int row = 0; const io::ImageEntry& one : found) {
     QTreeWidgetItem& item = *list.topLevelItem(row++);
     item.setData(0, Qt::SizeHintRole, {});
-    item.setText(6, as_list(one.features.value().fields).join(", "));
+    item.setText(6, qt_list(one.features.value().fields).join(", "));
   }
 }
 
@@ -50,15 +44,12 @@ void show_as_layers(QTreeWidget& list, const std::vector<io::ImageEntry>& found)
 
 void ask_for_series(QWidget* window, const std::vector<io::ImageEntry>& found, bool anonymous,
                     const std::function<void(int index)>& chosen) {
-  auto* list = new QTreeWidget;
-  list->setObjectName("series");
-  list->setRootIsDecorated(false);
+  QTreeWidget* list = make_list("series", {"", "Patient", "Date", "Modality", "Description", "Size", "Warnings"});
   list->setIconSize({thumbnail_side, thumbnail_side});
   list->setSelectionMode(QAbstractItemView::ExtendedSelection);
-  list->setHeaderLabels({"", "Patient", "Date", "Modality", "Description", "Size", "Warnings"});
   for (const io::ImageEntry& one : found) {
     const Metadata& about = one.about;
-    const QString warnings = as_list(about.warnings).join('\n');
+    const QString warnings = qt_list(about.warnings).join('\n');
     auto* item = new QTreeWidgetItem(
         list, {"", qt(about.patient_name), qt(about.date), qt(about.modality), qt(one.name), qt(one.size), warnings});
     item->setSizeHint(0, {thumbnail_side + 12, thumbnail_side + 4});
@@ -71,7 +62,7 @@ void ask_for_series(QWidget* window, const std::vector<io::ImageEntry>& found, b
   list->setCurrentItem(list->topLevelItem(0));
   draw_thumbnails(list, found);
 
-  const QStringList skipped = found[0].skipped ? as_list(*found[0].skipped) : QStringList();
+  const QStringList skipped = found[0].skipped ? qt_list(*found[0].skipped) : QStringList();
   QPushButton* why =
       make_button(QString("Files skipped: %1...").arg(skipped.size()), "Show each file that is in no image, and why.",
                   [=] { show_lines(list, "Skipped files", skipped); });

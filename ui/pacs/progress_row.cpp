@@ -16,8 +16,7 @@ ProgressRow::ProgressRow(Jobs& jobs) : words_(make_paragraph(" ")) {
   });
   stop->setAutoDefault(false);
   QWidget* running = make_row({bar, stop});
-  auto* layout = new QHBoxLayout(this);
-  layout->setContentsMargins({});
+  auto* layout = flush_layout<QHBoxLayout>(this);
   layout->addWidget(words_, 1);
   layout->addWidget(running);
   setMinimumHeight(running->sizeHint().height());

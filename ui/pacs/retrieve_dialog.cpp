@@ -18,19 +18,8 @@ bool can_be_opened(const pacs::Series& series) {
   return !others.contains(qt(series.modality));
 }
 
-QLineEdit* search_field(const char* name, const QString& example, const QString& help) {
-  auto* line = new QLineEdit;
-  line->setObjectName(name);
-  line->setPlaceholderText(example);
-  line->setToolTip(tooltip(help));
-  return line;
-}
-
 QTreeWidget* result_list(const char* name, const QStringList& titles) {
-  auto* list = new QTreeWidget;
-  list->setObjectName(name);
-  list->setRootIsDecorated(false);
-  list->setHeaderLabels(titles);
+  QTreeWidget* list = make_list(name, titles);
   list->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
   return list;
 }
@@ -40,9 +29,9 @@ class Retrieval : public QWidget {
   Retrieval(Files& files, bool anonymous)
       : files_(files),
         servers_(new ServerChooser),
-        patient_(search_field("patient", "Name or ID", "An ID, or a part of a name.")),
-        date_(search_field("date", "2024-03-01..2024-03-31", "A day, or a range of which either end may be open.")),
-        modality_(search_field("modality", "CT, MR or PT", "One modality, as DICOM abbreviates it.")),
+        patient_(make_line("patient", "Name or ID", "An ID, or a part of a name.")),
+        date_(make_line("date", "2024-03-01..2024-03-31", "A day, or a range of which either end may be open.")),
+        modality_(make_line("modality", "CT, MR or PT", "One modality, as DICOM abbreviates it.")),
         studies_(result_list("studies", {"Patient", "ID", "Date", "Modalities", "Description"})),
         series_(result_list("found series", {"Series", "Modality", "Files", "Description"})),
         search_(make_button("Search", "List the studies that match.", [this] { search(); })),
@@ -52,8 +41,7 @@ class Retrieval : public QWidget {
     series_->setSelectionMode(QAbstractItemView::ExtendedSelection);
     retrieve_->setAutoDefault(false);
     retrieve_->setProperty("role", "primary");
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
+    auto* layout = flush_layout<QVBoxLayout>(this);
     layout->addWidget(servers_);
     layout->addWidget(make_row(
         {make_label("Patient"), patient_, make_label("Date"), date_, make_label("Modality"), modality_, search_}));

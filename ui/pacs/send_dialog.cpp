@@ -61,13 +61,10 @@ class Dispatch : public QWidget {
   explicit Dispatch(std::vector<DicomExport> objects)
       : objects_(std::move(objects)),
         servers_(new ServerChooser),
-        list_(new QTreeWidget),
+        list_(make_list("objects", {"Send", "As", "Status"})),
         send_(make_button("Send", "Store the ticked objects on the server, in this patient's study.",
                           [this] { send(); })),
         progress_(new ProgressRow(jobs_)) {
-    list_->setObjectName("objects");
-    list_->setRootIsDecorated(false);
-    list_->setHeaderLabels({"Send", "As", "Status"});
     list_->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     for (const DicomExport& object : objects_) {
       QString form = object.form.section(" (", 0, 0).remove("DICOM ").remove(", in a new folder");
@@ -77,8 +74,7 @@ class Dispatch : public QWidget {
     send_->setProperty("role", "primary");
     send_->setAutoDefault(false);
     progress_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
+    auto* layout = flush_layout<QVBoxLayout>(this);
     layout->addWidget(servers_);
     layout->addWidget(list_, 1);
     layout->addWidget(make_row({progress_, send_}));

@@ -16,8 +16,7 @@ namespace {
 /// A server's settings as controls.
 class ServerForm : public QWidget {
  public:
-  explicit ServerForm(pacs::Server given) : server(std::move(given)), form_(new QFormLayout(this)) {
-    form_->setContentsMargins({});
+  explicit ServerForm(pacs::Server given) : server(std::move(given)), form_(flush_layout<QFormLayout>(this)) {
     form_->addRow("Name", line_for(server.name, "name", "What to call it here and on the command line."));
     form_->addRow("Its AE title", line_for(server.title, "title", "Its application entity title."));
     form_->addRow("Host", line_for(server.host, "host", "Its name or IPv4 address."));
@@ -50,9 +49,8 @@ class ServerForm : public QWidget {
 
  private:
   QLineEdit* line_for(std::string& value, const char* name, const QString& help) {
-    auto* line = new QLineEdit(qt(value));
-    line->setObjectName(name);
-    line->setToolTip(tooltip(help));
+    QLineEdit* line = make_line(name, {}, help);
+    line->setText(qt(value));
     connect(line, &QLineEdit::textChanged, this,
             [&value](const QString& words) { value = words.trimmed().toStdString(); });
     return line;
@@ -94,8 +92,7 @@ ServerChooser::ServerChooser()
   names_->setObjectName("server");
   names_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
   answer_->setObjectName("server's answer");
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
+  auto* layout = flush_layout<QVBoxLayout>(this);
   layout->addWidget(make_row(
       {make_label("Server"), names_, make_button("Add...", "Name a server.", [this] { edit({}, {}); }), for_one_}));
   layout->addWidget(answer_);

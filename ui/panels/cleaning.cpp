@@ -44,8 +44,7 @@ Cleaning::Cleaning(const Catalogue& catalogue, Model& model, Editing& editing, T
   };
   model.follow(Change::current, this, enable);
   jobs_.busy_changed.listen(this, enable);
-  jobs_.failed.listen(this,
-                      [this](const QString& cause) { model_.said(Severity::error, "Nothing was changed: " + cause); });
+  model.report_failures(jobs_, "Nothing was changed: ");
 }
 
 Task Cleaning::questions_of(const Task& task, const MenuCommand& command) const {
@@ -144,7 +143,7 @@ void Cleaning::take(const MenuCommand& command, const Cleaned& cleaned) {
   model_.runs.push_back(cleaned.run);
   model_.runs.back().task = command.title;
   model_.tell(Change::runs);
-  for (const std::string& warning : cleaned.run.warnings) model_.said(Severity::warning, qt(warning));
+  model_.warn_of(cleaned.run.warnings);
 }
 
 }  // namespace tessera::ui

@@ -1,7 +1,7 @@
 #include "ui/panels/display_controls.hpp"
 
-#include <QColorDialog>
 #include "core/view/shader.hpp"
+#include "ui/dialogs/dialogs.hpp"
 #include "ui/panels/presets.hpp"
 #include "ui/theme.hpp"
 #include "ui/widgets/controls.hpp"
@@ -24,21 +24,28 @@ QStringList band_titles(const Image& image) {
 
 }  // namespace
 
-DisplayControls::DisplayControls(Model& model) : model_(model), form_(new QFormLayout(this)) {
-  form_->setContentsMargins({});
+template <class Enum>
+QComboBox* DisplayControls::choice_for(Enum Display::* member, const char* name, const QStringList& items,
+                                       const QString& help) {
+  QComboBox* box = make_choice(items, help, [=, this](int item) {
+    change([&](Display& display) { display.*member = static_cast<Enum>(item); });
+  });
+  box->setObjectName(name);
+  follow([=](const Layer& layer) { box->setCurrentIndex(static_cast<int>(layer.display.*member)); });
+  return box;
+}
+
+DisplayControls::DisplayControls(Model& model) : model_(model), form_(flush_layout<QFormLayout>(this)) {
   QSlider* opacity = make_slider(100, "How much this layer covers those under it, in percent.", [this](int percent) {
     change([&](Display& display) { display.opacity = percent / 100.0; });
   });
   opacity->setObjectName("opacity");
   form_->addRow("Opacity", opacity);
   follow([=](const Layer& layer) { set_quietly(opacity, qRound(100 * layer.display.opacity)); });
-  QComboBox* overlay = make_choice(
-      {"Blend", "Checkerboard", "Wipe", "Difference", "Side by side", "Fusion"},
-      "How to compare this image with the one under it. Opacity moves the wipe.",
-      [this](int mode) { change([&](Display& display) { display.overlay = static_cast<Overlay>(mode); }); });
-  overlay->setObjectName("compare");
+  QComboBox* overlay = choice_for(&Display::overlay, "compare",
+                                  {"Blend", "Checkerboard", "Wipe", "Difference", "Side by side", "Fusion"},
+                                  "How to compare this image with the one under it. Opacity moves the wipe.");
   add_row("Compare", overlay, [](const Layer& layer) { return is_image(layer) && layer.source != 0 && !layer.link(); });
-  follow([=](const Layer& layer) { overlay->setCurrentIndex(static_cast<int>(layer.display.overlay)); });
   add_window_rows();
   add_threshold_row();
   add_slab_row();
@@ -58,12 +65,8 @@ DisplayControls::DisplayControls(Model& model) : model_(model), form_(new QFormL
 
 void DisplayControls::add_outline_row() {
   QPushButton* colour = make_button("Colour...", "One colour for all outlines of this layer.", [this] {
-    auto* dialog = new QColorDialog(QColor(model_.current()->display.outline_colour.value_or(0xFFE14D)), this);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QColorDialog::colorSelected, this, [this](const QColor& chosen) {
-      change([&](Display& display) { display.outline_colour = chosen.rgb() & 0xFFFFFF; });
-    });
-    dialog->open();
+    ask_for_colour(this, model_.current()->display.outline_colour.value_or(0xFFE14D),
+                   [this](Colour chosen) { change([&](Display& display) { display.outline_colour = chosen; }); });
   });
   colour->setObjectName("outline colour");
   QComboBox* width = make_choice({"1 pixel", "2 pixels", "3 pixels", "4 pixels"},
@@ -119,14 +122,12 @@ void DisplayControls::add_slab_row() {
   slab->setSpecialValueText("One slice");
   slab->setStepType(QAbstractSpinBox::DefaultStepType);
   slab->setSingleStep(5);
-  QComboBox* projection = make_choice(
-      QStringList(projection_names.begin(), projection_names.end()), "Which of the values through the slab is shown.",
-      [this](int kind) { change([&](Display& display) { display.projection = static_cast<Projection>(kind); }); });
-  projection->setObjectName("projection");
+  QComboBox* projection =
+      choice_for(&Display::projection, "projection", QStringList(projection_names.begin(), projection_names.end()),
+                 "Which of the values through the slab is shown.");
   add_row("Slab", make_row({slab, projection}), [](const Layer& layer) { return is_image(layer) && is_volume(layer); });
   follow([=](const Layer& layer) {
     set_quietly(slab, layer.display.slab);
-    projection->setCurrentIndex(static_cast<int>(layer.display.projection));
     projection->setEnabled(layer.display.slab > 0);
   });
 }
@@ -176,19 +177,15 @@ void DisplayControls::add_band_row() {
 }
 
 void DisplayControls::add_colour_rows() {
-  QComboBox* colours = make_choice(
-      QStringList(colour_map_names.begin(), colour_map_names.end()), "The colours that values are drawn in.",
-      [this](int map) { change([&](Display& display) { display.colour_map = static_cast<ColourMap>(map); }); });
-  colours->setObjectName("colour map");
+  QComboBox* colours =
+      choice_for(&Display::colour_map, "colour map", QStringList(colour_map_names.begin(), colour_map_names.end()),
+                 "The colours that values are drawn in.");
   add_row("Colours",
           make_row({colours, check_for(&Display::inverted, "Invert", "Swap the ends of the colours."),
                     check_for(&Display::smooth, "Smooth",
                               "Interpolate linearly, instead of drawing each voxel as a square.")}),
           is_image);
-  follow([=](const Layer& layer) {
-    colours->setCurrentIndex(static_cast<int>(layer.display.colour_map));
-    colours->setEnabled(!layer.display.mix && !layer.image.metadata().colour);
-  });
+  follow([=](const Layer& layer) { colours->setEnabled(!layer.display.mix && !layer.image.metadata().colour); });
 }
 
 void DisplayControls::add_row(const QString& title, QWidget* row, const Test& suits) {

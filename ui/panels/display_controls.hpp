@@ -24,6 +24,9 @@ class DisplayControls : public QWidget {
   void add_outline_row();
   void add_row(const QString& title, QWidget* row, const Test& suits);
   QWidget* check_for(bool Display::* member, const QString& title, const QString& help, const Test& suits = {});
+  /// `items` are in the order of the enumeration.
+  template <class Enum>
+  QComboBox* choice_for(Enum Display::* member, const char* name, const QStringList& items, const QString& help);
   /// Calls `show` with the current layer whenever something has changed.
   void follow(const std::function<void(const Layer&)>& show);
   void change(const std::function<void(Display&)>& change);

@@ -73,7 +73,7 @@ Editor area_editor(const Parameter& parameter, const Input& input, Model& model,
 
 Editor choice_editor(const Parameter& parameter, const std::function<void()>& edited) {
   auto* box = new QComboBox;
-  for (const std::string& choice : parameter.choices) box->addItem(qt(choice));
+  box->addItems(qt_list(parameter.choices));
   box->setCurrentText(qt(std::get<std::string>(parameter.default_value)));
   QObject::connect(box, &QComboBox::currentIndexChanged, box, edited);
   return {box, [box] { return Value(box->currentText().toStdString()); }};
@@ -82,8 +82,8 @@ Editor choice_editor(const Parameter& parameter, const std::function<void()>& ed
 /// Its limits are those of the opened image, or for a task on labels those of the layer that is chosen in the list.
 Editor range_editor(const Input& input, Model& model, const std::function<void()>& edited) {
   auto* slider = new RangeSlider;
-  auto* low = new NumberBox(-1e15, 1e15, "The lowest intensity.", [](double) {});
-  auto* high = new NumberBox(-1e15, 1e15, "The highest intensity.", [](double) {});
+  auto* low = new NumberBox(-1e15, 1e15, "The lowest intensity.");
+  auto* high = new NumberBox(-1e15, 1e15, "The highest intensity.");
   slider->setObjectName("range slider");
   low->setObjectName("low");
   high->setObjectName("high");
@@ -109,8 +109,7 @@ Editor range_editor(const Input& input, Model& model, const std::function<void()
     show({rounded_within((limits.low + limits.high) / 2, limits), limits.high});
   });
   auto* all = new QWidget;
-  auto* layout = new QVBoxLayout(all);
-  layout->setContentsMargins({});
+  auto* layout = flush_layout<QVBoxLayout>(all);
   layout->setSpacing(2);
   layout->addWidget(make_row({low, high}));
   layout->addWidget(slider);
@@ -169,8 +168,7 @@ Editor several_editor(const Parameter& parameter, Model& model, const std::funct
     unfold();
     edited();
   };
-  auto* layout = new QVBoxLayout(column);
-  layout->setContentsMargins({});
+  auto* layout = flush_layout<QVBoxLayout>(column);
   layout->setSpacing(2);
   for (int number = 1; number <= most; ++number) {
     QWidget* box = choices->emplace_back(data_editor(parameter, model, on_choice)).widget;

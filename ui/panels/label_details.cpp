@@ -34,17 +34,14 @@ LabelDetailsView::LabelDetailsView(Model& model)
   details_->setObjectName("label details");
   auto* menu = new QMenu(this);
   connect(menu, &QMenu::aboutToShow, this, [this, menu] { list_images(*menu); });
-  QPushButton* change =
-      make_button("Measure on", "Take the values from another layer, or from the frame on show.", [] {});
+  QPushButton* change = make_button("Measure on", "Take the values from another layer, or from the frame on show.");
   change->setMenu(menu);
-  auto* layout = new QGridLayout(this);
-  layout->setContentsMargins({});
+  auto* layout = flush_layout<QGridLayout>(this);
   layout->addWidget(details_, 0, 0, 1, 2);
   layout->addWidget(measured_, 1, 0);
   layout->addWidget(change, 1, 1);
   layout->setColumnStretch(0, 1);
-  for (Jobs* jobs : {&detailing_, &measuring_})
-    jobs->failed.listen(this, [this](const QString& cause) { model_.said(Severity::error, "Not measured: " + cause); });
+  for (Jobs* jobs : {&detailing_, &measuring_}) model.report_failures(*jobs, "Not measured: ");
   model.follow(Change::labels | Change::current | Change::display | Change::selection | Change::history, this,
                [this] { refresh(); });
 }

@@ -1,6 +1,5 @@
 #include "ui/panels/label_panel.hpp"
 
-#include <QColorDialog>
 #include <QCompleter>
 #include <QHeaderView>
 #include <QLineEdit>
@@ -9,6 +8,7 @@
 
 #include "core/base/text.hpp"
 #include "core/labels/anatomy.hpp"
+#include "ui/dialogs/dialogs.hpp"
 #include "ui/panels/label_details.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/table_view.hpp"
@@ -25,9 +25,7 @@ class AnatomyOffers : public QStyledItemDelegate {
   QWidget* createEditor(QWidget* parent, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
     QWidget* editor = QStyledItemDelegate::createEditor(parent, option, index);
     if (model_.shows_map()) return editor;
-    QStringList names;
-    for (const std::string& name : anatomy_names()) names << qt(name);
-    auto* completer = new QCompleter(names, editor);
+    auto* completer = new QCompleter(qt_list(anatomy_names()), editor);
     completer->setCaseSensitivity(Qt::CaseInsensitive);
     completer->setFilterMode(Qt::MatchContains);
     if (auto* line = qobject_cast<QLineEdit*>(editor)) line->setCompleter(completer);
@@ -147,13 +145,9 @@ void LabelPanel::choose_colour() {
   const Layer* layer = model_.document.find(rows_->layer());
   const auto rows = rows_->rows_of(shown_);
   if (!layer || rows.empty()) return model_.said(Severity::hint, "Select a label first.");
-  auto* dialog = new QColorDialog(QColor(layer->style(rows_->pick_of(rows[0]).label).colour), this);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  connect(dialog, &QColorDialog::colorSelected, this, [this](const QColor& colour) {
-    rows_->restyle("Colour label", rows_->rows_of(shown_),
-                   [&](LabelStyle& style) { style.colour = colour.rgb() & 0xFFFFFF; });
+  ask_for_colour(this, layer->style(rows_->pick_of(rows[0]).label).colour, [this](Colour colour) {
+    rows_->restyle("Colour label", rows_->rows_of(shown_), [&](LabelStyle& style) { style.colour = colour; });
   });
-  dialog->open();
 }
 
 void LabelPanel::toggle_lock() {

@@ -19,8 +19,7 @@ bool is_vector_layer(const Layer& layer) { return layer.attributes() && layer.or
 
 QWidget* weight_rows(const Image& image, const std::function<void()>& edited) {
   auto* rows = new QWidget;
-  auto* form = new QFormLayout(rows);
-  form->setContentsMargins({});
+  auto* form = flush_layout<QFormLayout>(rows);
   form->setVerticalSpacing(2);
   for (const std::string& band : band_keys(image)) {
     auto* box = new NumberBox(0, 1e9, "How much this band counts; 0 leaves it out.", [edited](double) { edited(); });
@@ -34,9 +33,7 @@ QWidget* weight_rows(const Image& image, const std::function<void()>& edited) {
 QStringList fields_on_show(const Model& model) {
   QStringList fields;
   for (const Layer* layer : model.family()) {
-    for (const std::string& title :
-         is_vector_layer(*layer) ? layer->attributes()->titles() : std::vector<std::string>())
-      fields << qt(title);
+    if (is_vector_layer(*layer)) fields << qt_list(layer->attributes()->titles());
   }
   fields.removeDuplicates();
   return fields;
@@ -44,7 +41,7 @@ QStringList fields_on_show(const Model& model) {
 
 QPushButton* open_text_button(const Parameter& parameter, Model& model,
                               const std::function<void(const NamedData&)>& opened) {
-  QPushButton* button = make_button("Open...", "Read it from a file.", [] {});
+  QPushButton* button = make_button("Open...", "Read it from a file.");
   button->setObjectName("open " + qt(parameter.name));
   const auto read = [opened, &model](const QStringList& paths) {
     try {
@@ -69,8 +66,7 @@ Editor typed_text_editor(const Parameter& parameter, Model& model, const std::fu
     edited();
   };
   auto* all = new QWidget;
-  auto* layout = new QVBoxLayout(all);
-  layout->setContentsMargins({});
+  auto* layout = flush_layout<QVBoxLayout>(all);
   layout->addWidget(page);
   layout->addWidget(make_row(
       {open_text_button(parameter, model, show), nullptr, make_button("Apply", "See what they give.", edited)}));
@@ -117,7 +113,7 @@ Editor words_editor(const Parameter& parameter, Model& model, const std::functio
   model.follow(Change::current, box, [box, &model, &parameter] {
     const QString typed = box->currentText();
     box->clear();
-    for (const std::string& choice : parameter.choices) box->addItem(qt(choice));
+    box->addItems(qt_list(parameter.choices));
     if (parameter.choices.empty()) box->addItems(fields_on_show(model));
     box->setCurrentIndex(-1);
     box->setEditText(typed);

@@ -38,7 +38,8 @@ ObjectPanel::ObjectPanel(Model& model, const std::function<void(const Layer*)>& 
       remark_(make_paragraph({}, "warning")),
       colours_(make_choice({}, "Fill each object with the colour of its value in a column.",
                            [this](int item) { colour_by(item > 0 ? colours_->currentText() : ""); })),
-      condition_(new QLineEdit) {
+      condition_(make_line("select where", "ndvi > 0.5 and pixels > 100",
+                           "Type a condition on the columns, and press Return to select the objects that meet it.")) {
   table_->setObjectName("objects table");
   table_->setModel(rows_);
   table_->setFont(QFont(font().family(), font().pointSize() - 1));
@@ -58,11 +59,6 @@ ObjectPanel::ObjectPanel(Model& model, const std::function<void(const Layer*)>& 
     show_selection();
   });
   colours_->setObjectName("colour by");
-  colours_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  condition_->setObjectName("select where");
-  condition_->setPlaceholderText("ndvi > 0.5 and pixels > 100");
-  condition_->setToolTip(
-      tooltip("Type a condition on the columns, and press Return to select the objects that meet it."));
   connect(condition_, &QLineEdit::returnPressed, this, &ObjectPanel::select_by_condition);
   remark_->setObjectName("objects remark");
   title_->setMinimumWidth(1);

@@ -10,8 +10,7 @@ namespace tessera::ui {
 namespace {
 
 QFormLayout* new_form(QWidget* parent) {
-  auto* form = new QFormLayout(parent);
-  form->setContentsMargins({});
+  auto* form = flush_layout<QFormLayout>(parent);
   form->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
   return form;
 }

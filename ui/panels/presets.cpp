@@ -26,7 +26,7 @@ void set_preset(const QString& name, const QVariant& window) {
 }  // namespace
 
 QPushButton* make_preset_button(const std::function<Interval()>& current, const std::function<void(Interval)>& chosen) {
-  QPushButton* button = make_button("Preset", "Windows for CT, in Hounsfield units.", [] {});
+  QPushButton* button = make_button("Preset", "Windows for CT, in Hounsfield units.");
   auto* menu = new QMenu(button);
   button->setMenu(menu);
   QObject::connect(menu, &QMenu::aboutToShow, menu, [=] {

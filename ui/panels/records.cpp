@@ -102,8 +102,7 @@ QWidget* make_history_list(Model& model, const std::function<void()>& copy_as_py
                     model.said(Severity::hint, "Copied.");
                   });
   auto* buttons = new QWidget;
-  auto* grid = new QGridLayout(buttons);
-  grid->setContentsMargins({});
+  auto* grid = flush_layout<QGridLayout>(buttons);
   grid->addWidget(copy, 0, 0);
   grid->addWidget(
       make_button("Copy as Python", "Copy a script that makes all the present results again.", copy_as_python), 0, 1);

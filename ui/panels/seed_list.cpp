@@ -29,8 +29,7 @@ SeedList::SeedList(Model& model, Toolbox& tools, const std::function<void()>& ed
           [this](int row) { model_.navigation.move_cursor(seeds_.at(row).at); });
   new QShortcut(QKeySequence::Delete, table_, [this] { remove_selected(); }, Qt::WidgetShortcut);
 
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
+  auto* layout = flush_layout<QVBoxLayout>(this);
   layout->addWidget(table_);
   layout->addWidget(make_row(
       {make_button("Place seeds", "Choose the Seeds tool, then click in a slice.", [&tools] { tools.choose("Seeds"); }),

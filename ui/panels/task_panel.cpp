@@ -333,10 +333,8 @@ void TaskPanel::show_result(const TaskResult& result, const QString& summary) {
 }
 
 void TaskPanel::show_words(const QString& summary, const std::vector<std::string>& warnings) {
-  QStringList lines;
-  for (const std::string& warning : warnings) lines << qt(warning);
   show_text(status_, summary);
-  show_text(warnings_, lines.join('\n'));
+  show_text(warnings_, qt_list(warnings).join('\n'));
 }
 
 }  // namespace tessera::ui

@@ -24,7 +24,7 @@ class BrushTool : public Tool {
     size_ = new NumberBox(0.1, 1e5, "The diameter. The keys + and - change it.", [this](double) { model().redraw(); });
     size_->setObjectName("brush size");
     set_quietly(size_, 8);
-    sphere_ = make_check("Sphere", "Reach into the neighbouring slices too.", [](bool) {});
+    sphere_ = make_check("Sphere", "Reach into the neighbouring slices too.");
     QWidget* row = make_row({make_label("Size", "note"), size_, sphere_});
     if (!erases_) row->layout()->addWidget(editing_.make_label_chooser(Editing::Adopts::yes));
     limits_ = new PaintLimits(model());

@@ -6,18 +6,17 @@ namespace tessera::ui {
 
 PaintLimits::PaintLimits(Model& model)
     : model_(model),
-      over_(make_choice({}, "Which voxels may change.", [](int) {})),
+      over_(make_choice({}, "Which voxels may change.")),
       in_range_(
           make_check("Range", "Change only voxels whose values lie in a range.", [this](bool on) { show_range(on); })),
-      low_(new NumberBox(-1e15, 1e15, "The lowest value.", [](double) {})),
-      high_(new NumberBox(-1e15, 1e15, "The highest value.", [](double) {})) {
+      low_(new NumberBox(-1e15, 1e15, "The lowest value.")),
+      high_(new NumberBox(-1e15, 1e15, "The highest value.")) {
   over_->setObjectName("paint over");
   over_->setFixedWidth(120);
   over_->setFocusPolicy(Qt::TabFocus);
   low_->setObjectName("paint from");
   high_->setObjectName("paint to");
-  auto* layout = new QHBoxLayout(this);
-  layout->setContentsMargins({});
+  auto* layout = flush_layout<QHBoxLayout>(this);
   layout->addWidget(make_row({over_, in_range_, low_, high_}));
   for (NumberBox* box : {low_, high_}) box->setFixedWidth(76);
   show_range(false);

@@ -32,8 +32,7 @@ class SampleTool : public Tool {
   }
 
   QWidget* make_options() override {
-    classes_ =
-        make_choice({}, "The class that a click gives. Rename and colour it in the table of labels.", [](int) {});
+    classes_ = make_choice({}, "The class that a click gives. Rename and colour it in the table of labels.");
     classes_->setObjectName("current class");
     classes_->setFixedWidth(160);
     classes_->setFocusPolicy(Qt::TabFocus);

@@ -72,8 +72,7 @@ VolumeView::VolumeView(Model& model, const ToolHolder& tools)
   });
   drawing_.busy_changed.listen(this, [this] { draw_next(); });
   meshing_.busy_changed.listen(this, [this] { update(); });
-  meshing_.failed.listen(this,
-                         [this](const QString& cause) { model_.said(Severity::error, "No 3D surface: " + cause); });
+  model.report_failures(meshing_, "No 3D surface: ");
   drawing_.failed.listen(this, [this](const QString& cause) {
     problem_ = cause;
     slices_->parentWidget()->hide();

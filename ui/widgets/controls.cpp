@@ -8,6 +8,12 @@
 
 namespace tessera::ui {
 
+QStringList qt_list(const std::vector<std::string>& utf8) {
+  QStringList list;
+  for (const std::string& words : utf8) list << qt(words);
+  return list;
+}
+
 QString tooltip(const QString& plain) { return Qt::convertFromPlainText(plain, Qt::WhiteSpaceNormal); }
 
 QLabel* make_label(const QString& words, const char* role) {
@@ -35,7 +41,7 @@ QPushButton* make_button(const QString& title, const QString& help, const std::f
   auto* button = new QPushButton(title);
   button->setObjectName(title);
   button->setToolTip(tooltip(help));
-  QObject::connect(button, &QPushButton::clicked, button, clicked);
+  if (clicked) QObject::connect(button, &QPushButton::clicked, button, clicked);
   return button;
 }
 
@@ -43,7 +49,7 @@ QCheckBox* make_check(const QString& title, const QString& help, const std::func
   auto* box = new QCheckBox(title);
   box->setObjectName(title);
   box->setToolTip(tooltip(help));
-  QObject::connect(box, &QCheckBox::clicked, box, clicked);
+  if (clicked) QObject::connect(box, &QCheckBox::clicked, box, clicked);
   return box;
 }
 
@@ -53,7 +59,7 @@ QComboBox* make_choice(const QStringList& items, const QString& help, const std:
   box->setToolTip(tooltip(help));
   box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   box->setMinimumContentsLength(4);
-  QObject::connect(box, &QComboBox::activated, box, chosen);
+  if (chosen) QObject::connect(box, &QComboBox::activated, box, chosen);
   return box;
 }
 
@@ -65,10 +71,25 @@ QSlider* make_slider(int maximum, const QString& help, const std::function<void(
   return slider;
 }
 
+QLineEdit* make_line(const QString& name, const QString& example, const QString& help) {
+  auto* line = new QLineEdit;
+  line->setObjectName(name);
+  line->setPlaceholderText(example);
+  line->setToolTip(tooltip(help));
+  return line;
+}
+
+QTreeWidget* make_list(const char* name, const QStringList& titles) {
+  auto* list = new QTreeWidget;
+  list->setObjectName(name);
+  list->setRootIsDecorated(false);
+  list->setHeaderLabels(titles);
+  return list;
+}
+
 QWidget* make_row(std::initializer_list<QWidget*> widgets) {
   auto* row = new QWidget;
-  auto* layout = new QHBoxLayout(row);
-  layout->setContentsMargins({});
+  auto* layout = flush_layout<QHBoxLayout>(row);
   layout->setSpacing(6);
   for (QWidget* widget : widgets) widget ? layout->addWidget(widget) : layout->addStretch();
   return row;
@@ -82,7 +103,7 @@ NumberBox::NumberBox(double low, double high, const QString& help, const std::fu
   setKeyboardTracking(false);
   setFocusPolicy(Qt::StrongFocus);
   setToolTip(tooltip(help));
-  connect(this, &QDoubleSpinBox::valueChanged, this, changed);
+  if (changed) connect(this, &QDoubleSpinBox::valueChanged, this, changed);
 }
 
 void NumberBox::set_blank(bool blank) {

@@ -11,12 +11,15 @@
 #include <functional>
 
 #include <QComboBox>
+#include <QLineEdit>
+#include <QTreeWidget>
 #include "core/image/image.hpp"
 #include "core/view/picture.hpp"
 
 namespace tessera::ui {
 
 inline QString qt(const std::string& utf8) { return QString::fromStdString(utf8); }
+QStringList qt_list(const std::vector<std::string>& utf8);
 
 /// Plain text as a tooltip that wraps.
 QString tooltip(const QString& plain);
@@ -27,18 +30,32 @@ QLabel* make_label(const QString& words = {}, const char* role = "");
 QLabel* make_paragraph(const QString& words = {}, const char* role = "note");
 void show_text(QLabel* label, const QString& words);
 
-QPushButton* make_button(const QString& title, const QString& help, const std::function<void()>& clicked);
+QPushButton* make_button(const QString& title, const QString& help, const std::function<void()>& clicked = {});
 /// A button of the tool bar that does what an action does.
 QWidget* button_for(QAction* action);
 /// `clicked` and `moved` are called only for the user's changes, as long as code uses `set_quietly`.
-QCheckBox* make_check(const QString& title, const QString& help, const std::function<void(bool)>& clicked);
-QComboBox* make_choice(const QStringList& items, const QString& help, const std::function<void(int)>& chosen);
+QCheckBox* make_check(const QString& title, const QString& help, const std::function<void(bool)>& clicked = {});
+QComboBox* make_choice(const QStringList& items, const QString& help, const std::function<void(int)>& chosen = {});
 QSlider* make_slider(int maximum, const QString& help, const std::function<void(int)>& moved);
+
+/// A line to type in, which shows `example` while it is empty.
+QLineEdit* make_line(const QString& name, const QString& example, const QString& help);
+
+/// A flat list with a column for each title.
+QTreeWidget* make_list(const char* name, const QStringList& titles);
 
 template <class Control, class Value>
 void set_quietly(Control* control, Value value) {
   const QSignalBlocker quiet(control);
   control->setValue(value);
+}
+
+/// Gives a widget a layout without margins.
+template <class Layout>
+Layout* flush_layout(QWidget* widget) {
+  auto* layout = new Layout(widget);
+  layout->setContentsMargins({});
+  return layout;
 }
 
 /// Widgets side by side; a null one is a stretch.
@@ -47,7 +64,7 @@ QWidget* make_row(std::initializer_list<QWidget*> widgets);
 /// A spin box for numbers of any size, shown without trailing zeros.
 class NumberBox : public QDoubleSpinBox {
  public:
-  NumberBox(double low, double high, const QString& help, const std::function<void(double)>& changed);
+  NumberBox(double low, double high, const QString& help, const std::function<void(double)>& changed = {});
 
   /// A blank box hides its value, which is not in use.
   void set_blank(bool blank);

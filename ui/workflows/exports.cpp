@@ -74,13 +74,13 @@ void Exports::ask(const NamedData& named) {
 
 void Exports::write_map(const Layer& layer, const QString& path) {
   const bool on_ground = layer.image.geometry().ground != nullptr;
-  auto* area = new NumberBox(0, 1e9, "Smaller patches join their largest neighbour.", [](double) {});
+  auto* area = new NumberBox(0, 1e9, "Smaller patches join their largest neighbour.");
   area->setObjectName("smallest patch");
   area->setSuffix(on_ground ? " ha" : " pixels");
-  auto* tolerance = new NumberBox(0, 1e9, "Outlines may move about this far, to have fewer points.", [](double) {});
+  auto* tolerance = new NumberBox(0, 1e9, "Outlines may move about this far, to have fewer points.");
   tolerance->setObjectName("simplify");
   tolerance->setSuffix(on_ground ? " m" : " pixels");
-  QCheckBox* smooth = make_check("Smooth the steps of the pixels", "Neighbours still meet with no gap.", [](bool) {});
+  QCheckBox* smooth = make_check("Smooth the steps of the pixels", "Neighbours still meet with no gap.");
   auto* choices = new QWidget;
   auto* form = new QFormLayout(choices);
   form->addRow("Smallest patch", area);

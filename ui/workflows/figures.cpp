@@ -68,10 +68,10 @@ class FigureForm : public QWidget {
   FigureForm(const Model& model, std::vector<QWidget*> on_show)
       : on_show_(std::move(on_show)),
         medium_(make_choice({}, "What to make.", [this](int) { suit_to_medium(); })),
-        which_(make_choice({"All on show"}, "The views to take.", [](int) {})),
+        which_(make_choice({"All on show"}, "The views to take.")),
         width_(new QSpinBox),
-        captions_(make_check("Captions", "The plane's name, the directions and the window.", [](bool) {})),
-        crosshair_(make_check("Crosshair", "The lines where the other slices lie.", [](bool) {})) {
+        captions_(make_check("Captions", "The plane's name, the directions and the window.")),
+        crosshair_(make_check("Crosshair", "The lines where the other slices lie.")) {
     medium_->addItem("A picture, to a file", static_cast<int>(Medium::file));
     medium_->addItem("A picture, to the clipboard", static_cast<int>(Medium::clipboard));
     if (model.cine()) medium_->addItem("A film of the frames", static_cast<int>(Medium::cine));
@@ -85,8 +85,7 @@ class FigureForm : public QWidget {
     width_->setSuffix(" pixels");
     width_->setToolTip("The views are drawn afresh at this size, and not enlarged.");
     captions_->setChecked(true);
-    auto* form = new QFormLayout(this);
-    form->setContentsMargins({});
+    auto* form = flush_layout<QFormLayout>(this);
     form->addRow("Make", medium_);
     form->addRow("Views", which_);
     form->addRow("Width", width_);

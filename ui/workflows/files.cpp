@@ -6,9 +6,7 @@
 
 namespace tessera::ui {
 
-Files::Files(Model& model, QWidget* window) : model_(model), window_(window) {
-  jobs_.failed.listen(this, [this](const QString& cause) { model_.said(Severity::error, cause); });
-}
+Files::Files(Model& model, QWidget* window) : model_(model), window_(window) { model.report_failures(jobs_); }
 
 QStringList Files::recent() { return QSettings().value("recent").toStringList(); }
 

@@ -57,8 +57,7 @@ void lay_over_source(Model& model, Files& files, const QString& path, const Labe
       if (!model.document.find(layers[0].source)) return;
       const Document::Gesture gesture(model.document, "Add " + layers[0].name);
       for (const Layer& layer : layers) model.make_current(model.document.add(layer));
-      for (const std::string& warning : about.warnings)
-        model.said(Severity::warning, qt(layers[0].name + ": " + warning));
+      model.warn_of(about.warnings, layers[0].name + ": ");
     };
   });
 }

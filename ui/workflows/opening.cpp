@@ -74,8 +74,7 @@ void open_pet_in_suv(bool wanted) { QSettings().setValue("suv", wanted); }
 void add_opened(Model& model, Files& files, const Layer& layer) {
   model.make_current(model.document.open(layer));
   model.said(Severity::hint, qt("Opened " + layer.name + ", " + size_text(layer.image.size())));
-  for (const std::string& warning : layer.image.metadata().warnings)
-    model.said(Severity::warning, qt(layer.name + ": " + warning));
+  model.warn_of(layer.image.metadata().warnings, layer.name + ": ");
   if (!layer.origin.file) return;
   files.protect(layer);
   files.remember(QFile::decodeName(layer.origin.file->path.c_str()));
@@ -205,9 +204,7 @@ void Opening::open_sample(const Sample& sample, const std::function<void()>& the
 }
 
 void Opening::show_skipped() {
-  QStringList lines;
-  for (const std::string& line : skipped_) lines << qt(line);
-  show_lines(window_, "Skipped files", lines.isEmpty() ? QStringList("The last folder had none.") : lines);
+  show_lines(window_, "Skipped files", skipped_.empty() ? QStringList("The last folder had none.") : qt_list(skipped_));
 }
 
 }  // namespace tessera::ui

@@ -110,10 +110,6 @@ PastRun recipe_record(const io::Recipe& recipe, const RecipeOrder& order, const 
 
 }  // namespace
 
-void Recipes::warn_of(const std::vector<std::string>& warnings) const {
-  for (const std::string& warning : warnings) model_.said(Severity::warning, qt(warning));
-}
-
 void Recipes::fill_menu(QMenu& menu) {
   menu.setToolTipsVisible(true);
   for (const io::Recipe& recipe : io::shipped_recipes()) {
@@ -141,7 +137,7 @@ void Recipes::open(const io::Path& path) {
         model_.runs.push_back(recipe_record(recipe, order, done, model_));
         model_.tell(Change::runs);
         model_.said(Severity::hint, qt("The recipe's results are in " + order.folder.string()));
-        warn_of(done.warnings);
+        model_.warn_of(done.warnings);
       };
     });
   };
@@ -159,7 +155,7 @@ void Recipes::ask_to_save() {
         files_.write(path, [this, work = model_.workspace()](const io::Destination& file, Context& context) {
           const io::History history = io::history_of(work, catalogue_.tasks, file.path().stem());
           io::write_history(history, file, context.stop);
-          files_.jobs().deliver(context, [this, warnings = history.warnings] { warn_of(warnings); });
+          files_.jobs().deliver(context, [this, warnings = history.warnings] { model_.warn_of(warnings); });
         });
       });
 }
@@ -170,7 +166,7 @@ void Recipes::copy_as_python() {
       const auto copy = [this, history] {
         QApplication::clipboard()->setText(qt(io::python_of(history, catalogue_.tasks, path_of(saving_.path()))));
         model_.said(Severity::hint, "Copied.");
-        warn_of(history.warnings);
+        model_.warn_of(history.warnings);
       };
       if (history.layers.empty() || (!saving_.path().isEmpty() && !saving_.has_unsaved_work())) return copy();
       ask(window_, "The script reads what you drew from the saved work.",

@@ -21,7 +21,6 @@ class Recipes : public QObject {
   void copy_as_python();
 
  private:
-  void warn_of(const std::vector<std::string>& warnings) const;
   void open(const io::Path& path);
 
   const Catalogue& catalogue_;

@@ -66,7 +66,7 @@ Scenes::Scenes(Model& model, Files& files, QWidget* window)
   model.redraw.listen(this, [this] {
     if (model_.source() && model_.source()->is_overview()) settled_.start(120);
   });
-  reading_.failed.listen(this, [this](const QString& cause) { model_.said(Severity::error, cause); });
+  model.report_failures(reading_);
 }
 
 std::optional<Box> Scenes::box_in_view() const {

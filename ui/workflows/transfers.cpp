@@ -48,6 +48,13 @@ std::vector<Layer> layers_elsewhere(const Model& model) {
   return layers;
 }
 
+/// Adds a job's layer and chooses it, unless its image has been closed meanwhile.
+Jobs::Delivery delivery_of(Layer layer, Model& model) {
+  return [&model, layer = std::move(layer)] {
+    if (model.document.find(layer.source)) model.make_current(model.document.add(layer));
+  };
+}
+
 /// Uptake and dose are read over the anatomy, and not in place of it.
 bool is_functional(const Image& image) {
   const std::string& modality = image.metadata().modality;
@@ -86,18 +93,16 @@ Layer transferred(const Layer& from, const Layer& onto, const std::optional<Rout
 void ask_to_transfer(Model& model, Jobs& jobs, QWidget* window, const QString& title,
                      const std::vector<Route>& routes) {
   const std::vector<Layer> offered = layers_elsewhere(model);
-  QComboBox* box = make_choice({}, "A layer of another opened image.", [](int) {});
+  QComboBox* box = make_choice({}, "A layer of another opened image.");
   box->setObjectName("layer to bring");
   for (const Layer& layer : offered) box->addItem(qt(layer.name));
-  QComboBox* through = make_choice({}, "The registration to take it through.", [](int) {});
+  QComboBox* through = make_choice({}, "The registration to take it through.");
   through->setObjectName("route");
   for (const Route& route : routes) through->addItem("Through " + route.name);
   const auto start = [=, &model, &jobs, onto = *model.source()] {
     const auto route = routes.empty() ? std::nullopt : std::optional(routes[through->currentIndex()]);
     jobs.start([=, &model, from = offered[box->currentIndex()]](Context&) {
-      return [&model, layer = transferred(from, onto, route)] {
-        if (model.document.find(layer.source)) model.make_current(model.document.add(layer));
-      };
+      return delivery_of(transferred(from, onto, route), model);
     });
   };
   ask_with(window, title, {make_paragraph("Which layer? Labels are read at the nearest voxel."), box, through}, start);
@@ -118,11 +123,11 @@ Layer set_beside(const Layer& from, const Layer& onto, const std::optional<Link>
 void ask_to_set_beside(Model& model, Jobs& jobs, QWidget* window) {
   std::vector<Layer> offered = layers_elsewhere(model);
   std::erase_if(offered, [](const Layer& layer) { return !layer.is<Intensities>(); });
-  QComboBox* box = make_choice({}, "Another opened image.", [](int) {});
+  QComboBox* box = make_choice({}, "Another opened image.");
   box->setObjectName("layer to bring");
   for (const Layer& layer : offered) box->addItem(qt(layer.name));
   const std::vector<Route> routes = routes_to_source(model);
-  QComboBox* how = make_choice({}, "How a place in this image is found in the other.", [](int) {});
+  QComboBox* how = make_choice({}, "How a place in this image is found in the other.");
   how->setObjectName("route");
   for (const Route& route : routes) how->addItem("Through " + route.name);
   how->addItems({"By position", "So that the two crosshairs match"});
@@ -138,11 +143,7 @@ void ask_to_set_beside(Model& model, Jobs& jobs, QWidget* window) {
       model.said(
           Severity::warning,
           qt(from.name) + " does not reach the crosshair's position. Register the two, or match their crosshairs.");
-    jobs.start([=, &model](Context&) {
-      return [&model, layer = set_beside(from, onto, link)] {
-        if (model.document.find(layer.source)) model.make_current(model.document.add(layer));
-      };
-    });
+    jobs.start([=, &model](Context&) { return delivery_of(set_beside(from, onto, link), model); });
   };
   ask_with(window, "Side by side", {make_paragraph("Which image, and how is it linked?"), box, how}, start);
 }
@@ -159,9 +160,7 @@ void add_transform(Model& model, Jobs& jobs, const QString& path) {
     chain.push_back(io::read_transform(path_of(path), context));
     const Transform whole = joined(chain, onto.image);
     const Layer layer{name, whole.displacement, Deformation{whole.linear}, {.opacity = 0.7}, 0, onto.id};
-    return [&model, layer] {
-      if (model.document.find(layer.source)) model.make_current(model.document.add(layer));
-    };
+    return delivery_of(layer, model);
   });
 }
 
