@@ -3,7 +3,6 @@
 #include <QCompleter>
 #include <QHeaderView>
 #include <QLineEdit>
-#include <QScopedValueRollback>
 #include <QStyledItemDelegate>
 
 #include "core/base/text.hpp"
@@ -11,7 +10,6 @@
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/panels/label_details.hpp"
 #include "ui/widgets/controls.hpp"
-#include "ui/widgets/table_view.hpp"
 
 namespace tessera::ui {
 
@@ -39,21 +37,17 @@ class AnatomyOffers : public QStyledItemDelegate {
 }  // namespace
 
 LabelPanel::LabelPanel(Model& model, const std::function<void()>& export_table, const QList<QAction*>& actions)
-    : model_(model), rows_(new LabelRows(model, this)), table_(new QTableView), title_(make_label({}, "heading")) {
+    : model_(model),
+      rows_(new LabelRows(model, this)),
+      table_(new PickTable(model, rows_, [this](int row) { return rows_->pick_of(row); })),
+      title_(make_label({}, "heading")) {
   table_->setObjectName("labels");
   table_->setTextElideMode(Qt::ElideMiddle);
   table_->setWordWrap(false);
-  table_->setModel(rows_);
   table_->setItemDelegateForColumn(LabelRows::name, new AnatomyOffers(model, table_));
-  table_->setFont(QFont(font().family(), font().pointSize() - 1));
-  table_->setShowGrid(false);
-  table_->setTabKeyNavigation(false);
   table_->setEditTriggers(QTableView::DoubleClicked | QTableView::EditKeyPressed);
-  table_->setSelectionBehavior(QTableView::SelectRows);
   table_->verticalHeader()->hide();
-  table_->verticalHeader()->setDefaultSectionSize(22);
   QHeaderView& header = *table_->horizontalHeader();
-  header.setHighlightSections(false);
   header.setMinimumSectionSize(30);
   header.setSectionResizeMode(LabelRows::name, QHeaderView::Stretch);
   header.setSortIndicator(LabelRows::name, Qt::AscendingOrder);
@@ -64,13 +58,9 @@ LabelPanel::LabelPanel(Model& model, const std::function<void()>& export_table, 
   table_->addAction("Colour...", [this] { choose_colour(); });
   table_->addAction("Lock or unlock", [this] { toggle_lock(); });
   table_->addActions(actions);
-  connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &LabelPanel::take_selection);
+  table_->picked.listen(this, [this](const Selection& picks) { model_.select(picks); });
   connect(table_, &QTableView::doubleClicked, this, [this](const QModelIndex& index) {
     if (index.column() != LabelRows::name) go_to(index.row());
-  });
-  connect(rows_, &LabelRows::modelReset, this, [this] {
-    shown_.clear();
-    show_selection();
   });
 
   buttons_ =
@@ -97,7 +87,7 @@ void LabelPanel::refresh() {
   // Hectares say the same, and the names need the room.
   table_->setColumnHidden(LabelRows::voxels, layer && layer->image.geometry().ground);
   fit_columns();
-  show_selection();
+  table_->show_selection();
 }
 
 void LabelPanel::fit_columns() {
@@ -107,22 +97,6 @@ void LabelPanel::fit_columns() {
       width = std::max(width, table_->fontMetrics().horizontalAdvance(figure) + 12);
     table_->setColumnWidth(column, width);
   }
-}
-
-void LabelPanel::take_selection() {
-  if (updating_) return;
-  shown_.clear();
-  for (const QItemSelectionRange& range : table_->selectionModel()->selection()) {
-    for (int row = range.top(); row <= range.bottom(); ++row) shown_.insert(rows_->pick_of(row));
-  }
-  model_.select(shown_);
-}
-
-void LabelPanel::show_selection() {
-  if (shown_ == model_.highlight().selected) return;
-  shown_ = model_.highlight().selected;
-  const QScopedValueRollback updating(updating_, true);
-  select_rows(*table_, rows_->rows_of(shown_));
 }
 
 void LabelPanel::go_to(int row) {
@@ -143,16 +117,16 @@ void LabelPanel::go_to(int row) {
 
 void LabelPanel::choose_colour() {
   const Layer* layer = model_.document.find(rows_->layer());
-  const auto rows = rows_->rows_of(shown_);
+  const auto rows = table_->picked_rows();
   if (!layer || rows.empty()) return model_.said(Severity::hint, "Select a label first.");
   ask_for_colour(this, layer->style(rows_->pick_of(rows[0]).label).colour, [this](Colour colour) {
-    rows_->restyle("Colour label", rows_->rows_of(shown_), [&](LabelStyle& style) { style.colour = colour; });
+    rows_->restyle("Colour label", table_->picked_rows(), [&](LabelStyle& style) { style.colour = colour; });
   });
 }
 
 void LabelPanel::toggle_lock() {
   const Layer* layer = model_.document.find(rows_->layer());
-  const auto rows = rows_->rows_of(shown_);
+  const auto rows = table_->picked_rows();
   if (!layer || rows.empty()) return model_.said(Severity::hint, "Select a label first.");
   const bool lock = !layer->style(rows_->pick_of(rows[0]).label).locked;
   rows_->restyle(lock ? "Lock label" : "Unlock label", rows, [&](LabelStyle& style) { style.locked = lock; });

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <QLabel>
-#include <QTableView>
 
 #include "ui/panels/label_rows.hpp"
+#include "ui/widgets/table_view.hpp"
 
 namespace tessera::ui {
 
@@ -16,19 +16,15 @@ class LabelPanel : public QWidget {
  private:
   void refresh();
   void fit_columns();
-  void take_selection();
-  void show_selection();
   void go_to(int row);
   void choose_colour();
   void toggle_lock();
 
   Model& model_;
   LabelRows* rows_;
-  QTableView* table_;
+  PickTable* table_;
   QLabel* title_;
   QWidget* buttons_;
-  Selection shown_;
-  bool updating_ = false;
 };
 
 }  // namespace tessera::ui

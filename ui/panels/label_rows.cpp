@@ -80,14 +80,6 @@ std::vector<Label> LabelRows::sorted_labels(const Layer& layer) const {
   return labels;
 }
 
-std::vector<int> LabelRows::rows_of(const Selection& picks) const {
-  std::vector<int> rows;
-  for (int row = 0; !picks.empty() && row < rowCount({}); ++row) {
-    if (picks.contains(pick_of(row))) rows.push_back(row);
-  }
-  return rows;
-}
-
 QStringList LabelRows::longest_figures(int column) const {
   const Interval range = magnitudes_.at(column);
   if (column == voxels) return {figure_text(range.high)};

@@ -21,8 +21,6 @@ class LabelRows : public QAbstractTableModel {
   const LabelSums& sums_of(int row) const { return sums_.of(labels_[row]); }
   /// The figures of a column that are likely to be the longest.
   QStringList longest_figures(int column) const;
-  /// The rows of those picks that are in the table, ascending.
-  std::vector<int> rows_of(const Selection& picks) const;
 
   /// Changes the styles of some labels as one step of the history.
   void restyle(const char* step_name, const std::vector<int>& rows, const std::function<void(LabelStyle&)>& change);

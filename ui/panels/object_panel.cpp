@@ -2,11 +2,9 @@
 
 #include <QFormLayout>
 #include <QHeaderView>
-#include <QScopedValueRollback>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "ui/widgets/table_view.hpp"
 
 namespace tessera::ui {
 namespace {
@@ -33,7 +31,7 @@ const Layer* layer_with_attributes(const Model& model) {
 ObjectPanel::ObjectPanel(Model& model, const std::function<void(const Layer*)>& export_layer)
     : model_(model),
       rows_(new ObjectRows(this)),
-      table_(new QTableView),
+      table_(new PickTable(model, rows_, [this](int row) { return Pick{layer_, rows_->labels()[row]}; })),
       title_(make_label({}, "heading")),
       remark_(make_paragraph({}, "warning")),
       colours_(make_choice({}, "Fill each object with the colour of its value in a column.",
@@ -41,22 +39,14 @@ ObjectPanel::ObjectPanel(Model& model, const std::function<void(const Layer*)>& 
       condition_(make_line("select where", "ndvi > 0.5 and pixels > 100",
                            "Type a condition on the columns, and press Return to select the objects that meet it.")) {
   table_->setObjectName("objects table");
-  table_->setModel(rows_);
-  table_->setFont(QFont(font().family(), font().pointSize() - 1));
-  table_->setShowGrid(false);
-  table_->setTabKeyNavigation(false);
-  table_->setSelectionBehavior(QTableView::SelectRows);
   table_->setHorizontalScrollMode(QTableView::ScrollPerPixel);
-  table_->verticalHeader()->setDefaultSectionSize(22);
-  table_->horizontalHeader()->setHighlightSections(false);
   table_->horizontalHeader()->setResizeContentsPrecision(30);
   table_->horizontalHeader()->setMinimumSectionSize(table_->fontMetrics().horizontalAdvance("-0.0001234") + 14);
   table_->horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
   table_->setSortingEnabled(true);
-  connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &ObjectPanel::take_selection);
-  connect(rows_, &ObjectRows::modelReset, this, [this] {
-    shown_.clear();
-    show_selection();
+  table_->picked.listen(this, [this](const Selection& picks) {
+    if (!picks.empty()) model_.set_visible(layer_, true);
+    model_.select(picks);
   });
   colours_->setObjectName("colour by");
   connect(condition_, &QLineEdit::returnPressed, this, &ObjectPanel::select_by_condition);
@@ -93,7 +83,7 @@ void ObjectPanel::refresh() {
   }
   title_->setText(qt(text("{} ({})", layer->name, count_text(rows_->rowCount({})))).toUpper());
   colours_->setCurrentIndex(std::max(0, colours_->findText(qt(layer->display.colour_by))));
-  show_selection();
+  table_->show_selection();
 }
 
 void ObjectPanel::colour_by(const QString& column) {
@@ -120,27 +110,6 @@ void ObjectPanel::select_by_condition() try {
   model_.select(std::move(selection));
 } catch (const Error& error) {
   show_text(remark_, error.what());
-}
-
-void ObjectPanel::take_selection() {
-  if (updating_) return;
-  shown_.clear();
-  for (const QItemSelectionRange& range : table_->selectionModel()->selection()) {
-    for (int row = range.top(); row <= range.bottom(); ++row) shown_.insert({layer_, rows_->labels()[row]});
-  }
-  if (!shown_.empty()) model_.set_visible(layer_, true);
-  model_.select(shown_);
-}
-
-void ObjectPanel::show_selection() {
-  if (shown_ == model_.highlight().selected) return;
-  shown_ = model_.highlight().selected;
-  std::vector<int> rows;
-  for (int row = 0; !shown_.empty() && row < rows_->rowCount({}); ++row) {
-    if (shown_.contains({layer_, rows_->labels()[row]})) rows.push_back(row);
-  }
-  const QScopedValueRollback updating(updating_, true);
-  select_rows(*table_, rows);
 }
 
 }  // namespace tessera::ui

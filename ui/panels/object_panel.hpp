@@ -1,11 +1,11 @@
 #pragma once
 
 #include <QLineEdit>
-#include <QTableView>
 
 #include "ui/model.hpp"
 #include "ui/panels/object_rows.hpp"
 #include "ui/widgets/controls.hpp"
+#include "ui/widgets/table_view.hpp"
 
 namespace tessera::ui {
 
@@ -21,18 +21,14 @@ class ObjectPanel : public QWidget {
   void refresh();
   void colour_by(const QString& column);
   void select_by_condition();
-  void take_selection();
-  void show_selection();
 
   Model& model_;
   LayerId layer_ = 0;
   ObjectRows* rows_;
-  QTableView* table_;
+  PickTable* table_;
   QLabel *title_, *remark_;
   QComboBox* colours_;
   QLineEdit* condition_;
-  Selection shown_;
-  bool updating_ = false;
 };
 
 }  // namespace tessera::ui

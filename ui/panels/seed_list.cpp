@@ -6,6 +6,7 @@
 #include "core/base/text.hpp"
 #include "ui/theme.hpp"
 #include "ui/widgets/controls.hpp"
+#include "ui/widgets/table_view.hpp"
 
 namespace tessera::ui {
 
@@ -16,13 +17,9 @@ SeedList::SeedList(Model& model, Toolbox& tools, const std::function<void()>& ed
       tooltip("Click a seed to go to it. Double-click a cell to give it another label, or a range of its own; an empty "
               "range is the task's."));
   table_->setHorizontalHeaderLabels({"Label", "Voxel", "From", "To"});
-  table_->setShowGrid(false);
-  table_->setTabKeyNavigation(false);
-  table_->setSelectionBehavior(QTableView::SelectRows);
+  set_row_style(*table_);
   table_->verticalHeader()->hide();
-  table_->verticalHeader()->setDefaultSectionSize(22);
   table_->horizontalHeader()->setDefaultSectionSize(56);
-  table_->horizontalHeader()->setHighlightSections(false);
   table_->horizontalHeader()->setSectionResizeMode(voxel, QHeaderView::Stretch);
   connect(table_, &QTableWidget::itemChanged, this, [this](const QTableWidgetItem* item) { take(*item); });
   connect(table_, &QTableWidget::cellClicked, this,

@@ -1,20 +1,15 @@
 #include "ui/widgets/table_view.hpp"
 
+#include <QApplication>
 #include <QHeaderView>
+#include <QScopedValueRollback>
 
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {
+namespace {
 
-TableView::TableView() {
-  setObjectName("result table");
-  setEditTriggers(NoEditTriggers);
-  setFixedHeight(170);
-  verticalHeader()->hide();
-  verticalHeader()->setDefaultSectionSize(20);
-  hide();
-}
-
+/// `rows` ascend.
 void select_rows(QTableView& table, const std::vector<int>& rows) {
   constexpr int most_ranges = 500;
   const QAbstractItemModel& cells = *table.model();
@@ -29,6 +24,17 @@ void select_rows(QTableView& table, const std::vector<int>& rows) {
   const int column = std::max(0, table.columnAt(0));
   table.selectionModel()->setCurrentIndex(cells.index(selection.last().bottom(), column),
                                           QItemSelectionModel::NoUpdate);
+}
+
+}  // namespace
+
+TableView::TableView() {
+  setObjectName("result table");
+  setEditTriggers(NoEditTriggers);
+  setFixedHeight(170);
+  verticalHeader()->hide();
+  verticalHeader()->setDefaultSectionSize(20);
+  hide();
 }
 
 void TableView::show_table(const Table& table) {
@@ -53,6 +59,51 @@ void TableView::show_table(const Table& table) {
   }
   resizeColumnsToContents();
   show();
+}
+
+void set_row_style(QTableView& table) {
+  table.setShowGrid(false);
+  table.setTabKeyNavigation(false);
+  table.setSelectionBehavior(QTableView::SelectRows);
+  table.verticalHeader()->setDefaultSectionSize(22);
+  table.horizontalHeader()->setHighlightSections(false);
+}
+
+PickTable::PickTable(const Model& model, QAbstractItemModel* rows, std::function<Pick(int)> pick_of)
+    : model_(model), pick_of_(std::move(pick_of)) {
+  setModel(rows);
+  setFont(QFont(QApplication::font().family(), QApplication::font().pointSize() - 1));
+  set_row_style(*this);
+  connect(selectionModel(), &QItemSelectionModel::selectionChanged, this, &PickTable::take_selection);
+  connect(rows, &QAbstractItemModel::modelReset, this, [this] {
+    shown_.clear();
+    show_selection();
+  });
+}
+
+void PickTable::take_selection() {
+  if (updating_) return;
+  shown_.clear();
+  for (const QItemSelectionRange& range : selectionModel()->selection()) {
+    for (int row = range.top(); row <= range.bottom(); ++row) shown_.insert(pick_of_(row));
+  }
+  picked(shown_);
+}
+
+void PickTable::show_selection() {
+  if (shown_ == model_.highlight().selected) return;
+  shown_ = model_.highlight().selected;
+  const QScopedValueRollback updating(updating_, true);
+  select_rows(*this, picked_rows());
+}
+
+std::vector<int> PickTable::picked_rows() const {
+  const int count = shown_.empty() ? 0 : model()->rowCount();
+  std::vector<int> rows;
+  for (int row = 0; row < count; ++row) {
+    if (shown_.contains(pick_of_(row))) rows.push_back(row);
+  }
+  return rows;
 }
 
 }  // namespace tessera::ui

@@ -3,6 +3,7 @@
 #include <QTableWidget>
 
 #include "core/task/data.hpp"
+#include "ui/model.hpp"
 
 namespace tessera::ui {
 
@@ -13,8 +14,32 @@ class TableView : public QTableWidget {
   void show_table(const Table& table);
 };
 
-/// Selects these rows of a table, which ascend, and shows the last. Of very many, only the first are marked, since Qt
-/// takes long over each.
-void select_rows(QTableView& table, const std::vector<int>& rows);
+/// Gives a table low rows that are selected whole, and no grid.
+void set_row_style(QTableView& table);
+
+/// A table with a label in each row, whose selection is the one in the views.
+class PickTable : public QTableView {
+ public:
+  /// `pick_of` gives the label in one of the `rows`.
+  PickTable(const Model& model, QAbstractItemModel* rows, std::function<Pick(int row)> pick_of);
+
+  /// The user has selected these.
+  Signal<Selection> picked;
+
+  /// Follows the model's selection, and shows its last row. Of very many, only the first are marked, since Qt takes
+  /// long over each.
+  void show_selection();
+
+  /// The rows of those selected labels that are in the table, ascending.
+  std::vector<int> picked_rows() const;
+
+ private:
+  void take_selection();
+
+  const Model& model_;
+  std::function<Pick(int)> pick_of_;
+  Selection shown_;
+  bool updating_ = false;
+};
 
 }  // namespace tessera::ui
