@@ -36,6 +36,10 @@ std::vector<Timing> repeated(int repeats, const std::function<Timing()>& run) {
   return timings;
 }
 
+RunOptions options_at(Place place) {
+  return {place.device == Device::gpu ? DeviceChoice::gpu : DeviceChoice::cpu, place.threads};
+}
+
 std::string place_text(Place place) { return place.device == Device::gpu ? "GPU" : text("CPU {}", place.threads); }
 const char* device_name(Place place) { return place.device == Device::gpu ? "gpu" : "cpu"; }
 
@@ -88,8 +92,7 @@ Row Bench::measure(const Case& one, Place place) const {
     Context context;
     context.resources.gpu = gpu::usual();
     result = {};
-    Outcome outcome = run_task(
-        task, ready, {place.device == Device::gpu ? DeviceChoice::gpu : DeviceChoice::cpu, place.threads}, context);
+    Outcome outcome = run_task(task, ready, options_at(place), context);
     if (outcome.runs[0].device != place.device) throw Error(outcome.result.warnings.at(0));
     result = std::move(outcome.result);
     return outcome.runs[0].timing;
@@ -183,6 +186,13 @@ std::string Bench::json() const {
                             {"inputs", row.inputs}});
   }
   return all.dump(2) + "\n";
+}
+
+TaskResult run_at(Place place, const std::string& task, const Request& request, Cache* cache) {
+  Context context;
+  context.resources.cache = cache;
+  context.resources.gpu = catalogue().gpu();
+  return run_task(task_named(task), request, options_at(place), context).result;
 }
 
 }  // namespace tessera::bench

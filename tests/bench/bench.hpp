@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -77,6 +76,9 @@ class Bench {
   std::vector<std::pair<Place, Ceilings>> places_;
   std::vector<Row> rows_;
 };
+
+/// Runs a task of the catalogue once. A place with 0 threads has all of them.
+TaskResult run_at(Place place, const std::string& task, const Request& request, Cache* cache = nullptr);
 
 void bcfcm_cases(Bench& bench);
 void region_cases(Bench& bench);

@@ -15,11 +15,7 @@ Image named_scene(const Bench& bench, int side) {
 }
 
 TaskResult run_first(const Bench& bench, const std::string& task, const Request& request, Cache* cache = nullptr) {
-  Context context;
-  context.resources.cache = cache;
-  context.resources.gpu = catalogue().gpu();
-  const RunOptions options{bench.places()[0].first.device == Device::gpu ? DeviceChoice::gpu : DeviceChoice::cpu};
-  return run_task(task_named(task), request, options, context).result;
+  return run_at({.device = bench.places()[0].first.device, .threads = 0}, task, request, cache);
 }
 
 void time_table(Bench& bench, int side) {

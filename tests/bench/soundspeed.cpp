@@ -2,7 +2,6 @@
 
 #include "core/base/text.hpp"
 #include "core/methods/soundspeed/beamform.hpp"
-#include "core/methods/soundspeed/soundspeed.hpp"
 #include "core/samples/echoes.hpp"
 #include "core/samples/wavelets.hpp"
 #include "tests/bench/bench.hpp"

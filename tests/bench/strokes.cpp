@@ -1,4 +1,3 @@
-#include "core/cpu/parallel.hpp"
 #include "core/document/hand_edits.hpp"
 #include "core/document/new_layers.hpp"
 #include "core/image/resample.hpp"
@@ -40,14 +39,6 @@ void draw_views(const std::vector<const Layer*>& layers) {
   const Image& image = layers[0]->image;
   for (const Orientation orientation : {Orientation::axial, Orientation::coronal, Orientation::sagittal})
     render_slice(layers, SlicePlane(image, orientation).fit(200, 700, 500));
-}
-
-TaskResult run_at(Place place, const std::string& task, const Request& request, Cache* cache = nullptr) {
-  Context context;
-  context.resources.cache = cache;
-  context.resources.gpu = catalogue().gpu();
-  const RunOptions options{place.device == Device::gpu ? DeviceChoice::gpu : DeviceChoice::cpu, place.threads};
-  return run_task(task_named(task), request, options, context).result;
 }
 
 /// The last of six organs gets its line, and the preview follows from the one before.

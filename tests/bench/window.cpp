@@ -18,10 +18,7 @@ struct Desk {
       : head(image), source(document.add({.name = {}, .image = head, .display = {.window = {0, 255}}})) {}
 
   LayerId run(const std::string& task, const Arguments& arguments, Device device) {
-    Context context;
-    context.resources.gpu = catalogue().gpu();
-    const RunOptions options{device == Device::gpu ? DeviceChoice::gpu : DeviceChoice::cpu};
-    const TaskResult result = run_task(task_named(task), {{{"", head}}, arguments}, options, context).result;
+    const TaskResult result = run_at({.device = device, .threads = 0}, task, {{{"", head}}, arguments});
     return document.add_results(source, "", result_layers(task_named(task), result, Measured{head}));
   }
 
