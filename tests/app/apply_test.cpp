@@ -28,11 +28,7 @@ struct RegisteredPair {
 
   io::Path applied(const std::string& input, const std::vector<std::string>& flags) const {
     const io::Path output = folder / ("applied " + input);
-    std::vector<std::string> words{"apply", folder / input, output};
-    words.insert(words.end(), flags.begin(), flags.end());
-    const auto ending = cli(words);
-    INFO(ending.err);
-    REQUIRE(ending.status == 0);
+    require_success(cli({"apply", folder / input, output}, flags));
     return output;
   }
 };
@@ -44,7 +40,7 @@ TEST_CASE_METHOD(RegisteredPair, "apply repeats the registration on images, labe
   CHECK(largest_difference(open(applied("moving.nii", forward)), open(out / "warped.nii.gz")) < 0.05);
 
   const auto label = [&](Voxel at) { return moving.value(at) > 330 ? 9 : 0; };
-  io::write_nifti(image_of(SampleType::uint8, moving.size(), label, moving.geometry()), folder / "labels.nii");
+  io::write_nifti(image_on(moving, SampleType::uint8, label), folder / "labels.nii");
   const std::vector<double> carried = values_of(open(applied("labels.nii", forward)));
   CHECK(std::set(carried.begin(), carried.end()) == std::set{0.0, 9.0});
 

@@ -28,9 +28,7 @@ struct Cohort {
     return {"batch", folder / "cases.csv", "-o", out, "--device", "cpu"};
   }
   Program::Ending batch(const std::string& manifest, const std::vector<std::string>& more = {}) const {
-    std::vector<std::string> words = words_for(manifest);
-    words.insert(words.end(), more.begin(), more.end());
-    return cli(words);
+    return cli(words_for(manifest), more);
   }
   static std::string many(int cases) {
     std::string manifest = "task,input,classes\n";
@@ -59,9 +57,7 @@ TEST_CASE_METHOD(Cohort, "a manifest gives the same results however a spreadshee
       "name\ttask\tinput\t--classes\tseed\trange\tlines\na\tbcfcm\tscan, one.nii\t4\nb\tgrow\tscan, "
       "one.nii\t\t1,2,3;9,9,9,2\t-5,900\n"
       "c\twatershed\tscan, one.nii\t\t\t\t1\n");
-  const auto ending = batch(manifest);
-  INFO(ending.err);
-  REQUIRE(ending.status == 0);
+  require_success(batch(manifest));
   const auto same = [&](const char* name, const char* task, const Arguments& arguments) {
     return largest_difference(open(out / name / "labels.nii.gz"), output(run(task, image, arguments))) == 0;
   };

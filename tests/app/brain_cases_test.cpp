@@ -1,9 +1,8 @@
-#include <set>
-#include "core/labels/label_sums.hpp"
 #include "core/labels/overlap.hpp"
 #include "core/samples/phantom.hpp"
 #include "io/formats/nifti/nifti.hpp"
 #include "tests/app/program.hpp"
+#include "tests/app/regions.hpp"
 
 namespace tessera::test {
 
@@ -12,7 +11,7 @@ namespace {
 Image patient(const std::string& name) { return open(real_data("patients/" + name + ".nii.gz")); }
 
 double millilitres(const Image& labels, double label) {
-  return static_cast<double>(std::ranges::count(values_of(labels), label)) * labels.geometry().voxel_volume() / 1000;
+  return static_cast<double>(count_of(labels, label)) * labels.geometry().voxel_volume() / 1000;
 }
 
 }  // namespace
@@ -93,15 +92,7 @@ TEST_CASE("one real brain serves as the atlas of another", "[real]") {
   const Arguments atlas{{"atlas", NamedData("atlas", patient("oasis1001"))},
                         {"atlas-labels", NamedData("labels", labels)}};
   const Image regions = output(run("brain", patient("head_oasis1000"), atlas), "regions");
-  double sum = 0;
-  double count = 0;
-  for (const Label label : labels_present(sum_labels(truth, truth))) {
-    // Vessels, lesions and the like are not scored.
-    if ((label >= 80 && label < 100) || std::set<Label>{42, 43, 46, 63, 64, 69}.contains(label)) continue;
-    sum += dice(regions, label, truth, label);
-    ++count;
-  }
-  CHECK(sum / count > 0.58);
+  CHECK(dice_of_regions(regions, truth, truth) > 0.58);
 }
 
 }  // namespace tessera::test

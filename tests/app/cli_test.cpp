@@ -68,11 +68,10 @@ TEST_CASE_METHOD(ScanOnDisk, "an interrupt is status 130 and leaves no output") 
 
 TEST_CASE("the demo runs every task") {
   const TemporaryFolder folder;
-  const auto ending = cli({"demo", "-o", folder.path(), "--device", "cpu"});
-  REQUIRE(ending.status == 0);
+  const std::string said = require_success(cli({"demo", "-o", folder.path(), "--device", "cpu"}));
   CHECK(read_json(folder / "brain/report.json")["results"]["stripped"] == false);
   for (const Task& task : catalogue().tasks) {
-    CHECK_THAT(ending.out, ContainsSubstring(task.title));
+    CHECK_THAT(said, ContainsSubstring(task.title));
     CHECK(read_json(folder / task.name / "report.json")["task"] == task.name);
   }
 }

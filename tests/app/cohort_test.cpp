@@ -1,6 +1,5 @@
 #include "core/base/text.hpp"
 #include "io/formats/nifti/nifti.hpp"
-#include "io/formats/tables/rows.hpp"
 #include "tests/app/program.hpp"
 #include "tests/io/files.hpp"
 
@@ -26,16 +25,13 @@ TEST_CASE("a batch joins its cases' labels in one table, and shows failures and 
   write_text(folder / "cases.csv", manifest + "lost,grow,<script>.nii,\"0,0,0\",\n");
   CHECK(cli({"batch", folder / "cases.csv", "-o", folder / "out"}).status == 1);
 
-  const io::Rows table = io::read_rows(folder / "out/cohort-labels.csv", [](const io::Row&) { return true; }).value();
-  const auto cell_of = [&](std::size_t row, const char* title) {
-    return table.body.at(row).at(std::ranges::find(table.header, title) - table.header.begin());
-  };
-  REQUIRE(table.body.size() == widths.size());
+  const auto column = [&](const char* title) { return column_in(folder / "out/cohort-labels.csv", title); };
+  REQUIRE(column("case").size() == widths.size());
   for (std::size_t i = 0; i < widths.size(); ++i) {
-    CHECK_THAT(std::stod(cell_of(i, "volume (mL)")), WithinRel(widths[i] / 10.0, 1e-9));
-    CHECK(cell_of(i, "mean (intensity)") == "-50");
+    CHECK_THAT(std::stod(column("volume (mL)").at(i)), WithinRel(widths[i] / 10.0, 1e-9));
+    CHECK(column("mean (intensity)").at(i) == "-50");
   }
-  CHECK(cell_of(1, "case") == "'=<img src=x>#1");
+  CHECK(column("case").at(1) == "'=<img src=x>#1");
 
   const std::string page = read_text(folder / "out/cohort.html");
   CHECK((page.find("<h3>lost") < page.find("<h3>s3") && page.find("<h3>s3") < page.find("<h3>s0")));
@@ -56,9 +52,7 @@ TEST_CASE("rows convert, apply and run recipes, and are not run twice") {
              "c,convert,,,,a.nii,a.nrrd,,no\n"
              "m,apply,,,,out/r/parts/labels.nii.gz,moved.nii,out/r/aligned,\n");
   const std::vector<std::string> words{"batch", folder / "cases.csv", "-o", folder / "out"};
-  const auto first = cli(words);
-  INFO(first.err);
-  REQUIRE(first.status == 0);
+  require_success(cli(words));
   CHECK(largest_difference(open(folder / "out/c/a.nrrd"), open(folder / "a.nii")) == 0);
   CHECK(largest_difference(open(folder / "out/m/moved.nii"), open(folder / "out/r/parts/labels.nii.gz")) == 0);
   CHECK_THAT(read_text(folder / "out/cohort-labels.csv"), ContainsSubstring("r,two.recipe,parts/statistics,5,"));

@@ -1,5 +1,4 @@
 // Tessera replaces a file only with something whole, whenever the disk fills up or the process is killed.
-#include "core/document/new_layers.hpp"
 #include "core/samples/landscape.hpp"
 #include "io/file/record.hpp"
 #include "io/formats/pictures/film.hpp"

@@ -4,12 +4,8 @@ namespace tessera::test {
 
 namespace {
 
-Json images_in_file(const io::Path& path, std::vector<std::string> flags = {}) {
-  flags.insert(flags.begin(), {"info", path, "--json"});
-  const auto ending = cli(flags);
-  INFO(ending.err);
-  REQUIRE(ending.status == 0);
-  return Json::parse(ending.out)["images"];
+Json images_in_file(const io::Path& path, const std::vector<std::string>& flags = {}) {
+  return Json::parse(require_success(cli({"info", path, "--json"}, flags)))["images"];
 }
 
 /// Numbers to four digits; null stands for anything.
@@ -76,13 +72,10 @@ TEST_CASE("undeclared padding and fill values move no result") {
   const TemporaryFolder out;
   const auto field = [&](const std::string& name) {
     report_of({"register", awkward / (name + "_fixed.nii.gz"), awkward / (name + "_moving.nii.gz")}, out.path());
-    return values_of(open(out / "displacement.nii.gz"));
+    return open(out / "displacement.nii.gz");
   };
-  const std::vector<double> plain = field("ct_pad1024");
-  const std::vector<double> padded = field("ct_pad32768");
-  double sum = 0;
-  for (std::size_t i = 0; i < plain.size(); ++i) sum += std::abs(plain[i] - padded[i]);
-  CHECK(sum / static_cast<double>(plain.size()) < 0.5);
+  const Image plain = field("ct_pad1024");
+  CHECK(mean_difference(plain, field("ct_pad32768")) < 0.5);
 
   for (const char* name : {"scene_9999.tif", "scene_fltmin.tif"}) {
     const Json report = report_of({"multires", awkward / name}, out.path());

@@ -13,7 +13,7 @@ class AnyCommand {
     if (task.name == "soundspeed") image = tissue_blocks({48, 40, 3}, 1).slices_as_frames();
     const auto label = [&](Voxel at) { return 2 * at.x < image.size().x ? 1 : 2; };
     io::save({"", image}, {}, folder_ / "image.nii");
-    io::save({"", image_of(SampleType::uint8, image.size(), label, image.geometry())}, {}, folder_ / "labels.nii");
+    io::save({"", image_on(image, SampleType::uint8, label)}, {}, folder_ / "labels.nii");
     for (const Input& input : task.inputs) kinds[input.name] = input.kinds[0];
     for (const Parameter& parameter : task.parameters) {
       if (parameter.takes_data()) kinds[parameter.name] = parameter.is_mask ? Kind::labels : parameter.kind;

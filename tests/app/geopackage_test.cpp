@@ -98,11 +98,9 @@ TEST_CASE_METHOD(Project, "what another program saves during an export is not lo
 TEST_CASE_METHOD(Project, "a recipe runs again over the GeoPackage that it wrote in release 0.1") {
   const io::Path out = folder / "out";
   write_text(folder / "a.recipe", "tessera-recipe 1\ninput cover cover.tif\nconvert cover map.gpkg\n");
-  Json report = report_of({"recipe", folder / "a.recipe"}, out);
+  report_of({"recipe", folder / "a.recipe"}, out);
   io::gdal::Database(out / "map.gpkg").column("UPDATE gpkg_contents SET description = ''");
-  for (const char* key : {"checksums", "checksum"}) report.erase(key);
-  report["version"] = "0.1.0";
-  write_text(out / "report.json", report.dump());
+  backdate_report(out);
   CHECK(cli({"recipe", folder / "a.recipe", "-o", out}).status == 0);
 }
 

@@ -1,7 +1,6 @@
 // What holds for a job whichever front has built it.
 #include "core/base/text.hpp"
 #include "core/task/command_line.hpp"
-#include "io/formats/open.hpp"
 #include "io/jobs/conversions/conversions.hpp"
 #include "io/jobs/load/load.hpp"
 #include "io/jobs/runner.hpp"
@@ -122,8 +121,7 @@ TEST_CASE("whatever a format writes with its voxels is known for that format and
         io::save({"", Labels{labels}}, {}, path);
         CHECK((&io::writer_for(path) == &writer && io::extension_of(path) == extension));
         CHECK((io::format_named_like(path) == &format && format.recognises(path, {})));
-        Context context;
-        CHECK(largest_difference(as_labels(io::open_image(path, context, {.as_labels = true})), labels) == 0);
+        CHECK(largest_difference(as_labels(open(path, {.as_labels = true})), labels) == 0);
       }
     }
   }

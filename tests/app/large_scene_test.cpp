@@ -56,11 +56,9 @@ TEST_CASE_METHOD(TightScene, "a batch row and a recipe stream a scene just as th
     CHECK(largest_difference(open(folder / name / "labels.tif"), expected) == 0);
   }
 
-  const auto ending = cook(
-      "_fields = multires scene --scale 20\nconvert _fields.scales scales.csv\n"
-      "convert _fields fields.nii\n");
-  INFO(ending.err);
-  REQUIRE(ending.status == 0);
+  require_success(
+      cook("_fields = multires scene --scale 20\nconvert _fields.scales scales.csv\n"
+           "convert _fields fields.nii\n"));
   CHECK(read_json(folder / "out/report.json")["results"]["_fields.streamed"] == true);
   CHECK(largest_difference(open(folder / "out/fields.nii"), expected) == 0);
   CHECK_FALSE(std::filesystem::exists(folder / "out/_fields"));

@@ -92,9 +92,8 @@ TEST_CASE("no segment of Kootenay crosses a cut block, and each has its block's 
       {"multires", labelled("kootenay/ortho.tif"), "--stack", labelled("kootenay/chm_1m.tif"), "--parcels", blocks},
       folder.path());
   const Image labels = open(folder / "labels.tif");
-  Context context;
   const std::vector<double> segments = values_of(labels);
-  const std::vector<double> parcels = values_of(io::open_labels(blocks, labels, context).image());
+  const std::vector<double> parcels = values_of(open_for(labels, blocks));
   std::map<double, std::set<double>> parcels_of;
   for (std::size_t i = 0; i < segments.size(); ++i) {
     if (segments[i] > 0) parcels_of[segments[i]].insert(parcels[i]);

@@ -1,4 +1,5 @@
 #include <ogrsf_frmts.h>
+#include <unistd.h>
 #include <set>
 #include "io/file/temporary.hpp"
 #include "io/formats/nifti/nifti.hpp"

@@ -63,14 +63,12 @@ struct Drawing {
   }
 
   Program::Ending convert(const std::string& output, const std::vector<std::string>& more = {}) const {
-    std::vector<std::string> words{"convert", folder / "drawn.nii.gz", folder / output};
-    words.insert(words.end(), more.begin(), more.end());
-    return cli(words);
+    return cli({"convert", folder / "drawn.nii.gz", folder / output}, more);
   }
 
   TemporaryFolder folder;
   Image scan = tissue_blocks({20, 16, 8}, 1);
-  Image labels = image_of(SampleType::uint8, scan.size(), [](Voxel at) { return at.x / 7; }, scan.geometry());
+  Image labels = image_on(scan, SampleType::uint8, [](Voxel at) { return at.x / 7; });
   std::string protocol = "# Ward 4\n1 9 9 9 0.5 1 1 \"Liver\"\n2 7 7 7 1 1 1 \"Spleen\"\n4 5 5 5 1 1 1 \"Cyst\"\n";
 };
 
@@ -128,10 +126,8 @@ TEST_CASE_METHOD(Drawing,
 
 TEST_CASE_METHOD(Drawing, "a folder of release 0.1 is replaced unless a file in it is newer than its report") {
   const io::Path out = folder / "out";
-  Json report = report_of({"watershed", folder / "scan.nii"}, out);
-  for (const char* key : {"checksums", "checksum"}) report.erase(key);
-  report["version"] = "0.1.0";
-  write_text(out / "report.json", report.dump());
+  report_of({"watershed", folder / "scan.nii"}, out);
+  backdate_report(out);
   const auto written = fs::last_write_time(out / "report.json");
   fs::last_write_time(out / "labels.nii.gz", written + std::chrono::seconds(1));
   CHECK_THAT(cli({"watershed", folder / "scan.nii", "-o", out}).err,

@@ -19,15 +19,12 @@ struct Archive {
                   {"PatientID", "P-17"},
                   {"StudyDate", "20240302"}});
     flags.push_back(folder / "ct");
-    const auto sent = ask("send", flags);
-    INFO(sent.err);
-    REQUIRE(sent.status == 0);
+    require_success(ask("send", flags));
   }
 
-  Program::Ending ask(const std::string& service, std::vector<std::string> words = {},
+  Program::Ending ask(const std::string& service, const std::vector<std::string>& words = {},
                       const std::string& server = {}) const {
-    words.insert(words.begin(), {"pacs", service, "--server", server.empty() ? orthanc.address() : server});
-    return cli(words);
+    return cli({"pacs", service, "--server", server.empty() ? orthanc.address() : server}, words);
   }
 
   Program::Ending get(std::vector<std::string> words = {}, const std::string& server = {}) const {
@@ -174,10 +171,7 @@ TEST_CASE("a server that has once answered with TLS is sent nothing in the clear
   write_slice(folder / "slice.dcm", 0, 0);
   const int port = free_port();
   const auto send = [&](const std::vector<std::string>& flags) {
-    std::vector<std::string> words{"pacs", "send", "--server", text("ARCHIVE@127.0.0.1:{}", port),
-                                   folder / "slice.dcm"};
-    words.insert(words.end(), flags.begin(), flags.end());
-    return cli(words);
+    return cli({"pacs", "send", "--server", text("ARCHIVE@127.0.0.1:{}", port), folder / "slice.dcm"}, flags);
   };
   {
     const Orthanc secure(

@@ -22,14 +22,11 @@ struct PlainArchive {
                  {"Modality", "SR"},
                  {"SeriesInstanceUID", "1.2.3.5"}},
                 EXS_LittleEndianExplicit, [](DcmDataset& data) { data.findAndDeleteElement(DCM_PixelData); });
-    const auto sent = ask("send", {folder / "study"});
-    INFO(sent.out << sent.err);
-    REQUIRE(sent.status == 0);
+    require_success(ask("send", {folder / "study"}));
   }
 
-  Program::Ending ask(const std::string& service, std::vector<std::string> words) const {
-    words.insert(words.begin(), {"pacs", service, "--server", server.address()});
-    return cli(words);
+  Program::Ending ask(const std::string& service, const std::vector<std::string>& words) const {
+    return cli({"pacs", service, "--server", server.address()}, words);
   }
 
   TemporaryFolder folder;
@@ -50,9 +47,7 @@ TEST_CASE_METHOD(PlainArchive, "a PACS that knows only the required keys is sear
 
 TEST_CASE("a study with lossless images and a dose report goes to a PACS and back, whether that compresses or not") {
   const PlainArchive archive(GENERATE(std::vector<std::string>{}, std::vector<std::string>{"--prefer-jls-lossless"}));
-  const auto got = archive.ask("get", {"--study", "1.2.3", "-o", archive.folder / "got"});
-  INFO(got.err);
-  REQUIRE(got.status == 0);
+  require_success(archive.ask("get", {"--study", "1.2.3", "-o", archive.folder / "got"}));
   const std::filesystem::recursive_directory_iterator files(archive.folder / "got");
   CHECK(std::ranges::count(files, ".dcm", [](const auto& entry) { return entry.path().extension(); }) == 4);
   CHECK(values_of(open(archive.folder / "got")) == values_of(open(archive.folder / "study")));

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "app/catalogue.hpp"
 #include "tests/io/files.hpp"
+#include "tests/support/other_program.hpp"
 
 namespace tessera::test {
 
@@ -20,15 +18,8 @@ class Program {
 
   explicit Program(std::vector<std::string> words) {
     words.insert(words.begin(), std::filesystem::read_symlink("/proc/self/exe").replace_filename("tessera-cli"));
-    std::vector<char*> arguments(words.size() + 1);
-    std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-    posix_spawn_file_actions_t streams;
-    posix_spawn_file_actions_init(&streams);
-    posix_spawn_file_actions_addopen(&streams, 1, (folder_ / "out").c_str(), O_WRONLY | O_CREAT, 0600);
-    posix_spawn_file_actions_addopen(&streams, 2, (folder_ / "err").c_str(), O_WRONLY | O_CREAT, 0600);
-    const int failure = posix_spawn(&process_, arguments[0], &streams, nullptr, arguments.data(), environ);
-    posix_spawn_file_actions_destroy(&streams);
-    REQUIRE(failure == 0);
+    process_ = start_program(words, folder_ / "out", folder_ / "err");
+    REQUIRE(process_ != 0);
   }
 
   pid_t process() const { return process_; }
@@ -45,15 +36,31 @@ class Program {
   pid_t process_ = 0;
 };
 
-inline Program::Ending cli(const std::vector<std::string>& words) { return Program(words).wait(); }
+/// Runs it to its end, with `more` after the words.
+inline Program::Ending cli(std::vector<std::string> words, const std::vector<std::string>& more = {}) {
+  words.insert(words.end(), more.begin(), more.end());
+  return Program(words).wait();
+}
+
+/// Ends the test, with all that the command said, unless that went well. Gives its output.
+inline std::string require_success(const Program::Ending& ending) {
+  INFO(ending.out << ending.err);
+  REQUIRE(ending.status == 0);
+  return ending.out;
+}
 
 /// Runs a task into `folder` and gives its report.
-inline Json report_of(std::vector<std::string> words, const io::Path& folder) {
-  words.insert(words.end(), {"-o", folder});
-  const auto ending = cli(words);
-  INFO(ending.err);
-  REQUIRE(ending.status == 0);
+inline Json report_of(const std::vector<std::string>& words, const io::Path& folder) {
+  require_success(cli(words, {"-o", folder}));
   return read_json(folder / "report.json");
+}
+
+/// Rewrites the report in a folder as release 0.1 wrote it, with no checksums.
+inline void backdate_report(const io::Path& folder) {
+  Json report = read_json(folder / "report.json");
+  for (const char* key : {"checksums", "checksum"}) report.erase(key);
+  report["version"] = "0.1.0";
+  write_text(folder / "report.json", report.dump());
 }
 
 /// For a report of `--device both`: with a GPU both ran and agreed, and without one it says that nothing was compared.

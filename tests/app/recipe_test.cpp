@@ -20,9 +20,7 @@ class Kitchen {
 
   Program::Ending cook(const std::string& steps, const std::vector<std::string>& more = {}) const {
     write_text(folder / "a.recipe", "tessera-recipe 1\ninput scan scan.nii\n" + steps);
-    std::vector<std::string> words{"recipe", folder / "a.recipe", "-o", out};
-    words.insert(words.end(), more.begin(), more.end());
-    return cli(words);
+    return cli({"recipe", folder / "a.recipe", "-o", out}, more);
   }
 
   TemporaryFolder folder;
@@ -32,15 +30,13 @@ class Kitchen {
 }  // namespace
 
 TEST_CASE_METHOD(Kitchen, "a recipe gives what its commands give one by one") {
-  const auto ending = cook(
-      "tissues = bcfcm scan --classes 3\n"
-      "basins = watershed tissues.corrected --regions 12  # on what the first step gave\n"
-      "_same = register scan tissues.corrected --model shift\n"
-      "carried = apply basins --transform _same.displacement\n"
-      "convert carried \"my labels.nrrd\"\n",
-      {"basins.regions=9"});
-  INFO(ending.err);
-  REQUIRE(ending.status == 0);
+  require_success(
+      cook("tissues = bcfcm scan --classes 3\n"
+           "basins = watershed tissues.corrected --regions 12  # on what the first step gave\n"
+           "_same = register scan tissues.corrected --model shift\n"
+           "carried = apply basins --transform _same.displacement\n"
+           "convert carried \"my labels.nrrd\"\n",
+           {"basins.regions=9"}));
   report_of({"bcfcm", folder / "scan.nii", "--classes", "3"}, folder / "one");
   report_of({"watershed", folder / "one/corrected.nii.gz", "--regions", "9"}, folder / "two");
   CHECK(read_text(out / "tissues/statistics.csv") == read_text(folder / "one/statistics.csv"));
@@ -92,9 +88,7 @@ TEST_CASE_METHOD(Kitchen, "a recipe and a batch write a folder of DICOM, and rep
   write_series(folder / "ct", ct);
   const std::string start = "input ct ct\ntwice = calculate ct --expression 2*a\n";
   for (int run = 0; run < 2; ++run) {
-    const auto ending = cook(start + "convert twice doubled/ --reference ct\n");
-    INFO(ending.err);
-    REQUIRE(ending.status == 0);
+    require_success(cook(start + "convert twice doubled/ --reference ct\n"));
     CHECK(largest_difference(open(out / "doubled"), open(out / "twice/result.nii.gz")) < 0.05);
   }
   REQUIRE(cook(start + "convert twice other.dicom --reference ct\n").status == 0);
@@ -147,8 +141,7 @@ TEST_CASE_METHOD(Kitchen, "the layers of saved work are listed, converted, and t
   Context context;
   Layer scan = opened_layer({"scan", open(folder / "scan.nii")}, context);
   scan.id = 1;
-  const Image block =
-      image_of(SampleType::uint8, scan.image.size(), [](Voxel at) { return at.x < 10 ? 7 : 0; }, scan.image.geometry());
+  const Image block = image_on(scan.image, SampleType::uint8, [](Voxel at) { return at.x < 10 ? 7 : 0; });
   Layer labels = label_layer("My labels", {block, {{7, {"Liver", 0x112233}}}}, measured_on(scan));
   labels.id = 2;
   labels.source = 1;

@@ -1,5 +1,4 @@
 #include <catch2/generators/catch_generators.hpp>
-#include <numeric>
 #include <sstream>
 
 #include "core/image/resample.hpp"
@@ -46,10 +45,6 @@ std::vector<double> landmark_errors(const std::string& landmarks, const io::Path
     errors.push_back(length(from + vector_at(field, field.geometry().to_world.inverse()(from)) - to));
   std::ranges::sort(errors);
   return errors;
-}
-
-double mean_of(const std::vector<double>& values) {
-  return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
 }
 
 /// The mean Dice coefficient of the labels that both patients have, after carrying the moving one's across.
@@ -124,7 +119,7 @@ TEST_CASE("most of a heart's contraction is found, whichever phase is fixed", "[
              stem + (systole_fixed ? "_start.nii.gz" : "_end.nii.gz")},
             folder / "out");
   const Image carried = open(folder / "out/warped_labels.nii.gz");
-  const auto cavity = [](const Image& labels) { return static_cast<double>(std::ranges::count(values_of(labels), 1)); };
+  const auto cavity = [](const Image& labels) { return static_cast<double>(count_of(labels, 1)); };
   const double found = 1 - cavity(systole_fixed ? carried : emptied) / cavity(systole_fixed ? full : carried);
   CAPTURE(name, systole_fixed);
   CHECK_THAT(found, WithinRel(1 - cavity(emptied) / cavity(full), systole_fixed ? 0.25 : 0.12));

@@ -4,14 +4,6 @@
 #include "tests/app/program.hpp"
 
 namespace tessera::test {
-namespace {
-
-Image read_back_image(const io::Path& path) {
-  Context context;
-  return io::open_image(path, context);
-}
-
-}  // namespace
 
 TEST_CASE("six organs come from strokes on a real CT and MR", "[real]") {
   const auto [name, least] = GENERATE(std::pair("ct", 0.92), std::pair("mr", 0.895));
@@ -30,12 +22,12 @@ TEST_CASE("six organs come from strokes on a real CT and MR", "[real]") {
 }
 
 TEST_CASE("a real liver comes back from every fourth slice", "[real]") {
-  const Image truth = as_labels(read_back_image(real_data("patients/strokes_ct_labels.nii.gz")));
+  const Image truth = as_labels(open(real_data("patients/strokes_ct_labels.nii.gz")));
   const TemporaryFolder folder;
   const auto drawn = [&](Voxel at) { return (truth.size().z - 1 - at.z) % 4 == 0 && truth.value(at) == 1; };
-  io::write_nifti(image_of(SampleType::uint8, truth.size(), drawn, truth.geometry()), folder / "drawn.nii");
+  io::write_nifti(image_on(truth, SampleType::uint8, drawn), folder / "drawn.nii");
   report_of({"tidy", folder / "drawn.nii", "--interpolate"}, folder / "out");
-  CHECK(dice(as_labels(read_back_image(folder / "out/labels.nii.gz")), 1, truth, 1) > 0.97);
+  CHECK(dice(as_labels(open(folder / "out/labels.nii.gz")), 1, truth, 1) > 0.97);
 }
 
 TEST_CASE("names and colours pass through tidy, and each label gets a mesh of its own") {

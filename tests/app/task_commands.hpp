@@ -3,7 +3,6 @@
 
 #include <sstream>
 
-#include "core/samples/echoes.hpp"
 #include "core/samples/landscape.hpp"
 #include "core/samples/strokes.hpp"
 #include "io/formats/save.hpp"

@@ -88,8 +88,7 @@ TEST_CASE("a label's change in volume is measured") {
   const std::vector<Column>& columns = outcome.result.get<Table>("volume_change").columns;
   CHECK(columns[0].values == std::vector{7.0});
   CHECK(columns[2].title == "fixed volume (mL)");
-  CHECK_THAT(columns[3].values[0],
-             WithinRel(0.008 * static_cast<double>(std::ranges::count(values_of(middle), 7)), 1e-9));
+  CHECK_THAT(columns[3].values[0], WithinRel(0.008 * static_cast<double>(count_of(middle, 7)), 1e-9));
   CHECK(columns[4].title == (backwards ? "change from moving to fixed (%)" : "change from fixed to moving (%)"));
   CHECK_THAT(columns[4].values[0], WithinAbs(100 * (std::pow(1.02, backwards ? 3 : -3) - 1), 0.6));
 }

@@ -66,7 +66,7 @@ TEMPLATE_TEST_CASE("two contrasts tell apart what neither does alone, each under
     const auto value = [&](Voxel at) {
       return tissues[static_cast<int>(truth.value(at))] * std::exp(0.004 * at[axis]) * random.between(0.96, 1.04);
     };
-    return image_of(SampleType::float32, truth.size(), value, truth.geometry());
+    return image_on(truth, SampleType::float32, value);
   };
   const Image first = scan({0, 300, 980, 1000}, 0);
   const Image second = scan({0, 90, 88, 40}, 2);
@@ -135,14 +135,12 @@ TEST_CASE("a mask decides which voxels are classified") {
 }
 
 TEST_CASE("fuzzy c-means says what is wrong with constant, empty and NaN images") {
-  const auto filled = [](double value) {
-    return image_of(SampleType::float32, {20, 10, 5}, [=](Voxel) { return value; });
-  };
-  const Outcome constant = run("bcfcm", filled(5));
+  constexpr Extent size{20, 10, 5};
+  const Outcome constant = run("bcfcm", uniform_image(size, 5));
   CHECK_THAT(constant.result.warnings.at(0), ContainsSubstring("one intensity"));
-  CHECK(largest_difference(output(constant, "corrected"), filled(5)) == 0);
-  CHECK_THROWS_WITH(run("bcfcm", filled(0)), ContainsSubstring("nothing to segment"));
-  CHECK_THROWS_WITH(run("bcfcm", filled(std::nan(""))), ContainsSubstring("nothing to segment"));
+  CHECK(largest_difference(output(constant, "corrected"), uniform_image(size, 5)) == 0);
+  CHECK_THROWS_WITH(run("bcfcm", uniform_image(size, 0)), ContainsSubstring("nothing to segment"));
+  CHECK_THROWS_WITH(run("bcfcm", uniform_image(size, std::nan(""))), ContainsSubstring("nothing to segment"));
   CHECK_THROWS_WITH(run("bcfcm", Image()), ContainsSubstring("empty"));
 }
 

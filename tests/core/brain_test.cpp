@@ -15,15 +15,13 @@ const Phantom& head() {
 }
 
 /// The head with other values.
-Image redrawn(const std::function<double(Voxel)>& value) {
-  return image_of(SampleType::float32, head().image.size(), value, head().image.geometry());
-}
+Image redrawn(const std::function<double(Voxel)>& value) { return image_on(head().image, SampleType::float32, value); }
 
 Image true_mask() {
   return as_labels(redrawn([](Voxel at) { return head().truth.value(at) > 0; }));
 }
 
-double true_ml(double label) { return 0.008 * static_cast<double>(std::ranges::count(values_of(head().truth), label)); }
+double true_ml(double label) { return 0.008 * static_cast<double>(count_of(head().truth, label)); }
 
 std::string reason_for(const Image& scan, const Arguments& arguments = {}) {
   const Outcome outcome = run("brain", scan, arguments);
@@ -42,7 +40,7 @@ TEMPLATE_TEST_CASE("the brain of the head phantom is found and measured", "", On
   CHECK(dice(output(outcome), 3, head().truth, 3) > 0.93);
   CHECK_THAT(outcome.result.number("grey_ml"), WithinRel(true_ml(2), 0.04));
   CHECK_THAT(outcome.result.number("white_ml"), WithinRel(true_ml(3), 0.05));
-  const auto voxels = static_cast<double>(std::ranges::count(values_of(output(outcome, "mask")), 1));
+  const auto voxels = static_cast<double>(count_of(output(outcome, "mask"), 1));
   CHECK_THAT(outcome.result.number("brain_ml"), WithinRel(0.008 * voxels, 1e-6));
   CHECK(outcome.result.get<Labels>("labels").style(2).name == "Grey matter");
 }
@@ -179,7 +177,7 @@ TEST_CASE("a stripped brain and a given mask are taken as they are") {
   const Outcome stripped = run("brain", brain.image);
   CHECK(figure<bool>(stripped, "stripped"));
   CHECK(figure<bool>(stripped, "reliable"));
-  CHECK(std::ranges::count(values_of(output(stripped, "mask")), 0) == std::ranges::count(values_of(brain.truth), 0));
+  CHECK(count_of(output(stripped, "mask"), 0) == count_of(brain.truth, 0));
   const Outcome given = run("brain", head().image, {{"mask", NamedData("truth", head().truth)}});
   CHECK(largest_difference(output(given, "mask"), true_mask()) == 0);
   CHECK_THAT(given.result.number("csf_ml"), WithinRel(true_ml(1), 0.1));

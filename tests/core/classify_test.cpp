@@ -23,8 +23,7 @@ struct Village {
   /// The true cover in every other column of 50 pixels.
   NamedData half(int which) const {
     const auto known = [&](Voxel at) { return at.x / 50 % 2 == which ? cover.image.value(at) : 0; };
-    return {text("half {}", which),
-            Labels{image_of(SampleType::uint8, scene.size(), known, scene.geometry()), cover.styles}};
+    return {text("half {}", which), Labels{image_on(scene, SampleType::uint8, known), cover.styles}};
   }
 };
 
@@ -152,7 +151,7 @@ TEST_CASE("the watershed regions of a scan are classified from a few marked slic
   const Phantom torso = torso_phantom(4);
   const NamedData regions("regions", run("watershed", torso.image, {{"regions", 1500}}).result.at("labels"));
   const auto marked = [&](Voxel at) { return at.z % 12 == 6 ? 1 + torso.truth.value(at) : 0; };
-  const NamedData samples("slices", image_of(SampleType::uint8, torso.image.size(), marked, torso.image.geometry()));
+  const NamedData samples("slices", image_on(torso.image, SampleType::uint8, marked));
   const Image classes = output(run("classify", torso.image, {{"train", samples}, {"objects", regions}}), "classes");
   CHECK(dice(classes, 4, torso.truth, 3) > 0.85);
   CHECK_THROWS_WITH(run("classify", torso.image, {{"train", samples}}), ContainsSubstring("watershed"));

@@ -1,6 +1,5 @@
 #include "core/base/expression.hpp"
 
-#include "core/base/error.hpp"
 #include "core/image/stack.hpp"
 #include "tests/support/images.hpp"
 

@@ -32,7 +32,7 @@ TEMPLATE_TEST_CASE("region growing matches a sequential sweep", "[grow]", OnCpu,
 TEMPLATE_TEST_CASE("two fronts meet halfway along a spiral, and the lower label takes the middle", "[grow]", OnCpu,
                    OnGpu) {
   const Image corridor = spiral(201);
-  const auto length = std::ranges::count(values_of(corridor), 1);
+  const auto length = count_of(corridor, 1);
   REQUIRE(length % 2 == 1);
   const Outcome alone =
       run("grow", corridor, {{"seed", std::vector<Seed>{{{0, 0, 0}, {}, {}}}}, {"tolerance", 0}}, TestType::device());

@@ -18,9 +18,7 @@ struct Flooded {
     return document.add_results(source, "watershed", layers_from("watershed", image, {{"regions", count}}));
   }
   const Layer& mine() const { return *document.assigned(source); }
-  std::int64_t voxels(LayerId layer, Label label) const {
-    return std::ranges::count(values_of(layer_voxels(*document.find(layer))), label);
-  }
+  std::int64_t voxels(LayerId layer, Label label) const { return count_of(layer_voxels(*document.find(layer)), label); }
 
   /// All that an edit may change.
   auto state() const {
@@ -95,7 +93,7 @@ TEST_CASE_METHOD(Flooded, "a merge outlives another run, and splitting gives the
   const std::int64_t expected = voxels(regions, 3) + voxels(regions, 8);
   const Label label = edits.merge({{regions, 3}, {regions, 8}});
   CHECK(voxels(mine().id, label) == expected);
-  CHECK(std::ranges::count(values_of(with_hand_merges(*document.find(regions), mine()).image), 40 + label) == expected);
+  CHECK(count_of(with_hand_merges(*document.find(regions), mine()).image, 40 + label) == expected);
   regions = flood(1);
   CHECK(voxels(mine().id, label) == expected);
 

@@ -99,7 +99,7 @@ Image with_no_data(const Image& image, const std::function<double()>& hidden) {
   const auto to = result.writable<float>();
   for (std::int64_t i = 0; i < std::ssize(values); ++i)
     to[i] = static_cast<float>(has_data(image.size().voxel(i / image.channels())) ? values[i] : hidden());
-  result.set_validity(image_of(SampleType::uint8, image.size(), has_data, image.geometry()));
+  result.set_validity(image_on(image, SampleType::uint8, has_data));
   result.metadata() = image.metadata();
   return result;
 }

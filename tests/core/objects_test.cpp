@@ -1,7 +1,5 @@
 #include <map>
-#include <numeric>
 
-#include "core/image/stack.hpp"
 #include "core/labels/attributes.hpp"
 #include "core/labels/strips.hpp"
 #include "core/methods/objects/objects.hpp"
@@ -13,10 +11,6 @@ namespace tessera::test {
 namespace {
 
 using Cells = std::map<std::string, double>;
-
-double mean_in(const std::vector<double>& values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-}
 
 /// The measures of one object of a one-band image, straight from their definitions.
 Cells measured_plainly(const Image& image, const Image& labels, Label label) {
@@ -47,19 +41,19 @@ Cells measured_plainly(const Image& image, const Image& labels, Label label) {
     const bool inside = has(other) && labels.value(other) == label;
     faces += inside ? 0 : 1;
     if (inside) contrasts.push_back(std::pow(grey(at) - grey(other), 2));
-    if (has(other) && !inside) around.push_back(mean_in(values[labels.value(other)]));
+    if (has(other) && !inside) around.push_back(mean_of(values[labels.value(other)]));
   }
   std::ranges::sort(own);
-  for (const double value : own) squares.push_back(std::pow(value - mean_in(own), 2));
+  for (const double value : own) squares.push_back(std::pow(value - mean_of(own), 2));
   return {{size.z > 1 ? "voxels" : "pixels", own.size()},
           {size.z > 1 ? "voxel_faces_mm2" : "perimeter_mm", faces},
-          {"mean_1", mean_in(own)},
-          {"std_1", std::sqrt(mean_in(squares))},
+          {"mean_1", mean_of(own)},
+          {"std_1", std::sqrt(mean_of(squares))},
           {"min_1", own.front()},
           {"max_1", own.back()},
           {"median_1", (own[(own.size() - 1) / 2] + own[own.size() / 2]) / 2},
-          {"texture_contrast", contrasts.empty() ? 0 : mean_in(contrasts)},
-          {"vs_neighbours_1", around.empty() ? 0 : mean_in(own) - mean_in(around)}};
+          {"texture_contrast", contrasts.empty() ? 0 : mean_of(contrasts)},
+          {"vs_neighbours_1", around.empty() ? 0 : mean_of(own) - mean_of(around)}};
 }
 
 std::shared_ptr<const AttributeTable> table_of(const Outcome& outcome) {
@@ -131,8 +125,7 @@ TEST_CASE("a ball has the surface of a sphere, and not that of its voxels' faces
 
 TEMPLATE_TEST_CASE("no segment crosses a parcel, and each carries its parcel's number", "", OnCpu, OnGpu) {
   const Image scene = landscape_phantom({150, 900, 1}).image;
-  const Image parcels = image_of(
-      SampleType::uint8, scene.size(), [](Voxel at) { return (at.x + 2 * at.y) / 97 % 4 * 3; }, scene.geometry());
+  const Image parcels = image_on(scene, SampleType::uint8, [](Voxel at) { return (at.x + 2 * at.y) / 97 % 4 * 3; });
   Arguments arguments = GENERATE(Arguments{{"scale", std::vector{300.0}}, {"coarser", 2}}, Arguments{{"segments", 60}},
                                  Arguments{{"min-size", 5000}, {"fitting", "best"}});
   arguments.set("parcels", NamedData("parcels", parcels));

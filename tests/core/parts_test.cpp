@@ -1,6 +1,5 @@
 #include <ranges>
 
-#include "app/catalogue.hpp"
 #include "core/compute/otsu.hpp"
 #include "core/image/crop.hpp"
 #include "core/image/mask.hpp"

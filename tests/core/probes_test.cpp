@@ -7,17 +7,6 @@ namespace {
 
 using Speeds = std::vector<double>;
 
-std::string why_unreliable(const Recording& recording, const Arguments& arguments = {}) {
-  const Outcome outcome = run("soundspeed", recording, arguments);
-  return figure<bool>(outcome, "reliable") ? "" : figure<std::string>(outcome, "reason");
-}
-
-Vec3 brightest_place(const Image& picture) {
-  const std::vector<double> values = values_of(picture);
-  const Voxel at = picture.size().voxel(std::ranges::max_element(values) - values.begin());
-  return picture.geometry().to_world(centre_of(at));
-}
-
 Examination layered_examination() {
   Examination deep = linear_probe({{-0.14}, {0}, {0.14}}, {0.003, 0.036});
   deep.scanner.elements = 96;

@@ -41,8 +41,7 @@ TEST_CASE("a volume resampled along turned planes keeps its values at their plac
   }
   const Image whole = reformatted(
       image_of(SampleType::uint8, image.size(), [](Voxel) { return 1; }, geometry), turn, Interpolation::nearest);
-  CHECK_THAT(static_cast<double>(std::ranges::count(values_of(whole), 1)) * whole.geometry().voxel_volume(),
-             WithinRel(32 * 32 * 40, 0.01));
+  CHECK_THAT(static_cast<double>(count_of(whole, 1)) * whole.geometry().voxel_volume(), WithinRel(32 * 32 * 40, 0.01));
 }
 
 TEST_CASE(
@@ -76,7 +75,7 @@ TEST_CASE("a slab shows the largest, the mean or the smallest value through it")
 }
 
 TEST_CASE("fusion takes no light from the anatomy where uptake is low, and none is drawn below the threshold") {
-  const auto flat = [](double value) { return image_of(SampleType::float32, {9, 9, 9}, [=](Voxel) { return value; }); };
+  const auto flat = [](double value) { return uniform_image({9, 9, 9}, value); };
   const Layer anatomy{{}, flat(180), Opened(), {.window = {0, 255}}};
   Layer uptake{{},
                flat(0.5),
@@ -114,8 +113,7 @@ TEST_CASE("curves give each frame's time and the mean at a point, in an ellipse 
   cine.metadata().frame_times = {0, 500, 2000, 4000};
   Layer source{"cine", cine};
   source.as<Opened>()->measurements = {{Measurement::Kind::ellipse, {{{4, 4, 0}, {6, 4, 0}, {4, 7, 0}}}}};
-  const Labels labels{
-      image_of(SampleType::uint8, cine.size(), [](Voxel at) { return at.x > 5 ? 3 : 0; }, cine.geometry())};
+  const Labels labels{image_on(cine, SampleType::uint8, [](Voxel at) { return at.x > 5 ? 3 : 0; })};
   CHECK(curve_at(cine, {2, 1, 0}).columns.at(0).values == std::vector{0.0, 0.5, 2.0, 4.0});
   CHECK(curve_at(cine, {2, 1, 0}).columns.at(1).values == std::vector<double>{2, 12, 22, 32});
   CHECK(curves_in_ellipses(cine, readings_of({&source})).columns.at(1).values == std::vector<double>{4, 14, 24, 34});

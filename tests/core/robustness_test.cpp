@@ -1,10 +1,10 @@
 #include "app/catalogue.hpp"
 #include "core/image/mask.hpp"
-#include "core/image/resample.hpp"
 #include "core/image/robust_range.hpp"
 #include "core/labels/overlap.hpp"
 #include "core/samples/phantom.hpp"
 #include "tests/support/images.hpp"
+#include "tests/support/pretend_gpu.hpp"
 
 namespace tessera::test {
 
@@ -15,28 +15,8 @@ Image with_hot_voxels(const Image& image, std::uint64_t seed) {
   Random random(seed);
   const double hot = 100 * std::ranges::max(values_of(image));
   const auto value = [&](Voxel at) { return random.below(1000) == 0 ? hot : image.value(at); };
-  return image_of(SampleType::float32, image.size(), value, image.geometry());
+  return image_on(image, SampleType::float32, value);
 }
-
-double mean_difference(const Image& a, const Image& b) {
-  const std::vector<double> first = values_of(a);
-  const std::vector<double> second = values_of(b);
-  double sum = 0;
-  for (std::size_t i = 0; i < first.size(); ++i) sum += std::abs(first[i] - second[i]);
-  return sum / static_cast<double>(first.size());
-}
-
-class FailedGpu : public Gpu {
- public:
-  void start() override {}
-  GpuStatus status() override { return {.name = {}, .reason = "the GPU failed (watchdog)", .lost = true}; }
-  Meter& memory() override { return meter_; }
-  void forget_images() override {}
-  Traffic traffic() const override { return {}; }
-
- private:
-  Meter meter_;
-};
 
 }  // namespace
 
@@ -95,7 +75,8 @@ TEST_CASE("where the moving image has nothing, the warped one has no data") {
 
 TEST_CASE("once the GPU has failed, later runs go on with the CPU and say so") {
   Context context;
-  context.resources.gpu = std::make_shared<FailedGpu>();
+  const GpuStatus failed{.name = {}, .reason = "the GPU failed (watchdog)", .lost = true};
+  context.resources.gpu = std::make_shared<PretendGpu>(failed);
   const Outcome outcome =
       run_task(task_named("watershed"), {{{"scan", tissue_blocks({20, 20, 4}, 1)}}, {}}, {DeviceChoice::gpu}, context);
   CHECK(outcome.runs.at(0).device == Device::cpu);

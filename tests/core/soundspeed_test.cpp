@@ -1,4 +1,3 @@
-#include "core/methods/soundspeed/soundspeed.hpp"
 
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
@@ -6,6 +5,7 @@
 
 #include "core/samples/echoes.hpp"
 #include "tests/support/images.hpp"
+#include "tests/support/scanners.hpp"
 
 namespace tessera::test {
 namespace {
@@ -38,11 +38,6 @@ std::array<double, 3> features_of(const Image& frame, Box window, Voxel step) {
     contrast += difference * difference * p;
   }
   return {sum_energy * difference_energy, contrast, mean};
-}
-
-std::string qc_verdict(const Data& image, const Arguments& arguments = {}) {
-  const Outcome outcome = run("soundspeed", image, arguments);
-  return figure<bool>(outcome, "reliable") ? "" : figure<std::string>(outcome, "reason");
 }
 
 const Value few_speeds = Numbers{1440, 1460, 1480, 1500, 1520, 1540};
@@ -78,11 +73,7 @@ TEMPLATE_TEST_CASE("a point target focuses where it lies, at the speed of its me
       run("soundspeed", simulate_echoes({{0.0045, 0.021}}, 1480, angles), {{"speeds", few_speeds}}, TestType::device());
   CHECK_THAT(outcome.result.number("speed"), WithinAbs(1480, 3));
   CHECK(figure<bool>(outcome, "reliable"));
-  const Image best = output(outcome, "best");
-  const Numbers values = values_of(best);
-  const Vec3 brightest =
-      best.geometry().to_world(centre_of(best.size().voxel(std::ranges::max_element(values) - values.begin())));
-  CHECK(length(brightest - Vec3{4.5, 21, 0}) < 0.17);
+  CHECK(length(brightest_place(output(outcome, "best")) - Vec3{4.5, 21, 0}) < 0.17);
 }
 
 TEMPLATE_TEST_CASE("speckle under several waves gives its speed by either criterion", "", OnCpu, OnGpu) {
@@ -97,27 +88,27 @@ TEMPLATE_TEST_CASE("speckle under several waves gives its speed by either criter
 
 TEST_CASE("an answer that cannot be trusted says why") {
   const Recording steered = simulate_echoes(speckle(20'000, 3), 1480);
-  CHECK_THAT(qc_verdict(steered, {{"speeds", Numbers{1500, 1550, 1600}}}), ContainsSubstring("end of the range"));
-  CHECK_THAT(qc_verdict(simulate_echoes(speckle(20'000, 3), 1480, {0})), ContainsSubstring("one plane wave"));
+  CHECK_THAT(why_unreliable(steered, {{"speeds", Numbers{1500, 1550, 1600}}}), ContainsSubstring("end of the range"));
+  CHECK_THAT(why_unreliable(simulate_echoes(speckle(20'000, 3), 1480, {0})), ContainsSubstring("one plane wave"));
 
   Recording noise = simulate_echoes({}, 1480);
   Random random(1);
   for (float& sample : noise.samples.writable<float>()) sample = static_cast<float>(random.between(-1, 1));
-  CHECK(!qc_verdict(noise).empty());
+  CHECK(!why_unreliable(noise).empty());
 
   const Image sweep =
       output(run("soundspeed", steered, {{"speeds", few_speeds}, {"roi", Rectangle{{-30, 30}, {0, 90}}}}), "sweep");
-  CHECK(qc_verdict(sweep, {{"speeds", few_speeds}}).empty());
+  CHECK(why_unreliable(sweep, {{"speeds", few_speeds}}).empty());
   const auto changed = [&](const std::function<double(Voxel)>& value) {
     return image_of(SampleType::uint8, {sweep.size().x, sweep.size().y, 6}, value);
   };
   Numbers gains;
   for (int frame = 0; frame < 6; ++frame) gains.push_back(255 - std::ranges::max(values_of(sweep.frame(frame))));
-  CHECK_THAT(qc_verdict(changed([&](Voxel at) { return sweep.frame(at.z).value({at.x, at.y, 0}) + gains[at.z]; }),
-                        {{"speeds", few_speeds}}),
+  CHECK_THAT(why_unreliable(changed([&](Voxel at) { return sweep.frame(at.z).value({at.x, at.y, 0}) + gains[at.z]; }),
+                            {{"speeds", few_speeds}}),
              ContainsSubstring("own gain"));
-  CHECK_THAT(qc_verdict(changed([&](Voxel at) { return std::min(100.0, sweep.value({at.x, at.y, 0})); }),
-                        {{"speeds", few_speeds}}),
+  CHECK_THAT(why_unreliable(changed([&](Voxel at) { return std::min(100.0, sweep.value({at.x, at.y, 0})); }),
+                            {{"speeds", few_speeds}}),
              ContainsSubstring("flat"));
 }
 

@@ -2,7 +2,6 @@
 #include "app/catalogue.hpp"
 #include "core/document/hand_edits.hpp"
 #include "core/document/stroke_edits.hpp"
-#include "core/image/resample.hpp"
 #include "core/labels/branch.hpp"
 #include "core/labels/overlap.hpp"
 #include "core/samples/phantom.hpp"
@@ -23,8 +22,6 @@ Phantom lesion(Extent size, double radius, std::uint64_t seed) {
   const auto value = [&](Voxel at) { return (inside(at) ? 60 : 20) + random.between(-15, 15); };
   return {image_of(SampleType::float32, size, value, geometry), image_of(SampleType::uint8, size, inside, geometry)};
 }
-
-std::int64_t count_of(const Image& labels, double label) { return std::ranges::count(values_of(labels), label); }
 
 }  // namespace
 

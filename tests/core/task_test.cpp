@@ -4,23 +4,10 @@
 #include "core/base/error.hpp"
 #include "core/task/worker.hpp"
 #include "tests/support/images.hpp"
+#include "tests/support/pretend_gpu.hpp"
 
 namespace tessera::test {
 namespace {
-
-class PretendGpu : public Gpu {
- public:
-  explicit PretendGpu(bool plugged_in) : plugged_in_(plugged_in) {}
-  void start() override {}
-  GpuStatus status() override { return {plugged_in_, "Card", "it is unplugged"}; }
-  Meter& memory() override { return meter_; }
-  void forget_images() override {}
-  Traffic traffic() const override { return {}; }
-
- private:
-  bool plugged_in_;
-  Meter meter_;
-};
 
 /// Labels each voxel 1, except that the GPU calls the first 2.
 Task marking_task(bool gpu_is_full = false) {
@@ -43,7 +30,7 @@ const Request blank_request{{{"image", Image::zeros(SampleType::uint8, {10, 10, 
 
 Outcome mark(DeviceChoice device, bool has_gpu, bool gpu_is_full = false) {
   Context context;
-  context.resources.gpu = std::make_shared<PretendGpu>(has_gpu);
+  context.resources.gpu = std::make_shared<PretendGpu>(GpuStatus{has_gpu, "Card", "it is unplugged"});
   return run_task(marking_task(gpu_is_full), blank_request, {device}, context);
 }
 
@@ -60,7 +47,7 @@ TEST_CASE("auto takes the CPU for a job that ends before a card has started") {
   Task task = marking_task();
   task.one_thread_ms = for_each_voxel_ns(1e6);
   Context context;
-  context.resources.gpu = std::make_shared<PretendGpu>(true);
+  context.resources.gpu = std::make_shared<PretendGpu>(GpuStatus{true, "Card", {}});
   const auto with_start = [&](double milliseconds) {
     return run_task(task, blank_request, {.threads = 1, .gpu_start_ms = milliseconds}, context);
   };

@@ -39,9 +39,7 @@ Image ball_at(Vec3 middle, double radius, Extent size = {60, 56, 30}) {
 }
 
 Image every_fourth_slice(const Image& labels, int axis) {
-  return image_of(
-      SampleType::uint8, labels.size(), [&](Voxel at) { return at[axis] % 4 == 1 ? labels.value(at) : 0; },
-      labels.geometry());
+  return image_on(labels, SampleType::uint8, [&](Voxel at) { return at[axis] % 4 == 1 ? labels.value(at) : 0; });
 }
 
 }  // namespace

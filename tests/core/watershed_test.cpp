@@ -1,7 +1,6 @@
 #include <random>
 #include <set>
 
-#include "core/methods/watershed/watershed.hpp"
 #include "tests/reference/neighbours.hpp"
 #include "tests/reference/regions.hpp"
 #include "tests/support/images.hpp"
@@ -140,11 +139,9 @@ TEST_CASE("multi-degree immersion rises by the mean difference at the front") {
 
 TEMPLATE_TEST_CASE("a constant image is one basin, and one with no data is an error", "[watershed]", OnCpu, OnGpu) {
   const DeviceChoice device = TestType::device();
-  const auto filled = [](double value) {
-    return image_of(SampleType::float32, {70, 9, 5}, [=](Voxel) { return value; });
-  };
-  CHECK(flooded(filled(0.1), {{"multi-degree", true}}, device).hierarchy->basins == 1);
-  CHECK_THROWS_WITH(flooded(filled(std::nan("")), {}, device), ContainsSubstring("no voxel has a value"));
+  constexpr Extent size{70, 9, 5};
+  CHECK(flooded(uniform_image(size, 0.1), {{"multi-degree", true}}, device).hierarchy->basins == 1);
+  CHECK_THROWS_WITH(flooded(uniform_image(size, std::nan("")), {}, device), ContainsSubstring("no voxel has a value"));
 }
 
 }  // namespace tessera::test

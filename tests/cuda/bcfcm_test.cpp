@@ -38,11 +38,10 @@ TEST_CASE("fuzzy c-means on the GPU converges as on the CPU on a brain", "[gpu]"
 
 TEST_CASE("fuzzy c-means on the GPU copes with constant and NaN images, and with Cancel", "[gpu]") {
   require_gpu();
-  const auto filled = [](double value) {
-    return image_of(SampleType::float32, {20, 10, 5}, [=](Voxel) { return value; });
-  };
-  CHECK(run("bcfcm", filled(5), {}, DeviceChoice::both).agreement->share == 1);
-  CHECK_THROWS_WITH(run("bcfcm", filled(std::nan("")), {}, DeviceChoice::gpu), ContainsSubstring("nothing to segment"));
+  constexpr Extent size{20, 10, 5};
+  CHECK(run("bcfcm", uniform_image(size, 5), {}, DeviceChoice::both).agreement->share == 1);
+  CHECK_THROWS_WITH(run("bcfcm", uniform_image(size, std::nan("")), {}, DeviceChoice::gpu),
+                    ContainsSubstring("nothing to segment"));
 
   const std::stop_source stop;
   Context context = usual_context();

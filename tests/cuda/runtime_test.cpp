@@ -1,5 +1,4 @@
 #include "app/catalogue.hpp"
-#include "cuda/gpu.hpp"
 #include "cuda/runtime/diagnosis.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/memory_limit.hpp"

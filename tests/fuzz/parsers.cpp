@@ -3,7 +3,6 @@
 #include <fstream>
 
 #include "app/catalogue.hpp"
-#include "core/base/expression.hpp"
 #include "core/cpu/memory.hpp"
 #include "core/document/new_layers.hpp"
 #include "core/image/chain.hpp"

@@ -25,8 +25,7 @@ TEST_CASE("two series in one folder are never mixed") {
   for (int i = 0; i < 4; ++i)
     write_slice(folder / text("{}.dcm", i), i, i, {{"SeriesInstanceUID", text("1.2.{}", i % 2)}});
   CHECK_THROWS_WITH(open(folder.path()), ContainsSubstring("--series"));
-  Context context;
-  CHECK(io::open_image(folder.path(), context, {.series = "1.2.1"}).value({0, 0, 1}) == 3);
+  CHECK(open(folder.path(), {.series = "1.2.1"}).value({0, 0, 1}) == 3);
 }
 
 TEST_CASE("the step and the tilt come from the positions, not from the tags that state them") {
@@ -68,10 +67,10 @@ TEST_CASE("time points become frames, and echoes, scouts and an unfinished volum
   add(9, 900, {{"ImageType", R"(ORIGINAL\PRIMARY\LOCALIZER)"}});
   Context context;
   REQUIRE(io::find_images(folder.path(), context).size() == 4);
-  const Image image = io::open_image(folder.path(), context, {.image = 1});
+  const Image image = open(folder.path(), {.image = 1});
   CHECK(image.size().z == 3);
   CHECK(image.frames() == 2);
-  CHECK(io::open_image(folder.path(), context, {.image = 1, .frame = 1}).value({0, 0, 2}) == 10);
+  CHECK(open(folder.path(), {.image = 1, .frame = 1}).value({0, 0, 2}) == 10);
 }
 
 TEST_CASE("each slice is sign-extended and then rescaled by its own slope") {

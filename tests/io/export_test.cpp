@@ -1,7 +1,6 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <cstring>
 
-#include "core/image/provenance.hpp"
 #include "core/image/resample.hpp"
 #include "io/formats/save.hpp"
 #include "tests/io/dicom_files.hpp"
@@ -24,8 +23,7 @@ TEST_CASE("a DICOM segmentation comes back with its voxels, names and colours, a
   const TemporaryFolder folder;
   const Image series = series_in(folder);
   Random random(GENERATE(1, 2, 3));
-  Labels organs{image_of(
-      SampleType::uint8, series.size(), [&](Voxel at) { return at.z % 2 * random.below(3); }, series.geometry())};
+  Labels organs{image_on(series, SampleType::uint8, [&](Voxel at) { return at.z % 2 * random.below(3); })};
   organs.styles[2] = {"Léber", 0x3366CC};
   io::save({"organs", organs}, {.source = series}, folder / "seg.dcm");
   const Image read = open(folder / "seg.dcm");
@@ -42,9 +40,8 @@ TEST_CASE("a derived series lies on its source, and never goes into a folder tha
   const TemporaryFolder folder;
   const TemporaryFolder out;
   const Image series = series_in(folder);
-  const NamedData corrected{"corrected", image_of(
-                                             SampleType::float32, series.size(),
-                                             [&](Voxel at) { return series.value(at) / 7 - 20; }, series.geometry())};
+  const NamedData corrected{"corrected",
+                            image_on(series, SampleType::float32, [&](Voxel at) { return series.value(at) / 7 - 20; })};
   io::save(corrected, {.source = series}, out / "derived/");
   const Image read = open(out / "derived");
   CHECK(same_grid(read, series));
@@ -71,7 +68,7 @@ TEST_CASE("an STL encloses its label's volume at its place, facing outwards also
     volume += dot(a, cross(b, c)) / 6;
     moment = moment + (a + b + c) * (dot(a, cross(b, c)) / 24);
   }
-  CHECK_THAT(volume, WithinRel(3 * static_cast<double>(std::ranges::count(values_of(ball), 1)), 0.02));
+  CHECK_THAT(volume, WithinRel(3 * static_cast<double>(count_of(ball, 1)), 0.02));
   CHECK(length(moment * (1 / volume) - geometry.to_world({15, 8, 10})) < 0.05);
 }
 

@@ -3,9 +3,7 @@
 
 #include "core/document/new_layers.hpp"
 #include "io/formats/save.hpp"
-#include "io/formats/tables/rows.hpp"
 #include "tests/app/program.hpp"
-#include "tests/io/polygon_files.hpp"
 #include "tests/io/raster_files.hpp"
 
 namespace tessera::test {
@@ -58,11 +56,7 @@ struct Plots {
                                     std::vector<std::string> words = {}) const {
     words.insert(words.begin(), {"objects", scene, "--objects", plots});
     report_of(words, folder / "out");
-    const io::Rows table = io::read_rows(folder / "out/objects.csv", [](const io::Row&) { return true; }).value();
-    std::vector<std::string> cells;
-    for (const io::Row& row : table.body)
-      cells.push_back(row.at(std::ranges::find(table.header, title) - table.header.begin()));
-    return cells;
+    return column_in(folder / "out/objects.csv", title);
   }
 
   TemporaryFolder folder;
@@ -78,15 +72,14 @@ TEST_CASE_METHOD(Plots, "the layer that is named is read, and several without a 
   const io::Path file = write("land.gpkg", {{"fields", {plot_over(0, 0, 2, 2)}}, {"woods", {plot_over(2, 2, 5, 4)}}});
   CHECK(measured(file, "pixels", {"--objects-layer", "woods"}) == Cells{"6"});
   const std::vector<std::vector<std::string>> unclear{{}, {"--objects-layer", "lakes"}};
-  for (std::vector<std::string> words : unclear) {
-    words.insert(words.begin(), {"objects", scene, "--objects", file, "-o", folder / "other"});
-    const auto refused = cli(words);
+  for (const std::vector<std::string>& flags : unclear) {
+    const auto refused = cli({"objects", scene, "--objects", file, "-o", folder / "other"}, flags);
     CHECK(refused.status != 0);
     CHECK_THAT(refused.err, ContainsSubstring("fields") && ContainsSubstring("woods"));
   }
   CHECK(Json::parse(cli({"info", file, "--json"}).out)["layers"].size() == 2);
   REQUIRE(cli({"convert", file, folder / "woods.tif", "--layer", "woods", "--reference", scene}).status == 0);
-  CHECK(std::ranges::count(values_of(open(folder / "woods.tif", {.as_labels = true})), 1) == 6);
+  CHECK(count_of(open(folder / "woods.tif", {.as_labels = true}), 1) == 6);
 }
 
 TEST_CASE_METHOD(Plots, "curved surfaces are drawn, and long numbers keep every digit") {
@@ -128,8 +121,7 @@ TEST_CASE_METHOD(Plots, "plots that overlap are each measured whole, and one und
   const io::Path file = write("plots.gpkg", {{"plots", plots}});
   CHECK(numbers(file, "pixels") == pixels);
   CHECK(numbers(file, "mean_nir") == means);
-  Context context;
-  const auto labels = std::get<Labels>(converted(io::open_labels(file, open(scene), context).image(), Kind::labels));
+  const Labels labels = named_labels(open_for(open(scene), file));
   const SumsByLabel in_window = layer_sums(label_layer("plots", labels, Measured{open(scene)}));
   const Request still{{{"a", open(scene)}, {"b", open(scene)}},
                       {{"labels", NamedData("plots", labels)}, {"model", std::string("shift")}}};

@@ -21,8 +21,7 @@ Image series_on(const Geometry& geometry, const io::Path& folder) {
 }
 
 Labels box_on(const Image& series, Label label, const char* name, Box box) {
-  const Image image = image_of(
-      SampleType::uint8, series.size(), [&](Voxel at) { return box.contains(at) ? label : 0; }, series.geometry());
+  const Image image = image_on(series, SampleType::uint8, [&](Voxel at) { return box.contains(at) ? label : 0; });
   return {image, {{label, {name, 0x20C080}}}};
 }
 
@@ -40,11 +39,6 @@ Labels onion_on(const Image& series) {
 
 void write_contours(const std::vector<Labels>& layers, const Image& series, const io::Path& path) {
   io::write_findings(io::DicomForm::structure_set, {layers}, "plan", series, path);
-}
-
-Image contours_on(const io::Path& path, const Image& like) {
-  Context context;
-  return io::open_labels(path, like, context).image();
 }
 
 /// What dciodvfy holds to be wrong with a file.
@@ -84,17 +78,17 @@ TEST_CASE("contours keep their volume on a finer grid, across its slices, and wi
   const Image series = series_on(Geometry::patient({1, 1, 3}), folder / "series");
   write_contours({box_on(series, 5, "box", {{4, 6, 1}, {10, 8, 4}})}, series, elsewhere / "rs.dcm");
   const auto volume = [](const Image& labels) {
-    return static_cast<double>(std::ranges::count(values_of(labels), 5)) * labels.geometry().voxel_volume();
+    return static_cast<double>(count_of(labels, 5)) * labels.geometry().voxel_volume();
   };
   Geometry sagittal = Geometry::patient({1, 1, 1});
   std::ranges::rotate(sagittal.to_world.axes, sagittal.to_world.axes.begin() + 1);
   for (const Geometry& geometry : {Geometry::patient({1, 1, 1}), sagittal})
-    CHECK(volume(contours_on(elsewhere / "rs.dcm", Image::zeros(SampleType::uint8, {30, 30, 30}, geometry))) == 960);
+    CHECK(volume(open_for(Image::zeros(SampleType::uint8, {30, 30, 30}, geometry), elsewhere / "rs.dcm")) == 960);
   const Image alone = open(elsewhere / "rs.dcm");
   CHECK(volume(alone) == 960);
   CHECK_THAT(warnings_of(alone), ContainsSubstring("grid of their own"));
-  CHECK_THROWS_WITH(contours_on(elsewhere / "rs.dcm",
-                                Image::zeros(SampleType::uint8, {3, 3, 3}, Geometry::patient({1, 1, 1}, {500, 0, 0}))),
+  CHECK_THROWS_WITH(open_for(Image::zeros(SampleType::uint8, {3, 3, 3}, Geometry::patient({1, 1, 1}, {500, 0, 0})),
+                             elsewhere / "rs.dcm"),
                     ContainsSubstring("none of its structures"));
 }
 
@@ -118,7 +112,7 @@ TEST_CASE("contours that lie a little off their slices fill the same voxels") {
     contour->putString(&moved[1]);
   }
   REQUIRE(file.saveFile((elsewhere / "off.dcm").c_str()).good());
-  CHECK(values_of(contours_on(elsewhere / "off.dcm", series)) == values_of(onion.image));
+  CHECK(values_of(open_for(series, elsewhere / "off.dcm")) == values_of(onion.image));
 }
 
 TEST_CASE("structures that overlap stay whole in RTSTRUCT and in SEG, with their codes and their making") {
@@ -130,7 +124,7 @@ TEST_CASE("structures that overlap stay whole in RTSTRUCT and in SEG, with their
   tumour.by_hand = true;
   const io::DicomForm form = GENERATE(io::DicomForm::segmentation, io::DicomForm::structure_set);
   io::write_findings(form, {{kidney, tumour}}, "both", series, folder / "both.dcm");
-  const std::vector<Image> layers = whole_layers(contours_on(folder / "both.dcm", series));
+  const std::vector<Image> layers = whole_layers(open_for(series, folder / "both.dcm"));
   REQUIRE(layers.size() == 2);
   CHECK(values_of(on_grid_of(series, layers[0])) == values_of(kidney.image));
   CHECK(values_of(on_grid_of(series, layers[1])) == values_of(tumour.image));
@@ -145,7 +139,7 @@ TEST_CASE("structures that overlap stay whole in RTSTRUCT and in SEG, with their
   REQUIRE(
       cli({"convert", folder / "both.dcm", folder / "again.dcm", "--reference", folder / "series", "--as", "rtstruct"})
           .status == 0);
-  CHECK(values_of(whole_layers(contours_on(folder / "again.dcm", series)).at(0)) == values_of(kidney.image));
+  CHECK(values_of(whole_layers(open_for(series, folder / "again.dcm")).at(0)) == values_of(kidney.image));
 }
 
 TEST_CASE("a SEG of a task's labels names the task as its algorithm") {
@@ -165,7 +159,7 @@ TEST_CASE("on real series, contours come back the same, and plastimatch fills th
   const Image series = open(real_data("medical/dicom/" + name)).frame(0);
   const Labels labels = onion_on(series);
   write_contours({labels}, series, folder / "rs.dcm");
-  CHECK(values_of(contours_on(folder / "rs.dcm", series)) == values_of(labels.image));
+  CHECK(values_of(open_for(series, folder / "rs.dcm")) == values_of(labels.image));
   // Its images cannot be sheared.
   if (name == "ct_tilt") return;
   io::write_nifti(labels.image, folder / "grid.nii");

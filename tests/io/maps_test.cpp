@@ -1,7 +1,6 @@
 #include <cpl_minixml.h>
 #include <gdal_rat.h>
 #include "core/base/text.hpp"
-#include "core/labels/attribute_table.hpp"
 #include "core/labels/land_cover.hpp"
 #include "io/formats/raster/class_maps.hpp"
 #include "io/formats/save.hpp"
@@ -68,9 +67,7 @@ TEST_CASE("a map of classes comes back from its GeoTIFF and its GeoPackage with 
   const std::string name = GENERATE("map.tif", "map.gpkg", "map.shp");
   for (int twice = 0; twice < 2; ++twice)
     io::save({"", classes}, {.generalisation = {.dissolve = true}}, folder / name);
-  Context context;
-  const auto back =
-      std::get<Labels>(converted(io::open_labels(folder / name, classes.image, context).image(), Kind::labels));
+  const Labels back = named_labels(open_for(classes.image, folder / name));
   CHECK((values_of(back.image) == values_of(classes.image) && back.styles == classes.styles));
 
   const GDALDatasetUniquePtr file(GDALDataset::Open((folder / name).c_str(), GDAL_OF_RASTER | GDAL_OF_VECTOR));
@@ -97,8 +94,7 @@ TEST_CASE("points and polygons keep their fields, from a file to an export") {
     {"type": "Feature", "properties": {"name": "well", "id": 123456789012, "depth": 2.5}, "geometry": {"type": "Point", "coordinates": [600025, 5299985]}},
     {"type": "Feature", "properties": {"name": "far", "id": 5, "depth": 1}, "geometry": {"type": "Point", "coordinates": [0, 0]}},
     {"type": "Feature", "properties": {"name": "=pond", "id": 6, "depth": null}, "geometry": {"type": "Polygon", "coordinates": [[[600040, 5299940], [600060, 5299940], [600060, 5299960], [600040, 5299960], [600040, 5299940]]]}}]})");
-  Context context;
-  const Image marks = io::open_labels(folder / "marks.geojson", scene, context).image();
+  const Image marks = open_for(scene, folder / "marks.geojson");
   CHECK((marks.value({2, 1, 0}) == 1 && marks.value({5, 5, 0}) == 3));
   CHECK_THAT(marks.metadata().warnings.at(0), ContainsSubstring("1 of its 3 features"));
   for (const char* name : {"again.gpkg", "again.csv"})

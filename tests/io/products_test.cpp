@@ -1,5 +1,4 @@
 // What a satellite product's description says of its bands.
-#include "io/formats/raster/raster.hpp"
 #include "tests/app/program.hpp"
 #include "tests/io/raster_files.hpp"
 #include "tests/support/other_program.hpp"
@@ -142,7 +141,7 @@ TEST_CASE("a model of format 1 gets a product's stored numbers, and one of forma
   const int version = GENERATE(1, 2);
   const Json report = report_of(
       {"classify", product, "--model", text("{}/version-{}.model", TESSERA_FIXTURES, version)}, folder / "out");
-  const auto map = std::get<Labels>(converted(open(folder / "out/classes.tif", {.as_labels = true}), Kind::labels));
+  const Labels map = named_labels(open(folder / "out/classes.tif", {.as_labels = true}));
   CHECK(map.style(static_cast<Label>(map.image.value({5, 20, 0}))).name == "water");
   CHECK(map.style(static_cast<Label>(map.image.value({35, 20, 0}))).name == "forest");
   CHECK((report["warnings"].dump().find("stored numbers") != std::string::npos) == (version == 1));

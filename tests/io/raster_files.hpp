@@ -16,7 +16,7 @@ struct RasterFile {
   int epsg = 32633;
   std::function<void(GDALDataset&)> amend{};
 
-  io::Path write(const io::Path& path, const char* driver = "GTiff") const {
+  io::Path write(const io::Path& path, const char* driver = "GTiff", CSLConstList options = nullptr) const {
     io::is_raster(path);  // Starts GDAL.
     GDALDriverManager& drivers = *GetGDALDriverManager();
     const GDALDatasetUniquePtr held(drivers.GetDriverByName("MEM")->Create("", size.x, size.y, size.z, type, nullptr));
@@ -31,7 +31,7 @@ struct RasterFile {
     if (amend) amend(*held);
     std::filesystem::create_directories(path.parent_path());
     const GDALDatasetUniquePtr file(
-        drivers.GetDriverByName(driver)->CreateCopy(path.c_str(), held.get(), FALSE, nullptr, nullptr, nullptr));
+        drivers.GetDriverByName(driver)->CreateCopy(path.c_str(), held.get(), FALSE, options, nullptr, nullptr));
     REQUIRE(file != nullptr);
     return path;
   }

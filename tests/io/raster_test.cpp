@@ -9,6 +9,7 @@
 #include "io/formats/save.hpp"
 #include "tests/io/files.hpp"
 #include "tests/io/polygon_files.hpp"
+#include "tests/io/raster_files.hpp"
 #include "tests/support/images.hpp"
 
 namespace tessera::test {
@@ -16,21 +17,13 @@ namespace {
 
 /// A lossless JPEG 2000 band of one value that covers 120 m by 120 m.
 void write_band(const io::Path& path, int metres, int value) {
-  std::filesystem::create_directories(path.parent_path());
   const int side = 120 / metres;
-  const GDALDatasetUniquePtr band(
-      GetGDALDriverManager()->GetDriverByName("MEM")->Create("", side, side, 1, GDT_UInt16, nullptr));
-  std::array<double, 6> transform{600000, 1.0 * metres, 0, 5300000, 0, -1.0 * metres};
-  OGRSpatialReference utm;
-  utm.importFromEPSG(32633);
-  band->SetGeoTransform(transform.data());
-  band->SetSpatialRef(&utm);
-  band->GetRasterBand(1)->Fill(value);
+  const RasterFile band{.size = {side, side, 1},
+                        .type = GDT_UInt16,
+                        .value = [=](Voxel) { return value; },
+                        .transform = {600000, 1.0 * metres, 0, 5300000, 0, -1.0 * metres}};
   const std::array<const char*, 3> options{"REVERSIBLE=YES", "QUALITY=100", nullptr};
-  const GDALDatasetUniquePtr file(GetGDALDriverManager()
-                                      ->GetDriverByName("JP2OpenJPEG")
-                                      ->CreateCopy(path.c_str(), band.get(), FALSE, options.data(), nullptr, nullptr));
-  REQUIRE(file != nullptr);
+  band.write(path, "JP2OpenJPEG", options.data());
 }
 
 }  // namespace
@@ -39,7 +32,6 @@ TEST_CASE("a Sentinel-2 product opens from its folder or its zip, with chosen ba
   const TemporaryFolder folder;
   const io::Path product = folder / "S2B_MSIL2A.SAFE";
   const io::Path zip = folder / "S2B_MSIL2A.zip";
-  io::is_raster(zip);  // Starts GDAL.
   for (const auto& [band, metres] : {std::pair(2, 10), {3, 10}, {4, 10}, {8, 10}, {2, 20}, {11, 20}}) {
     const std::string name =
         text("S2B_MSIL2A.SAFE/GRANULE/L2A_T33UUP/IMG_DATA/R{0}m/T33UUP_20240601T100559_B{1:02}_{0}m.jp2", metres, band);
@@ -48,13 +40,12 @@ TEST_CASE("a Sentinel-2 product opens from its folder or its zip, with chosen ba
   }
   const io::Path path = GENERATE(true, false) ? product : zip;
   CHECK(open(path).metadata().band_names == std::vector<std::string>{"B02", "B03", "B04", "B08"});
-  Context context;
-  const Image chosen = io::open_image(path, context, {.bands = {"B11", "B02"}});
+  const Image chosen = open(path, {.bands = {"B11", "B02"}});
   REQUIRE(chosen.size() == Extent{12, 12, 1});
   CHECK(chosen.value({11, 11, 0}, 0) == 1120);
   CHECK(chosen.value({11, 11, 0}, 1) == 210);
   CHECK(io::map_facts(chosen.geometry()).epsg == 32633);
-  CHECK_THROWS_WITH(io::open_image(path, context, {.bands = {"B77"}}), ContainsSubstring("B77"));
+  CHECK_THROWS_WITH(open(path, {.bands = {"B77"}}), ContainsSubstring("B77"));
 }
 
 TEST_CASE("segments become valid polygons that cover the data exactly") {
@@ -72,8 +63,7 @@ TEST_CASE("segments become valid polygons that cover the data exactly") {
   CHECK(features[0]->GetFieldAsInteger("parent") == 1);
   CHECK_THAT(features[0]->GetFieldAsDouble("mean_1"), WithinRel(layer_sums(layer).of(1).mean(), 1e-6));
   CHECK_THAT(features[0]->GetFieldAsDouble("std_1"), WithinRel(layer_sums(layer).of(1).deviation(), 1e-6));
-  Context context;
-  CHECK(largest_difference(io::open_labels(path, scene, context).image(), layer_voxels(layer)) == 0);
+  CHECK(largest_difference(open_for(scene, path), layer_voxels(layer)) == 0);
 }
 
 TEST_CASE("the polygons of any labels are valid, and burn back into the same labels") {
@@ -86,8 +76,7 @@ TEST_CASE("the polygons of any labels are valid, and burn back into the same lab
   io::save({"", Labels{labels}}, {.measured = scene}, folder / "a.gpkg");
   const auto labelled = std::ranges::count_if(values_of(labels), [](double label) { return label != 0; });
   CHECK_THAT(valid_area(features_of(folder / "a.gpkg")), WithinRel(static_cast<double>(labelled), 1e-9));
-  Context context;
-  CHECK(largest_difference(io::open_labels(folder / "a.gpkg", scene, context).image(), labels) == 0);
+  CHECK(largest_difference(open_for(scene, folder / "a.gpkg"), labels) == 0);
 }
 
 TEST_CASE("a GeoTIFF keeps its values, bands and place") {

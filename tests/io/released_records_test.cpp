@@ -7,11 +7,9 @@ namespace tessera::test {
 
 TEST_CASE("work saved by the release opens whole, and again after it is saved anew") {
   const TemporaryFolder folder;
-  Context context;
-  const Workspace saved =
-      io::read_workspace(real_data(GENERATE("../released/scan.tessera", "../released/scene.tessera")), context);
+  const Workspace saved = open_saved_work(real_data(GENERATE("../released/scan.tessera", "../released/scene.tessera")));
   io::write_workspace(saved, folder / "again.tessera");
-  const Workspace again = io::read_workspace(folder / "again.tessera", context);
+  const Workspace again = open_saved_work(folder / "again.tessera");
   REQUIRE(saved.layers.size() > 1);
   REQUIRE(again.layers.size() == saved.layers.size());
   CHECK(again.runs.size() == saved.runs.size());

@@ -28,7 +28,7 @@ std::string names_from(const std::string& table, const std::string& file = "name
   const TemporaryFolder folder;
   io::save({"", image_of(SampleType::uint8, {3, 1, 1}, [](Voxel at) { return at.x; })}, {}, folder / "labels.nii");
   write_text(folder / file, table);
-  const auto labels = std::get<Labels>(converted(open(folder / "labels.nii", {.names = folder / file}), Kind::labels));
+  const Labels labels = named_labels(open(folder / "labels.nii", {.names = folder / file}));
   return labels.style(1).name + "/" + labels.style(2).name;
 }
 

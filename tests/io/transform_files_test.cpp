@@ -3,7 +3,6 @@
 
 #include "io/formats/save.hpp"
 #include "io/formats/transform/itk_files.hpp"
-#include "io/formats/transform/transform.hpp"
 #include "tests/io/files.hpp"
 
 namespace tessera::test {

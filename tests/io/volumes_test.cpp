@@ -24,7 +24,7 @@ TEST_CASE("label names and colours survive NRRD, MetaImage and NIfTI") {
   const Labels labels{image_of(SampleType::uint16, {5, 4, 3}, [](Voxel at) { return at.x < 3 ? at.x : 300; }),
                       {{1, {"Liver", 0x112233}}, {2, {"Müller", 0xFF8000}}, {300, {"Spleen", 0x0000FF}}}};
   io::save({"", labels}, {}, path);
-  const auto back = std::get<Labels>(converted(open(path), Kind::labels));
+  const Labels back = named_labels(open(path));
   CHECK(values_of(back.image) == values_of(labels.image));
   for (const Label label : {1, 2, 300}) CHECK(back.style(label) == labels.style(label));
 }
@@ -73,7 +73,7 @@ TEST_CASE("the layers of a Slicer segmentation stay whole, although each numbers
                  std::string("\0\1\1\1\0\1\0\0", 8));
   io::save({"", converted(open(folder / "a.seg.nrrd"), Kind::labels)}, {}, folder / "copy.seg.nrrd");
   for (const char* name : {"a.seg.nrrd", "copy.seg.nrrd"}) {
-    const auto labels = std::get<Labels>(converted(open(folder / name), Kind::labels));
+    const Labels labels = named_labels(open(folder / name));
     std::map<std::string, std::int64_t> voxels;
     for (const auto& [label, runs] : whole_shapes(labels.image)) voxels[labels.style(label).name] = voxels_in(runs);
     CHECK(voxels == std::map<std::string, std::int64_t>{{"tumour", 1}, {"liver", 3}});

@@ -69,8 +69,7 @@ Workspace example() {
 }
 
 void check_whole(const io::Path& path) {
-  Context context;
-  const Workspace work = io::read_workspace(path, context);
+  const Workspace work = open_saved_work(path);
   REQUIRE(work.layers.size() >= 6);
   const Layer& source = work.layers[0];
   const Layer& regions = work.layers[1];
@@ -109,8 +108,7 @@ TEST_CASE("work saved in format 1 still opens") { check_whole(io::Path(TESSERA_F
 TEST_CASE("a backup in format 2 still opens") {
   const io::Path path = io::Path(TESSERA_FIXTURES) / "version-2.tessera";
   check_whole(path);
-  Context context;
-  CHECK(values_of(io::read_workspace(path, context).layers.back().image) == values_of(stripes()));
+  CHECK(values_of(open_saved_work(path).layers.back().image) == values_of(stripes()));
 }
 
 TEST_CASE("focused beams of a curved probe come back, from new work and from format 3") {
@@ -122,7 +120,7 @@ TEST_CASE("focused beams of a curved probe come back, from new work and from for
   layer.id = 1;
   io::write_workspace({.layers = {layer}, .viewing = {}, .runs = {}, .current = 1}, folder / "a.tessera");
   for (const io::Path& path : {folder / "a.tessera", io::Path(TESSERA_FIXTURES) / "version-3.tessera"}) {
-    const auto recording = io::read_workspace(path, context).layers.at(0).marks().recording;
+    const auto recording = open_saved_work(path).layers.at(0).marks().recording;
     const Wave& last = recording->waves.at(2);
     CHECK((recording->radius == 0.04 && last.front == Wave::Front::focused && last.origin == 2e-3));
     CHECK_THAT(last.distance, WithinRel(std::hypot(2e-3, 0.012)));
@@ -155,9 +153,8 @@ TEST_CASE("a backup comes back whole, and does not write an unchanged image agai
 
 TEST_CASE("saved work that is newer or damaged is refused with the reason") {
   const TemporaryFolder folder;
-  Context context;
   write_text(folder / "new.tessera", std::string("TESSERA\0\0\0\0\0\4\0\0\0\0\0\0\0\0\0\0\0", 24));
-  CHECK_THROWS_WITH(io::read_workspace(folder / "new.tessera", context), ContainsSubstring("newer Tessera"));
+  CHECK_THROWS_WITH(open_saved_work(folder / "new.tessera"), ContainsSubstring("newer Tessera"));
   io::write_workspace(example(), folder / "a.tessera");
   const std::string whole = read_text(folder / "a.tessera");
   Random random(5);
@@ -166,7 +163,7 @@ TEST_CASE("saved work that is newer or damaged is refused with the reason") {
     const int at = 10 + random.below(static_cast<int>(bytes.size()) - 20);
     i % 2 == 0 ? bytes.resize(at) : void(bytes[at] ^= 0x55);
     write_text(folder / "a.tessera", bytes);
-    CHECK_THROWS_AS(io::read_workspace(folder / "a.tessera", context), Error);
+    CHECK_THROWS_AS(open_saved_work(folder / "a.tessera"), Error);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "tests/support/images.hpp"
 
 #include <deque>
+#include <numeric>
 
 #include "app/catalogue.hpp"
 #include "core/document/new_layers.hpp"
@@ -14,6 +15,14 @@ Image image_of(SampleType type, Extent size, const std::function<double(Voxel)>&
     for (T& sample : image.writable<T>()) sample = static_cast<T>(value(size.voxel(i++)));
   });
   return image;
+}
+
+Image image_on(const Image& grid, SampleType type, const std::function<double(Voxel)>& value) {
+  return image_of(type, grid.size(), value, grid.geometry());
+}
+
+Image uniform_image(Extent size, double value) {
+  return image_of(SampleType::float32, size, [=](Voxel) { return value; });
 }
 
 Image tissue_blocks(Extent size, std::uint64_t seed) {
@@ -52,6 +61,8 @@ std::vector<double> values_of(const Image& image) {
   });
 }
 
+std::int64_t count_of(const Image& image, double value) { return std::ranges::count(values_of(image), value); }
+
 double largest_difference(const Image& a, const Image& b) {
   REQUIRE(a.size() == b.size());
   const auto first = values_of(a);
@@ -62,6 +73,18 @@ double largest_difference(const Image& a, const Image& b) {
         std::isnan(first[i]) != std::isnan(second[i]) ? HUGE_VAL : std::fmax(largest, std::abs(first[i] - second[i]));
   }
   return largest;
+}
+
+double mean_difference(const Image& a, const Image& b) {
+  const std::vector<double> first = values_of(a);
+  const std::vector<double> second = values_of(b);
+  double sum = 0;
+  for (std::size_t i = 0; i < first.size(); ++i) sum += std::abs(first[i] - second[i]);
+  return sum / static_cast<double>(first.size());
+}
+
+double mean_of(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
 std::int64_t connected_parts(const Image& labels) {

@@ -34,6 +34,12 @@ class Random {
 Image image_of(SampleType type, Extent size, const std::function<double(Voxel)>& value,
                const Geometry& geometry = Geometry::patient({1, 1, 1}));
 
+/// The same with the size and geometry of `grid`.
+Image image_on(const Image& grid, SampleType type, const std::function<double(Voxel)>& value);
+
+/// Floats that all have one value.
+Image uniform_image(Extent size, double value);
+
 /// Blocks of three intensities under a smooth field, with noise.
 Image tissue_blocks(Extent size, std::uint64_t seed);
 
@@ -45,7 +51,11 @@ Image spiral(int side);
 
 /// Every sample of the first frame.
 std::vector<double> values_of(const Image& image);
+/// How many of those have this value.
+std::int64_t count_of(const Image& image, double value);
 double largest_difference(const Image& a, const Image& b);
+double mean_difference(const Image& a, const Image& b);
+double mean_of(const std::vector<double>& values);
 
 /// How many face-connected parts the labels other than 0 have in all.
 std::int64_t connected_parts(const Image& labels);

@@ -8,6 +8,10 @@
 
 namespace tessera::test {
 
+/// Starts a program with its output and its errors going to these files, which may be the same one. Returns its
+/// process, or 0 if it could not be started.
+pid_t start_program(std::vector<std::string> words, const std::filesystem::path& out, const std::filesystem::path& err);
+
 /// A program of the system, with its output going to a file. It is killed with this object.
 class OtherProgram {
  public:

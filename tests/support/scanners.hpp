@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/samples/wavelets.hpp"
+#include "tests/support/images.hpp"
 
 namespace tessera::test {
 
@@ -45,6 +46,19 @@ inline Recording as_cine(const std::vector<Recording>& frames) {
   auto next = cine.samples.writable_bytes().begin();
   for (const Recording& frame : frames) next = std::ranges::copy(frame.samples.bytes(), next).out;
   return cine;
+}
+
+/// Why the speed of sound in a recording or a sweep is not to be trusted, or nothing if it is.
+inline std::string why_unreliable(const Data& echoes, const Arguments& arguments = {}) {
+  const Outcome outcome = run("soundspeed", echoes, arguments);
+  return figure<bool>(outcome, "reliable") ? "" : figure<std::string>(outcome, "reason");
+}
+
+/// In world coordinates.
+inline Vec3 brightest_place(const Image& picture) {
+  const std::vector<double> values = values_of(picture);
+  const Voxel at = picture.size().voxel(std::ranges::max_element(values) - values.begin());
+  return picture.geometry().to_world(centre_of(at));
 }
 
 }  // namespace tessera::test
