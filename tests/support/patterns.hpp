@@ -22,6 +22,11 @@ inline Image scan_of(Extent size, std::array<Vec3, 3> axes, const std::function<
       SampleType::float32, size, [&](Voxel at) { return value(geometry.to_world(centre_of(at))); }, geometry);
 }
 
+/// Four slabs side by side, each ten voxels wide, of 0, 100, 200 and 300.
+inline Image slabs() {
+  return image_of(SampleType::int16, {40, 30, 20}, [](Voxel at) { return 100 * std::floor(at.x / 10.0); });
+}
+
 /// A turn about z, and then a shift.
 inline Affine turned(double degrees, Vec3 shift = {}) {
   const double cosine = std::cos(degrees * M_PI / 180);

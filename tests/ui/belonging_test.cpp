@@ -2,7 +2,6 @@
 #include <QComboBox>
 #include "core/cpu/memory.hpp"
 #include "tests/ui/user.hpp"
-#include "ui/views/volume_view.hpp"
 
 namespace tessera::test {
 
@@ -13,8 +12,7 @@ TEST_CASE_METHOD(User, "an overlay on another grid is read by place") {
        "pet.nii");
   open(random_patches({40, 30, 9}, 9, 3, 1));
   trigger("Overlay another layer");
-  click("OK");
-  settle();
+  confirm();
   click_on({18, 14, 4});
   CHECK_THAT(words_in("readout"), ContainsSubstring("pet 777"));
   click_on({2, 2, 4});
@@ -42,7 +40,7 @@ TEST_CASE_METHOD(User, "the tools' keys work after a run, and a closed image giv
   CHECK(model().document.assigned(model().source_id()) != nullptr);
   model().make_current(model().source_id());
   choose("rendering", "By the window");
-  wait_until([&] { return dynamic_cast<ui::VolumeView&>(find("3D")).up_to_date(); });
+  finished_volume();
   press(QKeySequence("Ctrl+W"));
   click("Discard");
   // A backup or a picture that is under way holds the image until it ends.

@@ -17,9 +17,9 @@ TEST_CASE_METHOD(User, "open a head, press Run, correct the mask, and run again"
   const double before = brain_ml();
   CHECK(cell(1, 0).contains("Grey matter"));
 
-  const auto mask = std::ranges::find(model().document.layers(), "Brain mask", &Layer::name);
-  CHECK(mask->display.outline);
-  model().make_current(mask->id);
+  const Layer& mask = layer_called("Brain mask");
+  CHECK(mask.display.outline);
+  model().make_current(mask.id);
   settle();
   press(Qt::Key_6);
   drag({22, 30, 29}, {36, 30, 29});
@@ -44,7 +44,7 @@ TEST_CASE_METHOD(User, "an atlas is chosen among the opened images, and the repo
   CHECK(find<QComboBox>("atlas 2").currentText() == "None");
   click("CPU");
   run_task();
-  CHECK(find<QTableView>("result table").model()->rowCount() == 3);
+  CHECK(table_rows("result table") == 3);
   CHECK_THAT(ui::report_page(model()).toStdString(),
              ContainsSubstring("mL: grey matter") && ContainsSubstring("cut off"));
 }

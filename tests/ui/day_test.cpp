@@ -7,11 +7,10 @@
 
 #include "core/image/resample.hpp"
 #include "core/samples/phantom.hpp"
-#include "io/formats/workspace/workspace.hpp"
 #include "tests/io/dicom_files.hpp"
+#include "tests/io/files.hpp"
 #include "tests/ui/user.hpp"
 #include "ui/pdf_report.hpp"
-#include "ui/widgets/controls.hpp"
 
 namespace tessera::test {
 namespace {
@@ -55,8 +54,7 @@ TEST_CASE("a whole day: open, segment, correct, measure, register, export, quit,
   {
     User user;
     user.open(pair.partner, "follow-up.nii");
-    user.window.opening().open(ui::qt(disk / "study"));
-    user.settle();
+    user.open_directly(disk / "study");
     user.run_task();
     user.press(Qt::Key_5);
     user.drag({10, 30, 26}, {40, 30, 26});
@@ -85,8 +83,7 @@ TEST_CASE("a whole day: open, segment, correct, measure, register, export, quit,
                                        {"views.png", "The views"},
                                        {"sizes.csv", "Measurements"},
                                        {"brain.stl", "Surfaces"}}) {
-      user.press(QKeySequence("Ctrl+E"));
-      user.answer_with(disk / name, format);
+      user.export_to(disk / name, format);
     }
     CHECK(read_text(disk / "report.pdf").starts_with("%PDF"));
     CHECK_THAT(read_text(disk / "sizes.csv"), ContainsSubstring("2,Angle,angle,90"));
@@ -102,8 +99,7 @@ TEST_CASE("a whole day: open, segment, correct, measure, register, export, quit,
   }
   std::filesystem::remove_all(disk / "study");
   User user;
-  user.press(QKeySequence::Open);
-  user.answer_with(disk / "day.tessera");
+  user.open_file(disk / "day.tessera");
   CHECK(!user.window.saving().has_unsaved_work());
   CHECK(values_of(on_grid_of(pair.image, user.exported("again.dcm"))) == corrected);
   user.show_tab("Measurements");
@@ -136,8 +132,7 @@ TEST_CASE("after a kill during editing, the next start offers the work back") {
 
 TEST_CASE_METHOD(User, "victim that saves", "[.]") {
   open(random_patches({200, 200, 100}, 200, 1, 1));
-  press(QKeySequence::Save);
-  answer_with(shared_file());
+  save_work(shared_file());
   std::cout << "kill me" << std::flush;
   while (true) {
     trigger("Save the work");
@@ -148,8 +143,7 @@ TEST_CASE_METHOD(User, "victim that saves", "[.]") {
 TEST_CASE("a kill during saving leaves the last file whole") {
   std::filesystem::remove(shared_file());
   kill_during("victim that saves", GENERATE(30, 170));
-  Context context;
-  CHECK(largest_difference(io::read_workspace(shared_file(), context).layers.at(0).image,
+  CHECK(largest_difference(open_saved_work(shared_file()).layers.at(0).image,
                            random_patches({200, 200, 100}, 200, 1, 1)) == 0);
 }
 

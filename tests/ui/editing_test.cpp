@@ -3,15 +3,11 @@
 #include <QFileDialog>
 #include <QSlider>
 
+#include "tests/support/patterns.hpp"
 #include "tests/ui/user.hpp"
 
 namespace tessera::test {
 namespace {
-
-/// Four slabs side by side, each ten voxels wide and of its own intensity.
-Image slabs() {
-  return image_of(SampleType::int16, {40, 30, 20}, [](Voxel at) { return 100 * std::floor(at.x / 10.0); });
-}
 
 constexpr int slab = 10 * 30 * 20;
 
@@ -82,7 +78,7 @@ TEST_CASE_METHOD(User, "seeds are placed, moved and deleted, and the preview fol
   CHECK_THAT(words_in("warnings"), ContainsSubstring("outside its range"));
   click_on({5, 20, 10}, Qt::ControlModifier);
   run_task();
-  CHECK(std::ranges::count(values_of(exported()), 1) == 3 * slab);
+  CHECK(count_of(exported(), 1) == 3 * slab);
 }
 
 TEST_CASE_METHOD(User, "the eraser and the brush correct a result, one step for each stroke") {

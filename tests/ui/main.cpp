@@ -1,5 +1,4 @@
 #include <QApplication>
-#include <QSettings>
 #include <QTemporaryDir>
 #include <catch2/catch_session.hpp>
 

@@ -1,6 +1,4 @@
-#include <QComboBox>
 #include <QHeaderView>
-#include <QLineEdit>
 
 #include "core/labels/attribute_table.hpp"
 #include "core/labels/overlap.hpp"
@@ -12,12 +10,6 @@
 
 namespace tessera::test {
 namespace {
-
-void open_map(User& user, const Image& image, const std::string& name) {
-  io::write_tiff(image, false, user.folder / name);
-  user.press(QKeySequence::Open);
-  user.answer_with(user.folder / name);
-}
 
 bool is_offered(User& user, const QString& entry) {
   return std::ranges::any_of(user.window.findChildren<QAction*>(), [&](const QAction* action) {
@@ -31,7 +23,7 @@ TEST_CASE_METHOD(User, "click samples on segments, watch the map follow, keep it
                  "[picture]") {
   constexpr Extent size{900, 760, 1};
   const Labels cover = landscape_cover(size);
-  open_map(*this, landscape_phantom(size).image, "scene.tif");
+  open_map(landscape_phantom(size).image, "scene.tif");
   CHECK_FALSE((is_offered(*this, "Hide the patient") || is_offered(*this, "Sagittal")));
   run_task();
   const int segments = table_rows();
@@ -61,26 +53,21 @@ TEST_CASE_METHOD(User, "click samples on segments, watch the map follow, keep it
   click("Save the model...");
   answer_with(folder / "model.json");
   CHECK_THAT(read_text(folder / "model.json"), ContainsSubstring("near_infrared"));
-  press(QKeySequence("Ctrl+E"));
-  answer_with(folder / "map.gpkg");
+  export_to(folder / "map.gpkg");
   click("Smooth the steps of the pixels");
   type("smallest patch", "0.01");
   settle();
   CHECK_THAT(valid_area(features_of(folder / "map.gpkg")), WithinRel(900 * 760.0, 1e-3));
 
   const Image samples = model().document.samples(model().source_id())->image;
-  press(QKeySequence::Save);
-  answer_with(folder / "work.tessera");
-  model().close(model().source_id());
-  window.opening().open(QString::fromStdString(folder / "work.tessera"));
-  settle();
+  save_and_reopen();
   CHECK(label_agreement(model().document.samples(model().source_id())->image, samples) == 1);
   show_tab("Objects");
-  CHECK(find<QTableView>("objects table").model()->rowCount() == segments);
+  CHECK(table_rows("objects table") == segments);
 }
 
 TEST_CASE_METHOD(User, "objects are coloured, sorted and selected by a column") {
-  open_map(*this, landscape_phantom({400, 300, 1}).image, "scene.tif");
+  open_map(landscape_phantom({400, 300, 1}).image, "scene.tif");
   choose("task", "Measure objects");
   run_task();
   show_tab("Objects");
@@ -110,9 +97,9 @@ TEST_CASE_METHOD(User, "maps of one place overlay by themselves, stack, and give
   const Image scene = landscape_phantom({300, 200, 1}).image;
   Geometry place = scene.geometry();
   place.to_world.origin = place.to_world({100, 50, 0});
-  open_map(*this, image_of(SampleType::uint8, {80, 60, 1}, [](Voxel at) { return at.x; }, place), "height.tif");
+  open_map(image_of(SampleType::uint8, {80, 60, 1}, [](Voxel at) { return at.x; }, place), "height.tif");
   const LayerId height = model().source_id();
-  open_map(*this, scene, "scene.tif");
+  open_map(scene, "scene.tif");
   CHECK((colour_at({140, 80, 0}).saturation() == 0 && colour_at({40, 80, 0}).saturation() > 0));
   model().change_display(height, [](Display& display) { display.visible = false; });
   CHECK(colour_at({140, 80, 0}).saturation() > 0);
@@ -121,8 +108,7 @@ TEST_CASE_METHOD(User, "maps of one place overlay by themselves, stack, and give
 
   model().change_display(height, [](Display& display) { display.visible = true; });
   trigger("Stack open layers");
-  click("OK");
-  settle();
+  confirm();
   REQUIRE(model().source()->image.metadata().band_names.at(0) == "height");
   click("Advanced");
   type("weight of red", "0");
@@ -137,8 +123,7 @@ TEST_CASE_METHOD(User, "maps of one place overlay by themselves, stack, and give
 TEST_CASE_METHOD(User,
                  "a huge mosaic opens as an overview, is read where it is looked at, and gives up a part to work on") {
   const Image tile = landscape_phantom({600, 400, 1}).image;
-  window.opening().open(QString::fromStdString(write_mosaic(tile, {29'700, 19'800, 0}, folder.path())));
-  settle();
+  open_directly(write_mosaic(tile, {29'700, 19'800, 0}, folder.path()));
   REQUIRE(model().source()->is_overview());
   CHECK_FALSE(find("Run").isEnabled());
   turn_wheel({1000, 667, 0}, 24);

@@ -10,16 +10,14 @@ TEST_CASE_METHOD(User, "choose one of a folder's series, and search its tags") {
     write_slice(folder / text("{}", i), i, 100 * i,
                 {{"SeriesInstanceUID", text("1.2.{}", i % 2)}, {"PatientName", "<b>x"}});
   write_text(folder / "notes.txt", "nothing");
-  window.opening().open(QString::fromStdString(folder.path()));
-  settle();
+  open_directly(folder.path());
   const QAbstractItemModel& series = *find<QTreeView>("series").model();
   REQUIRE(series.rowCount() == 2);
   CHECK(series.index(1, 1).data() == "<b>x");
   wait_until([&] { return !series.index(1, 0).data(Qt::DecorationRole).isNull(); });
   CHECK(find("Files skipped: 1...").isVisible());
   QTest::keyClick(&find("series"), Qt::Key_Down);
-  click("OK");
-  settle();
+  confirm();
   CHECK(model().source()->image.value({0, 0, 1}) == 300);
 
   trigger("DICOM tags");
@@ -32,8 +30,7 @@ TEST_CASE_METHOD(User, "choose one of a folder's series, and search its tags") {
 TEST_CASE_METHOD(User, "a segmentation opens as named labels over the series beside it") {
   for (int z = 0; z < 4; ++z) write_slice(folder / text("{}", z), 2 * z, 0);
   write_segments(folder / "segments.dcm", {{4, 1}}, {0x0020});
-  press(QKeySequence::Open);
-  answer_with(folder / "segments.dcm");
+  open_file(folder / "segments.dcm");
   CHECK(model().source()->image.size().z == 4);
   CHECK(cell(0, 0) == "organ 1");
   CHECK(model().current()->image.value({1, 1, 2}) == 1);

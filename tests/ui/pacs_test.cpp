@@ -1,10 +1,8 @@
 #include "io/pacs/pacs.hpp"
 
 #include <QApplication>
-#include <QLabel>
 #include <QTreeWidget>
 
-#include "core/image/resample.hpp"
 #include "tests/io/dicom_series.hpp"
 #include "tests/support/loopback.hpp"
 #include "tests/ui/user.hpp"

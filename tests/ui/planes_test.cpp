@@ -1,5 +1,6 @@
 #include <QListWidget>
 
+#include "tests/io/files.hpp"
 #include "tests/ui/user.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -63,8 +64,7 @@ TEST_CASE_METHOD(User, "turn the planes onto a slanted rod, measure it to 0.5%, 
 
   trigger("Export along the planes");
   answer_with(folder / "straight.nii.gz");
-  Context context;
-  const Image straight = io::open_image(folder / "straight.nii.gz", context);
+  const Image straight = test::open(folder / "straight.nii.gz");
   CHECK(std::abs(dot(unit(straight.geometry().to_world.axes[0]), rod_direction)) > 0.999);
   CHECK(straight.value(voxel_at(straight, rod_middle + rod_direction * 30).value()) > 950);
 
@@ -90,8 +90,7 @@ TEST_CASE_METHOD(User, "two studies lie side by side in three planes, each with 
   open(tissue_blocks({40, 32, 24}, 1));
   trigger("Show another image beside");
   choose("route", "So that the two");
-  click("OK");
-  settle();
+  confirm();
   for (const char* name : {"Beside", "Coronal beside", "Sagittal beside"})
     CHECK(view(name).layers().at(0)->name == "later");
   click_on({24, 16, 18}, {}, "Coronal beside");
@@ -111,11 +110,7 @@ TEST_CASE_METHOD(User, "two studies lie side by side in three planes, each with 
   draw({{5, 10, 18}, {35, 10, 18}}, {}, "Beside");
   CHECK(model().labels() == nullptr);
 
-  press(QKeySequence::Save);
-  answer_with(folder / "pair.tessera");
-  model().close(model().source_id());
-  window.opening().open(QString::fromStdString(folder / "pair.tessera"));
-  settle();
+  save_and_reopen();
   CHECK(view("Beside").shows(model().source()->marks().measurements.at(0)));
 }
 

@@ -25,15 +25,13 @@ TEST_CASE_METHOD(User, "PET opens in SUV and is fused on its CT, where an ellips
   const auto hot = [](Voxel at) { return length(centre_of(at) - Vec3{10, 10, 6}) < 4 ? 12'500 : 250; };
   write_series(folder / "pet", image_of(SampleType::uint16, {20, 20, 12}, hot, Geometry::patient({4, 4, 4})),
                pet_tags());
-  window.opening().open(QString::fromStdString(folder / "pet"));
-  settle();
+  open_directly(folder / "pet");
   CHECK(find<QComboBox>("task").currentText().contains("growing"));
   open(image_of(SampleType::int16, {80, 80, 48}, [](Voxel at) { return at.x < 9 ? -1000 : 40; }));
   CHECK(find<QComboBox>("task").currentText().contains("strokes"));
   const int unfused = colour_at({20, 15, 24}).value();
   trigger("Overlay another layer");
-  click("OK");
-  settle();
+  confirm();
   CHECK(colour_at({20, 15, 24}).value() >= unfused);
   CHECK(colour_at({43, 43, 24}).saturation() > 50);
 
@@ -51,8 +49,7 @@ TEST_CASE_METHOD(User, "PET whose tags do not give SUV opens as it is stored, an
   DicomTags tags = pet_tags();
   tags.erase("PatientWeight");
   write_series(folder / "pet", spiral(9), tags);
-  window.opening().open(QString::fromStdString(folder / "pet"));
-  settle();
+  open_directly(folder / "pet");
   CHECK_THAT(words_in("banner text"), ContainsSubstring("Weight (0010,1030) is missing"));
   CHECK(model().source()->image.metadata().unit == "Bq/mL");
 }

@@ -2,8 +2,8 @@
 #include <QClipboard>
 
 #include "app/catalogue.hpp"
-#include "io/formats/nifti/nifti.hpp"
 #include "io/jobs/recipe/run.hpp"
+#include "tests/io/files.hpp"
 #include "tests/ui/user.hpp"
 
 namespace tessera::test {
@@ -11,13 +11,6 @@ namespace {
 
 class Cook : public User {
  public:
-  const Layer& layer_called(const std::string& name) {
-    const auto& layers = model().document.layers();
-    const auto found = std::ranges::find(layers, name, &Layer::name);
-    REQUIRE(found != layers.end());
-    return *found;
-  }
-
   void save_recipe(const std::string& name) {
     show_tab("History");
     click("Save as a recipe...");
@@ -53,11 +46,7 @@ TEST_CASE_METHOD(Cook,
   draw_strokes();
   choose("input", "scan");
   run_task();
-  press(QKeySequence::Save);
-  answer_with(folder / "work.tessera");
-  model().close(model().source_id());
-  window.opening().open(QString::fromStdString(folder / "work.tessera"));
-  settle();
+  save_and_reopen();
 
   save_recipe("mine.recipe");
   CHECK_THAT(read_text(folder / "mine.recipe"),
@@ -94,11 +83,7 @@ TEST_CASE_METHOD(Cook, "clean-ups are steps of the recipe unless they are undone
   clean("Grow or shrink", "margin", "-1");
   clean("Grow or shrink", "margin", "-3");
   press(QKeySequence::Undo);
-  press(QKeySequence::Save);
-  answer_with(folder / "work.tessera");
-  model().close(model().source_id());
-  window.opening().open(QString::fromStdString(folder / "work.tessera"));
-  settle();
+  save_and_reopen();
 
   std::string warned;
   model().said.listen(&window, [&](ui::Severity severity, const QString& words) {
@@ -133,8 +118,7 @@ TEST_CASE_METHOD(Cook, "a copied script tells apart the strokes of two images") 
   answer_with(folder / "work.tessera");
   CHECK_THAT(QApplication::clipboard()->text().toStdString(),
              ContainsSubstring("image=1, layer=\"Strokes\")") && ContainsSubstring("image=2, layer=\"Strokes\")"));
-  Context context;
-  const Image second = io::open_image(folder / "work.tessera", context, {.image = 2, .layer = "Strokes"});
+  const Image second = test::open(folder / "work.tessera", {.image = 2, .layer = "Strokes"});
   CHECK(largest_difference(second, model().document.strokes(model().source_id())->image) == 0);
 }
 

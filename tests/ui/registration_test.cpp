@@ -19,7 +19,7 @@ TEST_CASE_METHOD(User, "register a follow-up, compare it by eye, and carry its l
   choose("labels", "tissue");
   run_task();
   REQUIRE(model().current()->name == "Warped");
-  CHECK(find<QTableView>("result table").model()->rowCount() == 3);
+  CHECK(table_rows("result table") == 3);
 
   std::set<QRgb> shades;
   for (const char* mode : {"Blend", "Checkerboard", "Difference"}) {
@@ -30,8 +30,7 @@ TEST_CASE_METHOD(User, "register a follow-up, compare it by eye, and carry its l
 
   trigger("Apply the registration");
   choose("layer to bring", "tissue");
-  click("OK");
-  settle();
+  confirm();
   CHECK(dice(exported(), 3, pair.truth, 3) > dice(pair.partner_truth, 3, pair.truth, 3) + 0.2);
 }
 
@@ -55,8 +54,7 @@ TEST_CASE_METHOD(User, "align rigidly, export the transform, and use it again fo
   model().make_current(later);
   trigger("Apply the registration");
   choose("layer to bring", "first");
-  click("OK");
-  settle();
+  confirm();
   CHECK_THAT(model().current()->image.value({50, 40, 0}), WithinRel(moving.value({50, 40, 0}), 0.01));
 
   // With a transform as the current layer, the file's follows it.

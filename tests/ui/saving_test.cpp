@@ -3,7 +3,7 @@
 #include <QStandardPaths>
 #include <map>
 #include "core/base/text.hpp"
-#include "io/formats/workspace/workspace.hpp"
+#include "tests/io/files.hpp"
 #include "tests/ui/user.hpp"
 
 namespace tessera::test {
@@ -48,8 +48,7 @@ class Fumbler {
       action <= 8 ? close_image() : quit();
     }
     for (const auto& [name, work] : files_) {
-      Context context;
-      REQUIRE((work_in(io::read_workspace(disk_ / name, context).layers) == work));
+      REQUIRE((work_in(open_saved_work(disk_ / name).layers) == work));
     }
   }
 
@@ -76,8 +75,7 @@ class Fumbler {
 
   void open_work() {
     own_file_ = std::next(files_.begin(), random_.below(static_cast<int>(files_.size())))->first;
-    user_->press(QKeySequence::Open);
-    user_->answer_with(disk_ / own_file_);
+    user_->open_file(disk_ / own_file_);
     REQUIRE((in_window() == files_[own_file_]));
   }
 
@@ -160,8 +158,7 @@ TEST_CASE("no sequence of keys loses work or replaces a file without a question"
 
 TEST_CASE_METHOD(User, "a file that another window has saved is not replaced without a question") {
   open(random_patches({30, 20, 1}, 9, 3, 1));
-  press(QKeySequence::Save);
-  answer_with(folder / "work.tessera");
+  save_work(folder / "work.tessera");
   CHECK(window.windowTitle().contains("work.tessera"));
   write_text(folder / "work.tessera", "theirs");
   press(QKeySequence::Save);

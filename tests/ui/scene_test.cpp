@@ -1,16 +1,13 @@
 #include <QSlider>
 
 #include "core/samples/phantom.hpp"
-#include "io/formats/raster/raster.hpp"
 #include "tests/io/polygon_files.hpp"
 #include "tests/ui/user.hpp"
 
 namespace tessera::test {
 
 TEST_CASE_METHOD(User, "open a scene, segment a part, choose a scale, merge, and read the GeoPackage back") {
-  io::write_tiff(landscape_phantom({300, 200, 1}).image, false, folder / "scene.tif");
-  press(QKeySequence::Open);
-  answer_with(folder / "scene.tif");
+  open_map(landscape_phantom({300, 200, 1}).image, "scene.tif");
   const QColor natural = colour_at({20, 20, 0});
   choose("red band", "near");
   CHECK(colour_at({20, 20, 0}) != natural);
@@ -22,8 +19,7 @@ TEST_CASE_METHOD(User, "open a scene, segment a part, choose a scale, merge, and
   CHECK_THAT(area.x.high - area.x.low, WithinAbs(200, 1));
   run_task();
   const int finest = table_rows();
-  QTest::keyClick(&find("regions slider"), Qt::Key_Right);
-  settle();
+  press_in("regions slider", Qt::Key_Right);
   const int coarser = table_rows();
   CHECK(coarser < finest);
 
@@ -36,8 +32,7 @@ TEST_CASE_METHOD(User, "open a scene, segment a part, choose a scale, merge, and
   const LayerId segments = model().current()->id;
   press(Qt::Key_M);
   model().make_current(segments);
-  press(QKeySequence("Ctrl+E"));
-  answer_with(folder / "objects.gpkg");
+  export_to(folder / "objects.gpkg");
   const auto features = features_of(folder / "objects.gpkg");
   CHECK(merged > 1);
   CHECK(std::ssize(features) == coarser - merged + 1);
@@ -45,13 +40,9 @@ TEST_CASE_METHOD(User, "open a scene, segment a part, choose a scale, merge, and
 }
 
 TEST_CASE_METHOD(User, "an undeclared collar is taken out, and comes back with undo") {
-  io::write_tiff(image_of(SampleType::uint8, {40, 30, 1}, [](Voxel at) { return at.x < 10 ? 0 : at.x; }, {}), false,
-                 folder / "collar.tif");
-  press(QKeySequence::Open);
-  answer_with(folder / "collar.tif");
+  open_map(image_of(SampleType::uint8, {40, 30, 1}, [](Voxel at) { return at.x < 10 ? 0 : at.x; }, {}), "collar.tif");
   trigger("Set the no-data");
-  click("OK");
-  settle();
+  confirm();
   click_on({3, 3, 0});
   CHECK_THAT(words_in("readout"), ContainsSubstring("no data"));
   press(QKeySequence::Undo);

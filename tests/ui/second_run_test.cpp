@@ -20,12 +20,6 @@ class Rerunner : public User {
     return found;
   }
 
-  const Layer& layer(const std::string& name) {
-    const auto found = std::ranges::find(model().document.layers(), name, &Layer::name);
-    REQUIRE(found != model().document.layers().end());
-    return *found;
-  }
-
   void show_frame(int frame) {
     model().change_display(model().source_id(), [=](Display& display) { display.frame = frame; });
     settle();
@@ -60,14 +54,14 @@ TEST_CASE_METHOD(Rerunner, "a calculation replaces only the same one, on the sam
   calculate("a + 2");
   CHECK(names() == Names{"Calculated", "Calculated (2)", "Calculated (3)"});
   const double scan = model().source()->image.value({5, 5, 5});
-  CHECK_THAT(layer("Calculated (3)").image.value({5, 5, 5}), WithinAbs(scan + 4, 1e-3));
+  CHECK_THAT(layer_called("Calculated (3)").image.value({5, 5, 5}), WithinAbs(scan + 4, 1e-3));
 
   // The third was built on the second.
   choose("input", "scan");
   calculate("a + 2");
   CHECK(names().size() == 4);
   press(QKeySequence::Undo);
-  CHECK(layer("Calculated (3)").display.visible);
+  CHECK(layer_called("Calculated (3)").display.visible);
 }
 
 TEST_CASE_METHOD(Rerunner,
@@ -86,14 +80,13 @@ TEST_CASE_METHOD(Rerunner,
   // Saved work remembers what each run read.
   io::write_workspace(model().workspace(), folder / "work.tessera");
   model().close(model().source_id());
-  Context context;
-  model().add(io::read_workspace(folder / "work.tessera", context));
+  model().add(open_saved_work(folder / "work.tessera"));
   settle();
   choose("task", "Watershed");
   run_task();
   CHECK(names() == Names{first, first + " (2)"});
 
-  model().document.set("Rename", layer(first + " (2)").id, &Labelling::styles, {{1, {"Ventricle"}}});
+  model().document.set("Rename", layer_called(first + " (2)").id, &Labelling::styles, {{1, {"Ventricle"}}});
   run_task();
   CHECK(names().size() == 3);
 }
@@ -106,23 +99,22 @@ TEST_CASE_METHOD(Rerunner, "strokes that are accepted in a second frame leave th
     const int x = 30 * frame;
     draw({{x + 12, 20, 0}, {x + 17, 20, 0}});
     draw({{x + 5, 10, 0}, {x + 25, 10, 0}, {x + 25, 30, 0}, {x + 5, 30, 0}, {x + 5, 11, 0}});
-    QTest::keyClick(&view(), Qt::Key_Return);
-    settle();
+    press_in("Axial", Qt::Key_Return);
   }
   screenshot("second frame");
   for (const auto& [name, x] : {std::pair("My labels, frame 1", 15), {"My labels", 45}}) {
     CAPTURE(name);
-    const LabelSums& block = layer(name).statistics().sums.of(1);
+    const LabelSums& block = layer_called(name).statistics().sums.of(1);
     CHECK((block.voxels > 80 && block.voxels <= 100));
     CHECK(block.mean() > 190);
-    CHECK(layer(name).image.value({x, 20, 0}) == 1);
+    CHECK(layer_called(name).image.value({x, 20, 0}) == 1);
   }
   // Nothing of the first frame has gone into the second's result.
   const Labels strokes = drawn_strokes(model().document, model().source_id()).value();
   const Outcome alone = run("strokes", moving_block().frame(1), {{"strokes", NamedData("strokes", strokes)}});
-  CHECK(values_of(layer("My labels").image) == values_of(output(alone)));
-  CHECK(layer("Strokes, frame 1").image.value({15, 20, 0}) == 1);
-  CHECK(layer("Strokes").image.value({15, 20, 0}) == 0);
+  CHECK(values_of(layer_called("My labels").image) == values_of(output(alone)));
+  CHECK(layer_called("Strokes, frame 1").image.value({15, 20, 0}) == 1);
+  CHECK(layer_called("Strokes").image.value({15, 20, 0}) == 0);
 }
 
 TEST_CASE_METHOD(Rerunner, "another patient's segmentation is not laid over the image on show") {
@@ -131,8 +123,7 @@ TEST_CASE_METHOD(Rerunner, "another patient's segmentation is not laid over the 
   write_series(folder / "b", scan, {{"PatientID", "18"}, {"SeriesInstanceUID", "1.2.3.5"}});
   const Image all = image_of(SampleType::uint8, scan.size(), [](Voxel) { return 1; });
   io::write_segmentation({all}, "liver", test::open(folder / "a"), folder / "a.dcm");
-  window.opening().open(QString::fromStdString(folder / "b"));
-  settle();
+  open_directly(folder / "b");
   std::string said;
   model().said.listen(&window, [&](ui::Severity, const QString& words) { said = words.toStdString(); });
   trigger("Add labels");

@@ -1,13 +1,10 @@
 #include <QApplication>
-#include <QMenu>
-#include <QPushButton>
 
 #include "core/labels/overlap.hpp"
 #include "core/labels/runs.hpp"
-#include "io/formats/workspace/workspace.hpp"
+#include "tests/io/files.hpp"
 #include "tests/ui/user.hpp"
 #include "ui/views/volume_view.hpp"
-#include "ui/widgets/controls.hpp"
 
 namespace tessera::test {
 namespace {
@@ -31,10 +28,7 @@ class Drawer : public User {
     return model().document.assigned(model().source_id())->statistics().sums.of(label).voxels;
   }
 
-  void accept() {
-    QTest::keyClick(&view(), Qt::Key_Return);
-    settle();
-  }
+  void accept() { press_in("Axial", Qt::Key_Return); }
 
   /// Draws both blocks as labels 1 and 2.
   void draw_blocks() {
@@ -132,10 +126,8 @@ TEST_CASE_METHOD(Drawer, "strokes say what is missing, preview, are accepted by 
   CHECK_THAT(static_cast<double>(voxels(1)), WithinRel(1000, 0.1));
   CHECK(model().document.undo_name() == "Accept");
 
-  press(QKeySequence::Save);
-  answer_with(folder / "work.tessera");
-  Context context;
-  const Layer strokes = io::read_workspace(folder / "work.tessera", context).layers.back();
+  save_work(folder / "work.tessera");
+  const Layer strokes = open_saved_work(folder / "work.tessera").layers.back();
   REQUIRE(strokes.is<Strokes>());
   CHECK(label_agreement(strokes.image, model().document.strokes(model().source_id())->image) == 1);
   CHECK(voxels_in(runs_of(strokes.as<Strokes>()->accepted)) == voxels(1));
@@ -206,8 +198,7 @@ TEST_CASE_METHOD(Drawer, "scissors cut through all slices, in a slice view and i
   press(QKeySequence::Undo);
 
   // The outline goes around the pixels that show the second block's green.
-  auto& volume = dynamic_cast<ui::VolumeView&>(find("3D"));
-  wait_until([&] { return volume.up_to_date(); });
+  auto& volume = finished_volume();
   const QImage picture = volume.grab().toImage();
   QRect green;
   for (int i = 0; i < picture.width() * picture.height(); ++i) {
@@ -240,7 +231,7 @@ TEST_CASE_METHOD(Drawer, "a box from two views limits a task, and labels are com
   choose("task", "Compare");
   run_task();
   CHECK_THAT(words_in("status"), ContainsSubstring("over 2 labels"));
-  CHECK(find<QTableView>("result table").model()->rowCount() == 2);
+  CHECK(table_rows("result table") == 2);
 }
 
 TEST_CASE_METHOD(Drawer, "the wheel over a region moves along its branch, and back") {
@@ -260,11 +251,9 @@ TEST_CASE_METHOD(Drawer, "the wheel over a region moves along its branch, and ba
 }
 
 TEST_CASE_METHOD(Drawer, "four organs of a real CT take twenty gestures", "[picture][real]") {
-  window.opening().open(ui::qt(real_data("patients/strokes_ct_image.nii.gz")));
-  settle();
+  open_directly(real_data("patients/strokes_ct_image.nii.gz"));
   model().change_display(model().source_id(), [](Display& display) { display.window = {-160, 240}; });
-  Context context;
-  const Image truth = as_labels(io::open_image(real_data("patients/strokes_ct_labels.nii.gz"), context));
+  const Image truth = as_labels(test::open(real_data("patients/strokes_ct_labels.nii.gz")));
   int gestures = 0;
   const auto counted = [&](const std::function<void()>& gesture) {
     gesture();

@@ -4,23 +4,17 @@
 
 #include "core/samples/landscape.hpp"
 #include "io/formats/save.hpp"
+#include "tests/support/patterns.hpp"
 #include "tests/ui/user.hpp"
 
 namespace tessera::test {
 namespace {
 
-constexpr Extent extent{40, 30, 20};
-
 class Sceptic : public User {
  public:
-  /// Four slabs side by side, of 0, 100, 200 and 300.
-  void open_slabs() {
-    open(image_of(SampleType::int16, extent, [](Voxel at) { return 100 * std::floor(at.x / 10.0); }));
-  }
-
   /// Forest in the left half and water in the right.
   void add_map() {
-    const Image halves = image_of(SampleType::uint8, extent, [](Voxel at) { return at.x < 20 ? 1 : 2; });
+    const Image halves = image_on(slabs(), SampleType::uint8, [](Voxel at) { return at.x < 20 ? 1 : 2; });
     io::save({"", Labels{halves, {{1, {"forest"}}, {2, {"water"}}}}}, {}, folder / "map.nii");
     trigger("Add labels");
     answer_with(folder / "map.nii");
@@ -41,7 +35,7 @@ class Sceptic : public User {
 }  // namespace
 
 TEST_CASE_METHOD(Sceptic, "the brush paints the label that it names, on labels from a file") {
-  open_slabs();
+  open(slabs());
   add_map();
   press(Qt::Key_5);
   CHECK(shown_in("current label") == "forest");
@@ -58,7 +52,7 @@ TEST_CASE_METHOD(Sceptic, "the brush paints the label that it names, on labels f
 }
 
 TEST_CASE_METHOD(Sceptic, "a region that lies under a copied map is assigned whole") {
-  open_slabs();
+  open(slabs());
   choose("task", "Watershed");
   run_task();
   const LayerId regions = model().current()->id;
@@ -82,7 +76,7 @@ TEST_CASE_METHOD(Sceptic, "a region that lies under a copied map is assigned who
 }
 
 TEST_CASE_METHOD(Sceptic, "a threshold works on the layer that is chosen") {
-  open_slabs();
+  open(slabs());
   choose("task", "Calculate");
   type("expression", "1000 - a");
   run_task();
@@ -93,7 +87,7 @@ TEST_CASE_METHOD(Sceptic, "a threshold works on the layer that is chosen") {
   if (offers("OK")) click("OK");
   settle();
   const Image& labels = model().document.assigned(model().source_id())->image;
-  CHECK(largest_difference(labels, image_of(SampleType::uint8, extent, [](Voxel at) { return at.x < 10; })) == 0);
+  CHECK(largest_difference(labels, image_on(slabs(), SampleType::uint8, [](Voxel at) { return at.x < 10; })) == 0);
 }
 
 TEST_CASE_METHOD(Sceptic, "a run's figures come and go with its layers") {
@@ -111,7 +105,7 @@ TEST_CASE_METHOD(Sceptic, "a run's figures come and go with its layers") {
   check_shown(false);
   press(QKeySequence("Ctrl+Shift+Z"));
   check_shown(true);
-  open_slabs();
+  open(slabs());
   check_shown(false);
   model().make_current(head);
   check_shown(true);
@@ -132,10 +126,7 @@ TEST_CASE_METHOD(Sceptic, "two dates are filled in as they were opened, whicheve
   constexpr Extent scene{240, 200, 1};
   io::save({"", landscape_phantom(scene).image}, {}, folder / "1986.tif");
   io::save({"", later_landscape(scene).image}, {}, folder / "2001.tif");
-  for (const char* name : {"1986.tif", "2001.tif"}) {
-    window.opening().open(QString::fromStdString(folder / name));
-    settle();
-  }
+  for (const char* name : {"1986.tif", "2001.tif"}) open_directly(folder / name);
   choose("task", "Change");
   for (int turn = 0; turn < 2; ++turn) {
     CHECK(shown_in("before") == "1986");
@@ -157,7 +148,7 @@ TEST_CASE_METHOD(Sceptic, "the second patient's scans are registered to each oth
 }
 
 TEST_CASE_METHOD(Sceptic, "a parameter that is not ticked shows no value but the one that the task chose") {
-  open_slabs();
+  open(slabs());
   choose("task", "Region growing");
   const auto shown = [&](const char* box) { return find<QDoubleSpinBox>(box).cleanText(); };
   CHECK(shown("low").isEmpty());

@@ -16,8 +16,7 @@ TEST_CASE_METHOD(User, "draw a region on a recording, see its best speed beside 
   CHECK(view("Beside").layers().at(0)->image.metadata().frame_speeds == std::vector{1480.0});
   CHECK(words_in("frame count") == "1540 m/s");
   const QImage before = view().grab().toImage();
-  QTest::keyClick(&find("frame"), Qt::Key_Home);
-  settle();
+  press_in("frame", Qt::Key_Home);
   CHECK(words_in("frame count") == "1400 m/s");
   CHECK(view().grab().toImage() != before);
   click("Play");
@@ -35,13 +34,11 @@ TEST_CASE_METHOD(User, "play a sector scan, draw on it, and see its speed by dep
   std::vector<Recording> frames;
   for (const double speed : {1480, 1500, 1560}) frames.push_back(sector.record({speed}, 1));
   write_uff(as_cine(frames), folder / "sector.uff");
-  press(QKeySequence::Open);
-  answer_with(folder / "sector.uff");
+  open_file(folder / "sector.uff");
   const Image picture = view().layers().at(0)->image;
   const Extent size = picture.size();
   CHECK((picture.frames() == 3 && picture.value({0, 0, 0}) == 0 && picture.value({size.x / 2, size.y / 2, 0}) > 0));
-  QTest::keyClick(&find("frame"), Qt::Key_End);
-  settle();
+  press_in("frame", Qt::Key_End);
   click("Draw");
   drag({size.x / 3, size.y / 3, 0}, {size.x * 2 / 3, size.y * 4 / 5, 0});
   run_task();

@@ -11,6 +11,8 @@
 #include <QTabWidget>
 #include "app/catalogue.hpp"
 #include "io/formats/nifti/nifti.hpp"
+#include "io/formats/raster/raster.hpp"
+#include "tests/io/files.hpp"
 #include "ui/views/volume_view.hpp"
 
 namespace tessera::test {
@@ -54,11 +56,21 @@ void User::click(const QString& button) const {
   QTest::qWait(2);
 }
 
+void User::confirm() {
+  click("OK");
+  settle();
+}
+
 void User::press(const QKeySequence& keys) {
   window.activateWindow();
   REQUIRE(QTest::qWaitForWindowActive(&window));
   QTest::keySequence(&window, keys);
   QTest::qWait(2);
+}
+
+void User::press_in(const QString& widget, Qt::Key key) {
+  QTest::keyClick(&find(widget), key);
+  settle();
 }
 
 void User::trigger(const QString& entry) {
@@ -106,10 +118,24 @@ void User::answer_with(const io::Path& path, const QString& format) {
   settle();
 }
 
+void User::open_file(const io::Path& path) {
+  press(QKeySequence::Open);
+  answer_with(path);
+}
+
+void User::open_directly(const io::Path& path) {
+  window.opening().open(QString::fromStdString(path));
+  settle();
+}
+
 void User::open(const Image& image, const std::string& name) {
   io::write_nifti(image, folder / name);
-  press(QKeySequence::Open);
-  answer_with(folder / name);
+  open_file(folder / name);
+}
+
+void User::open_map(const Image& image, const std::string& name) {
+  io::write_tiff(image, false, folder / name);
+  open_file(folder / name);
 }
 
 void User::run_task() {
@@ -117,11 +143,25 @@ void User::run_task() {
   settle();
 }
 
-Image User::exported(const std::string& name) {
+void User::save_work(const io::Path& path) {
+  press(QKeySequence::Save);
+  answer_with(path);
+}
+
+void User::save_and_reopen() {
+  save_work(folder / "work.tessera");
+  model().close(model().source_id());
+  open_directly(folder / "work.tessera");
+}
+
+void User::export_to(const io::Path& path, const QString& format) {
   press(QKeySequence("Ctrl+E"));
-  answer_with(folder / name);
-  Context context;
-  return io::open_image(folder / name, context);
+  answer_with(path, format);
+}
+
+Image User::exported(const std::string& name) {
+  export_to(folder / name);
+  return test::open(folder / name);
 }
 
 ui::SliceView& User::view(const QString& name) const { return dynamic_cast<ui::SliceView&>(find(name)); }
@@ -169,6 +209,12 @@ QColor User::colour_at(Voxel voxel) {
   return picture.pixelColor(place_of(voxel) * picture.devicePixelRatio());
 }
 
+ui::VolumeView& User::finished_volume() const {
+  auto& volume = dynamic_cast<ui::VolumeView&>(find("3D"));
+  wait_until([&] { return volume.up_to_date(); });
+  return volume;
+}
+
 void User::screenshot(const QString& name) {
   if (!qEnvironmentVariableIsSet("TESSERA_SCREENSHOTS")) return;
   const auto* volume = dynamic_cast<ui::VolumeView*>(window.findChild<QWidget*>("3D"));
@@ -178,6 +224,13 @@ void User::screenshot(const QString& name) {
     if (above) QPainter(&picture).drawPixmap(window.mapFromGlobal(above->mapToGlobal(QPoint())), above->grab());
   }
   REQUIRE(picture.save(qEnvironmentVariable("TESSERA_SCREENSHOTS") + "/" + name + ".png"));
+}
+
+const Layer& User::layer_called(const std::string& name) {
+  const auto& layers = model().document.layers();
+  const auto found = std::ranges::find(layers, name, &Layer::name);
+  REQUIRE(found != layers.end());
+  return *found;
 }
 
 }  // namespace tessera::test

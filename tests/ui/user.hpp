@@ -4,11 +4,12 @@
 #include <QTableView>
 #include <QTest>
 
-#include "io/formats/open.hpp"
+#include "io/file/path.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/places.hpp"
 #include "ui/main_window.hpp"
 #include "ui/views/slice_view.hpp"
+#include "ui/views/volume_view.hpp"
 
 namespace tessera::test {
 
@@ -29,13 +30,17 @@ class User {
   }
   std::string words_in(const QString& label) const;
   QString cell(int row, int column) const;
-  int table_rows() const { return find<QTableView>("labels").model()->rowCount(); }
+  int table_rows(const QString& table = "labels") const { return find<QTableView>(table).model()->rowCount(); }
 
   static void wait_until(const std::function<bool()>& condition);
   /// Waits for files and tasks, and for the window to show their results.
   void settle();
   void click(const QString& button) const;
+  /// Clicks OK, and waits for what follows.
+  void confirm();
   void press(const QKeySequence& keys);
+  /// Gives a key to one widget, and waits for what follows.
+  void press_in(const QString& widget, Qt::Key key);
   /// The menu entry that starts with these words.
   void trigger(const QString& entry);
   void type(const QString& box, const QString& words) const;
@@ -44,9 +49,20 @@ class User {
   /// Answers the file dialog that is opening.
   void answer_with(const io::Path& path, const QString& format = {});
 
+  /// Opens a file through the dialog.
+  void open_file(const io::Path& path);
+  /// Opens a file or a folder as one that is named at the start.
+  void open_directly(const io::Path& path);
   /// Saves an image as NIfTI and opens it through the dialog.
   void open(const Image& image, const std::string& name = "scan.nii");
+  /// The same as a GeoTIFF.
+  void open_map(const Image& image, const std::string& name);
   void run_task();
+  /// Saves work that has no file yet.
+  void save_work(const io::Path& path);
+  /// Saves such work in the folder, closes its image, and opens the file.
+  void save_and_reopen();
+  void export_to(const io::Path& path, const QString& format = {});
   /// Exports the current layer and reads the file back.
   Image exported(const std::string& name = "exported.nii.gz");
 
@@ -59,10 +75,13 @@ class User {
   static void draw_on(QWidget& widget, const QPolygon& path, Qt::KeyboardModifiers modifiers = {});
   void turn_wheel(Voxel over, int notches);
   QColor colour_at(Voxel voxel);
+  /// The 3D view, once it is up to date.
+  ui::VolumeView& finished_volume() const;
   /// Saves the window into the folder TESSERA_SCREENSHOTS, if that is set.
   void screenshot(const QString& name);
 
   ui::Model& model() { return window.model(); }
+  const Layer& layer_called(const std::string& name);
 
   TemporaryFolder folder;
   ui::MainWindow window;

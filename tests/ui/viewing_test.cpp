@@ -3,7 +3,6 @@
 
 #include "core/samples/phantom.hpp"
 #include "tests/ui/user.hpp"
-#include "ui/views/volume_view.hpp"
 
 namespace tessera::test {
 
@@ -37,10 +36,9 @@ TEST_CASE_METHOD(User, "a mark at the patient's left, back and top is drawn ther
 
 TEST_CASE_METHOD(User, "a CT is drawn as a volume, cut at the crosshair, and as a slab") {
   open(torso_phantom(4).image);
-  auto& volume = dynamic_cast<ui::VolumeView&>(find("3D"));
+  const QWidget& volume = find("3D");
   const auto lit = [&] {
-    wait_until([&] { return volume.up_to_date(); });
-    const QImage picture = volume.grab().toImage();
+    const QImage picture = finished_volume().grab().toImage();
     int count = 0;
     for (int i = 60 * picture.width(); i < picture.width() * picture.height(); ++i)
       count += picture.pixelColor(i % picture.width(), i / picture.width()).red() > 110 ? 1 : 0;

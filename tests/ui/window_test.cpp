@@ -3,7 +3,6 @@
 #include "app/catalogue.hpp"
 #include "core/labels/overlap.hpp"
 #include "tests/ui/user.hpp"
-#include "ui/views/volume_view.hpp"
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::test {
@@ -53,10 +52,8 @@ TEST_CASE_METHOD(User, "the views are linked by the crosshair, and the read-out 
 
 TEST_CASE_METHOD(User, "the 3D view shows the slices, and then the labels' surfaces") {
   open(tissue_blocks({40, 32, 24}, 1));
-  auto& volume = dynamic_cast<ui::VolumeView&>(find("3D"));
   const auto middle = [&] {
-    wait_until([&] { return volume.up_to_date(); });
-    const QImage picture = volume.grab().toImage();
+    const QImage picture = finished_volume().grab().toImage();
     return picture
         .copy(picture.rect().adjusted(picture.width() / 3, picture.height() / 3, -picture.width() / 3,
                                       -picture.height() / 3))
@@ -116,8 +113,7 @@ TEST_CASE_METHOD(User, "the brain sample is segmented on both devices", "[pictur
 }
 
 TEST_CASE_METHOD(User, "a real head is segmented on both devices", "[picture][real]") {
-  window.opening().open(ui::qt(real_data("cases/head256.nii.gz")));
-  settle();
+  open_directly(real_data("cases/head256.nii.gz"));
   run_task();
   screenshot("head");
   CHECK(table_rows() == 3);
