@@ -187,7 +187,7 @@ Finding find_brain(const Image& scan, const Image& given, Context& context, wate
   }
   // With no brain to be found, what there is stands in for it.
   if (!mask.data) mask = marked(loops, scan.size(), view, view);
-  return {to_image(loops, std::move(mask), scan.geometry()), looks};
+  return {to_image(loops, std::move(mask), scan.geometry()), qc};
 }
 
 }  // namespace tessera::brain

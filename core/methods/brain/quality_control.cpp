@@ -25,11 +25,11 @@ Contrast MaskQcMetrics::contrast() const {
 std::string qc_of_mask(const Image& scan, const MaskQcMetrics& qc, bool given) {
   if (!may_be_mri(scan))
     return "this is no MRI of a head as a scanner gives it: it is of another modality, or has many negative values";
-  if (!looks.has_head) return "no head was found in the scan";
+  if (!qc.has_head) return "no head was found in the scan";
   if (qc.on_edge_cm2 > 15)
     return text("the brain is cut off, or this is no head: {:.0f} cm² of tissue lie on the edge of the scan",
                 qc.on_edge_cm2);
-  if (qc.volume_ml < 750 || (qc.roundness < 0.6 && !given && !looks.stripped))
+  if (qc.volume_ml < 750 || (qc.roundness < 0.6 && !given && !qc.stripped))
     return text("this is no whole adult head, or the mask has missed the brain: it holds {:.0f} mL{}", qc.volume_ml,
                 qc.volume_ml < 750 ? "" : " in a ragged shape");
   if (qc.volume_ml > 2300) return text("the mask has leaked, or this is no head: it holds {:.0f} mL", qc.volume_ml);
