@@ -1,4 +1,4 @@
-// Whatever flag names a file, the file is read in the same way.
+// What holds for every flag of every task.
 #include "io/jobs/text/flags.hpp"
 #include "tests/app/task_commands.hpp"
 
@@ -91,6 +91,26 @@ TEST_CASE("a flag that chooses what a file does not hold, or is for a file that 
       }
       if (input == "mask")
         CHECK_THAT(cli(command.words({{"mask-frame", "0"}})).err, ContainsSubstring("--mask-frame has no effect"));
+    }
+  }
+}
+
+TEST_CASE("every switch and choice of every task ends on the GPU as it does on the CPU") {
+  require_gpu();
+  for (const Task& task : catalogue().tasks) {
+    const AnyCommand command(task);
+    for (const Parameter& parameter : task.parameters) {
+      if (parameter.type != ParameterType::flag && parameter.type != ParameterType::choice) continue;
+      // Some switches of a segmentation are about its reference.
+      std::map<std::string, std::string> given;
+      if (task.name == "multires") given["reference"] = "";
+      for (const std::string& choice : parameter.choices.empty() ? io::Argv{""} : parameter.choices) {
+        const std::string flag = "--" + parameter.name + (choice.empty() ? "" : "=" + choice);
+        const auto on_gpu = cli(command.words(given), {flag, "--device", "gpu"});
+        CAPTURE(task.name, flag, on_gpu.err);
+        CHECK(on_gpu.status == cli(command.words(given), {flag, "--device", "cpu"}).status);
+        CHECK_THAT(on_gpu.err, !ContainsSubstring("The CPU ran instead"));
+      }
     }
   }
 }
