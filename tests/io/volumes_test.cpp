@@ -99,6 +99,23 @@ TEST_CASE("NRRD in RAS and a MetaImage written by hand lie where their headers s
   }
 }
 
+TEST_CASE("an NRRD's lengths are read in its own unit, and one that is not known gets a warning") {
+  const auto [unit, millimetres] = GENERATE(table<std::string, double>(
+      {{"mm", 2}, {"µm", 2e-3}, {"μm", 2e-3}, {"Microns", 2e-3}, {"centimeters", 20}, {"furlong", 2}}));
+  const TemporaryFolder folder;
+  const std::string start = "NRRD0004\ntype: short\ndimension: 2\nsizes: 2 1\nencoding: ascii\n";
+  write_text(
+      folder / "space.nrrd",
+      start + text("space dimension: 2\nspace directions: (2,0) (0,2)\nspace units: \"{0}\" \"{0}\"\n\n1 2\n", unit));
+  write_text(folder / "axes.nrrd", start + text("spacings: 2 2\nunits: \"{0}\" \"{0}\"\n\n1 2\n", unit));
+  for (const char* name : {"space.nrrd", "axes.nrrd"}) {
+    const Image image = open(folder / name);
+    CAPTURE(unit, name);
+    CHECK(std::abs(image.geometry().spacing().y / millimetres - 1) < 1e-9);
+    CHECK((listed(image.metadata().warnings).find("no known length") != std::string::npos) == (unit == "furlong"));
+  }
+}
+
 TEST_CASE("a NIfTI file's forms, codes, intent and time step survive") {
   const TemporaryFolder folder;
   io::write_nifti(tissue_blocks({6, 5, 4}, 1), folder / "a.nii");

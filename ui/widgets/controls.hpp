@@ -9,6 +9,8 @@
 #include <QPushButton>
 #include <QSlider>
 #include <functional>
+#include <string>
+#include <vector>
 
 #include <QComboBox>
 #include <QLineEdit>

@@ -3,18 +3,11 @@
 #include <cpl_conv.h>
 #include <cpl_minixml.h>
 #include <cpl_string.h>
-#include <map>
+
+#include "io/formats/common/length_units.hpp"
 
 namespace tessera::io::gdal {
 namespace {
-
-/// 0 for a unit that is no length.
-double millimetres_in(const std::string& unit) {
-  static const std::map<std::string, double> lengths{
-      {"nm", 1e-6},     {"um", 1e-3},      {"µm", 1e-3}, {"μm", 1e-3}, {R"(\u00B5m)", 1e-3},
-      {"micron", 1e-3}, {"microns", 1e-3}, {"mm", 1},    {"cm", 10},   {"m", 1000}};
-  return lengths.contains(unit) ? lengths.at(unit) : 0;
-}
 
 int count_in(const char* words) { return static_cast<int>(std::clamp(CPLAtof(words), 1.0, 1e6)); }
 

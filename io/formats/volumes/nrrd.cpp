@@ -8,6 +8,7 @@
 #include "core/cpu/parallel.hpp"
 #include "io/file/descriptor.hpp"
 #include "io/file/gzip/gzip.hpp"
+#include "io/formats/common/length_units.hpp"
 #include "io/formats/volumes/slicer_segments.hpp"
 #include "io/formats/volumes/volumes.hpp"
 
@@ -102,14 +103,20 @@ Axes axes_of(const Nrrd& nrrd) {
   return axes;
 }
 
+/// A unit that is not given counts as mm, and so does one that is not known, with a warning.
+double millimetres_or_one(const char* unit, std::vector<std::string>& warnings) {
+  if (!unit || *unit == 0) return 1;
+  if (millimetres_in(unit) > 0) return millimetres_in(unit);
+  const std::string warning = text("The file's unit, '{}', is no known length, so its sizes are taken as mm.", unit);
+  if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+  return 1;
+}
+
 Geometry geometry_of(const Nrrd& nrrd, const Axes& axes, std::vector<std::string>& warnings) {
   const bool right = nrrd.space == nrrdSpaceRightAnteriorSuperior || nrrd.space == nrrdSpaceRightAnteriorSuperiorTime;
   const bool anterior =
       right || nrrd.space == nrrdSpaceLeftAnteriorSuperior || nrrd.space == nrrdSpaceLeftAnteriorSuperiorTime;
-  const std::string unit = nrrd.spaceUnits[0] ? nrrd.spaceUnits[0] : "mm";
-  const std::map<std::string, double> millimetres{{"m", 1000},      {"cm", 10},        {"um", 1e-3}, {"µm", 1e-3},
-                                                  {"micron", 1e-3}, {"microns", 1e-3}, {"nm", 1e-6}};
-  const double to_mm = millimetres.contains(unit) ? millimetres.at(unit) : 1;
+  const double to_mm = millimetres_or_one(nrrd.spaceUnits[0], warnings);
   const auto in_lps = [&](const double* given) {
     Vec3 vector;
     for (unsigned i = 0; i < std::min(nrrd.spaceDim, 3U); ++i)
@@ -121,8 +128,8 @@ Geometry geometry_of(const Nrrd& nrrd, const Axes& axes, std::vector<std::string
   auto& steps = geometry.to_world.axes;
   for (std::size_t i = 0; i < axes.space.size(); ++i) {
     const NrrdAxisInfo& axis = nrrd.axis[axes.space[i]];
-    steps[i] =
-        nrrd.spaceDim > 0 ? in_lps(axis.spaceDirection) : steps[i] * (std::isnormal(axis.spacing) ? axis.spacing : 1);
+    const double spacing = std::isnormal(axis.spacing) ? axis.spacing * millimetres_or_one(axis.units, warnings) : 1;
+    steps[i] = nrrd.spaceDim > 0 ? in_lps(axis.spaceDirection) : steps[i] * spacing;
   }
   if (axes.space.size() == 2) steps[2] = tessera::unit(cross(steps[0], steps[1]));
   if (nrrd.spaceDim == 0)
