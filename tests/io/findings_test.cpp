@@ -194,8 +194,11 @@ TEST_CASE("dciodvfy finds no error in a SEG, an RTSTRUCT or a report, whose numb
   }
   // The box's millilitres and mean, the two lengths, and the ellipse's mean.
   for (const double known : {1.1, 7.0, 5.0, 13.0, 10.0}) CHECK(numbers.contains(known));
-  for (const char* name : {"report.dcm", "report.segments.dcm", "rs.dcm"})
-    CHECK_THAT(faults_of(folder / name), Catch::Matchers::Equals(""));
+  for (const char* name : {"report.dcm", "report.segments.dcm", "rs.dcm"}) {
+    // Outside the check, since it skips without the program.
+    const std::string faults = faults_of(folder / name);
+    CHECK_THAT(faults, Catch::Matchers::Equals(""));
+  }
 }
 
 }  // namespace tessera::test
