@@ -128,7 +128,8 @@ struct Task {
   std::function<Agreement(const TaskResult&, const TaskResult&)> compare{};
   /// About how long it takes on one thread of a 2 GHz server, in ms. That decides whether a GPU is worth starting.
   std::function<double(const Request&)> one_thread_ms{};
-  /// With any, the window offers these instead of a panel. The parameter `label` then says which labels to change.
+  /// With any, the window offers these instead of a panel. The parameter `label` then says which labels to change,
+  /// and `locked` which are locked.
   std::vector<MenuCommand> commands{};
 
   /// The parameter that takes any inputs beyond the declared ones, on the command line.

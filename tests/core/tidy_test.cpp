@@ -81,6 +81,9 @@ TEST_CASE("clean-up leaves locked labels, other labels and all outside its box a
   const auto one = labels_in(run("tidy", labels, of_one));
   const auto boxed = labels_in(run("tidy", labels, in_box));
   CHECK(whole != grid.labels);
+  Arguments with_lock = all_steps;
+  with_lock.set("locked", std::vector{2.0});
+  CHECK(labels_in(run("tidy", Labels{labels.image}, with_lock)) == whole);
   for (std::int64_t i = 0; i < grid.size.count(); ++i) {
     CHECK((whole[i] == 2) == (grid.labels[i] == 2));
     CHECK((one[i] == 300) == (grid.labels[i] == 300));
@@ -88,6 +91,11 @@ TEST_CASE("clean-up leaves locked labels, other labels and all outside its box a
   }
   CHECK_THROWS_WITH(run("tidy", labels), ContainsSubstring("nothing to do"));
   CHECK_THAT(run("tidy", labels, {{"margin", -50.0}}).result.warnings.at(0), ContainsSubstring("Nothing is left"));
+}
+
+TEST_CASE("a clean-up that removes many labels says how many") {
+  const Labels specks{image_of(SampleType::uint8, {30, 2, 1}, [](Voxel at) { return at.x + 1; })};
+  CHECK_THAT(run("tidy", specks, {{"min-size", 100.0}}).result.warnings.at(0), ContainsSubstring("and 22 more"));
 }
 
 TEST_CASE("labels are added, subtracted, intersected, thresholded and split") {

@@ -70,7 +70,7 @@ TEST_CASE_METHOD(Cook,
                  ContainsSubstring("work.tessera\", layer=\"Strokes\")"));
 }
 
-TEST_CASE_METHOD(Cook, "clean-ups are steps of the recipe unless they are undone, and edits by hand are not") {
+TEST_CASE_METHOD(Cook, "clean-ups that stand are steps of the recipe, with their locks, and edits by hand are not") {
   const auto clean = [&](const QString& command, const QString& box, const QString& value) {
     trigger(command);
     type(box, value);
@@ -80,6 +80,10 @@ TEST_CASE_METHOD(Cook, "clean-ups are steps of the recipe unless they are undone
   choose("task", "Bias correction");
   run_task();
   clean("Smooth...", "smooth", "2");
+  const LayerId mine = layer_called("My labels").id;
+  LabelStyles styles = layer_called("My labels").styles();
+  styles.at(2).locked = true;
+  model().document.set("Lock label", mine, &Labelling::styles, styles);
   clean("Grow or shrink", "margin", "-1");
   clean("Grow or shrink", "margin", "-3");
   press(QKeySequence::Undo);

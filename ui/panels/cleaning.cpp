@@ -27,6 +27,15 @@ bool takes_layer(const Arguments& arguments, const Layer& layer) {
   });
 }
 
+/// Locks go among the arguments, so that a recipe keeps them too.
+void add_locks(Arguments& arguments, const Layer& layer) {
+  std::vector<double> locked;
+  for (const auto& [label, style] : layer.styles()) {
+    if (style.locked) locked.push_back(label);
+  }
+  if (!locked.empty()) arguments.set("locked", locked);
+}
+
 }  // namespace
 
 Cleaning::Cleaning(const Catalogue& catalogue, Model& model, Editing& editing, Toolbox& tools, QWidget* window)
@@ -98,6 +107,7 @@ void Cleaning::start(const Task& task, const MenuCommand& command, Arguments arg
   if (!labels) return;
   const Layer& layer = *model_.assigned();
   if (!labels->empty()) arguments.set("label", std::vector<double>(labels->begin(), labels->end()));
+  add_locks(arguments, layer);
   if (const Parameter* values = task.values_parameter())
     arguments.set(values->name, NamedData(chosen.name, chosen.image));
   model_.set_preview({});

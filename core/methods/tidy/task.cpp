@@ -27,6 +27,12 @@ std::vector<Parameter> parameters() {
        .type = numbers,
        .minimum = 1,
        .maximum = UINT32_MAX},
+      {.name = "locked",
+       .title = "Locked labels",
+       .help = "No step changes these labels or takes voxels from them.",
+       .type = numbers,
+       .minimum = 1,
+       .maximum = UINT32_MAX},
       {.name = "values",
        .title = "Image",
        .help = "The image that the labels lie on, to threshold and to measure.",
@@ -64,8 +70,8 @@ std::vector<Parameter> parameters() {
        .suggestion = 3.0},
       {.name = "min-size",
        .title = "Least size",
-       .help = "Remove smaller islands, which are connected components. The unit is that of the statistics: mL, in 2D "
-               "mm² or m², and with no scale voxels.",
+       .help = "Remove smaller islands, which are connected components. The unit is mL for a volume, mm² or m² in 2D, "
+               "and voxels for an image without a scale.",
        .unit = "mL",
        .suggestion = 1.0},
       step("keep-largest", "Keep the largest", "Keep only each label's largest connected component."),
@@ -120,12 +126,17 @@ Runs thresholded(const Image& grid, const Arguments& arguments) {
   return runs;
 }
 
-std::vector<Label> labels_to_change(const Labels& labels, const Arguments& arguments) {
-  std::vector<Label> only;
-  for (const double number : arguments.find<std::vector<double>>("label").value_or(std::vector<double>())) {
+std::vector<Label> labels_listed(const Arguments& arguments, const char* parameter) {
+  std::vector<Label> labels;
+  for (const double number : arguments.find<std::vector<double>>(parameter).value_or(std::vector<double>())) {
     if (number != std::floor(number)) throw UsageError(text("a label is a whole number, not {:g}", number));
-    only.push_back(static_cast<Label>(number));
+    labels.push_back(static_cast<Label>(number));
   }
+  return labels;
+}
+
+std::vector<Label> labels_to_change(const Labels& labels, const Arguments& arguments) {
+  std::vector<Label> only = labels_listed(arguments, "label");
   if (!arguments.has("threshold") && !arguments.has("add")) return only;
   if (only.size() > 1) throw UsageError("a threshold or added labels go into one label, not several");
   if (!only.empty()) return only;
@@ -149,6 +160,7 @@ Params params_for(const Labels& labels, const Arguments& arguments) {
   const auto roi = arguments.find<Rectangle>("roi");
   const auto measure = voxel_measure(grid);
   return {.only = labels_to_change(labels, arguments),
+          .locked = labels_listed(arguments, "locked"),
           .box = roi ? std::optional(box_of(*roi, grid.size())) : std::nullopt,
           .claim = thresholded(grid, arguments),
           .add = operand_on(grid, arguments, "add").value_or(Runs()),

@@ -34,9 +34,7 @@ class Tidying {
     if (params_.least_voxels > 0 || params_.keep_largest || params_.split) {
       for (const Label label : labels()) sort_islands(label);
     }
-    for (const Label label : at_start) {
-      if (!canvas_.shapes().contains(label) && !params_.box) warn("Nothing is left of {}.", label);
-    }
+    if (!params_.box) warn_of_lost(at_start);
     return {limited_to_box(), std::move(styles_), original_.noun, {}, original_.by_hand};
   }
 
@@ -44,6 +42,14 @@ class Tidying {
   void warn(std::format_string<std::string> words, Label label) {
     constexpr std::size_t most = 8;
     if (warnings_.size() < most) warnings_.push_back(text(words, original_.style(label).name));
+  }
+
+  void warn_of_lost(const std::vector<Label>& at_start) {
+    std::vector<std::string> lost;
+    for (const Label label : at_start) {
+      if (!canvas_.shapes().contains(label)) lost.push_back(original_.style(label).name);
+    }
+    if (!lost.empty()) warnings_.push_back(text("Nothing is left of {}.", listed(lost, 8)));
   }
 
   RunsByLabel changeable_shapes() {
@@ -61,7 +67,9 @@ class Tidying {
     return shapes;
   }
 
-  bool is_locked(Label label) const { return styles_.contains(label) && styles_.at(label).locked; }
+  bool is_locked(Label label) const {
+    return std::ranges::count(params_.locked, label) > 0 || (styles_.contains(label) && styles_.at(label).locked);
+  }
   const Runs& runs(Label label) const { return canvas_.shapes().at(label); }
 
   std::vector<Label> labels() const {

@@ -9,8 +9,9 @@ namespace tessera::tidy {
 
 /// The steps are taken in this order. Lengths are in the unit of `voxel_sides`.
 struct Params {
-  std::vector<Label> only{};  ///< The labels to change; with none, all. Locked ones stay as they are.
-  std::optional<Box> box{};   ///< Nothing outside it changes.
+  std::vector<Label> only{};    ///< The labels to change; with none, all. Locked ones stay as they are.
+  std::vector<Label> locked{};  ///< Beside those whose style says so.
+  std::optional<Box> box{};     ///< Nothing outside it changes.
 
   Runs claim{};  ///< The first of `only` takes those of these voxels that have no label.
   Runs add{};    ///< And of these, all that are not locked.

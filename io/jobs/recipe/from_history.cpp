@@ -48,7 +48,9 @@ class HistoryReader {
       return layer.is<HandLabels>() && layer.origin.run != 0 && !is_unedited(layer);
     };
     if (std::ranges::any_of(work_.layers, is_edited))
-      history_.warnings.emplace_back("The clean-ups are steps, but the edits by hand around them are not.");
+      history_.warnings.emplace_back(
+          "The clean-ups are steps, but edits by hand, such as painting and accepting strokes, are not. The recipe's "
+          "labels will lack those.");
     const auto is_left_out = [&](const PastRun& run) {
       const auto has_it = [&](const Task& task) {
         return std::ranges::count(task.commands, run.task, &MenuCommand::title) > 0;
@@ -56,7 +58,7 @@ class HistoryReader {
       return !run.record && std::ranges::any_of(tasks_, has_it);
     };
     if (std::ranges::any_of(work_.runs, is_left_out))
-      history_.warnings.emplace_back("Clean-ups of labels that began by hand are no steps.");
+      history_.warnings.emplace_back("Clean-ups of labels that began by hand are left out.");
   }
 
   /// `wanted` as a plain name, with a number if it is taken.
