@@ -7,6 +7,7 @@
 #include "core/base/text.hpp"
 #include "io/file/folder_lock.hpp"
 #include "io/file/record.hpp"
+#include "io/formats/dicom/derived.hpp"
 #include "io/formats/nifti/nifti.hpp"
 #include "io/formats/save.hpp"
 #include "tests/app/program.hpp"
@@ -180,6 +181,17 @@ TEST_CASE_METHOD(Cohort, "a case runs again when its table of points has changed
     REQUIRE(batch("case,task,input,transform,output\na,apply,points.csv,same.tfm,moved.csv\n").status == 0);
     CHECK(read_text(out / "a/moved.csv") == points);
   }
+}
+
+TEST_CASE_METHOD(Cohort, "a case runs again when a slice of its DICOM series is gone") {
+  io::write_phantom_series(image, folder / "series/", {});
+  const std::string manifest = "case,task,input,output\na,convert,series,copy/\n";
+  REQUIRE(batch(manifest).status == 0);
+  CHECK_THAT(batch(manifest).out, ContainsSubstring("1 done before"));
+  const io::Path slice = out / "a/copy/00003.dcm";
+  REQUIRE(std::filesystem::remove(slice));
+  CHECK_THAT(batch(manifest).out, ContainsSubstring("0 done before"));
+  CHECK(std::filesystem::exists(slice));
 }
 
 TEST_CASE_METHOD(Cohort, "a killed batch resumes without redoing finished cases") {

@@ -6,6 +6,7 @@
 #include "io/file/folder_lock.hpp"
 #include "io/formats/report/report_record.hpp"
 #include "io/jobs/batch/case_record.hpp"
+#include "io/jobs/results/results_folder.hpp"
 
 namespace tessera::io {
 namespace {
@@ -23,7 +24,7 @@ BatchCheckpoint::BatchCheckpoint(Path folder, Path manifest)
 bool BatchCheckpoint::resume(const Manifest::Case& one, const std::string& stamp) const {
   const CaseRecord record = read_object(folder_of(one) / case_record_name);
   CaseRecord finished = finished_run_in(record);
-  const auto is_there = [&](const std::string& name) { return std::filesystem::exists(folder_of(one) / name); };
+  const auto is_there = [&](const std::string& name) { return is_all_there(folder_of(one) / name); };
   if (!finished.is_object() || finished["cells"] != cells_of(one) || finished["stamp"] != stamp) return false;
   if (!std::ranges::all_of(files_in(finished), is_there) || !is_of_last_run(finished, folder_of(one))) return false;
   if (finished == record) return true;

@@ -87,4 +87,11 @@ void ResultsFolder::commit(const std::vector<ResultsFolder*>& steps) {
   about_file(path_, [&] { Transaction::commit(all, before_change); });
 }
 
+bool is_all_there(const Path& result) {
+  if (!std::filesystem::is_directory(result)) return std::filesystem::exists(result);
+  const Record record = read_record(record_of_subfolder(result));
+  const auto is_there = [&](const auto& entry) { return std::filesystem::exists(result / entry.first); };
+  return std::ranges::all_of(record, is_there) && !std::filesystem::is_empty(result);
+}
+
 }  // namespace tessera::io

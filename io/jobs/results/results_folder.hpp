@@ -61,4 +61,7 @@ class ResultsFolder {
   std::vector<Path> spared_;
 };
 
+/// Whether a result is there: a file, or a folder such as a DICOM series with all the files that it has recorded.
+bool is_all_there(const Path& result);
+
 }  // namespace tessera::io
