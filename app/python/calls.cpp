@@ -33,6 +33,7 @@ struct Step : io::FinishedJob {
   std::string name;
   std::optional<int> home;  ///< That of its products.
   io::Path folder{};        ///< Where it was written, if it was.
+  Image under{};            ///< The image that its first input was made from, if that is known.
 };
 
 nb::list products_of(const Step& step) {
@@ -40,6 +41,7 @@ nb::list products_of(const Step& step) {
   const NamedData& first = step.request.inputs.at(0);
   const Parameter* values = task.values_parameter();
   Image source = kind_of(first.data) == Kind::image && !task.works_on_labels() ? first.image().frame(0) : Image();
+  if (task.works_on_labels() && !step.under.empty() && same_grid(step.under, first.image())) source = step.under;
   if (values && step.request.arguments.has(values->name)) source = io::measured_for(task, step.request);
   nb::list products;
   for (const Product& product : step.outcome.result.products) {
@@ -62,6 +64,7 @@ Step run(const PendingJob& pending, const Placing& placing, const std::optional<
   job.options = placed.options;
   job.purpose.final_cut = true;
   Step step{{}, job.task->name, pending.lent.home, output ? std::filesystem::absolute(word_of(*output)) : ""};
+  step.under = pending.under;
   const auto work = [&](Context& context) {
     placed.prepare(context);
     std::optional<io::ResultsFolder> folder;
@@ -69,7 +72,12 @@ Step run(const PendingJob& pending, const Placing& placing, const std::optional<
     static_cast<io::FinishedJob&>(step) =
         folder ? runner().run_into(job, *folder, context) : runner().run(job, context);
   };
-  wait_for(work, progress);
+  try {
+    wait_for(work, progress);
+  } catch (const Error& error) {
+    if (!error.lacks_memory() || !job.task->streaming || output) throw;
+    throw OutOfMemory(text("{}. With a folder as output=, a large scene is streamed", error.what()));
+  }
   return step;
 }
 

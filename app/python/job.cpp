@@ -13,6 +13,11 @@ NamedData Lent::take(const Item& item) {
   return item.named;
 }
 
+void PendingJob::add_input(const Item& item) {
+  if (under.empty()) under = item.source;
+  builder.add_input(Source::of(lent.take(item)));
+}
+
 Placed::Placed(const Placing& placing, const Lent& lent)
     : options{.device = device_named(placing.device), .threads = placing.threads},
       resources{.gpu = gpu_numbered(placing.gpu.value_or(lent.home.value_or(0)))},
@@ -38,8 +43,7 @@ void bind_jobs(nb::module_& module) {
       .def("__init__", start)
       .def("has", [](const PendingJob& job, Flag flag) { return job.builder.find(flag) != nullptr; })
       .def("add_input", [](PendingJob& job, const nb::bytes& path) { job.builder.add_input(word_of(path)); })
-      .def("add_input",
-           [](PendingJob& job, const Item& item) { job.builder.add_input(Source::of(job.lent.take(item))); })
+      .def("add_input", &PendingJob::add_input)
       .def("add", [](PendingJob& job, Flag flag, const nb::bytes& word) { job.builder.add(flag, word_of(word)); })
       .def("add",
            [](PendingJob& job, Flag flag, const Item& item) { job.builder.add(flag, Source::of(job.lent.take(item))); })

@@ -17,6 +17,9 @@ struct Lent {
 struct PendingJob {
   io::JobBuilder builder;
   Lent lent{};
+  Image under{};  ///< The image that the first input in memory was made from, or empty.
+
+  void add_input(const Item& item);
 };
 
 /// The keywords that every call which runs methods has.

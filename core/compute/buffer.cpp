@@ -49,8 +49,8 @@ void Buffer::allocate(Use use) const {
   const auto bytes = static_cast<std::int64_t>(size_);
   Meter& meter = memory_->meter;
   if (!meter.take(bytes))
-    throw Error(
-        text("another {} would pass the memory limit of {}", bytes_text(bytes), bytes_text(meter.read().limit)));
+    throw OutOfMemory(text("another {} would pass the memory limit of {}; raise it, or work on a part of the image",
+                           bytes_text(bytes), bytes_text(meter.read().limit)));
   for (MemoryPool* pool : {use == Use::image ? memory_->for_images.load() : nullptr, &memory_->plain}) {
     if (pool) data_ = static_cast<std::byte*>(pool->allocate(size_));
     if (!data_) continue;

@@ -192,7 +192,7 @@ def test_a_call_with_a_folder_streams_a_scene_in_a_quarter_of_its_memory(cli, tm
     scene = tessera.Image(fields, transform=(5e5, 1, 0, 5e6, 0, -1), crs="EPSG:32633")
     tessera.save(scene, tmp_path / "scene.tif")
     limit = 40e-6 * fields.size / 4
-    with pytest.raises(tessera.OutOfMemory):
+    with pytest.raises(tessera.OutOfMemory, match="output="):
         tessera.multires(tmp_path / "scene.tif", scale=20, device="cpu", memory=limit)
     cli("multires", "scene.tif", "--scale", 20, "--memory", limit, "--device", "cpu", "-o", "cli")
     expected = np.asarray(tessera.open(tmp_path / "cli/labels.tif"))
@@ -202,3 +202,10 @@ def test_a_call_with_a_folder_streams_a_scene_in_a_quarter_of_its_memory(cli, tm
         assert result.streamed and isinstance(result.labels, tessera.Labels)
         assert np.array_equal(result.labels, expected)
         assert len(result.statistics["id"]) == result.segments
+
+
+def test_cleaned_labels_are_still_measured_on_their_scan():
+    scan = tessera.sample("pair")
+    cleaned = tessera.tidy(tessera.bcfcm(scan, device="cpu").labels, keep_largest=True, device="cpu").labels
+    means = next(column for title, column in cleaned.statistics().items() if title.startswith("mean"))
+    assert means[-1] == pytest.approx(np.asarray(scan)[np.asarray(cleaned) == 3].mean())

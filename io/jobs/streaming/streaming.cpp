@@ -198,9 +198,10 @@ void require_streamable(const Job& job, const Image& scene, Extent box, std::int
   }
   const std::int64_t least = std::int64_t{std::min(fewest_rows, box.y)} * box.x;
   if (pixels_in_strip(scene, room) >= least) return;
-  throw OutOfMemory(
-      text("even in strips this needs {} of memory, and {} is free; raise the limit, or work on a part with --roi",
-           bytes_text(least * bytes_for_each_pixel(scene)), bytes_text(std::max<std::int64_t>(room, 0))));
+  const std::int64_t needed = least * bytes_for_each_pixel(scene);
+  throw OutOfMemory(text(
+      "even in strips this needs {} of memory, and only {} can be had; raise the limit, or work on a part with --roi",
+      bytes_text(needed + needed / 100), bytes_text(std::max<std::int64_t>(room, 0))));
 }
 
 FinishedJob stream(const Job& job, const LargeScene& scene, ResultsFolder& folder, const RunInMemory& run,
