@@ -70,7 +70,9 @@ void MainWindow::add_file_menu(QToolBar& bar) {
 void MainWindow::add_edit_menu(QToolBar& bar) {
   QMenu& menu = *menuBar()->addMenu("&Edit");
   const auto add = [&](const QString& verb, const QList<QKeySequence>& keys, auto step, auto step_name) {
-    QAction* action = menu.addAction(icon(qPrintable(verb.toLower())), verb, [this, step] {
+    QAction* action = menu.addAction(icon(qPrintable(verb.toLower())), verb, [=, this] {
+      // The step may be of an image that is not on show.
+      model_.said(Severity::hint, verb + ": " + qt((model_.document.*step_name)()));
       // Regions may be numbered differently afterwards.
       model_.select({});
       (model_.document.*step)();

@@ -20,8 +20,8 @@ constexpr int failed = 1, wrong_usage = 2, interrupted = 130;
 
 void add_device_flags(CLI::App& command, DeviceFlags& flags) {
   command.add_option("--device", flags.device, "Where to run; auto takes the one that will finish first")
-      ->check(CLI::IsMember({"auto", "cpu", "gpu", "both"}))
-      ->type_name("");
+      ->check(CLI::IsMember({"auto", "cpu", "gpu", "both"}).description(""))
+      ->type_name("auto|cpu|gpu|both");
   command.add_option("--gpu", flags.gpus, "Which GPU, from 0; a batch keeps a worker on each that is listed")
       ->delimiter(',')
       ->allow_extra_args(false)
@@ -38,7 +38,9 @@ void add_recipe_flags(CLI::App& command, RecipeCommand& given) {
   for (const io::Recipe& recipe : io::shipped_recipes()) names.push_back(recipe.name);
   command.add_option("recipe", given.recipe, "A file, or one of " + listed(names))->required()->type_name("");
   command
-      .add_option("inputs", given.inputs, "NAME=FILE for each of its inputs; NAME-series=UID and the like choose in it")
+      .add_option(
+          "inputs", given.inputs,
+          "NAME=FILE for each of its inputs; NAME-series=UID and the like choose in it; STEP.FLAG=VALUE sets a flag")
       ->type_name("");
   command.add_flag("--samples", given.samples, "Try it on built-in samples, which are written into DIR/samples");
 }

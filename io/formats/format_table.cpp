@@ -88,7 +88,7 @@ Format dicom_format() {
 Format product_format() {
   return {"Satellite products",
           Family::raster,
-          {"*.zip", "*.tar", "MTD_MSI*.xml", "*_MTL.txt"},
+          {"*.zip", "*.tar", "*.tar.gz", "*.tgz", "MTD_MSI*.xml", "*_MTL.txt"},
           [](const Path& path, const OpenOptions& options) { return find_product(path, options).has_value(); },
           [](const Path& path, const OpenOptions& options, Context&) { return Entries{*find_product(path, options)}; }};
 }

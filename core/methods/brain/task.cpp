@@ -175,7 +175,8 @@ Task task(Engines (*gpu_engines)()) {
       .name = "brain",
       .title = "Brain volumes",
       .help =
-          "Skull stripping, bias field correction, and the volumes of CSF, grey and white matter in an MRI of a head.",
+          "Skull stripping, bias field correction, and the volumes of CSF, grey and white matter in an MRI of a head, "
+          "with partial volume estimation.",
       .inputs = {{"input"}},
       .parameters = parameters(),
       .outputs = outputs(),

@@ -39,8 +39,8 @@ std::vector<Parameter> parameters() {
        .kind = Kind::text},
       {.name = "reference",
        .title = "Reference",
-       .help = "Independent polygons, points or labels to measure the accuracy on. Without them it is cross-validated "
-               "by blocks.",
+       .help = "Independent polygons, points or labels to measure the accuracy on. Without them it comes from "
+               "spatial cross-validation.",
        .type = data,
        .advanced = true},
       {.name = "reference-field",

@@ -48,7 +48,8 @@ Drawing drawing_on(const Image& image, const Labels& strokes, std::optional<Labe
   if (drawing.shapes.empty()) {
     if (strokes.image.empty() || runs_of(strokes.image).empty())
       throw Error(text("there are no strokes: {}", what_to_draw));
-    throw Error(text("all the strokes lie off the image: {}, on this image", what_to_draw));
+    throw Error(
+        text("all the strokes lie off the image, or outside the box or mask that was chosen: {} there", what_to_draw));
   }
   if (background.value_or(0) != 0 && !drawing.shapes.contains(*background))
     throw Error(text("no stroke has the background's label {}: draw a loop around the objects with it", *background));

@@ -58,9 +58,7 @@ std::string as_long_string(std::string words) {
 Derivation::Derivation(const Image& source, const std::string& description)
     : source_(source), description_(as_long_string(description)) {
   if (!source.metadata().provenance)
-    throw Error(
-        "DICOM can be written only on an image that was read from DICOM; on the command line, give it with "
-        "--reference");
+    throw Error("DICOM can be written only on an image that was read from DICOM; give that series as the reference");
   header_ = parse_header(source.metadata().provenance->header);
   Item(header_).set(DCM_SpecificCharacterSet, character_set(original()));
   header_.convertToUTF8();
