@@ -99,13 +99,13 @@ TEST_CASE("every command keeps its flags, files, report keys and columns") {
   const io::Path file = io::Path(TESSERA_FIXTURES) / "../release/interface.json";
   Interface recorded = read_json(file);
   const Interface present = present_interface();
-  CHECK(only_in(recorded, present) == std::vector<std::string>());
+  CHECK_THAT(joined(only_in(recorded, present)), Catch::Matchers::Equals(""));
   if (std::getenv("TESSERA_RECORD_INTERFACE")) {  // NOLINT(concurrency-mt-unsafe)
     for (auto [command, names] : present) recorded[command].merge(names);
     write_text(file, interface_text(recorded));
   }
   INFO("These names are new. Run the test once with TESSERA_RECORD_INTERFACE=1 to promise them.");
-  CHECK(only_in(present, recorded) == std::vector<std::string>());
+  CHECK_THAT(joined(only_in(present, recorded)), Catch::Matchers::Equals(""));
 }
 
 }  // namespace tessera::test
