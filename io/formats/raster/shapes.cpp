@@ -2,6 +2,7 @@
 
 #define GEOS_USE_ONLY_R_API
 #include <geos_c.h>
+#include <utility>
 
 #include "core/cpu/parallel.hpp"
 #include "core/labels/label_sums.hpp"

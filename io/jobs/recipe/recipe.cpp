@@ -3,6 +3,7 @@
 #include <iomanip>
 #include <set>
 #include <sstream>
+#include <utility>
 
 #include "core/base/text.hpp"
 #include "io/formats/common/image_entry.hpp"
