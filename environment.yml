@@ -21,6 +21,7 @@ dependencies:
   - libgdal-jp2openjpeg=3.12.3 # plug-ins must match GDAL exactly
   - libgdal-hdf5=3.12.3
   - libgdal-netcdf=3.12.3
+  - libgdal-arrow-parquet=3.12.3
   - libitk-devel=5.4 # for its NrrdIO and MetaIO, which stand alone
   - sqlite>=3.45 # an older one overwrites the libsqlite3 that GDAL needs
   - hdf5

@@ -42,7 +42,7 @@ std::vector<Task> tasks() {
           tidy::task(TESSERA_GPU_BACKEND(tidy_steps)),
           on_any_part(calculate::task(TESSERA_GPU_BACKEND(calculator))),
           on_any_part(objects::task(for_objects)),
-          on_any_part(classify::task(for_objects)),
+          on_any_part(classify::task({for_objects, TESSERA_GPU_BACKEND(forest_voter)})),
           on_any_part(change::task({TESSERA_GPU_BACKEND(registration_backend), for_objects}))};
 }
 

@@ -5,6 +5,7 @@
 
 #include "app/catalogue.hpp"
 #include "core/base/version.hpp"
+#include "core/cpu/heap.hpp"
 #include "cuda/gpu.hpp"
 #include "ui/about.hpp"
 #include "ui/main_window.hpp"
@@ -12,6 +13,7 @@
 
 int main(int argc, char** argv) {
   using namespace tessera;
+  keep_heap_warm();
   // X11 is what the window is tested on, and Wayland desktops offer it too.
   if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM") && qEnvironmentVariableIsSet("DISPLAY"))
     qputenv("QT_QPA_PLATFORM", "xcb");

@@ -3,6 +3,7 @@
 #include "core/methods/bcfcm/contrasts.hpp"
 #include "core/methods/brain/brain.hpp"
 #include "core/methods/calculate/calculate.hpp"
+#include "core/methods/classify/voting.hpp"
 #include "core/methods/compare/compare.hpp"
 #include "core/methods/grow/grow.hpp"
 #include "core/methods/multires/multires.hpp"
@@ -25,9 +26,9 @@ namespace tessera::gpu {
 std::unique_ptr<bcfcm::Backend> bcfcm_backend(Context& context);
 bcfcm::Result bcfcm_joiner(const std::vector<bcfcm::Result>& alone, const bcfcm::Params& params, Context& context);
 brain::Engines brain_engines();
-Image calculator(const calculate::Calculation& calculation, Context& context);
-std::vector<float> compare_ruler(const std::vector<Voxel>& from, const std::vector<Voxel>& to, Extent size, Vec3 sides,
-                                 Context& context);
+calculate::Calculated calculator(const calculate::Calculation& calculation, Context& context);
+std::vector<float> compare_ruler(const compare::Namesakes& pair, Context& context);
+std::vector<classify::Vote> forest_voter(const classify::Ballot& ballot, Context& context);
 std::unique_ptr<registration::Backend> registration_backend(Context& context);
 std::unique_ptr<grow::Backend> grow_backend(Context& context);
 std::unique_ptr<multires::Backend> multires_backend(Context& context);

@@ -4,7 +4,8 @@ if(POLICY CMP0207)
   cmake_policy(SET CMP0207 NEW)
 endif()
 set(prefix "${CMAKE_INSTALL_PREFIX}/${home}")
-list(APPEND plugins lib/gdalplugins/gdal_HDF5.so lib/gdalplugins/gdal_JP2OpenJPEG.so lib/gdalplugins/gdal_netCDF.so)
+list(APPEND plugins lib/gdalplugins/gdal_HDF5.so lib/gdalplugins/gdal_JP2OpenJPEG.so lib/gdalplugins/gdal_netCDF.so
+  lib/gdalplugins/ogr_Parquet.so)
 list(TRANSFORM plugins PREPEND "${environment}/")
 
 set(CMAKE_GET_RUNTIME_DEPENDENCIES_COMMAND "${environment}/bin/x86_64-conda-linux-gnu-objdump")

@@ -39,13 +39,15 @@ Finding map_formats() {
   gdal::start();
   const auto has = [](const char* driver) { return GDALGetDriverByName(driver) != nullptr; };
   const gdal::Crs crs(OSRNewSpatialReference(nullptr));
-  return finding_for("Maps",
-                     text("GDAL {}: GeoTIFF, JPEG 2000, netCDF and other rasters; GeoPackage, GeoJSON, Shapefile",
-                          GDALVersionInfo("RELEASE_NAME")),
-                     {{"the JPEG 2000 plug-in", has("JP2OpenJPEG")},
-                      {"the netCDF and HDF5 plug-ins", has("netCDF") && has("HDF5")},
-                      {"the GeoPackage driver", has("GPKG")},
-                      {"PROJ's database", OSRImportFromEPSG(crs.get(), 32633) == OGRERR_NONE}});
+  return finding_for(
+      "Maps",
+      text("GDAL {}: GeoTIFF, JPEG 2000, netCDF and other rasters; GeoPackage, GeoParquet, GeoJSON, Shapefile",
+           GDALVersionInfo("RELEASE_NAME")),
+      {{"the JPEG 2000 plug-in", has("JP2OpenJPEG")},
+       {"the netCDF and HDF5 plug-ins", has("netCDF") && has("HDF5")},
+       {"the GeoPackage driver", has("GPKG")},
+       {"the Parquet plug-in", has("Parquet")},
+       {"PROJ's database", OSRImportFromEPSG(crs.get(), 32633) == OGRERR_NONE}});
 }
 
 /// Those that need nothing which could be missing.

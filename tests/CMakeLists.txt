@@ -39,7 +39,7 @@ if(CMAKE_CXX_FLAGS_RELEASE MATCHES "fuzzer")
   target_link_libraries(tessera-fuzz PRIVATE tessera_parsers -fsanitize=fuzzer)
 endif()
 
-# The first program and the benchmark link no file library, so that they are small enough to copy to a GPU host.
+# The first program and the benchmark link hardly any file library, so that they are small enough to copy to a GPU host.
 add_test_program(tessera-method-tests FOLDERS core cuda reference LIBRARIES Catch2::Catch2WithMain)
 add_test_program(tessera-file-tests FOLDERS io app release
   LIBRARIES tessera_parsers Catch2::Catch2WithMain DCMTK::dcmdata DCMTK::dcmjpeg DCMTK::dcmjpls GDAL::GDAL HighFive::HighFive
@@ -55,7 +55,8 @@ add_test_program(tessera-window-tests FOLDERS ui LIBRARIES tessera_ui Qt6::Test 
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(tessera-bench ${sources})
 set_source_files_properties(bench/ceilings.cpp PROPERTIES COMPILE_OPTIONS -mprefer-vector-width=512)
-target_link_libraries(tessera-bench PRIVATE tessera_catalogue tessera_raw CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(tessera-bench PRIVATE tessera_catalogue tessera_raw CLI11::CLI11 nlohmann_json::nlohmann_json
+  ${sqlite_library})
 add_dependencies(tessera-bench tessera-cli)
 if(TESSERA_CUDA)
   add_dependencies(tessera-bench tessera-empty-cuda)

@@ -20,11 +20,7 @@ void run_task_command(Job job, const io::Path& folder, const DeviceFlags& device
   io::ResultsFolder results(folder);
   context.resources.gpu = devices.open_gpus()[0];
   job.options = devices.options();
-  if (worth_an_early_start(job)) {
-    context.resources.gpu->start();
-    // What is left of the start, once the input has been read.
-    job.options.gpu_start_ms /= 4;
-  }
+  start_gpu_early(job, *context.resources.gpu);
   const io::RunHooks hooks{.loaded = [](const Request& request) { warn(io::warnings_of(request)); }};
   const Outcome outcome = io::Runner(catalogue().tasks).run_into(job, results, context, hooks).outcome;
   warn(outcome.result.warnings);

@@ -3,6 +3,7 @@
 #include "core/task/estimate.hpp"
 #include "cuda/gpu.hpp"
 #include "io/formats/format_table.hpp"
+#include "io/formats/nifti/nifti.hpp"
 
 namespace tessera::cli {
 
@@ -31,20 +32,31 @@ RunOptions DeviceFlags::options() const {
   return {.device = device_named(device), .threads = threads, .gpu_start_ms = start_ms};
 }
 
-bool worth_an_early_start(const Job& job) {
+void start_gpu_early(Job& job, Gpu& gpu) {
   const Task& task = *job.task;
   const std::string& input = job.input().name;
+  if (job.options.device != DeviceChoice::automatic || !task.one_thread_ms || !std::filesystem::is_regular_file(input))
+    return;
+  const auto saves_ms = [&](Extent size) {
+    constexpr double crossing_ms_for_each_voxel = 0.5e-6;
+    const NamedData likely(input, Image::deferred(SampleType::uint8, size));
+    return cpu_estimate_ms(task, {std::vector(task.inputs.size(), likely), named_arguments(job)}, job.options.threads) -
+           crossing_ms_for_each_voxel * static_cast<double>(size.count());
+  };
+  if (io::is_nifti_name(input)) {
+    // A scan may well be read in no time, so the GPU starts only if it would be chosen anyway.
+    const std::optional<Extent> size = io::size_of_nifti(input);
+    if (size && saves_ms(*size) >= job.options.gpu_start_ms) gpu.start();
+    return;
+  }
   constexpr double overlapped_start_ms = 75;
   constexpr std::uintmax_t bytes_per_pixel = 2;
   const io::Writer* kind = io::find_writer(input);
-  const bool is_tiff = kind && kind->family == io::Family::raster;
-  if (job.options.device != DeviceChoice::automatic || !task.one_thread_ms || !is_tiff ||
-      !std::filesystem::is_regular_file(input))
-    return false;
   const auto side = static_cast<int>(std::sqrt(std::filesystem::file_size(input) / bytes_per_pixel)) + 1;
-  const NamedData likely(input, Image::deferred(SampleType::uint8, {side, side, 1}));
-  const Request request{std::vector(task.inputs.size(), likely), named_arguments(job)};
-  return cpu_estimate_ms(task, request, job.options.threads) > overlapped_start_ms;
+  if (!kind || kind->family != io::Family::raster || saves_ms({side, side, 1}) <= overlapped_start_ms) return;
+  gpu.start();
+  // What is left of the start, once the input has been read.
+  job.options.gpu_start_ms /= 4;
 }
 
 }  // namespace tessera::cli

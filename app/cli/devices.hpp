@@ -17,8 +17,8 @@ struct DeviceFlags {
   RunOptions options() const;
 };
 
-/// Whether `auto` should start the GPU before the input is read. Opening a GeoTIFF takes most of the time that the
-/// start does, so it repays a smaller job than the start alone would. The job is judged by the size of the file.
-bool worth_an_early_start(const Job& job);
+/// Under `auto`, starts the GPU for a job that looks large enough, so that it starts while the input is read. Opening a
+/// GeoTIFF takes most of the time that the start does, so there it repays a smaller job, and the job's options say so.
+void start_gpu_early(Job& job, Gpu& gpu);
 
 }  // namespace tessera::cli

@@ -51,6 +51,7 @@ void add_flag(CLI::App& command, const io::Flag& flag, const std::function<void(
   if (flag.is_greedy()) option->allow_extra_args();
   option->type_name(placeholders.at(static_cast<int>(parameter.type)));
   option->group(parameter.advanced ? "Advanced" : "Parameters");
+  if (flag.chooses_files()) option->type_name("NAME[,NAME...]")->group(command.get_help_ptr()->get_group());
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
+#include "core/cpu/heap.hpp"
 #include "io/jobs/conversions/conversions.hpp"
 #include "io/jobs/recipe/recipe.hpp"
 
@@ -124,6 +125,7 @@ int status_of_run(int argc, char** argv) {
 }  // namespace tessera::cli
 
 int main(int argc, char** argv) {
+  tessera::keep_heap_warm();
   const int status = tessera::cli::status_of_run(argc, argv);
   std::cout.flush();
   // Every file is closed by now. Taking CUDA and the file libraries down in order would only cost time.

@@ -167,7 +167,7 @@ bool holds_polygons(const nb::bytes& path) {
 
 /// The voxels of a step that was streamed are only in its folder.
 void require_in_memory(const Step& step) {
-  if (!step.streamed.empty()) throw Error("it was streamed, so its results are only in " + step.folder.string());
+  if (step.in_strips) throw Error("it was streamed, so its results are only in " + step.folder.string());
 }
 
 void save_step(const Step& step, const nb::bytes& path) {
@@ -201,6 +201,7 @@ void bind_calls(nb::module_& module) {
       .def_prop_ro("task", [](const Step& step) { return step.task->name; })
       .def_prop_ro("summary", [](const Step& step) { return decoded(step.outcome.result.summary); })
       .def_prop_ro("warnings", [](const Step& step) { return decoded_all(io::warnings_of(step)); })
+      .def_ro("in_strips", &Step::in_strips)
       .def("products", products_of)
       .def("streamed", streamed_files_of)
       .def("report", [](const Step& step) { return io::report_of(step, step.files); })

@@ -15,6 +15,37 @@ enum class AxisFilter : std::uint8_t {
   min_plus,     ///< The least of their sums counts. The table must rise, and no value be negative.
 };
 
+/// One voxel of `filter_axis` on a GPU.
+template <AxisFilter Filter>
+struct AxisTaps {
+  /// So many pairs are loaded before any is needed.
+  static constexpr int at_once = 4;
+  VolumeView<float> values, entries;
+  int axis;
+
+  TESSERA_BODY float operator()(Voxel at) const {
+    const std::int64_t stride = values.size.stride(axis);
+    const int before = at[axis];
+    const int after = values.size[axis] - 1 - before;
+    const float* earlier = &values[at];
+    const float* later = earlier;
+    float result = Filter == AxisFilter::convolution ? *entries.data * *earlier : *entries.data + *earlier;
+    const auto take = [&](int i) {
+      earlier -= i <= before ? stride : 0;
+      later += i <= after ? stride : 0;
+      result = Filter == AxisFilter::convolution ? result + entries.data[i] * (*earlier + *later)
+                                                 : smaller(result, entries.data[i] + smaller(*earlier, *later));
+    };
+    int next = 1;
+    for (; next + at_once <= entries.size.x; next += at_once) {
+      if (Filter == AxisFilter::min_plus && entries.data[next] >= result) return result;
+      for (int i = 0; i < at_once; ++i) take(next + i);
+    }
+    for (; next < entries.size.x; ++next) take(next);
+    return result;
+  }
+};
+
 /// Combines the voxels that lie up to `table.size() - 1` before and after each one along an axis, each with the entry
 /// for its distance. The last voxel of a line stands for all beyond it.
 template <class Loops>
@@ -24,21 +55,9 @@ Volume<Loops, float> filter_axis(Loops& loops, VolumeView<float> values, int axi
   const auto all_entries = copy_of(loops, table);
   const VolumeView<float> entries = all_entries;
   const Extent size = values.size;
-  const std::int64_t stride = size.stride(axis);
-  return generate<float>(loops, size, [=] TESSERA_BODY(Voxel at) {
-    const float* here = &values[at];
-    const int before = at[axis];
-    const int after = size[axis] - 1 - before;
-    float result = filter == AxisFilter::convolution ? *entries.data * *here : *entries.data + *here;
-    for (int i = 1; i < entries.size.x; ++i) {
-      const float entry = entries.data[i];
-      if (filter == AxisFilter::min_plus && entry >= result) break;
-      const float a = here[-(i < before ? i : before) * stride];
-      const float b = here[(i < after ? i : after) * stride];
-      result = filter == AxisFilter::convolution ? result + entry * (a + b) : smaller(result, entry + smaller(a, b));
-    }
-    return result;
-  });
+  if (filter == AxisFilter::convolution)
+    return generate<float>(loops, size, AxisTaps<AxisFilter::convolution>{values, entries, axis});
+  return generate<float>(loops, size, AxisTaps<AxisFilter::min_plus>{values, entries, axis});
 }
 
 /// The same bit for bit on the host, a row at a time in vector instructions.

@@ -66,23 +66,24 @@ class HostLoops {
                  [&](std::int64_t begin, std::int64_t end) { std::fill(&array[begin], array.data() + end, T()); });
   }
 
-  /// Calls `body` with the first voxel of each row, in any order.
+  /// Calls `body` with the first voxel of each row, in any order. `cost` is the work for a voxel, in plain steps.
   template <class Body>
-  void each_row(Extent size, const Body& body) const {
+  void each_row(Extent size, const Body& body, int cost = 1) const {
     const auto piece = [&](std::int64_t begin, std::int64_t end) {
       // A copy of its own, which no store through a pointer can be taken to change.
       const Body own = body;
       for (std::int64_t row = begin; row < end; ++row) own(size.row_start(row));
     };
-    parallel_for(size.rows(), 1 + 16384 / (size.x + 1), piece, stop_);
+    parallel_for(size.rows(), 1 + 16384 / cost / (size.x + 1), piece, stop_);
   }
 
   /// Calls `body` with each voxel, in any order.
   template <class Body>
-  void each(Extent size, const Body& body) const {
-    each_row(size, [=](Voxel at) {
+  void each(Extent size, const Body& body, int cost = 1) const {
+    const auto row = [=](Voxel at) {
       for (; at.x < size.x; ++at.x) body(at);
-    });
+    };
+    each_row(size, row, cost);
   }
 
   /// Calls `step.begin()` with each index below `count`, which is a multiple of `sum_block`, in any order. Adds what

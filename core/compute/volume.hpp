@@ -38,6 +38,25 @@ using MaskView = VolumeView<std::uint8_t>;
 template <class Loops>
 using Mask = Volume<Loops, std::uint8_t>;
 
+/// Lays the entries of a list out in rows, since loops are over grids.
+template <class Body>
+struct EachEntry {
+  static constexpr int in_row = 256;
+  int count;
+  Body body;
+
+  TESSERA_BODY void operator()(Voxel at) const {
+    if (at.y * in_row + at.x < count) body(at.y * in_row + at.x);
+  }
+};
+
+/// Calls `body(index)` for each index below `count`, in any order. Each is taken to be a fair piece of work.
+template <class Loops, class Body>
+void each_entry(Loops& loops, int count, const Body& body) {
+  constexpr int in_row = EachEntry<Body>::in_row;
+  loops.each({in_row, ceil_div(count, in_row)}, EachEntry<Body>{count, body}, 32);
+}
+
 template <class T, class Value>
 struct Fill {
   VolumeView<T> cells;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <span>
 #include <stop_token>
+#include <vector>
 
 namespace tessera {
 
@@ -23,8 +24,21 @@ void parallel_each(std::int64_t count, std::int64_t grain, const Body& body, con
   parallel_for(count, grain, piece, stop);
 }
 
+/// Runs pieces of work at the same time, where there are threads for that. The first stays on the calling thread.
+void side_by_side(const std::vector<std::function<void()>>& works);
+
+/// What is left to do of a piece of work once its turn has come.
+using InTurn = std::function<void()>;
+
+/// Calls `prepare` on the same pieces as `parallel_for`, in parallel, and what that returns one at a time in their
+/// order, on any thread. Only a few pieces for each thread are held at once.
+void parallel_in_order(std::int64_t count, std::int64_t grain,
+                       const std::function<InTurn(std::int64_t begin, std::int64_t end)>& prepare,
+                       const std::stop_token& stop = {});
+
 void parallel_copy(void* to, const void* from, std::int64_t bytes);
 void parallel_sort(std::span<std::uint64_t> keys);
+void parallel_sort(std::span<float> values);
 
 /// How many rows of this length make a piece that is worth handing to a thread.
 inline std::int64_t rows_per_piece(std::int64_t row_length) { return 1 + 65536 / (row_length + 1); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/cpu/parallel.hpp"
 #include "core/image/spectral.hpp"
 #include "core/image/summary.hpp"
 #include "core/image/uptake.hpp"
@@ -42,12 +43,12 @@ Interval default_window(const Image& image) {
 
 BandMix stretched(const Image& image, std::array<int, 3> bands) {
   BandMix mix{bands, {}};
-  for (int i = 0; i < 3; ++i) {
+  parallel_each(3, 1, [&](std::int64_t i) {
     Interval range = percentiles(image, 0.02, 0.98, bands[i]);
     if (range.high == range.low) range = percentiles(image, 0, 1, bands[i]);
     if (range.high == range.low) range = {range.low - 1, range.low + 1};
     mix.stretch[i] = range;
-  }
+  });
   return mix;
 }
 

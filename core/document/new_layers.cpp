@@ -38,7 +38,7 @@ struct LayerOf {
 };
 
 void suit_to_role(Display& display, Role role) {
-  display.visible = role != Role::detail && role != Role::ratio;
+  display.visible = !is_hidden(role);
   display.surface = role == Role::objects;
   if (role == Role::objects || role == Role::aligned) display.opacity = 0.5;
   if (role == Role::border) {

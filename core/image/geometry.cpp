@@ -4,11 +4,6 @@
 
 namespace tessera {
 
-Voxel nearest_voxel(Vec3 index) {
-  const auto round = [](double value) { return static_cast<int>(std::clamp(std::floor(value + 0.5), -1e9, 1e9)); };
-  return {round(index.x), round(index.y), round(index.z)};
-}
-
 bool Affine::invertible() const {
   const double box = length(axes[0]) * length(axes[1]) * length(axes[2]);
   return std::isfinite(box + length(origin)) && std::abs(determinant()) > 1e-6 * box;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
@@ -14,7 +15,10 @@
 namespace tessera {
 
 inline Vec3 centre_of(Voxel voxel) { return {1.0 * voxel.x, 1.0 * voxel.y, 1.0 * voxel.z}; }
-Voxel nearest_voxel(Vec3 index);
+inline Voxel nearest_voxel(Vec3 index) {
+  const auto round = [](double value) { return static_cast<int>(std::clamp(std::floor(value + 0.5), -1e9, 1e9)); };
+  return {round(index.x), round(index.y), round(index.z)};
+}
 
 /// point -> origin + x * axes[0] + y * axes[1] + z * axes[2]. The axes may be sheared or mirrored.
 struct Affine {

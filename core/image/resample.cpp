@@ -4,6 +4,7 @@
 #include <cstring>
 #include "core/base/error.hpp"
 #include "core/cpu/parallel.hpp"
+#include "core/cpu/vectorised.hpp"
 #include "core/image/provenance.hpp"
 #include "core/image/uptake.hpp"
 
@@ -68,6 +69,15 @@ void read_at(const Image& frame, const SampleView& view, Vec3 index, Interpolati
     double value = there && interpolation == Interpolation::cubic ? cubic(view, size, index, channel) : NAN;
     if (there && std::isnan(value)) value = interpolated(view, size, index, channel);
     reinterpret_cast<float*>(to)[channel] = static_cast<float>(value);
+  }
+}
+
+/// For each voxel of a row, the offset of the nearest one in a grid of `size`, or -1 beyond that.
+TESSERA_VECTORISED void nearest_offsets(const Affine to_source, const Vec3 shift, Voxel start, const Extent size,
+                                        std::span<std::int64_t> offsets) {
+  for (int x = 0; x < std::ssize(offsets); ++x) {
+    const Voxel nearest = nearest_voxel(to_source(centre_of({x, start.y, start.z})) + shift);
+    offsets[x] = size.contains(nearest) ? size.offset(nearest) : -1;
   }
 }
 
@@ -138,14 +148,19 @@ Image on_grid_of(const Image& target, const Image& source) {
     const auto from = source.samples<T>();
     const auto to = result.writable<T>();
     const std::uint8_t* valid = source.view().validity;
-    parallel_each(size.rows(), rows_per_piece(size.x), [&](std::int64_t row) {
-      const std::optional<Vec3>& way = ways[size.row_start(row).z];
-      const Vec3 shift = from_world.direction(way.value_or(Vec3()));
-      for (Voxel at = size.row_start(row); at.x < size.x; ++at.x) {
-        const Voxel nearest = nearest_voxel(to_source(centre_of(at)) + shift);
-        const bool inside =
-            way && source.size().contains(nearest) && (!valid || valid[source.size().offset(nearest)] != 0);
-        to[size.offset(at)] = inside ? from[source.size().offset(nearest) * source.channels()] : T{};
+    const int channels = source.channels();
+    parallel_for(size.rows(), rows_per_piece(size.x), [&](std::int64_t begin, std::int64_t end) {
+      std::vector<std::int64_t> offsets(size.x);
+      for (std::int64_t row = begin; row < end; ++row) {
+        const std::optional<Vec3>& way = ways[size.row_start(row).z];
+        if (way) {
+          nearest_offsets(to_source, from_world.direction(*way), size.row_start(row), source.size(), offsets);
+        } else {
+          std::ranges::fill(offsets, -1);
+        }
+        std::ranges::transform(offsets, &to[row * size.x], [=](std::int64_t offset) {
+          return offset >= 0 && (!valid || valid[offset] != 0) ? from[offset * channels] : T{};
+        });
       }
     });
   });

@@ -118,11 +118,11 @@ std::vector<float> scattered_values(const Image& image, std::int64_t most, std::
   const SampleView view = image.view();
   const int channels = measured_channels(image);
   std::vector<float> values(wanted);
-  for (std::int64_t i = 0; i < wanted; ++i) {
+  parallel_each(wanted, 8192, [&](std::int64_t i) {
     // Scattered rather than evenly spaced, which could follow a single column.
     const auto voxel = wanted == count ? i : static_cast<std::int64_t>(scramble(i) % count);
     values[i] = view.at(voxel, channel.value_or(static_cast<int>(i % channels)));
-  }
+  });
   std::erase_if(values, [](float value) { return !has_value(value); });
   return values;
 }

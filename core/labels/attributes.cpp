@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/image/spectral.hpp"
-#include "core/labels/by_label.hpp"
 #include "core/labels/layering.hpp"
 
 namespace tessera {
@@ -16,14 +16,12 @@ namespace {
 struct Spread {
   double first = 0, count = 0, sum = 0, squares = 0;
 
-  void add(std::span<const float> values) {
-    for (const double value : values) {
-      if (std::isnan(value)) continue;
-      if (count == 0) first = value;
-      ++count;
-      sum += value - first;
-      squares += (value - first) * (value - first);
-    }
+  void add(double value) {
+    if (std::isnan(value)) return;
+    if (count == 0) first = value;
+    ++count;
+    sum += value - first;
+    squares += (value - first) * (value - first);
   }
   double mean() const { return first + sum / count; }
   double deviation() const {
@@ -35,7 +33,6 @@ struct Shape {
   double pixels = 0, edges = 0, area = 0, perimeter = 0;
   int left = INT32_MAX, right = 0, top = INT32_MAX, bottom = 0;
   double x = 0, y = 0, xx = 0, yy = 0, xy = 0;
-  std::size_t first_spread = 0;  ///< Where its bands start among the spreads.
 
   void add_run(int begin, int end, int row, int level_edges, PixelSize size) {
     const double count = end - begin;
@@ -72,77 +69,89 @@ std::vector<std::size_t> named_bands(const std::vector<std::string>& keys) {
   return named;
 }
 
-Attributes measure_shown(const Image& labels, const Image& image) {
-  const Extent size = labels.size();
-  if (size != image.size() || size.z != 1) throw Error("shapes are measured on 2D labels of the image's size");
-  const Geometry& geometry = labels.geometry();
-  const bool patient = geometry.space == Space::patient;
-  const PixelSize plain =
-      patient ? PixelSize{geometry.spacing().x, geometry.spacing().y, geometry.pixel_area()} : PixelSize{1, 1, 1};
-  const std::size_t bands = image.channels();
-  ByLabel<Shape> shapes;
-  std::vector<Spread> spreads;
-  std::vector<Label> above(size.x);
-  std::vector<Label> own(size.x);
-  std::vector<Label> below(size.x);
-  std::vector<float> values(bands * size.x);
-  read_labels(labels, 0, size.x, below.data());
-  for (int y = 0; y < size.y; ++y) {
-    above.swap(own);
-    own.swap(below);
-    std::ranges::fill(below, 0);
-    if (y + 1 < size.y) read_labels(labels, size.offset({0, y + 1}), size.x, below.data());
-    for (std::size_t band = 0; band < bands; ++band)
-      image.view().read(size.offset({0, y}), size.x, &values[band * size.x], static_cast<int>(band));
-    for (int x = 0, end = 0; x < size.x; x = end) {
-      const Label label = own[x];
-      int level_edges = 0;
-      for (; end < size.x && own[end] == label; ++end) level_edges += (above[end] != label) + (below[end] != label);
-      if (label == 0) continue;
-      Shape& shape = shapes[label];
-      if (shape.pixels == 0) {
-        shape.first_spread = spreads.size();
-        spreads.resize(spreads.size() + bands);
-      }
-      shape.add_run(x, end, y, level_edges,
-                    geometry.ground ? geometry.ground->at(geometry.to_world({(x + end - 1) / 2.0, 1.0 * y})) : plain);
-      for (std::size_t band = 0; band < bands; ++band)
-        spreads[shape.first_spread + band].add(std::span(values).subspan(band * size.x + x, end - x));
+template <class T>
+Shape shape_of(std::span<const T> labels, std::span<const LabelRun> runs, const Image& grid) {
+  const Extent size = grid.size();
+  const Geometry& geometry = grid.geometry();
+  const PixelSize plain = geometry.space == Space::patient
+                              ? PixelSize{geometry.spacing().x, geometry.spacing().y, geometry.pixel_area()}
+                              : PixelSize{1, 1, 1};
+  Shape shape;
+  for (RunPlaces places(size); const LabelRun& run : runs) {
+    const auto [x, y, z] = places.of(run);
+    const auto alike_in_row = [&](int step) {
+      if (y + step < 0 || y + step >= size.y) return 0;
+      return static_cast<int>(std::ranges::count(labels.subspan(run.first + step * size.x, run.count), run.label));
+    };
+    const int end = x + run.count;
+    shape.add_run(x, end, y, 2 * run.count - alike_in_row(-1) - alike_in_row(1),
+                  geometry.ground ? geometry.ground->at(geometry.to_world({(x + end - 1) / 2.0, 1.0 * y})) : plain);
+  }
+  return shape;
+}
+
+/// For each band.
+template <class T>
+std::vector<Spread> spreads_of(std::span<const LabelRun> runs, const SampleView& view) {
+  std::vector<Spread> spreads(view.channels);
+  for (const LabelRun& run : runs) {
+    for (std::int64_t pixel = run.first; pixel < run.first + run.count; ++pixel) {
+      if (view.validity && view.validity[pixel] == 0) continue;
+      const T* sample = static_cast<const T*>(view.data) + pixel * view.channels;
+      for (Spread& spread : spreads) spread.add(SampleView::finite(static_cast<float>(*sample++)));
     }
   }
+  return spreads;
+}
 
-  const std::string unit = geometry.ground ? "m" : patient ? "mm" : "px";
+Attributes measure_shown(const Image& labels, const GroupedRuns& runs, const Image& image) {
+  if (labels.size() != image.size() || labels.size().z != 1)
+    throw Error("shapes are measured on 2D labels of the image's size");
+  const Geometry& geometry = labels.geometry();
+  const std::string unit = geometry.ground ? "m" : geometry.space == Space::patient ? "mm" : "px";
   Attributes table{
       {"pixels", "area_" + unit + "2", "perimeter_" + unit, "compactness", "smoothness", "elongation", "box_fill"},
-      {},
+      runs.labels(),
       {}};
-  for (std::size_t band = 1; band <= bands; ++band)
-    table.columns.insert(table.columns.end(), {text("mean_{}", band), text("std_{}", band)});
+  std::vector<std::size_t> bands(image.channels());
+  std::iota(bands.begin(), bands.end(), 0);
+  for (const std::size_t band : bands)
+    table.columns.insert(table.columns.end(), {text("mean_{}", band + 1), text("std_{}", band + 1)});
   const std::vector<std::string> keys = band_keys(image);
-  const std::vector<std::size_t> named = named_bands(keys);
-  for (const std::size_t band : named)
+  for (const std::size_t band : named_bands(keys)) {
     table.columns.insert(table.columns.end(), {"mean_" + keys[band], "std_" + keys[band]});
-  for (const Label label : shapes.labels_where([](const Shape& shape) { return shape.pixels > 0; })) {
-    const Shape& shape = shapes.of(label);
+    bands.push_back(band);
+  }
+
+  table.values = Scratch<double>(std::ssize(table.labels) * std::ssize(table.columns));
+  const SampleView view = image.view();
+  const auto find_spreads = with_sample_type(image.type(), []<class T>(T) { return &spreads_of<T>; });
+  runs.for_each([&](std::int64_t row) {
+    const Shape shape = with_labels(labels, [&](auto samples) { return shape_of(samples, runs.runs(row), labels); });
     const double width = shape.right - shape.left;
     const double height = shape.bottom - shape.top;
-    table.labels.push_back(label);
-    table.values.insert(table.values.end(),
-                        {shape.pixels, shape.area, shape.perimeter, shape.edges / std::sqrt(shape.pixels),
-                         shape.edges / (2 * (width + height)), shape.elongation(), shape.pixels / (width * height)});
-    const auto own_spreads = std::span(spreads).subspan(shape.first_spread, bands);
-    for (const Spread& spread : own_spreads)
-      table.values.insert(table.values.end(), {spread.mean(), spread.deviation()});
-    for (const std::size_t band : named)
-      table.values.insert(table.values.end(), {own_spreads[band].mean(), own_spreads[band].deviation()});
-  }
+    double* cell = &table.values[row * std::ssize(table.columns)];
+    for (const double value :
+         {shape.pixels, shape.area, shape.perimeter, shape.edges / std::sqrt(shape.pixels),
+          shape.edges / (2 * (width + height)), shape.elongation(), shape.pixels / (width * height)})
+      *cell++ = value;
+    const std::vector<Spread> spreads = find_spreads(runs.runs(row), view);
+    for (const std::size_t band : bands) {
+      *cell++ = spreads[band].mean();
+      *cell++ = spreads[band].deviation();
+    }
+  });
   return table;
 }
 
 }  // namespace
 
 Attributes measure_labels(const Image& labels, const Image& image) {
-  Attributes table = measure_shown(labels, image);
+  return measure_labels(labels, GroupedRuns(labels), image);
+}
+
+Attributes measure_labels(const Image& labels, const GroupedRuns& runs, const Image& image) {
+  Attributes table = measure_shown(labels, runs, image);
   if (!labels.metadata().covered) return table;
   std::map<Label, std::vector<double>> rows;
   const auto take_row = [&](const Attributes& from, std::size_t row) {
@@ -150,15 +159,15 @@ Attributes measure_labels(const Image& labels, const Image& image) {
   };
   for (std::size_t row = 0; row < table.labels.size(); ++row) take_row(table, row);
   for_each_uncovered(labels, [&](const Image& uncovered, const RunsByLabel& whole) {
-    const Attributes again = measure_shown(uncovered, image);
+    const Attributes again = measure_shown(uncovered, GroupedRuns(uncovered), image);
     for (std::size_t row = 0; row < again.labels.size(); ++row) {
       if (whole.contains(again.labels[row])) take_row(again, row);
     }
   });
-  Attributes all{table.columns, {}, {}};
+  Attributes all{table.columns, {}, Scratch<double>(std::ssize(rows) * std::ssize(table.columns))};
   for (const auto& [label, values] : rows) {
+    std::ranges::copy(values, all.values.data() + all.labels.size() * values.size());
     all.labels.push_back(label);
-    all.values.insert(all.values.end(), values.begin(), values.end());
   }
   return all;
 }

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/labels/label_image.hpp"
+#include "core/labels/grouped_runs.hpp"
 
 namespace tessera {
 
@@ -14,7 +14,7 @@ struct Attributes {
   /// `mean_N` and `std_N` for each band; and the same again by the names of the bands that have one.
   std::vector<std::string> columns;
   std::vector<Label> labels;  ///< Those that have pixels, ascending.
-  std::vector<double> values;
+  Scratch<double> values;
 
   std::span<const double> row(std::size_t index) const {
     return {values.data() + index * columns.size(), columns.size()};
@@ -24,5 +24,7 @@ struct Attributes {
 /// `image` lies on the grid of `labels`. Its pixels with no data count towards shape, but not towards means.
 /// Labels that overlap are each measured whole.
 Attributes measure_labels(const Image& labels, const Image& image);
+/// The same with the runs of the labels at hand.
+Attributes measure_labels(const Image& labels, const GroupedRuns& runs, const Image& image);
 
 }  // namespace tessera

@@ -54,18 +54,25 @@ void BitVolume::set_run(int begin, int end, std::int64_t row_index) {
   }
 }
 
+RangeTest::RangeTest(const Image& image, Interval range)
+    : view_(image.view()),
+      width_(image.size().x),
+      range_(range),
+      values_(std::size_t{64} * ceil_div(width_, 64), no_value) {}
+
+void RangeTest::fill_row(BitVolume& set, std::int64_t row) {
+  view_.read(row * width_, width_, values_.data());
+  HWY_DYNAMIC_DISPATCH(pack_in_range)
+  (values_.data(), set.row_words(), static_cast<float>(range_.low), static_cast<float>(range_.high), set.row(row));
+}
+
 BitVolume voxels_in_range(const Image& image, Interval range) {
   const Extent size = image.size();
-  const SampleView view = image.view();
+  const RangeTest test(image, range);
   BitVolume result(size);
   parallel_for(size.rows(), rows_per_piece(size.x), [&](std::int64_t begin, std::int64_t end) {
-    std::vector<float> values(std::size_t{64} * result.row_words(), no_value);
-    for (std::int64_t row = begin; row < end; ++row) {
-      view.read(row * size.x, size.x, values.data());
-      HWY_DYNAMIC_DISPATCH(pack_in_range)
-      (values.data(), result.row_words(), static_cast<float>(range.low), static_cast<float>(range.high),
-       result.row(row));
-    }
+    RangeTest own = test;
+    for (std::int64_t row = begin; row < end; ++row) own.fill_row(result, row);
   });
   return result;
 }

@@ -50,6 +50,20 @@ class BitVolume {
   std::vector<Word> words_;
 };
 
+/// Makes `voxels_in_range` a row at a time, on one thread. The image must outlive it.
+class RangeTest {
+ public:
+  RangeTest(const Image& image, Interval range);
+
+  void fill_row(BitVolume& set, std::int64_t row);
+
+ private:
+  SampleView view_;
+  int width_;
+  Interval range_;
+  std::vector<float> values_;
+};
+
 /// The voxels whose first channel lies in `range`, compared as 32-bit floats.
 BitVolume voxels_in_range(const Image& image, Interval range);
 

@@ -157,9 +157,8 @@ std::vector<Ring> rings_around(const Runs& runs, Extent grid) {
   const auto pixels = mask.writable<std::uint8_t>();
   for (const LabelRun& run : runs)
     std::fill_n(&pixels[box.size.offset(box.inner(grid.voxel(run.first)))], run.count, 1);
-  auto outlines = trace_outlines(mask, {1});
   std::vector<Ring> rings;
-  for (Polygon& polygon : outlines.at(0)) {
+  for (Polygon& polygon : trace_outlines(mask, runs_of(mask))) {
     Ring& ring = rings.emplace_back(as_one_ring(std::move(polygon)));
     for (Corner& corner : ring) corner = {corner.x + box.corner.x, corner.y + box.corner.y};
   }

@@ -1,15 +1,43 @@
 #include "core/labels/details.hpp"
 
 #include <algorithm>
+#include <numeric>
 
+#include "core/cpu/parallel.hpp"
 #include "core/image/uptake.hpp"
 #include "core/labels/mesh.hpp"
 
 namespace tessera {
 namespace {
 
+/// For many small integers, which are quicker counted than ordered.
+template <class T>
+void count_order_statistics(const Runs& runs, const Image& measured, LabelDetails& details) {
+  constexpr int lowest = -(1 << 15);
+  const std::uint8_t* validity = measured.view().validity;
+  const T* samples = measured.samples<T>().data();
+  const int channels = measured.channels();
+  std::vector<std::int64_t> up_to((1 << 16) - lowest);
+  for (const LabelRun& run : runs) {
+    for (std::int64_t voxel = run.first; voxel < run.first + run.count; ++voxel)
+      up_to[samples[voxel * channels] - lowest] += !validity || validity[voxel] != 0 ? 1 : 0;
+  }
+  std::partial_sum(up_to.begin(), up_to.end(), up_to.begin());
+  const std::int64_t count = up_to.back();
+  if (count == 0) return;
+  const auto ranked = [&](std::int64_t rank) {
+    return static_cast<double>(std::ranges::upper_bound(up_to, rank) - up_to.begin() + lowest);
+  };
+  details.median = (ranked((count - 1) / 2) + ranked(count / 2)) / 2;
+  details.minimum = ranked(0);
+  details.maximum = ranked(count - 1);
+}
+
 template <class T>
 void add_order_statistics(const Runs& runs, const Image& measured, LabelDetails& details) {
+  if constexpr (sizeof(T) <= 2) {
+    if (voxels_in(runs) > 1 << 16) return count_order_statistics<T>(runs, measured, details);
+  }
   const SampleView view = measured.view();
   const auto samples = measured.samples<T>();
   std::vector<T> values;
@@ -95,15 +123,22 @@ double surface_of(const Runs& runs, const Image& grid, const std::stop_token& st
 
 LabelDetails details_of(const Runs& runs, const Image& measured, const std::stop_token& stop) {
   LabelDetails details;
-  with_sample_type(measured.type(), [&]<class T>(T) { add_order_statistics<T>(runs, measured, details); });
-  if (is_pet(measured)) details.peak = peak_among(peak_centres(runs, measured), measured);
-  const Image grid = in_lengths(measured);
-  std::vector<Vec3> hull;
-  for (const int side : {-1, 1}) {
-    for (const Voxel at : hull_side(runs, grid.size(), side)) hull.push_back(grid.geometry().to_world(centre_of(at)));
-  }
-  details.diameter = longest_distance(std::move(hull));
-  if (grid.size().z > 1) details.surface = surface_of(runs, measured, stop);
+  const auto measure_values = [&] {
+    with_sample_type(measured.type(), [&]<class T>(T) { add_order_statistics<T>(runs, measured, details); });
+    if (is_pet(measured)) details.peak = peak_among(peak_centres(runs, measured), measured);
+  };
+  const auto measure_diameter = [&] {
+    const Image grid = in_lengths(measured);
+    std::vector<Vec3> hull;
+    for (const int side : {-1, 1}) {
+      for (const Voxel at : hull_side(runs, grid.size(), side)) hull.push_back(grid.geometry().to_world(centre_of(at)));
+    }
+    details.diameter = longest_distance(std::move(hull));
+  };
+  const auto measure_surface = [&] {
+    if (measured.size().z > 1) details.surface = surface_of(runs, measured, stop);
+  };
+  side_by_side({measure_surface, measure_values, measure_diameter});
   return details;
 }
 

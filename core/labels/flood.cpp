@@ -36,12 +36,18 @@ struct Reached {
 
 }  // namespace
 
-void flood_from(std::span<const Voxel> seeds, BitVolume open, const RunBody& body) {
-  const Extent size = open.size();
+void flood_from(std::span<const Voxel> seeds, const Image& image, Interval range, const RunBody& body) {
+  const Extent size = image.size();
+  RangeTest test(image, range);
+  BitVolume open(size);
+  std::vector<std::uint8_t> is_tested(size.rows());
   const auto row_of = [&](int y, int z) { return y + std::int64_t{size.y} * z; };
   std::deque<Reached> waiting;
   const auto enter = [&](int word, int y, int z, BitVolume::Word bits) {
-    BitVolume::Word& left = open.row(row_of(y, z))[word];
+    const std::int64_t row = row_of(y, z);
+    if (is_tested[row] == 0) test.fill_row(open, row);
+    is_tested[row] = 1;
+    BitVolume::Word& left = open.row(row)[word];
     if ((left & bits) == 0) return;
     const BitVolume::Word runs = runs_holding(bits, left);
     left &= ~runs;

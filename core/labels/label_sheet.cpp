@@ -35,11 +35,12 @@ LabelSheet::LabelSheet(const Labels& labels, const Image& measured, Offsets offs
   const int fields = table_ ? static_cast<int>(table_->fields.columns.size()) : 0;
   const bool has_measures = table_ && !table_->measures.empty();
   if (has_measures) {
+    measures_ = table_->measures.samples<float>().data();
     for (std::size_t row = 0; row < table_->rows(); ++row) {
-      if (table_->number(fields, row) > 0) present_.push_back(static_cast<Label>(row + 1));
+      if (measures_[row] > 0) present_.push_back(static_cast<Label>(row + 1));
     }
   } else {
-    basic_ = measure_labels(labels.image, measured);
+    basic_ = measure_labels(labels.image, runs(), measured);
     present_ = basic_.labels;
   }
   add("id", !present_.empty() && present_.back() > INT32_MAX ? Type::large_whole : Type::whole, Origin::id);
@@ -52,10 +53,15 @@ LabelSheet::LabelSheet(const Labels& labels, const Image& measured, Offsets offs
     // Those have become the labels' own.
     const std::string title = in_lower_case(table_->title(i));
     if (labels.styles.empty() || (title != "name" && title != "colour"))
-      add(table_->title(i), type_of_field(table_->fields.columns[i]), Origin::attribute, i);
+      add(table_->title(i), type_of_field(table_->fields.columns[i]), Origin::field, i);
   }
   for (int i = fields; has_measures && i < table_->columns(); ++i)
-    add(table_->title(i), type_of_measure(table_->title(i)), Origin::attribute, i);
+    add(table_->title(i), type_of_measure(table_->title(i)), Origin::measure, i - fields);
+}
+
+const GroupedRuns& LabelSheet::runs() const {
+  std::call_once(grouping_, [this] { runs_.emplace(labels_.image); });
+  return runs_.value();
 }
 
 void LabelSheet::add(std::string title, Type type, Origin origin, int index) {
@@ -72,6 +78,7 @@ void LabelSheet::add(std::string title, Type type, Origin origin, int index) {
 double LabelSheet::number(std::size_t row, int column) const {
   const Label label = present_[row];
   const auto [origin, index] = sources_[column];
+  if (origin == Origin::measure) return measures_[index * table_->rows() + label - 1];
   if (origin == Origin::id) return 1.0 * label + offsets_.id;
   if (origin == Origin::parent)
     return label < labels_.parents.size() ? 1.0 * labels_.parents[label] + offsets_.parent : NAN;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <mutex>
+#include <optional>
+
 #include "core/labels/attribute_table.hpp"
 #include "core/labels/attributes.hpp"
 #include "core/labels/labels.hpp"
@@ -27,6 +30,10 @@ class LabelSheet {
   /// The labels must outlive it.
   LabelSheet(const Labels& labels, const Image& measured, Offsets offsets = {});
 
+  /// The image of the labels, and the runs that it shows, which are found when they are first asked for.
+  const Image& image() const { return labels_.image; }
+  const GroupedRuns& runs() const;
+
   const std::vector<Label>& labels() const { return present_; }
   const std::vector<Heading>& headings() const { return headings_; }
   /// NaN for an empty cell.
@@ -34,13 +41,16 @@ class LabelSheet {
   std::string words(std::size_t row, int column) const;
 
  private:
-  enum class Origin : std::uint8_t { id, parent, name, colour, basic, attribute };
+  enum class Origin : std::uint8_t { id, parent, name, colour, basic, field, measure };
 
   void add(std::string title, Type type, Origin origin, int index = 0);
 
   const Labels& labels_;
   Offsets offsets_;
   const AttributeTable* table_;
+  const float* measures_ = nullptr;  ///< The table's.
+  mutable std::once_flag grouping_;
+  mutable std::optional<GroupedRuns> runs_;
   Attributes basic_;
   std::vector<Label> present_;
   std::vector<Heading> headings_;

@@ -76,16 +76,13 @@ const std::array<Sheets, 256>& all_sheets() {
 struct Solid {
   Voxel first;
   Extent size;
-  std::vector<std::uint8_t> inside;
+  BitVolume inside;
 };
 
 Solid solid_of(const Runs& runs, Extent grid) {
   const auto [low, size] = box_around(runs, grid);
   const Box box{{low.x - 1, low.y - 1, low.z - 1}, {size.x + 2, size.y + 2, size.z + 2}};
-  Solid solid{box.corner, box.size, std::vector<std::uint8_t>(box.size.count())};
-  for (const LabelRun& run : runs)
-    std::fill_n(&solid.inside[box.size.offset(box.inner(grid.voxel(run.first)))], run.count, 1);
-  return solid;
+  return {box.corner, box.size, bits_of(runs, box, grid)};
 }
 
 /// Covers a solid's faces with triangles, in the solid's indices. Corner (x, y, z) is the upper one of that voxel.
@@ -93,12 +90,13 @@ class Netting {
  public:
   explicit Netting(const Solid& solid) : solid_(solid), size_(solid.size), corners_(2 * size_.stride(2)) {}
 
-  Mesh run(const std::stop_token& stop) && {
+  /// A solid has a few points for each of its runs, and room that is not touched costs nothing.
+  Mesh run(std::size_t runs, const std::stop_token& stop) && {
+    mesh_.points.reserve(8 * runs);
+    mesh_.triangles.reserve(16 * runs);
     for (int z = 0; z + 1 < size_.z; ++z) {
       if (stop.stop_requested()) throw Cancelled();
-      for (Voxel at{0, 0, z}; at.y + 1 < size_.y; ++at.y) {
-        for (at.x = 0; at.x + 1 < size_.x; ++at.x) visit_corner(at);
-      }
+      for (int y = 0; y + 1 < size_.y; ++y) visit_row(y, z);
     }
     return std::move(mesh_);
   }
@@ -116,12 +114,31 @@ class Netting {
     return static_cast<int>(mesh_.points.size()) - 1;
   }
 
-  void visit_corner(Voxel at) {
-    const std::uint8_t* lowest = &solid_.inside[size_.offset(at)];
-    int voxels = 0;
-    for (int voxel = 0; voxel < 8; ++voxel)
-      voxels |= lowest[size_.offset({voxel & 1, voxel >> 1 & 1, voxel >> 2})] << voxel;
-    if (voxels == 0 || voxels == 255) return;
+  /// Visits the corners whose voxels are neither all inside nor all outside, which a word of each row tells at once.
+  void visit_row(int y, int z) {
+    using Word = BitVolume::Word;
+    const BitVolume& inside = solid_.inside;
+    for (int word = 0; word < inside.row_words(); ++word) {
+      std::array<Word, 8> of_voxel{};
+      Word any = 0;
+      Word all = ~any;
+      for (int voxel = 0; voxel < 8; ++voxel) {
+        const Word* row = inside.row(y + (voxel >> 1 & 1) + std::int64_t{size_.y} * (z + (voxel >> 2)));
+        const Word next = word + 1 < inside.row_words() ? row[word + 1] : 0;
+        of_voxel[voxel] = voxel % 2 == 0 ? row[word] : row[word] >> 1 | next << 63;
+        any |= of_voxel[voxel];
+        all &= of_voxel[voxel];
+      }
+      for (Word mixed = any & ~all; mixed != 0; mixed &= mixed - 1) {
+        const int bit = std::countr_zero(mixed);
+        int voxels = 0;
+        for (int voxel = 0; voxel < 8; ++voxel) voxels |= static_cast<int>(of_voxel[voxel] >> bit & 1) << voxel;
+        visit_corner({64 * word + bit, y, z}, voxels);
+      }
+    }
+  }
+
+  void visit_corner(Voxel at, int voxels) {
     corner(at) = {voxels, static_cast<int>(mesh_.points.size())};
     const Sheets& sheets = sheets_[voxels];
     for (int sheet = 0; sheet < sheets.count; ++sheet) {
@@ -239,16 +256,16 @@ void smooth(Mesh& mesh, const std::stop_token& stop) {
         moved[i][axis] = std::clamp(own + share * pull, began[i][axis] - reach, began[i][axis] + reach);
       }
     };
-    parallel_each(std::ssize(began), 16384, piece, stop);
+    parallel_each(std::ssize(began), 4096, piece, stop);
     mesh.points.swap(moved);
   }
 }
 
 void place_in_world(Mesh& mesh, const Affine& to_world, Voxel first) {
-  for (Point& point : mesh.points) {
-    const Vec3 world = to_world(centre_of(first) + Vec3{point[0], point[1], point[2]});
-    point = {static_cast<float>(world.x), static_cast<float>(world.y), static_cast<float>(world.z)};
-  }
+  parallel_each(std::ssize(mesh.points), 16384, [&](std::int64_t i) {
+    const Vec3 world = to_world(centre_of(first) + mesh.point(static_cast<int>(i)));
+    mesh.points[i] = {static_cast<float>(world.x), static_cast<float>(world.y), static_cast<float>(world.z)};
+  });
   if (to_world.determinant() > 0) return;
   for (auto& triangle : mesh.triangles) std::swap(triangle[1], triangle[2]);
 }
@@ -258,7 +275,7 @@ void place_in_world(Mesh& mesh, const Affine& to_world, Voxel first) {
 Mesh mesh_of(const Runs& runs, const Image& grid, const std::stop_token& stop) {
   if (runs.empty()) return {};
   const Solid solid = solid_of(runs, grid.size());
-  Mesh mesh = Netting(solid).run(stop);
+  Mesh mesh = Netting(solid).run(runs.size(), stop);
   smooth(mesh, stop);
   place_in_world(mesh, grid.geometry().to_world, solid.first);
   return mesh;
@@ -283,12 +300,13 @@ std::map<Label, Mesh> meshes_of(const Image& labels, const std::stop_token& stop
 }
 
 double area_of(const Mesh& mesh) {
-  double area = 0;
-  for (const auto& triangle : mesh.triangles) {
+  const Scratch<double> areas(std::ssize(mesh.triangles));
+  parallel_each(areas.size(), 16384, [&](std::int64_t i) {
+    const auto& triangle = mesh.triangles[i];
     const Vec3 corner = mesh.point(triangle[0]);
-    area += length(cross(mesh.point(triangle[1]) - corner, mesh.point(triangle[2]) - corner)) / 2;
-  }
-  return area;
+    areas[i] = length(cross(mesh.point(triangle[1]) - corner, mesh.point(triangle[2]) - corner)) / 2;
+  });
+  return std::accumulate(areas.data(), areas.data() + areas.size(), 0.0);
 }
 
 }  // namespace tessera

@@ -1,20 +1,12 @@
 #include "core/labels/outlines.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <unordered_map>
-#include "core/cpu/parallel.hpp"
-#include "core/labels/by_label.hpp"
+#include "core/compute/union_find.hpp"
 
 namespace tessera {
 
 namespace {
-
-/// Where a row's run of one label begins. Every ring passes the left edge of such a pixel.
-struct Run {
-  std::int64_t start;
-  int polygon = -1;  ///< Known once its left edge has been passed.
-};
 
 bool is_shell(const Ring& ring) {
   // At its first corner by row and then column, a shell leaves downwards and a hole to the right.
@@ -26,25 +18,35 @@ bool is_shell(const Ring& ring) {
 template <class Sample>
 class Tracer {
  public:
-  Tracer(std::span<const Sample> labels, Extent size, std::span<Run> runs)
-      : labels_(labels), size_(size), runs_(runs), label_(labels[runs[0].start]) {}
+  Tracer(std::span<const Sample> labels, Extent size, std::span<const LabelRun> runs)
+      : labels_(labels), size_(size), runs_(runs), label_(labels[runs[0].first]), polygon_of_run_(runs.size(), -1) {}
 
+  /// Every ring passes the left edge of a run.
   std::vector<Polygon> trace() {
-    for (const Run& run : runs_) {
-      if (run.polygon >= 0) continue;
-      const Voxel at = size_.voxel(run.start);
+    for (std::size_t run = 0; run < runs_.size(); ++run) {
+      if (polygon_of_run_[run] >= 0) continue;
+      const Voxel at = size_.voxel(runs_[run].first);
       // A new boundary is met in its top row, so it is a hole's exactly if the pixel above is ours too.
       const bool hole = inside(at.x, at.y - 1);
       if (!hole) polygons_.emplace_back(1);
-      follow({at.x, at.y}, hole ? run_with(at.x, at.y - 1).polygon : static_cast<int>(polygons_.size()) - 1);
+      follow({at.x, at.y}, hole ? polygon_at(at.x, at.y - 1) : static_cast<int>(polygons_.size()) - 1);
     }
     return std::move(polygons_);
   }
 
  private:
   bool inside(int x, int y) const { return size_.contains({x, y, 0}) && labels_[size_.offset({x, y, 0})] == label_; }
-  Run& run_with(int x, int y) const {
-    return std::ranges::upper_bound(runs_, size_.offset({x, y, 0}), {}, &Run::start)[-1];
+  /// That of the run which holds a pixel. The search widens from the last one, which is seldom far.
+  int& polygon_at(int x, int y) {
+    const std::int64_t pixel = size_.offset({x, y, 0});
+    std::int64_t low = last_run_;
+    std::int64_t high = last_run_ + 1;
+    for (std::int64_t step = 1; runs_[low].first > pixel; step *= 4) low = std::max<std::int64_t>(low - step, 0);
+    for (std::int64_t step = 1; high < std::ssize(runs_) && runs_[high].first <= pixel; step *= 4)
+      high = std::min(high + step, std::ssize(runs_));
+    const auto after = std::ranges::upper_bound(runs_.begin() + low, runs_.begin() + high, pixel, {}, &LabelRun::first);
+    last_run_ = after - runs_.begin() - 1;
+    return polygon_of_run_[last_run_];
   }
 
   void add(Ring ring, int polygon) {
@@ -56,12 +58,13 @@ class Tracer {
   /// Goes once around a boundary. Where that touches itself, the loop since the last visit is a ring of its own.
   void follow(Corner start, int polygon) {
     Ring ring;
+    ring.reserve(std::min<std::size_t>(4 * runs_.size(), 64));
     std::unordered_map<std::int64_t, std::size_t> crossings;
     Corner at = start;
     int dx = 0;
     int dy = 1;
     do {
-      if (dy == 1) run_with(at.x, at.y).polygon = polygon;
+      if (dy == 1) polygon_at(at.x, at.y) = polygon;
       at = {at.x + dx, at.y + dy};
       const bool left = inside(at.x + (dx + dy - 1) / 2, at.y + (dy - dx - 1) / 2);
       const bool right = inside(at.x + (dx - dy - 1) / 2, at.y + (dy + dx - 1) / 2);
@@ -81,43 +84,34 @@ class Tracer {
 
   std::span<const Sample> labels_;
   Extent size_;
-  std::span<Run> runs_;
+  std::span<const LabelRun> runs_;
   Sample label_;
+  std::vector<int> polygon_of_run_;  ///< Known once its left edge has been passed.
+  std::int64_t last_run_ = 0;
   std::vector<Polygon> polygons_;
 };
 
-template <class Sample>
-std::vector<std::vector<Polygon>> trace_all(std::span<const Sample> labels, Extent size,
-                                            const std::vector<Label>& present, const std::stop_token& stop) {
-  ByLabel<std::size_t> index;
-  for (std::size_t i = 0; i < present.size(); ++i) index[present[i]] = i;
-  const auto for_each_run = [&](const auto& visit) {
-    for (std::int64_t row = 0; row < size.count(); row += size.x) {
-      for (std::int64_t i = row; i < row + size.x; ++i) {
-        if (labels[i] != 0 && (i == row || labels[i] != labels[i - 1])) visit(index.of(labels[i]), i);
-      }
-    }
-  };
-  std::vector<std::size_t> firsts(present.size() + 1);
-  for_each_run([&](std::size_t label, std::int64_t) { ++firsts[label + 1]; });
-  std::partial_sum(firsts.begin(), firsts.end(), firsts.begin());
-  std::vector<Run> runs(firsts.back());
-  std::vector<std::size_t> next = firsts;
-  for_each_run([&](std::size_t label, std::int64_t start) { runs[next[label]++].start = start; });
-
-  std::vector<std::vector<Polygon>> outlines(present.size());
-  const auto trace_some = [&](std::int64_t i) {
-    outlines[i] = Tracer(labels, size, std::span(runs).subspan(firsts[i], firsts[i + 1] - firsts[i])).trace();
-  };
-  parallel_each(std::ssize(present), 1 + std::ssize(present) / 256, trace_some, stop);
-  return outlines;
-}
-
 }  // namespace
 
-std::vector<std::vector<Polygon>> trace_outlines(const Image& labels, const std::vector<Label>& present,
-                                                 const std::stop_token& stop) {
-  return with_labels(labels, [&](auto samples) { return trace_all(samples, labels.size(), present, stop); });
+std::vector<Polygon> trace_outlines(const Image& labels, std::span<const LabelRun> runs) {
+  return with_labels(labels, [&](auto samples) { return Tracer(samples, labels.size(), runs).trace(); });
+}
+
+bool is_one_part(std::span<const LabelRun> runs, int width) {
+  DisjointSets parts(runs.size());
+  std::size_t count = runs.size();
+  // Each run is moved a row down, and meets those that it then overlaps.
+  for (std::uint32_t upper = 0, lower = 0; lower < runs.size();) {
+    const std::int64_t begin = runs[upper].first + width;
+    const std::int64_t end = begin + runs[upper].count;
+    const std::int64_t lower_end = runs[lower].first + runs[lower].count;
+    if (begin < lower_end && runs[lower].first < end && parts.find(upper) != parts.find(lower)) {
+      parts.join(upper, lower);
+      --count;
+    }
+    ++(end < lower_end ? upper : lower);
+  }
+  return count == 1;
 }
 
 }  // namespace tessera

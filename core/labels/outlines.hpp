@@ -1,8 +1,9 @@
 #pragma once
 
-#include <stop_token>
+#include <span>
 #include <vector>
-#include "core/labels/label_image.hpp"
+
+#include "core/labels/runs.hpp"
 
 namespace tessera {
 
@@ -18,9 +19,11 @@ using Ring = std::vector<Corner>;
 /// A shell and then its holes.
 using Polygon = std::vector<Ring>;
 
-/// For each of `present`, which are the labels of a 2D image in ascending order: a polygon along the pixel edges for
-/// each of its 4-connected parts. They are valid as OGC has it: rings meet only in single points.
-std::vector<std::vector<Polygon>> trace_outlines(const Image& labels, const std::vector<Label>& present,
-                                                 const std::stop_token& stop = {});
+/// A polygon along the pixel edges for each 4-connected part of one label of a 2D image, from all its runs. They are
+/// valid as OGC has it: rings meet only in single points.
+std::vector<Polygon> trace_outlines(const Image& labels, std::span<const LabelRun> runs);
+
+/// Whether that would be a single polygon.
+bool is_one_part(std::span<const LabelRun> runs, int width);
 
 }  // namespace tessera

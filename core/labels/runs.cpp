@@ -1,27 +1,18 @@
 #include "core/labels/runs.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
 #include "core/cpu/parallel.hpp"
+#include "core/cpu/vectorised.hpp"
+#include "core/image/crop.hpp"
+#include "core/labels/grouped_runs.hpp"
 
 namespace tessera {
 namespace {
 
-/// Where the run that starts at `x` ends.
-template <class T>
-int end_of_run(const T* row, int x, int width) {
-  constexpr int block = 32;
-  // Values are all alike if they equal themselves moved by one, which the library tests many at a time.
-  const auto alike = [&](int first, int count) {
-    return std::memcmp(row + first - 1, row + first, count * sizeof(T)) == 0;
-  };
-  int end = x + 1;
-  if (x == 0 && alike(end, width - end)) return width;
-  while (end + block <= width && row[end] == row[x] && alike(end, block)) end += block;
-  while (end < width && row[end] == row[x]) ++end;
-  return end;
-}
+constexpr std::int64_t runs_in_piece = 16384;
 
 /// What `add_row(row, runs)` finds in each row, in parallel.
 template <class AddRow>
@@ -31,9 +22,31 @@ Runs gathered(Extent size, const AddRow& add_row) {
   parallel_for(size.rows(), grain, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t row = begin; row < end; ++row) add_row(row, pieces[begin / grain]);
   });
+  std::size_t count = 0;
+  for (const Runs& piece : pieces) count += piece.size();
   Runs runs;
+  runs.reserve(count);
   for (const Runs& piece : pieces) runs.insert(runs.end(), piece.begin(), piece.end());
   return runs;
+}
+
+template <class T>
+TESSERA_VECTORISED int count_unequal(const T* first, const T* second, int count) {
+  int unequal = 0;
+  for (int i = 0; i < count; ++i) unequal += first[i] != second[i] ? 1 : 0;
+  return unequal;
+}
+
+/// There must be some.
+Box box_around_few(std::span<const LabelRun> runs, Extent grid) {
+  Voxel low = grid.voxel(runs.front().first);
+  Voxel high = grid.voxel(runs.back().first);
+  for (RunPlaces places(grid); const LabelRun& run : runs) {
+    const Voxel at = places.of(run);
+    low = {std::min(low.x, at.x), std::min(low.y, at.y), low.z};
+    high = {std::max(high.x, at.x + run.count - 1), std::max(high.y, at.y), high.z};
+  }
+  return {low, {high.x - low.x + 1, high.y - low.y + 1, high.z - low.z + 1}};
 }
 
 }  // namespace
@@ -52,8 +65,34 @@ Runs runs_of(const Image& labels) {
 }
 
 RunsByLabel runs_by_label(const Image& labels) {
+  const GroupedRuns grouped(labels);
   RunsByLabel shapes;
-  for (const LabelRun& run : runs_of(labels)) shapes[run.label].push_back(run);
+  for (const Label label : grouped.labels()) shapes.emplace_hint(shapes.end(), label, Runs());
+  grouped.for_each(
+      [&](std::int64_t i) { shapes.at(grouped.labels()[i]).assign(grouped.runs(i).begin(), grouped.runs(i).end()); });
+  return shapes;
+}
+
+RunsByLabel runs_by_label(std::span<const LabelRun> runs) {
+  std::vector<RunsByLabel> pieces(ceil_div(std::ssize(runs), runs_in_piece));
+  parallel_for(std::ssize(runs), runs_in_piece, [&](std::int64_t begin, std::int64_t end) {
+    RunsByLabel& own = pieces[begin / runs_in_piece];
+    for (const LabelRun& run : runs.subspan(begin, end - begin)) own[run.label].push_back(run);
+  });
+  std::map<Label, std::vector<const Runs*>> parts;
+  for (const RunsByLabel& piece : pieces) {
+    for (const auto& [label, own] : piece) parts[label].push_back(&own);
+  }
+  RunsByLabel shapes;
+  std::vector<RunsByLabel::iterator> places;
+  for (const auto& entry : parts) places.push_back(shapes.emplace_hint(shapes.end(), entry.first, Runs()));
+  parallel_each(std::ssize(places), 1, [&](std::int64_t i) {
+    auto& [label, whole] = *places[i];
+    std::size_t count = 0;
+    for (const Runs* part : parts.at(label)) count += part->size();
+    whole.reserve(count);
+    for (const Runs* part : parts.at(label)) whole.insert(whole.end(), part->begin(), part->end());
+  });
   return shapes;
 }
 
@@ -90,16 +129,31 @@ Runs changes_between(const Image& before, const Image& after) {
     if (before.type() == after.type() &&
         std::memcmp(old_bytes + row * row_bytes, new_bytes + row * row_bytes, row_bytes) == 0)
       return;
-    std::vector<Label> was(width);
-    std::vector<Label> is(width);
-    read_labels(before, row * width, width, was.data());
-    read_labels(after, row * width, width, is.data());
+    thread_local std::vector<Label> both;
+    both.resize(std::size_t{2} * width);
+    Label* was = both.data();
+    Label* is = was + width;
+    read_labels(before, row * width, width, was);
+    read_labels(after, row * width, width, is);
     for (int x = 0, end = 0; x < width; x = end) {
       const bool changed = was[x] != is[x];
       while (end < width && is[end] == is[x] && (was[end] != is[end]) == changed) ++end;
       if (changed) runs.push_back({row * width + x, end - x, is[x]});
     }
   });
+}
+
+std::int64_t count_changes(const Image& before, const Image& after) {
+  if (before.type() != after.type()) return voxels_in(changes_between(before, after));
+  if (before.bytes().data() == after.bytes().data()) return 0;
+  std::atomic<std::int64_t> count = 0;
+  with_labels(before, [&]<class T>(std::span<const T> was) {
+    const auto is = after.samples<T>();
+    parallel_for(std::ssize(was), 1 << 18, [&](std::int64_t begin, std::int64_t end) {
+      count += count_unequal(&was[begin], &is[begin], static_cast<int>(end - begin));
+    });
+  });
+  return count;
 }
 
 std::int64_t voxels_in(const Runs& runs) {
@@ -110,14 +164,14 @@ std::int64_t voxels_in(const Runs& runs) {
 
 Box box_around(const Runs& runs, Extent grid) {
   if (runs.empty()) return {};
-  Voxel low = grid.voxel(runs.front().first);
-  Voxel high = grid.voxel(runs.back().first);
-  for (const LabelRun& run : runs) {
-    const Voxel at = grid.voxel(run.first);
-    low = {std::min(low.x, at.x), std::min(low.y, at.y), low.z};
-    high = {std::max(high.x, at.x + run.count - 1), std::max(high.y, at.y), high.z};
-  }
-  return {low, {high.x - low.x + 1, high.y - low.y + 1, high.z - low.z + 1}};
+  if (std::ssize(runs) <= runs_in_piece) return box_around_few(runs, grid);
+  std::vector<Box> pieces(ceil_div(std::ssize(runs), runs_in_piece));
+  parallel_for(std::ssize(runs), runs_in_piece, [&](std::int64_t begin, std::int64_t end) {
+    pieces[begin / runs_in_piece] = box_around_few(std::span(runs).subspan(begin, end - begin), grid);
+  });
+  Box all;
+  for (const Box piece : pieces) all = joined(all, piece);
+  return all;
 }
 
 Runs clipped(const Runs& runs, Box box, Extent grid) {
@@ -133,8 +187,8 @@ Runs clipped(const Runs& runs, Box box, Extent grid) {
 
 BitVolume bits_of(const Runs& runs, Box box, Extent grid) {
   BitVolume set(box.size);
-  for (const LabelRun& run : runs) {
-    const Voxel at = box.inner(grid.voxel(run.first));
+  for (RunPlaces places(grid); const LabelRun& run : runs) {
+    const Voxel at = box.inner(places.of(run));
     set.set_run(at.x, at.x + run.count, at.y + std::int64_t{box.size.y} * at.z);
   }
   return set;
@@ -151,7 +205,7 @@ Runs runs_of(const BitVolume& set, Voxel corner, Extent grid, Label label) {
 void paint_runs(Image& labels, const Runs& runs) {
   std::byte* bytes = labels.writable_bytes().data();
   with_labels(labels, [&]<class T>(std::span<const T>) {
-    parallel_for(std::ssize(runs), 4096, [&](std::int64_t begin, std::int64_t end) {
+    parallel_for(std::ssize(runs), 1024, [&](std::int64_t begin, std::int64_t end) {
       for (const LabelRun& run : std::span(runs).subspan(begin, end - begin))
         std::fill_n(reinterpret_cast<T*>(bytes) + run.first, run.count, static_cast<T>(run.label));
     });

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/labels/attribute_table.hpp"
-#include "core/labels/runs.hpp"
+#include "core/labels/grouped_runs.hpp"
 
 namespace tessera {
 namespace {
@@ -14,12 +14,12 @@ struct RowSpan {
 
 /// By label.
 std::vector<RowSpan> rows_of_labels(const Image& labels) {
-  std::vector<RowSpan> spans(1);
-  for (const LabelRun& run : runs_of(labels)) {
-    if (run.label >= spans.size()) spans.resize(run.label + std::size_t{1});
-    const auto row = static_cast<int>(run.first / labels.size().x);
-    spans[run.label] = {std::min(spans[run.label].top, row), row};
-  }
+  const GroupedRuns grouped(labels);
+  std::vector<RowSpan> spans(grouped.labels().empty() ? 1 : grouped.labels().back() + std::size_t{1});
+  const auto row_of = [&](const LabelRun& run) { return static_cast<int>(run.first / labels.size().x); };
+  grouped.for_each([&](std::int64_t i) {
+    spans[grouped.labels()[i]] = {row_of(grouped.runs(i).front()), row_of(grouped.runs(i).back())};
+  });
   return spans;
 }
 

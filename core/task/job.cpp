@@ -20,6 +20,12 @@ Job job_for(const Task& task, const Request& request, const RunOptions& options)
   return job;
 }
 
+std::set<std::string> unwanted_outputs(const Job& job) {
+  std::set<std::string> unwanted = job.only.unwanted_outputs(*job.task);
+  for (const std::string& output : job.passed_on) unwanted.erase(output);
+  return unwanted;
+}
+
 Arguments named_arguments(const Job& job) {
   Arguments arguments = job.arguments;
   for (const Parameter& parameter : job.task->parameters) {

@@ -133,6 +133,7 @@ Task on_any_part(Task task) {
     request.inputs[0].data = part;
     TaskResult result = run(request, device, context);
     for (Product& product : result.products) {
+      if (!request.purpose.wants(product.output)) continue;
       for (Image* image : images_in(product.data)) *image = maker.pad(*image, corner, whole);
     }
     return result;

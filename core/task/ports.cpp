@@ -99,13 +99,14 @@ Request checked_request(const Task& task, const Request& given, std::vector<std:
   return request;
 }
 
-void check_products(const Task& task, std::vector<Product>& products) {
+void check_products(const Task& task, const Purpose& purpose, std::vector<Product>& products) {
   for (const Product& product : products) {
     if (kind_of(product.data) != task.output(product.output).kind)
       throw Error(text("{} gave {} as its {}", task.name, kind_words(kind_of(product.data)), product.output));
   }
   for (const Output& output : task.outputs) {
-    if (output.count == Output::Count::one && std::ranges::count(products, output.name, &Product::output) != 1)
+    const bool is_due = output.count == Output::Count::one && purpose.wants(output.name);
+    if (is_due && std::ranges::count(products, output.name, &Product::output) != 1)
       throw Error(text("{} did not give its {} once", task.name, output.name));
   }
   std::ranges::stable_sort(products, {}, [&](const Product& product) { return &task.output(product.output); });

@@ -10,6 +10,6 @@ namespace tessera {
 Request checked_request(const Task& task, const Request& given, std::vector<std::string>& warnings, Context& context);
 
 /// Puts the products in the order of the task's outputs. Throws Error unless they are what those declare.
-void check_products(const Task& task, std::vector<Product>& products);
+void check_products(const Task& task, const Purpose& purpose, std::vector<Product>& products);
 
 }  // namespace tessera

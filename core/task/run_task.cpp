@@ -68,11 +68,12 @@ TaskResult execute(const Task& task, const Request& request, const RunOptions& o
   TaskResult result;
   const auto work = [&] {
     result = task.run(request, run.device, context);
+    std::erase_if(result.products, [&](const Product& product) { return !request.purpose.wants(product.output); });
     fetch_products(result.products, options, context);
   };
   with_room(context.resources.cache, [&] { with_threads(run.threads, [&] { context.measure(work); }); });
   run.timing = context.timing;
-  check_products(task, result.products);
+  check_products(task, request.purpose, result.products);
   note_origin(task, request, result.products);
   return result;
 }
@@ -91,7 +92,9 @@ Outcome run_task(const Task& task, const Request& request, const RunOptions& opt
   const HostMemoryScope scope(context.resources.host);
   for (const std::string& name : options.fetch.value_or(std::vector<std::string>())) task.output(name);
   std::vector<std::string> warnings;
-  const Request ready = checked_request(task, request, warnings, context);
+  Request ready = checked_request(task, request, warnings, context);
+  // Two runs are compared by their outputs.
+  if (options.device == DeviceChoice::both || options.device == DeviceChoice::threads) ready.purpose.unwanted.clear();
   Outcome outcome{{}, ready.arguments, {}, {}};
   std::vector<Run> runs = plan(with_device_chosen(options, task, ready, outcome.choice), context.resources, warnings);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -34,6 +35,9 @@ enum class Role : std::uint8_t {
   border,       ///< Labels that mark where the other results lie, and are drawn as outlines.
 };
 
+/// Whether it is left out of sight until somebody asks.
+inline bool is_hidden(Role role) { return role == Role::detail || role == Role::ratio; }
+
 struct Job;
 struct Request;
 
@@ -61,6 +65,9 @@ struct Purpose {
   bool preview = false;    ///< Somebody is waiting for the picture, so slow checks of the result may be left out.
   int frame = 0;           ///< Of a first input that comes with all its frames: the one that the user is looking at.
   bool final_cut = false;  ///< Regions will not be cut in another way later, so their tree may be left out.
+  std::set<std::string> unwanted{};  ///< Outputs that the task need not give. Its figures stay the same.
+
+  bool wants(const std::string& output) const { return !unwanted.contains(output); }
 };
 
 /// A job whose data has been loaded.

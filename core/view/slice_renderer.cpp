@@ -72,8 +72,8 @@ class Palette {
 /// From 1 down to a sixth, as the outlines of a scene would come to cover it.
 double outline_strength(const Layer& layer, const std::vector<Label>& shown) {
   if (layer.image.size().z > 1 || !layer.display.outline) return 1;
-  double labelled = 0;
-  double borders = 0;
+  int labelled = 0;
+  int borders = 0;
   for (std::size_t i = 1; i < shown.size(); i += 7) {
     labelled += shown[i] != 0 ? 1 : 0;
     borders += shown[i] != 0 && shown[i - 1] != 0 && shown[i] != shown[i - 1] ? 1 : 0;
@@ -149,10 +149,10 @@ void draw_labels(const Layer& layer, const std::vector<Label>& shown, const std:
   });
 }
 
-/// The middle of a layer's labels, or else of its grid.
+/// The middle of a volume's labels, or else of its grid.
 Voxel focus_of(const Layer& layer) {
   const Extent size = layer.image.size();
-  const auto centroid = layer.is_plain_labels() ? summarise(layer.image).centroid : std::nullopt;
+  const auto centroid = layer.is_plain_labels() && size.z > 1 ? summarise(layer.image).centroid : std::nullopt;
   if (!centroid) return {size.x / 2, size.y / 2, size.z / 2};
   return nearest_voxel(layer.image.geometry().to_world.inverse()(*centroid));
 }

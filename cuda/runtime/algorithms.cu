@@ -15,16 +15,21 @@ void with_scratch(const Call& call) {
   check(call(scratch.data(), bytes));
 }
 
-}  // namespace
-
-DeviceArray<std::uint64_t> sorted(const std::uint64_t* keys, std::int64_t count) {
-  DeviceArray<std::uint64_t> result(count);
+template <class Key>
+DeviceArray<Key> radix_sorted(const Key* keys, std::int64_t count) {
+  DeviceArray<Key> result(count);
   with_scratch([&](void* scratch, std::size_t& bytes) {
-    return cub::DeviceRadixSort::SortKeys(scratch, bytes, keys, result.data(), static_cast<std::uint32_t>(count), 0, 64,
-                                          current_device().stream);
+    return cub::DeviceRadixSort::SortKeys(scratch, bytes, keys, result.data(), static_cast<std::uint32_t>(count), 0,
+                                          8 * sizeof(Key), current_device().stream);
   });
   return result;
 }
+
+}  // namespace
+
+DeviceArray<std::uint64_t> sorted(const std::uint64_t* keys, std::int64_t count) { return radix_sorted(keys, count); }
+
+DeviceArray<float> sorted(const float* keys, std::int64_t count) { return radix_sorted(keys, count); }
 
 void exclusive_sum(std::uint32_t* values, std::int64_t count) {
   with_scratch([&](void* scratch, std::size_t& bytes) {

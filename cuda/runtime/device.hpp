@@ -9,6 +9,7 @@
 
 #include "core/task/resources.hpp"
 #include "cuda/runtime/residents.hpp"
+#include "cuda/runtime/staging.hpp"
 
 namespace tessera::gpu {
 
@@ -41,6 +42,7 @@ class CudaDevice : public Gpu, public std::enable_shared_from_this<CudaDevice> {
   cudaMemPool_t pool = nullptr;
   int multiprocessors = 0;
   Residents residents;
+  Staging staging;
   std::atomic<std::int64_t> uploaded = 0, downloaded = 0;
 
  private:

@@ -70,7 +70,7 @@ class GpuLoops {
   }
 
   template <class Body>
-  static void each(Extent size, const Body& body) {
+  static void each(Extent size, const Body& body, int /*cost*/ = 1) {
     for_each_voxel(size, body);
   }
 

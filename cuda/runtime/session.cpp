@@ -10,8 +10,7 @@ namespace {
 double timed_copy(CudaDevice& on, void* to, const void* from, std::size_t size, cudaMemcpyKind kind) {
   check(cudaStreamSynchronize(on.stream));
   const Stopwatch watch;
-  check(cudaMemcpyAsync(to, from, size, kind, on.stream));
-  check(cudaStreamSynchronize(on.stream));
+  on.staging.copy(to, from, size, kind, on.stream);
   std::atomic<std::int64_t>& traffic = kind == cudaMemcpyHostToDevice ? on.uploaded : on.downloaded;
   traffic += static_cast<std::int64_t>(size);
   return watch.milliseconds();

@@ -27,7 +27,11 @@ inline void append_cell(std::string& line, double value) {
     return;
   }
   std::array<char, 32> digits{};
-  line.append(digits.data(), std::to_chars(digits.begin(), digits.end(), value, std::chars_format::general, 10).ptr);
+  // Whole numbers are common, and come out the same several times as quickly.
+  const bool is_count = value > 0 && value < 1e10 && value == static_cast<double>(static_cast<std::int64_t>(value));
+  line.append(digits.data(),
+              is_count ? std::to_chars(digits.begin(), digits.end(), static_cast<std::int64_t>(value)).ptr
+                       : std::to_chars(digits.begin(), digits.end(), value, std::chars_format::general, 10).ptr);
 }
 
 inline std::string cell(double value) {

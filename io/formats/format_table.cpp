@@ -162,12 +162,13 @@ Format vector_format() {
   };
   return {"Polygons and points",
           Family::polygons,
-          {"*.gpkg", "*.geojson", "*.shp"},
+          {"*.gpkg", "*.geojson", "*.shp", "*.parquet"},
           recognises,
           [](const Path& path, const OpenOptions& options, Context&) { return find_features(path, options); },
           {{"GeoPackage", {".gpkg"}, Family::polygons, write_outlines, true, true},
            {"GeoJSON", {".geojson"}, Family::polygons, write_outlines, true, true},
-           {"Shapefile", {".shp"}, Family::polygons, write_outlines, true, true}}};
+           {"Shapefile", {".shp"}, Family::polygons, write_outlines, true, true},
+           {"GeoParquet", {".parquet"}, Family::polygons, write_outlines, true, true}}};
 }
 
 Format raster_format() {

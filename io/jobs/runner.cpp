@@ -31,6 +31,7 @@ std::map<std::string, OpenOptions> options_by_prefix(const Job& job) {
 
 Request loaded(const Job& job, const std::optional<LargeScene>& scene, Context& context, const RunHooks& hooks) {
   Request request = with_room(context.resources.cache, [&] { return load_request(job, scene, context); });
+  request.purpose.unwanted = unwanted_outputs(job);
   if (hooks.loaded) hooks.loaded(request);
   return request;
 }
@@ -52,6 +53,7 @@ FinishedJob Runner::within(const Job& job, Context& context, const std::function
   FinishedJob finished;
   with_threads(usable_threads(job.options.threads), [&] { finished = work(); });
   finished.options = options_by_prefix(job);
+  finished.only = job.only;
   return finished;
 }
 
@@ -74,7 +76,7 @@ FinishedJob Runner::run_or_stream(const Job& job, ResultsFolder& folder, Context
   const Task& task = *job.task;
   const std::optional<LargeScene> scene = scene_in_parts(job, context);
   const bool can_stream = scene && task.streaming;
-  if (can_stream) reserve_results(task, {{{job.input().name, scene->outline}}, named_arguments(job)}, folder);
+  if (can_stream) reserve_results(task, {{{job.input().name, scene->outline}}, named_arguments(job)}, job.only, folder);
   const auto is_too_large = [&] {
     return can_stream && needs_streaming(scene->outline, scene->box.size, available_memory());
   };
@@ -82,7 +84,7 @@ FinishedJob Runner::run_or_stream(const Job& job, ResultsFolder& folder, Context
   try {
     if (!is_too_large()) {
       Request request = loaded(job, scene, context, hooks);
-      reserve_results(task, request, folder);
+      reserve_results(task, request, job.only, folder);
       FinishedJob finished = compute(job, std::move(request), context, hooks);
       warn_of_shear(finished);
       return finished;

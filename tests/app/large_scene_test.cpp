@@ -64,6 +64,20 @@ TEST_CASE_METHOD(TightScene, "a batch row and a recipe stream a scene just as th
   CHECK_FALSE(std::filesystem::exists(folder / "out/_fields"));
 }
 
+TEST_CASE_METHOD(TightScene, "a streamed run writes only the chosen files, and what a later step takes") {
+  const std::vector<std::string> words{"multires", scene, "--scale", "20", "--memory", limit, "--device", "cpu"};
+  const Json whole = report_of(words, folder / "all");
+  require_success(cli(words, {"--only", "statistics", "-o", folder / "table"}));
+  const Json report = read_json(folder / "table/report.json");
+  CHECK((report["files"] == Json{"statistics.csv"} && report["results"] == whole["results"]));
+  CHECK((read_text(folder / "table/statistics.csv") == read_text(folder / "all/statistics.csv")));
+
+  require_success(cook("fields = multires scene --scale 20 --only segments\nconvert fields fields.nii\n"));
+  CHECK(largest_difference(open(folder / "out/fields.nii"), open(folder / "all/labels.tif")) == 0);
+  CHECK(std::ssize(features_of(folder / "out/fields/segments.gpkg")) == whole["results"]["segments"]);
+  CHECK_FALSE(std::filesystem::exists(folder / "out/fields/statistics.csv"));
+}
+
 TEST_CASE_METHOD(TightScene, "a recipe that cannot fit is refused before its first step") {
   // Were it run, the first step would fail for want of such a band.
   const std::string first = "fields = multires scene --weights 1,1,1\n";

@@ -25,7 +25,7 @@ struct FinishedRun {
 
   void reserve(const io::Path& place) const {
     io::ResultsFolder folder(place);
-    io::reserve_results(task, request, folder);
+    io::reserve_results(task, request, {}, folder);
   }
 
   /// Both before it runs and, should the file come later, when it saves.

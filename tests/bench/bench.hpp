@@ -89,6 +89,7 @@ void soundspeed_cases(Bench& bench);
 void window_cases(Bench& bench);
 void stroke_cases(Bench& bench);
 void command_cases(Bench& bench);
+void whole_job_cases(Bench& bench);
 void mosaic_cases(Bench& bench);
 /// For those who do not have the real images.
 void sample_cases(Bench& bench);

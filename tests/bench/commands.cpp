@@ -1,85 +1,17 @@
-// Whole commands, as their users wait for them: a new process, with its files.
+#include "tests/bench/commands.hpp"
+
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include "core/base/text.hpp"
+#include "core/cpu/parallel.hpp"
 #include "io/file/destination.hpp"
-#include "io/file/temporary.hpp"
-#include "tests/bench/bench.hpp"
 #include "tests/bench/inputs.hpp"
-#include "tests/bench/process.hpp"
 
 namespace tessera::bench {
 
 namespace {
 
 namespace fs = std::filesystem;
-
-class Commands {
- public:
-  explicit Commands(Bench& bench) : bench_(bench) {}
-
-  fs::path scratch(const std::string& name) const {
-    fs::create_directories(folder_.path());
-    return folder_.path() / name;
-  }
-
-  /// At every place, and with `auto` if there is a choice.
-  void time(const Words& words) {
-    for (const auto& [place, ceilings] : bench_.places()) {
-      const bool gpu = place.device == Device::gpu;
-      Words flags{"--device", gpu ? "gpu" : "cpu"};
-      if (place.threads == 1) flags.insert(flags.end(), {"--threads", "1"});
-      time(words, flags, place);
-      if (gpu) time(words, {"--device", "auto"}, place);
-    }
-  }
-
-  /// What one more case adds to a batch, from the difference of a long one and a short one.
-  void time_batch(const std::string& header, const std::string& row) {
-    const auto batch_of = [&](int cases) {
-      std::string table = header + "\n";
-      for (int i = 0; i < cases; ++i) table += row + "\n";
-      io::write_file(scratch("cases.csv"), {table});
-      return run({"batch", scratch("cases.csv")});
-    };
-    const Place place = bench_.places()[0].first;
-    const int cases = place.device == Device::gpu ? 30 : 6;
-    const double all = batch_of(cases);
-    const double more = (batch_of(2 * cases) - all) / cases;
-    bench_.record({.name = bench_.name(),
-                   .size = {},
-                   .place = place,
-                   .total_ms = more,
-                   .outcome = text("each further case; a batch of {} takes {}", cases, duration_text(all))});
-  }
-
- private:
-  double run(Words words) const {
-    fs::remove_all(scratch("out"));
-    words.insert(words.begin(), beside_this_program("tessera-cli"));
-    words.insert(words.end(), {"-o", scratch("out")});
-    return execute(words);
-  }
-
-  /// The best of three, with the method's own time from the report as compute.
-  void time(Words words, const Words& flags, Place place) {
-    words.insert(words.end(), flags.begin(), flags.end());
-    Row row{.name = bench_.name(), .size = {}, .place = place, .total_ms = INFINITY};
-    for (int i = 0; i < 3; ++i) {
-      const double whole = run(words);
-      if (whole > row.total_ms) continue;
-      const auto method = nlohmann::json::parse(std::ifstream(scratch("out") / "report.json"))["runs"][0];
-      row.total_ms = whole;
-      row.compute_ms = method["total_ms"];
-      row.place.device = method["device"] == "gpu" ? Device::gpu : Device::cpu;
-    }
-    row.outcome = text("{} {}: {:.2f} times the method", flags[0], flags[1], row.total_ms / row.compute_ms);
-    bench_.record(row);
-  }
-
-  Bench& bench_;
-  io::Temporary folder_{fs::temp_directory_path()};
-};
 
 void time_floors(Bench& bench) {
   const auto time = [&](const Words& words, Place place, const char* what) {
@@ -92,6 +24,84 @@ void time_floors(Bench& bench) {
 }
 
 }  // namespace
+
+fs::path Commands::scratch(const std::string& name) const {
+  fs::create_directories(folder_.path());
+  return folder_.path() / name;
+}
+
+double Commands::run(Words words) const {
+  fs::remove_all(results());
+  words.insert(words.begin(), beside_this_program("tessera-cli"));
+  words.insert(words.end(), {"-o", results()});
+  return execute(words);
+}
+
+Row Commands::best_run(Words words, const Words& flags, Place place, const std::vector<std::string>& inputs) const {
+  Row row{.name = bench_.name(),
+          .size = {},
+          .place = place,
+          .total_ms = INFINITY,
+          .flags = joined(words, " "),
+          .inputs = inputs};
+  words.insert(words.end(), flags.begin(), flags.end());
+  if (place.device == Device::cpu && place.threads == 1) words.insert(words.end(), {"--threads", "1"});
+  for (int i = 0; i < std::min(bench_.repeats, 3); ++i) {
+    const double whole = run(words);
+    if (whole > row.total_ms) continue;
+    const auto method = nlohmann::json::parse(std::ifstream(results() / "report.json"))["runs"][0];
+    row.total_ms = whole;
+    row.compute_ms = method["total_ms"];
+    row.place.device = method["device"] == "gpu" ? Device::gpu : Device::cpu;
+  }
+  row.outcome = text("{} {}: {:.2f} times the method", flags[0], flags[1], row.total_ms / row.compute_ms);
+  return row;
+}
+
+void Commands::time(const Words& words, const std::vector<std::string>& inputs) {
+  for (const auto& [place, ceilings] : bench_.places()) {
+    const bool gpu = place.device == Device::gpu;
+    bench_.record(best_run(words, {"--device", gpu ? "gpu" : "cpu"}, place, inputs));
+    if (gpu) bench_.record(best_run(words, {"--device", "auto"}, place, inputs));
+  }
+}
+
+void Commands::time_first(const Words& words, const std::vector<std::string>& inputs) {
+  const Place place = bench_.places()[0].first;
+  bench_.record(best_run(words, {"--device", place.device == Device::gpu ? "auto" : "cpu"}, place, inputs));
+}
+
+void Commands::time_conversion(Words words, const std::vector<std::string>& inputs) {
+  words.insert(words.begin(), {beside_this_program("tessera-cli"), "convert"});
+  Row row{.name = bench_.name(),
+          .size = {},
+          .place = {.threads = hardware_threads()},
+          .total_ms = INFINITY,
+          .inputs = inputs};
+  for (int i = 0; i < std::min(bench_.repeats, 3); ++i) {
+    fs::remove(words.back());
+    row.total_ms = std::min(row.total_ms, execute(words));
+  }
+  bench_.record(row);
+}
+
+void Commands::time_batch(const std::string& header, const std::string& row) {
+  const auto batch_of = [&](int cases) {
+    std::string table = header + "\n";
+    for (int i = 0; i < cases; ++i) table += row + "\n";
+    io::write_file(scratch("cases.csv"), {table});
+    return run({"batch", scratch("cases.csv")});
+  };
+  const Place place = bench_.places()[0].first;
+  const int cases = place.device == Device::gpu ? 30 : 6;
+  const double all = batch_of(cases);
+  const double more = (batch_of(2 * cases) - all) / cases;
+  bench_.record({.name = bench_.name(),
+                 .size = {},
+                 .place = place,
+                 .total_ms = more,
+                 .outcome = text("each further case; a batch of {} takes {}", cases, duration_text(all))});
+}
 
 void command_cases(Bench& bench) {
   Commands commands(bench);

@@ -6,6 +6,7 @@
 
 #include "core/cpu/parallel.hpp"
 #include "core/image/resample.hpp"
+#include "core/labels/runs.hpp"
 #include "core/samples/drawing.hpp"
 
 namespace tessera::bench {
@@ -25,6 +26,18 @@ Image mirrored_to(const Image& image, Extent size, Voxel corner, std::optional<E
       }
       std::memcpy(to + i * bytes, from + image.size().offset(at) * bytes, bytes);
     }
+  });
+  return result;
+}
+
+Image repeated_to(const Image& scene, Extent size) {
+  Image result(scene.type(), size, scene.geometry(), scene.channels());
+  const std::size_t pixel = std::size_t{1} * sample_size(scene.type()) * scene.channels();
+  std::byte* to = result.writable_bytes().data();
+  parallel_each(size.y, 64, [&](std::int64_t y) {
+    const std::byte* row = &scene.bytes()[y % scene.size().y * scene.size().x * pixel];
+    for (int x = 0; x < size.x; x += scene.size().x)
+      std::memcpy(to + (y * size.x + x) * pixel, row, std::min(scene.size().x, size.x - x) * pixel);
   });
   return result;
 }
@@ -68,6 +81,13 @@ Image large_ct(const Image& small) {
     }
   });
   return large;
+}
+
+Image on_large_ct(Image small, const Image& large) {
+  small.set_geometry(Geometry::patient(small.geometry().spacing()));
+  Image labels = Image::zeros(SampleType::uint16, large.size(), large.geometry());
+  paint_runs(labels, runs_of(as_labels(on_grid_of(large, small))));
+  return labels;
 }
 
 Arguments white_matter_seeds() {

@@ -4,6 +4,7 @@
 #include "app/catalogue.hpp"
 #include "app/memory_flags.hpp"
 #include "core/base/text.hpp"
+#include "core/cpu/heap.hpp"
 #include "core/cpu/processor.hpp"
 #include "cuda/gpu.hpp"
 #include "io/file/destination.hpp"
@@ -11,6 +12,7 @@
 
 int main(int argc, char** argv) try {
   using namespace tessera;
+  keep_heap_warm();
   gpu::start();
   bench::Bench bench;
   std::string json;
@@ -31,9 +33,9 @@ int main(int argc, char** argv) try {
   std::cout << text("CPU: {}\nGPU: {}\n", processor_name(), card.available ? card.name : "skipped, " + card.reason);
   bench.start();
   if (std::filesystem::exists(bench.data / "head256.raw")) {
-    for (const auto cases :
-         {bench::bcfcm_cases, bench::region_cases, bench::multires_cases, bench::object_cases, bench::fluid_cases,
-          bench::soundspeed_cases, bench::stroke_cases, bench::window_cases, bench::command_cases, bench::mosaic_cases})
+    for (const auto cases : {bench::bcfcm_cases, bench::region_cases, bench::multires_cases, bench::object_cases,
+                             bench::fluid_cases, bench::soundspeed_cases, bench::stroke_cases, bench::window_cases,
+                             bench::command_cases, bench::whole_job_cases, bench::mosaic_cases})
       cases(bench);
   } else {
     std::cout << "The real images are not here, so these are the built-in samples.\n";

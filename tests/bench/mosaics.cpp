@@ -110,6 +110,7 @@ void mosaic_cases(Bench& bench) {
     row.outcome += text("; a row has at most {:.2f} times the borders of its likes", mosaic.worst_seam());
     bench.record(row);
   });
+  bench.add("large/mosaic-4GB", [&] { bench.record(Mosaic(bench, {30'000, 30'000, 1}).segment({"--memory", "4GB"})); });
 }
 
 }  // namespace tessera::bench

@@ -14,16 +14,8 @@ struct Abdomen {
   Image ct, organs, strokes;
 
   explicit Abdomen(const Bench& bench) : ct(large_ct(bench.input("strokes_ct_image"))) {
-    organs = by_hand(bench.input("strokes_ct_labels"));
-    strokes = by_hand(bench.input("strokes_ct_strokes"));
-  }
-
-  /// On the large grid, in the window's sample type.
-  Image by_hand(Image small) const {
-    small.set_geometry(Geometry::patient(small.geometry().spacing()));
-    Image labels = Image::zeros(SampleType::uint16, ct.size(), ct.geometry());
-    paint_runs(labels, runs_of(as_labels(on_grid_of(ct, small))));
-    return labels;
+    organs = on_large_ct(bench.input("strokes_ct_labels"), ct);
+    strokes = on_large_ct(bench.input("strokes_ct_strokes"), ct);
   }
 
   Image every_fourth_slice() const {

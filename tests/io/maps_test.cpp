@@ -64,7 +64,7 @@ TEST_CASE("no patch of a map is smaller than its mapping unit") {
 TEST_CASE("a map of classes comes back from its GeoTIFF and its GeoPackage with numbers, names and colours") {
   const TemporaryFolder folder;
   const Labels classes = ragged_classes(folder.path(), 4);
-  const std::string name = GENERATE("map.tif", "map.gpkg", "map.shp");
+  const std::string name = GENERATE("map.tif", "map.gpkg", "map.shp", "map.parquet");
   for (int twice = 0; twice < 2; ++twice)
     io::save({"", classes}, {.generalisation = {.dissolve = true}}, folder / name);
   const Labels back = named_labels(open_for(classes.image, folder / name));

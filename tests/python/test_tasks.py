@@ -37,6 +37,18 @@ def test_a_task_writes_the_very_files_that_the_command_line_does(task, keywords,
         assert (tmp_path / "python" / name).read_bytes() == (tmp_path / "cli" / name).read_bytes(), name
 
 
+def test_only_leaves_out_the_other_outputs_and_their_files(scan, tmp_path):
+    whole = tessera.bcfcm(scan, device="cpu")
+    result = tessera.bcfcm(scan, device="cpu", only=["labels", "statistics.csv"])
+    assert result.corrected is None
+    assert np.array_equal(result.labels, whole.labels)
+    assert result.figures == whole.figures
+    result.save(tmp_path / "out")
+    assert {file.name.split(".")[0] for file in (tmp_path / "out").iterdir()} == {"labels", "statistics", "report"}
+    with pytest.raises(tessera.UsageError, match="lables"):
+        tessera.bcfcm(scan, only="lables")
+
+
 def test_real_files_of_each_kind_give_the_command_lines_figures(real_data, task_report):
     geo = real_data / "geo/scenes/kampala_rgb_15cm.tif"
     assert (

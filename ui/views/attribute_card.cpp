@@ -50,8 +50,9 @@ Facts facts_about(const Layer& layer, Label label) {
   const std::size_t doubled = 2 * static_cast<std::size_t>(layer.statistics().of.image.channels());
   const std::size_t numbered = std::ranges::find(measures.columns, "mean_1") - measures.columns.begin();
   const bool all_named = measures.columns.size() == numbered + 2 * doubled;
-  for (std::size_t i = 0; i < measures.values.size(); ++i) {
-    if (!all_named || i < numbered || i >= numbered + doubled) add_fact(facts, measures.columns[i], measures.values[i]);
+  const std::span<const double> values = measures.values.span();
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!all_named || i < numbered || i >= numbered + doubled) add_fact(facts, measures.columns[i], values[i]);
   }
   return facts;
 }

@@ -44,7 +44,7 @@ std::vector<Family> families_of(const io::RecipeOutcome& done, Context& context)
   std::vector<Family> families;
   std::map<std::string, std::size_t> places;
   for (const io::FinishedStep& step : done.steps) {
-    if (!step.streamed.empty()) continue;
+    if (step.in_strips) continue;
     if (places.emplace(step.root, families.size()).second) {
       const NamedData& input = step.request.inputs[0];
       const Data shown = step.task->works_on_labels() ? Data(io::measured_for(*step.task, step.request)) : input.data;

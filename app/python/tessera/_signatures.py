@@ -35,6 +35,11 @@ _COMMON = {
         None,
         "A folder for the command line's files. With one, a large scene can be streamed.",
     ),
+    "only": (
+        "str | Sequence[str] | None",
+        None,
+        "The files that are wanted, such as 'labels' or 'classes.tif'. Outputs that are in none of them are not made.",
+    ),
     "progress": ("Progress | None", None, "Is called now and then with the stage and the fraction that is done."),
 }
 

@@ -17,9 +17,9 @@ DECLARATIONS = {task["name"]: task for task in _core.declarations()}
 class Result:
     """A task's outputs as attributes, and likewise its figures, unless an output has their name.
 
-    An output that did not come is None, and one of which there are several is a list. A table of statistics that the
-    command line would write is an attribute too. The images of a run that was streamed are read from its folder when
-    they are first asked for.
+    An output that did not come, or that `only` left out, is None, and one of which there are several is a list. A table
+    of statistics that the command line would write is an attribute too. The images of a run that was streamed are read
+    from its folder when they are first asked for.
     """
 
     def __init__(self, step: _core.Step) -> None:
@@ -95,4 +95,4 @@ class Result:
         return f"<tessera.Result of {self._step.task}: {self.summary}>"
 
     def _repr_png_(self) -> bytes | None:
-        return None if self._streamed else picture_from(self._step.write_picture)
+        return None if self._step.in_strips else picture_from(self._step.write_picture)

@@ -7,7 +7,7 @@ from typing import Any
 
 from . import _core
 from ._signatures import Declaration, docstring_of, keyword_of, signature_of
-from ._values import add_value, choices_of, each_of, flag_of, placing_of, source_of
+from ._values import add_value, choices_of, each_of, flag_of, placing_of, source_of, spelt
 from .errors import warn_of
 from .results import DECLARATIONS, Result
 
@@ -55,6 +55,8 @@ def _function_for(task: Declaration) -> Callable[..., Result]:
             job.add_input(source)
         for name in parameters.keys() & given.keys():
             _add_argument(job, parameters[name], given[name], grids[parameters[name]["input"]])
+        if given.get("only") is not None:
+            job.add("only", os.fsencode(spelt(given["only"])))
         placing = placing_of(
             given.get("device", "auto"), given.get("threads", 0), given.get("gpu"), given.get("memory")
         )

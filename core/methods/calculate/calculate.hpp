@@ -17,9 +17,24 @@ struct Calculation {
   std::vector<Image> images;      ///< All on one grid.
 };
 
-/// Gives floats, with no data where the result is not finite.
-using Calculator = Image (*)(const Calculation&, Context&);
+/// Of the voxels that have a value.
+struct Figures {
+  std::int64_t count = 0;
+  double sum = 0;
+  float min = INFINITY, max = -INFINITY;
 
-Image calculate_on_cpu(const Calculation& calculation, Context& context);
+  TESSERA_HD void add(const Figures& other) {
+    *this = {count + other.count, sum + other.sum, smaller(min, other.min), larger(max, other.max)};
+  }
+};
+
+struct Calculated {
+  Image result;  ///< Floats, with no data where it is not finite.
+  Figures figures;
+};
+
+using Calculator = Calculated (*)(const Calculation&, Context&);
+
+Calculated calculate_on_cpu(const Calculation& calculation, Context& context);
 
 }  // namespace tessera::calculate

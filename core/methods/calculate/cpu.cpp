@@ -1,11 +1,13 @@
 #include <algorithm>
 
+#include "core/compute/host_loops.hpp"
 #include "core/cpu/parallel.hpp"
 #include "core/methods/calculate/calculate.hpp"
+#include "core/methods/calculate/figures.hpp"
 
 namespace tessera::calculate {
 
-Image calculate_on_cpu(const Calculation& calculation, Context& context) {
+Calculated calculate_on_cpu(const Calculation& calculation, Context& context) {
   const Image& grid = calculation.images.at(0);
   require_memory(4 * grid.size().count(), "work on a part of the image");
   Image result(SampleType::float32, grid.size(), grid.geometry());
@@ -20,7 +22,8 @@ Image calculate_on_cpu(const Calculation& calculation, Context& context) {
     std::ranges::transform(piece, piece.begin(), SampleView::finite);
   };
   parallel_for(std::ssize(values), 4096, calculate_piece, context.stop);
-  return result;
+  compute::HostLoops loops(context.stop);
+  return {result, figures_of(loops, values.data(), grid.size())};
 }
 
 }  // namespace tessera::calculate

@@ -3,7 +3,6 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/image/resample.hpp"
-#include "core/image/summary.hpp"
 #include "core/methods/calculate/names.hpp"
 
 namespace tessera::calculate {
@@ -21,19 +20,18 @@ TaskResult run(const Request& request, Calculator calculator, Context& context) 
     require_one_system(grid.geometry(), image.geometry());
     image = values_on(grid, image);
   }
-  Image result = calculator(calculation, context);
-  context.fetch(result);
-  const Summary summary = summarise(result);
-  if (summary.valid_voxels == 0)
+  auto [result, figures] = calculator(calculation, context);
+  if (figures.count == 0)
     throw Error(inputs.size() > 1 ? "the expression has no value anywhere; the inputs may not overlap"
                                   : "the expression has no value anywhere");
   result.metadata().raster = grid.metadata().raster;
   result.metadata().band_names = {*words};
   out.products = {{"result", result}};
-  out.figures = {
-      {"min", summary.min}, {"max", summary.max}, {"mean", summary.mean}, {"valid_voxels", summary.valid_voxels}};
-  out.summary =
-      text("{}: from {:.4g} to {:.4g}, with a mean of {:.4g}", *words, summary.min, summary.max, summary.mean);
+  const double least = figures.min;
+  const double most = figures.max;
+  const double mean = figures.sum / static_cast<double>(figures.count);
+  out.figures = {{"min", least}, {"max", most}, {"mean", mean}, {"valid_voxels", figures.count}};
+  out.summary = text("{}: from {:.4g} to {:.4g}, with a mean of {:.4g}", *words, least, most, mean);
   return out;
 }
 

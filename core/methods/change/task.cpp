@@ -88,15 +88,17 @@ TaskResult run(const Request& request, Engines engines, Context& context) {
   for (std::size_t row = 0; row < areas.size(); ++row) classes[row] = decision.has_changed(row) ? changed : unchanged;
   const double compared_area = std::accumulate(areas.begin(), areas.end(), 0.0);
   const double changed_area = change::changed_area(joint.dates, decision);
-  Image magnitude =
-      objects::painted(joint.labels, std::vector<float>(alteration.magnitudes.begin(), alteration.magnitudes.end()));
-  magnitude.metadata().window = {0, 2 * threshold};
   const LabelStyles legend{{unchanged, {"Unchanged", 0xB9BDC4, false}}, {changed, {"Changed", 0xF0382B}}};
   const std::string unit = voxel_sides(before).unit + "2";
 
   TaskResult out;
-  out.products = {{"change", Labels{objects::painted(joint.labels, classes), legend, "Class"}},
-                  {"magnitude", magnitude}};
+  out.products = {{"change", Labels{objects::painted(joint.labels, classes), legend, "Class"}}};
+  if (request.purpose.wants("magnitude")) {
+    const std::vector<float> by_row(alteration.magnitudes.begin(), alteration.magnitudes.end());
+    Image magnitude = objects::painted(joint.labels, by_row);
+    magnitude.metadata().window = {0, 2 * threshold};
+    out.products.push_back({"magnitude", magnitude});
+  }
   out.figures = {{"changed_area", changed_area},
                  {"compared_area", compared_area},
                  {"area_unit", unit},

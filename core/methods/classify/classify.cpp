@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/base/text.hpp"
+#include "core/cpu/parallel.hpp"
 #include "core/methods/classify/rules.hpp"
 
 namespace tessera::classify {
@@ -25,33 +26,41 @@ void correct_by_rules(std::vector<Verdict>& verdicts, Model& model, const Attrib
   }
 }
 
-/// The verdicts of all other rows are blank, but for the rules.
-std::vector<Verdict> classify_rows(const std::vector<std::size_t>& rows, Model& model, const AttributeTable& table,
-                                   Context& context) {
-  std::vector<Verdict> verdicts(table.rows());
-  if (!model.forest.empty()) {
-    const std::vector<Verdict> voted = verdicts_on(rows, model, table, context);
-    for (std::size_t i = 0; i < rows.size(); ++i) verdicts[rows[i]] = voted[i];
-  }
-  correct_by_rules(verdicts, model, table, context);
-  return verdicts;
+struct Fold {
+  std::vector<Sample> seen, held_out;
+  std::vector<Label> mapped;  ///< The class that each of those held out is given.
+};
+
+void judge_fold(Fold& fold, const Model& model, const AttributeTable& table, Context context) {
+  if (fold.held_out.empty()) return;
+  Model partial{.legend = model.legend, .rules = model.rules};
+  learn(partial, fold.seen, table, trees_in_fold, context);
+  std::vector<std::size_t> rows;
+  for (const Sample& sample : fold.held_out) rows.push_back(sample.row);
+  std::vector<Verdict> verdicts = verdicts_on_rows(rows, table, partial, context);
+  correct_by_rules(verdicts, partial, table, context);
+  for (const std::size_t row : rows) fold.mapped.push_back(verdicts[row].class_number);
 }
 
 }  // namespace
 
-std::vector<Verdict> classify_objects(Model& model, const AttributeTable& table, Context& context) {
-  std::vector<std::size_t> rows(table.rows());
-  std::iota(rows.begin(), rows.end(), 0);
-  return classify_rows(rows, model, table, context);
+std::vector<Verdict> classify_objects(Model& model, const AttributeTable& table, Voter voter, Context& context) {
+  std::vector<Verdict> verdicts =
+      model.forest.empty() ? std::vector<Verdict>(table.rows()) : verdicts_on(table, model, voter, context);
+  correct_by_rules(verdicts, model, table, context);
+  return verdicts;
 }
 
 AttributeTable with_verdicts(AttributeTable table, const std::vector<Verdict>& verdicts, const LabelStyles& legend) {
   std::vector<Column> added{{"class", {}}, {"class_name", {}}, {"confidence", {}}};
-  for (const auto [number, confidence] : verdicts) {
-    added[0].values.push_back(number == 0 ? NAN : 1.0 * number);
-    added[1].words.push_back(number == 0 ? "" : legend.at(number).name);
-    added[2].values.push_back(std::round(1000.0 * confidence) / 1000);
-  }
+  side_by_side({[&] { added[0].values.resize(verdicts.size()); }, [&] { added[1].words.resize(verdicts.size()); },
+                [&] { added[2].values.resize(verdicts.size()); }});
+  parallel_each(std::ssize(verdicts), 4096, [&](std::int64_t row) {
+    const auto [number, confidence] = verdicts[row];
+    added[0].values[row] = number == 0 ? NAN : 1.0 * number;
+    if (number != 0) added[1].words[row] = legend.at(number).name;
+    added[2].values[row] = std::round(1000.0 * confidence) / 1000;
+  });
   for (Column& field : table.fields.columns) {
     if (std::ranges::count(added, in_lower_case(field.title), &Column::title) > 0) field.title.insert(0, "given_");
   }
@@ -81,29 +90,27 @@ Confusion check_against(const std::vector<Sample>& reference, const std::vector<
 }
 
 Confusion cross_validate(const Model& model, const std::vector<Sample>& samples, const AttributeTable& table,
-                         std::vector<std::string>& warnings, Context& context) {
+                         std::vector<std::string>& warnings, const Context& context) {
   const std::vector<int> fold_of = spatial_folds(samples, fold_count);
-  Confusion confusion;
+  std::array<Fold, fold_count> folds;
   std::set<std::string> unchecked;
-  for (int fold = 0; fold < fold_count; ++fold) {
-    context.report("Checking the accuracy", 0.6 + 0.4 * fold / fold_count);
-    std::vector<Sample> seen;
-    std::vector<Sample> held_out;
-    for (std::size_t i = 0; i < samples.size(); ++i) (fold_of[i] == fold ? held_out : seen).push_back(samples[i]);
-    const std::vector<Label> known = classes_in(seen);
-    std::erase_if(held_out, [&](const Sample& sample) {
+  for (int number = 0; Fold& fold : folds) {
+    for (std::size_t i = 0; i < samples.size(); ++i)
+      (fold_of[i] == number ? fold.held_out : fold.seen).push_back(samples[i]);
+    const std::vector<Label> known = classes_in(fold.seen);
+    std::erase_if(fold.held_out, [&](const Sample& sample) {
       const bool checkable = known.size() > 1 && std::ranges::binary_search(known, sample.class_number);
       if (!checkable) unchecked.insert(model.legend.at(sample.class_number).name);
       return !checkable;
     });
-    if (held_out.empty()) continue;
-    Model partial{.legend = model.legend, .rules = model.rules};
-    learn(partial, seen, table, trees_in_fold, context);
-    std::vector<std::size_t> rows;
-    for (const Sample& sample : held_out) rows.push_back(sample.row);
-    const std::vector<Verdict> verdicts = classify_rows(rows, partial, table, context);
-    for (const Sample& sample : held_out)
-      confusion.add(sample.class_number, verdicts[sample.row].class_number, sample.voxels, sample.row);
+    ++number;
+  }
+  parallel_each(fold_count, 1, [&](std::int64_t i) { judge_fold(folds.at(i), model, table, context.quiet()); });
+
+  Confusion confusion;
+  for (const Fold& fold : folds) {
+    for (auto mapped = fold.mapped.begin(); const Sample& sample : fold.held_out)
+      confusion.add(sample.class_number, *mapped++, sample.voxels, sample.row);
   }
   if (!unchecked.empty())
     warnings.push_back(text("The accuracy says nothing of {}, whose samples lie in too few places. Add some elsewhere.",

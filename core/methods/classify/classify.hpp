@@ -8,7 +8,7 @@ namespace tessera::classify {
 
 /// Every object's class by the model's forest and then its rules, which may add to its legend. What a rule decides has
 /// a confidence of 1.
-std::vector<Verdict> classify_objects(Model& model, const AttributeTable& table, Context& context);
+std::vector<Verdict> classify_objects(Model& model, const AttributeTable& table, Voter voter, Context& context);
 
 /// The table with `class`, `class_name` and `confidence` in front.
 AttributeTable with_verdicts(AttributeTable table, const std::vector<Verdict>& verdicts, const LabelStyles& legend);
@@ -20,6 +20,6 @@ Confusion check_against(const std::vector<Sample>& reference, const std::vector<
 /// Each sample against a model that has seen nothing of its block. Classes that lie in only one are left out, with a
 /// warning.
 Confusion cross_validate(const Model& model, const std::vector<Sample>& samples, const AttributeTable& table,
-                         std::vector<std::string>& warnings, Context& context);
+                         std::vector<std::string>& warnings, const Context& context);
 
 }  // namespace tessera::classify

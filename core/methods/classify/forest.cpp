@@ -131,24 +131,4 @@ Forest grow_forest(const Examples& examples, int trees, Context& context) {
   return forest;
 }
 
-std::vector<Vote> votes_of(const Forest& forest, std::span<const float> rows, int features, int classes) {
-  const std::size_t count = rows.size() / features;
-  std::vector<float> sums(count * classes);
-  // One tree for all rows, so that it stays in the cache.
-  for (const Tree& tree : forest) {
-    for (std::size_t row = 0; row < count; ++row) {
-      const float* shares =
-          &tree.shares[std::size_t{1} * classes * tree.leaf_for(rows.subspan(row * features, features))];
-      for (int one = 0; one < classes; ++one) sums[row * classes + one] += shares[one];
-    }
-  }
-  std::vector<Vote> votes;
-  for (std::size_t row = 0; row < count; ++row) {
-    const auto own = std::span(sums).subspan(row * classes, classes);
-    const auto best = std::ranges::max_element(own);
-    votes.push_back({static_cast<int>(best - own.begin()), std::min(1.0F, *best / static_cast<float>(forest.size()))});
-  }
-  return votes;
-}
-
 }  // namespace tessera::classify

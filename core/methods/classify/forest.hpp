@@ -44,12 +44,4 @@ using Forest = std::vector<Tree>;
 /// The same examples give the same forest, for any number of threads.
 Forest grow_forest(const Examples& examples, int trees, Context& context);
 
-struct Vote {
-  int winner = -1;
-  float share = 0;
-};
-
-/// For each of some rows, which follow one another.
-std::vector<Vote> votes_of(const Forest& forest, std::span<const float> rows, int features, int classes);
-
 }  // namespace tessera::classify

@@ -6,7 +6,6 @@
 #include "core/base/error.hpp"
 #include "core/base/hash.hpp"
 #include "core/base/text.hpp"
-#include "core/cpu/parallel.hpp"
 
 namespace tessera::classify {
 namespace {
@@ -27,25 +26,25 @@ std::vector<std::string> features_among(const AttributeTable& table) {
   return names;
 }
 
-/// Reads the features of rows from the table's columns.
-class FeatureReader {
- public:
-  FeatureReader(const std::vector<std::string>& features, const AttributeTable& table) {
-    for (const std::string& name : features) {
-      const auto found = std::ranges::find(table.measure_names, in_lower_case(name), in_lower_case);
-      if (found == table.measure_names.end())
-        throw Error(text("the model needs the measure {}, which this image does not give", name));
-      columns_.push_back(table.measures.samples<float>().data() + (found - table.measure_names.begin()) * table.rows());
-    }
+/// The measure that each feature is.
+std::vector<int> columns_of(const std::vector<std::string>& features, const AttributeTable& table) {
+  std::vector<int> columns;
+  for (const std::string& name : features) {
+    const auto found = std::ranges::find(table.measure_names, in_lower_case(name), in_lower_case);
+    if (found == table.measure_names.end())
+      throw Error(text("the model needs the measure {}, which this image does not give", name));
+    columns.push_back(static_cast<int>(found - table.measure_names.begin()));
   }
+  return columns;
+}
 
-  void append(std::size_t row, std::vector<float>& values) const {
-    for (const float* column : columns_) values.push_back(column[row]);
-  }
+Ballot ballot_on(const AttributeTable& table, const Model& model) {
+  return {model.forest, static_cast<int>(model.classes.size()), table.measures, columns_of(model.features, table)};
+}
 
- private:
-  std::vector<const float*> columns_;
-};
+Verdict verdict_from(Vote vote, const Model& model) {
+  return vote.winner < 0 ? Verdict() : Verdict{model.classes[vote.winner], vote.share};
+}
 
 /// Each class's samples, without the slivers of objects that are mostly of another class, unless those are all that it
 /// has.
@@ -109,7 +108,8 @@ std::vector<Label> classes_in(const std::vector<Sample>& samples) {
 void learn(Model& model, const std::vector<Sample>& samples, const AttributeTable& table, int trees, Context& context) {
   model.features = features_among(table);
   model.classes = classes_in(samples);
-  const FeatureReader reader(model.features, table);
+  const std::vector<int> columns = columns_of(model.features, table);
+  const auto measures = table.measures.samples<float>();
   Examples examples{static_cast<int>(model.features.size()), static_cast<int>(model.classes.size())};
   int place = 0;
   for (auto& [number, own] : clear_samples(samples)) {
@@ -121,7 +121,7 @@ void learn(Model& model, const std::vector<Sample>& samples, const AttributeTabl
     const auto weight_of = [](const Sample& sample) { return std::sqrt(static_cast<double>(sample.voxels)); };
     const double total = std::transform_reduce(own.begin(), own.end(), 0.0, std::plus(), weight_of);
     for (const Sample& sample : own) {
-      reader.append(sample.row, examples.values);
+      for (const int column : columns) examples.values.push_back(measures[column * table.rows() + sample.row]);
       examples.class_of.push_back(place);
       examples.weights.push_back(static_cast<float>(class_weight * weight_of(sample) / total));
     }
@@ -130,20 +130,18 @@ void learn(Model& model, const std::vector<Sample>& samples, const AttributeTabl
   model.forest = grow_forest(examples, trees, context);
 }
 
-std::vector<Verdict> verdicts_on(const std::vector<std::size_t>& rows, const Model& model, const AttributeTable& table,
-                                 Context& context) {
-  const FeatureReader reader(model.features, table);
-  const auto features = static_cast<int>(model.features.size());
-  std::vector<Verdict> verdicts(rows.size());
-  const auto judge_some = [&](std::int64_t begin, std::int64_t end) {
-    std::vector<float> values;
-    for (std::int64_t i = begin; i < end; ++i) reader.append(rows[i], values);
-    const std::vector<Vote> votes = votes_of(model.forest, values, features, static_cast<int>(model.classes.size()));
-    for (std::size_t i = 0; i < votes.size(); ++i) {
-      if (has_value(values[i * features])) verdicts[begin + i] = {model.classes[votes[i].winner], votes[i].share};
-    }
-  };
-  parallel_for(std::ssize(rows), 512, judge_some, context.stop);
+std::vector<Verdict> verdicts_on(const AttributeTable& table, const Model& model, Voter voter, Context& context) {
+  std::vector<Verdict> verdicts;
+  verdicts.reserve(table.rows());
+  for (const Vote vote : voter(ballot_on(table, model), context)) verdicts.push_back(verdict_from(vote, model));
+  return verdicts;
+}
+
+std::vector<Verdict> verdicts_on_rows(const std::vector<std::size_t>& rows, const AttributeTable& table,
+                                      const Model& model, const Context& context) {
+  const std::vector<Vote> votes = votes_on_rows(ballot_on(table, model), rows, context.stop);
+  std::vector<Verdict> verdicts(table.rows());
+  for (std::size_t i = 0; i < rows.size(); ++i) verdicts[rows[i]] = verdict_from(votes[i], model);
   return verdicts;
 }
 

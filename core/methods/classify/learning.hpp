@@ -3,6 +3,7 @@
 
 #include "core/methods/classify/model.hpp"
 #include "core/methods/classify/truth.hpp"
+#include "core/methods/classify/voting.hpp"
 
 namespace tessera::classify {
 
@@ -29,9 +30,11 @@ struct Verdict {
   float confidence = no_value;
 };
 
-/// What the model's forest makes of some rows. Throws Error if the table lacks one of its features.
-std::vector<Verdict> verdicts_on(const std::vector<std::size_t>& rows, const Model& model, const AttributeTable& table,
-                                 Context& context);
+/// What the model's forest makes of every row. Throws Error if the table lacks one of its features.
+std::vector<Verdict> verdicts_on(const AttributeTable& table, const Model& model, Voter voter, Context& context);
+/// The same for only some rows. The verdicts of the others are blank.
+std::vector<Verdict> verdicts_on_rows(const std::vector<std::size_t>& rows, const AttributeTable& table,
+                                      const Model& model, const Context& context);
 
 /// Parts the samples into groups that lie apart, by blocks (Roberts et al. 2017), and gives each one's group.
 std::vector<int> spatial_folds(const std::vector<Sample>& samples, int folds);

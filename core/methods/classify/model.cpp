@@ -4,6 +4,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/cpu/parallel.hpp"
 #include "core/image/spectral.hpp"
 #include "core/image/stack.hpp"
 #include "core/image/summary.hpp"
@@ -18,8 +19,6 @@ using Json = nlohmann::ordered_json;
 
 constexpr const char* format_key = "tessera_model";
 constexpr int format_version = 2;
-
-Interval bulk_of(const Image& image, int band) { return percentiles(image, 0.02, 0.98, band); }
 
 Json range_json(Interval range) { return {range.low, range.high}; }
 Interval range_from(const Json& json) { return {json.at(0).get<double>(), json.at(1).get<double>()}; }
@@ -122,8 +121,9 @@ void require_same_light(const Model& model, const Image& image) {
 }
 
 void warn_of_differences(const Model& model, const Image& image, std::vector<std::string>& warnings) {
+  const std::vector<Interval> ranges = band_ranges_of(image);
   for (int band = 0; band < image.channels(); ++band) {
-    const Interval own = bulk_of(image, band);
+    const Interval own = ranges[band];
     const Interval known = model.band_ranges[band];
     const double shared = std::min(own.high, known.high) - std::max(own.low, known.low);
     if (shared >= 0.25 * (own.high - own.low)) continue;
@@ -142,11 +142,16 @@ void warn_of_differences(const Model& model, const Image& image, std::vector<std
 
 }  // namespace
 
+std::vector<Interval> band_ranges_of(const Image& image) {
+  std::vector<Interval> ranges(image.channels());
+  parallel_each(image.channels(), 1,
+                [&](std::int64_t band) { ranges[band] = percentiles(image, 0.02, 0.98, static_cast<int>(band)); });
+  return ranges;
+}
+
 void describe_image(Model& model, const Image& image) {
   model.bands = band_keys(image);
   model.wavelengths = image.metadata().wavelengths;
-  model.band_ranges.clear();
-  for (int band = 0; band < image.channels(); ++band) model.band_ranges.push_back(bulk_of(image, band));
   model.voxel_side = voxel_sides(image).lengths.x;
 }
 
@@ -174,11 +179,9 @@ Image bands_for(const Model& model, const Image& image, std::vector<std::string>
 std::string model_text(const Model& model) {
   Json ranges = Json::array();
   Json legend = Json::array();
-  Json trees = Json::array();
   for (const Interval range : model.band_ranges) ranges.push_back(range_json(range));
   for (const auto& [number, style] : model.legend)
     legend.push_back({{"class", number}, {"name", style.name}, {"colour", style.colour}});
-  for (const Tree& tree : model.forest) trees.push_back(tree_json(tree));
   const Json json{{format_key, model.of_format_1 ? 1 : format_version},
                   {"bands", model.bands},
                   {"band_ranges", ranges},
@@ -191,9 +194,13 @@ std::string model_text(const Model& model) {
                   {"numbered", model.numbered},
                   {"rules", model.rules},
                   {"features", model.features},
-                  {"classes", model.classes},
-                  {"trees", std::move(trees)}};
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+                  {"classes", model.classes}};
+  std::string start = json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  start.pop_back();
+  // The trees are nearly all of it, so they are spelt side by side.
+  std::vector<std::string> trees(model.forest.size());
+  parallel_each(std::ssize(trees), 1, [&](std::int64_t i) { trees[i] = tree_json(model.forest[i]).dump(); });
+  return start + R"(,"trees":[)" + joined(trees, ",") + "]}\n";
 }
 
 Model read_model(const std::string& words) try {

@@ -22,7 +22,10 @@ struct Model {
   bool of_format_1 = false;  ///< Where it was made, satellite products had their stored numbers as values.
 };
 
-/// Notes what the image is like.
+/// For `Model::band_ranges`.
+std::vector<Interval> band_ranges_of(const Image& image);
+
+/// Notes what else the image is like.
 void describe_image(Model& model, const Image& image);
 
 /// The image's bands that the model needs, in its order. Throws Error, naming them, if one is missing, and warns of

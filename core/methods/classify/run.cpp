@@ -2,6 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/cpu/parallel.hpp"
 #include "core/labels/layering.hpp"
 #include "core/methods/classify/classify.hpp"
 #include "core/methods/objects/painting.hpp"
@@ -26,6 +27,7 @@ double wilson_lower_bound(double share, double count) {
 /// The objects of a run, kept so that the next sample need not wait for them.
 struct CachedObjects {
   objects::Found found;
+  std::vector<Interval> band_ranges;  ///< Of their image, unless a saved model has its own.
   std::shared_ptr<const Cut> cut;  ///< Of any regions that were given. Its address is in the key, so it must live on.
 };
 
@@ -58,7 +60,7 @@ void require_two_classes(const std::vector<Sample>& samples, const LabelStyles& 
 /// One run, step by step.
 class Classification {
  public:
-  Classification(const Request& request, objects::Engines engines, Context& context)
+  Classification(const Request& request, Engines engines, Context& context)
       : request_(request),
         arguments_(request.arguments),
         engines_(engines),
@@ -74,12 +76,13 @@ class Classification {
     const auto reference =
         truth_from("reference", reference_field ? reference_field : arguments_.find<std::string>("field"));
     find_objects();
-    if (training) train(*training);
+    if (training) train(*training, !reference && !request_.purpose.preview);
     context_.report("Classifying", 0.55);
-    verdicts_ = classify_objects(model_, measured_.table(), context_);
+    verdicts_ = classify_objects(model_, measured_.table(), engines_.voter, context_);
     if (model_.legend.empty()) throw Error("the rules are empty");
     add_maps();
-    if (!request_.purpose.preview) out_.products.push_back({"model", Text{model_text(model_)}});
+    if (!request_.purpose.preview && request_.purpose.wants("model"))
+      out_.products.push_back({"model", Text{model_text(model_)}});
     add_accuracy(reference);
     return out_;
   }
@@ -104,8 +107,8 @@ class Classification {
 
   /// A model brings settings of its own, so its objects are not kept. Each device has its own, or the time of one would
   /// be taken for that of the other.
-  objects::Found found_objects(const std::optional<NamedData>& given) const {
-    const bool on_cpu = engines_.measurer == objects::measure_on_cpu;
+  CachedObjects found_objects(const std::optional<NamedData>& given) const {
+    const bool on_cpu = engines_.objects.measurer == objects::measure_on_cpu;
     CacheKey key(image_);
     key.with(given ? given->image() : Image());
     key.with(
@@ -114,31 +117,38 @@ class Classification {
       for (const auto& [label, style] : named->styles) key.with(text("{} {} {}", label, style.colour, style.name));
     }
     const auto find = [&] {
-      return CachedObjects{objects::find_and_measure(image_, given, model_.settings, engines_, context_),
-                           cut_in(given)};
+      return CachedObjects{objects::find_and_measure(image_, given, model_.settings, engines_.objects, context_),
+                           arguments_.has("model") ? model_.band_ranges : band_ranges_of(image_), cut_in(given)};
     };
-    return cached(arguments_.has("model") ? nullptr : context_.resources.cache, key, find).found;
+    return cached(arguments_.has("model") ? nullptr : context_.resources.cache, key, find);
   }
 
   void find_objects() {
     const auto given = arguments_.find<NamedData>("objects");
-    const objects::Found found = found_objects(given);
+    const auto [found, band_ranges, cut] = found_objects(given);
     measured_ = found.measured;
     for (const Image& made : {measured_.objects.image, measured_.table().measures, measured_.centres})
       context_.fetch(made);
     if (!given) out_.chosen = {{"scale", found.used.scale.value()}};
     if (arguments_.has("model")) return;
     model_.settings = found.used;
+    model_.band_ranges = band_ranges;
     describe_image(model_, image_);
   }
 
-  void train(const Truth& training) {
+  /// The forests of a cross-validation can grow at the same time.
+  void train(const Truth& training, bool validates) {
     model_.legend = training.legend;
     model_.numbered = training.numbered;
     samples_ = samples_of(training, measured_);
     require_two_classes(samples_, model_.legend, out_.warnings);
     context_.report("Growing the forest", 0.4);
-    learn(model_, samples_, measured_.table(), arguments_.get<int>("trees"), context_);
+    const Model untaught = model_;
+    side_by_side({[&] { learn(model_, samples_, measured_.table(), arguments_.get<int>("trees"), context_); },
+                  [&] {
+                    if (validates)
+                      validated_ = cross_validate(untaught, samples_, measured_.table(), unchecked_, context_);
+                  }});
   }
 
   void add_maps() {
@@ -150,14 +160,19 @@ class Classification {
       confidences.push_back(confidence);
       doubtful.push_back(confidence < doubtful_below + (model_.classes.size() == 2 ? 0.15F : 0) ? 1 : 0);
     }
+    const Purpose& purpose = request_.purpose;
     Labels objects = measured_.objects;
-    Image confidence = objects::painted(objects.image, confidences);
-    confidence.metadata().window = {0, 1};
-    out_.products = {{"classes", Labels{objects::painted(objects.image, classes), model_.legend, "Class"}},
-                     {"confidence", confidence}};
-    if (request_.purpose.preview)
+    if (purpose.wants("classes"))
+      out_.products.push_back({"classes", Labels{objects::painted(objects.image, classes), model_.legend, "Class"}});
+    if (purpose.wants("confidence")) {
+      Image confidence = objects::painted(objects.image, confidences);
+      confidence.metadata().window = {0, 1};
+      out_.products.push_back({"confidence", confidence});
+    }
+    if (purpose.preview)
       out_.products.push_back(
           {"doubtful", Labels{objects::painted(objects.image, doubtful), {{1, {"Doubtful", 0xFFFFFF}}}}});
+    if (!purpose.wants("objects")) return;
     objects.image.metadata().attributes =
         std::make_shared<const AttributeTable>(with_verdicts(measured_.table(), verdicts_, model_.legend));
     out_.products.push_back({"objects", objects});
@@ -173,7 +188,9 @@ class Classification {
       source = "the reference";
     }
     if (confusion.empty() && !samples_.empty() && !request_.purpose.preview) {
-      confusion = cross_validate(model_, samples_, measured_.table(), out_.warnings, context_);
+      context_.report("Checking the accuracy", 0.6);
+      confusion = validated_ ? *validated_ : cross_validate(model_, samples_, measured_.table(), unchecked_, context_);
+      out_.warnings.insert(out_.warnings.end(), unchecked_.begin(), unchecked_.end());
       source = "cross-validation by blocks";
     }
     Table table = confusion.table(legend);
@@ -233,19 +250,21 @@ class Classification {
 
   const Request& request_;
   const Arguments& arguments_;
-  objects::Engines engines_;
+  Engines engines_;
   Context& context_;
   Image image_;
   Model model_;
   objects::Measured measured_;
   std::vector<Sample> samples_;
   std::vector<Verdict> verdicts_;
+  std::optional<Confusion> validated_;
+  std::vector<std::string> unchecked_;  ///< The warnings of the cross-validation.
   TaskResult out_;
 };
 
 }  // namespace
 
-TaskResult run(const Request& request, objects::Engines engines, Context& context) {
+TaskResult run(const Request& request, Engines engines, Context& context) {
   return Classification(request, engines, context).run();
 }
 

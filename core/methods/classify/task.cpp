@@ -108,7 +108,7 @@ Streaming by_strips() {
 
 }  // namespace
 
-Task task(objects::Engines on_gpu) {
+Task task(Engines on_gpu) {
   return {.name = "classify",
           .title = "Classify objects",
           .help =
@@ -118,7 +118,7 @@ Task task(objects::Engines on_gpu) {
           .parameters = parameters(),
           .outputs = outputs(),
           .live = true,
-          .run = on_either_device(run, objects::Engines(), on_gpu),
+          .run = on_either_device(run, Engines(), on_gpu),
           .one_thread_ms = objects::finding_ms,
           .streaming = by_strips(),
           .footprint = {30, 5, "objects"}};

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/methods/objects/finding.hpp"
+#include "core/methods/classify/run.hpp"
 #include "core/task/task.hpp"
 
 namespace tessera::classify {
 
-Task task(objects::Engines on_gpu);
+Task task(Engines on_gpu);
 
 }  // namespace tessera::classify

@@ -19,9 +19,18 @@ struct Match {
   }
 };
 
-/// The squared distance from each voxel of `from` to the nearest of `to`. All lie in a grid of `size`.
-using Ruler = std::vector<float> (*)(const std::vector<Voxel>& from, const std::vector<Voxel>& to, Extent size,
-                                     Vec3 sides, Context& context);
+/// A label and its namesake in the reference. Both have voxels.
+struct Namesakes {
+  const Runs &own, &reference;
+  Box box;  ///< Around both.
+  Extent grid;
+  Vec3 sides;
+};
+
+/// The squared distance from each surface voxel of either to the nearest of the other, in ascending order.
+using Ruler = std::vector<float> (*)(const Namesakes&, Context&);
+
+std::vector<float> measure_on_cpu(const Namesakes& pair, Context& context);
 
 std::vector<float> measure_on_cpu(const std::vector<Voxel>& from, const std::vector<Voxel>& to, Extent size, Vec3 sides,
                                   Context& context);

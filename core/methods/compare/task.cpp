@@ -4,6 +4,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/cpu/parallel.hpp"
 #include "core/image/resample.hpp"
 #include "core/labels/layering.hpp"
 
@@ -81,7 +82,12 @@ TaskResult run(const Request& request, Ruler ruler, Context& context) {
     out.warnings.emplace_back("The labels are compared with themselves.");
   const Image found = inside(labels.image, roi);
   const Image wanted = inside(placed_on(labels.image, request.inputs[1], out.warnings), roi);
-  const std::vector<Match> matches = matches_of(found, wanted, ruler, context);
+  std::vector<Match> matches;
+  Image differences;
+  const auto find_differences = [&] {
+    if (request.purpose.wants("differences")) differences = differences_of(found, wanted);
+  };
+  side_by_side({[&] { matches = matches_of(found, wanted, ruler, context); }, find_differences});
   if (matches.empty()) throw Error("there is nothing to compare: neither has a labelled voxel");
   warn_of_mismatches(matches, labels, reference, out.warnings);
 
@@ -91,8 +97,7 @@ TaskResult run(const Request& request, Ruler ruler, Context& context) {
   const LabelStyles kinds{{1, {"Only in the labels", 0xFF8A3D}},
                           {2, {"Only in the reference", 0x4C8DFF}},
                           {3, {"Another label", 0xF47FC3}}};
-  out.products = {{"differences", Labels{differences_of(found, wanted), kinds}},
-                  {"agreement", table_of(matches, labels, reference)}};
+  out.products = {{"differences", Labels{differences, kinds}}, {"agreement", table_of(matches, labels, reference)}};
   out.figures = {{"dice", dice}, {"labels", std::int64_t{std::ssize(matches)}}};
   out.summary = text("Mean Dice {:.3f} over {} label{}", dice, matches.size(), matches.size() == 1 ? "" : "s");
   return out;

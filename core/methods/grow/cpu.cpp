@@ -5,6 +5,7 @@
 #include "core/cpu/parallel.hpp"
 #include "core/labels/components.hpp"
 #include "core/labels/flood.hpp"
+#include "core/labels/sparse_labels.hpp"
 #include "core/methods/grow/backend.hpp"
 
 namespace tessera::grow {
@@ -22,27 +23,17 @@ class CpuBackend : public Backend {
     require_memory((24 + std::ssize(ranges) * (erosion > 0 ? 3 : 1)) * image.size().count() / 8,
                    "run on a part of the image");
     fronts_ = fronts;
-    remember_ = erosion > 0;
+    image_ = image;
+    ranges_ = ranges;
+    erosion_ = erosion;
     claimed_by_.resize(fronts.size());
-    result_.labels = Image::zeros(label_type(fronts.back().label), image.size(), image.geometry());
-    for (const Interval range : ranges) {
-      auto& [whole, core, thin] = parts_.emplace_back();
-      whole = voxels_in_range(image, range);
-      context_.check();
-      if (erosion == 0) continue;
-      core = whole;
-      for (int i = 0; i < erosion; ++i) core = eroded(core);
-      BitVolume opened = core;
-      for (int i = 0; i < erosion; ++i) opened = dilated(opened);
-      thin = without(whole, opened);
-    }
   }
 
   Result connect(const std::vector<Start>& starts) override {
     // Labelling every component does more work than a flood, and pays only when threads share it.
     if (threads_in_use() == 1) return flood(starts);
-    const Extent size = result_.labels.size();
-    const Components parts(parts_[0][0]);
+    const Extent size = image_.size();
+    const Components parts(voxels_in_range(image_, ranges_[0]));
     context_.check();
     std::vector<bool> wanted(parts.count());
     for (const Start& start : starts) {
@@ -67,6 +58,7 @@ class CpuBackend : public Backend {
   }
 
   void advance(const std::vector<Start>& starts, Part part, int steps) override {
+    if (parts_.empty()) find_parts();
     with_writable_labels([&](auto* labels) {
       std::vector<Voxels> edges(fronts_.size());
       if (starts.empty()) edges.swap(claimed_by_);
@@ -89,22 +81,37 @@ class CpuBackend : public Backend {
   Result write() override { return result_; }
 
  private:
-  /// Uses up the voxels in range.
+  void find_parts() {
+    for (const Interval range : ranges_) {
+      auto& [whole, core, thin] = parts_.emplace_back();
+      whole = voxels_in_range(image_, range);
+      context_.check();
+      if (erosion_ == 0) continue;
+      core = whole;
+      for (int i = 0; i < erosion_; ++i) core = eroded(core);
+      BitVolume opened = core;
+      for (int i = 0; i < erosion_; ++i) opened = dilated(opened);
+      thin = without(whole, opened);
+    }
+  }
+
   Result flood(const std::vector<Start>& starts) {
     Voxels seeds;
     for (const Start& start : starts) seeds.push_back(start.at);
-    with_writable_labels([&](auto* labels) {
-      flood_from(seeds, std::move(parts_[0][0]), [&](std::int64_t first_voxel, int length) {
-        std::fill_n(labels + first_voxel, length, fronts_[0].label);
-        result_.voxels += length;
-      });
+    SparseLabels labels(label_type(fronts_[0].label), image_);
+    flood_from(seeds, image_, ranges_[0], [&](std::int64_t first_voxel, int length) {
+      labels.add({first_voxel, length, fronts_[0].label});
+      result_.voxels += length;
     });
     context_.check();
+    result_.labels = std::move(labels).image();
     return result_;
   }
 
   template <class Body>
   void with_writable_labels(Body body) {
+    if (result_.labels.empty())
+      result_.labels = Image::zeros(label_type(fronts_.back().label), image_.size(), image_.geometry());
     if (result_.labels.type() == SampleType::uint8) return body(result_.labels.writable<std::uint8_t>().data());
     body(result_.labels.writable<std::uint16_t>().data());
   }
@@ -119,7 +126,7 @@ class CpuBackend : public Backend {
     const std::int64_t before = result_.voxels;
     for (std::size_t i = 0; i < edges.size(); ++i) {
       result_.voxels += std::ssize(edges[i]);
-      if (remember_) claimed_by_[i].insert(claimed_by_[i].end(), edges[i].begin(), edges[i].end());
+      if (erosion_ > 0) claimed_by_[i].insert(claimed_by_[i].end(), edges[i].begin(), edges[i].end());
     }
     return result_.voxels > before;
   }
@@ -151,9 +158,11 @@ class CpuBackend : public Backend {
   }
 
   const Context& context_;
+  Image image_;
+  std::vector<Interval> ranges_;
+  int erosion_ = 0;
   std::vector<Front> fronts_;
-  std::vector<std::array<BitVolume, 3>> parts_;  ///< By range and Part.
-  bool remember_ = false;
+  std::vector<std::array<BitVolume, 3>> parts_;  ///< By range and Part, once fronts advance.
   std::vector<Voxels> claimed_by_;
   Result result_;
 };

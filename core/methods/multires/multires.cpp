@@ -6,6 +6,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/cpu/parallel.hpp"
 #include "core/image/robust_range.hpp"
 #include "core/image/summary.hpp"
 #include "core/methods/multires/tiles.hpp"
@@ -91,14 +92,15 @@ void add_level(Result& result, double scale, const std::vector<Fate>& finest, co
   Cut cut{std::vector<Label>(fates.size() + 1), 0};
   double deviations = 0;
   for (std::size_t i = 0; i < fates.size(); ++i) {
-    if (fates[i].root == finest[i].root) {
-      cut.region_of[i + 1] = ++cut.regions;
-      deviations += fates[i].deviation;
-    } else {
-      cut.region_of[i + 1] =
-          cut.region_of[std::ranges::lower_bound(finest, fates[i].root, {}, &Fate::root) - finest.begin() + 1];
-    }
+    if (fates[i].root != finest[i].root) continue;
+    cut.region_of[i + 1] = ++cut.regions;
+    deviations += fates[i].deviation;
   }
+  parallel_each(std::ssize(fates), 16384, [&](std::int64_t i) {
+    if (fates[i].root == finest[i].root) return;
+    const auto root = std::ranges::lower_bound(finest, fates[i].root, {}, &Fate::root);
+    cut.region_of[i + 1] = cut.region_of[root - finest.begin() + 1];
+  });
   result.local_variance.push_back(deviations / cut.regions / weight_sum);
   result.levels.push_back({scale, std::make_shared<const Cut>(std::move(cut))});
 }

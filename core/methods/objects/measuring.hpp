@@ -28,20 +28,6 @@ struct Prepare {
   }
 };
 
-/// Lays the objects out in rows, since loops are over grids.
-template <class Step>
-struct EachObject {
-  static constexpr int in_row = 256;
-
-  std::int64_t count;
-  Step step;
-
-  TESSERA_BODY void operator()(Voxel at) const {
-    const std::int64_t object = std::int64_t{at.y} * in_row + at.x;
-    if (object < count) step(object);
-  }
-};
-
 struct NoValue {
   TESSERA_BODY float operator()(Voxel /*at*/) const { return no_value; }
 };
@@ -100,13 +86,13 @@ class Measuring {
 
   template <class Pass>
   void each_run(const Pass& pass) {
-    loops_.each({ceil_div(scene_.size.x, strip_length), scene_.size.y, scene_.size.z}, EachRun<Pass>{scene_, pass});
+    loops_.each({ceil_div(scene_.size.x, strip_length), scene_.size.y, scene_.size.z}, EachRun<Pass>{scene_, pass},
+                strip_length);
   }
 
   template <class Step>
   void each_object(const Step& step) {
-    constexpr int in_row = EachObject<Step>::in_row;
-    loops_.each({in_row, ceil_div(count_, in_row)}, EachObject<Step>{count_, step});
+    compute::each_entry(loops_, count_, step);
   }
 
   void find_medians() {

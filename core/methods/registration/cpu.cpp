@@ -1,49 +1,14 @@
 #include <mutex>
 
 #include "core/compute/host_loops.hpp"
+#include "core/methods/registration/cpu_histogram.hpp"
+#include "core/methods/registration/cpu_sweep.hpp"
 #include "core/methods/registration/cpu_team.hpp"
 #include "core/methods/registration/fluid.hpp"
 #include "core/methods/registration/passes.hpp"
 
 namespace tessera::registration {
 namespace {
-
-/// Across rows a sweep is a weighted sum of whole rows, which vectorises; the order of additions stays that of
-/// `compute::Taps`.
-TESSERA_VECTORISED void sweep_rows(const Sweep sweep, std::int64_t begin, std::int64_t end) {
-  const Extent size = sweep.extent();
-  for (std::int64_t row = begin; row < end; ++row) {
-    const Voxel start = size.row_start(row);
-    float* __restrict to = sweep.to + row * size.x;
-    const float* line = sweep.line(start);
-    if (sweep.axis == 0) {
-      for (int x = 0; x < size.x; ++x) to[x] = sweep.taps.apply(x, line, 1);
-      continue;
-    }
-    const compute::Taps::Span span = sweep.taps.spans[sweep.output(start)];
-    std::fill_n(to, size.x, 0.0F);
-    for (int tap = 0; tap < span.count; ++tap) {
-      const float* from = line + (span.first + tap) * sweep.size.stride(sweep.axis);
-      const float weight = sweep.taps.weights[span.weights + tap];
-      for (int x = 0; x < size.x; ++x) to[x] += weight * from[x];
-    }
-  }
-}
-
-TESSERA_VECTORISED void count_rows(Extent size, std::int64_t begin, std::int64_t end, const Warp warp, int bins,
-                                   Counts& counts) {
-  std::int64_t squares = 0;
-  for (std::int64_t row = begin; row < end; ++row) {
-    const Voxel start = size.row_start(row);
-    TESSERA_INDEPENDENT
-    for (int x = 0; x < size.x; ++x) warp({x, start.y, start.z});
-    for (std::int64_t i = row * size.x; i < (row + 1) * size.x; ++i) {
-      squares += count_pair({warp.fixed.data[i], warp.warped.data[i], warp.weights.data[i]}, bins,
-                            [&](int place, int amount) { counts[place] += amount; });
-    }
-  }
-  counts[squares_place] = squares;
-}
 
 template <class Body>
 TESSERA_VECTORISED std::int64_t total_of_rows(Extent size, std::int64_t begin, std::int64_t end, const Body body) {
@@ -54,6 +19,21 @@ TESSERA_VECTORISED std::int64_t total_of_rows(Extent size, std::int64_t begin, s
     for (int x = 0; x < size.x; ++x) total += body(Voxel{x, start.y, start.z});
   }
   return total;
+}
+
+/// With its choices taken out of the loops, which can then be vectorised.
+TESSERA_VECTORISED void pull_rows(Extent size, std::int64_t begin, std::int64_t end, const ForceAtVoxel force) {
+  for (std::int64_t row = begin; row < end; ++row) {
+    const Voxel start = size.row_start(row);
+    const auto pull_within = [&](const auto& slope_at) {
+      TESSERA_INDEPENDENT
+      for (int x = 1; x < size.x - 1; ++x) force.pull<true>({x, start.y, start.z}, slope_at({x, start.y, start.z}));
+    };
+    force.slopes.data ? pull_within([&](Voxel at) { return force.slopes[at]; })
+                      : pull_within([&](Voxel at) { return force.slope_in_table(at); });
+    force(start);
+    force({size.x - 1, start.y, start.z});
+  }
 }
 
 TESSERA_VECTORISED void evaluate_alone(const MetricEvaluation evaluation) {
@@ -77,6 +57,11 @@ class GatedLoops : public compute::HostLoops {
     if (open()) CpuTeam{size, stop()}.each(body);
   }
 
+  void each(Extent size, const ForceAtVoxel& force) const {
+    const auto piece = [&](std::int64_t begin, std::int64_t end) { pull_rows(size, begin, end, force); };
+    if (open()) parallel_for(size.rows(), CpuTeam{size}.grain(), piece, stop());
+  }
+
   /// Takes `bits` that are all ones, and leaves those of the lowest first and second value that `body` returns.
   template <class Body>
   void lowest(Extent size, const Body& body, std::uint32_t* bits) const {
@@ -98,10 +83,7 @@ class GatedLoops : public compute::HostLoops {
   }
 
   void filter(const Sweep& sweep) const {
-    if (!open()) return;
-    parallel_for(
-        sweep.extent().rows(), CpuTeam{sweep.extent()}.grain(),
-        [&](std::int64_t begin, std::int64_t end) { sweep_rows(sweep, begin, end); }, stop());
+    if (open()) sweep_on_cpu(sweep, stop());
   }
 
   /// Warps, and adds to `Counts`.
@@ -110,11 +92,11 @@ class GatedLoops : public compute::HostLoops {
     std::mutex adding;
     const auto piece = [&](std::int64_t begin, std::int64_t end) {
       Counts own{};
-      count_rows(size, begin, end, warp, bins, own);
+      warp_and_count(warp, size, begin, end, bins, own);
       const std::scoped_lock lock(adding);
       for (std::size_t i = 0; i < own.size(); ++i) counts[i] += own[i];
     };
-    parallel_for(size.rows(), 1 + std::clamp<std::int64_t>(size.count() / 64, 4096, 32768) / size.x, piece, stop());
+    parallel_for(size.rows(), 1 + std::clamp<std::int64_t>(size.count() / 64, 4096, 131072) / size.x, piece, stop());
   }
 
   static void evaluate_metric(const MetricEvaluation& evaluation) { evaluate_alone(evaluation); }

@@ -43,6 +43,12 @@ struct Volume {
 
   /// Linear interpolation. Beyond the edge it gives the edge's value.
   TESSERA_HD float sample(Float3 index) const {
+    return size.z == 1 ? interpolated<true>(index) : interpolated<false>(index);
+  }
+
+  /// The same where it is known whether the volume is flat. Offsets have 32 bits, which both devices work with faster.
+  template <bool Flat>
+  TESSERA_HD float interpolated(Float3 index) const {
     const auto locate = [](float place, int count, int& next, float& fraction) {
       place = smaller(larger(0, place), static_cast<float>(count - 1));
       const int whole = static_cast<int>(place);
@@ -52,22 +58,24 @@ struct Volume {
     };
     Voxel next;
     Float3 part;
-    const float* corner = &(*this)[{locate(index.x, size.x, next.x, part.x), locate(index.y, size.y, next.y, part.y),
-                                    locate(index.z, size.z, next.z, part.z)}];
+    const int corner =
+        locate(index.x, size.x, next.x, part.x) +
+        size.x * (locate(index.y, size.y, next.y, part.y) + size.y * locate(index.z, size.z, next.z, part.z));
     const auto mix = [](float a, float b, float share) { return a + (b - a) * share; };
-    const auto in_slice = [&](const float* at) {
-      const float* below = at + next.y * size.stride(1);
-      return mix(mix(at[0], at[next.x], part.x), mix(below[0], below[next.x], part.x), part.y);
+    const auto in_slice = [&](int at) {
+      const int below = at + next.y * size.x;
+      return mix(mix(data[at], data[at + next.x], part.x), mix(data[below], data[below + next.x], part.x), part.y);
     };
-    return size.z == 1 ? in_slice(corner) : mix(in_slice(corner), in_slice(corner + next.z * size.stride(2)), part.z);
+    return Flat ? in_slice(corner) : mix(in_slice(corner), in_slice(corner + next.z * size.x * size.y), part.z);
   }
 
-  /// Per voxel: central differences, and one-sided ones at the edges.
+  /// Per voxel: central differences, and one-sided ones at the edges. A voxel `WithinRow` is at neither end of it.
+  template <bool WithinRow = false>
   TESSERA_HD Float3 gradient(Voxel at) const {
     const float* here = &(*this)[at];
     const auto along = [&](int axis) {
-      const bool before = at[axis] > 0;
-      const bool after = at[axis] + 1 < size[axis];
+      const bool before = (WithinRow && axis == 0) || at[axis] > 0;
+      const bool after = (WithinRow && axis == 0) || at[axis] + 1 < size[axis];
       return (here[after ? size.stride(axis) : 0] - here[before ? -size.stride(axis) : 0]) *
              (before && after ? 0.5F : 1.0F);
     };

@@ -8,6 +8,7 @@
 #include "core/base/hash.hpp"
 #include "core/base/text.hpp"
 #include "core/compute/quantiles.hpp"
+#include "core/cpu/parallel.hpp"
 #include "core/image/robust_range.hpp"
 #include "core/image/summary.hpp"
 #include "core/methods/registration/similarity.hpp"
@@ -65,7 +66,7 @@ Survey survey(const Image& image, const char* role) {
   };
   const SampleView view = image.view();
   std::vector<float> values(wanted);
-  for (std::int64_t i = 0; i < wanted; ++i) values[i] = view.at(place(i));
+  parallel_each(wanted, 2048, [&](std::int64_t i) { values[i] = view.at(place(i)); });
   std::vector<float> known;
   std::ranges::copy_if(values, std::back_inserter(known), has_value);
   Survey result;

@@ -66,8 +66,9 @@ struct Mapping {
   FloatAffine to_moving;
 
   TESSERA_HD Float3 operator()(Voxel at) const {
-    return to_moving(position_of(at) + (displacement.data ? displacement[at] * displacement.per_length : Float3()));
+    return moved(position_of(at), displacement.data ? displacement[at] * displacement.per_length : Float3());
   }
+  TESSERA_HD Float3 moved(Float3 position, Float3 in_voxels) const { return to_moving(position + in_voxels); }
 };
 
 /// How far inside the outer voxel centres a position is.
@@ -80,12 +81,17 @@ struct Warp {
   Mapping mapping;
   Volume fixed, cover, moving, moving_cover, warped, weights;
 
+  /// Voxels fade out as they leave the moving image. Counting them as black would draw a false edge along a crop.
+  TESSERA_HD static float weight_inside(Extent size, Float3 index) {
+    return smaller(1, larger(0, 1 + depth_inside(size, index)));
+  }
+  /// Likewise near its gaps, whose zeros darken the interpolated values.
+  TESSERA_HD static float weight_near_gaps(float covered) { return larger(0, 4 * covered - 3); }
+
   TESSERA_HD Pair operator()(Voxel at) const {
     const Float3 index = mapping(at);
-    // Voxels fade out as they leave the moving image. Counting them as black would draw a false edge along a crop.
-    float weight = smaller(1, larger(0, 1 + depth_inside(moving.size, index))) * (cover.data ? cover[at] : 1);
-    // Likewise near its gaps, whose zeros darken the interpolated values.
-    if (moving_cover.data) weight *= larger(0, 4 * moving_cover.sample(index) - 3);
+    float weight = weight_inside(moving.size, index) * (cover.data ? cover[at] : 1);
+    if (moving_cover.data) weight *= weight_near_gaps(moving_cover.sample(index));
     const float value = moving.sample(index);
     warped[at] = value;
     weights[at] = weight;
@@ -100,10 +106,13 @@ struct ForceAtVoxel {
   int bins;
   Field force;
 
-  TESSERA_HD void operator()(Voxel at) const {
-    const float slope = slopes.data ? slopes[at] : Bins({fixed[at], warped[at], 0}, bins).read(table);
-    force.set(at, warped.gradient(at) * force.per_length * (slope * weights[at]));
+  TESSERA_HD float slope_in_table(Voxel at) const { return Bins({fixed[at], warped[at], 0}, bins).read(table); }
+  template <bool WithinRow = false>
+  TESSERA_HD void pull(Voxel at, float slope) const {
+    force.set(at, warped.gradient<WithinRow>(at) * force.per_length * (slope * weights[at]));
   }
+
+  TESSERA_HD void operator()(Voxel at) const { pull(at, slopes.data ? slopes[at] : slope_in_table(at)); }
 };
 
 /// The Eulerian rate of the displacement, v + (∇u) v. Returns minus its squared length.

@@ -9,7 +9,7 @@ namespace {
 
 /// The parts of the runs that may be taken, as runs of `label`.
 Runs takeable(const Image& image, const Runs& runs, Label label, const std::function<bool(Label)>& yields) {
-  constexpr std::int64_t grain = 4096;
+  constexpr std::int64_t grain = 1024;
   std::vector<Runs> pieces(ceil_div(std::ssize(runs), grain));
   with_labels(image, [&](auto samples) {
     parallel_for(std::ssize(runs), grain, [&](std::int64_t begin, std::int64_t end) {
@@ -25,6 +25,7 @@ Runs takeable(const Image& image, const Runs& runs, Label label, const std::func
     });
   });
   Runs taken;
+  taken.reserve(runs.size());
   for (const Runs& piece : pieces) taken.insert(taken.end(), piece.begin(), piece.end());
   return taken;
 }
@@ -38,14 +39,45 @@ void Canvas::erase(Label label) {
   paint_runs(image_, shape.mapped());
 }
 
-void Canvas::claim(Label label, const Runs& runs, const std::function<bool(Label)>& yields) {
-  const Runs taken = takeable(image_, runs, label, yields);
-  if (taken.empty()) return;
+Runs Canvas::paint(Label label, const Runs& runs, const std::function<bool(Label)>& yields) {
+  Runs taken = takeable(image_, runs, label, yields);
+  if (taken.empty()) return taken;
   if (sample_size(label_type(label)) > sample_size(image_.type())) image_ = as_labels_up_to(label, image_);
   paint_runs(image_, taken);
+  shapes_.try_emplace(label);
+  return taken;
+}
+
+void Canvas::add_to_shape(Label label, const Runs& painted) {
+  if (painted.empty()) return;
+  Runs& shape = shapes_.at(label);
   Runs all;
-  std::ranges::merge(shapes_[label], taken, std::back_inserter(all), {}, &LabelRun::first, &LabelRun::first);
-  shapes_[label] = std::move(all);
+  all.reserve(shape.size() + painted.size());
+  std::ranges::merge(shape, painted, std::back_inserter(all), {}, &LabelRun::first, &LabelRun::first);
+  shape = std::move(all);
+}
+
+void Canvas::claim(Label label, const Runs& runs, const std::function<bool(Label)>& yields) {
+  add_to_shape(label, paint(label, runs, yields));
+}
+
+void Canvas::claim_in_turn(const std::vector<std::pair<Label, Runs>>& claims) {
+  std::vector<Runs> painted;
+  for (const auto& [label, runs] : claims) painted.push_back(paint(label, runs, {}));
+  parallel_each(std::ssize(claims), 1, [&](std::int64_t i) { add_to_shape(claims[i].first, painted[i]); });
+}
+
+void Canvas::redraw(RunsByLabel shapes) {
+  std::erase_if(shapes, [](const auto& shape) { return shape.second.empty(); });
+  Image image = Image::zeros(image_.type(), image_.size(), image_.geometry());
+  image.metadata() = image_.metadata();
+  if (image_.validity()) image.set_validity(*image_.validity());
+  for (auto& [label, runs] : shapes) {
+    if (runs[0].label != label) std::ranges::for_each(runs, [&](LabelRun& run) { run.label = label; });
+    paint_runs(image, runs);
+  }
+  image_ = std::move(image);
+  shapes_ = std::move(shapes);
 }
 
 void Canvas::replace(Label label, const Runs& runs) {

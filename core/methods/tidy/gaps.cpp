@@ -12,8 +12,8 @@ namespace {
 std::vector<std::int64_t> slice_sizes(const Runs& runs, Box box, Extent grid, int axis) {
   // Each entry is first the step from the slice before.
   std::vector<std::int64_t> sizes(box.size[axis] + 1);
-  for (const LabelRun& run : runs) {
-    const int slice = box.inner(grid.voxel(run.first))[axis];
+  for (RunPlaces places(grid); const LabelRun& run : runs) {
+    const int slice = box.inner(places.of(run))[axis];
     const int slices = axis == 0 ? run.count : 1;
     const int each = axis == 0 ? 1 : run.count;
     sizes[slice] += each;

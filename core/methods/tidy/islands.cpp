@@ -2,19 +2,9 @@
 
 #include <algorithm>
 
-#include "core/cpu/parallel.hpp"
 #include "core/labels/components.hpp"
 
 namespace tessera::tidy {
-namespace {
-
-Runs cavities_in(const Runs& runs, Box box, Extent grid) {
-  const BitVolume set = bits_of(runs, box, grid);
-  return runs_of(without(fill_cavities(set), set), box.corner, grid, runs[0].label);
-}
-
-}  // namespace
-
 std::vector<Runs> islands_of(const Runs& runs, Extent grid) {
   const Box box = box_around(runs, grid);
   const Components parts(bits_of(runs, box, grid));
@@ -31,21 +21,6 @@ std::vector<Runs> islands_of(const Runs& runs, Extent grid) {
   std::vector<Runs> islands;
   for (auto& island : by_size) islands.push_back(std::move(island.second));
   return islands;
-}
-
-Runs holes_in(const Runs& runs, Extent grid, bool by_slice) {
-  const Box box = widened(box_around(runs, grid), {1, 1, by_slice ? 0 : 1}, grid);
-  if (!by_slice) return cavities_in(runs, box, grid);
-
-  std::vector<Runs> slices(box.size.z);
-  for (const LabelRun& run : runs) slices[run.first / grid.stride(2) - box.corner.z].push_back(run);
-  parallel_each(box.size.z, 1, [&](std::int64_t z) {
-    const Box slice{box.outer({0, 0, static_cast<int>(z)}), {box.size.x, box.size.y, 1}};
-    if (!slices[z].empty()) slices[z] = cavities_in(slices[z], slice, grid);
-  });
-  Runs holes;
-  for (const Runs& slice : slices) holes.insert(holes.end(), slice.begin(), slice.end());
-  return holes;
 }
 
 Runs covered_by(const Runs& runs, const Runs& others, Extent grid, bool covered) {

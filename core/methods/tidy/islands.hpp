@@ -8,9 +8,6 @@ namespace tessera::tidy {
 /// The face-connected parts of some runs, from the largest; of equals, the first in storage.
 std::vector<Runs> islands_of(const Runs& runs, Extent grid);
 
-/// The voxels that cannot be reached from outside over faces; with `by_slice`, within their slice along z.
-Runs holes_in(const Runs& runs, Extent grid, bool by_slice);
-
 /// The parts of `runs` that `others` cover, or else those that they do not.
 Runs covered_by(const Runs& runs, const Runs& others, Extent grid, bool covered);
 

@@ -182,7 +182,7 @@ TaskResult run(const Request& request, Steps (*steps)(), Context& context) {
   const auto& labels = std::get<Labels>(request.inputs[0].data);
   TaskResult out;
   const Labels result = tidied(labels, params_for(labels, request.arguments), steps(), context, out.warnings);
-  const std::int64_t changed = voxels_in(changes_between(labels.image, result.image));
+  const std::int64_t changed = count_changes(labels.image, result.image);
   out.products = {{"labels", result}};
   out.figures = {{"changed_voxels", changed}};
   out.summary = text("{} voxel{} changed", count_text(changed), changed == 1 ? "" : "s");

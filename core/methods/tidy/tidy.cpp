@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
+#include "core/cpu/parallel.hpp"
 #include "core/labels/layering.hpp"
 #include "core/methods/tidy/canvas.hpp"
+#include "core/methods/tidy/holes.hpp"
 #include "core/methods/tidy/islands.hpp"
 
 namespace tessera::tidy {
@@ -32,7 +34,7 @@ class Tidying {
     if (params_.smooth > 0) smooth();
     if (params_.margin != 0) move_margin();
     if (params_.least_voxels > 0 || params_.keep_largest || params_.split) {
-      for (const Label label : labels()) sort_islands(label);
+      for (auto& [label, islands] : for_each_shape(islands_of)) sort_islands(label, std::move(islands));
     }
     if (!params_.box) warn_of_lost(at_start);
     return {limited_to_box(), std::move(styles_), original_.noun, {}, original_.by_hand};
@@ -61,7 +63,7 @@ class Tidying {
       if (is_locked(label)) warn("{} is locked, and was left as it is.", label);
       if (!shapes.contains(label) && params_.claim.empty() && params_.add.empty()) warn("{} has no voxels.", label);
     }
-    std::erase_if(shapes, [&](const auto& shape) {
+    kept_as_they_are_ = std::erase_if(shapes, [&](const auto& shape) {
       return is_locked(shape.first) || (!params_.only.empty() && std::ranges::count(params_.only, shape.first) == 0);
     });
     return shapes;
@@ -78,6 +80,16 @@ class Tidying {
     return present;
   }
 
+  /// What `find(runs, grid)` gives for each label. The labels are worked on side by side.
+  template <class Find>
+  std::vector<std::pair<Label, std::invoke_result_t<Find, Runs, Extent>>> for_each_shape(const Find& find) const {
+    std::vector<std::pair<Label, std::invoke_result_t<Find, Runs, Extent>>> found;
+    for (const Label label : labels()) found.emplace_back().first = label;
+    const auto find_one = [&](std::int64_t i) { found[i].second = find(runs(found[i].first), lattice_.size); };
+    parallel_each(std::ssize(found), 1, find_one, context_.stop);
+    return found;
+  }
+
   void combine() {
     if (!params_.only.empty() && !is_locked(params_.only[0])) {
       canvas_.claim(params_.only[0], params_.claim);
@@ -91,25 +103,29 @@ class Tidying {
 
   void interpolate() {
     context_.report("Filling between slices", 0.1);
-    bool any = false;
-    for (const Label label : labels()) {
-      const std::optional<Gaps> gaps = gaps_in(runs(label), lattice_.size);
-      if (gaps) canvas_.claim(label, steps_.between(runs(label), *gaps, lattice_, context_));
-      any = any || gaps;
+    std::vector<std::pair<Label, Runs>> between;
+    for (const auto& [label, gaps] : for_each_shape(gaps_in)) {
+      if (gaps) between.emplace_back(label, steps_.between(runs(label), *gaps, lattice_, context_));
     }
-    if (!any)
+    canvas_.claim_in_turn(between);
+    if (between.empty())
       warnings_.emplace_back("No label has empty slices between drawn ones. Draw on two or more slices of one view.");
   }
 
   void fill(bool by_slice) {
     context_.report("Filling holes", 0.3);
-    // A hole in a label that lies inside another belongs to the inner one, so that goes first.
-    std::multimap<std::int64_t, Label> by_box;
-    for (const Label label : labels()) by_box.emplace(box_around(runs(label), lattice_.size).size.count(), label);
-    for (const auto& [size, label] : by_box) canvas_.claim(label, holes_in(runs(label), lattice_.size, by_slice));
+    auto holes = for_each_shape([&](const Runs& own, Extent grid) {
+      return std::pair(box_around(own, grid).size.count(), holes_in(own, grid, by_slice));
+    });
+    // A hole in a label that lies inside another belongs to the inner one, so that with the smaller box goes first.
+    std::ranges::stable_sort(holes, {}, [](const auto& found) { return found.second.first; });
+    std::vector<std::pair<Label, Runs>> claims;
+    for (auto& [label, found] : holes) claims.emplace_back(label, std::move(found.second));
+    canvas_.claim_in_turn(claims);
   }
 
-  void take(const RunsByLabel& shapes) {
+  void take(RunsByLabel shapes) {
+    if (kept_as_they_are_ == 0) return canvas_.redraw(std::move(shapes));
     for (const Label label : labels()) canvas_.erase(label);
     for (const auto& [label, own] : shapes) canvas_.claim(label, own);
   }
@@ -130,9 +146,8 @@ class Tidying {
     if (!canvas_.shapes().empty()) take(step(canvas_.shapes(), lattice_, std::abs(params_.margin), context_));
   }
 
-  void sort_islands(Label label) {
+  void sort_islands(Label label, std::vector<Runs> islands) {
     context_.check();
-    std::vector<Runs> islands = islands_of(runs(label), lattice_.size);
     const std::size_t found = islands.size();
     std::erase_if(islands,
                   [&](const Runs& island) { return static_cast<double>(voxels_in(island)) < params_.least_voxels; });
@@ -170,6 +185,7 @@ class Tidying {
   Lattice lattice_;
   LabelStyles styles_;
   Label next_label_ = 1;
+  std::size_t kept_as_they_are_ = 0;  ///< How many labels may not change.
   Canvas canvas_;
 };
 

@@ -1,6 +1,7 @@
+#include "core/methods/calculate/figures.hpp"
 #include "cuda/backends.hpp"
 #include "cuda/runtime/launch.cuh"
-#include "cuda/runtime/session.hpp"
+#include "cuda/runtime/loops.cuh"
 
 namespace tessera::gpu {
 namespace {
@@ -34,14 +35,14 @@ __global__ void calculate_kernel(const ExpressionStep* steps, int step_count, co
 
 }  // namespace
 
-Image calculator(const calculate::Calculation& calculation, Context& context) {
-  Session session(context);
+calculate::Calculated calculator(const calculate::Calculation& calculation, Context& context) {
+  GpuLoops loops(context);
   const Image& grid = calculation.images.at(0);
   std::int64_t bytes = 4 * grid.size().count();
   for (const Image& image : calculation.images) bytes += stored_bytes(image);
   require_room(bytes);
   std::vector<SampleView> views;
-  for (const Image& image : calculation.images) views.push_back(session.upload(image));
+  for (const Image& image : calculation.images) views.push_back(loops.upload(image));
   std::vector<Band> bands;
   for (const auto [image, channel] : calculation.operands) bands.push_back({views[image], channel});
   const DeviceArray<Band> bands_on_gpu(bands);
@@ -50,8 +51,9 @@ Image calculator(const calculate::Calculation& calculation, Context& context) {
   launch(calculate_kernel, blocks_for(results.size()), block_size, steps.data(), static_cast<int>(steps.size()),
          bands_on_gpu.data(), results.size(), results.data());
   Image result = Image::deferred(SampleType::float32, grid.size(), grid.geometry());
-  session.hand_over(std::move(results), result);
-  return result;
+  const calculate::Figures figures = calculate::figures_of(loops, results.data(), grid.size());
+  loops.hand_over(std::move(results), result);
+  return {result, figures};
 }
 
 }  // namespace tessera::gpu

@@ -3,6 +3,7 @@
 #include "core/compute/atomics.hpp"
 #include "core/methods/registration/passes.hpp"
 #include "cuda/backends.hpp"
+#include "cuda/runtime/chained_launch.cuh"
 #include "cuda/runtime/loops.cuh"
 
 namespace tessera::gpu {
@@ -22,22 +23,50 @@ __device__ __forceinline__ Voxel voxel_at(Extent size, U32 index) {
   return {static_cast<int>(index % size.x), static_cast<int>(row % size.y), static_cast<int>(row / size.y)};
 }
 
-__device__ __forceinline__ bool shut(const int* gate) { return gate && *gate == 0; }
+/// Also waits for the earlier kernels.
+__device__ __forceinline__ bool shut(const int* gate) {
+  await_earlier_kernels();
+  return gate && *gate == 0;
+}
 
+/// A thread takes several voxels of a large grid, which lie a whole grid of threads apart.
 template <class Body>
-struct Gated {
-  const int* gate;
-  Body body;
+__global__ void each_node_kernel(const int* gate, Extent size, const __grid_constant__ Body body) {
+  if (shut(gate)) return;
+  for (std::int64_t i = thread_index(); i < size.count(); i += thread_count()) body(voxel_at(size, i));
+}
 
-  __device__ void operator()(Voxel at) const {
-    if (!shut(gate)) body(at);
-  }
+/// A sweep as `blocks` matrices that follow one another, each with `width` lines that lie side by side.
+struct SweepLayout {
+  U32 width, inputs, blocks;
 };
 
-/// For grids whose rows are too short to fill warps.
-template <class Body>
-__global__ void each_node_kernel(Extent size, const __grid_constant__ Gated<Body> body) {
-  if (thread_index() < size.count()) body(voxel_at(size, thread_index()));
+/// A thread makes the same output in several blocks, which share its taps.
+template <int Blocks>
+__global__ void sweep_kernel(const int* gate, const __grid_constant__ Sweep sweep, SweepLayout layout) {
+  const U32 index = blockIdx.x * block_size + threadIdx.x;
+  const U32 outputs = layout.width * sweep.outputs;
+  const U32 inputs = layout.width * layout.inputs;
+  const U32 first_block = index / outputs * Blocks;
+  const U32 place = index % outputs;
+  const U32 output = place / layout.width;
+  if (shut(gate) || first_block >= layout.blocks) return;
+  const compute::Taps::Span span = sweep.taps.spans[output];
+  const float* weights = sweep.taps.weights + span.weights;
+  U32 from[Blocks];
+  float sums[Blocks] = {};
+#pragma unroll
+  for (int i = 0; i < Blocks; ++i)
+    from[i] = min(first_block + i, layout.blocks - 1) * inputs + span.first * layout.width + place % layout.width;
+#pragma unroll 4
+  for (int tap = 0; tap < span.count; ++tap) {
+#pragma unroll
+    for (int i = 0; i < Blocks; ++i) sums[i] += weights[tap] * sweep.from[from[i] + tap * layout.width];
+  }
+#pragma unroll
+  for (int i = 0; i < Blocks; ++i) {
+    if (first_block + i < layout.blocks) sweep.to[(first_block + i) * outputs + place] = sums[i];
+  }
 }
 
 template <class Body>
@@ -73,11 +102,20 @@ __global__ void __launch_bounds__(wide_block)
   for (int i = static_cast<int>(threadIdx.x); i < table_size; i += wide_block) own[i] = 0;
   __syncthreads();
   int squares = 0;
+  // The whole background goes to one bin, where the threads would wait for one another.
+  constexpr int darkest = spare_bins * table_side + spare_bins;
+  U32 in_darkest = 0;
   for (std::int64_t i = thread_index(); i < size.count(); i += thread_count()) {
     squares += count_pair(warp(voxel_at(size, i)), bins, [&](int place, int amount) {
-      if (amount != 0) atomicAdd(own + place, amount);
+      if (place == darkest) {
+        in_darkest += amount;
+      } else if (amount != 0) {
+        atomicAdd(own + place, amount);
+      }
     });
   }
+  in_darkest = warp_sum(in_darkest);
+  if (lane() == 0) atomicAdd(own + darkest, in_darkest);
   squares = warp_sum(squares);
   if (squares > 0 && lane() == 0) atomic_add(counts[squares_place], squares);
   __syncthreads();
@@ -95,6 +133,7 @@ struct BlockTeam {
 };
 
 __global__ void __launch_bounds__(wide_block) metric_kernel(const __grid_constant__ MetricEvaluation evaluation) {
+  await_earlier_kernels();
   __shared__ MetricScratch room;
   evaluate_metric(BlockTeam(), evaluation, room);
 }
@@ -171,32 +210,46 @@ class GatedLoops : public GpuLoops {
 
   template <class Body>
   void each(Extent size, const Body& body) const {
-    const Gated<Body> gated{gate, body};
-    if (size.count() > 1 << 20) return for_each_voxel(size, gated);
-    launch(each_node_kernel<Body>, blocks_for(size.count()), block_size, size, gated);
+    const std::int64_t blocks =
+        std::min<std::int64_t>(blocks_for(size.count()), 32L * current_device().multiprocessors);
+    launch_chained(each_node_kernel<Body>, blocks, block_size, gate, size, body);
   }
 
   template <class Body>
   void lowest(Extent size, const Body& body, U32* bits) const {
-    launch(lowest_kernel<Body>, blocks_for(size.count()), block_size, gate, size, body, bits);
+    launch_chained(lowest_kernel<Body>, blocks_for(size.count()), block_size, gate, size, body, bits);
   }
 
   template <class Body>
   void total(Extent size, const Body& body, std::int64_t* sum) const {
     const std::int64_t blocks = std::min<std::int64_t>(blocks_for(size.count()), 8L * current_device().multiprocessors);
-    launch(total_kernel<Body>, blocks, block_size, gate, size, body, sum);
+    launch_chained(total_kernel<Body>, blocks, block_size, gate, size, body, sum);
   }
 
-  void filter(const Sweep& sweep) const { each(sweep.extent(), sweep); }
+  void filter(const Sweep& sweep) const {
+    const std::int64_t width = sweep.size.stride(sweep.axis);
+    const std::int64_t blocks = sweep.extent().count() / (width * sweep.outputs);
+    const SweepLayout layout{static_cast<U32>(width), static_cast<U32>(sweep.size[sweep.axis]),
+                             static_cast<U32>(blocks)};
+    const auto launch_with = [&](auto kernel, std::int64_t each) {
+      launch_chained(kernel, blocks_for(ceil_div(blocks, each) * width * sweep.outputs), block_size, gate, sweep,
+                     layout);
+    };
+    // A small grid needs all the threads that it can get.
+    if (sweep.extent().count() < 1 << 17) return launch_with(sweep_kernel<1>, 1);
+    blocks >= 6 && sweep.extent().count() > 1 << 21 ? launch_with(sweep_kernel<6>, 6) : launch_with(sweep_kernel<3>, 3);
+  }
 
   void count(Extent size, const Warp& warp, int bins, std::int64_t* counts) const {
     const std::int64_t busy =
         std::min<std::int64_t>(current_device().multiprocessors, ceil_div<std::int64_t>(size.count(), wide_block));
     const std::int64_t waves = ceil_div<std::int64_t>(size.count(), busy * most_for_block);
-    launch(count_kernel, busy * waves, wide_block, gate, size, warp, bins, counts);
+    launch_chained(count_kernel, busy * waves, wide_block, gate, size, warp, bins, counts);
   }
 
-  static void evaluate_metric(const MetricEvaluation& evaluation) { launch(metric_kernel, 1, wide_block, evaluation); }
+  static void evaluate_metric(const MetricEvaluation& evaluation) {
+    launch_chained(metric_kernel, 1, wide_block, evaluation);
+  }
 
   void solve(System system) {
     // A barrier across the GPU costs as much as a few nodes for each thread.

@@ -22,6 +22,9 @@ constexpr unsigned most_shrinkage = 1032;
 void write_gzip(const Path& path, const std::vector<Bytes>& plain, const std::vector<Bytes>& packed,
                 const std::stop_token& stop = {});
 
+/// The bytes as one zlib stream, as TIFF and PNG hold them. It favours speed over size.
+std::vector<std::uint8_t> zlib_stream_of(Bytes plain);
+
 /// Unpacks the gzip or zlib stream that starts at an offset of a file, and throws Error unless its checksum is right.
 /// It is for libraries that stop reading before they come to that.
 void verify_checksum(const Path& path, std::size_t offset);
@@ -37,6 +40,9 @@ class GzipReader {
   bool compressed() const;
   /// Returns how many bytes there were.
   std::size_t read(std::span<std::byte> to);
+  /// Tries to read all that is left, which must be just as much as `to` holds, on all threads. Returns false, and stays
+  /// where it was, if that would gain nothing or has not worked. After true nothing more may be read.
+  bool read_rest_in_parallel(std::span<std::byte> to);
   /// Passes over this many bytes, or all that are left. The checksum is tested at the end.
   void skip(std::size_t count = SIZE_MAX);
 

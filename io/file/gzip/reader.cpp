@@ -8,6 +8,7 @@
 #include "core/cpu/parallel.hpp"
 #include "io/file/descriptor.hpp"
 #include "io/file/gzip/blocks.hpp"
+#include "io/file/gzip/speculation.hpp"
 
 namespace tessera::io {
 
@@ -16,6 +17,7 @@ class GzipReader::Source {
   virtual ~Source() = default;
   virtual bool compressed() const { return true; }
   virtual std::size_t read(std::span<std::byte> to) = 0;
+  virtual bool read_rest_in_parallel(std::span<std::byte> /*to*/) { return false; }
 };
 
 namespace {
@@ -68,7 +70,7 @@ class PlainSource : public GzipReader::Source {
 /// Any gzip stream, with one member or several, or one of zlib.
 class StreamSource : public GzipReader::Source {
  public:
-  explicit StreamSource(const Path& path, std::size_t offset = 0) : file_(path), offset_(offset) {
+  explicit StreamSource(const Path& path, std::size_t offset = 0) : path_(path), file_(path), offset_(offset) {
     isal_inflate_init(&state_);
     state_.crc_flag = refill() && *state_.next_in != 0x1F ? ISAL_ZLIB : ISAL_GZIP;
   }
@@ -84,7 +86,13 @@ class StreamSource : public GzipReader::Source {
       if (made == 0 && !has_input && state_.block_state != ISAL_BLOCK_FINISH) throw Error(cut_short);
       done += made;
     }
+    given_ += done;
     return done;
+  }
+
+  bool read_rest_in_parallel(std::span<std::byte> to) override {
+    const bool gains = threads_in_use() >= 6 && std::filesystem::file_size(path_) >= 2 << 20;
+    return gains && unpack_speculatively(path_, given_, to);
   }
 
  private:
@@ -103,8 +111,9 @@ class StreamSource : public GzipReader::Source {
     return true;
   }
 
+  Path path_;
   File file_;
-  std::size_t offset_;
+  std::size_t offset_, given_ = 0;
   std::vector<std::byte> input_ = std::vector<std::byte>(1 << 18);
   inflate_state state_{};
 };
@@ -206,6 +215,8 @@ GzipReader::~GzipReader() = default;
 bool GzipReader::compressed() const { return source_->compressed(); }
 
 std::size_t GzipReader::read(std::span<std::byte> to) { return source_->read(to); }
+
+bool GzipReader::read_rest_in_parallel(std::span<std::byte> to) { return source_->read_rest_in_parallel(to); }
 
 void GzipReader::skip(std::size_t count) {
   std::array<std::byte, 4096> ignored{};

@@ -30,12 +30,14 @@ struct Packed {
   std::uint32_t checksum = 0;
 };
 
-Packed pack(Bytes piece, bool last) {
+/// `wrapper` is one of ISA-L's kinds of header and trailer.
+std::vector<std::uint8_t> deflated(Bytes piece, bool last, int wrapper) {
   thread_local std::vector<std::uint8_t> work(ISAL_DEF_LVL1_DEFAULT);
   thread_local std::vector<std::uint8_t> room;
   room.resize(std::max(room.size(), piece.size() + piece.size() / 8 + 1024));
   isal_zstream stream;
   isal_deflate_stateless_init(&stream);
+  stream.gzip_flag = wrapper;
   stream.level = 1;
   stream.level_buf = work.data();
   stream.level_buf_size = work.size();
@@ -46,7 +48,7 @@ Packed pack(Bytes piece, bool last) {
   stream.next_out = room.data();
   stream.avail_out = room.size();
   if (isal_deflate_stateless(&stream) != COMP_OK) throw Error("it cannot be compressed");
-  return {{room.data(), stream.next_out}, checksum_of(piece)};
+  return {room.data(), stream.next_out};
 }
 
 template <class T>
@@ -69,7 +71,8 @@ void put_stream(std::ostream& file, const std::vector<Bytes>& pieces, const std:
   for (std::size_t first = 0; first < pieces.size() && file; first += batch.size()) {
     const std::size_t count = std::min(batch.size(), pieces.size() - first);
     const auto pack_one = [&](std::int64_t i, std::int64_t) {
-      batch[i] = pack(pieces[first + i], first + i + 1 == pieces.size());
+      const Bytes piece = pieces[first + i];
+      batch[i] = {deflated(piece, first + i + 1 == pieces.size(), IGZIP_DEFLATE), checksum_of(piece)};
     };
     parallel_for(static_cast<std::int64_t>(count), 1, pack_one, stop);
     for (std::size_t i = 0; i < count; ++i) {
@@ -85,6 +88,8 @@ void put_stream(std::ostream& file, const std::vector<Bytes>& pieces, const std:
 }
 
 }  // namespace
+
+std::vector<std::uint8_t> zlib_stream_of(Bytes plain) { return deflated(plain, true, IGZIP_ZLIB); }
 
 void write_gzip(const Path& path, const std::vector<Bytes>& plain, const std::vector<Bytes>& packed,
                 const std::stop_token& stop) {

@@ -56,6 +56,7 @@ int dimension(const NiftiHeader& header, int axis) {
 }
 
 void read_voxels(GzipReader& file, std::span<std::byte> bytes, Context& context) {
+  if (file.read_rest_in_parallel(bytes)) return;
   for (std::size_t done = 0; done < bytes.size(); done += bytes_at_once) {
     context.report("Reading", static_cast<double>(done) / static_cast<double>(bytes.size()));
     const auto piece = bytes.subspan(done, std::min(bytes_at_once, bytes.size() - done));
@@ -92,15 +93,27 @@ Image with_displacements_turned(Image image) {
   return rescaled(image, {{-1}, {-1}, {1}});
 }
 
-Image read_image(const Path& path, Context& context) {
-  const Path header_path = has_any_extension(path, {".img", ".img.gz"}) ? partner(path, ".hdr") : path;
+Path header_path_of(const Path& path) {
+  return has_any_extension(path, {".img", ".img.gz"}) ? partner(path, ".hdr") : path;
+}
+
+NiftiHeader header_in(const Path& header_path) {
   std::array<std::byte, NiftiHeader::largest_size> start{};
-  const NiftiHeader header = NiftiHeader::decode(std::span(start).first(GzipReader(header_path).read(start)));
+  return NiftiHeader::decode(std::span(start).first(GzipReader(header_path).read(start)));
+}
+
+Extent extent_in(const NiftiHeader& header) {
+  return {dimension(header, 1), dimension(header, 2), dimension(header, 3)};
+}
+
+Image read_image(const Path& path, Context& context) {
+  const Path header_path = header_path_of(path);
+  const NiftiHeader header = header_in(header_path);
   const auto datatype = std::ranges::find(datatypes, static_cast<int>(header.datatype), &Datatype::code);
   if (datatype == datatypes.end()) {
     throw Error(text("NIfTI data type {} is not supported; only real numbers and colours are", header.datatype));
   }
-  const Extent size{dimension(header, 1), dimension(header, 2), dimension(header, 3)};
+  const Extent size = extent_in(header);
   const int frames = dimension(header, 4);
   const int components = dimension(header, 5);
   const int sample_bytes = sample_size(datatype->type);
@@ -148,6 +161,13 @@ std::optional<std::string> shear_warning(const Image& image, const Path& path) {
   if (!is_nifti_name(path) || has_right_angles(image.geometry().to_world)) return {};
   return "The slices are tilted against one another, and programs built on ITK do not open such a NIfTI file. They "
          "open NRRD, or what `convert --straighten` makes.";
+}
+
+std::optional<Extent> size_of_nifti(const Path& path) try {
+  const Extent size = extent_in(header_in(header_path_of(path)));
+  return 1.0 * size.x * size.y * size.z < 1e12 ? std::optional(size) : std::nullopt;
+} catch (const Error&) {
+  return {};
 }
 
 Image read_nifti(const Path& path, Context& context) {

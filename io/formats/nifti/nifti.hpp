@@ -8,6 +8,9 @@ namespace tessera::io {
 /// Whether the name ends in .nii, .hdr or .img, with or without .gz.
 bool is_nifti_name(const Path& path);
 
+/// From the header alone. Nothing if that cannot be read or is wild.
+std::optional<Extent> size_of_nifti(const Path& path);
+
 /// Reads NIfTI-1 or -2, single or as a pair, in either byte order. Scaling is applied; storage order is kept.
 Image read_nifti(const Path& path, Context& context);
 

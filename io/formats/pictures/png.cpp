@@ -1,9 +1,9 @@
 #include "io/formats/pictures/png.hpp"
 
 #include <png.h>
-#include <zlib.h>
 
 #include "io/file/destination.hpp"
+#include "io/file/gzip/gzip.hpp"
 
 namespace tessera::io {
 namespace {
@@ -26,20 +26,32 @@ struct Packer {
   ~Packer() { png_destroy_write_struct(&png, &info); }
 };
 
+/// Each row as the differences of its red, green and blue from those of the pixel before.
+std::vector<std::uint8_t> filtered_rows(const Picture& picture) {
+  std::vector<std::uint8_t> bytes((1 + std::size_t{3} * picture.width) * picture.height);
+  std::uint8_t* next = bytes.data();
+  for (int y = 0; y < picture.height; ++y) {
+    *next++ = PNG_FILTER_VALUE_SUB;
+    for (std::uint32_t before = 0; const std::uint32_t pixel : std::span(picture.row(y), picture.width)) {
+      for (const int shift : {16, 8, 0}) *next++ = static_cast<std::uint8_t>((pixel >> shift) - (before >> shift));
+      before = pixel;
+    }
+  }
+  return bytes;
+}
+
 }  // namespace
 
 void write_png(const Picture& picture, const Destination& to) {
   Packer packer;
   png_set_IHDR(packer.png, packer.info, picture.width, picture.height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
                PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-  // A search for repeats would take longer than most methods do.
-  png_set_filter(packer.png, PNG_FILTER_TYPE_BASE, PNG_FILTER_SUB);
-  png_set_compression_strategy(packer.png, Z_RLE);
   png_write_info(packer.png, packer.info);
-  png_set_filler(packer.png, 0, PNG_FILLER_AFTER);
-  png_set_bgr(packer.png);
-  for (int y = 0; y < picture.height; ++y) png_write_row(packer.png, reinterpret_cast<png_const_bytep>(picture.row(y)));
-  png_write_end(packer.png, nullptr);
+  // libpng's own packing would take longer than most methods do.
+  const std::vector<std::uint8_t> packed =
+      zlib_stream_of(std::as_bytes(std::span<const std::uint8_t>(filtered_rows(picture))));
+  png_write_chunk(packer.png, reinterpret_cast<png_const_bytep>("IDAT"), packed.data(), packed.size());
+  png_write_chunk(packer.png, reinterpret_cast<png_const_bytep>("IEND"), nullptr, 0);
   write_file(to, {packer.bytes});
 }
 

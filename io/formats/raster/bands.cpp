@@ -239,6 +239,41 @@ void unite(std::map<std::string, File>& files, File& grid, const std::optional<R
   for (File* file : elsewhere) file->warp_onto(grid);
 }
 
+/// The dataset that has all the bands as they are, on the grid, or null. It can unpack each block once for all of them,
+/// on all threads and past GDAL's cache.
+GDALDatasetH sole_dataset(const BandSources& sources, const std::vector<GDALRasterBandH>& bands, Extent grid) {
+  GDALDatasetH dataset = GDALGetBandDataset(bands[0]);
+  for (std::size_t i = 0; i < bands.size(); ++i) {
+    if (sources[i].component > 0 || GDALGetBandDataset(bands[i]) != dataset) return nullptr;
+  }
+  return size_of(dataset) == grid ? dataset : nullptr;
+}
+
+/// Reads some rows of all bands into their place in an image.
+void read_band_rows(const BandSources& sources, const std::vector<GDALRasterBandH>& bands, int row, int rows,
+                    Image& image) {
+  const Extent size = image.size();
+  const GDALDataType type = type_of(image.type());
+  const int sample = sample_size(image.type());
+  const int step = sample * image.channels();
+  std::byte* to = &image.writable_bytes()[size.offset({0, row}) * step];
+  if (GDALDatasetH dataset = sole_dataset(sources, bands, size)) {
+    std::vector<int> numbers;
+    for (const BandSource& source : sources) numbers.push_back(source.number);
+    return require(
+        GDALDatasetRasterIOEx(dataset, GF_Read, 0, row, size.x, rows, to, size.x, rows, type, image.channels(),
+                              numbers.data(), step, std::int64_t{step} * size.x, sample, nullptr) == CE_None,
+        "its pixels cannot be read");
+  }
+  for (std::size_t i = 0; i < bands.size(); ++i, to += sample) {
+    if (sources[i].component > 0) {
+      read_palette_rows(bands[i], sources[i].component, size, row, rows, to, type, step);
+    } else {
+      read_rows(bands[i], size, row, rows, to, type, step);
+    }
+  }
+}
+
 /// The numbers as they are stored, valid where all masks accept them.
 Image read_stored(const BandSources& sources, const std::vector<GDALRasterBandH>& bands, const File& grid,
                   std::vector<Mask>& masks, Context& context) {
@@ -252,23 +287,17 @@ Image read_stored(const BandSources& sources, const std::vector<GDALRasterBandH>
                  "open fewer bands, or work on a part with --roi");
   Image image(type, size, grid.geometry, static_cast<int>(bands.size()));
   Image validity(SampleType::uint8, masks.empty() ? Extent{1, 1, 1} : size, grid.geometry);
-  std::byte* bytes = image.writable_bytes().data();
   const auto valid = validity.writable<std::uint8_t>();
   std::ranges::fill(valid, 1);
   int block_width = 0;
   int block_rows = 0;
   GDALGetBlockSize(bands[0], &block_width, &block_rows);
-  for (int row = 0, rows = block_rows * ceil_div(256, block_rows); row < size.y; row += rows) {
+  // Whatever is read in several calls must stay in GDAL's cache between them.
+  const int at_once = masks.empty() && sole_dataset(sources, bands, size) ? 1024 : 256;
+  for (int row = 0, rows = block_rows * ceil_div(at_once, block_rows); row < size.y; row += rows) {
     context.report("Reading", 1.0 * row / size.y);
     rows = std::min(rows, size.y - row);
-    for (std::size_t i = 0; i < bands.size(); ++i) {
-      std::byte* to = bytes + size.offset({0, row}) * step + i * sample_size(type);
-      if (sources[i].component > 0) {
-        read_palette_rows(bands[i], sources[i].component, size, row, rows, to, type_of(type), step);
-      } else {
-        read_rows(bands[i], size, row, rows, to, type_of(type), step);
-      }
-    }
+    read_band_rows(sources, bands, row, rows, image);
     for (Mask& mask : masks)
       mask_rows(mask, size, row, rows, valid.subspan(size.offset({0, row}), std::int64_t{size.x} * rows));
   }

@@ -76,6 +76,8 @@ std::vector<SegmentName> classes_of(GDALRasterBandH band) {
 
 void write_optimised(GDALDatasetH classes, const Path& path) {
   const CPLConfigOptionSetter no_side_file("GDAL_PAM_ENABLED", "NO", false);
+  // The overviews pass through a file of their own.
+  const CPLConfigOptionSetter quick_overviews("COG_TMP_COMPRESSION", "PACKBITS", false);
   const std::array<const char*, 5> options{"COMPRESS=DEFLATE", "LEVEL=3", "RESAMPLING=NEAREST", "BIGTIFF=IF_SAFER",
                                            nullptr};
   Dataset copy(GDALCreateCopy(GDALGetDriverByName("COG"), watched(path).c_str(), classes, FALSE, options.data(),

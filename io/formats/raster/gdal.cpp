@@ -8,6 +8,7 @@
 #include <cpl_vsi.h>
 #include <tiffio.h>
 
+#include <sqlite3.h>
 #include <array>
 #include <mutex>
 #include <regex>
@@ -41,6 +42,8 @@ void cut_off_network() {
 void start() {
   static std::once_flag started;
   std::call_once(started, [] {
+    // Counting its memory would have all of SQLite's connections wait for one lock.
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     const Path root = installation_of(GDALAllRegister);
     const Path proj = root / "share/proj";
     const std::array<const char*, 2> paths{proj.c_str(), nullptr};

@@ -14,50 +14,53 @@ namespace {
 
 constexpr std::string_view signature_start = "Written by Tessera, checksum ";
 
-std::uint64_t with_cell(std::uint64_t sum, sqlite3_value* cell) {
-  switch (sqlite3_value_type(cell)) {
-    case SQLITE_NULL:
-      return scramble(sum);
-    case SQLITE_INTEGER:
-      return scramble(sum + 1 + static_cast<std::uint64_t>(sqlite3_value_int64(cell)));
-    case SQLITE_FLOAT:
-      return scramble(sum + std::bit_cast<std::uint64_t>(sqlite3_value_double(cell)) + 2);
-    default:
-      const auto* bytes = static_cast<const std::byte*>(sqlite3_value_blob(cell));
-      return scramble(crc_of({bytes, static_cast<std::size_t>(sqlite3_value_bytes(cell))}, sum) + 3);
+struct CellAdder {
+  std::uint64_t sum = 0;
+
+  std::uint64_t operator()(std::monostate /*null*/) const { return scramble(sum); }
+  std::uint64_t operator()(std::int64_t number) const { return scramble(sum + 1 + static_cast<std::uint64_t>(number)); }
+  std::uint64_t operator()(double number) const { return scramble(sum + std::bit_cast<std::uint64_t>(number) + 2); }
+  std::uint64_t operator()(std::string_view bytes) const {
+    return scramble(crc_of(std::as_bytes(std::span(bytes)), sum) + 3);
   }
-}
+  std::uint64_t operator()(Blob blob) const { return (*this)(blob.bytes); }
+};
 
 std::uint64_t sum_of_rows(const Database& package, const std::string& query) {
   std::uint64_t total = 0;
+  std::vector<Cell> cells;
   package.each_row(query, {}, [&](sqlite3_stmt* row) {
-    std::uint64_t sum = 0;
-    for (int column = 0, count = sqlite3_column_count(row); column < count; ++column)
-      sum = with_cell(sum, sqlite3_column_value(row, column));
-    total += sum;
+    cells.resize(sqlite3_column_count(row));
+    for (int column = 0; Cell& cell : cells) cell = cell_in(row, column++);
+    total += checksum_of_row(cells);
   });
   return total;
 }
 
 /// The table's definition holds its name, so a layer that the user has copied or renamed is no longer Tessera's.
-std::string signature_of(const Database& package, const std::string& layer) {
+std::string signature_of(const Database& package, const std::string& layer, std::uint64_t sum_of_checksums) {
   const std::string definition = package.column("SELECT sql FROM sqlite_master WHERE name = ?", {layer}).at(0);
+  return text("{}{:016x}", signature_start, crc_of(std::as_bytes(std::span(definition))) + sum_of_checksums);
+}
+
+std::uint64_t sum_of_layer(const Database& package, const std::string& layer) {
   const std::string table = quoted_table(layer);
   const std::int64_t last = std::stoll(package.column("SELECT ifnull(max(rowid), 0) FROM " + table).at(0));
   // Rows are summed in any order. Up to 64 connections share them, and the first takes any below 0.
   const std::int64_t count = std::clamp<std::int64_t>(last, 0, INT32_MAX) + 1;
-  std::atomic<std::uint64_t> sum = crc_of(std::as_bytes(std::span(definition)));
+  std::atomic<std::uint64_t> sum = 0;
   parallel_for(count, std::max<std::int64_t>(8192, count / 64 + 1), [&](std::int64_t begin, std::int64_t end) {
     const std::string query = text("SELECT * FROM {} WHERE rowid BETWEEN {} AND {}", table,
                                    begin == 0 ? -INT64_MAX : begin, end == count ? INT64_MAX : end - 1);
     sum += begin == 0 ? sum_of_rows(package, query) : sum_of_rows(Database(package.path()), query);
   });
-  return text("{}{:016x}", signature_start, sum.load());
+  return sum;
 }
 
 bool is_signed(const Database& package, const std::string& layer) {
   const auto said = package.column("SELECT description FROM gpkg_contents WHERE table_name = ?", {layer});
-  return said.size() == 1 && said[0].starts_with(signature_start) && said[0] == signature_of(package, layer);
+  return said.size() == 1 && said[0].starts_with(signature_start) &&
+         said[0] == signature_of(package, layer, sum_of_layer(package, layer));
 }
 
 bool is_level_of(const std::string& name, const std::string& layer) {
@@ -123,13 +126,15 @@ std::string layer_name(const std::string& name, std::size_t level) {
   return level == 0 ? name : text("{}_{}", name, level + 1);
 }
 
-void sign_layers(const Path& staged, const std::vector<std::string>& layers) {
-  const Database package(staged);
-  // The transaction syncs it if need be.
-  package.column("PRAGMA synchronous = OFF");
-  for (const std::string& layer : layers)
-    package.column("UPDATE gpkg_contents SET description = ? WHERE table_name = ?",
-                   {signature_of(package, layer), layer});
+std::uint64_t checksum_of_row(std::span<const Cell> cells) {
+  CellAdder adder;
+  for (const Cell& cell : cells) adder.sum = std::visit(adder, cell);
+  return adder.sum;
+}
+
+void sign_layer(const Database& package, const std::string& layer, std::uint64_t sum_of_checksums) {
+  package.column("UPDATE gpkg_contents SET description = ? WHERE table_name = ?",
+                 {signature_of(package, layer, sum_of_checksums), layer});
 }
 
 void refuse_layer(const std::string& layer) {

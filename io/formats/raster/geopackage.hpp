@@ -6,14 +6,18 @@
 #include <vector>
 
 #include "io/file/destination.hpp"
+#include "io/formats/raster/database.hpp"
 
 namespace tessera::io::gdal {
 
 /// The name of the layer for a level, which counts from 0: `name`, `name_2` and so on.
 std::string layer_name(const std::string& name, std::size_t level);
 
-/// Records these layers of a staged GeoPackage, which GDAL has closed, as Tessera's.
-void sign_layers(const Path& staged, const std::vector<std::string>& layers);
+/// Of a row's values as SQLite gives them back.
+std::uint64_t checksum_of_row(std::span<const Cell> cells);
+
+/// Records a layer as Tessera's, given the sum of the checksums of its rows.
+void sign_layer(const Database& package, const std::string& layer, std::uint64_t sum_of_checksums);
 
 /// Throws Error unless a GeoPackage can take so many levels of `name` and lose nothing of the user's. The file must be
 /// part of a transaction.

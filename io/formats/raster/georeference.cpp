@@ -12,15 +12,25 @@ namespace tessera::io::gdal {
 namespace {
 
 /// The pixel at an index, measured on the ellipsoid; nothing where the projection does not reach.
-std::optional<PixelSize> size_on_ground(const Affine& to_world, Vec3 index, OGRCoordinateTransformationH to_angles,
-                                        OGRSpatialReferenceH angles) {
-  // A small step, so that the rim of a map of the world is not overstepped.
-  constexpr double step = 0.25;
-  std::array<Vec3, 3> points{to_world(index), to_world(index + Vec3{step, 0, 0}), to_world(index + Vec3{0, step, 0})};
-  for (Vec3& point : points) {
-    if (!OCTTransform(to_angles, 1, &point.x, &point.y, nullptr)) return {};
-    point = point * OSRGetAngularUnits(angles, nullptr);
+/// All in one call, which has a large cost of its own. A point that is off the globe becomes NaN.
+void turn_into_radians(std::vector<Vec3>& points, OGRCoordinateTransformationH to_angles, OGRSpatialReferenceH angles) {
+  std::vector<double> x;
+  std::vector<double> y;
+  for (const Vec3& point : points) {
+    x.push_back(point.x);
+    y.push_back(point.y);
   }
+  std::vector<int> done(points.size());
+  OCTTransformEx(to_angles, static_cast<int>(points.size()), x.data(), y.data(), nullptr, done.data());
+  const double unit = OSRGetAngularUnits(angles, nullptr);
+  for (std::size_t i = 0; i < points.size(); ++i) points[i] = Vec3{done[i] != 0 ? x[i] : NAN, y[i], 0} * unit;
+}
+
+/// In pixels. It is small, so that the rim of a map of the world is not overstepped.
+constexpr double ground_step = 0.25;
+
+/// From a place and those a step across and down from it, in radians.
+PixelSize size_on_ground(std::span<const Vec3> points, OGRSpatialReferenceH angles) {
   const double major = OSRGetSemiMajor(angles, nullptr);
   const double flat = std::pow(OSRGetSemiMinor(angles, nullptr) / major, 2);
   const double squeeze = 1 - (1 - flat) * std::pow(std::sin(points[0].y), 2);
@@ -28,7 +38,7 @@ std::optional<PixelSize> size_on_ground(const Affine& to_world, Vec3 index, OGRC
   const auto metres = [&](Vec3 to) {
     return Vec3{std::remainder(to.x - points[0].x, 2 * std::numbers::pi) * radius * std::cos(points[0].y),
                 (to.y - points[0].y) * radius * flat / squeeze, 0} *
-           (1 / step);
+           (1 / ground_step);
   };
   const Vec3 across = metres(points[1]);
   const Vec3 down = metres(points[2]);
@@ -47,10 +57,16 @@ std::shared_ptr<const Ground> ground_of(const Geometry& geometry, OGRSpatialRefe
   const Affine to_index{{{{size.x / (side - 1.0), 0, 0}, {0, size.y / (side - 1.0), 0}, {0, 0, 1}}}, {-0.5, -0.5, 0}};
   Ground ground{(geometry.to_world * to_index).inverse(), side, {}};
   bool distorted = false;
+  std::vector<Vec3> points;
   for (int i = 0; to_angles && i < side * side; ++i) {
-    const Vec3 index = to_index(centre_of({i % side, i / side}));
-    const PixelSize& here = ground.lattice.emplace_back(
-        size_on_ground(geometry.to_world, index, to_angles.get(), angles.get()).value_or(flat));
+    for (const Vec3 step : {Vec3(), Vec3{ground_step, 0, 0}, Vec3{0, ground_step, 0}})
+      points.push_back(geometry.to_world(to_index(centre_of({i % side, i / side})) + step));
+  }
+  if (to_angles) turn_into_radians(points, to_angles.get(), angles.get());
+  for (std::size_t i = 0; i < points.size(); i += 3) {
+    const auto three = std::span(points).subspan(i, 3);
+    const bool on_globe = std::ranges::none_of(three, [](Vec3 point) { return std::isnan(point.x); });
+    const PixelSize& here = ground.lattice.emplace_back(on_globe ? size_on_ground(three, angles.get()) : flat);
     const auto differs = [](double on_ground, double on_map) { return std::abs(on_ground - on_map) > 0.01 * on_map; };
     distorted = distorted || differs(here.area, flat.area) || differs(here.width, flat.width) ||
                 differs(here.height, flat.height);

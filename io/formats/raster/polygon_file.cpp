@@ -3,12 +3,14 @@
 #include <gdal_alg.h>
 
 #include "core/base/text.hpp"
+#include "core/cpu/parallel.hpp"
 #include "core/labels/label_sums.hpp"
-#include "core/labels/layering.hpp"
 #include "io/file/destination.hpp"
 #include "io/file/transaction.hpp"
+#include "io/formats/raster/arrow_layer.hpp"
 #include "io/formats/raster/geopackage.hpp"
 #include "io/formats/raster/georeference.hpp"
+#include "io/formats/raster/package_layer.hpp"
 #include "io/formats/raster/qgis_style.hpp"
 #include "io/formats/raster/watched_files.hpp"
 
@@ -19,140 +21,147 @@ using Type = LabelSheet::Type;
 
 void require_written(OGRErr status) { require(status == OGRERR_NONE, "it cannot be written"); }
 
-Shape joined_parts(std::vector<Shape>& parts) {
-  Shape shape(OGR_G_CreateGeometry(wkbMultiPolygon));
-  for (Shape& part : parts) OGR_G_AddGeometryDirectly(shape.get(), part.release());
-  return shape;
+/// The cell that a field of this type gets from a sheet.
+void add_cell(FeatureBatch& batch, Type type, const LabelSheet& sheet, std::size_t row, int column) {
+  if (type == Type::text) return batch.add_text(sheet.words(row, column));
+  if (const std::string digits = type == Type::digits ? sheet.words(row, column) : ""; !digits.empty()) {
+    batch.cells.emplace_back(std::int64_t{std::strtoll(digits.c_str(), nullptr, 10)});
+    return;
+  }
+  const double value = sheet.number(row, column);
+  const double most = type == Type::whole ? INT32_MAX : 9e18;
+  // SQLite keeps no sign of a zero.
+  batch.cells.push_back(std::isnan(value)    ? Cell()
+                        : type == Type::real ? Cell(value + 0.0)
+                                             : Cell(static_cast<std::int64_t>(std::clamp(value, -most, most))));
 }
 
-void fill_fields(OGRFeatureH feature, const LabelSheet& sheet, std::size_t row) {
-  for (int column = 0; column < std::ssize(sheet.headings()); ++column) {
-    const Type type = sheet.headings()[column].type;
-    if (type == Type::text || (type == Type::digits && !sheet.words(row, column).empty())) {
-      OGR_F_SetFieldString(feature, column, sheet.words(row, column).c_str());
-    } else if (const double value = sheet.number(row, column); std::isnan(value)) {
-      OGR_F_SetFieldNull(feature, column);
-    } else {
-      OGR_F_SetFieldDouble(feature, column, value);
-    }
+/// By the shoelace formula, of a ring that is closed.
+double area_inside(const Line& ring) {
+  const std::size_t last = ring.size() - 1;
+  double twice = 0;
+  for (std::size_t i = 0; i <= last; ++i)
+    twice += ring[i][0] * (ring[i == last ? 0 : i + 1][1] - ring[i == 0 ? last : i - 1][1]);
+  return std::abs(twice) / 2;
+}
+
+Rings rings_in(OGRGeometryH polygon) {
+  Rings rings;
+  for (int i = 0; i < OGR_G_GetGeometryCount(polygon); ++i) {
+    OGRGeometryH ring = OGR_G_GetGeometryRef(polygon, i);
+    Line& line = rings.emplace_back(OGR_G_GetPointCount(ring));
+    OGR_G_GetPoints(ring, line[0].data(), sizeof line[0], &line[0][1], sizeof line[0], nullptr, 0);
   }
+  return rings;
+}
+
+const char* driver_of_polygons(const Path& path) {
+  if (has_extension(path, ".gpkg")) return "GPKG";
+  if (has_extension(path, ".shp")) return "ESRI Shapefile";
+  return has_extension(path, ".parquet") ? "Parquet" : "GeoJSON";
 }
 
 }  // namespace
 
-PolygonFile::PolygonFile(const Destination& to, std::string name, Geometry grid)
-    : staged_(to.transaction().staged(to.path().filename())), name_(std::move(name)), grid_(std::move(grid)) {
-  const Path& path = staged_;
-  const bool package = has_extension(path, ".gpkg");
-  const bool shapefile = has_extension(path, ".shp");
-  if (shapefile) options_ = {"ENCODING=UTF-8"};
+PolygonFile::PolygonFile(const Destination& to, std::string name, const RasterWindow& grid)
+    : staged_(to.transaction().staged(to.path().filename())), name_(std::move(name)), grid_(grid.geometry) {
+  const char* driver = driver_of_polygons(staged_);
   const Crs crs = crs_of(grid_);
   // GeoJSON is in longitude and latitude (RFC 7946, section 4).
-  in_degrees_ = !package && !shapefile && crs && OSRIsLocal(crs.get()) == 0;
-  if (in_degrees_) options_ = {"RFC7946=YES", "COORDINATE_PRECISION=12"};
-  options_.push_back(nullptr);
-  const std::vector<std::string> outdated = package ? stage_earlier_package(to, name_) : std::vector<std::string>();
-  if (std::filesystem::exists(path)) {
-    file_ = open(watched(path), GDAL_OF_VECTOR | GDAL_OF_UPDATE);
+  in_degrees_ = std::string_view(driver) == "GeoJSON" && crs && OSRIsLocal(crs.get()) == 0;
+  const std::vector<std::string> outdated =
+      is_package() ? stage_earlier_package(to, name_) : std::vector<std::string>();
+  if (std::filesystem::exists(staged_)) {
+    file_ = open(watched(staged_), GDAL_OF_VECTOR | GDAL_OF_UPDATE);
   } else {
+    // Large pages are written in far fewer calls, but even an empty GeoPackage has some thirty.
+    const CPLConfigOptionSetter pages("OGR_SQLITE_PRAGMA", grid.size.count() > 1 << 22 ? "page_size=65536" : nullptr,
+                                      false);
     // Older GIS programs warn about the newest version, which adds nothing that is used here.
-    file_ = create(package     ? "GPKG"
-                   : shapefile ? "ESRI Shapefile"
-                               : "GeoJSON",
-                   watched(path), 0, 0, 0, GDT_Unknown, {package ? "VERSION=1.2" : nullptr});
+    file_ = create(driver, watched(staged_), 0, 0, 0, GDT_Unknown, {is_package() ? "VERSION=1.2" : nullptr});
   }
-  if (GDALDatasetStartTransaction(file_.get(), FALSE) == OGRERR_NONE) unfinished_.reset(file_.get());
   for (int i = GDALDatasetGetLayerCount(file_.get()) - 1; i >= 0; --i) {
     if (std::ranges::count(outdated, OGR_L_GetName(GDALDatasetGetLayer(file_.get(), i))) > 0)
       require_written(GDALDatasetDeleteLayer(file_.get(), i));
   }
 }
 
-OGRLayerH PolygonFile::layer_for(std::size_t level, OGRwkbGeometryType type,
-                                 const std::vector<LabelSheet::Heading>& headings) {
-  OGRLayerH& layer = layers_[level];
-  if (layer) return layer;
+FeatureLayer& PolygonFile::layer_for(std::size_t level, OGRwkbGeometryType type,
+                                     const std::vector<LabelSheet::Heading>& headings, const LabelStyles* legend) {
+  if (layers_.contains(level)) return *layers_.at(level);
+  if (!file_) file_ = open(watched(staged_), GDAL_OF_VECTOR | GDAL_OF_UPDATE);
   const std::string name = layer_name(name_, level);
   if (GDALDatasetGetLayerByName(file_.get(), name.c_str())) refuse_layer(name);
-  layer = GDALDatasetCreateLayer(file_.get(), name.c_str(), crs_of(grid_).get(), type, options_.data());
+  std::vector<const char*> options;
+  if (has_extension(staged_, ".shp")) options = {"ENCODING=UTF-8"};
+  if (in_degrees_) options = {"RFC7946=YES", "COORDINATE_PRECISION=12"};
+  const auto takes_usual_name = [](const LabelSheet::Heading& one) {
+    return in_lower_case(one.title).starts_with("geometry");
+  };
+  if (has_extension(staged_, ".parquet") && std::ranges::any_of(headings, takes_usual_name))
+    options = {"GEOMETRY_NAME=geom"};
+  options.push_back(nullptr);
+  OGRLayerH layer = GDALDatasetCreateLayer(file_.get(), name.c_str(), crs_of(grid_).get(), type, options.data());
   require(layer != nullptr, "it cannot be written");
   for (const auto& [title, kind] : headings)
     add_field(layer, title,
               std::array{OFTInteger, OFTInteger64, OFTReal, OFTString, OFTInteger64}.at(static_cast<int>(kind)));
-  return layer;
+  if (!is_package()) return *layers_.emplace(level, std::make_unique<ArrowLayer>(layer, headings)).first->second;
+
+  if (legend) set_default_style(file_.get(), name, *legend);
+  gdal::finish(std::move(file_));
+  return *layers_.emplace(level, std::make_unique<PackageLayer>(staged_, name, headings)).first->second;
 }
 
-std::vector<std::vector<Shape>> PolygonFile::whole_shapes_of(const Image& labels, const std::vector<Label>& present,
-                                                             Voxel corner, Generalisation how,
-                                                             const std::stop_token& stop) const {
-  const std::array<double, 6> place = geotransform_at(grid_, corner);
-  if (!labels.metadata().covered) return shapes_of_labels(labels, present, place, in_degrees_, how, stop);
-  std::vector<std::vector<Shape>> shapes(present.size());
-  for (const Image& layer : whole_layers(labels)) {
-    const std::vector<Label> own = labels_present(sum_labels(layer, layer, stop));
-    auto traced = shapes_of_labels(layer, own, place, in_degrees_, how, stop);
-    for (std::size_t i = 0; i < own.size(); ++i) {
-      const auto row = std::ranges::lower_bound(present, own[i]);
-      if (row != present.end() && *row == own[i]) shapes[row - present.begin()] = std::move(traced[i]);
-    }
-  }
-  return shapes;
+void PolygonFile::add_labels(std::size_t level, const LabelSheet& sheet, Voxel corner, Generalisation how,
+                             const std::stop_token& stop) {
+  const OutlineStyle style{geotransform_at(grid_, corner), in_degrees_, how};
+  const Image& labels = sheet.image();
+  const bool are_all_shown = !labels.metadata().covered && sheet.runs().labels() == sheet.labels();
+  const Outlines outlines = are_all_shown ? outlines_of_labels(labels, sheet.runs(), style, stop)
+                                          : outlines_of_overlapping(labels, sheet.labels(), style, stop);
+  FeatureLayer& layer = layer_for(level, outlines.in_one_part ? wkbPolygon : wkbMultiPolygon, sheet.headings());
+  const auto make = [&](std::size_t row, FeatureBatch& batch) {
+    batch.add_shape(outlines.polygons_of(row), outlines.in_one_part);
+    for (int column = 0; const LabelSheet::Heading& heading : layer.headings())
+      add_cell(batch, heading.type, sheet, row, column++);
+  };
+  layer.add(sheet.labels().size(), make, stop);
 }
 
-void PolygonFile::add_labels(std::size_t level, const Image& labels, const LabelSheet& sheet, Voxel corner,
-                             Generalisation how, const std::stop_token& stop) {
-  auto shapes = whole_shapes_of(labels, sheet.labels(), corner, how, stop);
-  const bool single = std::ranges::all_of(shapes, [](const auto& parts) { return parts.size() == 1; });
-  OGRLayerH layer = layer_for(level, single ? wkbPolygon : wkbMultiPolygon, sheet.headings());
-  for (std::size_t row = 0; row < shapes.size(); ++row) {
-    if (stop.stop_requested()) throw Cancelled();
-    const Feature feature(OGR_F_Create(OGR_L_GetLayerDefn(layer)));
-    fill_fields(feature.get(), sheet, row);
-    OGR_F_SetGeometryDirectly(feature.get(), single ? shapes[row][0].release() : joined_parts(shapes[row]).release());
-    require_written(OGR_L_CreateFeature(layer, feature.get()));
-  }
+/// In hectares on a map, and otherwise in pixels.
+double PolygonFile::area_of(const Rings& patch, const OGREnvelope& box) const {
+  double area = area_inside(patch[0]);
+  for (const Line& hole : std::span(patch).subspan(1)) area -= area_inside(hole);
+  area /= grid_.space == Space::map ? grid_.pixel_area() : 1;
+  if (grid_.ground) area *= grid_.ground->at({(box.MinX + box.MaxX) / 2, (box.MinY + box.MaxY) / 2, 0}).area / 1e4;
+  return area;
 }
 
-OGRLayerH PolygonFile::layer_of_patches(const LabelStyles& legend) {
-  OGRLayerH layer = layer_for(0, wkbPolygon,
-                              {{"class", Type::large_whole},
-                               {"name", Type::text},
-                               {"colour", Type::text},
-                               {grid_.ground ? "area_ha" : "area_px2"}});
-  if (std::string_view(GDALGetDriverShortName(GDALGetDatasetDriver(file_.get()))) == "GPKG")
-    set_default_style(file_.get(), name_, legend);
-  return layer;
-}
-
-void PolygonFile::add_patch(OGRLayerH layer, Shape shape, Label number, const LabelStyle& style) const {
-  double area = OGR_G_Area(shape.get()) / (grid_.space == Space::map ? grid_.pixel_area() : 1);
-  if (grid_.ground) {
-    OGREnvelope box;
-    OGR_G_GetEnvelope(shape.get(), &box);
-    area *= grid_.ground->at({(box.MinX + box.MaxX) / 2, (box.MinY + box.MaxY) / 2, 0}).area / 1e4;
-  }
-  const Feature feature(OGR_F_Create(OGR_L_GetLayerDefn(layer)));
-  OGR_F_SetFieldInteger64(feature.get(), 0, number);
-  OGR_F_SetFieldString(feature.get(), 1, style.name.c_str());
-  OGR_F_SetFieldString(feature.get(), 2, text("#{:06x}", style.colour).c_str());
-  OGR_F_SetFieldDouble(feature.get(), 3, area);
-  OGR_F_SetGeometryDirectly(feature.get(), shape.release());
-  require_written(OGR_L_CreateFeature(layer, feature.get()));
+void PolygonFile::add_patches(const Outlines& patches, const LabelStyles& legend, const std::stop_token& stop) {
+  const std::vector<LabelSheet::Heading> headings{{"class", Type::large_whole},
+                                                  {"name", Type::text},
+                                                  {"colour", Type::text},
+                                                  {grid_.ground ? "area_ha" : "area_px2"}};
+  const auto make = [&](std::size_t patch, FeatureBatch& batch) {
+    const std::vector<Rings> polygons = patches.polygons_of(patch);
+    const LabelStyle style = style_of(legend, patches.labels[patch]);
+    batch.add_shape(polygons, true);
+    batch.cells.emplace_back(std::int64_t{patches.labels[patch]});
+    batch.add_text(style.name);
+    batch.add_text(text("#{:06x}", style.colour));
+    batch.cells.emplace_back(area_of(polygons[0], batch.boxes.back()));
+  };
+  layer_for(0, wkbPolygon, headings, &legend).add(patches.labels.size(), make, stop);
 }
 
 void PolygonFile::add_patches(const Labels& classes, Voxel corner, Generalisation how, const std::stop_token& stop) {
+  const Outlines patches = outlines_of_patches(classes.image, {geotransform_at(grid_, corner), in_degrees_, how}, stop);
   LabelStyles legend;
-  for (const LabelRun& run : runs_of(classes.image)) {
-    if (!legend.contains(run.label)) legend[run.label] = classes.style(run.label);
+  for (const Label label : patches.labels) {
+    if (!legend.contains(label)) legend[label] = classes.style(label);
   }
-  std::vector<Label> present;
-  for (const auto& entry : legend) present.push_back(entry.first);
-  auto shapes = shapes_of_labels(classes.image, present, geotransform_at(grid_, corner), in_degrees_, how, stop);
-  OGRLayerH layer = layer_of_patches(legend);
-  for (std::size_t i = 0; i < present.size(); ++i) {
-    if (stop.stop_requested()) throw Cancelled();
-    for (Shape& part : shapes[i]) add_patch(layer, std::move(part), present[i], legend.at(present[i]));
-  }
+  add_patches(patches, legend, stop);
 }
 
 void PolygonFile::add_patches(GDALDatasetH classes, const LabelStyles& legend, const Path& scratch,
@@ -174,19 +183,23 @@ void PolygonFile::add_patches(GDALDatasetH classes, const LabelStyles& legend, c
   if (stop.stop_requested()) throw Cancelled();
   require(traced == CE_None, "its patches cannot be traced");
   require_written(GDALDatasetCommitTransaction(held.get()));
-  OGRLayerH layer = layer_of_patches(legend);
+  std::vector<Rings> polygons;
+  Outlines some{.labels = {}, .polygons_of = [&](std::size_t i) { return std::vector<Rings>{polygons[i]}; }};
   while (const Feature patch{OGR_L_GetNextFeature(patches)}) {
-    const auto number = static_cast<Label>(OGR_F_GetFieldAsInteger64(patch.get(), 0));
-    add_patch(layer, Shape(OGR_F_StealGeometry(patch.get())), number, style_of(legend, number));
+    some.labels.push_back(static_cast<Label>(OGR_F_GetFieldAsInteger64(patch.get(), 0)));
+    polygons.push_back(rings_in(OGR_F_GetGeometryRef(patch.get())));
+    if (polygons.size() < 1 << 14) continue;
+    add_patches(some, legend, stop);
+    some.labels.clear();
+    polygons.clear();
   }
+  add_patches(some, legend, stop);
 }
 
 void PolygonFile::finish() {
-  if (unfinished_) require_written(GDALDatasetCommitTransaction(unfinished_.release()));
-  gdal::finish(std::move(file_));
-  std::vector<std::string> names;
-  for (const auto& entry : layers_) names.push_back(layer_name(name_, entry.first));
-  if (has_extension(staged_, ".gpkg")) sign_layers(staged_, names);
+  for (const auto& entry : layers_) entry.second->finish();
+  layers_.clear();
+  if (file_) gdal::finish(std::move(file_));
 }
 
 }  // namespace tessera::io::gdal
@@ -194,16 +207,22 @@ void PolygonFile::finish() {
 namespace tessera::io {
 
 void write_polygons(const std::vector<Labels>& layers, const Image& image, const Destination& to,
-                    const std::stop_token& stop, const std::string& name, Generalisation how) {
+                    const std::stop_token& stop, const std::string& name, Generalisation how,
+                    const SheetUser& meanwhile) {
   const Image& first = layers.at(0).image;
   if (first.size().z > 1) throw FileError(to.path(), "only 2D labels can be written as polygons");
   const auto& scene = image.metadata().window_in;
   const RasterWindow whole = scene && !scene->reduced ? *scene : RasterWindow{first.size(), first.geometry()};
   const auto write = [&](const Destination& joined) {
-    gdal::PolygonFile file(joined, name, whole.geometry);
+    gdal::PolygonFile file(joined, name, whole);
     if (how.dissolve) file.add_patches(layers[0], whole.corner, how, stop);
-    for (std::size_t level = 0; !how.dissolve && level < layers.size(); ++level)
-      file.add_labels(level, layers[level].image, {layers[level], image}, whole.corner, how, stop);
+    for (std::size_t level = 0; !how.dissolve && level < layers.size(); ++level) {
+      const LabelSheet sheet(layers[level], image);
+      const auto use_sheet = [&] {
+        if (meanwhile) meanwhile(level, sheet);
+      };
+      side_by_side({[&] { file.add_labels(level, sheet, whole.corner, how, stop); }, use_sheet});
+    }
     file.finish();
   };
   to.together([&](const Destination& joined) { joined.write([&](const Path&) { write(joined); }); });

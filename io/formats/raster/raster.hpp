@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 
+#include "core/labels/label_sheet.hpp"
 #include "io/file/destination.hpp"
 #include "io/formats/common/image_entry.hpp"
 
@@ -50,11 +51,15 @@ struct Generalisation {
   bool smooth = false;
 };
 
-/// A GeoPackage, GeoJSON or Shapefile, by the name's ending, with a feature for each label and the columns of
-/// `LabelSheet`. Only a GeoPackage takes more than one layer: `name`, `name_2` and so on. There the user's layers
+/// Does something else with the sheet of a layer, while its polygons are being written.
+using SheetUser = std::function<void(std::size_t layer, const LabelSheet&)>;
+
+/// A GeoPackage, GeoParquet, GeoJSON or Shapefile, by the name's ending, with a feature for each label and the columns
+/// of `LabelSheet`. Only a GeoPackage takes more than one layer: `name`, `name_2` and so on. There the user's layers
 /// stay, and one of them under a name that is needed is an Error.
 void write_polygons(const std::vector<Labels>& layers, const Image& image, const Destination& to,
-                    const std::stop_token& stop = {}, const std::string& name = "segments", Generalisation how = {});
+                    const std::stop_token& stop = {}, const std::string& name = "segments", Generalisation how = {},
+                    const SheetUser& meanwhile = {});
 
 struct MapFacts {
   std::optional<int> epsg;

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "core/cpu/parallel.hpp"
 #include "core/image/resample.hpp"
 #include "core/labels/layering.hpp"
 #include "io/formats/raster/georeference.hpp"
@@ -32,16 +33,62 @@ struct Burning {
   bool adds = false;  ///< The values add up where shapes overlap.
 };
 
-Image burnt(Burning burning, SampleType type, Box box, const Image& like) {
-  Image canvas = Image::zeros(type, box.size);
-  const Dataset wrapped = wrap(canvas);
-  GDALSetGeoTransform(wrapped.get(), place_of(box, like).data());
-  const int band = 1;
+/// From the coordinates of the shapes to the pixels of a band of a canvas.
+struct BandPlace {
+  std::array<double, 6> to_canvas{};
+  int top = 0;
+
+  static int transform(void* self, int /*inverse*/, int count, double* x, double* y, double* /*z*/, int* done) {
+    auto& place = *static_cast<BandPlace*>(self);
+    for (int i = 0; i < count; ++i) {
+      GDALApplyGeoTransform(place.to_canvas.data(), x[i], y[i], &x[i], &y[i]);
+      y[i] -= place.top;
+      done[i] = TRUE;
+    }
+    return TRUE;
+  }
+
+  /// The rows of the canvas that a shape may touch.
+  Interval rows_of(OGRGeometryH shape) const {
+    OGREnvelope box;
+    OGR_G_GetEnvelope(shape, &box);
+    const auto [left, right] = std::minmax({box.MinX * to_canvas[4], box.MaxX * to_canvas[4]});
+    const auto [low, high] = std::minmax({box.MinY * to_canvas[5], box.MaxY * to_canvas[5]});
+    return {to_canvas[3] + left + low - 1, to_canvas[3] + right + high + 1};
+  }
+};
+
+void burn(Burning burning, const Image& band, BandPlace place) {
+  const int number = 1;
   const std::array<const char*, 2> options{burning.adds ? "MERGE_ALG=ADD" : nullptr, nullptr};
-  require(
-      GDALRasterizeGeometries(wrapped.get(), 1, &band, static_cast<int>(burning.shapes.size()), burning.shapes.data(),
-                              nullptr, nullptr, burning.values.data(), options.data(), nullptr, nullptr) == CE_None,
-      "its features cannot be drawn");
+  require(GDALRasterizeGeometries(wrap(band).get(), 1, &number, static_cast<int>(burning.shapes.size()),
+                                  burning.shapes.data(), BandPlace::transform, &place, burning.values.data(),
+                                  options.data(), nullptr, nullptr) == CE_None,
+          "its features cannot be drawn");
+}
+
+/// GDAL copies all that it draws on out and back, so it gets only the bands of rows that have shapes, side by side.
+Image burnt(const Burning& burning, SampleType type, Box box, const Image& like) {
+  Image canvas = Image::zeros(type, box.size);
+  BandPlace whole;
+  require(GDALInvGeoTransform(place_of(box, like).data(), whole.to_canvas.data()) != 0, "its features cannot be drawn");
+  std::vector<Interval> rows;
+  for (OGRGeometryH shape : burning.shapes) rows.push_back(whole.rows_of(shape));
+  const std::int64_t row_bytes = std::int64_t{box.size.x} * sample_size(type);
+  parallel_for(box.size.y, 1 + (1 << 22) / row_bytes, [&](std::int64_t begin, std::int64_t end) {
+    const auto top = static_cast<int>(begin);
+    const auto bottom = static_cast<int>(end);
+    Burning own{.adds = burning.adds};
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (rows[i].high < top || rows[i].low > bottom) continue;
+      own.shapes.push_back(burning.shapes[i]);
+      own.values.push_back(burning.values[i]);
+    }
+    if (own.shapes.empty()) return;
+    const auto bytes =
+        std::make_shared<Buffer>(canvas.bytes().subspan(begin * row_bytes, (end - begin) * row_bytes), nullptr);
+    burn(std::move(own), Image::over(bytes, type, {box.size.x, bottom - top, 1}), {whole.to_canvas, top});
+  });
   return canvas;
 }
 

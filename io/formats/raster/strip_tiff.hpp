@@ -11,7 +11,7 @@ class StripTiff {
   /// It has the grid of `scene`. All strips have the sample type and the width of `like`.
   StripTiff(const Path& path, const Image& scene, const Image& like);
 
-  /// Takes the pixels of a strip where `kept` has a label.
+  /// Takes the pixels of a strip where `kept`, which is uint32, has a label.
   void add(const Image& strip, Voxel corner, const Image& kept);
   /// No later strip starts above this row.
   void write_rows_above(int row);

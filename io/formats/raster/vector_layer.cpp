@@ -91,7 +91,9 @@ Interval longitudes_of(const Image& map) {
 }  // namespace
 
 bool is_vector(const Path& path) {
-  if (!has_any_extension(path, {".gpkg", ".geojson", ".json", ".shp", ".fgb"})) return false;
+  // Opening these would read them whole.
+  if (has_any_extension(path, {".geojson", ".parquet"})) return !gdal::driver_for(path, GDAL_OF_VECTOR).empty();
+  if (!has_any_extension(path, {".gpkg", ".json", ".shp", ".fgb"})) return false;
   gdal::start();
   const gdal::Dataset dataset(
       GDALOpenEx(std::filesystem::absolute(path).c_str(), GDAL_OF_VECTOR, nullptr, nullptr, nullptr));

@@ -14,16 +14,17 @@ namespace {
 
 /// `add_row(lines, row)` adds a row without its line break, and is called in parallel.
 void write_rows(std::ostream& file, std::size_t rows, const std::function<void(std::string&, std::int64_t)>& add_row) {
-  constexpr std::int64_t grain = 1024;
-  std::vector<std::string> pieces(rows / grain + 1);
-  parallel_for(static_cast<std::int64_t>(rows), grain, [&](std::int64_t begin, std::int64_t end) {
-    std::string& lines = pieces[begin / grain];
+  parallel_in_order(static_cast<std::int64_t>(rows), 1024, [&](std::int64_t begin, std::int64_t end) -> InTurn {
+    std::string lines;
     for (std::int64_t row = begin; row < end; ++row) {
       add_row(lines, row);
       lines += '\n';
     }
+    // The cause of a failure is only known on the thread that met it.
+    return [&file, text = std::move(lines)] {
+      if (!(file << text)) throw last_system_error();
+    };
   });
-  for (const std::string& lines : pieces) file << lines;
 }
 
 void append_cells(std::string& line, std::span<const double> values) {
@@ -99,9 +100,13 @@ void write_sheet(const LabelSheet& sheet, bool with_titles, std::ostream& file) 
   });
 }
 
-void write_statistics(const Labels& labels, const Image& measured, const Destination& to, bool brief) {
+bool is_written_as_sheet(const Labels& labels, const Image& measured) {
   const auto& attributes = labels.image.metadata().attributes;
-  if (measured.metadata().raster || (attributes && !attributes->measures.empty()))
+  return measured.metadata().raster || (attributes && !attributes->measures.empty());
+}
+
+void write_statistics(const Labels& labels, const Image& measured, const Destination& to, bool brief) {
+  if (is_written_as_sheet(labels, measured))
     return write_stream(to, [&](std::ostream& file) { write_sheet({labels, measured}, true, file); });
   const SumsByLabel sums = whole_sums(sum_labels(labels.image, measured), labels.image, measured);
   const auto measure = voxel_measure(labels.image);

@@ -14,6 +14,9 @@ namespace tessera::io {
 /// measured whole.
 void write_statistics(const Labels& labels, const Image& measured, const Destination& to, bool brief = false);
 
+/// Whether those rows are the labels' sheet.
+bool is_written_as_sheet(const Labels& labels, const Image& measured);
+
 /// A row for each quantity of each measurement; one that has none, such as an arrow, gets a row all the same.
 void write_readings(const std::vector<Reading>& readings, const Destination& to);
 

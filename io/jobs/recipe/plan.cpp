@@ -90,6 +90,10 @@ RecipePlan::RecipePlan(Recipe recipe, std::span<const Task> tasks, const RecipeI
   bind_inputs(given, in_memory);
   for (const Recipe::Step& step : recipe_.steps)
     about_line(recipe_, step.line, [&] { steps_.push_back(plan(step, given)); });
+  for (const PlannedStep& step : steps_) {
+    for (const auto& [port, sources] : step.job.sources)
+      std::ranges::for_each(sources, [&](const Source& one) { pass_on(one); });
+  }
   for (const Path& file : files()) {
     if (!std::filesystem::exists(file)) throw FileError(file, "there is no such file or folder");
   }
@@ -122,6 +126,18 @@ void RecipePlan::bind_inputs(const RecipeInputs& given, const std::map<std::stri
       inputs_[input.name].options =
           overridden(own_options(input, recipe_.folder, replaced), parse_open_options(flags[input.name]));
     });
+  }
+}
+
+void RecipePlan::pass_on(const Source& source) {
+  const PlannedStep* maker = std::holds_alternative<StepOutput>(source.from) ? maker_of(source.name) : nullptr;
+  if (!maker || !maker->is_task()) return;
+  Job& job = steps_[maker - steps_.data()].job;
+  const std::size_t dot = source.name.find('.');
+  for (const Output& output : job.task->outputs) {
+    if (dot == std::string::npos ? &output == job.task->outputs.data()
+                                 : is_product_of(output, source.name.substr(dot + 1)))
+      job.passed_on.insert(output.name);
   }
 }
 

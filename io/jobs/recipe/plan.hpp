@@ -61,6 +61,8 @@ class RecipePlan {
   /// Checks that a source names data of one of the kinds, and puts an input in the place of its name.
   Named resolve(Source& source, const std::vector<Kind>& kinds) const;
   PlannedStep plan(const Recipe::Step& step, const RecipeInputs& given) const;
+  /// Has the step that a source names make that output, whatever files it writes.
+  void pass_on(const Source& source);
   void check_export(const Job& job, std::optional<Kind> kind) const;
 
   Recipe recipe_;

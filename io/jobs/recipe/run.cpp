@@ -62,7 +62,8 @@ class RecipeRun {
     for (const PlannedStep& step : plan_.steps()) {
       if (step.name.empty()) reserve_export(step.job.output, top_);
       if (!step.is_saved()) continue;
-      reserve_usual_results(*step.job.task, folders_.try_emplace(step.name, top_.path() / step.name).first->second);
+      reserve_usual_results(*step.job.task, step.job.only,
+                            folders_.try_emplace(step.name, top_.path() / step.name).first->second);
     }
     for (const Path& earlier : folders_in_report(top_.path(), "steps")) {
       if (!folders_.contains(earlier.filename())) outdated_.emplace_back(earlier);
@@ -116,7 +117,7 @@ class RecipeRun {
     const auto offer = [&](const std::string& product, const decltype(Source::from)& from) {
       const Source made{step.name + "." + product, from};
       made_.emplace(made.name, made);
-      if (finished.streamed.empty() || product == task.outputs[0].name) made_.emplace(step.name, made);
+      if (!finished.in_strips || product == task.outputs[0].name) made_.emplace(step.name, made);
     };
     for (const Product& product : result.products) offer(product.name(), product.data);
     for (const auto& [output, file] : finished.streamed) offer(output, folder.transaction().staged(file));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/task/file_choice.hpp"
 #include "core/task/job.hpp"
 #include "io/file/path.hpp"
 
@@ -12,12 +13,14 @@ struct FinishedJob {
   Outcome outcome{};  ///< A conversion's one product is what it carried or wrote, unless that was points.
   std::map<std::string, OpenOptions> options{};  ///< How the files were opened, by what their flags start with.
   std::vector<std::string> files{};              ///< Those that `Runner::run_into` has written.
-  std::vector<Path> read{};                      ///< The files that no output may replace, beyond those of the request.
-  Image reference{};                             ///< For a conversion: the image that its product lies on.
+  FileChoice only{};
+  std::vector<Path> read{};  ///< The files that no output may replace, beyond those of the request.
+  Image reference{};         ///< For a conversion: the image that its product lies on.
 
-  /// If it was streamed: the file of each output with voxels, which is staged already. Those are not among its
-  /// products, and its first input is only a sample of the scene.
-  std::map<std::string, std::string> streamed{};
+  /// It was streamed, so its outputs with voxels are not among its products, and its first input is only a sample of
+  /// the scene.
+  bool in_strips = false;
+  std::map<std::string, std::string> streamed{};  ///< The files of those outputs, which are staged already.
 };
 
 /// The doubts about a file, each after its name.

@@ -7,72 +7,104 @@
 #include "io/formats/pictures/png.hpp"
 #include "io/formats/raster/raster.hpp"
 #include "io/formats/save.hpp"
+#include "io/formats/tables/statistics.hpp"
 #include "io/jobs/results/report.hpp"
 
 namespace tessera::io {
 namespace {
 
-struct File {
-  std::string name;
-  std::function<void(const Destination&)> write;
+using Writing = std::function<void()>;
+
+/// What it takes to write the chosen files of a task, as pieces of work that can be done at the same time.
+class TaskFiles {
+ public:
+  TaskFiles(const FinishedJob& finished, ResultsFolder& folder, const std::stop_token& stop)
+      : finished_(finished),
+        folder_(folder),
+        stop_(stop),
+        input_(finished.request.inputs.at(0).image().frame(0)),
+        measured_(measured_for(*finished.task, finished.request)) {
+    for (const Product& product : finished.outcome.result.products) {
+      const Output& output = finished.task->output(product.output);
+      if (output.saved) add(output, product);
+    }
+    if (finished.in_strips || !finished.only.has(preview_name)) return;
+    writings_.emplace_back([&finished, to = folder.file(preview_name)] {
+      write_png(preview_of(*finished.task, finished.request, finished.outcome.result), to);
+    });
+  }
+
+  void write() const {
+    parallel_each(std::ssize(writings_), 1, [&](std::int64_t i) { writings_[i](); }, stop_);
+  }
+
+ private:
+  /// Regions in nested levels make a file and a table for each level, numbered from the second, and one file of
+  /// polygons.
+  void add(const Output& output, const Product& product) {
+    const auto* regions = std::get_if<Regions>(&product.data);
+    const std::vector<Regions> cuts = regions ? levels_of(*regions) : std::vector<Regions>();
+    const bool with_polygons = has_polygons(output, input_) && finished_.only.has(output.polygons + ".gpkg");
+    std::vector<Labels> layers;
+    std::map<std::size_t, std::string> sheets;
+    for (std::size_t level = 0; level < std::max<std::size_t>(cuts.size(), 1); ++level) {
+      std::vector<std::string> names{product_file(output, product.number, level, input_)};
+      if (!output.table.empty()) names.push_back(level_file(output.table, level, ".csv"));
+      std::erase_if(names, [&](const std::string& name) { return !finished_.only.has(name); });
+      if (names.empty() && !with_polygons) continue;
+      const NamedData named(output.title, regions ? flattened(cuts[level]) : product.data);
+      if (with_polygons) layers.push_back(std::get<Labels>(named.data));
+      for (const std::string& name : names) {
+        if (with_polygons && has_extension(name, ".csv") && is_written_as_sheet(layers.back(), measured_)) {
+          sheets[level] = name;
+        } else {
+          add_file(named, name, output.role != Role::objects);
+        }
+      }
+    }
+    if (with_polygons) add_polygons(output, std::move(layers), std::move(sheets));
+  }
+
+  void add_file(const NamedData& named, const std::string& name, bool brief) {
+    writings_.emplace_back([=, this] { save(named, {measured_, input_, brief, {}, true}, folder_.file(name), stop_); });
+  }
+
+  /// `sheets` are the tables that have the polygons' own columns, by level. They are measured once for both.
+  void add_polygons(const Output& output, std::vector<Labels> layers, std::map<std::size_t, std::string> sheets) {
+    const SheetUser write_table = [this, names = std::move(sheets)](std::size_t level, const LabelSheet& sheet) {
+      if (names.contains(level))
+        write_stream(folder_.file(names.at(level)), [&](std::ostream& file) { write_sheet(sheet, true, file); });
+    };
+    // They take longest, so they begin first.
+    writings_.emplace(writings_.begin(), [this, &output, write_table, all = std::move(layers)] {
+      write_polygons(all, input_, folder_.file(output.polygons + ".gpkg"), stop_, output.polygons, {output.classes},
+                     write_table);
+    });
+  }
+
+  const FinishedJob& finished_;
+  ResultsFolder& folder_;
+  const std::stop_token& stop_;
+  Image input_, measured_;
+  std::vector<Writing> writings_;
 };
 
-/// Regions in nested levels make a file and a table for each level, numbered from the second, and one file of polygons.
-void add_files(std::vector<File>& files, const Output& output, const Product& product, const Image& input,
-               const Image& measured, const std::stop_token& stop) {
-  std::vector<Data> levels;
-  if (const auto* regions = std::get_if<Regions>(&product.data)) {
-    for (const Regions& level : levels_of(*regions)) levels.emplace_back(flattened(level));
-  } else {
-    levels.push_back(product.data);
-  }
-  if (has_polygons(output, input)) {
-    std::vector<Labels> layers;
-    for (const Data& level : levels) layers.push_back(std::get<Labels>(level));
-    files.push_back({output.polygons + ".gpkg", [=](const Destination& to) {
-                       write_polygons(layers, input, to, stop, output.polygons, {output.classes});
-                     }});
-  }
-  for (std::size_t i = 0; i < levels.size(); ++i) {
-    const auto write = [=, named = NamedData(output.title, levels[i])](const Destination& to) {
-      save(named, {measured, input, output.role != Role::objects, {}, true}, to, stop);
-    };
-    files.push_back({product_file(output, product.number, i, input), write});
-    if (!output.table.empty()) files.push_back({level_file(output.table, i, ".csv"), write});
-  }
-}
-
-std::vector<File> files_of_task(const FinishedJob& finished, const std::stop_token& stop) {
-  const Task& task = *finished.task;
-  const Image input = finished.request.inputs.at(0).image().frame(0);
-  const Image measured = measured_for(task, finished.request);
-  std::vector<File> files;
-  for (const Product& product : finished.outcome.result.products) {
-    const Output& output = task.output(product.output);
-    if (output.saved) add_files(files, output, product, input, measured, stop);
-  }
-  const auto write_preview = [&](const Destination& to) {
-    write_png(preview_of(task, finished.request, finished.outcome.result), to);
-  };
-  if (finished.streamed.empty()) files.push_back({preview_name, write_preview});
-  return files;
-}
-
 /// It has written its own file already.
-std::vector<File> files_of_conversion(const FinishedJob& finished) {
-  if (finished.outcome.result.products.empty()) return {};
-  const auto write_preview = [&](const Destination& to) {
-    Context quiet;
-    write_png(picture_of(finished.outcome.result.products[0].data, finished.reference, quiet), to);
-  };
-  return {{preview_name, write_preview}};
+void write_preview_of_conversion(const FinishedJob& finished, ResultsFolder& folder) {
+  if (finished.outcome.result.products.empty()) return;
+  Context quiet;
+  write_png(picture_of(finished.outcome.result.products[0].data, finished.reference, quiet), folder.file(preview_name));
 }
 
 }  // namespace
 
 Picture preview_of(const Task& task, const Data& input, const TaskResult& result) {
-  const std::vector<Layer> results = result_layers(task, result, std::nullopt);
   const auto* image = std::get_if<Image>(&input);
+  TaskResult shown;
+  std::ranges::copy_if(result.products, std::back_inserter(shown.products), [&](const Product& product) {
+    return !image || kind_of(product.data) != Kind::image || !is_hidden(task.output(product.output).role);
+  });
+  const std::vector<Layer> results = result_layers(task, shown, std::nullopt);
   // An input without a picture of its own has the topmost result in its place.
   const Layer base = image ? intensity_layer({}, image->frame(0)) : results.back();
   std::vector<const Layer*> layers{&base};
@@ -113,11 +145,9 @@ Picture picture_of(const Data& data, const Image& under, Context& context) {
 }
 
 void stage_outcome(const FinishedJob& finished, ResultsFolder& folder, const std::stop_token& stop) {
-  const std::vector<File> files =
-      finished.task->is_conversion() ? files_of_conversion(finished) : files_of_task(finished, stop);
   folder.spare(files_read_for(finished));
-  const auto write = [&](std::int64_t i) { files[i].write(folder.file(files[i].name)); };
-  parallel_each(std::ssize(files), 1, write, stop);
+  finished.task->is_conversion() ? write_preview_of_conversion(finished, folder)
+                                 : TaskFiles(finished, folder, stop).write();
   folder.stage_report(report_of(finished, folder.staged()));
 }
 

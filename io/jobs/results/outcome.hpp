@@ -6,7 +6,8 @@
 namespace tessera::io {
 
 /// Writes a task's products, the tables and polygons that its outputs declare, preview.png and, last, report.json into
-/// a folder, and returns their names. Files that are staged there already count too, as a conversion's is.
+/// a folder, as far as they are chosen, and returns their names. Files that are staged there already count too, as a
+/// conversion's is.
 std::vector<std::string> save_outcome(const FinishedJob& finished, ResultsFolder& folder,
                                       const std::stop_token& stop = {});
 

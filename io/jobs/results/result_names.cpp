@@ -8,31 +8,32 @@
 namespace tessera::io {
 namespace {
 
-std::string ending_for(const Output& output, const Image& input) {
-  if (!output.ending.empty()) return output.ending;
-  if (output.kind == Kind::table) return ".csv";
-  if (output.kind == Kind::text) return {};
-  return input.metadata().raster ? ".tif" : ".nii.gz";
-}
-
-void reserve_output(const Output& output, const Request& request, ResultsFolder& folder) {
+/// Returns the names of all the files that the output would have.
+std::vector<std::string> reserve_output(const Output& output, const Request& request, const FileChoice& only,
+                                        ResultsFolder& folder) {
   const Ownership& ownership = folder.transaction().ownership();
   const Image& input = request.inputs.at(0).image();
   const int count = output.expected ? output.expected(request) : 1;
   const bool numbered = output.count == Output::Count::several;
   const bool are_labels = output.kind == Kind::labels || output.kind == Kind::regions;
+  std::vector<std::string> names;
   for (int i = 0; i < count; ++i) {
     const std::string name = product_file(output, numbered ? i + 1 : 0, numbered ? 0 : i, input);
-    ownership.require_replaceable(name);
-    if (!output.table.empty()) ownership.require_replaceable(level_file(output.table, i, ".csv"));
+    names.push_back(name);
+    if (!output.table.empty()) names.push_back(level_file(output.table, i, ".csv"));
     // A table that is an input may have the very names of the result, and then it can stay.
-    const bool has_name_tables = are_labels && writer_for(name).family == Family::volume;
+    const bool has_name_tables = are_labels && only.has(name) && writer_for(name).family == Family::volume;
     for (const Path& table : has_name_tables ? name_tables_of(name) : std::vector<Path>()) {
       if (!ownership.is_input(table)) ownership.require_replaceable(table);
     }
   }
-  if (count > 0 && has_polygons(output, input))
-    gdal::require_free_layers(folder.file(output.polygons + ".gpkg"), output.polygons, count);
+  for (const std::string& name : names) {
+    if (only.has(name)) ownership.require_replaceable(name);
+  }
+  if (count == 0 || !has_polygons(output, input)) return names;
+  names.push_back(output.polygons + ".gpkg");
+  if (only.has(names.back())) gdal::require_free_layers(folder.file(names.back()), output.polygons, count);
+  return names;
 }
 
 }  // namespace
@@ -43,21 +44,28 @@ std::string level_file(const std::string& stem, std::size_t level, const std::st
 
 std::string product_file(const Output& output, int number, std::size_t level, const Image& input) {
   const std::string stem = output.file.empty() ? Product{output.name, {}, number}.name() : output.file;
-  return level_file(stem, level, ending_for(output, input));
+  return level_file(stem, level, ending_of(output, input.metadata().raster));
 }
 
 bool has_polygons(const Output& output, const Image& input) { return !output.polygons.empty() && input.size().z == 1; }
 
-void reserve_results(const Task& task, const Request& request, ResultsFolder& folder) {
+void reserve_results(const Task& task, const Request& request, const FileChoice& only, ResultsFolder& folder) {
   folder.spare(files_read_for(request));
+  std::vector<std::string> names;
   for (const Output& output : task.outputs) {
-    if (output.saved) reserve_output(output, request, folder);
+    if (output.saved) std::ranges::move(reserve_output(output, request, only, folder), std::back_inserter(names));
   }
-  for (const char* name : {preview_name, report_name}) folder.transaction().ownership().require_replaceable(name);
+  names.emplace_back(preview_name);
+  only.require_among(names);
+  if (only.has(preview_name)) folder.transaction().ownership().require_replaceable(preview_name);
+  folder.transaction().ownership().require_replaceable(report_name);
 }
 
-void reserve_usual_results(const Task& task, ResultsFolder& folder) {
+void reserve_usual_results(const Task& task, const FileChoice& only, ResultsFolder& folder) {
   const Ownership& ownership = folder.transaction().ownership();
+  const auto reserve = [&](const std::string& name) {
+    if (only.has(name)) ownership.require_replaceable(name);
+  };
   const Image scan;
   Image scene;
   scene.metadata().raster = true;
@@ -66,11 +74,12 @@ void reserve_usual_results(const Task& task, ResultsFolder& folder) {
     const std::string of_scan = product_file(output, 0, 0, scan);
     const std::string of_scene = product_file(output, 0, 0, scene);
     // Where an earlier run wrote one kind, a file of the other is likely the user's conversion, and in nobody's way.
-    if (!ownership.record().contains(of_scene)) ownership.require_replaceable(of_scan);
-    if (!ownership.record().contains(of_scan) || of_scan == of_scene) ownership.require_replaceable(of_scene);
-    if (!output.table.empty()) ownership.require_replaceable(level_file(output.table, 0, ".csv"));
+    if (!ownership.record().contains(of_scene)) reserve(of_scan);
+    if (!ownership.record().contains(of_scan) || of_scan == of_scene) reserve(of_scene);
+    if (!output.table.empty()) reserve(level_file(output.table, 0, ".csv"));
   }
-  for (const char* name : {preview_name, report_name}) ownership.require_replaceable(name);
+  reserve(preview_name);
+  ownership.require_replaceable(report_name);
 }
 
 void check_export_name(const std::string& name) {

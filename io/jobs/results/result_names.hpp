@@ -1,12 +1,11 @@
 // What a task's files are called, which is known before it runs.
 #pragma once
 
+#include "core/task/file_choice.hpp"
 #include "io/jobs/results/finished_job.hpp"
 #include "io/jobs/results/results_folder.hpp"
 
 namespace tessera::io {
-
-inline constexpr const char* preview_name = "preview.png";
 
 /// The file of one of an output's levels, which count from 0: `stem`, `stem_2` and so on, with an ending.
 std::string level_file(const std::string& stem, std::size_t level, const std::string& ending);
@@ -18,11 +17,12 @@ std::string product_file(const Output& output, int number, std::size_t level, co
 bool has_polygons(const Output& output, const Image& input);
 
 /// Spares the request's inputs, and throws Error if a file that it will write or displace is one of those or the
-/// user's. Of the first input it needs only the grid and the metadata.
-void reserve_results(const Task& task, const Request& request, ResultsFolder& folder);
+/// user's, and UsageError if one that is chosen is none of its own. Of the first input it needs only the grid and the
+/// metadata.
+void reserve_results(const Task& task, const Request& request, const FileChoice& only, ResultsFolder& folder);
 
 /// The same as far as it can be told before the inputs are read: for the files that every run of the task writes.
-void reserve_usual_results(const Task& task, ResultsFolder& folder);
+void reserve_usual_results(const Task& task, const FileChoice& only, ResultsFolder& folder);
 
 /// Throws UsageError unless a conversion can write a file or a folder of this name among results.
 void check_export_name(const std::string& name);

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/base/text.hpp"
+#include "core/cpu/parallel.hpp"
 #include "core/image/mask.hpp"
 #include "core/image/resample.hpp"
 #include "core/labels/runs.hpp"
@@ -11,6 +12,7 @@
 #include "io/jobs/results/outcome.hpp"
 #include "io/jobs/streaming/sample_mosaic.hpp"
 #include "io/jobs/streaming/strip_files.hpp"
+#include "io/jobs/streaming/strip_reader.hpp"
 
 namespace tessera::io {
 namespace {
@@ -43,7 +45,8 @@ class Streamer {
         folder_(folder),
         run_(run),
         context_(context),
-        files_(task_, scene.outline, folder) {}
+        reader_(scene),
+        files_(job, scene.outline, folder) {}
 
   FinishedJob run() && {
     const std::int64_t room = available_memory();
@@ -52,8 +55,9 @@ class Streamer {
     std::vector<std::string> warnings;
     calibrate(pixels, warnings);
     const auto rows = static_cast<int>(pixels / scene_.box.size.x);
-    for (int top = 0; top < scene_.box.size.y;) top += finish_strip(top, std::min(rows, scene_.box.size.y - top));
+    for (int top = 0; top < scene_.box.size.y;) top += advance(top, std::min(rows, scene_.box.size.y - top));
     context_.report("Finishing the files", 1);
+    std::exchange(write_last_strip_, {})();
     files_.finish(context_.stop);
     warnings.insert(warnings.begin(), of_files_.begin(), of_files_.end());
     conclude(warnings);
@@ -71,6 +75,13 @@ class Streamer {
     of_strips_ = job_;
     streaming_.calibrate(of_strips_, whole_.outcome.result);
     of_strips_.arguments.set("roi", {});
+    // The units and the main output are counted for the report, and only outputs with voxels come from strips.
+    of_strips_.purpose.unwanted = unwanted_outputs(job_);
+    for (const Output& output : task_.outputs) {
+      if (output.kind == Kind::table || output.kind == Kind::text) of_strips_.purpose.unwanted.insert(output.name);
+    }
+    for (const std::string& counted : {streaming_.units, task_.outputs[0].name})
+      of_strips_.purpose.unwanted.erase(counted);
     const bool on_gpu = whole_.outcome.runs[0].device == Device::gpu;
     of_strips_.options = {.device = on_gpu ? DeviceChoice::gpu : DeviceChoice::cpu, .threads = job_.options.threads};
   }
@@ -83,24 +94,35 @@ class Streamer {
     Image wanted(SampleType::uint8, strip.size(), strip.geometry());
     const auto is_wanted = wanted.writable<std::uint8_t>();
     const SampleView view = strip.view();
-    for (std::int64_t i = 0; i < std::ssize(is_wanted); ++i) {
+    parallel_each(std::ssize(is_wanted), 1 << 16, [&](std::int64_t i) {
       const bool done = i < std::ssize(done_) && done_[i] != 0;
       is_wanted[i] = !done && has_value(view.at(i)) ? 1 : 0;
-    }
+    });
     Masked rest = masked(strip, wanted);
     if (mask) rest = masked(rest.image, on_grid_of(strip, mask->image()));
     strip = rest.image;
     return rest.box.size.count() > 0;
   }
 
-  /// Returns how many rows are finished.
-  int finish_strip(int top, int rows) {
+  /// Works on a strip while the last is written and the next is read. Returns how many rows are finished.
+  int advance(int top, int rows) {
     context_.report(text("Strip {}", strips_ + 1), 1.0 * top / scene_.box.size.y);
+    Context reading = context_.quiet();
+    Image strip = reader_.take(top, rows, reading);
+    int finished = 0;
+    side_by_side({[&] { finished = run_strip(std::move(strip), top); }, std::exchange(write_last_strip_, [] {}),
+                  [&] { reader_.read_after(top, rows, reading); }});
+    return finished;
+  }
+
+  /// Returns how many rows are finished, and leaves their writing for later.
+  int run_strip(Image read, int top) {
     Context quiet = context_.quiet();
-    const Box box{scene_.box.outer({0, top, 0}), {scene_.box.size.x, rows, 1}};
+    const int rows = read.size().y;
     Job job = of_strips_;
-    job.sources[task_.inputs[0].name] = {{job_.input().name, Data(scene_.found.read_part({box}, quiet))}};
+    job.sources[task_.inputs[0].name] = {{job_.input().name, Data(std::move(read))}};
     Request request = load_request(job, {}, quiet);
+    job.sources.clear();
     if (strips_ == 0) note_files(request);
     if (!leave_out_the_rest(request)) {
       done_.clear();
@@ -109,14 +131,18 @@ class Streamer {
     const Outcome outcome = run_(job_for(task_, request, job.options), quiet).outcome;
     add_time(outcome.runs[0].timing);
     const Image& strip = request.inputs[0].image();
-    if (strips_++ == 0) write_preview(strip, outcome.result);
+    if (strips_++ == 0 && job_.only.has(preview_name)) write_preview(strip, outcome.result);
     const KeptObjects kept =
         keep_finished(levels_in(outcome.result.at(streaming_.units)), top + rows == scene_.box.size.y);
-    files_.add(strip, box.corner, outcome.result, kept, context_.stop);
+    write_last_strip_ = [=, this, result = outcome.result] {
+      files_.add(strip, scene_.box.outer({0, top, 0}), result, kept, context_.stop);
+    };
     cut_ += kept.cut;
-    done_.resize(box.size.count());
-    for (const LabelRun& run : runs_of(kept.levels[0].image)) std::fill_n(&done_[run.first], run.count, 1);
-    done_.erase(done_.begin(), done_.begin() + std::int64_t{kept.finished_rows} * box.size.x);
+    const std::int64_t finished = strip.size().offset({0, kept.finished_rows});
+    const auto below = kept.levels[0].image.samples<Label>().subspan(finished);
+    done_.erase(done_.begin(), done_.begin() + std::min(finished, std::ssize(done_)));
+    done_.resize(below.size());
+    for (std::size_t i = 0; i < below.size(); ++i) done_[i] |= below[i] != 0 ? 1 : 0;
     return kept.finished_rows;
   }
 
@@ -161,6 +187,7 @@ class Streamer {
       if (whole_.request.arguments.has(name)) whole_.outcome.arguments.set(name, value);
     }
     std::get<Image>(whole_.request.inputs[0].data).metadata().warnings.clear();
+    whole_.in_strips = true;
     const std::vector<std::string> staged = folder_.staged();
     for (const Output& output : task_.outputs) {
       const std::string file = product_file(output, 0, 0, scene_.outline);
@@ -175,7 +202,9 @@ class Streamer {
   ResultsFolder& folder_;
   const RunInMemory& run_;
   Context& context_;
+  StripReader reader_;
   StripFiles files_;
+  std::function<void()> write_last_strip_ = [] {};
   FinishedJob whole_;  ///< The calibration run, which is brought up to date.
   Job of_strips_;
   std::set<std::string> of_files_;  ///< Their warnings.

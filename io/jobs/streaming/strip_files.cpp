@@ -25,7 +25,6 @@ Image raised_by(const Image& labels, Label offset) {
 }  // namespace
 
 struct StripFiles::Open {
-  CPLConfigOptionSetter no_side_file{"GDAL_PAM_ENABLED", "NO", false};
   // By the names of their files.
   std::map<std::string, gdal::StripTiff> rasters;
   std::map<std::string, OutputStream> tables;
@@ -44,10 +43,16 @@ struct StripFiles::Open {
   }
 };
 
-StripFiles::StripFiles(const Task& task, const Image& scene, ResultsFolder& folder)
-    : task_(task), scene_(scene), folder_(folder), open_(std::make_unique<Open>()) {}
+StripFiles::StripFiles(const Job& job, const Image& scene, ResultsFolder& folder)
+    : job_(job), task_(*job.task), scene_(scene), folder_(folder), open_(std::make_unique<Open>()) {}
 
 StripFiles::~StripFiles() = default;
+
+bool StripFiles::wants_raster(const Output& output, std::size_t level) const {
+  return job_.only.has(level_file(output.name, level, ".tif")) || (level == 0 && job_.passed_on.contains(output.name));
+}
+
+bool StripFiles::wants_polygons(const Output& output) const { return job_.only.has(output.polygons + ".gpkg"); }
 
 void StripFiles::add(const Image& strip, Voxel corner, const TaskResult& result, const KeptObjects& kept,
                      const std::stop_token& stop) {
@@ -62,11 +67,12 @@ void StripFiles::add(const Image& strip, Voxel corner, const TaskResult& result,
       const auto& classes = std::get<Labels>(product.data);
       legend_ = classes.styles;
       count_areas(classes.image, kept.levels[0].image);
+      if (!wants_raster(output) && !wants_polygons(output)) continue;
       const Image numbers = as_labels_up_to(legend_.rbegin()->first, classes.image);
       folder_.file(name).write([&](const Path&) {
         open_->add_to_raster(folder_.transaction().scratch() / name, scene_, numbers, corner, kept);
       });
-    } else {
+    } else if (wants_raster(output)) {
       folder_.file(name).write(
           [&](const Path& staged) { open_->add_to_raster(staged, scene_, grid_of(product.data), corner, kept); });
     }
@@ -77,24 +83,36 @@ void StripFiles::add_units(const Output& output, const Image& strip, Voxel corne
                            const std::stop_token& stop) {
   counts_.resize(kept.levels.size());
   const Destination package = folder_.file(output.polygons + ".gpkg");
-  if (!open_->polygons)
-    package.write([&](const Path&) { open_->polygons.emplace(package, output.polygons, scene_.geometry()); });
+  if (!open_->polygons && wants_polygons(output))
+    package.write([&](const Path&) {
+      open_->polygons.emplace(package, output.polygons, RasterWindow{scene_.size(), scene_.geometry()});
+    });
   for (std::size_t level = 0; level < kept.levels.size(); ++level) {
     const Labels& labels = kept.levels[level];
     if (counts_[level] > INT32_MAX - kept.counts[level])
       throw Error("there are over two billion objects; give a larger scale");
-    const LabelSheet sheet(labels, strip,
-                           {counts_[level], level + 1 < counts_.size() ? counts_[level + 1] : parent_count_});
-    const std::array<Destination, 3> files{package, folder_.file(level_file(output.table, level, ".csv")),
-                                           folder_.file(level_file(output.name, level, ".tif"))};
-    const auto write_one = [&](std::int64_t file) {
-      files.at(file).write([&](const Path& staged) {
-        if (file == 0) open_->polygons->add_labels(level, labels.image, sheet, corner, {}, stop);
-        if (file == 1) open_->add_to_table(staged, sheet);
-        if (file == 2) open_->add_to_raster(staged, scene_, raised_by(labels.image, counts_[level]), corner, kept);
-      });
+    const Destination table = folder_.file(level_file(output.table, level, ".csv"));
+    const bool wants_table = job_.only.has(table.path().filename());
+    const auto write_raster = [&](const Path& staged) {
+      open_->add_to_raster(staged, scene_, raised_by(labels.image, counts_[level]), corner, kept);
     };
-    parallel_each(3, 1, write_one, stop);
+    const auto add_raster = [&] {
+      if (wants_raster(output, level)) folder_.file(level_file(output.name, level, ".tif")).write(write_raster);
+    };
+    const auto add_sheet = [&] {
+      if (!open_->polygons && !wants_table) return;
+      const LabelSheet sheet(labels, strip,
+                             {counts_[level], level + 1 < counts_.size() ? counts_[level + 1] : parent_count_});
+      const auto add_polygons = [&] {
+        if (open_->polygons)
+          package.write([&](const Path&) { open_->polygons->add_labels(level, sheet, corner, {}, stop); });
+      };
+      const auto add_rows = [&] {
+        if (wants_table) table.write([&](const Path& staged) { open_->add_to_table(staged, sheet); });
+      };
+      side_by_side({add_polygons, add_rows});
+    };
+    side_by_side({add_sheet, add_raster});
     counts_[level] += kept.counts[level];
   }
   parent_count_ += kept.parent_count;
@@ -117,27 +135,30 @@ void StripFiles::finish_classes(const Output& output, const std::stop_token& sto
   const std::string name = output.name + ".tif";
   const Path scratch = folder_.transaction().scratch();
   const gdal::Dataset plain = gdal::open(std::filesystem::absolute(scratch / name), GDAL_OF_RASTER);
-  const gdal::Dataset described(
-      GDALCreateCopy(GDALGetDriverByName("VRT"), "", plain.get(), FALSE, nullptr, nullptr, nullptr));
-  gdal::describe_classes(GDALGetRasterBand(described.get(), 1), legend_);
-  folder_.file(name).write([&](const Path& staged) { gdal::write_optimised(described.get(), staged); });
-  gdal::write_raster_style(folder_.file(name), legend_);
+  if (wants_raster(output)) {
+    const gdal::Dataset described(
+        GDALCreateCopy(GDALGetDriverByName("VRT"), "", plain.get(), FALSE, nullptr, nullptr, nullptr));
+    gdal::describe_classes(GDALGetRasterBand(described.get(), 1), legend_);
+    folder_.file(name).write([&](const Path& staged) { gdal::write_optimised(described.get(), staged); });
+    gdal::write_raster_style(folder_.file(name), legend_);
+  }
+  if (!wants_polygons(output)) return;
   const Destination package = folder_.file(output.polygons + ".gpkg");
   package.write([&](const Path&) {
-    gdal::PolygonFile patches(package, output.polygons, scene_.geometry());
+    gdal::PolygonFile patches(package, output.polygons, RasterWindow{scene_.size(), scene_.geometry()});
     patches.add_patches(plain.get(), legend_, scratch / "patches.gpkg", stop);
     patches.finish();
   });
 }
 
 void StripFiles::finish(const std::stop_token& stop) {
-  if (!open_->polygons) throw Error("there are no pixels with data");
+  if (counts_.empty()) throw Error("there are no pixels with data");
   const Output& units = task_.output(task_.streaming.value().units);
-  folder_.file(units.polygons + ".gpkg").write([&](const Path&) { open_->polygons->finish(); });
+  if (open_->polygons) folder_.file(units.polygons + ".gpkg").write([&](const Path&) { open_->polygons->finish(); });
   for (auto& raster : open_->rasters) folder_.file(raster.first).write([&](const Path&) { raster.second.finish(); });
   for (auto& table : open_->tables) folder_.file(table.first).write([&](const Path&) { table.second.finish(); });
   for (const Output& output : task_.outputs) {
-    if (output.classes) finish_classes(output, stop);
+    if (output.classes && (wants_raster(output) || wants_polygons(output))) finish_classes(output, stop);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/labels/strips.hpp"
+#include "core/task/job.hpp"
 #include "core/task/task.hpp"
 #include "io/jobs/results/results_folder.hpp"
 
@@ -11,8 +12,9 @@ namespace tessera::io {
 /// The files of a task's outputs with voxels, written as the strips of a scene are finished, from the top down.
 class StripFiles {
  public:
-  /// They get the grid of `scene`, and are staged in the folder.
-  StripFiles(const Task& task, const Image& scene, ResultsFolder& folder);
+  /// They get the grid of `scene`, and are staged in the folder: those that the job has chosen, and the rasters of the
+  /// outputs that it passes on.
+  StripFiles(const Job& job, const Image& scene, ResultsFolder& folder);
   ~StripFiles();
   StripFiles(const StripFiles&) = delete;
   StripFiles& operator=(const StripFiles&) = delete;
@@ -32,9 +34,12 @@ class StripFiles {
 
   void add_units(const Output& output, const Image& strip, Voxel corner, const KeptObjects& kept,
                  const std::stop_token& stop);
+  bool wants_raster(const Output& output, std::size_t level = 0) const;
+  bool wants_polygons(const Output& output) const;
   void count_areas(const Image& classes, const Image& kept);
   void finish_classes(const Output& output, const std::stop_token& stop);
 
+  const Job& job_;
   const Task& task_;
   Image scene_;
   ResultsFolder& folder_;

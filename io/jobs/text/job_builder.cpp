@@ -5,7 +5,8 @@
 namespace tessera::io {
 
 bool Flag::repeats() const {
-  return option ? option->is_list() : is_switch() || has_type(ParameterType::seeds) || has_type(ParameterType::several);
+  return option ? option->is_list()
+                : is_switch() || chooses_files() || has_type(ParameterType::seeds) || has_type(ParameterType::several);
 }
 
 std::vector<Flag> flags_of(const Task& task) {
@@ -19,6 +20,8 @@ std::vector<Flag> flags_of(const Task& task) {
     flags.push_back({parameter.name, parameter.name, &parameter});
     if (parameter.takes_data()) add_options_of(parameter.name);
   }
+  if (const Parameter& only = FileChoice::parameter(); !task.is_conversion())
+    flags.push_back({only.name, only.name, &only});
   return flags;
 }
 
@@ -66,6 +69,8 @@ void JobBuilder::add(const std::string& name, const std::string& spelling) {
     OpenOptions& options = options_[given.port];
     options.flag_prefix = flag_prefix(*job_.task, given.port);
     given.option->add(options, given.option->names_file() ? places_.file(spelling).string() : spelling);
+  } else if (given.chooses_files()) {
+    job_.only.add(*job_.task, spelling);
   } else if (given.parameter->takes_data()) {
     job_.sources[given.port].push_back(places_.source(spelling));
   } else {
@@ -75,7 +80,7 @@ void JobBuilder::add(const std::string& name, const std::string& spelling) {
 
 void JobBuilder::add(const std::string& name, const std::vector<double>& numbers) {
   const Flag& given = flag(name);
-  if (!given.option && !given.is_switch()) {
+  if (!given.option && !given.is_switch() && !given.chooses_files()) {
     if (admit(given)) set(given, value_of(*given.parameter, numbers));
     return;
   }

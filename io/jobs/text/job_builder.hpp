@@ -8,7 +8,8 @@
 
 namespace tessera::io {
 
-/// One of a command's flags: a parameter, or an option that chooses an image in the file of a port.
+/// One of a command's flags: a parameter, the choice of its files, or an option that chooses an image in the file of a
+/// port.
 struct Flag {
   std::string name;  ///< Without the dashes.
   std::string port;  ///< The parameter's name, or the port that the option is for.
@@ -18,6 +19,7 @@ struct Flag {
   bool has_type(ParameterType type) const { return parameter && parameter->type == type; }
   /// It needs no value.
   bool is_switch() const { return has_type(ParameterType::flag); }
+  bool chooses_files() const { return parameter == &FileChoice::parameter(); }
   bool repeats() const;
   /// It may be followed by several values, as ANTs lists its transforms.
   bool is_greedy() const { return has_type(ParameterType::several) && parameter->kind == Kind::transform; }

@@ -69,13 +69,19 @@ class Timing:
         return {"compute_ms": self.compute_ms, "total_ms": self.total_ms, "quality": quality, "note": note}
 
 
+def time_once(work: Callable[[], Any]) -> Timing:
+    start = time.perf_counter()
+    result = work()
+    milliseconds = 1000 * (time.perf_counter() - start)
+    return Timing(milliseconds, milliseconds, result)
+
+
 def time_cpu(work: Callable[[], Any]) -> Timing:
     times: list[float] = []
     while wants_more(times):
-        start = time.perf_counter()
-        result = work()
-        times.append(1000 * (time.perf_counter() - start))
-    return Timing(statistics.median(times), statistics.median(times), result)
+        last = time_once(work)
+        times.append(last.total_ms)
+    return Timing(statistics.median(times), statistics.median(times), last.result)
 
 
 def time_gpu(

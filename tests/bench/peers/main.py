@@ -1,6 +1,7 @@
 """Times Tessera's peers on the inputs of a benchmark run, each in a process of its own.
 
 The ratio is the peer's compute time over Tessera's on the same device and threads: above 1, Tessera is faster.
+For a whole command it is that of the two commands' times.
 """
 
 import argparse
@@ -26,6 +27,7 @@ class Peer(NamedTuple):
     title: str
     function: str  # Takes a Job and returns times, quality and note; also "version" if it is no Python package.
     packages: str  # The names that it may be installed under.
+    whole: bool = False  # It is a whole command, and is compared with Tessera's on whichever device that took.
 
 
 CUPY, CUCIM = "cupy cupy-cuda12x cupy-cuda13x", "cucim cucim-cu12 cucim-cu13"
@@ -41,8 +43,12 @@ PEERS = [
     *(Peer(case, "gpu", "FireANTs", "registration.fireants_greedy", "fireants") for case in PAIRS),
     Peer("soundspeed/texture", "gpu", "torch.compile", "compiled.texture", "torch"),
     Peer("bcfcm/iteration", "gpu", "torch.compile", "compiled.bcfcm_iteration", "torch"),
+    Peer("compare/ct", "gpu", "CuPy", "whole_jobs.cupy_distances", CUPY),
+    Peer("whole/outlines", "cpu", "GDAL", "whole_jobs.gdal_outlines", "", whole=True),
+    Peer("large/tile-index", "cpu", "rasterio", "whole_jobs.rasterio_index", "rasterio", whole=True),
     Peer("bcfcm/icbm", "cpu", "ANTs N4 + Atropos", "segmenters.ants_tissue", "antspyx"),
     Peer("grow/head256", "cpu", "SimpleITK", "regions.simpleitk_grow", "SimpleITK"),
+    Peer("whole/grow", "cpu", "SimpleITK", "regions.simpleitk_first_grow", "SimpleITK"),
     Peer("watershed/head256-morph", "cpu", "SimpleITK", "regions.simpleitk_watershed", "SimpleITK"),
     Peer("watershed/head256-morph", "cpu", "scikit-image", "regions.skimage_watershed", "scikit-image"),
     Peer("tidy/fill-holes", "cpu", "SimpleITK", "cleaning.simpleitk_fill", "SimpleITK"),
@@ -105,15 +111,16 @@ def run(peer: Peer, case: Row, options: argparse.Namespace) -> Row:
             log.seek(0)
             print(log.read()[-1500:], end="", file=sys.stderr, flush=True)
     title = f"{peer.title} {answer.pop('version', '')}".strip()
-    return {"name": peer.case, "peer": title, "device": peer.device, "threads": options.threads} | answer
+    return {"name": peer.case, "peer": title, "device": peer.device, "threads": options.threads, "whole": peer.whole} | answer
 
 
 def show(row: Row, cases: list[Row]) -> None:
     place = "GPU" if row["device"] == "gpu" else f"CPU {row['threads']}"
     line = f"{row['name']:<24} {row['peer']:<28} {place:<6}"
     if row["compute_ms"] is not None:
-        same = ("name", "device") if row["device"] == "gpu" else ("name", "device", "threads")
-        ours = next((case["compute_ms"] for case in cases if all(case[key] == row[key] for key in same)), None)
+        same: tuple[str, ...] = ("name", "device") if row["device"] == "gpu" else ("name", "device", "threads")
+        same, figure = (("name",), "total_ms") if row["whole"] else (same, "compute_ms")
+        ours = next((case[figure] for case in cases if all(case[key] == row[key] for key in same)), None)
         versus = f"{ours:>10.3f} {row['compute_ms'] / ours:>6.2f}x" if ours else f"{'-':>10} {'-':>7}"
         line += f" {row['compute_ms']:>10.3f} {row['total_ms']:>10.3f} {versus}  {row['quality']};"
     print(line, row["note"], flush=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from harness import Array, Job, Timing, time_cpu, time_gpu
+from harness import Array, Job, Timing, time_cpu, time_gpu, time_once
 
 
 def seeds_and_range(job: Job) -> tuple[list[list[int]], float, float]:
@@ -19,13 +19,17 @@ def seeds_and_range(job: Job) -> tuple[list[list[int]], float, float]:
     return [[int(index) for index in seed[:3]] for seed in seeds], low, high
 
 
-def simpleitk_grow(job: Job) -> dict[str, Any]:
+def simpleitk_grow(job: Job, clock: Callable[[Callable[[], Any]], Timing] = time_cpu) -> dict[str, Any]:
     import SimpleITK as sitk
 
     image = sitk.GetImageFromArray(job.image().voxels)
     seeds, low, high = seeds_and_range(job)
-    timing = time_cpu(lambda: sitk.ConnectedThreshold(image, seeds, low, high))
+    timing = clock(lambda: sitk.ConnectedThreshold(image, seeds, low, high))
     return timing.row(f"{np.count_nonzero(sitk.GetArrayFromImage(timing.result)):,} voxels", "ConnectedThreshold")
+
+
+def simpleitk_first_grow(job: Job) -> dict[str, Any]:
+    return simpleitk_grow(job, time_once) | {"note": "ConnectedThreshold; both are the first call of a new process"}
 
 
 def simpleitk_watershed(job: Job) -> dict[str, Any]:
