@@ -36,7 +36,9 @@ void run_conversion(const Job& job, Context& context) {
 void run_recipe_command(const RecipeCommand& command, const io::Path& folder, const DeviceFlags& devices,
                         Context& context) {
   const io::Recipe recipe = io::read_recipe(command.recipe);
-  if (command.samples && !command.inputs.empty()) throw UsageError("give either --samples or inputs, not both");
+  const auto names_input = [](const std::string& word) { return word.find('.') >= word.find('='); };
+  if (command.samples && std::ranges::any_of(command.inputs, names_input))
+    throw UsageError("give either --samples or inputs, not both");
   io::RecipeInputs given = command.samples ? io::write_samples(recipe, folder, context) : io::RecipeInputs();
   for (const std::string& input : command.inputs) {
     const std::size_t sign = input.find('=');

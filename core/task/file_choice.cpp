@@ -67,7 +67,9 @@ const Parameter& FileChoice::parameter() {
   static const Parameter only{
       .name = "only",
       .title = "Only",
-      .help = "Write only these files, and report.json. A name without its ending takes every file of that name.",
+      .help =
+          "Write only these files, and report.json. A name without its ending takes every file of that name. "
+          "The other files of an earlier run in the folder are removed.",
       .type = ParameterType::string};
   return only;
 }

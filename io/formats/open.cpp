@@ -184,7 +184,7 @@ Transform read_transform(const Path& path, Context& context) {
     note_file(whole.displacement.metadata(), path / "linear.tfm");
     return whole;
   }
-  throw FileError(path, "it holds no results of `register`");
+  throw FileError(path, "it holds no `displacement` of a run of `register`");
 }
 
 }  // namespace tessera::io

@@ -76,6 +76,16 @@ TEST_CASE_METHOD(SmallScene, "a file of the user's is not in the way of a run th
   CHECK(read_text(out / "statistics.csv") == "mine");
 }
 
+TEST_CASE("a case that leaves out its table is no outlier for the labels that are not in it") {
+  const TemporaryFolder folder;
+  write_task_input(folder / "scan.nii");
+  std::string manifest = "task,input,only\nbcfcm,scan.nii,labels\n";
+  for (int i = 0; i < 5; ++i) manifest += "bcfcm,scan.nii,\n";
+  write_text(folder / "cases.csv", manifest);
+  require_success(cli({"batch", folder / "cases.csv", "-o", folder / "out"}));
+  CHECK_THAT(read_text(folder / "out/cohort.html"), !ContainsSubstring("is missing"));
+}
+
 TEST_CASE_METHOD(SmallScene, "a batch has a column for the choice, and a recipe still makes what a later step takes") {
   write_text(folder / "cases.csv",
              "case,task,input,only\na,multires,scene.tif,labels;preview\nb,multires,scene.tif,\n");

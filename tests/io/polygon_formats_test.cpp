@@ -9,6 +9,7 @@
 #include "io/formats/save.hpp"
 #include "tests/io/files.hpp"
 #include "tests/io/polygon_files.hpp"
+#include "tests/io/raster_files.hpp"
 
 namespace tessera::test {
 namespace {
@@ -52,7 +53,7 @@ TEST_CASE_METHOD(ManyLabels, "GeoParquet has the shapes, fields and place that a
   CHECK(features[0]->GetFieldAsString("name") == labels.style(1).name);
   CHECK(features[0]->GetGeometryRef()->getSpatialReference()->IsSame(
             expected[0]->GetGeometryRef()->getSpatialReference()) != 0);
-  CHECK(largest_difference(open_for(scene, folder / "a.parquet"), labels.image) == 0);
+  CHECK(largest_difference(open_for(scene, folder / "a.parquet"), open_for(scene, folder / "a.gpkg")) == 0);
 }
 
 TEST_CASE_METHOD(ManyLabels, "a GeoPackage's index finds what a search does, also after a GIS has edited the layer") {
@@ -87,6 +88,40 @@ TEST_CASE_METHOD(ManyLabels, "a GeoPackage's index finds what a search does, als
     }
     CHECK(found == touched);
   }
+}
+
+TEST_CASE("a GIS can delete the features of a layer of any size, one by one") {
+  const TemporaryFolder folder;
+  const int count = GENERATE(1, 2, 51, 52, 103, 1100);
+  Image labels = image_of(SampleType::uint16, {count, 2, 1}, [](Voxel at) { return at.x + 1; });
+  labels.set_geometry(landscape_phantom({1, 1, 1}).image.geometry());
+  io::save({"", Labels{labels}}, {.measured = labels}, folder / "a.gpkg");
+  const io::gdal::Database package(folder / "a.gpkg");
+  const std::string tree = text("rtree_{}_geom", package.column("SELECT table_name FROM gpkg_geometry_columns").at(0));
+  package.column("BEGIN");
+  for (int i = 0; i < count; ++i) {
+    package.column(text("DELETE FROM {} WHERE id = {}", tree, 1 + i * 7 % count));
+    if (i % 50 == 0) CHECK(package.column("SELECT rtreecheck(?)", {tree}).at(0) == "ok");
+  }
+  CHECK(package.column("SELECT count(*) FROM " + tree).at(0) == "0");
+}
+
+TEST_CASE("a GeoParquet of GeoPandas is placed by its own system and main shapes, and keeps its categories") {
+  const io::Path file = io::Path(TESSERA_FIXTURES) / "geopandas.parquet";
+  const TemporaryFolder folder;
+  const Image scene = open(RasterFile().write(folder / "scene.tif"));
+  const Image plots = open_for(scene, file);
+  const auto expected = [](Voxel at) { return at.y >= 1 && at.y < 3 && at.x < 6 ? 1 + at.x / 3 : 0; };
+  CHECK(values_of(plots) == values_of(image_on(scene, SampleType::uint8, expected)));
+  const AttributeTable& fields = *plots.metadata().attributes;
+  CHECK(fields.words(fields.find("cover").value(), 0) == "water");
+  CHECK(fields.words(fields.find("cover").value(), 1) == "forest");
+
+  std::string bytes = read_text(file);
+  write_text(folder / "cut.parquet", bytes.substr(0, bytes.size() / 2));
+  CHECK_THROWS_WITH(open_for(scene, folder / "cut.parquet"), ContainsSubstring("cut short"));
+  write_text(folder / "damaged.parquet", bytes.replace(4, 60, 60, '\xFF'));
+  CHECK_THROWS_WITH(open_for(scene, folder / "damaged.parquet"), ContainsSubstring("damaged:"));
 }
 
 TEST_CASE("patches have the shapes that GDAL traces, in every format") {

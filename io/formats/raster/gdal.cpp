@@ -55,6 +55,8 @@ void start() {
     CPLSetConfigOption("GDAL_NUM_THREADS", "ALL_CPUS");
     CPLSetConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", "TRUE");
     CPLSetConfigOption("GDAL_NETCDF_ASSUME_LONGLAT", "YES");
+    // GeoPandas would take a GeoParquet that names no system for another one than its GeoTIFF's.
+    CPLSetConfigOption("OGR_PARQUET_CRS_OMIT_IF_WGS84", "NO");
     CPLSetErrorHandler(CPLQuietErrorHandler);
     // The watched files see a failed write, which libtiff would print.
     TIFFSetErrorHandler(nullptr);

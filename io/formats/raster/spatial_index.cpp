@@ -116,11 +116,17 @@ void SpatialIndex::add_leaves(const Nodes& leaves) {
 
 void SpatialIndex::finish() {
   if (leaves_.empty()) return;
+  constexpr std::int64_t root = 1;
+  package_.column(text("DELETE FROM {} WHERE nodeno = {}", quoted_table(table_ + "_node"), root));
+  // SQLite cannot delete from a tree whose root has one child, so an only leaf is the root itself.
+  if (leaves_.size() == 1) {
+    for (const char* part : {"_node", "_rowid"})
+      package_.column(text("UPDATE {} SET nodeno = {}", quoted_table(table_ + part), root));
+    return;
+  }
   std::vector<Entry> top = std::move(leaves_);
   int depth = 1;
   for (; std::ssize(top) > capacity(); ++depth) top = store(packed(top), parent_of_node_);
-  constexpr std::int64_t root = 1;
-  package_.column(text("DELETE FROM {} WHERE nodeno = {}", quoted_table(table_ + "_node"), root));
   nodes_.insert(std::array<Cell, 2>{root, Blob{bytes_of(top, depth)}});
   for (const Entry& child : top) parent_of_node_.insert(std::array<Cell, 2>{child.id, root});
 }

@@ -5,6 +5,7 @@
 
 #include "core/base/text.hpp"
 #include "core/image/device_image.hpp"
+#include "io/formats/raster/geoparquet.hpp"
 #include "io/formats/raster/georeference.hpp"
 #include "io/formats/raster/raster.hpp"
 
@@ -26,11 +27,21 @@ std::vector<std::string> field_titles(OGRLayerH layer) {
   return titles;
 }
 
+/// Null at the end of the layer. Throws Error if that has come because the rest cannot be read.
+gdal::Feature next_feature(OGRLayerH layer) {
+  CPLErrorReset();
+  gdal::Feature feature(OGR_L_GetNextFeature(layer));
+  gdal::require(feature || CPLGetLastErrorType() < CE_Failure, "it is damaged");
+  return feature;
+}
+
 /// Empty if no feature has a shape.
 std::string kind_of_features(OGRLayerH layer) {
+  if (OGR_L_GetGeomType(layer) == wkbNone) return {};
+  const int column = gdal::shape_column_of(layer).index;
   OGR_L_ResetReading(layer);
-  while (const gdal::Feature feature{OGR_L_GetGeomType(layer) == wkbNone ? nullptr : OGR_L_GetNextFeature(layer)}) {
-    if (OGRGeometryH shape = OGR_F_GetGeometryRef(feature.get()))
+  while (const gdal::Feature feature = next_feature(layer)) {
+    if (OGRGeometryH shape = OGR_F_GetGeomFieldRef(feature.get(), column))
       return std::array{"points", "lines", "polygons"}.at(std::clamp(OGR_G_GetDimension(shape), 0, 2));
   }
   return {};
@@ -54,6 +65,8 @@ void keep_one_form(Column& field) {
   const bool too_long = std::ranges::any_of(field.values, [](double value) { return std::abs(value) >= 1e15; });
   too_long ? field.values.clear() : field.words.clear();
 }
+
+bool is_parquet_name(const Path& path) { return has_any_extension(path, {".parquet", ".geoparquet"}); }
 
 class Eastward : public OGRDefaultGeometryVisitor {
  public:
@@ -91,8 +104,9 @@ Interval longitudes_of(const Image& map) {
 }  // namespace
 
 bool is_vector(const Path& path) {
-  // Opening these would read them whole.
-  if (has_any_extension(path, {".geojson", ".parquet"})) return !gdal::driver_for(path, GDAL_OF_VECTOR).empty();
+  if (is_parquet_name(path)) return std::filesystem::is_regular_file(path);
+  // Opening it would read it whole.
+  if (has_extension(path, ".geojson")) return !gdal::driver_for(path, GDAL_OF_VECTOR).empty();
   if (!has_any_extension(path, {".gpkg", ".json", ".shp", ".fgb"})) return false;
   gdal::start();
   const gdal::Dataset dataset(
@@ -101,6 +115,8 @@ bool is_vector(const Path& path) {
 }
 
 std::vector<VectorLayer> vector_layers(const Path& path) {
+  if (is_parquet_name(path) && gdal::driver_for(path, GDAL_OF_VECTOR).empty())
+    throw Error("it is cut short, or is not Parquet");
   const gdal::Dataset file = gdal::open(std::filesystem::absolute(path), GDAL_OF_VECTOR);
   std::vector<VectorLayer> layers;
   for (int i = 0; i < GDALDatasetGetLayerCount(file.get()); ++i) {
@@ -117,7 +133,8 @@ gdal::Features gdal::read_features(const Path& path, const std::string& layer_na
   OGRLayerH layer = GDALDatasetGetLayerByName(file.get(), layer_name.c_str());
   if (!layer || like.size().z > 1) throw Error("polygons can only be laid over a 2D image");
   const Crs crs = crs_of(like.geometry());
-  OGRSpatialReferenceH own = OGR_L_GetSpatialRef(layer);
+  const ShapeColumn column = shape_column_of(layer);
+  OGRSpatialReferenceH own = column.crs.get();
   const Transformation to_image(own && crs ? OCTNewCoordinateTransformation(own, crs.get()) : nullptr);
   if (own && crs && !to_image)
     throw Error(text("its coordinate system, {}, cannot be turned into the image's",
@@ -127,8 +144,8 @@ gdal::Features gdal::read_features(const Path& path, const std::string& layer_na
 
   Features features;
   for (const std::string& title : field_titles(layer)) features.fields.columns.push_back({title, {}});
-  while (const Feature feature{OGR_L_GetNextFeature(layer)}) {
-    Shape& shape = features.shapes.emplace_back(OGR_F_StealGeometry(feature.get()));
+  while (const Feature feature = next_feature(layer)) {
+    Shape& shape = features.shapes.emplace_back(OGR_F_StealGeometryEx(feature.get(), column.index));
     if (shape && OGR_G_HasCurveGeometry(shape.get(), FALSE))
       shape.reset(OGR_G_GetLinearGeometry(shape.get(), 0, nullptr));
     if (shape &&
@@ -138,6 +155,7 @@ gdal::Features gdal::read_features(const Path& path, const std::string& layer_na
     add_cells(features.fields, feature.get(), in_utf8);
   }
   std::ranges::for_each(features.fields.columns, keep_one_form);
+  spell_out_categories(file.get(), layer, features.fields);
   return features;
 }
 

@@ -16,7 +16,7 @@ constexpr const char* cohort_page_name = "cohort.html";
 /// A number by which cases can be compared.
 struct Measure {
   double value = 0;
-  bool of_label = false;  ///< A label's size, whose absence is worth knowing.
+  std::string table{};  ///< For a label's size: the file that it is from. Its absence from that is worth knowing.
 };
 
 struct CaseState {

@@ -72,7 +72,7 @@ void note_sizes(const LabelTable& table, const std::vector<Row>& rows) {
       if (row[size].empty() || row[name].starts_with("Region ") || row[name].starts_with("Segment ")) continue;
       const std::string step = Path(table.name).parent_path();
       const std::string about = text("{}{}{}, {}", step, step.empty() ? "" : ": ", row[name], table.titles[size]);
-      table.of->measures[about] = {CPLAtof(row[size].c_str()), true};
+      table.of->measures[about] = {CPLAtof(row[size].c_str()), table.name + ".csv"};
     }
   }
 }

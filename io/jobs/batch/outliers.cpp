@@ -17,23 +17,25 @@ double middle_of(std::vector<double> values) {
 void judge_measure(const std::string& name, const std::vector<CaseState*>& alike) {
   std::vector<double> values;
   std::vector<double> distances;
-  bool of_label = false;
+  std::string table;
   for (const CaseState* one : alike) {
     if (!one->measures.contains(name)) continue;
     values.push_back(one->measures.at(name).value);
-    of_label = one->measures.at(name).of_label;
+    table = one->measures.at(name).table;
   }
   if (values.size() < fewest_cases) return;
   const double usual = middle_of(values);
   for (const double value : values) distances.push_back(std::abs(value - usual));
   // Cases that are nearly all the same should not make a tenth more or less stand out.
   const double limit = std::max(3.5 * 1.4826 * middle_of(distances), 0.1 * std::abs(usual));
-  const bool expected = of_label && 5 * values.size() >= 4 * alike.size();
+  const auto has_table = [&](const CaseState* one) { return std::ranges::count(one->files, table) > 0; };
+  const auto with_table = std::ranges::count_if(alike, has_table);
+  const bool expected = 5 * std::ssize(values) >= 4 * with_table;
   for (CaseState* one : alike) {
     const auto own = one->measures.find(name);
     if (own == one->measures.end()) {
-      if (expected)
-        one->oddities.push_back(text("{} is missing; {} of {} cases have it.", name, values.size(), alike.size()));
+      if (expected && has_table(one))
+        one->oddities.push_back(text("{} is missing; {} of {} cases have it.", name, values.size(), with_table));
     } else if (std::abs(own->second.value - usual) > limit) {
       one->oddities.push_back(text("{} is {:.4g}; the median is {:.4g}.", name, own->second.value, usual));
     }
