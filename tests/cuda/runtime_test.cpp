@@ -25,9 +25,11 @@ TEST_CASE("an image stays on the card until it changes", "[gpu]") {
 
 TEST_CASE("a large image goes to the card and comes back whole", "[gpu]") {
   require_gpu();
-  const Image image = image_of(SampleType::float32, {4211, 4099, 1}, [](Voxel at) { return at.x + 4211 * (at.y % 3001); });
+  const Image image =
+      image_of(SampleType::float32, {4211, 4099, 1}, [](Voxel at) { return at.x + 4211 * (at.y % 3001); });
   const Outcome outcome = run("calculate", image, {{"expression", std::string("-b1")}}, DeviceChoice::gpu);
-  CHECK(std::ranges::equal(std::get<Image>(outcome.result.products.at(0).data).samples<float>(), image.samples<float>(), {}, std::negate()));
+  CHECK(std::ranges::equal(std::get<Image>(outcome.result.products.at(0).data).samples<float>(), image.samples<float>(),
+                           {}, std::negate()));
 }
 
 TEST_CASE("running out of GPU memory is a warning and a CPU run, and the card works afterwards", "[gpu]") {

@@ -111,7 +111,13 @@ def run(peer: Peer, case: Row, options: argparse.Namespace) -> Row:
             log.seek(0)
             print(log.read()[-1500:], end="", file=sys.stderr, flush=True)
     title = f"{peer.title} {answer.pop('version', '')}".strip()
-    return {"name": peer.case, "peer": title, "device": peer.device, "threads": options.threads, "whole": peer.whole} | answer
+    return {
+        "name": peer.case,
+        "peer": title,
+        "device": peer.device,
+        "threads": options.threads,
+        "whole": peer.whole,
+    } | answer
 
 
 def show(row: Row, cases: list[Row]) -> None:
