@@ -10,6 +10,7 @@
 #include "core/methods/change/task.hpp"
 #include "core/methods/classify/task.hpp"
 #include "core/methods/compare/task.hpp"
+#include "core/methods/filter/task.hpp"
 #include "core/methods/grow/task.hpp"
 #include "core/methods/multires/task.hpp"
 #include "core/methods/objects/task.hpp"
@@ -43,7 +44,8 @@ std::vector<Task> tasks() {
           on_any_part(calculate::task(TESSERA_GPU_BACKEND(calculator))),
           on_any_part(objects::task(for_objects)),
           on_any_part(classify::task({for_objects, TESSERA_GPU_BACKEND(forest_voter)})),
-          on_any_part(change::task({TESSERA_GPU_BACKEND(registration_backend), for_objects}))};
+          on_any_part(change::task({TESSERA_GPU_BACKEND(registration_backend), for_objects})),
+          on_any_part(filter::task(TESSERA_GPU_BACKEND(filterer)))};
 }
 
 std::vector<Sample> samples() {

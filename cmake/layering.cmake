@@ -8,8 +8,8 @@ set(core_order base/ cpu/ compute/ image/ labels/ task/ methods/ document/ view/
 set(io_order file/ formats/common/ formats/raw/ formats/nifti/ formats/raster/ formats/tables/ formats/dicom/
   formats/volumes/ formats/ultrasound/ formats/workspace/ formats/pictures/ formats/mesh/ formats/transform/
   formats/report/ formats/ pacs/ diagnosis jobs/text/ jobs/load/ jobs/results/ jobs/conversions/ jobs/streaming/
-  jobs/runner jobs/recipe/ jobs/batch/)
-set(ui_order signal theme jobs model widgets/ dialogs/ views/ tools/ pdf_report workflows/ panels/ pacs/ about welcome
+  jobs/runner jobs/recipe/ jobs/cases/ jobs/batch/ jobs/case_list)
+set(ui_order signal preferences theme jobs model widgets/ dialogs/ views/ tools/ pdf_report workflows/ panels/ pacs/ help/ about welcome work_area
   main_window)
 # The project's other folders that each part may include.
 set(core_uses "core/")

@@ -5,6 +5,7 @@
 #include "core/methods/calculate/calculate.hpp"
 #include "core/methods/classify/voting.hpp"
 #include "core/methods/compare/compare.hpp"
+#include "core/methods/filter/filter.hpp"
 #include "core/methods/grow/grow.hpp"
 #include "core/methods/multires/multires.hpp"
 #include "core/methods/objects/objects.hpp"
@@ -28,6 +29,7 @@ bcfcm::Result bcfcm_joiner(const std::vector<bcfcm::Result>& alone, const bcfcm:
 brain::Engines brain_engines();
 calculate::Calculated calculator(const calculate::Calculation& calculation, Context& context);
 std::vector<float> compare_ruler(const compare::Namesakes& pair, Context& context);
+filter::Filtered filterer(const Image& image, const filter::Params& params, Context& context);
 std::vector<classify::Vote> forest_voter(const classify::Ballot& ballot, Context& context);
 std::unique_ptr<registration::Backend> registration_backend(Context& context);
 std::unique_ptr<grow::Backend> grow_backend(Context& context);

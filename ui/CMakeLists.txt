@@ -13,3 +13,5 @@ set_target_properties(tessera_ui PROPERTIES UNITY_BUILD ${TESSERA_UNITY} UNITY_B
 
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS ../resources/*.svg ../resources/*.qss)
 qt_add_resources(tessera_ui resources PREFIX / BASE ../resources FILES ${resources})
+file(GLOB_RECURSE manual CONFIGURE_DEPENDS ../docs/*)
+qt_add_resources(tessera_ui manual PREFIX /manual BASE .. FILES ${manual} ../README.md ../CHANGELOG.md)

@@ -3,14 +3,15 @@
 #include <QCloseEvent>
 #include <QDropEvent>
 #include <QFileInfo>
+#include <QMenuBar>
 #include <QMimeData>
 #include <QScreen>
-#include <QScrollArea>
 #include <QSettings>
-#include <QSplitter>
 #include <QStackedWidget>
 #include <QStatusBar>
 
+#include "ui/panels/case_panel.hpp"
+#include "ui/panels/display_controls.hpp"
 #include "ui/panels/layer_panel.hpp"
 #include "ui/panels/readout.hpp"
 #include "ui/panels/side_tabs.hpp"
@@ -21,6 +22,7 @@
 #include "ui/views/view_grid.hpp"
 #include "ui/welcome.hpp"
 #include "ui/widgets/banner.hpp"
+#include "ui/work_area.hpp"
 #include "ui/workflows/transfers.hpp"
 
 namespace tessera::ui {
@@ -42,27 +44,34 @@ MainWindow::MainWindow(const Catalogue& catalogue)
       tools_(model_, editing_),
       cleaning_(catalogue, model_, editing_, tools_, this),
       files_(model_, this),
-      opening_(model_, files_, this),
+      opening_(catalogue, model_, files_, this),
       scenes_(model_, files_, this),
+      label_saving_(model_, files_),
+      cases_(catalogue, model_, files_, opening_, label_saving_, editing_, this),
       views_(new ViewGrid(model_, tools_)),
       tasks_(new TaskPanel(catalogue, model_, tools_)),
       exports_(model_, files_, views_),
-      saving_(model_, files_, opening_, this),
-      recipes_(catalogue, model_, files_, saving_, this) {
+      saving_(model_, files_, opening_, label_saving_, cases_, this),
+      recipes_(catalogue, model_, files_, saving_, this),
+      layers_(new LayerPanel(model_)) {
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
   resize(QSize(1500, 920).boundedTo(screen()->availableSize()));
-  QToolBar& bar = *addToolBar("Tools");
-  bar.setMovable(false);
-  bar.setIconSize({20, 20});
-  bar.setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-  add_file_menu(bar);
-  add_edit_menu(bar);
-  bar.addSeparator();
-  tools_.add_to(bar);
+  make_work_area();
+  auto* corner = new QToolBar;
+  corner->setObjectName("corner");
+  corner->setIconSize({16, 16});
+  corner->layout()->setContentsMargins({});
   const TransferActions transfers = transfer_actions(model_, files_.jobs(), this);
+  add_file_menu(*corner);
+  add_edit_menu(*corner);
   add_view_menu(transfers.viewing);
+  add_layer_menu();
   add_other_menus(transfers.registration);
+  add_case_menu();
+  add_help_menu(*corner);
+  layers_->addActions(transfers.viewing + transfers.registration);
+  menuBar()->setCornerWidget(corner);
   fill_status_bar();
   tasks_->table_wanted.listen(this, [this](const NamedData& table) { exports_.ask(table); });
   editing_.feeding.listen(this, [this](const QString& tool) { tasks_->follow(tool.toStdString()); });
@@ -71,18 +80,16 @@ MainWindow::MainWindow(const Catalogue& catalogue)
 
   auto* pages = new QStackedWidget;
   pages->addWidget(new Welcome(catalogue, files_, opening_, [this](const Sample& sample) { open_sample(sample); }));
-  pages->addWidget(make_work_area());
-  setCentralWidget(stacked({new Banner(model_), pages}, pages));
+  pages->addWidget(area_);
+  setCentralWidget(stacked({pages}, pages));
+  (new Banner(model_, centralWidget()))->lie_over(views_);
   model_.follow(Change::current | Change::history, this, [this, pages] {
-    pages->setCurrentIndex(model_.source() ? 1 : 0);
+    pages->setCurrentIndex(model_.source() || cases_.list() ? 1 : 0);
     show_title();
   });
   saving_.saved.listen(this, [this] { show_title(); });
-  const QSettings settings;
-  restoreGeometry(settings.value("window/geometry").toByteArray());
-  for (QSplitter* splitter : findChildren<QSplitter*>())
-    splitter->restoreState(settings.value("window/" + splitter->objectName()).toByteArray());
-  views_->set_arrangement(settings.value("window/arrangement").toInt());
+  follow_wording();
+  restoreGeometry(QSettings().value("window/geometry").toByteArray());
   model_.tell(Change::all);
   model_.tell_now();
 }
@@ -90,6 +97,12 @@ MainWindow::MainWindow(const Catalogue& catalogue)
 void MainWindow::show_title() {
   if (!model_.source()) return setWindowTitle("Tessera");
   QString title = qt(model_.source()->name);
+  if (const auto one = cases_.shown()) {
+    title += QString(" - case %1 of %2").arg(*one + 1).arg(cases_.list()->cases.size());
+  } else if (const auto& file = model_.source()->origin.file;
+             file && saving_.path().isEmpty() && !model_.preferences().anonymous) {
+    title += " in " + qt(file->path.parent_path().filename());
+  }
   if (const QString path = saving_.path(); !path.isEmpty()) title += " - " + QFileInfo(path).fileName();
   if (saving_.has_unsaved_work()) title += " (not saved)";
   setWindowTitle(title + " - Tessera");
@@ -102,69 +115,97 @@ void MainWindow::close_layer() {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+  cases_.leaving();
+  if (cases_.writing()) {
+    event->ignore();
+    return QTimer::singleShot(50, this, &QWidget::close);
+  }
   if (saving_.has_unsaved_work()) {
     event->ignore();
     return saving_.ask_before_quitting([this] { QTimer::singleShot(0, this, &QWidget::close); });
   }
-  QSettings settings;
-  settings.setValue("window/geometry", saveGeometry());
-  settings.setValue("window/arrangement", views_->arrangement());
-  for (const QSplitter* splitter : centralWidget()->findChildren<QSplitter*>()) {
-    if (splitter->isVisible()) settings.setValue("window/" + splitter->objectName(), splitter->saveState());
-  }
+  QSettings().setValue("window/geometry", saveGeometry());
+  area_->remember_layout();
+  Cases::forget_list();
 }
 
 MainWindow::~MainWindow() {
   // The widgets refer to the members, which would otherwise go first.
   tools_.active().release();
   files_.jobs().abandon();
+  editing_.jobs().abandon();
   qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
   delete takeCentralWidget();
 }
 
-bool MainWindow::busy() { return files_.jobs().busy() || tasks_->busy() || cleaning_.busy() || scenes_.busy(); }
+bool MainWindow::busy() {
+  return files_.jobs().busy() || tasks_->busy() || cleaning_.busy() || scenes_.busy() || cases_.busy() ||
+         editing_.jobs().busy();
+}
 
-QWidget* MainWindow::make_work_area() {
-  auto* left = new QSplitter(Qt::Vertical);
-  left->addWidget(new LayerPanel(model_, layer_actions_));
-  left->addWidget(make_side_tabs(model_, exports_, recipes_, editing_.actions() + cleaning_.actions()));
-  left->setObjectName("left");
-  left->setSizes({400, 450});
-  auto* right = new QScrollArea;
-  right->setWidget(tasks_);
-  right->setWidgetResizable(true);
-  right->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  right->setMinimumWidth(330);
+void MainWindow::make_work_area() {
+  auto* case_list = new CasePanel(model_, cases_);
+  case_list->table_wanted.listen(this, [this](const NamedData& table) { exports_.ask(table); });
+  area_ = new WorkArea(stacked({views_, new TimeBar(model_)}, views_), views_,
+                       {.layers = stacked({layers_, new DisplayControls(model_)}, layers_),
+                        .tables = make_side_tabs(model_, exports_, recipes_, editing_.actions() + cleaning_.actions()),
+                        .task = tasks_,
+                        .cases = case_list});
+  cases_.list_changed.listen(this, [this] {
+    area_->offer_cases(cases_.list() != nullptr);
+    model_.tell(Change::current);
+  });
+  QToolBar& tools = *area_->addToolBar("Tools");
+  tools_.add_to(tools);
+  area_->addToolBarBreak();
+  QToolBar& options = *area_->addToolBar("Options");
+  QWidget* row = tools_.make_options(new RegionsBar(model_));
+  // It keeps one height whatever comes and goes in it, and so the views keep theirs.
+  row->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  row->setFixedHeight(fontMetrics().height() + 16);
+  options.addWidget(row);
+  for (QToolBar* bar : {&tools, &options}) {
+    bar->setObjectName(bar->windowTitle());
+    bar->setMovable(false);
+  }
+}
 
-  auto* area = new QSplitter;
-  area->setObjectName("across");
-  area->addWidget(left);
-  area->addWidget(stacked({views_, new TimeBar(model_), new RegionsBar(model_)}, views_));
-  area->addWidget(right);
-  area->setStretchFactor(1, 1);
-  area->setSizes({350, 800, 340});
-  for (QSplitter* splitter : {left, area}) splitter->setHandleWidth(2);
-  return area;
+void MainWindow::follow_wording() {
+  const auto reword = [this](auto* control) {
+    const QString given = control->property("tooltip of volumes").toString();
+    const QString plain = given.isEmpty() ? control->toolTip() : given;
+    if (!plain.contains("oxel")) return;
+    control->setProperty("tooltip of volumes", plain);
+    control->setToolTip(model_.worded(plain));
+  };
+  model_.follow(Change::current, this, [=, this, said = QString()]() mutable {
+    if (std::exchange(said, model_.worded("voxel")) == model_.worded("voxel")) return;
+    std::ranges::for_each(findChildren<QWidget*>(), reword);
+    for (const QMenu* menu : findChildren<QMenu*>()) std::ranges::for_each(menu->actions(), reword);
+  });
 }
 
 void MainWindow::fill_status_bar() {
-  QLabel* hint = make_label({}, "note");
-  hint->setObjectName("hint");
+  QLabel* hint = new OneLine("hint", "note");
   hint->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-  hint->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   auto* progress = new QProgressBar;
   progress->setTextVisible(false);
   progress->setFixedWidth(160);
   QWidget* working =
       make_row({progress, make_button("Stop", "Stop opening or exporting.", [this] { files_.jobs().cancel(); })});
-  statusBar()->addWidget(new Readout(model_), 1);
-  statusBar()->addWidget(hint, 1);
+  statusBar()->addWidget(new Readout(model_), 3);
+  statusBar()->addWidget(hint, 2);
   statusBar()->addPermanentWidget(working);
   statusBar()->setFixedHeight(working->sizeHint().height() + 4);
   working->hide();
 
-  model_.said.listen(hint, [hint](Severity severity, const QString& words) {
-    hint->setText(severity == Severity::hint ? words : "");
+  // An old hint leaves its room to the read-out.
+  auto* fading = new QTimer(hint);
+  connect(fading, &QTimer::timeout, hint, [hint, working] { hint->setVisible(working->isVisible()); });
+  model_.said.listen(hint, [=, this](Severity severity, const QString& words) {
+    hint->setText(severity == Severity::hint ? model_.worded(words) : "");
+    hint->show();
+    fading->start(12'000);
   });
   files_.jobs().progressed.listen(hint, [=](const Progress& report) {
     hint->setText(qt(report.stage));
@@ -177,6 +218,7 @@ void MainWindow::fill_status_bar() {
     // A message about an earlier file would be taken for one about this.
     if (files_.jobs().busy() && working->isHidden()) findChild<QWidget*>("banner")->hide();
     working->setVisible(files_.jobs().busy());
+    hint->show();
   });
 }
 

@@ -15,6 +15,8 @@ namespace tessera::ui {
 
 class TaskPanel;
 class ViewGrid;
+class LayerPanel;
+class WorkArea;
 
 /// Lays the parts out and gives them their menus.
 class MainWindow : public QMainWindow {
@@ -24,6 +26,7 @@ class MainWindow : public QMainWindow {
 
   Model& model() { return model_; }
   Opening& opening() { return opening_; }
+  const Cases& cases() const { return cases_; }
   const Saving& saving() const { return saving_; }
   /// Whether a file or a task is being worked on.
   bool busy();
@@ -40,11 +43,16 @@ class MainWindow : public QMainWindow {
   void add_file_menu(QToolBar& bar);
   void add_edit_menu(QToolBar& bar);
   void add_view_menu(const QList<QAction*>& comparing);
+  void add_preference(QMenu& menu, const QString& title, const QKeySequence& keys, bool Preferences::* choice);
   void add_plane_actions(QMenu& menu);
+  void add_layer_menu();
+  void add_case_menu();
   void add_other_menus(const QList<QAction*>& registration);
+  void add_help_menu(QToolBar& bar);
   void show_title();
   void close_layer();
-  QWidget* make_work_area();
+  void make_work_area();
+  void follow_wording();
   void fill_status_bar();
   void open_sample(const Sample& sample);
 
@@ -56,12 +64,15 @@ class MainWindow : public QMainWindow {
   Files files_;
   Opening opening_;
   Scenes scenes_;
+  LabelSaving label_saving_;
+  Cases cases_;
   ViewGrid* views_;
   TaskPanel* tasks_;
   Exports exports_;
   Saving saving_;
   Recipes recipes_;
-  QList<QAction*> layer_actions_;
+  LayerPanel* layers_;
+  WorkArea* area_ = nullptr;
 };
 
 }  // namespace tessera::ui

@@ -28,6 +28,27 @@ void Model::report_failures(Jobs& jobs, const QString& prefix) {
   jobs.failed.listen(this, [this, prefix](const QString& cause) { said(Severity::error, prefix + cause); });
 }
 
+const Layer* Model::task_input() const {
+  const Layer* layer = document.find(task_input_);
+  return layer && layer->is<Intensities>() && layer->opened_id() == source_id() ? layer : source();
+}
+
+void Model::set_task_input(LayerId id) {
+  if (std::exchange(task_input_, id) != id) tell(Change::current);
+}
+
+void Model::set_preferences(const Preferences& preferences) {
+  preferences_ = preferences;
+  preferences_.write();
+  tell(Change::preferences);
+  redraw();
+}
+
+QString Model::worded(QString words) const {
+  const bool is_flat = source() && source()->image.size().z == 1;
+  return is_flat ? words.replace("voxel", "pixel").replace("Voxel", "Pixel") : words;
+}
+
 void Model::set_task_marks(MarksInUse marks) {
   if (std::exchange(task_marks_, marks) != marks) redraw();
 }

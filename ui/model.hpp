@@ -4,6 +4,7 @@
 
 #include "core/view/view_state.hpp"
 #include "ui/jobs.hpp"
+#include "ui/preferences.hpp"
 #include "ui/signal.hpp"
 
 namespace tessera::ui {
@@ -44,14 +45,29 @@ class Model : public QObject, public ViewState {
   MarksInUse task_marks() const { return task_marks_; }
   void set_task_marks(MarksInUse marks);
 
-  /// Whether the patient's identity is kept off the screen and out of reports.
-  bool anonymous = false;
+  /// The layer that the chosen task would run on. Null only with nothing open.
+  const Layer* task_input() const;
+  void set_task_input(LayerId id);
+
+  const Preferences& preferences() const { return preferences_; }
+  void set_preferences(const Preferences& preferences);
+
+  /// The opened image that has last taken another's place as the next case, for which tools and tasks stay as they are.
+  LayerId successor = 0;
+  bool follows_on(const Layer& layer) const { return layer.opened_id() == successor; }
+  /// The next case is on show, so what was said of the last no longer holds.
+  Signal<> moved_on;
+
+  /// Words that speak of voxels, as they suit the image on show.
+  QString worded(QString words) const;
 
  private:
   void on_change(Change change) override { tell(change); }
   void on_redraw() override { redraw(); }
 
   MarksInUse task_marks_;
+  LayerId task_input_ = 0;
+  Preferences preferences_ = Preferences::read();
   Signal<Change> changed_;
   Change untold_ = Change::none;
   QTimer telling_;

@@ -28,14 +28,14 @@ QString section(const QString& title, const QString& rows) {
   return rows.isEmpty() ? "" : "<h3>" + title + "</h3><table width=100% cellpadding=1>" + rows + "</table>";
 }
 
-QString label_rows(const Layer& layer) {
+QString label_rows(const Layer& layer, const std::string& counted) {
   const SumsByLabel sums = layer_sums(layer);
   std::vector<Label> labels = labels_present(sums);
   if (labels.size() > most_rows)
     std::ranges::sort(labels, std::greater(), [&](Label label) { return sums.of(label).voxels; });
   const auto measure = voxel_measure(layer.image);
   QString rows = table_row(
-      {"Label", "Voxels", measure ? text("{} ({})", measure->quantity, measure->unit) : "", "Mean", "Deviation"}, "th");
+      {"Label", counted, measure ? text("{} ({})", measure->quantity, measure->unit) : "", "Mean", "Deviation"}, "th");
   for (const Label label : labels | std::views::take(most_rows)) {
     const LabelSums& sum = sums.of(label);
     rows += table_row({layer.style(label).name, count_text(sum.voxels),
@@ -51,18 +51,18 @@ QString report_page(const Model& model) {
   const Layer& source = *model.source();
   const Metadata& about = source.image.metadata();
   QString page = "<h2>" + escaped(source.name) + "</h2><p>";
-  if (!model.anonymous) page += escaped(about.patient_name + " " + about.date + " ");
+  if (!model.preferences().anonymous) page += escaped(about.patient_name + " " + about.date + " ");
   page += escaped(about.modality + " " + size_text(source.image.size())) + "</p><p><img src=views></p>";
   if (const Layer* labels = model.labels())
-    page +=
-        section(escaped(labels->name + ", counted as whole voxels and measured on " + labels->statistics().of.title()),
-                label_rows(*labels));
+    page += section(escaped(labels->name + model.worded(", counted as whole voxels and measured on ").toStdString() +
+                            labels->statistics().of.title()),
+                    label_rows(*labels, model.worded("Voxels").toStdString()));
   QString rows;
   for (const Reading& reading : readings_of(model.document.family(source.id)))
     rows += table_row({reading_text(reading)});
   page += section("Measurements", rows);
   rows.clear();
-  const auto on_source = [&](const PastRun& run) { return run.image == source.name; };
+  const auto on_source = [&](const PastRun& run) { return run.source == source.id; };
   for (const PastRun& run : model.runs | std::views::filter(on_source) | std::views::reverse | std::views::take(3)) {
     rows += table_row({run.task + ", " + run.when}, "th") + table_row({run.summary + ". " + run.timing});
     for (const std::string& warning : run.warnings) rows += table_row({"Warning: " + warning}, "th");

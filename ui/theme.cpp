@@ -5,9 +5,15 @@
 #include <QPainter>
 #include <QPalette>
 
+#include "ui/preferences.hpp"
+
 namespace tessera::ui {
 
 void apply_theme() {
+  static const QFont desktop_font = QApplication::font();
+  QFont font = desktop_font;
+  if (const int points = Preferences::read().font_size; points > 0) font.setPointSize(points);
+  QApplication::setFont(font);
   QApplication::setStyle("Fusion");
   QPalette palette(QColor(0x2C, 0x31, 0x3A), colours::panel);
   for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::HighlightedText}) {
@@ -18,6 +24,7 @@ void apply_theme() {
   palette.setColor(QPalette::AlternateBase, colours::panel);
   palette.setColor(QPalette::PlaceholderText, colours::faint);
   palette.setColor(QPalette::Highlight, QColor(0x2B, 0x46, 0x73));
+  palette.setColor(QPalette::Link, QColor(0x7F, 0xAD, 0xFF));
   QApplication::setPalette(palette);
   QApplication::setWindowIcon(icon("tessera"));
   if (QFile sheet(":/theme.qss"); sheet.open(QFile::ReadOnly)) qApp->setStyleSheet(sheet.readAll());

@@ -61,10 +61,10 @@ Welcome::Welcome(const Catalogue& catalogue, Files& files, Opening& opening,
   column->addWidget(
       make_label("Fast image analysis on the GPU or the CPU. For research; not a medical device.", "note"));
   column->addSpacing(12);
-  column->addWidget(make_row(
-      {open,
-       make_button("Open folder...", "Open a folder of DICOM files.", [&opening] { opening.ask_to_open_folder(); }),
-       make_label("or drop files on this window", "note"), nullptr}));
+  column->addWidget(make_row({open,
+                              make_button("Open folder...", "Open a folder of DICOM files, of cases, or of results.",
+                                          [&opening] { opening.ask_to_open_folder(); }),
+                              make_label("or drop files on this window", "note"), nullptr}));
   column->addSpacing(16);
   column->addWidget(make_label("SAMPLES", "heading"));
   column->addLayout(cards);

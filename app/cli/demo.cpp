@@ -5,6 +5,7 @@
 #include "app/cli/console.hpp"
 #include "core/base/text.hpp"
 #include "core/image/crop.hpp"
+#include "core/labels/label_sums.hpp"
 #include "core/labels/overlap.hpp"
 #include "core/labels/runs.hpp"
 #include "core/samples/echoes.hpp"
@@ -105,6 +106,12 @@ std::vector<Demo> demos() {
          return Arguments{{"strokes", NamedData("strokes", strokes_for(torso.truth, {liver}))}};
        },
        liver_dice},
+      {"filter", "torso", [](const Phantom&) { return Arguments{{"median", 2.0}}; },
+       [](const Phantom& torso, const Outcome& outcome) {
+         const auto noise = [&](const Image& image) { return sum_labels(torso.truth, image).of(liver).deviation(); };
+         return text("deviation in the liver {:.1f} before, {:.1f} after", noise(torso.image),
+                     noise(outcome.result.voxels("result")));
+       }},
       {"tidy", "torso", [](const Phantom&) { return Arguments{{"interpolate", true}}; }, liver_dice, sparse_liver},
       {"compare", "pair", [](const Phantom&) { return Arguments(); },
        [](const Phantom& pair, const Outcome&) {

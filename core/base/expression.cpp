@@ -48,11 +48,25 @@ bool belongs_to_name(unsigned char letter) {
   return std::isalnum(letter) != 0 || letter == '_' || letter == '.' || letter > 127;
 }
 
+int stack_needed(const Expression& expression) {
+  int height = 0;
+  int highest = 0;
+  for (const ExpressionStep& step : expression) {
+    height += 1 - operands_of(step.operation);
+    highest = std::max(highest, height);
+  }
+  return highest;
+}
+
+void require_shallow(const Expression& expression) {
+  if (stack_needed(expression) > deepest_stack) throw UsageError("the expression is nested too deeply");
+}
+
 // NOLINTBEGIN(misc-no-recursion): expressions nest, and `nesting_` bounds how far
 class Parser {
  public:
-  Parser(const std::string& words, const Vocabulary& vocabulary)
-      : whole_(words), rest_(words), vocabulary_(vocabulary) {}
+  Parser(const std::string& words, const Vocabulary& vocabulary, const Reducer& reducer)
+      : whole_(words), rest_(words), vocabulary_(vocabulary), reducer_(reducer) {}
 
   Expression read_all() {
     read_chain(0);
@@ -139,17 +153,37 @@ class Parser {
     return name;
   }
 
+  void read_statistic(const std::string& name) {
+    const Expression before = std::exchange(steps_, {});
+    read_chain(0);
+    const Expression argument = std::exchange(steps_, before);
+    require_shallow(argument);
+    std::optional<double> percentile;
+    if (name == "median") percentile = 50;
+    if (name == "percentile") {
+      expect(",");
+      skip_spaces();
+      if (!read_number() || steps_.back().constant > 100) refuse("a percentile from 0 to 100");
+      percentile = steps_.back().constant;
+      steps_.pop_back();
+    }
+    expect(")");
+    steps_.push_back({Operation::constant, reducer_(argument, percentile)});
+  }
+
   void read_call(const std::string& name) {
     using enum Operation;
     static const std::map<std::string, Operation> functions{
         {"abs", abs},     {"sqrt", sqrt}, {"log", log}, {"log10", log10}, {"exp", exp},    {"floor", floor},
         {"round", round}, {"min", min},   {"max", max}, {"pow", power},   {"where", where}};
-    const auto function = functions.find(in_lower_case(name));
+    const std::string lower = in_lower_case(name);
+    if (reducer_ && (lower == "mean" || lower == "median" || lower == "percentile")) return read_statistic(lower);
+    const auto function = functions.find(lower);
     if (function == functions.end())
       throw UsageError(
-          text("the expression calls {}, but the functions are abs, sqrt, log, log10, exp, floor, round, min, max, pow "
-               "and where",
-               name));
+          text("the expression calls {}, but the functions are abs, sqrt, log, log10, exp, floor, round, min, max, "
+               "{}pow and where",
+               name, reducer_ ? "mean, median, percentile, " : ""));
     for (int operand = 0; operand < operands_of(function->second); ++operand) {
       if (operand > 0) expect(",");
       read_chain(0);
@@ -162,26 +196,18 @@ class Parser {
     if (name == "nodata") return steps_.push_back({Operation::constant, no_value});
     const Meaning meaning = vocabulary_(name);
     if (const int* variable = std::get_if<int>(&meaning)) return steps_.push_back({Operation::variable, 0, *variable});
-    std::ranges::copy(Parser(std::get<std::string>(meaning), vocabulary_).read_all(), std::back_inserter(steps_));
+    std::ranges::copy(Parser(std::get<std::string>(meaning), vocabulary_, reducer_).read_all(),
+                      std::back_inserter(steps_));
   }
 
   const std::string& whole_;
   std::string_view rest_;
   const Vocabulary& vocabulary_;
+  const Reducer& reducer_;
   Expression steps_;
   int nesting_ = 0;
 };
 // NOLINTEND(misc-no-recursion)
-
-int stack_needed(const Expression& expression) {
-  int height = 0;
-  int highest = 0;
-  for (const ExpressionStep& step : expression) {
-    height += 1 - operands_of(step.operation);
-    highest = std::max(highest, height);
-  }
-  return highest;
-}
 
 /// A loop of its own for each operation, which the compiler can vectorise. The operands' rows follow one another.
 template <int Number>
@@ -196,9 +222,9 @@ constexpr auto row_operations = []<int... Numbers>(std::integer_sequence<int, Nu
 
 }  // namespace
 
-Expression parse_expression(const std::string& words, const Vocabulary& vocabulary) {
-  Expression expression = Parser(words, vocabulary).read_all();
-  if (stack_needed(expression) > deepest_stack) throw UsageError("the expression is nested too deeply");
+Expression parse_expression(const std::string& words, const Vocabulary& vocabulary, const Reducer& reducer) {
+  Expression expression = Parser(words, vocabulary, reducer).read_all();
+  require_shallow(expression);
   return expression;
 }
 

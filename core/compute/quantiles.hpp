@@ -24,4 +24,8 @@ inline std::pair<float, float> trimmed_range(std::span<float> values, int one_in
   return {ranked(values, spare), ranked(values, std::ssize(values) - 1 - spare)};
 }
 
+/// Of all that have a value, interpolated between ranks as NumPy does, or `no_value`. This one leaves the list as it
+/// is, takes any length, and works in parallel.
+float exact_quantile(std::span<const float> values, double fraction);
+
 }  // namespace tessera::compute

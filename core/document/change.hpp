@@ -15,7 +15,7 @@ enum class Change : std::uint16_t {
   current = 32,  ///< Which layer is chosen, and so which image is on show.
   selection = 64,
   runs = 128,
-  privacy = 256,  ///< Whether the patient's identity is shown.
+  preferences = 256,
   all = 511,
 };
 

@@ -30,7 +30,7 @@ class SetMember : public Command {
     Layer& layer = *std::ranges::find(layers, layer_, &Layer::id);
     if constexpr (std::same_as<Part, Layer>) {
       std::swap(layer.*member_, other_);
-      return Change::layers | Change::display;
+      return Change::layers | Change::display | Change::labels;
     } else {
       std::swap(layer.as<Part>()->*member_, other_);
       if (std::derived_from<Part, Labelling>) return Change::labels;

@@ -15,16 +15,17 @@ struct BandMix {
   bool operator==(const BandMix&) const = default;
 };
 
-enum class ColourMap : std::uint8_t { grey, hot, ocean, rainbow, diverging };
+enum class ColourMap : std::uint8_t { grey, hot, ocean, rainbow, diverging, vegetation };
 
 /// How an image is laid over those under it.
 enum class Overlay : std::uint8_t {
   blend,
   checkerboard,
-  wipe,  ///< From the left, as far as the opacity says.
-  difference,
-  beside,  ///< In views of its own, which move with the first.
-  fusion,  ///< As a glow that takes no light from what is under it, except where its own values are high.
+  wipe,        ///< From the left, as far as the opacity says.
+  difference,  ///< Orange where it is the brighter, and blue where it is the darker.
+  beside,      ///< In views of its own, which move with the first.
+  fusion,      ///< As a glow that takes no light from what is under it, except where its own values are high.
+               ///< In diverging colours it fades towards the middle of the window.
 };
 
 /// Which of the values along a slab's depth is shown.
@@ -55,13 +56,22 @@ struct Display {
   bool operator==(const Display&) const = default;
 };
 
-/// The window that shows an image well: the file's if it has one, else nearly the whole range.
+constexpr Interval soft_tissue_window{-160, 240};
+
+/// The window that shows an image well: the file's if it has one, soft tissue for a CT, and else `full_window`.
 Interval default_window(const Image& image);
+/// Nearly the whole range of its values.
+Interval full_window(const Image& image);
 
 /// These bands, each stretched from 2% to 98% of its values.
 BandMix stretched(const Image& image, std::array<int, 3> bands);
 
 /// Sets the window, and for a scene the bands, so that `image` shows well.
 void fit_display(Display& display, const Image& image);
+
+/// Gives a spectral index its ramp, and signed values diverging colours around 0. An index is known by `name` or by
+/// that of its band. What has been `computed` counts as signed as soon as it has both signs; a file has to be balanced
+/// around 0 too, since many a scan has some negative values.
+void fit_colours(Display& display, const Image& image, const std::string& name, bool computed);
 
 }  // namespace tessera

@@ -8,6 +8,41 @@
 namespace tessera {
 namespace {
 
+using LayerPlace = std::vector<Layer>::iterator;
+
+/// The layer of the same opened image that comes before one, or 0. It tells a place whatever has been opened or closed
+/// meanwhile.
+LayerId layer_before(std::vector<Layer>& layers, LayerPlace place) {
+  const auto before = std::find_if(std::make_reverse_iterator(place), layers.rend(),
+                                   [&](const Layer& layer) { return layer.opened_id() == place->opened_id(); });
+  return before == layers.rend() ? 0 : before->id;
+}
+
+/// At the end if there is no such layer.
+void insert_after(std::vector<Layer>& layers, LayerId before, Layer layer) {
+  const auto found = std::ranges::find(layers, before, &Layer::id);
+  layers.insert(found == layers.end() ? found : found + 1, std::move(layer));
+}
+
+/// Puts a layer just after another.
+class MoveLayer : public Command {
+ public:
+  MoveLayer(LayerId id, LayerId after) : id_(id), after_(after) {}
+
+  Change toggle(std::vector<Layer>& layers) override {
+    const auto place = std::ranges::find(layers, id_, &Layer::id);
+    const LayerId after = std::exchange(after_, layer_before(layers, place));
+    Layer layer = std::move(*place);
+    layers.erase(place);
+    insert_after(layers, after, std::move(layer));
+    return Change::layers;
+  }
+  LayerId layer() const override { return id_; }
+
+ private:
+  LayerId id_, after_;
+};
+
 /// Moves a layer into or out of the document.
 class ToggleLayer : public Command {
  public:
@@ -17,12 +52,12 @@ class ToggleLayer : public Command {
   explicit ToggleLayer(Layer layer) : id_(layer.id), held_(std::move(layer)) {}
 
   Change toggle(std::vector<Layer>& layers) override {
-    // Ids rise from bottom to top, so they tell the place whatever was opened or closed meanwhile.
-    const auto place = std::ranges::lower_bound(layers, id_, {}, &Layer::id);
     if (held_) {
-      layers.insert(place, std::move(*held_));
+      insert_after(layers, after_, std::move(*held_));
       held_.reset();
     } else {
+      const auto place = std::ranges::find(layers, id_, &Layer::id);
+      after_ = layer_before(layers, place);
       held_ = std::move(*place);
       layers.erase(place);
     }
@@ -38,7 +73,7 @@ class ToggleLayer : public Command {
   }
 
  private:
-  LayerId id_;
+  LayerId id_, after_ = 0;
   std::optional<Layer> held_;
 };
 
@@ -46,7 +81,7 @@ class ToggleLayer : public Command {
 void keep_look(const Display& before, Display& now) {
   now.opacity = before.opacity;
   now.outline = before.outline;
-  now.overlay = before.overlay;
+  if (now.colour_map == before.colour_map) now.overlay = before.overlay;
 }
 
 }  // namespace
@@ -108,8 +143,21 @@ void Document::remove(LayerId id) {
   }
 }
 
+bool Document::move(LayerId id, int places) {
+  const Layer& layer = *find(id);
+  std::vector<const Layer*> alike = family(layer.source);
+  std::erase_if(alike, [&](const Layer* other) { return other->kind.index() != layer.kind.index(); });
+  const auto from = std::ranges::find(alike, &layer) - alike.begin();
+  const auto to = std::clamp<std::ptrdiff_t>(from + places, 0, std::max<std::ptrdiff_t>(0, std::ssize(alike) - 1));
+  if (alike.empty() || to == from) return false;
+  const auto passed = std::ranges::find(layers_, alike[to]->id, &Layer::id);
+  apply("Move " + layer.name, std::make_unique<MoveLayer>(id, to > from ? passed->id : layer_before(layers_, passed)));
+  return true;
+}
+
 LayerId Document::add_results(LayerId source, const std::string& step_name, std::vector<Layer> results,
                               std::span<const PastRun> runs) {
+  if (results.at(0).is<Opened>()) return open(results[0]);
   const Gesture gesture(*this, step_name);
   const Origin origin = results.at(0).origin;
   const std::set<LayerId> superseded = superseded_by(origin, source, layers_, runs);
@@ -193,6 +241,9 @@ std::size_t Document::history_size() const {
 
 std::string Document::undo_name() const { return gestures_ > 0 || done_.empty() ? "" : done_.back().name; }
 std::string Document::redo_name() const { return gestures_ > 0 || undone_.empty() ? "" : undone_.back().name; }
+
+LayerId Document::undo_source() const { return done_.empty() ? 0 : done_.back().source; }
+LayerId Document::redo_source() const { return undone_.empty() ? 0 : undone_.back().source; }
 
 void Document::undo() {
   if (gestures_ > 0 || done_.empty()) return;

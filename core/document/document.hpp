@@ -40,8 +40,11 @@ class Document {
   LayerId add(Layer layer);
   /// Removes a layer, and the layers that belong to it.
   void remove(LayerId id);
+  /// Moves a layer up, or down, among those of its kind on its opened image. Returns whether there was room.
+  bool move(LayerId id, int places);
   /// Adds the layers of one run in place of those that it supersedes, given the history's `runs`. It hides other runs'
-  /// labels, and all of its own task that stays. Returns the id of the first.
+  /// labels, and all of its own task that stays. Returns the id of the first. A result that is an opened image is
+  /// opened.
   LayerId add_results(LayerId source, const std::string& step_name, std::vector<Layer> results,
                       std::span<const PastRun> runs = {});
 
@@ -71,6 +74,9 @@ class Document {
   /// The name of the step that would be undone or redone; empty if there is none, or a gesture is under way.
   std::string undo_name() const;
   std::string redo_name() const;
+  /// The opened image that such a step is of, or 0.
+  LayerId undo_source() const;
+  LayerId redo_source() const;
   bool in_gesture() const { return gestures_ > 0; }
   void undo();
   void redo();

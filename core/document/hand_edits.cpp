@@ -149,7 +149,9 @@ void HandEdits::apply_within(const Runs& runs, const Limits& limits) {
   if (!limits.range && !limits.over) return apply(runs);
   const Extent size = assigned().image.size();
   const auto labels = assigned().image.samples<std::uint16_t>();
-  const SampleView values = document_.find(source_)->shown_frame().view();
+  const Layer* chosen = document_.find(limits.values);
+  const bool is_usable = chosen && same_grid(chosen->image, assigned().image);
+  const SampleView values = (is_usable ? chosen : document_.find(source_))->shown_frame().view();
   apply(runs_passing(runs, size, [&](Voxel at) {
     const float value = values.at(size.offset(at));
     const bool in_range = !limits.range || (value >= limits.range->low && value <= limits.range->high);
@@ -188,6 +190,12 @@ void HandEdits::cut(const Stencil& stencil, bool outside, const std::set<Label>&
   const Affine& to_world = layer->image.geometry().to_world;
   apply(runs_passing(runs, layer->image.size(),
                      [&](Voxel at) { return stencil.holds(to_world(centre_of(at))) != outside; }));
+}
+
+void HandEdits::claim(Runs runs, Label label) {
+  const Document::Gesture gesture(document_, "Change labels");
+  for (LabelRun& run : runs) run.label = label;
+  apply(runs, true);
 }
 
 void HandEdits::take(const Runs& changes, const LabelStyles& styles) {
@@ -239,18 +247,35 @@ void HandEdits::keep_largest_island(Label label) {
   apply(runs_of(dropped, {}, labels.size(), 0));
 }
 
+std::map<Label, Label> HandEdits::edit_in_place(LayerId id) {
+  const Layer editable = as_hand_labels(*document_.find(id));
+  const Layer before = assigned();
+  Display hidden = before.display;
+  hidden.visible = false;
+  document_.set({}, before.id, &Layer::kind, Labelling(*before.as<Labelling>()));
+  document_.set({}, before.id, &Layer::display, hidden);
+  document_.set({}, id, &Layer::image, editable.image);
+  document_.set({}, id, &Layer::kind, editable.kind);
+  std::map<Label, Label> same;
+  for (const auto& [label, style] : editable.styles()) same[label] = label;
+  return same;
+}
+
 std::map<Label, Label> HandEdits::adopt(LayerId id) {
   const Document::Gesture gesture(document_, "Edit by hand");
   const Layer original = *document_.find(id);
 
   const Layer* existing = document_.assigned(source_);
+  if (existing && !existing->label_file().empty() && !original.label_file().empty()) return edit_in_place(id);
   LabelStyles styles = existing ? existing->styles() : LabelStyles();
   const bool was_blank = !existing || labels_present(existing->statistics().sums).empty();
   std::map<Label, Label> becomes;
   Label last = 0;
   for (const Label label : labels_present(layer_sums(original))) {
     // Numbers only rise, so the labels keep their order and the search for a free one stays short.
-    const Label number = unused_label(styles, std::max(label, last + 1));
+    const bool awaits_it =
+        was_blank && label > last && styles.contains(label) && styles[label].name == original.style(label).name;
+    const Label number = awaits_it ? label : unused_label(styles, std::max(label, last + 1));
     becomes[label] = number;
     styles[number] = original.style(label);
     styles[number].making = helped_by(original, label);
@@ -259,12 +284,34 @@ std::map<Label, Label> HandEdits::adopt(LayerId id) {
   document_.set({}, assigned().id, &Labelling::styles, std::move(styles));
   apply(stretches_of(original, becomes), true);
   const auto keeps_number = [](const auto& change) { return change.first == change.second; };
-  if (was_blank && std::ranges::all_of(becomes, keeps_number))
+  if (was_blank && std::ranges::all_of(becomes, keeps_number)) {
     rest_on({reference_to(original), fingerprint_of_labels(labels_of(assigned()))}, false);
+    if (!original.label_file().empty()) {
+      document_.set({}, assigned().id, &Labelling::file, original.label_file());
+      document_.set({}, id, &Labelling::file, {});
+    }
+  }
   Display hidden = original.display;
   hidden.visible = false;
   document_.set({}, id, &Layer::display, hidden);
   return becomes;
+}
+
+Layer as_hand_labels(Layer labels) {
+  const std::vector<Label> present = labels_present(labels.statistics().sums);
+  if (!present.empty() && present.back() > max_seed_label)
+    throw Error(text("labels above {} cannot be edited in place", count_text(max_seed_label)));
+  HandLabels editable{*labels.as<Labelling>()};
+  std::erase_if(editable.styles, [](const auto& entry) { return entry.first == 0 || entry.first > max_seed_label; });
+  for (const Label label : present) {
+    editable.styles[label] = labels.style(label);
+    editable.styles[label].making = helped_by(labels, label);
+  }
+  Image voxels = as_labels_up_to(max_seed_label, labels.image);
+  voxels.metadata() = {};
+  labels.image = voxels;
+  labels.kind = editable;
+  return labels;
 }
 
 Labels with_hand_merges(const Layer& regions, const Layer& assigned) {

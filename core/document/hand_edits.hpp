@@ -9,8 +9,9 @@ namespace tessera {
 
 /// Where paint may go.
 struct Limits {
-  std::optional<Interval> range{};  ///< Of the opened image's first channel.
+  std::optional<Interval> range{};  ///< Of the first channel of `values`.
   std::optional<Label> over{};      ///< Only over this label; 0 is where there is none.
+  LayerId values = 0;               ///< A layer on the opened image's grid; otherwise that image itself counts.
 };
 
 /// Edits the labels that a user makes by hand on one opened image. They live in a layer of their own, so no task and
@@ -38,6 +39,8 @@ class HandEdits {
             const std::optional<Slab>& sheet = {});
   /// Erases what lies inside a stencil, or outside it, from `only` or else from all labels. Hidden ones stay.
   void cut(const Stencil& stencil, bool outside, const std::set<Label>& only = {});
+  /// Gives a label those voxels of some runs that have none.
+  void claim(Runs runs, Label label);
   /// Makes changes that were worked out elsewhere. Labels that are new take their style from `styles`.
   void take(const Runs& changes, const LabelStyles& styles);
   /// Notes what the labels now rest on. A clean-up also becomes their origin, and so a step of the history's recipe.
@@ -49,11 +52,13 @@ class HandEdits {
   void keep_largest_island(Label label);
 
   /// Copies the labels of another layer, with their numbers if those are free, and hides that layer.
-  /// Returns each one's new number.
+  /// Returns each one's new number. Labels of two files are never mixed: those of the other layer are then edited in
+  /// place, and the present ones become an ordinary layer.
   std::map<Label, Label> adopt(LayerId id);
 
  private:
   const Layer& assigned();
+  std::map<Label, Label> edit_in_place(LayerId id);
   Label unused_label(const LabelStyles& styles, Label wanted) const;
   void apply(const std::vector<LabelRun>& stretches, bool only_free = false);
   void apply_within(const Runs& runs, const Limits& limits);
@@ -63,6 +68,9 @@ class HandEdits {
   Document& document_;
   LayerId source_;
 };
+
+/// The same labels as a layer that can be edited by hand. Throws Error if a number is above 65,535.
+Layer as_hand_labels(Layer labels);
 
 /// A regions layer as plain labels, with each label by hand as one more region, numbered after the others.
 Labels with_hand_merges(const Layer& regions, const Layer& assigned);

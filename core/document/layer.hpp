@@ -26,7 +26,8 @@ struct Intensities {
   std::shared_ptr<const std::vector<Image>> pyramid{};  ///< A large 2D image, halved again and again.
   /// For another study that keeps its own coordinates and shape, and is matched only at the crosshair.
   std::shared_ptr<const Link> link{};
-  Image detail{};  ///< For the overview of a large scene: a finer image of the part that is in view.
+  Image detail{};       ///< For the overview of a large scene: a finer image of the part that is in view.
+  LayerId copy_of = 0;  ///< For an image that is set beside: the opened image whose labels go with it.
 };
 
 /// An image that was opened, with what the user has marked on it. All other layers belong to one of these.
@@ -46,6 +47,7 @@ struct Labelling {
   LabelStyles styles{};
   std::shared_ptr<const Statistics> statistics{};
   SegmentAlgorithm making{};  ///< Of the labels whose style does not say.
+  std::string file{};         ///< The absolute path that they are saved back to, if any.
 };
 
 /// How basins are grouped into regions.
@@ -96,6 +98,8 @@ struct Origin {
   Label regions = 0;              ///< For regions: how many it gave, before any regrouping.
   /// Fingerprints of what that run read, and of the names that it gave to the labels. 0 if they are not known.
   std::uint64_t inputs = 0, names = 0;
+  std::uint64_t report = 0;  ///< The id of that run's report.
+  bool renamed = false;      ///< By the user, who thus wants to keep it.
 };
 
 /// An image or a labelling in the document. Copies share everything large.
@@ -135,6 +139,9 @@ struct Layer {
   LayerId opened_id() const { return source != 0 ? source : id; }
   /// The link of intensities, or null.
   const Link* link() const { return is<Intensities>() ? as<Intensities>()->link.get() : nullptr; }
+  LayerId copy_of() const { return is<Intensities>() ? as<Intensities>()->copy_of : 0; }
+  /// The file that labels are saved back to. Empty for any others, and for images.
+  std::string label_file() const { return is_labels() ? as<Labelling>()->file : std::string(); }
   /// What is known of each of its labels, or null. Regions have none, since their labels change.
   const AttributeTable* attributes() const { return is_plain_labels() ? image.metadata().attributes.get() : nullptr; }
   /// Whether it is only the overview of a scene that is too large to hold.

@@ -37,21 +37,6 @@ struct LayerOf {
   Layer operator()(const auto& /*without voxels*/) const { return {}; }
 };
 
-void suit_to_role(Display& display, Role role) {
-  display.visible = !is_hidden(role);
-  display.surface = role == Role::objects;
-  if (role == Role::objects || role == Role::aligned) display.opacity = 0.5;
-  if (role == Role::border) {
-    display.outline = true;
-    display.opacity = 0.6;
-  }
-  if (role == Role::alternative) display.overlay = Overlay::beside;
-  if (role == Role::ratio) {
-    display.opacity = 0.6;
-    display.colour_map = ColourMap::diverging;
-  }
-}
-
 }  // namespace
 
 Layer opened_layer(const NamedData& opened, Context& context) {
@@ -62,6 +47,7 @@ Layer opened_layer(const NamedData& opened, Context& context) {
     layer.as<Opened>()->recording = *recording;
   }
   prepare_intensities(layer);
+  if (!layer.marks().recording) fit_colours(layer.display, layer.image, layer.name, false);
   return layer;
 }
 
@@ -91,6 +77,28 @@ Layer blank_layer(std::string name, const Layer& source, decltype(Layer::kind) k
   return layer;
 }
 
+void show_in_role(Layer& layer, Role role) {
+  Display& display = layer.display;
+  display.visible = !is_hidden(role);
+  display.surface = role == Role::objects;
+  if (role == Role::objects || role == Role::aligned) display.opacity = 0.5;
+  if (role == Role::border) {
+    display.outline = true;
+    display.opacity = 0.6;
+  }
+  if (role == Role::alternative) display.overlay = Overlay::beside;
+  if (role == Role::ratio) {
+    display.opacity = 0.6;
+    display.colour_map = ColourMap::diverging;
+  }
+  if (role != Role::same_values && role != Role::computed) return;
+  fit_colours(display, layer.image, layer.name, role == Role::computed);
+  // Where nothing differs, the anatomy shows.
+  const bool is_scan = layer.image.geometry().space == Space::patient;
+  if (role == Role::computed && is_scan && display.colour_map == ColourMap::diverging)
+    display.overlay = Overlay::fusion;
+}
+
 std::vector<Layer> result_layers(const Task& task, const TaskResult& result, const std::optional<Measured>& input,
                                  const std::stop_token& stop) {
   std::vector<Layer> layers;
@@ -99,8 +107,11 @@ std::vector<Layer> result_layers(const Task& task, const TaskResult& result, con
     if (layer.image.empty()) continue;
     const Output& output = task.output(product.output);
     layer.name = product.number == 0 ? output.title : text("{} {}", output.title, product.number);
+    if (!product.title.empty()) layer.name = product.title;
     layer.origin = {.task = task.name, .product = product.name()};
-    suit_to_role(layer.display, output.role);
+    show_in_role(layer, output.role);
+    if (output.own_grid && input && !same_grid(layer.image, input->image))
+      layer.kind = Opened{*layer.as<Intensities>()};
     if (output.classes) layer.display.opacity = 0.6;
     if (layer.attributes()) {
       layer.display.outline = true;

@@ -17,6 +17,9 @@ Layer label_layer(std::string name, Labels labels, Measured on, const std::stop_
 /// Empty uint16 labels of the given kind on an opened image.
 Layer blank_layer(std::string name, const Layer& source, decltype(Layer::kind) kind, const Display& display);
 
+/// Gives a layer the look that suits what it is for.
+void show_in_role(Layer& layer, Role role);
+
 /// A layer for each product that has voxels, shown as its output's role suggests. Labels are measured on `input`;
 /// without one they can be drawn, but have no statistics.
 std::vector<Layer> result_layers(const Task& task, const TaskResult& result, const std::optional<Measured>& input,

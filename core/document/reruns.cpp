@@ -29,7 +29,8 @@ bool is_refined_by_hand(const Task& task, const std::string& port) {
 
 bool was_changed_by_hand(const Layer& result) {
   const auto* tree = result.as<RegionTree>();
-  return (tree && !tree->grouping.split.empty()) || fingerprint_of_names(result) != result.origin.names;
+  return result.origin.renamed || (tree && !tree->grouping.split.empty()) ||
+         fingerprint_of_names(result) != result.origin.names;
 }
 
 bool is_measured_on(const Layer& result, const std::vector<Layer>& layers) {

@@ -19,7 +19,8 @@ std::uint64_t fingerprint_of_inputs(const std::vector<std::string>& words);
 void mark_inputs(std::vector<Layer>& results, std::uint64_t inputs);
 
 /// The layers that a run of this origin replaces: those of earlier runs of its task on the same inputs. A run stays
-/// whole if anybody has built on it: renamed or split its labels, measured on it, or given it to a run that is kept.
+/// whole if anybody has built on it: renamed a layer, renamed or split its labels, measured on it, or given it to a run
+/// that is kept.
 std::set<LayerId> superseded_by(const Origin& origin, LayerId source, const std::vector<Layer>& layers,
                                 std::span<const PastRun> runs);
 

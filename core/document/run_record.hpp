@@ -1,6 +1,8 @@
 // What the history keeps of a run, so that it can be repeated.
 #pragma once
 
+#include "core/document/run_report.hpp"
+#include "core/document/statistics.hpp"
 #include "core/task/source.hpp"
 
 namespace tessera {
@@ -33,6 +35,8 @@ struct PastRun {
   std::string command;  ///< Repeats it, with every parameter.
   std::vector<std::string> warnings{};
   std::optional<RunRecord> record{};
+  LayerId source = 0;                                       ///< The opened image that `image` names.
+  std::vector<std::shared_ptr<const RunReport>> reports{};  ///< One, or for a recipe one for each step.
 };
 
 }  // namespace tessera

@@ -27,4 +27,8 @@ struct Workspace {
   LayerId current = 0;
 };
 
+/// The same work with its layers numbered in their order from `first`, and all that refers to them. Returns the new
+/// ids by the old.
+std::map<LayerId, LayerId> renumber(Workspace& workspace, LayerId first);
+
 }  // namespace tessera

@@ -16,7 +16,7 @@ LabelStyle class_style(Label number, const std::string& name) {
        {"agriculture crop crops cropland field fields", 0xF2C94C},
        {"herbaceous grass grassland pasture meadow", 0xA6D96A},
        {"shrub shrubs shrubland scrub", 0xA88B3D},
-       {"bare soil barren sand sediment", 0xD8C3A5},
+       {"bare soil barren sand sediment ground earth", 0xD8C3A5},
        {"road roads asphalt", 0x8C8F96},
        {"wetland marsh", 0x4FC1B0},
        {"snow ice cloud", 0xF0F4F8}}};

@@ -195,7 +195,7 @@ Parameter mask_parameter(std::string title, std::string help, bool advanced) {
 Parameter box_parameter() {
   return {.name = "roi",
           .title = "Only a box",
-          .help = "Work only on columns X0 up to X1 and rows Y0 up to Y1, and if given on slices Z0 up to Z1.",
+          .help = "Work only on columns X0 up to X1 and rows Y0 up to Y1, and in a volume on planes Z0 up to Z1.",
           .type = ParameterType::rectangle,
           .unit = "px",
           .selects = true};

@@ -74,6 +74,9 @@ struct Parameter {
   bool selects = false;        ///< It says what of the inputs is read, so another value gives another result to keep.
   std::vector<std::string> needs{};  ///< Unless one of these is given, it has no effect and must keep its default.
 
+  bool follows_scale = false;  ///< Its mm or mL are metres on a map, and pixels where there is no scale.
+  /// For a string: the suggestions that suit an input, in place of `choices`.
+  std::function<std::vector<std::string>(const Image&)> examples{};
   std::map<std::string, std::string> synonyms{};  ///< Other words that are read as one of the `choices`.
 
   /// What the task can be given as data. Anything else is converted to the first.

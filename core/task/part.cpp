@@ -120,7 +120,8 @@ Task on_any_part(Task task) {
     task.parameters.push_back(mask_parameter("Only inside", "Work only inside these polygons or labels.", true));
   task.limited_by = {"roi"};
   if (!own_mask) task.limited_by.emplace_back("mask");
-  task.run = [own_mask, run = task.run](Request request, Device device, Context& context) {
+  const bool own_grid = task.outputs.at(0).own_grid;
+  task.run = [own_mask, own_grid, run = task.run](Request request, Device device, Context& context) {
     count_in_window(request.arguments, request.inputs[0].image());
     const auto roi = request.arguments.find<Rectangle>("roi");
     const auto mask = own_mask ? std::nullopt : request.arguments.find<NamedData>("mask");
@@ -133,7 +134,9 @@ Task on_any_part(Task task) {
     request.inputs[0].data = part;
     TaskResult result = run(request, device, context);
     for (Product& product : result.products) {
-      if (!request.purpose.wants(product.output)) continue;
+      // A result on a grid of its own covers just the part.
+      const bool is_off_grid = own_grid && !same_grid(grid_of(product.data), part);
+      if (!request.purpose.wants(product.output) || is_off_grid) continue;
       for (Image* image : images_in(product.data)) *image = maker.pad(*image, corner, whole);
     }
     return result;

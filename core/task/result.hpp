@@ -18,7 +18,8 @@ struct Metric {
 struct Product {
   std::string output;
   Data data;
-  int number = 0;  ///< From 1, for an output of which there are several.
+  int number = 0;       ///< From 1, for an output of which there are several.
+  std::string title{};  ///< What tells it from those of other runs better than the output's title does.
 
   /// "labels" or "membership_2".
   std::string name() const { return number == 0 ? output : output + "_" + std::to_string(number); }

@@ -33,6 +33,8 @@ enum class Role : std::uint8_t {
   ratio,        ///< A detail in which 1 means no change.
   curve,        ///< A table to plot.
   border,       ///< Labels that mark where the other results lie, and are drawn as outlines.
+  same_values,  ///< The input's own quantity, to be seen as that is.
+  computed,     ///< A new quantity, which may well be an index or a difference.
 };
 
 /// Whether it is left out of sight until somebody asks.
@@ -58,6 +60,8 @@ struct Output {
   std::string polygons{};  ///< Likewise for their outlines.
   std::string file{};      ///< The name of its file without the ending, if another output has taken that as its own.
   bool classes = false;    ///< Its labels are the classes of a map, whose polygons are their patches.
+  bool own_grid = false;   ///< It may be resampled. The window then opens it as an image of its own.
+  bool own_row = false;    ///< For a detail: the preview shows it in a row of its own.
 };
 
 /// What the results are wanted for, which may spare a task some work.
@@ -89,6 +93,7 @@ struct MenuCommand {
   Arguments fixed{};
   std::vector<std::string> asked{};  ///< The parameters that the user is asked for.
   bool into_one = false;             ///< It works on the current label, and not on all that are selected.
+  bool for_volumes = false;
 };
 
 /// How a task goes through a scene that is too large for memory (out of core), a strip of rows at a time.
@@ -113,6 +118,9 @@ struct Footprint {
   double results = 0;       ///< What stays afterwards.
   std::string spared_by{};  ///< A parameter that brings the costly part ready made, so that the peak does not hold.
 };
+
+/// What a task is for. The window lists them under these.
+enum class Topic : std::uint8_t { segment, measure, compare, prepare, ultrasound };
 
 /// A method as its users see it. Everything that offers the method to them is generated from this.
 struct Task {
@@ -143,7 +151,9 @@ struct Task {
   std::string further_inputs{};
   /// Those of `roi` and `mask` that leave the rest of the input unused, so that it need not be read.
   std::vector<std::string> limited_by{};
-  bool for_patients = false;  ///< It is not offered for a map.
+  Topic topic = Topic::segment;
+  /// Whether the window lists it for an input. Without this, for all but channel data.
+  std::function<bool(const Data&)> listed_for{};
   std::optional<Streaming> streaming{};
   Footprint footprint{};  ///< By this a recipe that cannot fit is refused before its first step.
 

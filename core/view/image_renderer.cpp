@@ -111,9 +111,12 @@ Image level_for(const Layer& layer, const Viewport& viewport) {
   return image;
 }
 
-Colour difference(Colour a, Colour b) {
-  const auto part = [&](Colour mask) { return std::max(a & mask, b & mask) - std::min(a & mask, b & mask); };
-  return part(0xFF0000) | part(0xFF00) | part(0xFF);
+Colour signed_difference(Colour under, Colour over) {
+  const auto light = [](Colour colour) {
+    return static_cast<int>((colour >> 16 & 255) + (colour >> 8 & 255) + (colour & 255));
+  };
+  const int gain = light(over) - light(under);
+  return blend(0, gain > 0 ? 0xFFA032 : 0x50AAFF, std::min(256, std::abs(gain) / 2));
 }
 
 /// Adds the light of `shade` to a pixel. Only as `strength` rises from 40 to 160 does the pixel give way, so that a hot
@@ -132,7 +135,7 @@ std::uint32_t fused(std::uint32_t under, Colour shade, std::uint32_t strength, s
 /// `shade` laid over the picture's pixel.
 std::uint32_t overlaid(const Display& display, const Picture& picture, int x, int y, Colour shade) {
   const std::uint32_t under = picture.row(y)[x];
-  if (display.overlay == Overlay::difference) return 0xFF000000 | difference(under, shade);
+  if (display.overlay == Overlay::difference) return 0xFF000000 | signed_difference(under, shade);
   const int square = std::min(picture.width, picture.height) / 8 + 1;
   const bool shown =
       display.overlay == Overlay::wipe ? x < display.opacity * picture.width : (x / square + y / square) % 2 == 0;
@@ -232,7 +235,8 @@ class RowReader {
   decltype(&sample_row<float>) sample_;
 };
 
-/// The same picture in the layer's own world.
+}  // namespace
+
 Viewport in_world_of(const Layer& layer, Viewport viewport) {
   if (!layer.link()) return viewport;
   const Affine placement = placement_of(layer, viewport.crosshair.value_or(viewport.centre));
@@ -241,8 +245,6 @@ Viewport in_world_of(const Layer& layer, Viewport viewport) {
   viewport.down = placement.direction(viewport.down);
   return viewport;
 }
-
-}  // namespace
 
 void draw_image(const Layer& layer, const Viewport& viewport, Picture& picture) {
   if (layer.is<Deformation>()) return draw_deformed_grid(layer, viewport, picture);
@@ -265,6 +267,9 @@ void draw_image(const Layer& layer, const Viewport& viewport, Picture& picture) 
             shader.inputs() == 1 ? shader(values[x]) : shader(values[x], values[width + x], values[2 * width + x]);
         if (display.overlay == Overlay::blend || display.overlay == Overlay::beside) {
           pixels[x] = weight == 256 ? 0xFF000000 | shade : blend(pixels[x], shade, weight);
+        } else if (display.overlay == Overlay::fusion && display.colour_map == ColourMap::diverging) {
+          const int from_middle = std::abs(2 * static_cast<int>(shader.strength(values[x])) - 255);
+          pixels[x] = blend(pixels[x], shade, weight * std::clamp(from_middle - 24, 0, 160) / 160);
         } else if (display.overlay == Overlay::fusion) {
           pixels[x] = fused(pixels[x], shade, shader.strength(values[x]), weight);
         } else {

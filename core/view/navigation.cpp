@@ -47,6 +47,11 @@ std::array<double, 2> Navigation::cursor_in_plane(const SlicePlane& plane) const
   return {dot(way, plane.right()), dot(way, plane.down())};
 }
 
+void Navigation::go_to(Vec3 world) {
+  move_cursor_to(world);
+  centre_on_cursor();
+}
+
 void Navigation::centre_on_cursor() {
   for (const Orientation orientation : orientations) {
     if (camera(orientation).zoom <= 1) continue;

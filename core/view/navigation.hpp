@@ -26,6 +26,10 @@ class Navigation {
   void move_cursor(Voxel to);
   /// To the nearest voxel; on turned planes to the very place, unless that is outside the image.
   void move_cursor_to(Vec3 world);
+  /// Moves it there, and brings it into every view.
+  void go_to(Vec3 world);
+  /// Whether it has been put somewhere, and is not just in the middle.
+  bool is_placed() const { return viewing_of(source_id()).cursor.has_value(); }
   /// Pans the views that are zoomed in, so that the crosshair is in their middle.
   void centre_on_cursor();
 

@@ -6,7 +6,7 @@
 
 namespace tessera {
 
-constexpr std::array colour_map_names{"Grey", "Hot", "Ocean", "Rainbow", "Blue-red"};
+constexpr std::array colour_map_names{"Grey", "Hot", "Ocean", "Rainbow", "Blue-red", "Vegetation"};
 
 constexpr std::array projection_names{"Maximum", "Mean", "Minimum"};
 

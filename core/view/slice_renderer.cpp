@@ -152,7 +152,9 @@ void draw_labels(const Layer& layer, const std::vector<Label>& shown, const std:
 /// The middle of a volume's labels, or else of its grid.
 Voxel focus_of(const Layer& layer) {
   const Extent size = layer.image.size();
-  const auto centroid = layer.is_plain_labels() && size.z > 1 ? summarise(layer.image).centroid : std::nullopt;
+  const auto centroid = (layer.is_plain_labels() || layer.is<HandLabels>()) && size.z > 1
+                            ? summarise(layer.image).centroid
+                            : std::nullopt;
   if (!centroid) return {size.x / 2, size.y / 2, size.z / 2};
   return nearest_voxel(layer.image.geometry().to_world.inverse()(*centroid));
 }
@@ -161,9 +163,14 @@ Voxel focus_of(const Layer& layer) {
 
 Picture render_slice(const std::vector<const Layer*>& layers, const Viewport& viewport, const Highlight& highlight) {
   Picture picture(viewport.width, viewport.height);
+  const auto sampled = [&](const Layer& labels) {
+    const Layer* copy =
+        topmost(layers, [&](const Layer& layer) { return layer.copy_of() != 0 && layer.copy_of() == labels.source; });
+    return sample_labels(labels, copy ? in_world_of(*copy, viewport) : viewport);
+  };
   const Layer* by_hand =
       topmost(layers, [](const Layer& layer) { return layer.is<HandLabels>() && layer.display.visible; });
-  const std::vector<Label> assigned = by_hand ? sample_labels(*by_hand, viewport) : std::vector<Label>();
+  const std::vector<Label> assigned = by_hand ? sampled(*by_hand) : std::vector<Label>();
   for (const Layer* layer : layers) {
     if (!layer->display.visible) continue;
     if (!layer->is_labels()) {
@@ -171,8 +178,10 @@ Picture render_slice(const std::vector<const Layer*>& layers, const Viewport& vi
     } else if (layer == by_hand) {
       draw_labels(*layer, assigned, {}, highlight, viewport.line_width, picture);
     } else {
-      std::vector<Label> shown = sample_labels(*layer, viewport);
-      const std::size_t covered = layer->is<Strokes>() || layer->is<Samples>() ? 0 : assigned.size();
+      std::vector<Label> shown = sampled(*layer);
+      const bool stays_whole = layer->is<Strokes>() || layer->is<Samples>() ||
+                               (by_hand && by_hand->display.outline && layer->is_plain_labels());
+      const std::size_t covered = stays_whole ? 0 : assigned.size();
       const auto source = std::ranges::find(layers, layer->source, &Layer::id);
       for (std::size_t i = 0; i < covered; ++i) shown[i] = assigned[i] == 0 ? shown[i] : 0;
       draw_labels(*layer, shown, mean_colours(*layer, source == layers.end() ? *layers.front() : **source), highlight,
@@ -182,13 +191,35 @@ Picture render_slice(const std::vector<const Layer*>& layers, const Viewport& vi
   return picture;
 }
 
-Picture render_overview(const std::vector<const Layer*>& layers) {
+Picture render_threshold(const Image& values, const Threshold& threshold, Colour colour, const Viewport& viewport) {
+  Picture picture(viewport.width, viewport.height);
+  const Affine to_index = values.geometry().to_world.inverse();
+  const SampleView view = values.view();
+  parallel_each(viewport.height, rows_at_once, [&](std::int64_t y) {
+    RowPath(viewport, values, to_index, y).for_each_nearest(values.size(), [&](int x, std::int64_t voxel) {
+      if (threshold.holds(view.at(voxel))) picture.row(y)[x] = 0xFF000000 | colour;
+    });
+  });
+  return picture;
+}
+
+Picture render_thumbnail(const std::vector<const Layer*>& layers, int side) {
+  const SlicePlane plane(layers.front()->image, Orientation::axial);
+  const bool on_grid = same_grid(layers.back()->image, layers.front()->image);
+  const Voxel focus = focus_of(on_grid ? *layers.back() : *layers.front());
+  return render_slice(layers, plane.fit(focus[plane.axis()], side, side));
+}
+
+Picture render_overview(const std::vector<const Layer*>& layers, const Layer* detail) {
   const Image& image = layers.front()->image;
   const int columns = image.size().z == 1 ? 1 : 3;
   const int tile = columns == 1 ? 720 : 420;
-  const Voxel focus = focus_of(*layers.back());
-  const std::vector<std::vector<const Layer*>> rows{{layers.front()}, layers};
-  Picture sheet(columns * tile, layers.size() == 1 ? tile : 2 * tile);
+  const Layer& topmost_layer = detail ? *detail : *layers.back();
+  const Voxel focus = focus_of(same_grid(topmost_layer.image, image) ? topmost_layer : *layers.front());
+  std::vector<std::vector<const Layer*>> rows{{layers.front()}};
+  if (layers.size() > 1) rows.push_back(layers);
+  if (detail) rows.push_back({layers.front(), detail});
+  Picture sheet(columns * tile, static_cast<int>(rows.size()) * tile);
   for (int row = 0; row * tile < sheet.height; ++row) {
     for (int column = 0; column < columns; ++column) {
       const SlicePlane plane(image, static_cast<Orientation>(column));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/document/pick.hpp"
+#include "core/document/threshold.hpp"
 #include "core/view/picture.hpp"
 #include "core/view/slice_plane.hpp"
 
@@ -20,7 +21,13 @@ Picture render_slice(const std::vector<const Layer*>& layers, const Viewport& vi
                      const Highlight& highlight = {});
 
 /// The three slices through the middle of the labels (or one, in 2D): the first layer alone, and below that with the
-/// others.
-Picture render_overview(const std::vector<const Layer*>& layers);
+/// others. A `detail` gets a third row.
+Picture render_overview(const std::vector<const Layer*>& layers, const Layer* detail = nullptr);
+
+/// One axial slice through the middle of the labels.
+Picture render_thumbnail(const std::vector<const Layer*>& layers, int side);
+
+/// The voxels that a threshold takes, in one colour, and nothing elsewhere.
+Picture render_threshold(const Image& values, const Threshold& threshold, Colour colour, const Viewport& viewport);
 
 }  // namespace tessera

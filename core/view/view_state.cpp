@@ -4,58 +4,56 @@
 
 #include "core/cpu/memory.hpp"
 #include "core/document/neighbours.hpp"
+#include "core/document/reports.hpp"
 
 namespace tessera {
 
 ViewState::ViewState() : navigation(document, [this] { return source(); }, [this] { on_redraw(); }) {
   document.on_change = [this](Change change) {
     std::erase_if(highlight_.selected, [&](const Pick& pick) { return !document.find(pick.layer); });
+    // Nobody should edit labels blindly.
+    if (overlap(change, Change::labels | Change::layers)) labels_hidden_ = false;
     on_change(overlap(change, Change::layers) ? change | Change::current | Change::selection : change);
     touch();
   };
 }
 
 Workspace ViewState::workspace() const {
-  return {document.layers(), navigation.viewing, runs, current() ? current()->id : 0};
+  Workspace work{document.layers(), navigation.viewing, runs, current() ? current()->id : 0};
+  for (PastRun& run : work.runs)
+    std::erase_if(run.reports, [this](const auto& report) { return !still_holds(*report, document); });
+  return work;
+}
+
+Workspace ViewState::workspace_of(LayerId source) const {
+  Workspace work = workspace();
+  std::erase_if(work.layers, [&](const Layer& layer) { return layer.opened_id() != source; });
+  std::erase_if(work.runs, [&](const PastRun& run) { return run.source != source; });
+  return work;
 }
 
 std::vector<LayerId> ViewState::add(Workspace workspace) {
-  std::map<LayerId, LayerId> ids;
+  renumber(workspace, document.next_id());
   std::vector<LayerId> sources;
-  for (LayerId next = document.next_id(); const Layer& layer : workspace.layers) ids[layer.id] = next++;
   for (Layer& layer : workspace.layers) {
-    navigation.viewing[ids[layer.id]] = workspace.viewing[layer.id];
-    if (layer.source == 0) sources.push_back(ids[layer.id]);
-    layer.source = ids[layer.source];
-    if (auto* labels = layer.as<Labelling>()) {
-      Statistics statistics = *labels->statistics;
-      statistics.of.layer = ids[statistics.of.layer];
-      labels->statistics = std::make_shared<const Statistics>(std::move(statistics));
-    }
-    if (auto* opened = layer.as<Opened>()) {
-      // One whose layer had been closed must not pass to another.
-      for (Measurement& one : opened->measurements) {
-        if (one.layer != 0) one.layer = ids.contains(one.layer) && ids[one.layer] != 0 ? ids[one.layer] : -1;
-      }
-    }
+    if (layer.source == 0) sources.push_back(layer.id);
     document.open(std::move(layer));
   }
+  navigation.viewing.merge(workspace.viewing);
   runs.insert(runs.end(), workspace.runs.begin(), workspace.runs.end());
   on_change(Change::runs);
-  make_current(ids[workspace.current]);
+  make_current(workspace.current);
   return sources;
 }
 
 void ViewState::close(LayerId source) {
   if (!document.find(source) || document.in_gesture()) return;
-  const std::string name = document.find(source)->name;
   document.close(source);
   navigation.viewing.erase(source);
   plain_memory().release_idle();
   if (preview_ && preview_->source == source) preview_.reset();
   // Or they would be saved with the next patient's work.
-  if (std::ranges::count(document.layers(), name, &Layer::name) == 0)
-    std::erase_if(runs, [&](const PastRun& run) { return run.image == name; });
+  std::erase_if(runs, [&](const PastRun& run) { return run.source == source; });
   on_change(Change::runs);
 }
 
@@ -75,6 +73,7 @@ const Layer* ViewState::source() const { return current() ? document.find(last_s
 void ViewState::make_current(LayerId id) {
   const LayerId before = source_id();
   current_ = id;
+  if (const Layer* layer = document.find(id); layer && layer->is<Intensities>() && !layer->link()) values_ = id;
   if (source_id() != before) highlight_ = {};
   on_change(Change::current | Change::selection);
   touch();
@@ -82,6 +81,7 @@ void ViewState::make_current(LayerId id) {
 
 std::vector<const Layer*> ViewState::shown() const {
   auto layers = family();
+  if (labels_hidden_) std::erase_if(layers, [](const Layer* layer) { return layer->is_labels(); });
   if (!preview_ || preview_->source != source_id()) return layers;
   // Regions that samples are clicked on must stay in sight.
   const bool sampling = document.samples(source_id()) != nullptr && !preview_->is<RegionTree>();
@@ -99,6 +99,23 @@ std::vector<const Layer*> ViewState::neighbours() const {
   return source() ? neighbours_of(document, *source()) : std::vector<const Layer*>();
 }
 
+std::vector<const Layer*> ViewState::labels_beside() const {
+  const Layer* beside = topmost(
+      family(), [](const Layer& layer) { return layer.display.visible && layer.display.overlay == Overlay::beside; });
+  std::vector<const Layer*> labels = document.family(beside && !labels_hidden_ ? beside->copy_of() : 0);
+  std::erase_if(labels, [&](const Layer* layer) {
+    const bool is_in_place = layer->image.geometry().crs == beside->image.geometry().crs;
+    return !layer->is_labels() || !layer->display.visible || !is_in_place;
+  });
+  return labels;
+}
+
+void ViewState::hide_labels(bool hidden) {
+  if (std::exchange(labels_hidden_, hidden) == hidden) return;
+  on_change(Change::display);
+  touch();
+}
+
 const Layer* ViewState::labels() const {
   if (const Layer* layer = current(); layer && layer->is_labels()) return layer;
   return topmost(family(),
@@ -106,8 +123,9 @@ const Layer* ViewState::labels() const {
 }
 
 const Layer* ViewState::values() const {
-  const Layer* layer = current();
-  return layer && layer->is<Intensities>() && !layer->link() ? layer : source();
+  const Layer* layer = document.find(values_);
+  const bool holds = layer && layer->opened_id() == source_id() && (layer->display.visible || layer == current());
+  return holds ? layer : source();
 }
 
 const Layer* ViewState::cine() const {

@@ -19,6 +19,8 @@ class ViewState {
 
   /// A copy of all that is saved.
   Workspace workspace() const;
+  /// The same for one opened image.
+  Workspace workspace_of(LayerId source) const;
   /// Adds saved work to what is open, which is no edit. Returns the ids that its opened images now have.
   std::vector<LayerId> add(Workspace workspace);
   /// Forgets an opened image with its layers, edits and past runs.
@@ -40,10 +42,15 @@ class ViewState {
   std::vector<const Layer*> shown() const;
   /// The layers of other maps that are drawn with those.
   std::vector<const Layer*> neighbours() const;
+  /// The ticked labels of the image that is set beside the source.
+  std::vector<const Layer*> labels_beside() const;
+  /// Takes all labels out of sight for a look under them, until one of them changes. Their layers stay as they are.
+  void hide_labels(bool hidden);
+  bool labels_hidden() const { return labels_hidden_; }
   bool shows_map() const { return source() && source()->image.geometry().space == Space::map; }
   /// The current layer if it holds labels, and otherwise the topmost visible one that does.
   const Layer* labels() const;
-  /// The current layer if it holds values on the source's ground, and otherwise the source.
+  /// The layer of values that was chosen last, while that is on show, and otherwise the source. Tools go by it.
   const Layer* values() const;
   /// The visible image whose frames are played: the current layer, or else the topmost that has several.
   const Layer* cine() const;
@@ -72,7 +79,8 @@ class ViewState {
  private:
   void touch();
 
-  LayerId current_ = 0;
+  LayerId current_ = 0, values_ = 0;
+  bool labels_hidden_ = false;
   mutable LayerId last_source_ = 0;
   Highlight highlight_;
   std::optional<Layer> preview_;

@@ -54,7 +54,9 @@ void write_any_nrrd(const Content& content, const Destination& to) {
 }
 
 void write_any_tiff(const Content& content, const Destination& to) {
-  const RasterWindow* scene = content.setting.whole_scene ? content.setting.source.metadata().window_in.get() : nullptr;
+  const Image& source = content.setting.source;
+  const bool is_window = content.setting.whole_scene && same_grid(content.image, source);
+  const RasterWindow* scene = is_window ? source.metadata().window_in.get() : nullptr;
   const bool is_map = content.image.geometry().space == Space::map && content.image.size().z == 1;
   if (is_map && content.labels && !content.labels->styles.empty()) return write_class_tiff(*content.labels, to, scene);
   write_tiff(content.image, content.labels != nullptr, to, scene);

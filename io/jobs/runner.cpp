@@ -54,6 +54,9 @@ FinishedJob Runner::within(const Job& job, Context& context, const std::function
   with_threads(usable_threads(job.options.threads), [&] { finished = work(); });
   finished.options = options_by_prefix(job);
   finished.only = job.only;
+  const Parameter* values = job.task->values_parameter();
+  const Source* scan = values && job.find(values->name) ? job.find(values->name) : &job.input();
+  if (scan->file()) finished.scan = std::filesystem::absolute(*scan->file()).lexically_normal();
   return finished;
 }
 

@@ -1,5 +1,6 @@
 #include "core/base/text.hpp"
 #include "io/formats/nifti/nifti.hpp"
+#include "io/formats/save.hpp"
 #include "tests/app/program.hpp"
 #include "tests/io/files.hpp"
 
@@ -10,6 +11,20 @@ namespace {
 void write_slab(int columns, const io::Path& path) {
   io::write_nifti(image_of(SampleType::int16, {40, 10, 10}, [&](Voxel at) { return at.x < columns ? -50 : -900; }),
                   path);
+}
+
+/// Twelve boxes, two of them a pair, whose sizes differ by a few per cent and with the size of the whole.
+Labels organs_of(int number) {
+  Random random(number);
+  const double scale = random.between(0.8, 1.2);
+  LabelStyles styles{{1, {"Left thalamus"}}, {2, {"Right thalamus"}}};
+  std::vector<double> lengths;
+  for (Label label = 1; label <= 12; ++label) {
+    styles.emplace(label, LabelStyle{text("Organ {}", label)});
+    lengths.push_back(150 * scale * random.between(0.94, 1.06) * (number == 7 && label == 1 ? 0.71 : 1));
+  }
+  return {image_of(SampleType::uint8, {200, 12, 2}, [&](Voxel at) { return at.x < lengths[at.y] ? at.y + 1 : 0; }),
+          styles};
 }
 
 }  // namespace
@@ -38,6 +53,47 @@ TEST_CASE("a batch joins its cases' labels in one table, and shows failures and 
   CHECK_THAT(page, ContainsSubstring("Outliers (1)") && ContainsSubstring("is 0.4; the median is 2."));
   CHECK_THAT(page, !ContainsSubstring("<script") && !ContainsSubstring("<img src=x"));
   CHECK_THAT(page, ContainsSubstring("src=\"./%3D%3Cimg%20src%3Dx%3E%231/preview.png\""));
+}
+
+TEST_CASE("a small structure in a head of ordinary size is the first outlier, and heads of other sizes are none") {
+  const TemporaryFolder folder;
+  std::string manifest = "case,task,input,keep-largest\n";
+  for (int number = 0; number < 12; ++number) {
+    io::save({"", organs_of(number)}, {}, folder / text("{}.nii", number));
+    manifest += text("s{0},tidy,{0}.nii,yes\n", number);
+  }
+  write_text(folder / "cases.csv", manifest);
+  require_success(cli({"batch", folder / "cases.csv", "-o", folder / "out"}));
+  const std::string page = read_text(folder / "out/cohort.html");
+  CHECK_THAT(page, ContainsSubstring("Outliers (1)") && ContainsSubstring("smaller than expected") &&
+                       ContainsSubstring("Sizes of its labels (12)"));
+  CHECK(page.find("<h3>") == page.find("<h3>s7 "));
+}
+
+TEST_CASE("labels that any program has corrected are never overwritten, and reach the cohort's table and page") {
+  const TemporaryFolder folder;
+  for (const char* name : {"a.nii", "b.nii"}) write_slab(20, folder / name);
+  write_text(folder / "cases.csv",
+             "case,task,input,seed,range\na,grow,a.nii,\"0,0,0\",\"-100,0\"\nb,grow,b.nii,\"0,0,0\",\"-100,0\"\n");
+  const std::vector<std::string> words{"batch", folder / "cases.csv", "-o", folder / "out"};
+  require_success(cli(words));
+  const io::Path labels = folder / "out/b/labels.nii.gz";
+  for (const int columns : {25, 30}) {
+    io::write_nifti(image_of(SampleType::uint8, {40, 10, 10}, [&](Voxel at) { return at.x < columns; }), labels);
+    CHECK_THAT(cli(words).out, ContainsSubstring("2 done before"));
+    const auto column = [&](const char* title) { return column_in(folder / "out/cohort-labels.csv", title); };
+    CHECK(column("corrected") == std::vector<std::string>{"no", "yes"});
+    CHECK_THAT(std::stod(column("volume (mL)").at(1)), WithinRel(columns / 10.0, 1e-9));
+    CHECK_THAT(std::stod(column("mean (intensity)").at(1)),
+               WithinRel((-50.0 * 20 - 900 * (columns - 20)) / columns, 1e-9));
+  }
+  CHECK_THAT(read_text(folder / "out/cohort.html"), ContainsSubstring("<mark>corrected</mark> labels.nii.gz") &&
+                                                        ContainsSubstring("b/tessera%2Dcorrections/labels.png") &&
+                                                        !ContainsSubstring("b/preview.png"));
+  const std::string corrected = read_text(labels);
+  write_slab(10, folder / "b.nii");
+  CHECK(cli(words).status == 1);
+  CHECK(read_text(labels) == corrected);
 }
 
 TEST_CASE("rows convert, apply and run recipes, and are not run twice") {

@@ -26,6 +26,8 @@ inline const std::multimap<std::string, std::string> task_commands{
     {"multires", "scene.tif --scale 20,40 --coarser 1"},
     {"calculate", "scene.tif --expression ndvi"},
     {"calculate", "scan.nii --with later.nii --expression a-b"},
+    {"filter", "scan.nii --fill --median 4"},
+    {"filter", "scene.tif --gaussian 2 --spacing 3"},
     {"objects", "scene.tif"},
     {"classify", "scene.tif --train cover.tif"},
     {"change", "scene.tif later.tif"},

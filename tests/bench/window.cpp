@@ -2,7 +2,10 @@
 #include "core/cpu/parallel.hpp"
 #include "core/document/hand_edits.hpp"
 #include "core/document/new_layers.hpp"
+#include "core/image/modality.hpp"
+#include "core/image/no_data.hpp"
 #include "core/view/slice_renderer.hpp"
+#include "core/view/view_state.hpp"
 #include "tests/bench/bench.hpp"
 #include "tests/bench/inputs.hpp"
 
@@ -69,9 +72,48 @@ void time_turning(Bench& bench) {
   });
 }
 
+/// From the key to the three views of a case that has been read meanwhile, with the last one closed.
+void time_next_case(Bench& bench) {
+  const Image ct = large_ct(bench.input("ct_abdomen_3mm"));
+  const Image organs =
+      run_at({.device = Device::cpu, .threads = 0}, "watershed", {{{"", ct}}, {{"regions", 12}}}).voxels("labels");
+  Context context;
+  Workspace read{{opened_layer({"", ct}, context)}, {}, {}, 2};
+  read.layers[0].id = 1;
+  read.layers.push_back(as_hand_labels(label_layer("", {organs}, measured_on(read.layers[0]))));
+  read.layers[1].id = 2;
+  read.layers[1].source = 1;
+  ViewState state;
+  bench.time_work("a case of 512 x 512 x 289 with its labels, drawn", {Device::cpu, hardware_threads()}, [&] {
+    const LayerId before = state.source_id();
+    state.add(read);
+    likely_modality(ct);
+    layer_sums(*state.labels());
+    for (const Orientation orientation : orientations)
+      render_slice(state.shown(), SlicePlane(ct, orientation).fit_through(state.navigation.cursor_world(), 700, 500));
+    state.close(before);
+  });
+}
+
+void time_filters(Bench& bench) {
+  const std::map<std::string, Arguments> steps{{"median", {{"median", 1.0}}},
+                                               {"gaussian", {{"gaussian", 2.0}}},
+                                               {"resample", {{"spacing", 1.5}}},
+                                               {"fill", {{"fill", true}}}};
+  for (const auto& [name, arguments] : steps) {
+    bench.add("filter/" + name, [&] {
+      Image ct = large_ct(bench.input("ct_abdomen_3mm"));
+      if (name == "fill") ct = with_no_data(ct, 0);
+      bench.time({"filter", {{{"", ct}}, arguments}});
+    });
+  }
+}
+
 }  // namespace
 
 void window_cases(Bench& bench) {
+  time_filters(bench);
+  bench.add("case/ct", [&] { time_next_case(bench); });
   bench.add("turn/ct", [&] { time_turning(bench); });
   bench.add("edit/head256", [&] { time_edits(bench); });
   for (const auto& [task, arguments] : {std::pair<std::string, Arguments>("bcfcm", {}),

@@ -37,6 +37,7 @@ const std::map<std::string, Trial> trials{
     {"compare", {[] { return Request{{{"a", pair_phantom(4).truth}, {"b", pair_phantom(4).partner_truth}}, {}}; }}},
     {"multires", {[] { return on_scene(); }, 0.2}},
     {"calculate", {[] { return on_scene({{"expression", std::string("ndvi")}}); }}},
+    {"filter", {[] { return on_scan({{"fill", true}, {"median", 4.0}, {"gaussian", 3.0}}); }}},
     {"objects", {[] { return on_scan({{"objects", NamedData("tissues", pair_phantom(4).truth)}}); }, 0.001}},
     {"classify", {[] { return on_scene({{"train", NamedData("cover", landscape_cover(small_scene))}}); }, 0.02}},
     {"change",

@@ -1,7 +1,6 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QListWidget>
-#include <QProcess>
 #include <catch2/generators/catch_generators.hpp>
 #include <iostream>
 
@@ -9,6 +8,7 @@
 #include "core/samples/phantom.hpp"
 #include "tests/io/dicom_files.hpp"
 #include "tests/io/files.hpp"
+#include "tests/ui/other_process.hpp"
 #include "tests/ui/user.hpp"
 #include "ui/pdf_report.hpp"
 
@@ -32,17 +32,7 @@ void write_study(const Image& image, const io::Path& folder) {
   }
 }
 
-/// Runs one of the hidden tests below in another process, and kills it once it says so.
-void kill_during(const QString& test, int after_ms) {
-  QProcess victim;
-  victim.start(QApplication::applicationFilePath(), {test});
-  while (!victim.readAllStandardOutput().contains("kill me")) REQUIRE(victim.waitForReadyRead(120'000));
-  QTest::qWait(after_ms);
-  victim.kill();
-  victim.waitForFinished();
-}
-
-io::Path shared_file() { return io::Path(qgetenv("TESSERA_TEST_HOME").toStdString()) / "work.tessera"; }
+io::Path shared_file() { return shared_home() / "work.tessera"; }
 
 }  // namespace
 
@@ -75,7 +65,7 @@ TEST_CASE("a whole day: open, segment, correct, measure, register, export, quit,
     CHECK_THAT(amount(1), WithinAbs(90, 1e-6));
     CHECK_THAT(amount(2), WithinRel(3.1416 * 15 * 9, 0.08));
 
-    user.choose("task", "Fluid");
+    user.choose("task", "Align");
     user.run_task();
     CHECK(same_grid(user.exported("warped.dicom"), pair.image));
     user.model().make_current(own);

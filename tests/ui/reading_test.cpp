@@ -3,7 +3,7 @@
 #include <QComboBox>
 #include <QImageReader>
 #include <QListWidget>
-#include <QToolBar>
+#include <QRegularExpression>
 
 #include "core/document/readings.hpp"
 #include "core/samples/phantom.hpp"
@@ -137,10 +137,7 @@ TEST_CASE_METHOD(User, "no button moves when a tool is chosen, and seeds and the
   open(tissue_blocks({40, 32, 24}, 1));
   const auto places = [&] {
     QList<QRect> all;
-    const auto* bar = window.findChild<QToolBar*>();
-    for (QAction* action : bar->actions()) {
-      if (action->isCheckable()) all << bar->widgetForAction(action)->geometry();
-    }
+    for (const QWidget* button : window.findChildren<QWidget*>(QRegularExpression(" tool$"))) all << button->geometry();
     return all;
   };
   const QList<QRect> before = places();

@@ -15,7 +15,7 @@ TEST_CASE_METHOD(User, "register a follow-up, compare it by eye, and carry its l
   trigger("Add labels");
   answer_with(folder / "tissue.nii");
   open(pair.image, "baseline.nii");
-  choose("task", "Fluid");
+  choose("task", "Align");
   choose("labels", "tissue");
   run_task();
   REQUIRE(model().current()->name == "Warped");
@@ -41,7 +41,7 @@ TEST_CASE_METHOD(User, "align rigidly, export the transform, and use it again fo
   open(moving, "later.nii");
   const LayerId later = model().source_id();
   open(fixed, "first.nii");
-  choose("task", "Fluid");
+  choose("task", "Align");
   choose("model", "rigid");
   run_task();
   CHECK_THAT(words_in("status"), ContainsSubstring("rigid"));

@@ -1,4 +1,5 @@
 #include <QApplication>
+#include <QLabel>
 
 #include "core/labels/overlap.hpp"
 #include "core/labels/runs.hpp"

@@ -5,13 +5,16 @@
 #include <QLabel>
 #include <QLineEdit>
 
+#include <QMenu>
 #include <QPainter>
 #include <QSettings>
 #include <QTabBar>
 #include <QTabWidget>
+#include <QTreeWidget>
 #include "app/catalogue.hpp"
 #include "io/formats/nifti/nifti.hpp"
 #include "io/formats/raster/raster.hpp"
+#include "io/formats/save.hpp"
 #include "tests/io/files.hpp"
 #include "ui/views/volume_view.hpp"
 
@@ -82,6 +85,30 @@ void User::trigger(const QString& entry) {
   QTest::qWait(5);
 }
 
+void User::trigger_in_menu(const QString& menu, const QString& entry) {
+  for (const QMenu* one : window.findChildren<QMenu*>()) {
+    for (QAction* action : one->actions()) {
+      if (one->menuAction()->iconText() == menu && action->iconText() == entry) action->trigger();
+    }
+  }
+  QTest::qWait(20);
+}
+
+void User::choose_layer(const QString& name) {
+  auto& list = find<QTreeWidget>("layers");
+  const auto items = list.findItems(name, Qt::MatchExactly | Qt::MatchRecursive);
+  REQUIRE_FALSE(items.empty());
+  list.scrollToItem(items.last());
+  QTest::mouseClick(list.viewport(), Qt::LeftButton, {}, list.visualItemRect(items.last()).center());
+  settle();
+}
+
+void User::add_labels(const Labels& labels) {
+  io::save({"", labels}, {}, folder / "added.nii");
+  trigger("Add labels");
+  answer_with(folder / "added.nii");
+}
+
 void User::type(const QString& box, const QString& words) const {
   QTest::keySequence(&find(box), QKeySequence::SelectAll);
   QTest::keyClicks(&find(box), words);
@@ -99,7 +126,7 @@ void User::choose(const QString& box, const QString& item) const {
 }
 
 void User::show_tab(const QString& title) const {
-  auto& tabs = *window.findChild<QTabWidget*>()->tabBar();
+  auto& tabs = *window.findChild<QTabWidget*>("tables")->tabBar();
   int index = 0;
   while (index < tabs.count() && tabs.tabText(index) != title) ++index;
   QTest::mouseClick(&tabs, Qt::LeftButton, {}, tabs.tabRect(index).center());

@@ -43,6 +43,11 @@ class User {
   void press_in(const QString& widget, Qt::Key key);
   /// The menu entry that starts with these words.
   void trigger(const QString& entry);
+  void trigger_in_menu(const QString& menu, const QString& entry);
+  /// Clicks on it in the list.
+  void choose_layer(const QString& name);
+  /// Saves them as NIfTI, and adds them to the image on show.
+  void add_labels(const Labels& labels);
   void type(const QString& box, const QString& words) const;
   void choose(const QString& box, const QString& item) const;
   void show_tab(const QString& title) const;

@@ -77,13 +77,14 @@ void show_shortcuts(QWidget* window) {
                                  {"Space", "Play a cine"}}) {
     new QTreeWidgetItem(list, row);
   }
+  new QTreeWidgetItem(list, {"Click in 3D", "Select a surface, and go there"});
   for (const QMenu* menu : window->findChildren<QMenu*>()) {
     for (const QAction* action : menu->actions()) {
-      if (!action->shortcut().isEmpty())
+      if (!action->shortcut().isEmpty() && action->isVisible())
         new QTreeWidgetItem(list, {action->shortcut().toString(QKeySequence::NativeText), action->iconText()});
     }
   }
-  ask_with(window, "Shortcuts", {list}, {}).resize(520, 680);
+  ask_with(window, "Shortcuts", {list}, {}).resize(QSize(560, 680).boundedTo(window->size()));
 }
 
 void ask_for_number(QWidget* window, const QString& title, const QString& question,

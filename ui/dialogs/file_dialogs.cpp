@@ -1,8 +1,11 @@
 #include "ui/dialogs/file_dialogs.hpp"
 
+#include <QAbstractButton>
 #include <QRegularExpression>
 #include <QSettings>
 #include <QTimer>
+
+#include "ui/theme.hpp"
 
 namespace tessera::ui {
 namespace {
@@ -14,6 +17,11 @@ QFileDialog& new_dialog(QWidget* window, const QString& title, const QStringList
   auto* dialog = new QFileDialog(window, title, QSettings().value("folder").toString());
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setNameFilters(filters);
+  // The style's own arrows are black.
+  for (const auto& [name, picture] :
+       {std::pair("toParentButton", "up"), {"backButton", "undo"}, {"forwardButton", "redo"}}) {
+    if (auto* button = dialog->findChild<QAbstractButton*>(name)) button->setIcon(icon(picture));
+  }
   QObject::connect(dialog, &QFileDialog::filesSelected, dialog, [](const QStringList& paths) {
     if (!paths.isEmpty()) QSettings().setValue("folder", QFileInfo(paths.last()).absolutePath());
   });

@@ -155,7 +155,7 @@ class Retrieval : public QWidget {
 }  // namespace
 
 void ask_to_retrieve(Model& model, Files& files, Opening& opening, QWidget* window) {
-  auto* retrieval = new Retrieval(files, model.anonymous);
+  auto* retrieval = new Retrieval(files, model.preferences().anonymous);
   QDialog& dialog = ask_with(window, "Retrieve from a PACS", {retrieval}, {});
   dialog.resize(860, 600);
   dialog.findChild<QPushButton*>("Search")->setDefault(true);

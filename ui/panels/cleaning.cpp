@@ -12,14 +12,6 @@
 namespace tessera::ui {
 namespace {
 
-/// Tasks declare lengths in mm and sizes in mL, which a map or a photograph does not have.
-std::string unit_on(const Image& image, const std::string& declared) {
-  if (declared == "mm") return voxel_sides(image).unit;
-  if (declared != "mL") return declared;
-  const auto measure = voxel_measure(image);
-  return measure ? measure->unit : "px";
-}
-
 bool takes_layer(const Arguments& arguments, const Layer& layer) {
   return std::ranges::any_of(arguments.values(), [&](const auto& argument) {
     const auto given = data_in(argument.second);
@@ -46,6 +38,9 @@ Cleaning::Cleaning(const Catalogue& catalogue, Model& model, Editing& editing, T
       action->setToolTip(tooltip(qt(command.help)));
       connect(action, &QAction::triggered, this, [this, &task, &command] { ask(task, command); });
       actions_ << action;
+      if (command.for_volumes)
+        model.follow(Change::current, action,
+                     [action, &model] { action->setVisible(!model.source() || model.source()->image.size().z > 1); });
     }
   }
   const auto enable = [this] {
@@ -61,7 +56,7 @@ Task Cleaning::questions_of(const Task& task, const MenuCommand& command) const 
   std::erase_if(questions.parameters,
                 [&](const Parameter& one) { return std::ranges::count(command.asked, one.name) == 0; });
   for (Parameter& parameter : questions.parameters) {
-    parameter.unit = unit_on(model_.source()->image, parameter.unit);
+    parameter.follows_scale = true;
     if (last_numbers_.contains(parameter.name)) parameter.suggestion = last_numbers_.at(parameter.name);
     parameter.default_value = parameter.suggestion;
   }
@@ -78,7 +73,7 @@ void Cleaning::ask(const Task& task, const MenuCommand& command) {
   if (std::ranges::count(questions->parameters, ParameterType::intensities, &Parameter::type) > 0)
     scope +=
         " The values are those of " + qt(model_.values()->name) + "; choose another layer in the list to use that.";
-  ask_with(window_, qt(command.title), {make_paragraph(qt(command.help) + scope), form},
+  ask_with(window_, qt(command.title), {make_paragraph(model_.worded(qt(command.help)) + scope), form},
            [this, &task, &command, questions, form] {
              Arguments arguments = command.fixed;
              const Request answers = form->request();

@@ -2,6 +2,7 @@
 
 #include "core/view/shader.hpp"
 #include "ui/dialogs/dialogs.hpp"
+#include "ui/panels/band_controls.hpp"
 #include "ui/panels/presets.hpp"
 #include "ui/theme.hpp"
 #include "ui/widgets/controls.hpp"
@@ -12,15 +13,6 @@ namespace {
 
 bool is_image(const Layer& layer) { return layer.is<Intensities>(); }
 bool is_volume(const Layer& layer) { return layer.image.size().z > 1; }
-
-QStringList band_titles(const Image& image) {
-  QStringList titles;
-  for (int band = 0; band < image.channels(); ++band) {
-    const auto& names = image.metadata().band_names;
-    titles << (names.empty() || names[band].empty() ? QString::number(band + 1) : qt(names[band]));
-  }
-  return titles;
-}
 
 }  // namespace
 
@@ -35,7 +27,8 @@ QComboBox* DisplayControls::choice_for(Enum Display::* member, const char* name,
   return box;
 }
 
-DisplayControls::DisplayControls(Model& model) : model_(model), form_(flush_layout<QFormLayout>(this)) {
+DisplayControls::DisplayControls(Model& model) : model_(model), form_(new QFormLayout(this)) {
+  form_->setVerticalSpacing(4);
   QSlider* opacity = make_slider(100, "How much this layer covers those under it, in percent.", [this](int percent) {
     change([&](Display& display) { display.opacity = percent / 100.0; });
   });
@@ -44,14 +37,19 @@ DisplayControls::DisplayControls(Model& model) : model_(model), form_(flush_layo
   follow([=](const Layer& layer) { set_quietly(opacity, qRound(100 * layer.display.opacity)); });
   QComboBox* overlay = choice_for(&Display::overlay, "compare",
                                   {"Blend", "Checkerboard", "Wipe", "Difference", "Side by side", "Fusion"},
-                                  "How to compare this image with the one under it. Opacity moves the wipe.");
+                                  "How to compare this image with the one under it. A wipe is dragged by its handle.");
+  connect(overlay, &QComboBox::activated, this, [this] {
+    change([](Display& display) {
+      if (display.overlay == Overlay::wipe) display.opacity = 0.5;
+    });
+  });
   add_row("Compare", overlay, [](const Layer& layer) { return is_image(layer) && layer.source != 0 && !layer.link(); });
   add_window_rows();
   add_threshold_row();
   add_slab_row();
-  add_band_row();
+  add_row({}, make_band_controls(model), [](const Layer& layer) { return layer.display.mix.has_value(); });
   add_colour_rows();
-  add_row("Draw",
+  add_row({},
           make_row(
               {check_for(&Display::outline, "Outline", "Draw only the borders of the labels."),
                check_for(&Display::means, "Mean colours", "Fill each segment with the mean of its pixels.",
@@ -87,15 +85,19 @@ void DisplayControls::add_window_rows() {
                               [this](double value) { change([&](Display& display) { display.window.low = value; }); });
   auto* white = new NumberBox(-1e15, 1e15, "The value that is drawn white.",
                               [this](double value) { change([&](Display& display) { display.window.high = value; }); });
-  QPushButton* automatic = make_button(
-      "Auto", "Go back to the file's window; press again for nearly the whole range of the values.", [this] {
+  QPushButton* automatic =
+      make_button("Auto", "Go back to the first window; press again for nearly the whole range of the values.", [this] {
         change([&](Display& display) {
-          Image frame = model_.current()->shown_frame();
-          if (display.window == frame.metadata().window) frame.metadata().window.reset();
-          display.window = display.mix ? Interval{0, 100} : default_window(frame);
+          const Image frame = model_.current()->shown_frame();
+          if (display.mix) display.mix = stretched(frame, display.mix->bands);
+          const Interval usual = default_window(frame);
+          display.window = display.mix ? Interval{0, 100} : display.window == usual ? full_window(frame) : usual;
+          if (display.colour_map >= ColourMap::diverging) fit_colours(display, frame, model_.current()->name, true);
         });
       });
   const auto set_window = [this](Interval window) { change([&](Display& display) { display.window = window; }); };
+  for (NumberBox* box : {black, white}) box->make_compact();
+  automatic->setProperty("role", "narrow");
   auto* histogram = new Histogram;
   histogram->moved.listen(this, set_window);
   QPushButton* preset = make_preset_button([this] { return model_.current()->display.window; }, set_window);
@@ -105,7 +107,8 @@ void DisplayControls::add_window_rows() {
   follow([=](const Layer& layer) {
     const Interval window = layer.display.window;
     if (is_image(layer)) histogram->show_values(layer.shown_frame(), window);
-    preset->setVisible(!layer.image.metadata().raster && layer.image.metadata().modality != "MR");
+    preset->setVisible(!layer.image.metadata().raster && layer.image.metadata().modality != "MR" &&
+                       layer.display.colour_map < ColourMap::diverging);
 
     for (const auto& [box, value] : {std::pair(black, window.low), std::pair(white, window.high)}) {
       set_quietly(box, rounded_within(value, window));
@@ -136,11 +139,12 @@ void DisplayControls::add_threshold_row() {
   auto* lowest = new NumberBox(-1e15, 1e15, "Lower values of this layer are not drawn.",
                                [this](double value) { change([&](Display& display) { display.threshold = value; }); });
   lowest->setObjectName("threshold");
+  lowest->make_compact();
   QCheckBox* used =
       make_check("Hide below", "Let what lies under this layer show where its values are low.", [=, this](bool on) {
         change([&](Display& display) { display.threshold = on ? std::optional(lowest->value()) : std::nullopt; });
       });
-  add_row("Threshold", make_row({used, lowest}), [](const Layer& layer) {
+  add_row({}, make_row({used, lowest}), [](const Layer& layer) {
     return is_image(layer) && layer.source != 0 && layer.image.channels() == 1 &&
            layer.display.overlay != Overlay::beside;
   });
@@ -152,44 +156,19 @@ void DisplayControls::add_threshold_row() {
   });
 }
 
-void DisplayControls::add_band_row() {
-  QWidget* row = make_row({});
-  for (int i = 0; i < 3; ++i) {
-    const QString colour = std::array{"red", "green", "blue"}[i];
-    QComboBox* box = make_choice({}, "The band shown as " + colour + ", stretched from 2% to 98% of its values.",
-                                 [this, i](int band) {
-                                   change([&](Display& display) {
-                                     std::array<int, 3> bands = display.mix.value().bands;
-                                     bands[i] = band;
-                                     display.mix = stretched(model_.current()->image, bands);
-                                   });
-                                 });
-    box->setObjectName(colour + " band");
-    row->layout()->addWidget(box);
-    follow([=](const Layer& layer) {
-      if (!layer.display.mix) return;
-      box->clear();
-      box->addItems(band_titles(layer.image));
-      box->setCurrentIndex(layer.display.mix->bands[i]);
-    });
-  }
-  add_row("R, G, B", row, [](const Layer& layer) { return layer.display.mix.has_value(); });
-}
-
 void DisplayControls::add_colour_rows() {
   QComboBox* colours =
       choice_for(&Display::colour_map, "colour map", QStringList(colour_map_names.begin(), colour_map_names.end()),
                  "The colours that values are drawn in.");
-  add_row("Colours",
-          make_row({colours, check_for(&Display::inverted, "Invert", "Swap the ends of the colours."),
-                    check_for(&Display::smooth, "Smooth",
-                              "Interpolate linearly, instead of drawing each voxel as a square.")}),
+  add_row("Colours", make_row({colours, check_for(&Display::inverted, "Invert", "Swap the ends of the colours.")}),
+          is_image);
+  add_row({}, check_for(&Display::smooth, "Smooth", "Interpolate linearly, instead of drawing each voxel as a square."),
           is_image);
   follow([=](const Layer& layer) { colours->setEnabled(!layer.display.mix && !layer.image.metadata().colour); });
 }
 
 void DisplayControls::add_row(const QString& title, QWidget* row, const Test& suits) {
-  form_->addRow(title, row);
+  title.isEmpty() ? form_->addRow(row) : form_->addRow(title, row);
   follow([=, this](const Layer& layer) { form_->setRowVisible(row, suits(layer)); });
 }
 

@@ -20,7 +20,6 @@ class DisplayControls : public QWidget {
   void add_slab_row();
   void add_threshold_row();
   void add_colour_rows();
-  void add_band_row();
   void add_outline_row();
   void add_row(const QString& title, QWidget* row, const Test& suits);
   QWidget* check_for(bool Display::* member, const QString& title, const QString& help, const Test& suits = {});

@@ -4,6 +4,7 @@
 
 #include <QLineEdit>
 #include "core/image/summary.hpp"
+#include "core/labels/label_sums.hpp"
 #include "ui/panels/object_editors.hpp"
 #include "ui/panels/seed_list.hpp"
 #include "ui/widgets/controls.hpp"
@@ -12,19 +13,33 @@
 namespace tessera::ui {
 namespace {
 
+/// Tasks declare lengths in mm and sizes in mL, which a map or a photograph does not have.
+std::string unit_on(const Image& image, const std::string& declared) {
+  if (declared == "mm") return voxel_sides(image).unit;
+  if (declared != "mL") return declared;
+  const auto measure = voxel_measure(image);
+  return measure ? measure->unit : "px";
+}
+
 double number_in(const Value& value, double otherwise) {
   if (const int* whole = std::get_if<int>(&value)) return *whole;
   return std::holds_alternative<double>(value) ? std::get<double>(value) : otherwise;
 }
 
-Editor number_editor(const Parameter& parameter, const std::function<void()>& edited) {
+Editor number_editor(const Parameter& parameter, Model& model, const std::function<void()>& edited) {
   const bool whole = parameter.type == ParameterType::integer;
   auto* box = new NumberBox(parameter.minimum, std::min(parameter.maximum, 2e9), {}, [edited](double) { edited(); });
   if (whole) {
     box->setDecimals(0);
     box->setStepType(QAbstractSpinBox::DefaultStepType);
   }
-  if (!parameter.unit.empty()) box->setSuffix(" " + qt(parameter.unit));
+  if (!parameter.unit.empty()) {
+    model.follow(Change::current, box, [box, &model, &parameter] {
+      box->setSuffix(" " + model.worded(qt(model.source() && parameter.follows_scale
+                                               ? unit_on(model.source()->image, parameter.unit)
+                                               : parameter.unit)));
+    });
+  }
   set_quietly(box, number_in(parameter.suggestion, number_in(parameter.default_value, parameter.minimum)));
   return {box, [=] { return whole ? Value(static_cast<int>(box->value())) : Value(box->value()); },
           [box](const Value& value) {
@@ -79,7 +94,7 @@ Editor choice_editor(const Parameter& parameter, const std::function<void()>& ed
   return {box, [box] { return Value(box->currentText().toStdString()); }};
 }
 
-/// Its limits are those of the opened image, or for a task on labels those of the layer that is chosen in the list.
+/// Its limits are those of the task's input, or for a task on labels those of the layer that is chosen in the list.
 Editor range_editor(const Input& input, Model& model, const std::function<void()>& edited) {
   auto* slider = new RangeSlider;
   auto* low = new NumberBox(-1e15, 1e15, "The lowest intensity.");
@@ -102,11 +117,12 @@ Editor range_editor(const Input& input, Model& model, const std::function<void()
   QObject::connect(high, &NumberBox::valueChanged, high,
                    [=](double value) { change({std::min(value, low->value()), value}); });
   model.follow(Change::current, slider, [=, &model, on_labels = input.kinds.at(0) == Kind::labels, seen = 0]() mutable {
-    const Layer* layer = on_labels ? model.values() : model.source();
-    if (!layer || std::exchange(seen, layer->id) == layer->id) return;
+    const Layer* layer = on_labels ? model.values() : model.task_input();
+    if (!layer || seen == layer->id) return;
     const Interval limits = percentiles(layer->image, 0, 1);
     slider->set_limits(limits);
-    show({rounded_within((limits.low + limits.high) / 2, limits), limits.high});
+    const bool stays = std::exchange(seen, layer->id) != 0 && layer->id == model.successor;
+    if (!stays) show({rounded_within((limits.low + limits.high) / 2, limits), limits.high});
   });
   auto* all = new QWidget;
   auto* layout = flush_layout<QVBoxLayout>(all);
@@ -133,7 +149,7 @@ Editor tool_editor(const Parameter& parameter, Model& model, Toolbox& tools, con
   const Editor other =
       layer_editor(model, {parameter.name, {parameter.kind}}, feed.as_made, feed.offered, edited, feed.preferred);
   other.widget->setObjectName("source of " + tool.name.toLower());
-  const QString help = QString("Choose the %1 tool (%2).").arg(tool.name, tool.key);
+  const QString help = QString("Choose the %1 tool.").arg(tool.name);
   QWidget* row = make_row({other.widget, make_button(feed.button, help, [&tools, &tool] { tools.choose(tool.name); })});
   qobject_cast<QBoxLayout*>(row->layout())->setStretch(0, 1);
   model.follow(Change::history | Change::current, row, [=, &model, source = 0, seen = Labelling()]() mutable {
@@ -203,6 +219,7 @@ Editor layer_editor(Model& model, const Input& input, const QString& none,
                     const std::function<bool(const Layer&)>& preferred) {
   auto* box = new QComboBox;
   box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  box->setMinimumContentsLength(7);
   QObject::connect(box, &QComboBox::activated, box, [box] { box->setProperty("chosen", true); });
   QObject::connect(box, &QComboBox::activated, box, edited);
   model.follow(Change::current, box, [=, &model] {
@@ -260,7 +277,7 @@ Editor make_editor(const Parameter& parameter, const Input& first_input, Model& 
     case ParameterType::several:
       return several_editor(parameter, model, edited);
     default:
-      return number_editor(parameter, edited);
+      return number_editor(parameter, model, edited);
   }
 }
 

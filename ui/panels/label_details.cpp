@@ -35,6 +35,7 @@ LabelDetailsView::LabelDetailsView(Model& model)
   auto* menu = new QMenu(this);
   connect(menu, &QMenu::aboutToShow, this, [this, menu] { list_images(*menu); });
   QPushButton* change = make_button("Measure on", "Take the values from another layer, or from the frame on show.");
+  change->setProperty("role", "narrow");
   change->setMenu(menu);
   auto* layout = flush_layout<QGridLayout>(this);
   layout->addWidget(details_, 0, 0, 1, 2);

@@ -13,7 +13,11 @@ class LabelPanel : public QWidget {
   /// `actions` follow the table's own in its context menu.
   LabelPanel(Model& model, const std::function<void()>& export_table, const QList<QAction*>& actions);
 
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
  private:
+  void open_whole();
   void refresh();
   void fit_columns();
   void go_to(int row);
@@ -23,7 +27,7 @@ class LabelPanel : public QWidget {
   Model& model_;
   LabelRows* rows_;
   PickTable* table_;
-  QLabel* title_;
+  QLineEdit* search_;
   QWidget* buttons_;
 };
 

@@ -39,11 +39,14 @@ void LabelRows::refresh() {
 
 void LabelRows::make_rows(const Layer* layer) {
   measure_ = layer ? voxel_measure(layer->image) : std::nullopt;
-  if (layer && layer->image.geometry().ground) measure_ = {"area", "ha", measure_.value().amount / 1e4};
   const Image values = layer ? layer->statistics().of.image : Image();
   band_ = values.channels() > 1 ? qt(band_keys(values)[0]) : "";
   if (band_ == "1") band_ = "band 1";
   sums_ = layer ? layer_sums(*layer) : SumsByLabel();
+  std::int64_t largest = 0;
+  sums_.for_each([&](Label, const LabelSums& sums) { largest = std::max(largest, sums.voxels); });
+  if (layer && layer->image.geometry().ground && static_cast<double>(largest) * measure_.value().amount >= 1e4)
+    measure_ = {"area", "ha", measure_.value().amount / 1e4};
   std::vector<Label> labels = layer ? sorted_labels(*layer) : std::vector<Label>();
   for (int column = voxels; column < column_count; ++column) {
     Interval& range = magnitudes_.at(column);
@@ -71,7 +74,18 @@ std::vector<Label> LabelRows::sorted_labels(const Layer& layer) const {
                          [&](Label label) { return sums_.of(label).voxels == 0; });
     std::ranges::sort(labels);
   }
-  if (sort_column_ != name) {
+  if (!sought_.isEmpty()) {
+    std::erase_if(labels, [&, sought = sought_.toUInt()](Label label) {
+      return sought > 0 ? label != sought : !qt(layer.style(label).name).contains(sought_, Qt::CaseInsensitive);
+    });
+  }
+  if (sort_column_ == name) {
+    // Those without a name of their own stay in the order of their numbers.
+    const auto name_of = [&](Label label) {
+      return layer.styles().contains(label) ? qt(layer.style(label).name).toLower() : QString();
+    };
+    if (!layer.styles().empty()) std::ranges::stable_sort(labels, {}, name_of);
+  } else if (sort_column_ != number) {
     ByLabel<double> keys;
     for (const Label label : labels) keys[label] = std::fmax(figure(label, sort_column_), -HUGE_VAL);
     std::ranges::stable_sort(labels, {}, [&](Label label) { return keys.of(label); });
@@ -82,7 +96,7 @@ std::vector<Label> LabelRows::sorted_labels(const Layer& layer) const {
 
 QStringList LabelRows::longest_figures(int column) const {
   const Interval range = magnitudes_.at(column);
-  if (column == voxels) return {figure_text(range.high)};
+  if (column == voxels || column == number) return {figure_text(range.high)};
   // With all four digits, whatever the extremes happen to have.
   const auto filled = [](double size) { return figure_text(1.111 * std::pow(10, std::floor(std::log10(size)))); };
   const QString sign = column == mean ? "-" : "";
@@ -91,6 +105,7 @@ QStringList LabelRows::longest_figures(int column) const {
 
 double LabelRows::figure(Label label, int column) const {
   const LabelSums& sums = sums_.of(label);
+  if (column == number) return label;
   if (column == mean) return sums.mean();
   if (column == deviation) return sums.deviation();
   return static_cast<double>(sums.voxels) * (column == measure && measure_ ? measure_->amount : 1);
@@ -102,6 +117,7 @@ QVariant LabelRows::data(const QModelIndex& index, int role) const {
   const Label label = labels_[index.row()];
   if (index.column() != name) {
     if (role == Qt::TextAlignmentRole) return int{Qt::AlignRight | Qt::AlignVCenter};
+    if (role == Qt::ForegroundRole && index.column() == number) return colours::faint;
     return role == Qt::DisplayRole ? figure_text(figure(label, index.column())) : QVariant();
   }
   const LabelStyle style = layer->style(label);
@@ -127,11 +143,14 @@ QVariant LabelRows::headerData(int section, Qt::Orientation orientation, int rol
   if (role == Qt::TextAlignmentRole)
     return static_cast<int>((section == name ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
   const QString unit = measure_ ? qt(measure_->unit).replace('2', QChar(0xB2)) : "";
-  const QStringList titles{"Name", "Count", unit, band_.isEmpty() ? "Mean" : "Mean\n" + band_.left(10), "SD"};
-  const QStringList helps{"Tick a label to show it.", "The number of voxels or pixels.", "The size in " + unit + ".",
+  const QStringList titles{"Name", "Count", unit, band_.isEmpty() ? "Mean" : "Mean\n" + band_.left(10), "SD", "#"};
+  const QStringList helps{"Tick a label to show it.",
+                          model_.worded("The number of voxels."),
+                          "The size in " + unit + ".",
                           band_.isEmpty() ? "The mean value of the image named below."
                                           : "The mean of " + band_ + " of the image named below.",
-                          "The standard deviation of its values."};
+                          "The standard deviation of its values.",
+                          "The label's number."};
   return role == Qt::DisplayRole   ? titles[section]
          : role == Qt::ToolTipRole ? helps[section] + " Click to sort."
                                    : QVariant();
@@ -179,6 +198,19 @@ void LabelRows::restyle(const char* step_name, const std::vector<int>& rows,
     styles[labels_[row]] = style;
   }
   if (styles != layer->styles()) model_.document.set(step_name, layer_, &Labelling::styles, std::move(styles));
+}
+
+void LabelRows::search(const QString& words) {
+  sought_ = words.trimmed();
+  basis_ = {};
+  refresh();
+}
+
+QStringList LabelRows::some_names() const {
+  QStringList names;
+  for (int row = 0; row < std::min(rowCount({}), 300); ++row)
+    names << data(index(row, name), Qt::DisplayRole).toString();
+  return names;
 }
 
 void LabelRows::sort(int column, Qt::SortOrder order) {

@@ -9,16 +9,19 @@ namespace tessera::ui {
 /// The labels of one layer as a table. Cells are made as they are shown, so a million rows cost little.
 class LabelRows : public QAbstractTableModel {
  public:
-  enum Column : std::uint8_t { name, voxels, measure, mean, deviation, column_count };
+  enum Column : std::uint8_t { name, voxels, measure, mean, deviation, number, column_count };
 
   LabelRows(Model& model, QObject* parent) : QAbstractTableModel(parent), model_(model) {}
 
   /// Follows the model's label layer.
   void refresh();
+  /// Lists only those with these words in their name, or with this number.
+  void search(const QString& words);
+  /// Those of the first rows.
+  QStringList some_names() const;
   LayerId layer() const { return layer_; }
   bool measured() const { return measure_.has_value(); }
   Pick pick_of(int row) const { return {layer_, labels_[row]}; }
-  const LabelSums& sums_of(int row) const { return sums_.of(labels_[row]); }
   /// The figures of a column that are likely to be the longest.
   QStringList longest_figures(int column) const;
 
@@ -54,7 +57,8 @@ class LabelRows : public QAbstractTableModel {
   std::optional<VoxelMeasure> measure_;
   QString band_;                                     ///< Whose means they are, if the image has several.
   std::array<Interval, column_count> magnitudes_{};  ///< The smallest and the largest figure of each column, without 0.
-  int sort_column_ = name;
+  QString sought_;
+  int sort_column_ = number;
   Qt::SortOrder sort_order_ = Qt::AscendingOrder;
 };
 

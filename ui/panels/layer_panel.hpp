@@ -3,21 +3,28 @@
 #include <QTreeWidget>
 
 #include "ui/model.hpp"
-#include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {
 
-/// The opened images with the layers made from them, and how the current layer is drawn.
-class LayerPanel : public QWidget {
+/// The opened images, each over the layers made from it, with the topmost of those first.
+class LayerPanel : public QTreeWidget {
  public:
-  /// `actions` are offered in the list's context menu.
-  LayerPanel(Model& model, const QList<QAction*>& actions);
+  explicit LayerPanel(Model& model);
+
+  /// Rename, duplicate, raise and lower. They and any other of its actions are in its context menu.
+  const QList<QAction*>& commands() const { return commands_; }
+
+ protected:
+  void dropEvent(QDropEvent* event) override;
 
  private:
-  void refresh_list();
+  void refresh();
+  void ask_to_rename();
+  void move_current(int places);
 
   Model& model_;
-  QTreeWidget* list_;
+  QList<QAction*> commands_;
+  std::vector<LayerId> listed_;
   std::map<LayerId, QTreeWidgetItem*> items_;
 };
 

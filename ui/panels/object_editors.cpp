@@ -83,12 +83,15 @@ Editor weights_editor(Model& model, const std::function<void()>& edited) {
   auto* area = new QScrollArea;
   area->setWidgetResizable(true);
   const auto fill = [=, &model] {
-    const Image image = model.source() ? model.source()->image : Image();
+    const Image image = model.task_input() ? model.task_input()->image : Image();
     area->setWidget(weight_rows(image, edited));
     area->setFixedHeight(std::min(area->widget()->sizeHint().height(), 190) + 2);
   };
   fill();
   const auto boxes = [area] { return area->widget()->findChildren<QDoubleSpinBox*>(); };
+  model.follow(Change::current, area, [=, &model] {
+    if (model.task_input() && model.task_input()->image.channels() != boxes().size()) fill();
+  });
   const auto value = [boxes] {
     std::vector<double> weights;
     for (const QDoubleSpinBox* box : boxes()) weights.push_back(box->value());
@@ -113,7 +116,8 @@ Editor words_editor(const Parameter& parameter, Model& model, const std::functio
   model.follow(Change::current, box, [box, &model, &parameter] {
     const QString typed = box->currentText();
     box->clear();
-    box->addItems(qt_list(parameter.choices));
+    const Layer* input = model.task_input();
+    box->addItems(qt_list(parameter.examples && input ? parameter.examples(input->image) : parameter.choices));
     if (parameter.choices.empty()) box->addItems(fields_on_show(model));
     box->setCurrentIndex(-1);
     box->setEditText(typed);

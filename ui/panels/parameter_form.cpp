@@ -11,6 +11,7 @@ namespace {
 
 QFormLayout* new_form(QWidget* parent) {
   auto* form = flush_layout<QFormLayout>(parent);
+  form->setRowWrapPolicy(QFormLayout::WrapLongRows);
   form->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
   return form;
 }

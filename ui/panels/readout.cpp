@@ -8,6 +8,11 @@
 namespace tessera::ui {
 namespace {
 
+std::string degrees_text(io::LatLon place) {
+  return text("     {:.5f}° {}, {:.5f}° {}", std::abs(place.latitude), place.latitude < 0 ? 'S' : 'N',
+              std::abs(place.longitude), place.longitude < 0 ? 'W' : 'E');
+}
+
 std::string place_text(const Image& image, Voxel at) {
   const Vec3 world = image.geometry().to_world(centre_of(at));
   std::string place =
@@ -44,11 +49,7 @@ std::string value_text(const Layer& layer, Vec3 world) {
 
 }  // namespace
 
-Readout::Readout(Model& model) : model_(model) {
-  setObjectName("readout");
-  setTextFormat(Qt::PlainText);
-  setContentsMargins(8, 0, 8, 0);
-  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+Readout::Readout(Model& model) : OneLine("readout"), model_(model) {
   model.redraw.listen(this, [this] { refresh(); });
   model.pointed.listen(this, [this](std::optional<Vec3> world) {
     pointer_ = world;
@@ -63,6 +64,9 @@ void Readout::refresh() {
   const Voxel at = nearest_voxel(source->image.geometry().to_world.inverse()(world));
   if (!source->image.size().contains(at)) return setText("Outside the image");
   std::string line = place_text(source->image, at);
+  const Geometry& geometry = source->image.geometry();
+  if (std::exchange(system_, geometry.crs) != geometry.crs) degrees_ = io::Degrees(geometry);
+  if (const auto place = degrees_.at(geometry.to_world(centre_of(at)))) line += degrees_text(*place);
   for (const Layer* layer : model_.shown()) {
     if (layer == source) {
       line += "      Value " + value_text(*layer, world);

@@ -86,7 +86,7 @@ QWidget* make_measurement_list(Model& model, const std::function<void()>& export
   };
   return list_over(model, list,
                    {make_button("Name...", "Name the chosen measurement, or change a text.", rename), remove, nullptr,
-                    make_button("Export...", "Save the measurements as CSV, or as a DICOM report.", export_them)},
+                    make_button("Export...", "Save the measurements to a file.", export_them)},
                    lines);
 }
 
@@ -105,15 +105,17 @@ QWidget* make_history_list(Model& model, const std::function<void()>& copy_as_py
   auto* grid = flush_layout<QGridLayout>(buttons);
   grid->addWidget(copy, 0, 0);
   grid->addWidget(
-      make_button("Copy as Python", "Copy a script that makes all the present results again.", copy_as_python), 0, 1);
+      make_button("Copy as Python", "Copy a script that makes all the present results again.", copy_as_python), 1, 0);
   grid->addWidget(
       make_button("Save as a recipe...", "Save the runs behind the present results, to repeat them on any images.",
                   save_as_recipe),
-      1, 0, 1, 2);
+      2, 0);
   return list_over(model, list, {buttons}, [&model] {
     QStringList lines;
     for (const PastRun& run : std::views::reverse(model.runs)) {
-      lines << qt(text("{}, {}\n{}: {}\n{}", run.task, run.when, run.image, run.summary, run.timing));
+      const Layer* image = model.document.find(run.source);
+      lines << qt(
+          text("{}, {}\n{}: {}\n{}", run.task, run.when, image ? image->name : run.image, run.summary, run.timing));
       for (const std::string& warning : run.warnings) lines.back() += "\n" + qt(warning);
     }
     return lines;

@@ -28,12 +28,12 @@ SeedList::SeedList(Model& model, Toolbox& tools, const std::function<void()>& ed
 
   auto* layout = flush_layout<QVBoxLayout>(this);
   layout->addWidget(table_);
-  layout->addWidget(make_row(
-      {make_button("Place seeds", "Choose the Seeds tool, then click in a slice.", [&tools] { tools.choose("Seeds"); }),
-       make_button("Delete", "Delete the selected seeds.", [this] { remove_selected(); }),
-       make_button("Clear", "Delete all seeds.", [this] {
-         if (!seeds_.empty()) model_.document.set("Clear seeds", source_, &Opened::seeds, {});
-       })}));
+  layout->addWidget(make_row({make_button("Place seeds", "Choose the Seeds tool, then click in the image.",
+                                          [&tools] { tools.choose("Seeds"); }),
+                              make_button("Delete", "Delete the selected seeds.", [this] { remove_selected(); }),
+                              make_button("Clear", "Delete all seeds.", [this] {
+                                if (!seeds_.empty()) model_.document.set("Clear seeds", source_, &Opened::seeds, {});
+                              })}));
   fill();
   model.follow(Change::marks | Change::current, this, [this, edited] {
     const std::vector<Seed> now = model_.source() ? model_.source()->marks().seeds : std::vector<Seed>();

@@ -13,6 +13,7 @@ namespace tessera::ui {
 
 QWidget* make_side_tabs(Model& model, Exports& exports, Recipes& recipes, const QList<QAction*>& label_actions) {
   auto* tabs = new QTabWidget;
+  tabs->setObjectName("tables");
   tabs->setDocumentMode(true);
   tabs->tabBar()->setDrawBase(false);
   const auto add_while = [&](QWidget* page, const char* title, const std::function<bool()>& wanted) {
@@ -27,9 +28,8 @@ QWidget* make_side_tabs(Model& model, Exports& exports, Recipes& recipes, const 
   add_while(new ObjectPanel(model, [&](const Layer* layer) { exports.ask(layer); }), "Objects",
             [&] { return layer_with_attributes(model) != nullptr; });
   add_while(make_spectrum_panel(model), "Spectrum", [&] { return has_spectrum(model); });
-  // With the two above, a map has room for these only once there are any.
   add_while(make_measurement_list(model, [&] { exports.ask(model.source(), Exports::First::measurements); }),
-            "Measurements", [&] { return !model.shows_map() || !model.source()->marks().measurements.empty(); });
+            "Measurements", [&] { return model.source() && !model.source()->marks().measurements.empty(); });
   auto* curves = new CurvePanel(model);
   curves->table_wanted.listen(tabs, [&](const NamedData& table) { exports.ask(table); });
   add_while(curves, "Curves", [&] { return model.cine() != nullptr; });

@@ -5,12 +5,9 @@
 #include <set>
 
 #include "ui/panels/parameter_form.hpp"
-#include "ui/panels/result_curves.hpp"
-#include "ui/panels/run_reports.hpp"
-#include "ui/panels/timing_panel.hpp"
+#include "ui/panels/result_panel.hpp"
+#include "ui/panels/task_chooser.hpp"
 #include "ui/widgets/controls.hpp"
-#include "ui/widgets/plot.hpp"
-#include "ui/widgets/table_view.hpp"
 #include "ui/workflows/running.hpp"
 
 namespace tessera::ui {
@@ -25,7 +22,10 @@ class TaskPanel : public QWidget {
   /// What a tool's marks give, once `accept_preview` has asked for it.
   Signal<Labels> accepted;
 
+  const std::vector<const Task*>& tasks() const { return chooser_->tasks(); }
   void choose(const std::string& task_name);
+  /// The same for the user, whose choice then stays from image to image.
+  void prefer(const std::string& task_name);
   void run();
   /// Chooses a task that the tool of this name feeds, unless the chosen one is such.
   void follow(const std::string& tool);
@@ -41,45 +41,36 @@ class TaskPanel : public QWidget {
   void switch_image();
   /// Shows the report that belongs to the layers on show, if that is another than before.
   void follow_report();
-  const RunReport* report_on_show(const Task* of) const;
   void refresh();
   bool can_accept(const Task& one) const;
   QString objection_to(const Task& one) const;
-  void hide_products();
   std::optional<Running::Order> checked_order();
   /// Returns whether one was started.
   bool preview();
-  void show_result(const TaskResult& result, const QString& summary);
-  void show_words(const QString& summary, const std::vector<std::string>& warnings);
+  void show_report(const std::shared_ptr<const RunReport>& report, const QString& waiting = {});
+  void bring_result_into_sight();
   void clear_outcome();
   bool idle() const { return running_.state() == Running::State::idle; }
-  const Task& task() const { return *offered_[tasks_->currentIndex()]; }
-  ParameterForm& form() const { return *forms_[tasks_->currentIndex()]; }
+  const Task& task() const { return chooser_->task(); }
+  ParameterForm& form() const { return *forms_.at(&task()); }
 
-  std::vector<const Task*> offered_;
   Model& model_;
   const Toolbox& tools_;
   std::set<std::string> tasks_run_;
   LayerId source_ = 0;
-  RunReports reports_;
-  std::uint64_t followed_run_ = 0;
+  std::uint64_t followed_report_ = 0;
   bool accepting_ = false;  ///< The preview that is under way is to be accepted.
   // What the user has chosen, which the panel then no longer chooses for them.
   bool task_chosen_ = false;
   std::optional<DeviceChoice> chosen_devices_;
 
-  QComboBox* tasks_;
-  std::vector<ParameterForm*> forms_;
+  TaskChooser* chooser_;
+  std::map<const Task*, ParameterForm*> forms_;
   QButtonGroup* devices_;
   QPushButton *run_ = nullptr, *cancel_ = nullptr;
   QProgressBar* progress_;
-  QLabel *help_, *status_, *warnings_;
-  Plot* plot_;
-  ResultCurves* curves_;
-  TableView* table_view_;
-  TimingPanel* timing_;
-  QPushButton *save_table_, *save_text_;
-  std::optional<NamedData> table_, text_;
+  QLabel* help_;
+  ResultPanel* result_;
   Running running_;
 };
 

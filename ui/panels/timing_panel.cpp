@@ -31,7 +31,8 @@ TimingPanel::TimingPanel() {
 void TimingPanel::show_runs(const Outcome& outcome, const GpuStatus& gpu, const QString& waiting) {
   bars_.clear();
   longest_ = 0;
-  if (!gpu.available) bars_.push_back({"GPU", "none", qt(gpu.reason)});
+  const bool ran_on_gpu = std::ranges::count(outcome.runs, Device::gpu, &Run::device) > 0;
+  if (!gpu.available && !ran_on_gpu) bars_.push_back({"GPU", "none", qt(gpu.reason)});
   for (const Run& run : outcome.runs) {
     const Timing& time = run.timing;
     const QString total = qt(duration_text(time.total_ms));

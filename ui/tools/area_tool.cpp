@@ -15,7 +15,6 @@ class AreaTool : public Tool {
                      "Drag a rectangle for the task to work in, and in a second view to make it a box. A click outside "
                      "removes it.",
                      Qt::CrossCursor,
-                     {},
                      {.area = true}}) {}
 
   void press(const Pointer& pointer) override {

@@ -35,7 +35,9 @@ class BrushTool : public Tool {
                     [this, factor] { size_->setValue(QString::number(size_->value() * factor, 'g', 2).toDouble()); });
     }
     model().follow(Change::current, row, [this] {
-      if (model().source()) size_->setSuffix(" " + qt(model().source()->image.geometry().unit_name()));
+      if (!model().source()) return;
+      size_->setSuffix(" " + qt(model().source()->image.geometry().unit_name()));
+      sphere_->setVisible(model().source()->image.size().z > 1);
     });
     return row;
   }

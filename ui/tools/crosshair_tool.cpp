@@ -33,10 +33,9 @@ std::vector<TurningKnob> knobs_in(const SliceViewState& sight) {
 class CrosshairTool : public Tool {
  public:
   explicit CrosshairTool(Model& model)
-      : Tool(model,
-             {"Crosshair", "crosshair",
-              "Click or drag to move the crosshair. Drag a knob on it, or with Shift, to turn the planes; R resets "
-              "them. On a scene, click a segment to see its attributes."}) {}
+      : Tool(model, {"Crosshair", "crosshair",
+                     "Click to go to a place, or on a map to see what is there. In a volume, drag a knob to turn the "
+                     "planes; R resets them."}) {}
 
   bool only_looks() const override { return true; }
 

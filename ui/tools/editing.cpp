@@ -22,13 +22,7 @@ std::int64_t labelled_voxels(const Layer* layer) {
 
 Editing::Editing(Model& model) : model_(model) {
   const auto action = [this](const QString& title, const QString& key, const QString& help,
-                             const std::function<void()>& work) {
-    auto* made = new QAction(title, this);
-    made->setShortcut(key);
-    made->setToolTip(tooltip(key.isEmpty() ? help : help + " (" + key + ")"));
-    connect(made, &QAction::triggered, this, work);
-    return made;
-  };
+                             const std::function<void()>& work) { return make_action(this, title, key, help, work); };
   merge = action("Merge", "M", "Join the selection into one label.", [this] { merge_selection(false); });
   assign = action("Assign", "A", "Give the selection to the current label.", [this] { merge_selection(true); });
   split = action("Split", "S", "Take a merged label apart, or break a region into its basins.", [this] {
@@ -54,19 +48,51 @@ Editing::Editing(Model& model) : model_(model) {
   accept = action("Accept", {}, "Take what the strokes give into My labels (Return, in a view).",
                   [this] { result_wanted(); });
   clear_selection = action("Select nothing", "Esc", "Clear the selection.", [this] { model_.select({}); });
-  model.follow(Change::selection | Change::current | Change::display, this, [this] { refresh(); });
+  hide_labels = action("&Hide the labels", "H", "Take all labels out of sight, or bring them back.",
+                       [this] { model_.hide_labels(!model_.labels_hidden()); });
+  hide_labels->setCheckable(true);
+  next_label = action("&Next label", ".", "Choose the next label in the table, and go to it.",
+                      [this] { step_through_labels(1); });
+  previous_label =
+      action("Pre&vious label", ",", "Choose the label before, and go to it.", [this] { step_through_labels(-1); });
+  model.report_failures(jobs_, "Nothing was changed: ");
+  model.follow(Change::selection | Change::current | Change::display | Change::labels, this, [this] { refresh(); });
 }
 
 void Editing::refresh() {
   const Selection& selection = model_.highlight().selected;
   for (QAction* action : {merge, assign, split, keep_island, remove, clear_selection})
     action->setEnabled(!selection.empty());
+  hide_labels->setChecked(model_.labels_hidden());
+  for (QAction* action : {hide_labels, next_label, previous_label}) action->setEnabled(model_.labels() != nullptr);
   new_label->setEnabled(model_.source() != nullptr);
   accept->setEnabled(model_.source() != nullptr);
   edit_copy->setEnabled(model_.labels() && !model_.labels()->is<HandLabels>());
   if (std::exchange(seen_selection_, selection) == selection || selection.size() != 1) return;
   const Layer* layer = model_.document.find(selection.begin()->layer);
   if (layer && layer->is<HandLabels>()) current_ = *selection.begin();
+}
+
+void Editing::step_through_labels(int by) {
+  const Layer& layer = *model_.labels();
+  const std::vector<Label> present = labels_present(layer_sums(layer));
+  if (present.empty()) return model_.said(Severity::hint, "There are no labels yet.");
+  const Selection& selected = model_.highlight().selected;
+  const Label from = !selected.empty() && selected.begin()->layer == layer.id ? selected.begin()->label : 0;
+  const auto beyond = by > 0 ? std::ranges::upper_bound(present, from) : std::ranges::lower_bound(present, from);
+  const auto place = (beyond - present.begin() - (by < 0 ? 1 : 0) + std::ssize(present)) % std::ssize(present);
+  const Label label = present[place];
+  model_.hide_labels(false);
+  model_.select({{layer.id, label}});
+  model_.navigation.go_to(place_inside(layer, label).value_or(model_.navigation.cursor_world()));
+  model_.said(Severity::hint,
+              QString("%1, %2 of %3").arg(qt(layer.style(label).name)).arg(place + 1).arg(present.size()));
+}
+
+void Editing::choose_label(Label label) {
+  current_ = {model_.assigned()->id, label};
+  wants_new_ = false;
+  model_.tell(Change::selection);
 }
 
 bool Editing::has_current() const {
@@ -83,7 +109,10 @@ Pick Editing::target(Adopts adopts) const {
   const Layer* shown = adopts == Adopts::yes ? adoptable() : nullptr;
   const Selection& selection = model_.highlight().selected;
   if (shown && selection.size() == 1 && selection.begin()->layer == shown->id) return *selection.begin();
-  if (has_current() || (shown && current_.layer == shown->id)) return current_;
+  // Labels of another file are edited in place, where the current label means nothing.
+  const bool changes_file =
+      shown && !shown->label_file().empty() && has_current() && !model_.assigned()->label_file().empty();
+  if ((has_current() && !changes_file) || (shown && current_.layer == shown->id)) return current_;
   if (!shown || wants_new_) return {};
   const std::vector<Label> present = labels_present(shown->statistics().sums);
   return present.empty() ? Pick() : Pick{shown->id, present[0]};
@@ -129,7 +158,8 @@ QWidget* Editing::make_label_chooser(Adopts adopts) {
   auto* box = new QComboBox;
   box->setObjectName("current label");
   box->setToolTip("The label that Assign and the brush give voxels to.");
-  box->setFixedWidth(140);
+  box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  box->setMinimumContentsLength(16);
   box->setFocusPolicy(Qt::TabFocus);
   connect(box, &QComboBox::activated, this, [this, box, adopts] {
     current_ = {box->currentData(layer_role).toInt(), box->currentData().toUInt()};
@@ -154,8 +184,7 @@ void Editing::edit(const char* step_name, const std::function<void(HandEdits&)>&
 }
 
 void Editing::show_label(Label label) {
-  current_ = {model_.assigned()->id, label};
-  wants_new_ = false;
+  choose_label(label);
   model_.set_visible(current_.layer, true);
   model_.make_current(current_.layer);
 }
@@ -175,6 +204,7 @@ void Editing::adopt_shown(HandEdits& edits) {
   Selection after;
   for (const Pick& pick : before) after.insert(in_copy(pick));
   model_.select(after);
+  if (model_.current()->id == original) return;
   if (labelled_voxels(model_.current()) == whole)
     return model_.said(Severity::hint, "The result was copied to My labels, where it can be edited.");
   model_.said(Severity::warning,

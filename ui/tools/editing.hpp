@@ -14,6 +14,7 @@ class Editing : public QObject {
   explicit Editing(Model& model);
 
   QAction *merge, *assign, *split, *new_label, *keep_island, *remove, *edit_copy, *accept, *clear_selection;
+  QAction *hide_labels, *next_label, *previous_label;
   QList<QAction*> actions() const {
     return {merge, assign, split, new_label, keep_island, remove, edit_copy, accept, clear_selection};
   }
@@ -31,12 +32,18 @@ class Editing : public QObject {
   /// A list of the labels that such a tool can give, which shows the one that it would.
   QWidget* make_label_chooser(Adopts adopts = Adopts::no);
 
+  /// For edits that take time to work out.
+  Jobs& jobs() { return jobs_; }
   /// Runs an edit as one step of the history; a failure becomes a message.
   void edit(const char* step_name, const std::function<void(HandEdits&)>& work);
   /// Makes the labels on show editable, by copying them to those made by hand if they are a task's.
   void adopt_shown(HandEdits& edits);
   /// The current label, which is made first if there is none.
   Label label_to_paint(HandEdits& edits);
+  /// The current one of the labels by hand, or 0.
+  Label current_label() const { return has_current() ? current_.label : 0; }
+  /// Makes one of those the current one.
+  void choose_label(Label label);
   std::optional<QColor> current_colour() const;
   /// The selected labels by hand; an empty set stands for all. With nothing to edit, it says why and gives nothing.
   std::optional<std::set<Label>> labels_to_edit() const;
@@ -47,6 +54,7 @@ class Editing : public QObject {
   void remove_selection();
   void show_label(Label label);
   void refresh();
+  void step_through_labels(int by);
   bool has_current() const;
   /// The labels on show, if `adopt_shown` would copy them.
   const Layer* adoptable() const;
@@ -58,6 +66,7 @@ class Editing : public QObject {
   Pick current_;
   bool wants_new_ = false;  ///< The user has chosen a new label over those that would be copied.
   Selection seen_selection_;
+  Jobs jobs_;
 };
 
 }  // namespace tessera::ui

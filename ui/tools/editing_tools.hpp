@@ -13,6 +13,7 @@ std::unique_ptr<Tool> select_tool(Model& model, Editing& editing);
 std::unique_ptr<Tool> brush_tool(Model& model, Editing& editing, bool erases);
 std::unique_ptr<Tool> strokes_tool(Model& model, Editing& editing);
 std::unique_ptr<Tool> sample_tool(Model& model, Editing& editing);
+std::unique_ptr<Tool> threshold_tool(Model& model, Editing& editing);
 std::unique_ptr<Tool> lasso_tool(Model& model, Editing& editing);
 std::unique_ptr<Tool> scissors_tool(Model& model, Editing& editing);
 

@@ -13,10 +13,9 @@ Tool::Description description_of(Measurement::Kind kind) {
       {{"Ruler", "ruler", "Drag to measure a distance, or drag an end to change it."},
        {"Angle", "angle", "Drag from the corner along one arm, then drag the other arm's end into place."},
        {"Ellipse", "ellipse", "Drag outwards from the centre for the area and the values of the chosen layer inside."},
-       {"Diameters", "diameters", "Drag along a lesion's longest diameter, and then across it.", Qt::CrossCursor, "B"},
-       {"Arrow", "arrow", "Drag away from what it is to point at. Name it in the Measurements tab.", Qt::CrossCursor,
-        "W"},
-       {"Text", "text", "Click to write on the slice, or drag a text's dot to move it.", Qt::IBeamCursor, "T"}}};
+       {"Diameters", "diameters", "Drag along an object's longest diameter, and then across it."},
+       {"Arrow", "arrow", "Drag away from what it is to point at. Name it in the Measurements tab."},
+       {"Text", "text", "Click to write on the image, or drag a text's dot to move it.", Qt::IBeamCursor}}};
   return all.at(static_cast<int>(kind));
 }
 

@@ -10,8 +10,7 @@ namespace {
 class LassoTool : public FreehandTool {
  public:
   LassoTool(Model& model, Editing& editing)
-      : FreehandTool(model, {"Lasso", "lasso", "Draw around an area of this slice to fill it; with Ctrl, to erase it.",
-                             Qt::CrossCursor, "L"}),
+      : FreehandTool(model, {"Lasso", "lasso", "Draw around an area to fill it; with Ctrl, to erase it."}),
         editing_(editing) {}
 
   QWidget* make_options() override {
@@ -50,11 +49,9 @@ class LassoTool : public FreehandTool {
 class ScissorsTool : public FreehandTool {
  public:
   ScissorsTool(Model& model, Editing& editing)
-      : FreehandTool(
-            model,
-            {"Scissors", "scissors",
-             "Draw around what is to go, through all slices, in any view or in 3D; with Shift, around what is to stay.",
-             Qt::CrossCursor, "X"}),
+      : FreehandTool(model, {"Scissors", "scissors",
+                             "Draw around what is to go, at any depth, in any view or in 3D; with Shift, around "
+                             "what is to stay."}),
         editing_(editing) {}
 
   QWidget* make_options() override {

@@ -13,7 +13,7 @@ class SampleTool : public Tool {
       : Tool(model, {"Samples", "sample",
                      "Click or drag across objects to give them the class; with Ctrl, to take it away. White outlines "
                      "are where the map is doubtful.",
-                     Qt::PointingHandCursor, "C"}),
+                     Qt::PointingHandCursor}),
         editing_(editing) {}
 
   std::optional<Feed> feed() const override {

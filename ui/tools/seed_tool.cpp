@@ -14,7 +14,6 @@ class SeedTool : public Tool {
                      "seed",
                      "Click to place a seed, Shift+click to start a new label, drag to move, Ctrl+click to delete.",
                      Qt::CrossCursor,
-                     {},
                      {.seeds = true}}) {}
 
   QWidget* make_options() override {

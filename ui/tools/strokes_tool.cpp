@@ -27,9 +27,9 @@ class StrokesTool : public FreehandTool {
  public:
   StrokesTool(Model& model, Editing& editing)
       : FreehandTool(
-            model, {"Strokes", "strokes",
-                    "Draw a line inside the object and a loop around it. N starts the next object, and Return accepts.",
-                    Qt::CrossCursor, "D"}),
+            model,
+            {"Strokes", "strokes",
+             "Draw a line inside the object and a loop around it. N starts the next object, and Return accepts."}),
         editing_(editing) {}
 
   std::optional<Feed> feed() const override {

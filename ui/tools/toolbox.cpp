@@ -1,6 +1,8 @@
 #include "ui/tools/toolbox.hpp"
 
 #include <QActionGroup>
+#include <QHBoxLayout>
+#include <QToolButton>
 
 #include "ui/theme.hpp"
 #include "ui/tools/editing_tools.hpp"
@@ -8,52 +10,100 @@
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {
+namespace {
 
-Toolbox::Toolbox(Model& model, Editing& editing) : model_(model) {
-  for (const auto make : {crosshair_tool, contrast_tool, seed_tool}) tools_.push_back(make(model));
-  tools_.push_back(select_tool(model, editing));
-  for (const bool erases : {false, true}) tools_.push_back(brush_tool(model, editing, erases));
-  tools_.push_back(area_tool(model));
+bool takes_labels(const Layer& source) { return !source.marks().recording; }
+bool has_depth(const Layer& source) { return source.image.size().z > 1; }
+bool has_objects(const Layer& source) { return takes_labels(source) && !has_depth(source); }
+bool is_off_the_map(const Layer& source) { return source.image.geometry().space != Space::map; }
+
+}  // namespace
+
+Toolbox::Toolbox(Model& model, Editing& editing) : model_(model), choice_(new QActionGroup(this)) {
+  add("Look", crosshair_tool(model), "1");
+  add("Look", contrast_tool(model), "2");
+  add("Label", select_tool(model, editing), "4", takes_labels);
+  add("Label", brush_tool(model, editing, false), "5", takes_labels);
+  add("Label", brush_tool(model, editing, true), "6", takes_labels);
+  add("Label", lasso_tool(model, editing), "L", takes_labels);
+  add("Label", scissors_tool(model, editing), "X", has_depth);
+  add("Label", threshold_tool(model, editing), "I", takes_labels);
+  add("Guide a task", seed_tool(model), "3", takes_labels);
+  add("Guide a task", strokes_tool(model, editing), "D", takes_labels);
+  add("Guide a task", sample_tool(model, editing), "C", has_objects);
+  add("Guide a task", area_tool(model), "7");
   using enum Measurement::Kind;
-  for (const auto kind : {ruler, angle, ellipse, diameters, arrow, note}) tools_.push_back(measure_tool(model, kind));
-  for (const auto make : {strokes_tool, lasso_tool, scissors_tool, sample_tool}) tools_.push_back(make(model, editing));
+  add("Measure", measure_tool(model, ruler), "8");
+  add("Measure", measure_tool(model, angle), "9");
+  add("Measure", measure_tool(model, ellipse), "0");
+  add("Measure", measure_tool(model, diameters), "B", is_off_the_map);
+  add("Measure", measure_tool(model, arrow), "W");
+  add("Measure", measure_tool(model, note), "T");
+  model_.follow(Change::current, this, [this] { show_suitable(); });
+}
+
+void Toolbox::add(const QString& group, std::unique_ptr<Tool> tool, const QString& key, Test suits) {
+  const Tool::Description& about = tool->description();
+  QAction* action = choice_->addAction(icon(about.icon), about.name);
+  action->setCheckable(true);
+  action->setShortcut(key);
+  action->setToolTip(tooltip(QString("%1 (%2)\n%3").arg(about.name, key, about.help)));
+  connect(action, &QAction::triggered, this, [this, index = entries_.size()] { activate(index); });
+  entries_.push_back({std::move(tool), group, suits, action});
 }
 
 void Toolbox::add_to(QToolBar& bar) {
-  auto* group = new QActionGroup(this);
-  for (std::size_t i = 0; i < tools_.size(); ++i) {
-    const Tool::Description& tool = tools_[i]->description();
-    QAction* button = buttons_.emplace_back(group->addAction(icon(tool.icon), tool.name));
-    button->setCheckable(true);
-    const QString key = tool.key.isEmpty() ? QString::number((i + 1) % 10) : tool.key;
-    button->setShortcut(key);
-    button->setToolTip(tooltip(QString("%1 (%2)\n%3").arg(tool.name, key, tool.help)));
-    connect(button, &QAction::triggered, this, [this, i] { activate(i); });
-    bar.addAction(button);
-    bar.widgetForAction(button)->setProperty("toolButtonStyle", Qt::ToolButtonIconOnly);
+  QString group = entries_[0].group;
+  for (Entry& entry : entries_) {
+    if (std::exchange(group, entry.group) != entry.group) bar.addSeparator();
+    auto* button = new QToolButton;
+    button->setObjectName(entry.action->text() + " tool");
+    button->setProperty("role", "tool");
+    button->setDefaultAction(entry.action);
+    button->setToolButtonStyle(Qt::ToolButtonTextUnderIcon);
+    button->setIconSize({18, 18});
+    button->setFocusPolicy(Qt::TabFocus);
+    entry.button = bar.addWidget(button);
   }
-  bar.addSeparator();
-  // The active tool is named after the buttons, so that none of them moves.
-  name_ = make_label();
-  name_->setContentsMargins(4, 0, 10, 0);
-  bar.addWidget(name_);
-  for (const auto& tool : tools_) {
-    QWidget* options = tool->make_options();
-    options_.push_back(options ? bar.addWidget(options) : nullptr);
+}
+
+QWidget* Toolbox::make_options(QWidget* last) {
+  QWidget* row = make_row({});
+  auto& layout = dynamic_cast<QBoxLayout&>(*row->layout());
+  for (Entry& entry : entries_) {
+    entry.options = entry.tool->make_options();
+    if (entry.options) layout.addWidget(entry.options);
   }
+  help_ = new OneLine("tool help", "note");
+  layout.addWidget(help_, 1);
+  QWidget* holder = make_row({last});
+  layout.addWidget(holder);
+  model_.redraw.listen(row, [=, this] {
+    const QWidget* options = entries_[active_].options;
+    holder->setHidden(options && row->isVisible() &&
+                      options->sizeHint().width() + last->sizeHint().width() + 20 > row->width());
+  });
   activate(0);
-  group->setEnabled(false);
-  model_.follow(Change::current, this, [this, group] { group->setEnabled(model_.source() != nullptr); });
+  return row;
+}
+
+void Toolbox::fill_menu(QMenu& menu) const {
+  QString group;
+  for (const Entry& entry : entries_) {
+    if (std::exchange(group, entry.group) != entry.group) menu.addSection(group);
+    menu.addAction(entry.action);
+  }
 }
 
 const Tool& Toolbox::named(const std::string& name) const {
-  const auto found = std::ranges::find(tools_, qt(name), [](const auto& tool) { return tool->description().name; });
-  return *tools_.at(found - tools_.begin());
+  const auto found =
+      std::ranges::find(entries_, qt(name), [](const Entry& entry) { return entry.tool->description().name; });
+  return *entries_.at(found - entries_.begin()).tool;
 }
 
 void Toolbox::choose(const QString& name) {
-  for (std::size_t i = 0; i < tools_.size(); ++i) {
-    if (tools_[i]->description().name == name) activate(i);
+  for (std::size_t i = 0; i < entries_.size(); ++i) {
+    if (entries_[i].tool->description().name == name) activate(i);
   }
 }
 
@@ -61,13 +111,24 @@ void Toolbox::activate(std::size_t index) {
   active().release();
   active().hover(nullptr);
   active_ = index;
-  buttons_[index]->setChecked(true);
-  name_->setText(active().description().name);
-  for (std::size_t i = 0; i < options_.size(); ++i) {
-    if (options_[i]) options_[i]->setVisible(i == index);
+  entries_[index].action->setChecked(true);
+  // All go before one comes, or the row would be too wide for a moment.
+  for (const Entry& entry : entries_) {
+    if (entry.options) entry.options->hide();
   }
-  if (model_.source()) model_.said(Severity::hint, active().description().help);
+  if (entries_[index].options) entries_[index].options->show();
+  show_suitable();
   model_.redraw();
+}
+
+void Toolbox::show_suitable() {
+  const Layer* source = model_.source();
+  choice_->setEnabled(source != nullptr);
+  for (const Entry& entry : entries_) {
+    const bool suits = !source || !entry.suits || entry.suits(*source);
+    if (entry.button) entry.button->setVisible(suits || entry.tool.get() == &active());
+  }
+  if (help_) help_->setText(model_.worded(active().description().help));
 }
 
 }  // namespace tessera::ui

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <QLabel>
+#include <QMenu>
 #include <QToolBar>
-#include <memory>
 
 #include "ui/tools/editing.hpp"
 #include "ui/views/tool.hpp"
+
+class QLabel;
 
 namespace tessera::ui {
 
@@ -14,23 +15,37 @@ class Toolbox : public QObject, public ToolHolder {
  public:
   Toolbox(Model& model, Editing& editing);
 
-  /// Adds a button for each tool, with its key, and then the active tool's name and options.
+  /// A button with its name for each tool that suits the image on show, in groups. The others keep their keys.
   void add_to(QToolBar& bar);
+  /// The active tool's options, how it is used, and `last` as long as there is room for that. To be called once,
+  /// before a tool is chosen.
+  QWidget* make_options(QWidget* last);
+  void fill_menu(QMenu& menu) const;
 
-  Tool& active() const override { return *tools_[active_]; }
+  Tool& active() const override { return *entries_[active_].tool; }
   /// Throws std::out_of_range if there is none of that name.
   const Tool& named(const std::string& name) const;
   void choose(const QString& name);
-  QList<QAction*> actions() const { return {buttons_.begin(), buttons_.end()}; }
 
  private:
+  using Test = bool (*)(const Layer& source);
+  struct Entry {
+    std::unique_ptr<Tool> tool;
+    QString group;
+    Test suits = nullptr;
+    QAction *action = nullptr, *button = nullptr;
+    QWidget* options = nullptr;
+  };
+
+  void add(const QString& group, std::unique_ptr<Tool> tool, const QString& key, Test suits = nullptr);
   void activate(std::size_t index);
+  void show_suitable();
 
   Model& model_;
-  std::vector<std::unique_ptr<Tool>> tools_;
-  std::vector<QAction*> buttons_, options_;
+  std::vector<Entry> entries_;
+  QActionGroup* choice_;
+  QLabel* help_ = nullptr;
   std::size_t active_ = 0;
-  QLabel* name_ = nullptr;
 };
 
 }  // namespace tessera::ui

@@ -23,6 +23,15 @@ void draw_crosshair(QPainter& painter, const SliceViewState& sight) {
   }
 }
 
+void draw_cursor(QPainter& painter, const SliceViewState& sight) {
+  const QPointF centre = sight.position_of(sight.crosshair);
+  for (const QPen& pen : {QPen(QColor(0, 0, 0, 170), 3), QPen(colours::ink, 1)}) {
+    painter.setPen(pen);
+    for (const QPointF way : {QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)})
+      painter.drawLine(centre + 5 * way, centre + 12 * way);
+  }
+}
+
 void draw_seeds(QPainter& painter, const SliceViewState& sight) {
   const Slab sheet = sight.sheet();
   for (const Seed& seed : sight.source().marks().seeds) {
@@ -89,11 +98,14 @@ void draw_corner_facts(QPainter& painter, const QRectF& area, const SliceViewSta
   const Metadata& about = layer.image.metadata();
   const Interval window = layer.display.window;
   QStringList lines;
-  if (sight.beside) lines << qt(layer.name);
+  const auto is_beside = [](const Layer* other) {
+    return other->display.visible && other->display.overlay == Overlay::beside;
+  };
+  if (std::ranges::any_of(sight.family, is_beside)) lines << qt(layer.name);
   if (layer.is_overview()) lines << "Overview of " + qt(size_text(about.window_in->size)) + " pixels";
   if (layer.image.geometry().space == Space::map) lines << system_name(layer.image.geometry());
   if (identity) lines << qt(about.patient_name) << qt(about.date);
-  if (!about.modality.empty() || sight.beside) {
+  if (!about.modality.empty() || (sight.beside && layer.image.geometry().space == Space::patient)) {
     lines << QString("%1  W %2  L %3")
                  .arg(qt(about.modality))
                  .arg(rounded_within(window.high - window.low, window))
@@ -132,9 +144,12 @@ void draw_colour_bar(QPainter& painter, const QRectF& area, const SliceViewState
     const Display& display = layer->display;
     const bool mapped = display.colour_map != ColourMap::grey || display.overlay == Overlay::fusion;
     if (layer->is<Intensities>() && display.visible && mapped && Shader(*layer).inputs() == 1) coloured = layer;
+    const bool covers =
+        display.visible && display.overlay == Overlay::blend && display.opacity >= 1 && !display.threshold;
+    if (layer->is<Intensities>() && covers && coloured != layer) coloured = nullptr;
     if (layer->attributes() && display.visible && !display.colour_by.empty()) coloured = layer;
   }
-  if (!coloured || area.height() < 160) return;
+  if (!coloured || area.height() < 130) return;
   const Interval window = coloured->display.window;
   const Shader shader(*coloured);
   QImage shades(1, 256, QImage::Format_RGB32);
@@ -144,7 +159,7 @@ void draw_colour_bar(QPainter& painter, const QRectF& area, const SliceViewState
     shades.setPixel(0, y, drawn ? 0xFF000000 | shader(static_cast<float>(value)) : colours::line.rgb());
   }
   // Above the letter in the middle of the right edge.
-  const QRectF bar(area.right() - 10, area.top() + 36, 10, std::min(160.0, area.height() / 2 - 64));
+  const QRectF bar(area.right() - 10, area.top() + 36, 10, std::clamp(area.height() / 2 - 64, 24.0, 160.0));
   painter.drawImage(bar, shades);
   painter.setPen(colours::faint);
   painter.setBrush(Qt::NoBrush);
@@ -239,6 +254,7 @@ void annotate(QPainter& painter, const SliceViewState& sight, const Dressing& dr
   const bool patient = geometry.space == Space::patient && geometry.oriented;
   const bool volume = sight.source().image.size().z > 1;
   if (dressing.crosshair && volume) draw_crosshair(painter, sight);
+  if (dressing.cursor && !volume) draw_cursor(painter, sight);
   if (dressing.captions) {
     if (volume) draw_title(painter, area, sight, patient);
     const QString speed = speed_of(sight);

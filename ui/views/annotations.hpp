@@ -20,6 +20,7 @@ QLineF crosshair_line(const SliceViewState& sight, Orientation other);
 struct Dressing {
   bool crosshair = true;
   bool captions = true;   ///< The title, the directions' letters and the window.
+  bool cursor = false;    ///< In 2D, where there is no crosshair: a small mark in its place.
   bool identity = false;  ///< The patient's name and the date.
   MarksInUse marks{};
 };

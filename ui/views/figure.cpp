@@ -11,6 +11,7 @@ Figure::Figure(const Model& model, const std::vector<QWidget*>& views, const Dre
     : dressing_(dressing), font_(views.at(0)->font()) {
   for (const Layer* layer : model.shown()) layers_.push_back(*layer);
   for (const Layer* layer : model.neighbours()) neighbours_.push_back(*layer);
+  for (const Layer* layer : model.labels_beside()) labels_beside_.push_back(*layer);
   for (QWidget* view : views) {
     Tile& tile = tiles_.emplace_back(view->geometry());
     bounds_ |= tile.place;
@@ -53,7 +54,7 @@ QImage Figure::draw(int width, Context& context, double radians) const {
 
 void Figure::draw_slice(QPainter& painter, SliceViewState sight, double density) const {
   for (const Layer& layer : layers_) sight.family.push_back(&layer);
-  for (const Layer& layer : neighbours_) sight.neighbours.push_back(&layer);
+  for (const Layer& layer : sight.beside ? labels_beside_ : neighbours_) sight.neighbours.push_back(&layer);
   painter.drawImage(0, 0, as_qimage(render_slice(sight.drawn(), sight.viewport(density))));
   painter.scale(density, density);
   annotate(painter, sight, dressing_);

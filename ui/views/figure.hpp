@@ -26,7 +26,7 @@ class Figure {
 
   void draw_slice(QPainter& painter, SliceViewState sight, double density) const;
 
-  std::vector<Layer> layers_, neighbours_;
+  std::vector<Layer> layers_, neighbours_, labels_beside_;
   std::vector<Tile> tiles_;
   QRect bounds_;
   Dressing dressing_;

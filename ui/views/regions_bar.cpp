@@ -18,7 +18,7 @@ RegionsBar::RegionsBar(Model& model)
       title_(make_label({}, "note")),
       level_(make_label()) {
   level_->setObjectName("level");
-  level_->setMinimumWidth(190);
+  level_->setMinimumWidth(fontMetrics().horizontalAdvance("888.8: 888,888 segments"));
   slider_->setObjectName("regions slider");
 
   count_->setObjectName("region count");
@@ -26,7 +26,8 @@ RegionsBar::RegionsBar(Model& model)
   connect(slider_, &QSlider::sliderPressed, this, [this] { gesture_.emplace(model_.document, "Number of regions"); });
   connect(slider_, &QSlider::sliderReleased, this, [this] { gesture_.reset(); });
   auto* layout = new QHBoxLayout(this);
-  layout->setContentsMargins(9, 5, 9, 5);
+  layout->setContentsMargins({});
+  slider_->setMinimumWidth(170);
   layout->addWidget(title_);
   layout->addWidget(slider_, 1);
   layout->addWidget(count_);

@@ -5,6 +5,7 @@
 
 #include "ui/theme.hpp"
 #include "ui/views/annotations.hpp"
+#include "ui/views/wipe.hpp"
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {
@@ -25,9 +26,14 @@ SliceView::SliceView(Model& model, const ToolHolder& tools, Orientation orientat
 }
 
 SliceViewState SliceView::sight() const {
-  return {
-      model_.shown(), orientation_,       beside_, model_.navigation.turn(), model_.navigation.cursor_world(), camera(),
-      size(),         model_.neighbours()};
+  return {model_.shown(),
+          orientation_,
+          beside_,
+          model_.navigation.turn(),
+          model_.navigation.cursor_world(),
+          camera(),
+          size(),
+          beside_ ? model_.labels_beside() : model_.neighbours()};
 }
 
 void SliceView::fit() {
@@ -52,8 +58,12 @@ void SliceView::paintEvent(QPaintEvent* /*event*/) {
   painter.setRenderHint(QPainter::Antialiasing);
   const MarksInUse task = model_.task_marks();
   const MarksInUse tool = tools_.active().description().marks;
-  annotate(painter, seen, {.identity = !model_.anonymous, .marks = {task.seeds || tool.seeds, task.area || tool.area}});
+  annotate(painter, seen,
+           {.cursor = model_.navigation.is_placed(),
+            .identity = !model_.preferences().anonymous,
+            .marks = {task.seeds || tool.seeds, task.area || tool.area}});
   tools_.active().draw(painter, *this);
+  draw_wipe(painter, seen);
 }
 
 Pointer SliceView::pointer_at(QPointF position, Qt::KeyboardModifiers modifiers) const {
@@ -71,7 +81,11 @@ void SliceView::mousePressEvent(QMouseEvent* event) {
   pressed_at_ = event->position();
   last_at_ = pressed_at_;
   if (!model_.source() || event->button() != Qt::LeftButton) return;
-  if (sight().linked() && !tools_.active().only_looks())
+  if (const Layer* wiped = wipe_at(sight(), event->position(), tools_.active().only_looks())) {
+    wiping_ = wiped->id;
+    return;
+  }
+  if ((sight().linked() || (beside_ && !sight().neighbours.empty())) && !tools_.active().only_looks())
     return model_.said(Severity::hint, "This view shows another study. To edit that, choose it in the list of layers.");
   dragging_ = &tools_.active();
   dragging_->press(pointer_at(event->position(), event->modifiers()));
@@ -87,12 +101,16 @@ void SliceView::mouseMoveEvent(QMouseEvent* event) {
     pan = pan - (view.right * moved.x() + view.down * moved.y()) * view.pixel_size;
     return model_.redraw();
   }
+  if (wiping_ != 0)
+    return model_.change_display(
+        wiping_, [&](Display& display) { display.opacity = std::clamp(event->position().x() / width(), 0.0, 1.0); });
   const Pointer pointer = pointer_at(event->position(), event->modifiers());
   if (dragging_ == &tools_.active()) dragging_->drag(pointer);
   point(pointer);
 }
 
 void SliceView::mouseReleaseEvent(QMouseEvent* event) {
+  wiping_ = 0;
   if (event->button() == Qt::LeftButton && dragging_) std::exchange(dragging_, nullptr)->release();
 }
 

@@ -50,6 +50,7 @@ class SliceView : public QWidget {
 
   QPointF pressed_at_, last_at_;
   Tool* dragging_ = nullptr;
+  LayerId wiping_ = 0;  ///< The layer whose wipe is being dragged.
   int wheel_ = 0;
 
   Picture picture_;

@@ -40,15 +40,19 @@ Stroke SliceViewState::flat_stroke(Vec3 from, Vec3 to, double diameter) const {
 
 std::vector<const Layer*> SliceViewState::layers() const {
   std::vector<const Layer*> own = family;
-  // A linked study matches the source only at the crosshair, so the source's labels would mislead there.
-  const bool with_labels = linked() == nullptr;
+  // A linked study matches the source only at the crosshair, so the source's labels would mislead there, as they
+  // would among another image's own.
+  const bool with_labels = !linked() && !(beside && !neighbours.empty());
   std::erase_if(
       own, [&](const Layer* layer) { return layer->is_labels() ? !with_labels : is_set_beside(*layer) != beside; });
   return own;
 }
 
 std::vector<const Layer*> SliceViewState::drawn() const {
-  return beside ? layers() : with_neighbours(layers(), neighbours);
+  if (!beside) return with_neighbours(layers(), neighbours);
+  std::vector<const Layer*> all = layers();
+  all.insert(all.end(), neighbours.begin(), neighbours.end());
+  return all;
 }
 
 const Layer& SliceViewState::image_meant(LayerId current) const {

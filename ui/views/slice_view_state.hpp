@@ -19,7 +19,8 @@ struct SliceViewState {
   Camera camera{};
   QSize size{};  ///< In a widget's coordinates, which on a dense screen are coarser than its pixels.
 
-  std::vector<const Layer*> neighbours{};  ///< The layers of other maps that are drawn too.
+  /// The layers of other maps that are drawn too; or beside, the other image's own labels.
+  std::vector<const Layer*> neighbours{};
 
   const Layer& source() const { return *family.front(); }
   SlicePlane plane() const { return {source().image, orientation, turn}; }

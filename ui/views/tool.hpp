@@ -44,7 +44,6 @@ class Tool {
     const char* icon;
     QString help;
     Qt::CursorShape cursor = Qt::CrossCursor;
-    QString key{};       ///< Without one, it gets the next digit.
     MarksInUse marks{};  ///< Those that show while it is active.
   };
 

@@ -1,4 +1,7 @@
 #include "ui/views/view_grid.hpp"
+
+#include <QMouseEvent>
+
 #include "ui/views/attribute_card.hpp"
 
 namespace tessera::ui {
@@ -6,9 +9,12 @@ namespace tessera::ui {
 ViewGrid::ViewGrid(Model& model, const ToolHolder& tools)
     : model_(model), grid_(new QGridLayout(this)), volume_(new VolumeView(model, tools)) {
   grid_->setContentsMargins({});
-  grid_->setSpacing(2);
+  grid_->setSpacing(4);
+  setObjectName("views");
+  setMouseTracking(true);
   const auto adopt = [this](auto* view, QWidget* maximises) {
     view->setParent(this);
+    view->setCursor(Qt::ArrowCursor);
     view->hide();
     view->double_clicked.listen(this, [this, maximises] { toggle_maximised(maximises); });
   };
@@ -78,10 +84,49 @@ void ViewGrid::arrange() {
   }
   for (const auto& [view, row, column] : wanted) {
     grid_->addWidget(view, row, column);
-    grid_->setRowStretch(row, 1);
-    grid_->setColumnStretch(column, 1);
     view->show();
   }
+  stretch();
 }
+
+void ViewGrid::set_shares(QPointF shares) {
+  shares_ = {std::clamp(shares.x(), 0.1, 0.9), std::clamp(shares.y(), 0.1, 0.9)};
+  stretch();
+}
+
+void ViewGrid::stretch() {
+  // Two pictures that are compared keep one size.
+  const bool is_paired = std::ranges::any_of(beside_, [](const QWidget* view) { return !view->isHidden(); });
+  const auto part = [&](int place, double share) {
+    return is_paired ? 1 : qRound(1000 * (place == 0 ? share : 1 - share));
+  };
+  for (const auto& [view, row, column] : cells_) {
+    grid_->setRowStretch(row, part(row, shares_.y()));
+    grid_->setColumnStretch(column, part(column, shares_.x()));
+  }
+}
+
+Qt::Orientations ViewGrid::gap_at(QPointF position) const {
+  Qt::Orientations gap;
+  if (cells_.size() != 4) return gap;
+  const QRect first = cells_[0].view->geometry();
+  gap.setFlag(Qt::Horizontal, std::abs(position.x() - first.right() - 2) < 8);
+  gap.setFlag(Qt::Vertical, std::abs(position.y() - first.bottom() - 2) < 8);
+  return gap;
+}
+
+void ViewGrid::mousePressEvent(QMouseEvent* event) { dragged_ = gap_at(event->position()); }
+
+void ViewGrid::mouseMoveEvent(QMouseEvent* event) {
+  const QPointF at = event->position();
+  if (event->buttons() == Qt::NoButton) {
+    const std::array cursors{Qt::ArrowCursor, Qt::SplitHCursor, Qt::SplitVCursor, Qt::SizeAllCursor};
+    return setCursor(cursors.at(gap_at(at).toInt()));
+  }
+  set_shares({dragged_.testFlag(Qt::Horizontal) ? at.x() / width() : shares_.x(),
+              dragged_.testFlag(Qt::Vertical) ? at.y() / height() : shares_.y()});
+}
+
+void ViewGrid::mouseDoubleClickEvent(QMouseEvent* /*event*/) { set_shares({0.5, 0.5}); }
 
 }  // namespace tessera::ui

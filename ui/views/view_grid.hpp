@@ -17,8 +17,17 @@ class ViewGrid : public QWidget {
   /// 0 is all four views; 1 to 4 are axial, coronal, sagittal and 3D alone.
   void set_arrangement(int arrangement);
   int arrangement() const;
+  /// The part of the width that the first column has, and of the height that the first row has. The user drags the
+  /// gaps.
+  QPointF shares() const { return shares_; }
+  void set_shares(QPointF shares);
   /// The slice views and the 3D view that are on show.
   std::vector<QWidget*> views_on_show() const;
+
+ protected:
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseDoubleClickEvent(QMouseEvent* event) override;
 
  private:
   struct Cell {
@@ -31,6 +40,9 @@ class ViewGrid : public QWidget {
   void toggle_maximised(QWidget* view);
   std::array<QWidget*, 5> choices() const;
   void arrange();
+  void stretch();
+  /// The directions in which the gap at a place can be dragged.
+  Qt::Orientations gap_at(QPointF position) const;
 
   Model& model_;
   QGridLayout* grid_;
@@ -38,6 +50,8 @@ class ViewGrid : public QWidget {
   std::vector<Cell> cells_;
   VolumeView* volume_;
   QWidget* maximised_ = nullptr;
+  QPointF shares_{0.5, 0.5};
+  Qt::Orientations dragged_;
 };
 
 }  // namespace tessera::ui

@@ -238,15 +238,28 @@ void VolumeView::showEvent(QShowEvent* /*event*/) { labels_settled_.start(0); }
 
 void VolumeView::mousePressEvent(QMouseEvent* event) {
   last_at_ = event->position();
+  pressed_at_ = last_at_;
   if (event->button() == Qt::LeftButton && model_.source() && tools_.active().cuts()) outline_ = {last_at_};
 }
 
 void VolumeView::mouseReleaseEvent(QMouseEvent* event) {
   const QPolygonF outline = std::exchange(outline_, {});
   update();
-  if (outline.size() < 3 || !model_.source()) return;
+  if (!model_.source()) return;
+  const bool is_click = event->button() == Qt::LeftButton && QLineF(pressed_at_, event->position()).length() < 3;
+  if (outline.size() < 3) return is_click ? pick(event->position()) : void();
   tools_.active().cut(stencil_of(outline, projection_of(model_.source()->image, state_->orbit, size())),
                       event->modifiers());
+}
+
+void VolumeView::pick(QPointF position) {
+  const Affine from_picture = projection_of(model_.source()->image, state_->orbit, size()).inverse();
+  const auto hit =
+      pick_along(model_.family(), from_picture.origin, from_picture.direction({position.x(), position.y(), 1}));
+  model_.select(hit ? Selection{hit->first} : Selection());
+  if (!hit) return;
+  model_.make_current(hit->first.layer);
+  model_.navigation.go_to(hit->second);
 }
 
 void VolumeView::mouseMoveEvent(QMouseEvent* event) {

@@ -48,6 +48,8 @@ class VolumeView : public QWidget {
   /// To be called on the drawing thread. With no layers, the slices and the volume stay as they are.
   std::function<QImage()> drawing_of(std::vector<Layer> layers, double radians, QSize pixels);
   void zoom(double factor);
+  /// Selects the surface at a place of the picture, and brings the slices there.
+  void pick(QPointF position);
 
   Model& model_;
   const ToolHolder& tools_;
@@ -57,7 +59,7 @@ class VolumeView : public QWidget {
   QTimer slices_settled_, labels_settled_;
   QImage picture_;
   QString problem_;
-  QPointF last_at_;
+  QPointF pressed_at_, last_at_;
   QPolygonF outline_;  ///< That a tool which cuts is drawing.
   bool picture_stale_ = false, slices_chosen_ = false;
   Jobs meshing_, drawing_;

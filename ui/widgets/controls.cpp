@@ -2,6 +2,7 @@
 #include "core/base/text.hpp"
 
 #include <QAction>
+#include <QPainter>
 #include <QTextDocument>
 #include <QToolButton>
 #include <QWheelEvent>
@@ -30,6 +31,29 @@ QLabel* make_paragraph(const QString& words, const char* role) {
   label->setMinimumWidth(1);
   if (words.isEmpty()) label->hide();
   return label;
+}
+
+OneLine::OneLine(const QString& name, const char* role) {
+  setObjectName(name);
+  setTextFormat(Qt::PlainText);
+  setProperty("role", role);
+  setContentsMargins(6, 0, 6, 0);
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+}
+
+void OneLine::paintEvent(QPaintEvent* /*event*/) {
+  const QString shown = fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width());
+  setToolTip(shown == text() ? "" : tooltip(text()));
+  QPainter(this).drawText(contentsRect(), static_cast<int>(alignment()), shown);
+}
+
+QAction* make_action(QObject* owner, const QString& title, const QString& key, const QString& help,
+                     const std::function<void()>& triggered) {
+  auto* action = new QAction(title, owner);
+  action->setShortcut(key);
+  action->setToolTip(tooltip(key.isEmpty() ? help : help + " (" + key + ")"));
+  QObject::connect(action, &QAction::triggered, owner, triggered);
+  return action;
 }
 
 void show_text(QLabel* label, const QString& words) {
@@ -106,6 +130,18 @@ NumberBox::NumberBox(double low, double high, const QString& help, const std::fu
   if (changed) connect(this, &QDoubleSpinBox::valueChanged, this, changed);
 }
 
+QSize NumberBox::sizeHint() const {
+  return {fontMetrics().horizontalAdvance("-8888.8") + (buttonSymbols() == NoButtons ? 18 : 42),
+          QDoubleSpinBox::sizeHint().height()};
+}
+
+QSize NumberBox::minimumSizeHint() const { return sizeHint() - QSize(buttonSymbols() == NoButtons ? 4 : 12, 0); }
+
+void NumberBox::make_compact() {
+  setButtonSymbols(NoButtons);
+  setProperty("role", "compact");
+}
+
 void NumberBox::set_blank(bool blank) {
   if (std::exchange(blank_, blank) != blank) setValue(value());
 }
@@ -123,6 +159,8 @@ double rounded_within(double value, Interval range) {
 
 QString figure_text(double value) {
   if (std::isnan(value)) return {};
+  if (value != 0 && std::abs(value) < 1e-3 && std::abs(value) >= 1e-9)
+    return QString::number(QString::number(value, 'g', 3).toDouble(), 'f', QLocale::FloatingPointShortest);
   return std::abs(value) >= 1000 && std::abs(value) < 1e18 ? qt(count_text(std::llround(value)))
                                                            : QString::number(value, 'g', 4);
 }

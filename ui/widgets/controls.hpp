@@ -33,6 +33,9 @@ QLabel* make_paragraph(const QString& words = {}, const char* role = "note");
 void show_text(QLabel* label, const QString& words);
 
 QPushButton* make_button(const QString& title, const QString& help, const std::function<void()>& clicked = {});
+/// `key` may be empty.
+QAction* make_action(QObject* owner, const QString& title, const QString& key, const QString& help,
+                     const std::function<void()>& triggered);
 /// A button of the tool bar that does what an action does.
 QWidget* button_for(QAction* action);
 /// `clicked` and `moved` are called only for the user's changes, as long as code uses `set_quietly`.
@@ -63,6 +66,17 @@ Layout* flush_layout(QWidget* widget) {
 /// Widgets side by side; a null one is a stretch.
 QWidget* make_row(std::initializer_list<QWidget*> widgets);
 
+/// A label of one line that takes what room is left, ends in dots if that is too little, and then has a tooltip.
+class OneLine : public QLabel {
+ public:
+  explicit OneLine(const QString& name = {}, const char* role = "");
+
+  QSize minimumSizeHint() const override { return {0, fontMetrics().height()}; }
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+};
+
 /// A spin box for numbers of any size, shown without trailing zeros.
 class NumberBox : public QDoubleSpinBox {
  public:
@@ -71,9 +85,11 @@ class NumberBox : public QDoubleSpinBox {
   /// A blank box hides its value, which is not in use.
   void set_blank(bool blank);
 
+  /// Narrower, and without its arrows.
+  void make_compact();
   QString textFromValue(double number) const override;
-  QSize sizeHint() const override { return {92, QDoubleSpinBox::sizeHint().height()}; }
-  QSize minimumSizeHint() const override { return {60, sizeHint().height()}; }
+  QSize sizeHint() const override;
+  QSize minimumSizeHint() const override;
 
  protected:
   /// Only once it has the focus, so that scrolling a panel changes nothing.

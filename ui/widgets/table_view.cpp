@@ -1,8 +1,10 @@
 #include "ui/widgets/table_view.hpp"
 
 #include <QApplication>
+#include <QDialog>
 #include <QHeaderView>
 #include <QScopedValueRollback>
+#include <QVBoxLayout>
 
 #include "ui/widgets/controls.hpp"
 
@@ -26,39 +28,86 @@ void select_rows(QTableView& table, const std::vector<int>& rows) {
                                           QItemSelectionModel::NoUpdate);
 }
 
+/// `between` goes between the words of a title.
+void fill_cells(QTableWidget& cells, const Table& table, QChar between) {
+  // An export has them all; a widget for each cell of a million regions would stall the window.
+  constexpr std::size_t most_rows = 1000;
+  cells.setEditTriggers(QTableView::NoEditTriggers);
+  cells.verticalHeader()->hide();
+  cells.verticalHeader()->setDefaultSectionSize(cells.fontMetrics().height() + 6);
+  cells.clear();
+  cells.setColumnCount(static_cast<int>(table.columns.size()));
+  cells.setRowCount(static_cast<int>(std::min(table.rows(), most_rows)));
+  for (int place = 0; place < cells.columnCount(); ++place) {
+    const Column& column = table.columns[place];
+    cells.setHorizontalHeaderItem(place, new QTableWidgetItem(qt(column.title).replace(' ', between)));
+    for (int row = 0; row < cells.rowCount(); ++row) {
+      const double value = column.words.empty() ? column.values[row] : 0;
+      if (std::isnan(value)) continue;
+      const bool is_ordinary = std::abs(value) < 1e5 && std::abs(value) >= 1e-3;
+      const QString number = is_ordinary ? QString::number(value, 'g', 5) : figure_text(value);
+      auto* cell = new QTableWidgetItem(column.words.empty() ? number : qt(column.words[row]));
+      if (column.words.empty()) cell->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
+      cells.setItem(row, place, cell);
+    }
+  }
+}
+
 }  // namespace
 
 TableView::TableView() {
   setObjectName("result table");
-  setEditTriggers(NoEditTriggers);
-  setFixedHeight(170);
-  verticalHeader()->hide();
-  verticalHeader()->setDefaultSectionSize(20);
+  setToolTip("Double-click for all of it, in a large window.");
+  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   hide();
 }
 
 void TableView::show_table(const Table& table) {
-  // An export has them all; a widget for each cell of a million regions would stall the window.
-  constexpr std::size_t most_rows = 1000;
-  setColumnCount(static_cast<int>(table.columns.size()));
-  setRowCount(static_cast<int>(std::min(table.rows(), most_rows)));
-  for (int place = 0; place < columnCount(); ++place) {
-    const Column& column = table.columns[place];
-    setHorizontalHeaderItem(place, new QTableWidgetItem(qt(column.title).replace(' ', '\n')));
-    for (int row = 0; row < rowCount(); ++row) {
-      if (column.words.empty() && std::isnan(column.values[row])) {
-        setItem(row, place, nullptr);
-        continue;
-      }
-      const QString cell = column.words.empty()
-                               ? (std::abs(column.values[row]) < 1e5 ? QString::number(column.values[row], 'g', 5)
-                                                                     : figure_text(column.values[row]))
-                               : qt(column.words[row]);
-      setItem(row, place, new QTableWidgetItem(cell));
-    }
+  fill_cells(*this, table, '\n');
+  widths_.clear();
+  for (int column = 0; column < columnCount(); ++column) {
+    showColumn(column);
+    widths_.push_back(std::max(sizeHintForColumn(column), horizontalHeader()->sectionSizeHint(column)));
   }
-  resizeColumnsToContents();
+  setFixedHeight(horizontalHeader()->sizeHint().height() +
+                 std::min(rowCount(), 7) * verticalHeader()->defaultSectionSize() + 4);
+  fit_columns();
   show();
+}
+
+void TableView::resizeEvent(QResizeEvent* event) {
+  QTableWidget::resizeEvent(event);
+  fit_columns();
+}
+
+void TableView::fit_columns() {
+  int used = 0;
+  for (int column = 0; column < std::ssize(widths_); ++column) {
+    used += widths_[column];
+    setColumnHidden(column, column > 0 && used > viewport()->width());
+    setColumnWidth(column, std::min(widths_[column], viewport()->width()));
+  }
+}
+
+void open_large(QWidget* window, const QString& title, QTableView* table) {
+  auto* dialog = new QDialog(window);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setWindowTitle(title);
+  table->setObjectName("large table");
+  (new QVBoxLayout(dialog))->addWidget(table);
+  table->resizeColumnsToContents();
+  const QSize whole(table->horizontalHeader()->length() + 50, table->verticalHeader()->length() + 80);
+  dialog->resize(whole.expandedTo({420, 200}).boundedTo(window->size() * 0.92));
+  dialog->show();
+}
+
+void open_large_table(QWidget* window, const QString& title, const Table& table) {
+  auto* cells = new QTableWidget;
+  fill_cells(*cells, table, ' ');
+  const bool is_cut = std::cmp_less(cells->rowCount(), table.rows());
+  open_large(window,
+             is_cut ? QString("%1: the first %2 rows; an export has all").arg(title).arg(cells->rowCount()) : title,
+             cells);
 }
 
 void set_row_style(QTableView& table) {

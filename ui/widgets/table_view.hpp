@@ -7,12 +7,24 @@
 
 namespace tessera::ui {
 
-/// A task's table, to be read in the panel.
+/// A task's table, to be read in the panel. Columns that it has no room for are left out.
 class TableView : public QTableWidget {
  public:
   TableView();
   void show_table(const Table& table);
+
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
+ private:
+  void fit_columns();
+
+  std::vector<int> widths_;
 };
+
+/// Shows a table in a window of its own, as large as it needs and the main window allows.
+void open_large(QWidget* window, const QString& title, QTableView* table);
+void open_large_table(QWidget* window, const QString& title, const Table& table);
 
 /// Gives a table low rows that are selected whole, and no grid.
 void set_row_style(QTableView& table);

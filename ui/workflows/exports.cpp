@@ -55,7 +55,9 @@ void Exports::ask(const Layer* layer, First first) {
   QStringList filters = export_filters(model_, *layer);
   const std::array firsts{QString(), saving_filters(io::Family::table, true).at(0), measurements_filter, turned_filter};
   filters.move(std::max<qsizetype>(0, filters.indexOf(firsts.at(static_cast<int>(first)))), 0);
-  const QString name = first == First::measurements ? "measurements" : qt(layer->name);
+  const std::string& image = source_of(model_.document, *layer).name;
+  const std::string own = first == First::measurements ? "measurements" : layer->name;
+  const QString name = qt(own.starts_with(image) ? own : image + " " + own);
   files_.ask_to_save("Export " + qt(layer->name), name, filters,
                      [this, id = layer->id](const QString& path, const QString& filter) {
                        if (const Layer* still = model_.document.find(id)) write(*still, path, filter);
@@ -154,17 +156,21 @@ void Exports::write_data(const Layer& layer, const QString& path, const std::opt
   const io::Setting setting{layer.is_labels() ? layer.statistics().of.image : source, source};
   if (const auto sheared = turn ? std::nullopt : io::shear_warning(layer.image, path_of(path)))
     model_.said(Severity::warning, qt(*sheared));
-  files_.write(path,
-               [=, shown = ShownLabels::of(model_.document, layer)](const io::Destination& file, Context& context) {
-                 const io::Writer* writer = io::find_writer(file.path());
-                 Data data = writer && writer->one_frame ? layer.shown_frame() : layer.image;
-                 if (layer.is<Deformation>()) data = data_of(layer);
-                 if (layer.is_labels()) data = shown.labels();
-                 const Interpolation interpolation = layer.is_labels() ? Interpolation::nearest : Interpolation::linear;
-                 for (Image* image : turn ? images_in(data) : std::vector<Image*>())
-                   *image = reformatted(*image, *turn, interpolation);
-                 io::save({layer.name, data}, setting, file, context.stop);
-               });
+  const io::Writer* writer = io::find_writer(path_of(path));
+  const bool keeps_voxels = writer && (writer->family == io::Family::volume || writer->family == io::Family::raster);
+  const bool is_whole = keeps_voxels && !turn && !layer.is<RegionTree>() && !layer.is<Opened>();
+  files_.write(
+      path,
+      [=, shown = ShownLabels::of(model_.document, layer)](const io::Destination& file, Context& context) {
+        Data data = writer && writer->one_frame ? layer.shown_frame() : layer.image;
+        if (layer.is<Deformation>()) data = data_of(layer);
+        if (layer.is_labels()) data = shown.labels();
+        const Interpolation interpolation = layer.is_labels() ? Interpolation::nearest : Interpolation::linear;
+        for (Image* image : turn ? images_in(data) : std::vector<Image*>())
+          *image = reformatted(*image, *turn, interpolation);
+        io::save({layer.name, data}, setting, file, context.stop);
+      },
+      is_whole ? std::optional(layer) : std::nullopt);
 }
 
 }  // namespace tessera::ui

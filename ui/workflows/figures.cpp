@@ -90,6 +90,8 @@ class FigureForm : public QWidget {
     form->addRow("Views", which_);
     form->addRow("Width", width_);
     form->addRow("With", make_row({captions_, crosshair_, nullptr}));
+    crosshair_->setVisible(model.source()->image.size().z > 1);
+    form->setRowVisible(which_, on_show_.size() > 1);
     suit_to_medium();
   }
 
@@ -140,7 +142,8 @@ void copy_figure(Model& model, Files& files, const Figure& figure, int width) {
 
 void ask_for_figure(Model& model, Files& files, ViewGrid& views) {
   auto* form = new FigureForm(model, views.views_on_show());
-  ask_with(views.window(), "Figure or film", {form, make_paragraph("The patient's name and the date are left out.")},
+  ask_with(views.window(), "Figure or film",
+           {form, make_paragraph(model.shows_map() ? "" : "The patient's name and the date are left out.")},
            [form, &model, &files] {
              if (model.source()) make_figure(model, files, form->figure(model), form->medium(), form->pixels_wide());
            });

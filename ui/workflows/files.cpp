@@ -29,17 +29,27 @@ void Files::protect(const Layer& layer) {
   if (const auto& read = layer.image.metadata().files) inputs_.insert(inputs_.end(), read->begin(), read->end());
 }
 
+bool Files::is_stored(LayerId source) const {
+  return std::ranges::all_of(model_.document.family(source),
+                             [this](const Layer* layer) { return stored_.holds(*layer); });
+}
+
 void Files::ask_to_save(const QString& title, const QString& name, const QStringList& filters,
                         const std::function<void(const QString&, const QString&)>& chosen) {
   ask_for_new_file(window_, title, name, filters, chosen,
                    [this](const QString& reason) { model_.said(Severity::error, reason); });
 }
 
-void Files::write(const QString& path, std::function<void(const io::Destination&, Context&)> write) {
-  jobs_.start([this, path, write = std::move(write), inputs = inputs_](Context& context) {
+void Files::write(const QString& path, std::function<void(const io::Destination&, Context&)> write,
+                  const std::optional<Layer>& whole) {
+  jobs_.start([this, path, whole, write = std::move(write), inputs = inputs_](Context& context) {
     context.report("Exporting", 0);
     write(io::Destination(path_of(path)).sparing(inputs), context);
-    return [this, path] { model_.said(Severity::hint, "Exported " + path); };
+    return [this, path, whole] {
+      if (whole) stored_.note(*whole);
+      stored_changed();
+      model_.said(Severity::hint, "Exported " + path);
+    };
   });
 }
 

@@ -8,6 +8,7 @@
 #include "ui/dialogs/file_dialogs.hpp"
 #include "ui/jobs.hpp"
 #include "ui/model.hpp"
+#include "ui/workflows/stored.hpp"
 
 namespace tessera::ui {
 
@@ -17,6 +18,7 @@ class Files : public QObject {
   Files(Model& model, QWidget* window);
 
   Signal<> recent_changed;
+  Signal<> stored_changed;
   static QStringList recent();
   void remember(const QString& path);
 
@@ -25,8 +27,12 @@ class Files : public QObject {
 
   void ask_to_save(const QString& title, const QString& name, const QStringList& filters,
                    const std::function<void(const QString& path, const QString& filter)>& chosen);
-  /// Runs `write` as a job, with a destination that spares the protected files.
-  void write(const QString& path, std::function<void(const io::Destination&, Context&)> write);
+  Stored& stored() { return stored_; }
+  /// Whether an opened image and all of its layers are.
+  bool is_stored(LayerId source) const;
+  /// Runs `write` as a job, with a destination that spares the protected files. Afterwards `whole` counts as stored.
+  void write(const QString& path, std::function<void(const io::Destination&, Context&)> write,
+             const std::optional<Layer>& whole = {});
 
   /// A new name in a private folder that goes when the window does. Nothing there is remembered as recent.
   /// Throws Error if there is no such folder to be had.
@@ -38,6 +44,7 @@ class Files : public QObject {
   Model& model_;
   QWidget* window_;
   std::vector<io::Path> inputs_;
+  Stored stored_;
   std::optional<QTemporaryDir> scratch_;
   int scratch_names_ = 0;
   Jobs jobs_;

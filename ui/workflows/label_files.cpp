@@ -7,6 +7,7 @@
 #include "core/image/resample.hpp"
 #include "core/labels/layering.hpp"
 #include "io/formats/raster/reproject.hpp"
+#include "io/jobs/cases/case_layers.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/workflows/opening.hpp"
 
@@ -15,49 +16,39 @@ namespace {
 
 using LabelReader = std::function<NamedData(const Image& like, Context&)>;
 
-/// Features stay in one layer, with the one table of their fields.
-std::vector<Image> parts_to_show(const Image& labels) {
-  return labels.metadata().attributes ? std::vector{labels} : whole_layers(labels);
+/// As when a scan and its labels are opened together.
+bool has_layer_of(const io::Path& file, const Layer& read, const Model& model, Files& files) {
+  return std::ranges::any_of(model.document.family(read.source), [&](const Layer* layer) {
+    return layer->is_labels() && layer->origin.file && layer->origin.file->path == file && layer->name == read.name &&
+           files.stored().holds(*layer) && !files.stored().file_has_changed(*layer) && !layer->label_file().empty();
+  });
 }
 
-/// One layer, or as many as keep overlapping segments whole. Those with nothing on the image are left out.
-std::vector<Layer> layers_on(const Measured& source, const NamedData& opened, const io::Path& file, Context& context) {
-  require_belongs_on(opened.image().metadata().identity, source.image.metadata().identity);
-  require_made_from(opened.image().metadata().identity, source.image.metadata().identity);
-  std::vector<Layer> layers;
-  for (const Image& whole : parts_to_show(opened.image())) {
-    Labels labels = std::get<Labels>(converted(whole, Kind::labels));
-    labels.image =
-        labels_on_grid_of(source.image, io::in_system_of(source.image, labels.image, Interpolation::nearest));
-    const std::string name = layers.empty() ? opened.name : text("{}, layer {}", opened.name, layers.size() + 1);
-    Layer layer = label_layer(name, labels, source, context.stop);
-    layer.source = source.layer;
-    layer.origin.file = FileSource{file};
-    layer.image.metadata().files = opened.image().metadata().files;
-    // Filled shapes would hide one another.
-    if (opened.image().metadata().covered) layer.display.outline = true;
-    // Features are told apart by their fields, and must leave the ground to be seen.
-    if (layer.attributes() && layer.styles().empty()) layer.display = {.opacity = 0.6, .outline = true};
-    if (!labels_present(layer.statistics().sums).empty()) layers.push_back(std::move(layer));
-  }
-  if (layers.empty()) throw Error("none of its labels lies in the image on show");
-  return layers;
-}
-
-void lay_over_source(Model& model, Files& files, const QString& path, const LabelReader& read) {
+void lay_over_source(Model& model, Files& files, const QString& path, const LabelReader& read,
+                     Asked asked = Asked::yes) {
   if (!model.source())
     return model.said(Severity::error, path + ": it holds labels; open the image that they belong to first");
-  files.jobs().start([=, &model, &files, file = path_of(path),
-                      source = measured_on(*model.source())](Context& context) {
-    const NamedData opened = read(source.image, context);
-    const std::vector<Layer> layers = io::about_file(file, [&] { return layers_on(source, opened, file, context); });
-    const Metadata about = parts_to_show(opened.image())[0].metadata();
+  files.jobs().start([=, &model, &files, file = std::filesystem::absolute(path_of(path)).lexically_normal(),
+                      source = measured_on(*model.source())](Context& context) -> Jobs::Delivery {
+    std::vector<Layer> layers;
+    try {
+      const NamedData opened = read(source.image, context);
+      layers = io::about_file(file, [&] { return io::label_layers_on(source, opened, file, context); });
+    } catch (const io::FileError& error) {
+      if (asked == Asked::yes) throw;
+      return [&model, cause = QString(error.what())] {
+        model.said(Severity::warning, "The labels beside it were left out. " + cause);
+      };
+    }
     return [=, &model, &files] {
       files.protect(layers[0]);
-      if (!model.document.find(layers[0].source)) return;
+      if (!model.document.find(layers[0].source) || has_layer_of(file, layers[0], model, files)) return;
       const Document::Gesture gesture(model.document, "Add " + layers[0].name);
-      for (const Layer& layer : layers) model.make_current(model.document.add(layer));
-      model.warn_of(about.warnings, layers[0].name + ": ");
+      for (const Layer& layer : layers) {
+        model.make_current(model.document.add(layer));
+        files.stored().note(*model.current());
+      }
+      model.warn_of(layers[0].image.metadata().warnings, layers[0].name + ": ");
     };
   });
 }
@@ -113,10 +104,10 @@ void lay_over_series(Model& model, Files& files, const QString& path, const std:
 
 }  // namespace
 
-void add_labels(Model& model, Files& files, const QString& path) {
-  lay_over_source(model, files, path, [path](const Image& like, Context& context) {
-    return io::open_labels(path_of(path), like, context);
-  });
+void add_labels(Model& model, Files& files, const QString& path, Asked asked) {
+  lay_over_source(
+      model, files, path,
+      [path](const Image& like, Context& context) { return io::open_labels(path_of(path), like, context); }, asked);
 }
 
 void place_segments(Model& model, Files& files, const NamedData& segments, const QString& path) {

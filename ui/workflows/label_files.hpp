@@ -6,8 +6,12 @@
 
 namespace tessera::ui {
 
-/// Reads labels or contours onto the image on show.
-void add_labels(Model& model, Files& files, const QString& path);
+/// Whether the user has named a file, or it was only found beside its image.
+enum class Asked : std::uint8_t { no, yes };
+
+/// Reads labels or contours onto the image on show, unless that has them already just as they are. Those that nobody
+/// asked for are left out, with a warning, if they do not fit.
+void add_labels(Model& model, Files& files, const QString& path, Asked asked = Asked::yes);
 
 /// Lays a segmentation over its series: the open one, else the one beside its file, which is opened first. With
 /// neither it is shown alone.

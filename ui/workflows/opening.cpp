@@ -1,12 +1,13 @@
 #include "ui/workflows/opening.hpp"
 
-#include <QSettings>
+#include <ranges>
 
 #include "core/document/new_layers.hpp"
 #include "core/image/crop.hpp"
-#include "core/image/uptake.hpp"
-#include "io/formats/dicom/suv.hpp"
+#include "core/image/modality.hpp"
 #include "io/formats/raster/raster.hpp"
+#include "io/jobs/cases/case_layers.hpp"
+#include "io/jobs/cases/pairing.hpp"
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/dialogs/file_dialogs.hpp"
 #include "ui/dialogs/format_filters.hpp"
@@ -16,6 +17,8 @@
 
 namespace tessera::ui {
 namespace {
+
+constexpr std::size_t most_labels_beside = 4;
 
 /// By its series if that is enough, since numbers change when files are added.
 OpenOptions options_choosing(const std::vector<io::ImageEntry>& found, int index) {
@@ -53,25 +56,34 @@ void take_no_data(Document& document, const Layer& source, const std::vector<Lay
   }
 }
 
-/// Turns PET into SUV and says so in `options`, or else leaves it as it is, with a warning.
-void try_suv(Data& data, OpenOptions& options) {
-  auto* image = std::get_if<Image>(&data);
-  if (!image || !is_pet(*image) || !image->metadata().provenance || !opens_pet_in_suv()) return;
-  try {
-    *image = io::in_suv(*image);
-    options.units = "suv";
-  } catch (const Error& error) {
-    image->metadata().warnings.push_back(std::string(error.what()) + ". The values are as stored.");
-  }
+const Layer* opened_from(const io::Path& file, const Document& document) {
+  const auto found = std::ranges::find_if(document.layers(), [&](const Layer& layer) {
+    return layer.origin.file && layer.origin.file->path.lexically_normal() == file;
+  });
+  return found == document.layers().end() ? nullptr : &*found;
+}
+
+/// Files that are called alike are told apart by their folders.
+std::string name_among(const Layer& layer, const Document& document) {
+  if (!layer.origin.file || layer.image.metadata().provenance) return layer.name;
+  const bool is_taken = std::ranges::any_of(document.layers(), [&](const Layer& other) {
+    return other.source == 0 && other.name == layer.name && other.origin.file &&
+           other.origin.file->path != layer.origin.file->path;
+  });
+  return is_taken ? layer.origin.file->path.parent_path().filename() / layer.name : io::Path(layer.name);
 }
 
 }  // namespace
 
-bool opens_pet_in_suv() { return QSettings().value("suv", true).toBool(); }
+void apply_preferences(Layer& opened, const Preferences& preferences) {
+  const bool is_scan = opened.image.geometry().space == Space::patient && opened.image.channels() == 1;
+  if (!preferences.ct_window.isEmpty() && is_scan && likely_modality(opened.image) == "CT")
+    opened.display.window = window_presets().value(preferences.ct_window, opened.display.window);
+}
 
-void open_pet_in_suv(bool wanted) { QSettings().setValue("suv", wanted); }
-
-void add_opened(Model& model, Files& files, const Layer& layer) {
+void add_opened(Model& model, Files& files, Layer layer) {
+  apply_preferences(layer, model.preferences());
+  layer.name = name_among(layer, model.document);
   model.make_current(model.document.open(layer));
   model.said(Severity::hint, qt("Opened " + layer.name + ", " + size_text(layer.image.size())));
   model.warn_of(layer.image.metadata().warnings, layer.name + ": ");
@@ -127,7 +139,7 @@ void Opening::choose_bands(QStringList paths) {
 }
 
 void Opening::choose_images(const QString& path, const std::vector<io::ImageEntry>& found) {
-  ask_for_series(window_, found, model_.anonymous, [=, this](int index) {
+  ask_for_series(window_, found, model_.preferences().anonymous, [=, this](int index) {
     files_.jobs().start(
         [=, this](Context& context) { return read(found[index], path, options_choosing(found, index), context); });
   });
@@ -159,12 +171,48 @@ void Opening::open(const QString& path, const OpenOptions& options) {
   if (path.endsWith(".tessera", Qt::CaseInsensitive)) return work_wanted(path);
   files_.jobs().start([=, this](Context& context) -> Jobs::Delivery {
     context.report("Opening", 0);
+    if (const auto list =
+            options == OpenOptions() ? io::cases_if_meant(path_of(path), catalogue_.tasks, context) : std::nullopt)
+      return [this, list, reviews = io::read_reviews(list->reviews)] { cases_found(*list, reviews); };
     OpenOptions with_contours = options;
     with_contours.every_part = true;
     const auto found = io::find_images(path_of(path), context, with_contours);
-    if (found.size() == 1) return read(found[0], path, options, context);
+    if (found.size() == 1) return read_with_partners(found[0], path, options, context);
     return [=, this] { choose_images(path, found); };
   });
+}
+
+Jobs::Delivery Opening::read_with_partners(const io::ImageEntry& found, const QString& path, const OpenOptions& options,
+                                           Context& context) {
+  const io::Path file = std::filesystem::absolute(path_of(path)).lexically_normal();
+  const auto around = options == OpenOptions() && !found.read_on ? io::case_around(file, context) : std::nullopt;
+  if (!around) return read(found, path, options, context);
+  const auto add_missing = [=, this] {
+    const Layer* scan = opened_from(around->scan.path, model_.document);
+    if (!scan || scan->is_overview()) return;
+    model_.make_current(scan->opened_id());
+    for (const io::CaseFile& labels : around->files | std::views::take(most_labels_beside)) {
+      const bool is_wanted = file == around->scan.path || file == labels.path;
+      if (is_wanted)
+        add_labels(model_, files_, QFile::decodeName(labels.path.c_str()),
+                   file == labels.path ? Asked::yes : Asked::no);
+    }
+  };
+  if (file == around->scan.path) {
+    return [=, opened = read(found, path, options, context)] {
+      opened();
+      add_missing();
+    };
+  }
+  return [=, this] {
+    if (opened_from(around->scan.path, model_.document)) return add_missing();
+    files_.jobs().start([=, this, scan = QFile::decodeName(around->scan.path.c_str())](Context& reading) {
+      return [=, opened = read(io::find_one(around->scan.path, reading), scan, {}, reading)] {
+        opened();
+        add_missing();
+      };
+    });
+  };
 }
 
 Jobs::Delivery Opening::read(const io::ImageEntry& found, const QString& path, const OpenOptions& options,
@@ -173,7 +221,7 @@ Jobs::Delivery Opening::read(const io::ImageEntry& found, const QString& path, c
   const std::optional<Image> overview = overview_if_huge(found, context);
   NamedData opened(found.name, overview ? *overview : found.read_data(context));
   OpenOptions as_opened = options;
-  try_suv(opened.data, as_opened);
+  if (Preferences::read().pet_in_suv) io::try_suv(opened.data, as_opened);
   if (!opened.image().metadata().segments.empty())
     return [=, this] { place_segments(model_, files_, {opened.name, opened.image()}, path); };
   Layer layer = opened_layer(opened, context);

@@ -1,7 +1,10 @@
 #pragma once
 
+#include "core/catalogue.hpp"
 #include "core/samples/phantom.hpp"
 #include "io/formats/open.hpp"
+#include "io/jobs/case_list.hpp"
+#include "io/jobs/cases/reviews.hpp"
 #include "ui/workflows/files.hpp"
 
 namespace tessera::ui {
@@ -10,10 +13,13 @@ namespace tessera::ui {
 /// to be stopped before this goes.
 class Opening : public QObject {
  public:
-  Opening(Model& model, Files& files, QWidget* window) : model_(model), files_(files), window_(window) {}
+  Opening(const Catalogue& catalogue, Model& model, Files& files, QWidget* window)
+      : catalogue_(catalogue), model_(model), files_(files), window_(window) {}
 
   /// A .tessera file is to be opened.
   Signal<QString> work_wanted;
+  /// What was to be opened has turned out to be a list of cases.
+  Signal<io::CaseList, io::Reviews> cases_found;
 
   void ask_to_open();
   void ask_to_open_folder();
@@ -32,20 +38,23 @@ class Opening : public QObject {
   void choose_bands(QStringList paths);
   void choose_images(const QString& path, const std::vector<io::ImageEntry>& found);
   void declare_no_data(double value);
+  /// With the labels that lie beside it; or if it is labels, over its image. On a job's thread.
+  Jobs::Delivery read_with_partners(const io::ImageEntry& found, const QString& path, const OpenOptions& options,
+                                    Context& context);
   /// On a job's thread. `options` choose the image among those at `path`, as the command line would.
   Jobs::Delivery read(const io::ImageEntry& found, const QString& path, const OpenOptions& options, Context& context);
 
+  const Catalogue& catalogue_;
   Model& model_;
   Files& files_;
   QWidget* window_;
   std::vector<std::string> skipped_;
 };
 
-/// Whether PET is opened in standardised uptake values, where its tags allow. It is remembered.
-bool opens_pet_in_suv();
-void open_pet_in_suv(bool wanted);
+/// Gives a CT the window that is preferred.
+void apply_preferences(Layer& opened, const Preferences& preferences);
 
 /// Adds an opened image to the document, shows it, and passes on its warnings.
-void add_opened(Model& model, Files& files, const Layer& layer);
+void add_opened(Model& model, Files& files, Layer layer);
 
 }  // namespace tessera::ui

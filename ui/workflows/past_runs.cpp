@@ -44,7 +44,8 @@ PastRun past_run_of(const std::vector<Layer>& layers, LayerId source, const Task
           .timing = timing_words(outcome.runs),
           .parameters = flags_text(outcome.arguments),
           .command = command_line(task, request, find_file),
-          .warnings = outcome.result.warnings};
+          .warnings = outcome.result.warnings,
+          .source = source};
 }
 
 }  // namespace tessera::ui

@@ -25,36 +25,52 @@ const QStringList recipe_filters{"Recipes (*.recipe)"};
 
 /// One of a recipe's inputs, and the results of the steps that lie on it.
 struct Family {
+  std::string root;
+  Image grid;  ///< That its steps ran on.
   Layer opened;
   std::vector<std::pair<std::string, std::vector<Layer>>> steps;
 };
 
 /// A step's layers go by its name, so that two steps of one task do not replace each other.
-std::vector<Layer> layers_of(const io::FinishedStep& step, const Family& family, Context& context) {
+std::vector<Layer> layers_of(const io::FinishedStep& step, const Family& family, std::uint64_t report,
+                             Context& context) {
   Measured on = measured_on(family.opened);
   std::vector<Layer> layers = result_layers(*step.task, step.outcome.result, on, context.stop);
   for (Layer& layer : layers) {
     layer.name = step.name + ": " + layer.name;
     layer.origin.task += ":" + step.name;
+    layer.origin.report = report;
   }
   return layers;
 }
 
-std::vector<Family> families_of(const io::RecipeOutcome& done, Context& context) {
+Family family_for(const io::FinishedStep& step, Context& context) {
+  const NamedData& input = step.request.inputs[0];
+  const Data shown = step.task->works_on_labels() ? Data(io::measured_for(*step.task, step.request)) : input.data;
+  Layer opened = opened_layer({io::Path(input.name).filename(), shown}, context);
+  if (!step.task->works_on_labels() && io::Path(input.name).is_absolute())
+    opened.origin.file = FileSource{input.name, step.options.at("")};
+  return {step.root, input.image(), opened, {}};
+}
+
+/// A step that resamples begins a family of its own. `reports` gets one for each step that is shown.
+std::vector<Family> families_of(const io::RecipeOutcome& done, std::vector<std::shared_ptr<const RunReport>>& reports,
+                                Context& context) {
   std::vector<Family> families;
-  std::map<std::string, std::size_t> places;
   for (const io::FinishedStep& step : done.steps) {
     if (step.in_strips) continue;
-    if (places.emplace(step.root, families.size()).second) {
-      const NamedData& input = step.request.inputs[0];
-      const Data shown = step.task->works_on_labels() ? Data(io::measured_for(*step.task, step.request)) : input.data;
-      Layer opened = opened_layer({io::Path(input.name).filename(), shown}, context);
-      if (!step.task->works_on_labels() && io::Path(input.name).is_absolute())
-        opened.origin.file = FileSource{input.name, step.options.at("")};
-      families.push_back({opened, {}});
+    auto family = std::ranges::find_if(families, [&](const Family& one) {
+      return one.root == step.root && same_grid(one.grid, step.request.inputs[0].image());
+    });
+    if (family == families.end()) family = families.insert(family, family_for(step, context));
+    if (step.name.starts_with('_')) continue;
+    reports.push_back(std::make_shared<const RunReport>(report_of(*step.task, step.outcome)));
+    const std::vector<Layer> layers = layers_of(step, *family, reports.back()->id, context);
+    if (!layers.empty() && layers[0].is<Opened>()) {
+      families.push_back({step.root, layers[0].image, layers[0], {}});
+    } else {
+      family->steps.emplace_back(step.name, layers);
     }
-    Family& family = families[places[step.root]];
-    if (!step.name.starts_with('_')) family.steps.emplace_back(step.name, layers_of(step, family, context));
   }
   return families;
 }
@@ -105,7 +121,8 @@ PastRun recipe_record(const io::Recipe& recipe, const RecipeOrder& order, const 
           .timing = duration_text(total_ms),
           .parameters = {},
           .command = command + (order.samples ? " --samples" : ""),
-          .warnings = done.warnings};
+          .warnings = done.warnings,
+          .source = model.source_id()};
 }
 
 }  // namespace
@@ -132,9 +149,12 @@ void Recipes::open(const io::Path& path) {
       const io::RecipePlan plan(recipe, catalogue_.tasks, inputs);
       io::ResultsFolder folder(order.folder);
       const io::RecipeOutcome done = io::run_recipe(plan, folder, {}, context);
-      return [=, this, families = families_of(done, context)] {
+      std::vector<std::shared_ptr<const RunReport>> reports;
+      const std::vector<Family> families = families_of(done, reports, context);
+      return [=, this] {
         show_families(families, fingerprint_of_order(recipe, inputs), model_, files_);
         model_.runs.push_back(recipe_record(recipe, order, done, model_));
+        model_.runs.back().reports = reports;
         model_.tell(Change::runs);
         model_.said(Severity::hint, qt("The recipe's results are in " + order.folder.string()));
         model_.warn_of(done.warnings);

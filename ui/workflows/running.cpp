@@ -30,6 +30,11 @@ std::vector<Layer> preview_layers(const Task& task, TaskResult result, LayerId s
   return layers;
 }
 
+/// Whether a task on values is given another layer than the opened image.
+bool is_of_result(const Running::Order& order) {
+  return !order.task->works_on_labels() && order.input.layer != order.source;
+}
+
 }  // namespace
 
 Running::Running(const Catalogue& catalogue, Model& model)
@@ -99,7 +104,13 @@ Jobs::Delivery Running::compute(const Order& order, std::vector<Layer> open, Dev
     record.on_cpu = first.runs[0].device == Device::cpu && context.resources.gpu_status().available;
     mark_products(layers, record);
     mark_inputs(layers, fingerprint_of_inputs(*order.task, order.request, record));
-    jobs_.deliver(context, [=, this] { keep(order, first, layers, record, devices); });
+    const auto report = std::make_shared<const RunReport>(report_of(*order.task, first));
+    for (Layer& layer : layers) {
+      layer.origin.report = report->id;
+      if (is_of_result(order) && layer.name.find(order.input.name) == std::string::npos)
+        layer.name += " of " + order.input.name;
+    }
+    jobs_.deliver(context, [=, this] { keep(order, first, layers, record, report, devices); });
     // A run that is only timed would take every core from the window, just as that draws the result.
     if (devices == DeviceChoice::both) std::this_thread::sleep_for(std::chrono::milliseconds(120));
   };
@@ -110,26 +121,34 @@ Jobs::Delivery Running::compute(const Order& order, std::vector<Layer> open, Dev
     gpu_ = gpu;
     if (state_ != State::timing) return;
     for (PastRun& past : model_.runs) {
-      if (past.record && past.record->id == id) past.timing = timing_words(runs.runs);
+      if (!past.record || past.record->id != id) continue;
+      RunReport report = *past.reports.at(0);
+      report.runs = runs.runs;
+      report.agreement = runs.agreement;
+      past.reports = {std::make_shared<const RunReport>(report)};
+      past.timing = timing_words(runs.runs);
+      timed(report);
     }
     model_.tell(Change::runs);
-    timed(runs);
   };
 }
 
 void Running::keep(const Order& order, const Outcome& outcome, const std::vector<Layer>& layers,
-                   const RunRecord& record, DeviceChoice devices) {
+                   const RunRecord& record, const std::shared_ptr<const RunReport>& report, DeviceChoice devices) {
   model_.set_preview({});
   if (!model_.document.find(order.source)) return failed("the image was closed while the task ran");
   model_.runs.push_back(past_run_of(model_.document.layers(), order.source, *order.task, order.request, outcome));
   model_.runs.back().record = record;
+  model_.runs.back().reports = {report};
   model_.tell(Change::runs);
   if (!layers.empty()) {
     const LayerId first = model_.document.add_results(order.source, order.task->title, layers, model_.runs);
+    // A resampled image is one of its own, and its run goes with it.
+    if (layers[0].is<Opened>()) model_.runs.back().source = first;
     if (order.source == model_.source_id()) model_.make_current(first);
   }
   enter(State::timing);
-  computed(outcome, devices, order.source);
+  computed(report, devices);
 }
 
 void Running::preview(Order order) {

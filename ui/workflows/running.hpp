@@ -31,10 +31,10 @@ class Running : public QObject {
   Signal<> gpu_found;
   Signal<Progress> progressed;
   Signal<TaskResult> previewed;
-  /// With the first run's timing, the devices that were asked for, and the opened image that it was for.
-  Signal<Outcome, DeviceChoice, LayerId> computed;
-  /// With all runs and their agreement, but without the result.
-  Signal<Outcome> timed;
+  /// With the first run's timing, and the devices that were asked for.
+  Signal<std::shared_ptr<const RunReport>, DeviceChoice> computed;
+  /// The same report with all runs and their agreement.
+  Signal<RunReport> timed;
   Signal<QString> failed;
   /// A run was stopped before it had changed anything.
   Signal<> cancelled;
@@ -60,7 +60,7 @@ class Running : public QObject {
   /// `open` are the document's layers when the order was given.
   Jobs::Delivery compute(const Order& order, std::vector<Layer> open, DeviceChoice devices, Context& context);
   void keep(const Order& order, const Outcome& outcome, const std::vector<Layer>& layers, const RunRecord& record,
-            DeviceChoice devices);
+            const std::shared_ptr<const RunReport>& report, DeviceChoice devices);
 
   const Catalogue& catalogue_;
   Model& model_;

@@ -8,9 +8,15 @@
 
 namespace tessera::ui {
 
-Saving::Saving(Model& model, Files& files, Opening& opening, QWidget* window)
-    : model_(model), files_(files), window_(window), backups_(model, window, [this] { return has_unsaved_work(); }) {
+Saving::Saving(Model& model, Files& files, Opening& opening, LabelSaving& labels, Cases& cases, QWidget* window)
+    : model_(model), files_(files), labels_(labels), cases_(cases), window_(window), backups_(model, window, [this] {
+        return has_unsaved_work();
+      }) {
   opening.work_wanted.listen(this, [this](const QString& path) { open(QFileInfo(path).absoluteFilePath()); });
+  files.stored_changed.listen(this, [this] {
+    backups_.update();
+    saved();
+  });
   backups_.restore_wanted.listen(
       this, [this](const QString& path, const std::function<void()>& then) { restore(path, then); });
 }
@@ -34,10 +40,17 @@ Saving::Edits Saving::edits_now() const {
 }
 
 bool Saving::is_unsaved(const Layer& source) const {
-  if (kept_.contains(source.id)) return kept_.at(source.id) != model_.document.last_edit(source.id);
-  // A sample comes with seeds that are nobody's work.
-  const bool own_seeds = !source.marks().seeds.empty() && source.origin.file;
-  return model_.document.family(source.id).size() > 1 || !source.marks().measurements.empty() || own_seeds;
+  if (!kept_.contains(source.id) || cases_.case_of(source.id)) {
+    if (files_.is_stored(source.id)) return false;
+    if (!kept_.contains(source.id)) return true;
+  }
+  return kept_.at(source.id) != model_.document.last_edit(source.id);
+}
+
+void Saving::save_what_is_on_show() {
+  if (const auto one = cases_.shown())
+    return cases_.save(*one, [this] { model_.said(Severity::hint, "The case is saved."); });
+  save();
 }
 
 bool Saving::has_unsaved_work() const {
@@ -122,12 +135,14 @@ void Saving::restore(const QString& backup, const std::function<void()>& then) {
   files_.jobs().start([=, this](Context& context) {
     return [=, this, workspace = io::read_workspace(path_of(backup), context)] {
       constexpr std::uint64_t no_edit_ever = UINT64_MAX;
-      for (const LayerId source : model_.add(workspace)) {
+      const std::vector<LayerId> sources = model_.add(workspace);
+      for (const LayerId source : sources) {
         kept_[source] = no_edit_ever;
         files_.protect(*model_.document.find(source));
       }
       in_file_.clear();
       then();
+      cases_.take_restored(sources);
     };
   });
 }
@@ -137,16 +152,32 @@ void Saving::ask_before_quitting(const std::function<void()>& go_on) {
     kept_ = edits_now();
     go_on();
   };
-  ask(window_, "Save the work before closing?",
-      {{"Save", [=, this] { save(go_on); }}, {"Discard", discard}, {"Cancel"}});
+  const auto unsaved = std::ranges::find_if(
+      model_.document.layers(), [this](const Layer& layer) { return layer.source == 0 && is_unsaved(layer); });
+  ask_to_keep(unsaved->id, "Save the work before closing?", go_on, discard);
+}
+
+void Saving::ask_to_keep(LayerId source, const QString& question, const std::function<void()>& then,
+                         const std::function<void()>& discard) {
+  std::vector<Answer> answers{{"Save", [=, this] { save(then); }}, {"Discard", discard}, {"Cancel"}};
+  if (const auto one = cases_.case_of(source)) {
+    answers[0].action = [=, this] { cases_.save(*one, then); };
+    if (!cases_.problem(*one).isEmpty()) answers.insert(answers.begin(), {"Save as...", [=, this] { save_as(then); }});
+  } else if (labels_.has_changes(source)) {
+    const auto if_saved = [then](const LabelSaving::Outcome& outcome) { outcome.failure.isEmpty() ? then() : void(); };
+    answers.insert(answers.begin() + 1, {"Save the labels back", [=, this] { labels_.save(source, {}, if_saved); }});
+  }
+  ask(window_, question, answers);
 }
 
 void Saving::close_image(LayerId source) {
   const auto close = [=, this] { model_.close(source); };
+  if (!model_.document.find(source)) return;
   const Layer& layer = *model_.document.find(source);
   if (!is_unsaved(layer)) return close();
-  ask(window_, "Save the work on " + qt(layer.name) + " before closing it?",
-      {{"Save", [=, this] { save(close); }}, {"Discard", close}, {"Cancel"}});
+  // Saving only its labels may leave more to ask about.
+  ask_to_keep(
+      source, "Save the work on " + qt(layer.name) + " before closing it?", [=, this] { close_image(source); }, close);
 }
 
 }  // namespace tessera::ui

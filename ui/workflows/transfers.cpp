@@ -105,7 +105,8 @@ void ask_to_transfer(Model& model, Jobs& jobs, QWidget* window, const QString& t
       return delivery_of(transferred(from, onto, route), model);
     });
   };
-  ask_with(window, title, {make_paragraph("Which layer? Labels are read at the nearest voxel."), box, through}, start);
+  ask_with(window, title,
+           {make_paragraph(model.worded("Which layer? Labels are read at the nearest voxel.")), box, through}, start);
   through->setVisible(!routes.empty());
 }
 
@@ -115,6 +116,7 @@ Layer set_beside(const Layer& from, const Layer& onto, const std::optional<Link>
   layer.display = from.display;
   layer.display.visible = true;
   layer.display.overlay = Overlay::beside;
+  layer.as<Intensities>()->copy_of = from.opened_id();
   if (link) layer.as<Intensities>()->link = std::make_shared<const Link>(*link);
   layer.source = onto.id;
   return layer;

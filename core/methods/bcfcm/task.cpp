@@ -182,7 +182,7 @@ Task task(BackendFactory gpu_backend, Joiner gpu_joiner) {
           .inputs = {{"input"}},
           .parameters = parameters(),
           .outputs = {{.name = "labels", .title = "Tissue classes", .kind = Kind::labels, .table = "statistics"},
-                      {.name = "corrected", .title = "Corrected"},
+                      {.name = "corrected", .title = "Bias corrected"},
                       {.name = "bias", .title = "Bias field", .role = Role::detail},
                       {.name = "membership",
                        .title = "Membership",
@@ -193,6 +193,10 @@ Task task(BackendFactory gpu_backend, Joiner gpu_joiner) {
           .made_for = [](const Data& input) { return likely_modality(grid_of(input)) == "MR"; },
           .run = on_either_device(run, Engines{cpu_backend, cpu_joiner}, Engines{gpu_backend, gpu_joiner}),
           .one_thread_ms = for_each_voxel_ns(80),
+          .listed_for =
+              [](const Data& input) {
+                return kind_of(input) == Kind::image && grid_of(input).geometry().space != Space::map;
+              },
           .footprint = {12, 9}};
 }
 

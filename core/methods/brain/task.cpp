@@ -4,6 +4,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/image/modality.hpp"
 #include "core/image/resample.hpp"
 #include "core/methods/brain/quality_control.hpp"
 
@@ -49,15 +50,16 @@ std::vector<Output> outputs() {
   using enum Output::Count;
   return {{.name = "labels", .title = "Tissues", .kind = Kind::labels, .table = "statistics"},
           {.name = "mask", .title = "Brain mask", .kind = Kind::labels, .role = Role::border},
-          {.name = "corrected", .title = "Corrected"},
+          {.name = "corrected", .title = "Bias corrected"},
           {.name = "bias", .title = "Bias field", .role = Role::detail},
           {.name = "volumes", .title = "Volumes", .kind = Kind::table},
           {.name = "regions",
-           .title = "Regions",
+           .title = "Atlas regions",
            .kind = Kind::labels,
            .role = Role::detail,
            .count = optional,
-           .expected = one_with("atlas")},
+           .expected = one_with("atlas"),
+           .own_row = true},
           {.name = "region_volumes",
            .title = "Regional volumes",
            .kind = Kind::table,
@@ -184,7 +186,9 @@ Task task(Engines (*gpu_engines)()) {
       .made_for = [](const Data& input) { return looks_like_head_mri(grid_of(input)); },
       .run = on_either_device(run, cpu_engines, gpu_engines),
       .one_thread_ms = one_thread_ms,
-      .for_patients = true,
+      .topic = Topic::measure,
+      .listed_for =
+          [](const Data& input) { return grid_of(input).size().z > 1 && likely_modality(grid_of(input)) == "MR"; },
       .footprint = {10, 10}};
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/image/resample.hpp"
 #include "core/image/spectral.hpp"
 #include "core/image/summary.hpp"
 
@@ -124,6 +125,15 @@ class Bands {
   bool by_place_ = true;  ///< b1, b2 and so on count through all inputs.
 };
 
+/// A mask takes data only from the first input, and must hold for the statistics of all.
+Calculation where_first_has_data(Calculation calculation) {
+  const ExpressionStep first{Operation::variable, 0, static_cast<int>(calculation.operands.size())};
+  calculation.operands.emplace_back();
+  calculation.expression.insert(calculation.expression.end(),
+                                {first, {Operation::constant, 0}, {Operation::multiply}, {Operation::add}});
+  return calculation;
+}
+
 /// `b.ndvi` is the index of the bands of b.
 std::string with_bands_of(const std::string& prefix, std::string definition) {
   for (const std::string role : spectral_roles) {
@@ -143,13 +153,16 @@ std::vector<std::string> preset_names() {
 }
 
 Calculation read_calculation(const std::string& words, const std::vector<NamedData>& inputs,
-                             std::vector<std::string>& warnings) {
+                             const WholeImageStatistic& statistic, std::vector<std::string>& warnings) {
   if (inputs.size() > 26) throw UsageError("an expression can have 26 inputs at most");
   Calculation calculation;
-  for (const NamedData& input : inputs) calculation.images.push_back(input.image().frame(0));
+  for (const NamedData& input : inputs) {
+    require_one_system(inputs[0].image().geometry(), input.image().geometry());
+    calculation.images.push_back(values_on(inputs[0].image(), input.image().frame(0)));
+  }
   const Bands bands(inputs);
   const std::vector<Preset> known = presets();
-  calculation.expression = parse_expression(words, [&](const std::string& typed) -> Meaning {
+  const Vocabulary vocabulary = [&](const std::string& typed) -> Meaning {
     const std::string name = in_lower_case(typed);
     if (const auto operand = bands.find(name)) {
       calculation.operands.push_back(*operand);
@@ -173,6 +186,9 @@ Calculation read_calculation(const std::string& words, const std::vector<NamedDa
       return with_bands_of(prefix, preset->definition);
     return text("where({}, nodata, {})", with_bands_of(prefix, preset->senseless_if),
                 with_bands_of(prefix, preset->definition));
+  };
+  calculation.expression = parse_expression(words, vocabulary, [&](const Expression& part, auto percentile) {
+    return statistic(where_first_has_data({part, calculation.operands, calculation.images}), percentile);
   });
   return calculation;
 }

@@ -2,7 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/image/resample.hpp"
+#include "core/compute/quantiles.hpp"
 #include "core/methods/calculate/names.hpp"
 
 namespace tessera::calculate {
@@ -14,25 +14,33 @@ TaskResult run(const Request& request, Calculator calculator, Context& context) 
   std::vector<NamedData> inputs = request.inputs;
   std::ranges::copy(data_in(request.arguments.values().at("with")), std::back_inserter(inputs));
   TaskResult out;
-  Calculation calculation = read_calculation(*words, inputs, out.warnings);
+  const auto reduce = [&](const Calculation& part, std::optional<double> percentile) {
+    const auto [values, figures] = calculator(part, context);
+    if (figures.count == 0) throw Error("a mean, median or percentile in the expression has no value to go by");
+    return percentile ? compute::exact_quantile(values.samples<float>(), *percentile / 100)
+                      : static_cast<float>(figures.sum / static_cast<double>(figures.count));
+  };
   const Image& grid = inputs[0].image();
-  for (Image& image : calculation.images) {
-    require_one_system(grid.geometry(), image.geometry());
-    image = values_on(grid, image);
-  }
-  auto [result, figures] = calculator(calculation, context);
+  auto [result, figures] = calculator(read_calculation(*words, inputs, reduce, out.warnings), context);
   if (figures.count == 0)
     throw Error(inputs.size() > 1 ? "the expression has no value anywhere; the inputs may not overlap"
                                   : "the expression has no value anywhere");
   result.metadata().raster = grid.metadata().raster;
   result.metadata().band_names = {*words};
-  out.products = {{"result", result}};
+  out.products = {{.output = "result", .data = result, .title = *words}};
   const double least = figures.min;
   const double most = figures.max;
   const double mean = figures.sum / static_cast<double>(figures.count);
   out.figures = {{"min", least}, {"max", most}, {"mean", mean}, {"valid_voxels", figures.count}};
   out.summary = text("{}: from {:.4g} to {:.4g}, with a mean of {:.4g}", *words, least, most, mean);
   return out;
+}
+
+std::vector<std::string> examples_for(const Image& image) {
+  std::vector<std::string> examples = image.channels() > 2 ? preset_names() : std::vector<std::string>();
+  if (image.channels() == 1)
+    examples = {"b - a", "abs(b - a)", "b / median(b) - a / median(a)", "a - mean(a)", "a > percentile(a, 95)"};
+  return examples;
 }
 
 /// The devices' logarithms and powers differ in their last bits.
@@ -53,26 +61,29 @@ Agreement compare(const TaskResult& first, const TaskResult& second) {
 Task task(Calculator on_gpu) {
   return {.name = "calculate",
           .title = "Calculate",
-          .help = "Band math: works out a spectral index or any expression over the bands of one image or several.",
+          .help = "Image arithmetic and band math: a difference, an index or any expression over one image or several.",
           .inputs = {{"input"}},
           .parameters = {{.name = "expression",
                           .title = "Expression",
                           .help = "An index (" + listed(preset_names()) +
                                   ") or arithmetic such as (nir - red) / (nir + red). Bands go by name or as b1, b2. "
-                                  "The inputs are a, b, c, and b.red is a band of the second.",
+                                  "The inputs are a, b, c, and b.red is a band of the second. mean(a), median(a) and "
+                                  "percentile(a, 95) are of the whole image.",
                           .type = ParameterType::string,
                           .choices = preset_names(),
-                          .selects = true},
+                          .selects = true,
+                          .examples = examples_for},
                          {.name = "with",
-                          .title = "Also with",
+                          .title = "b, c, ...",
                           .help = "The further inputs b, c and so on, which are placed by their coordinates.",
                           .type = ParameterType::several,
                           .kind = Kind::image}},
-          .outputs = {{.name = "result", .title = "Calculated"}},
+          .outputs = {{.name = "result", .title = "Calculated", .role = Role::computed}},
           .run = on_either_device(run, calculate_on_cpu, on_gpu),
           .compare = compare,
           .one_thread_ms = for_each_voxel_ns(5),
           .further_inputs = "with",
+          .topic = Topic::prepare,
           .footprint = {4, 1}};
 }
 

@@ -135,6 +135,8 @@ Task task(Engines on_gpu) {
           },
       .run = on_either_device(run, Engines(), on_gpu),
       .one_thread_ms = for_each_voxel_ns(3500),
+      .topic = Topic::compare,
+      .listed_for = [](const Data& input) { return kind_of(input) == Kind::image && grid_of(input).size().z == 1; },
       .footprint = {20, 5}};
 }
 

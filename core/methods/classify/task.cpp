@@ -120,6 +120,7 @@ Task task(Engines on_gpu) {
           .live = true,
           .run = on_either_device(run, Engines(), on_gpu),
           .one_thread_ms = objects::finding_ms,
+          .topic = Topic::measure,
           .streaming = by_strips(),
           .footprint = {30, 5, "objects"}};
 }

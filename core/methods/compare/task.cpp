@@ -117,6 +117,7 @@ Task task(Ruler gpu_ruler) {
                       {.name = "agreement", .title = "Agreement", .kind = Kind::table}},
           .run = on_either_device(run, measure_on_cpu, gpu_ruler),
           .one_thread_ms = for_each_voxel_ns(6),
+          .topic = Topic::compare,
           .footprint = {1, 1}};
 }
 

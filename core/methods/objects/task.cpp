@@ -59,6 +59,7 @@ Task task(Engines on_gpu) {
           .run = on_either_device(run, Engines(), on_gpu),
           .compare = compare,
           .one_thread_ms = finding_ms,
+          .topic = Topic::measure,
           .footprint = {30, 0, "objects"}};
 }
 

@@ -112,7 +112,7 @@ std::vector<Parameter> parameters() {
 
 std::vector<Output> outputs() {
   constexpr auto optional = Output::Count::optional;
-  return {{.name = "warped", .title = "Warped", .role = Role::aligned},
+  return {{.name = "warped", .title = "Aligned", .role = Role::aligned},
           {.name = "jacobian", .title = "Jacobian", .role = Role::ratio},
           {.name = "displacement", .title = "Deformed grid", .kind = Kind::transform, .role = Role::detail},
           {.name = "linear", .title = "Linear part", .kind = Kind::transform, .role = Role::detail, .ending = ".tfm"},
@@ -280,7 +280,7 @@ Agreement compare(const TaskResult& first, const TaskResult& second) {
 
 Task task(BackendFactory gpu_backend) {
   return {.name = "register",
-          .title = "Fluid registration",
+          .title = "Align two images (registration)",
           .help =
               "Aligns a moving image with a fixed one: rigid, affine or deformable (non-rigid) registration, also "
               "across modalities.",
@@ -291,6 +291,7 @@ Task task(BackendFactory gpu_backend) {
           .run = on_either_device(run, cpu_backend, gpu_backend),
           .compare = compare,
           .one_thread_ms = one_thread_ms,
+          .topic = Topic::compare,
           .footprint = {56, 16}};
 }
 

@@ -167,6 +167,15 @@ TaskResult run(const Request& request, BackendFactory backend, Context& context)
   return run_on_frames(std::get<Image>(input), request.arguments, backend, context);
 }
 
+/// Channel data, or pictures that may be of one scene at several speeds.
+bool may_be_ultrasound(const Data& input) {
+  const Image& image = grid_of(input);
+  const bool is_stack = image.frames() > 1 ? image.size().z == 1 : image.size().z > 1 && image.metadata().raster;
+  const std::string& modality = image.metadata().modality;
+  return kind_of(input) == Kind::recording ||
+         (is_stack && image.geometry().space != Space::map && (modality.empty() || modality == "US"));
+}
+
 std::string objection_to(const Data& input) {
   const Image& image = grid_of(input);
   if (kind_of(input) == Kind::recording || image.frames() * image.size().z >= 3) return {};
@@ -244,7 +253,8 @@ Task task(BackendFactory gpu_backend) {
           .run = on_either_device(run, cpu_backend, gpu_backend),
           .compare = compare,
           .one_thread_ms = one_thread_ms,
-          .for_patients = true};
+          .topic = Topic::ultrasound,
+          .listed_for = may_be_ultrasound};
 }
 
 }  // namespace tessera::soundspeed

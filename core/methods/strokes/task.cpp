@@ -10,7 +10,7 @@ namespace {
 std::vector<Parameter> parameters() {
   return {{.name = "strokes",
            .title = "Strokes",
-           .help = "Labels with a line inside each object, and a loop around it as the background, on a slice or two.",
+           .help = "Labels with a line inside each object, and a loop around it as the background, in a plane or two.",
            .type = ParameterType::data,
            .tool = "Strokes"},
           {.name = "background",

@@ -21,7 +21,8 @@ std::vector<Parameter> parameters() {
        .choices = {"gaussian", "morphological", "none"}},
       {.name = "sigma",
        .title = "Blur",
-       .help = "The Gaussian's standard deviation, in the image's units of length (mm for a scan). Unless given, it is "
+       .help = "The Gaussian's standard deviation, in the image's units of length (mm, if it has a scale). Unless "
+               "given, it is "
                "the finest voxel spacing."},
       {.name = "regions",
        .title = "Regions",
@@ -192,7 +193,7 @@ Task task(BackendFactory gpu_backend) {
       .help = "Hierarchical watershed: divides an image along its edges into regions, to be merged by size or by hand.",
       .inputs = {{"input"}},
       .parameters = parameters(),
-      .outputs = {{.name = "labels", .title = "Regions", .kind = Kind::regions, .table = "statistics"}},
+      .outputs = {{.name = "labels", .title = "Watershed regions", .kind = Kind::regions, .table = "statistics"}},
       .run = on_either_device(run, cpu_backend, gpu_backend),
       .one_thread_ms = for_each_voxel_ns(50),
       .footprint = {12, 4}};

@@ -5,6 +5,7 @@
 
 #include "core/cpu/memory.hpp"
 #include "io/file/record.hpp"
+#include "io/file/versions.hpp"
 
 namespace tessera::io {
 
@@ -21,7 +22,7 @@ std::vector<Path> files_in_folder(const Path& folder, bool recursive) {
   std::error_code ignored;
   for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied), end; entry != end;
        ++entry) {
-    if (!recursive) entry.disable_recursion_pending();
+    if (!recursive || entry->path().filename() == versions_name) entry.disable_recursion_pending();
     if (entry->is_regular_file(ignored) && !is_hidden_record(entry->path())) files.push_back(entry->path());
   }
   std::ranges::sort(files);

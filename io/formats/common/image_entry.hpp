@@ -48,6 +48,7 @@ struct ImageEntry {
   /// For a layer of saved work that is more than an image: what it holds. For labels also the image that they are of.
   std::shared_ptr<const Data> saved{};
   std::shared_ptr<const Image> belongs_to{};
+  Path file{};                ///< For DICOM: the first of its files.
   std::string source_name{};  ///< Of the image that a layer lies on.
 
   /// The recording or the layer's data if it is one of those, and otherwise the image.
@@ -60,7 +61,8 @@ struct ImageEntry {
 /// Adds to the files that an image was read from.
 void note_file(Lineage& lineage, const Path& path);
 
-/// The files in a folder, sorted, without Tessera's hidden records. Folders that may not be read are passed over.
+/// The files in a folder, sorted, without Tessera's hidden records and earlier versions. Folders that may not be read
+/// are passed over.
 std::vector<Path> files_in_folder(const Path& folder, bool recursive);
 
 /// The contents of a file, such as rules or a model.

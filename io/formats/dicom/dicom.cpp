@@ -57,6 +57,7 @@ ImageEntry describe(Stack given, const std::vector<std::string>& damaged) {
   if (found.name.empty()) found.name = text("{} series {}", file.metadata.modality, file.series_number);
   if (stack->echo > 1) found.name += text(", echo {}", stack->echo);
   found.about = stack->metadata();
+  found.file = file.path;
   // A damaged file may have been one of this image's slices.
   for (const std::string& failure : damaged) {
     if (failure.starts_with(file.path.parent_path().string()) && found.about.warnings.size() < 20)

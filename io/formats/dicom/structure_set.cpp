@@ -221,6 +221,7 @@ ImageEntry find_structure_set(const Path& path) {
   const Metadata about = describe_structure_set(file.tags());
   ImageEntry found{about.description.empty() ? "Structures" : about.description, about.series_uid, {}};
   found.about = about;
+  found.file = path;
   found.size = text("{} structures", file.tags().items(DCM_StructureSetROISequence).size());
   found.read_on = [path](const Image& like, Context& context) {
     return about_file(path, [&] { return structures_on(read_structure_set(path), like, context); });

@@ -77,7 +77,11 @@ struct Encoder {
   {
     if constexpr (std::same_as<T, Recording>) {
       // A reader of older formats would take these for plane waves from a flat probe.
-      if (value.radius > 0 || !value.has_plane_waves()) version = 3;
+      if (value.radius > 0 || !value.has_plane_waves()) version = std::max(version, 3U);
+    }
+    if constexpr (std::same_as<T, RunReport>) version = 4;
+    if constexpr (std::same_as<T, Display>) {
+      if (value.colour_map == ColourMap::vegetation) version = 4;
     }
     Json json = std::ranges::range<T> ? Json::array() : Json::object();
     if constexpr (std::ranges::range<T>) {

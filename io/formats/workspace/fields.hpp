@@ -353,6 +353,10 @@ void fields(auto& visit, Like<StoredLayer> auto& value) {
   visit("link", value.link);
   visit("making", value.making);
   visit("basis", value.basis);
+  visit("report", value.report);
+  visit("renamed", value.renamed);
+  visit("copy_of", value.copy_of);
+  visit("label_file", value.label_file);
   if (!value.image.empty()) visit("/image/metadata/recording", value.recording);
 }
 
@@ -392,7 +396,56 @@ void fields(auto& visit, Like<RunRecord> auto& value) {
   visit("on_cpu", value.on_cpu);
 }
 
+void fields(auto& visit, Like<Table> auto& value) {
+  visit("columns", value.columns);
+  visit("logarithmic", value.logarithmic);
+  visit("mark", value.mark);
+  visit("one_scale", value.one_scale);
+}
+
+void fields(auto& visit, Like<RunReport::Item> auto& value) {
+  visit("name", value.name);
+  visit("title", value.title);
+  visit("is_curve", value.is_curve);
+  visit("table", value.table);
+  visit("words", value.words);
+}
+
+void fields(auto& visit, Like<Timing> auto& value) {
+  visit("upload_ms", value.upload_ms);
+  visit("download_ms", value.download_ms);
+  visit("total_ms", value.total_ms);
+  visit("input_was_resident", value.input_was_resident);
+}
+
+void fields(auto& visit, Like<Run> auto& value) {
+  visit("device", value.device);
+  visit("name", value.name);
+  visit("threads", value.threads);
+  visit("timing", value.timing);
+}
+
+void fields(auto& visit, Like<Agreement> auto& value) {
+  visit("share", value.share);
+  visit("message", value.message);
+}
+
+void fields(auto& visit, Like<RunReport> auto& value) {
+  visit("id", value.id);
+  visit("task", value.task);
+  visit("title", value.title);
+  visit("summary", value.summary);
+  visit("has_layers", value.has_layers);
+  visit("warnings", value.warnings);
+  visit("figures", value.figures);
+  visit("items", value.items);
+  visit("runs", value.runs);
+  visit("agreement", value.agreement);
+}
+
 void fields(auto& visit, Like<PastRun> auto& value) {
+  visit("source", value.source);
+  visit("reports", value.reports);
   visit("repeat", value.record);
   visit("task", value.task);
   visit("image", value.image);

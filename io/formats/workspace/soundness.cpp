@@ -88,9 +88,24 @@ void check_display(const Display& display, const Image& image) {
   const auto is_band = [&](int band) { return band >= 0 && band < image.channels(); };
   require_that(display.frame >= 0 && display.frame < image.frames() &&
                    (!display.mix || std::ranges::all_of(display.mix->bands, is_band)) &&
-                   display.colour_map <= ColourMap::diverging && display.overlay <= Overlay::fusion &&
+                   display.colour_map <= ColourMap::vegetation && display.overlay <= Overlay::fusion &&
                    display.projection <= Projection::minimum,
                "a layer and its display");
+}
+
+void check_report(const RunReport* report) {
+  const auto is_even = [](const Table& table) {
+    return std::ranges::all_of(table.columns, [&](const Column& column) {
+      return (column.words.empty() ? column.values.size() : column.words.size()) == table.rows();
+    });
+  };
+  const auto is_sound = [&](const RunReport::Item& item) {
+    const auto has_words = [](const Column& column) { return !column.words.empty(); };
+    return is_even(item.table) && !(item.is_curve && std::ranges::any_of(item.table.columns, has_words));
+  };
+  require_that(report && is_even(report->figures) && std::ranges::all_of(report->items, is_sound) &&
+                   (!report->agreement || report->runs.size() > 1),
+               "the tables of a run");
 }
 
 void check_layer(const StoredLayer& layer) {
@@ -138,6 +153,9 @@ void require_sound(const StoredWorkspace& workspace) {
   for (const StoredLayer& layer : workspace.layers) {
     require_that(ids.contains(layer.source) || (layer.source == 0 && layer.kind == LayerKind::image), "its layers");
     check_layer(layer);
+  }
+  for (const PastRun& run : workspace.runs) {
+    for (const auto& report : run.reports) check_report(report.get());
   }
 }
 

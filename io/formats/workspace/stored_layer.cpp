@@ -24,7 +24,9 @@ Origin origin_of(const StoredLayer& layer) {
           layer.run,
           layer.regions,
           layer.inputs,
-          layer.names};
+          layer.names,
+          layer.report,
+          layer.renamed};
 }
 
 StoredLayer stored(const Layer& layer) {
@@ -36,6 +38,10 @@ StoredLayer stored(const Layer& layer) {
   out.regions = layer.origin.regions;
   out.inputs = layer.origin.inputs;
   out.names = layer.origin.names;
+  out.report = layer.origin.report;
+  out.renamed = layer.origin.renamed;
+  out.copy_of = layer.copy_of();
+  out.label_file = layer.label_file();
   out.image = layer.image;
   out.display = layer.display;
   out.id = layer.id;
@@ -102,9 +108,13 @@ Layer restored(const StoredLayer& from) {
   } else if (from.linear || from.key == "displacement") {
     layer.kind = Deformation{from.linear.value_or(Affine())};
   }
-  if (layer.is_labels()) layer.as<Labelling>()->making = from.making;
+  if (auto* labels = layer.as<Labelling>()) {
+    labels->making = from.making;
+    labels->file = from.label_file;
+  }
   if (layer.is<Intensities>()) {
     layer.as<Intensities>()->link = from.link;
+    layer.as<Intensities>()->copy_of = from.copy_of;
     prepare_intensities(layer);
   }
   layer.display = from.display;

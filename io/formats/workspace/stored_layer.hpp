@@ -30,7 +30,10 @@ struct StoredLayer {
   std::optional<int> accepted_frame;
   std::shared_ptr<const Link> link;
   SegmentAlgorithm making;
-  std::uint64_t run = 0, inputs = 0, names = 0;
+  std::uint64_t run = 0, inputs = 0, names = 0, report = 0;
+  bool renamed = false;
+  LayerId copy_of = 0;
+  std::string label_file;
   Label regions = 0;
 };
 

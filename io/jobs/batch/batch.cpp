@@ -17,8 +17,6 @@
 namespace tessera::io {
 namespace {
 
-using Case = Manifest::Case;
-
 /// Each case is read, run and written by one of several workers. They take turns on the GPUs, or without one on the
 /// processor, so files are read and written while other cases run.
 class Batch {
@@ -37,7 +35,7 @@ class Batch {
   /// The causes of failures that could not be put into their cases' records, by case.
   std::map<std::string, std::string> unrecorded;
 
-  void run(const std::vector<const Case*>& cases) {
+  void run(const std::vector<const Manifest::Case*>& cases) {
     count_ = cases.size();
     std::deque<std::future<void>> running;
     const auto wait_until_fewer_than = [&](std::size_t count) {
@@ -64,7 +62,7 @@ class Batch {
     return std::clamp<std::int64_t>(room / (2 * each), 1, std::ssize(order_.gpus) + for_files);
   }
 
-  bool reads_results(const Case& one) const {
+  bool reads_results(const Manifest::Case& one) const {
     std::error_code ignored;
     const Path results = std::filesystem::weakly_canonical(checkpoint_.summary_file(), ignored).parent_path() / "";
     return std::ranges::any_of(files_in_cells(one), [&](const Path& file) {
@@ -75,7 +73,7 @@ class Batch {
   }
 
   /// Returns what became of the case.
-  std::string finish(const Case& one) try {
+  std::string finish(const Manifest::Case& one) try {
     try {
       const std::shared_lock beside_others(turns_);
       return attempt(one, first_peak_ == 0);
@@ -98,7 +96,7 @@ class Batch {
     return "failed: " + recorded_failure(one, user_message(error));
   }
 
-  std::string attempt(const Case& one, bool alone) {
+  std::string attempt(const Manifest::Case& one, bool alone) {
     const CaseWork parsed = work_for(one, manifest_, base_, tasks_);
     const std::string stamp = checkpoint_.stamp_of(parsed.files);
     checkpoint_.require_current(one, parsed.files);
@@ -120,7 +118,8 @@ class Batch {
     std::vector<std::string> files, warnings;
   };
 
-  std::string carry_out(const Case& one, const CaseWork& parsed, const std::string& stamp, Runner::Settings settings) {
+  std::string carry_out(const Manifest::Case& one, const CaseWork& parsed, const std::string& stamp,
+                        Runner::Settings settings) {
     Context context;
     context.stop = stop_;
     ResultsFolder folder(checkpoint_.folder_of(one));
@@ -158,13 +157,13 @@ class Batch {
     return {done.summary, done.files, done.warnings};
   }
 
-  std::vector<Path> files_in_cells(const Case& one) const {
+  std::vector<Path> files_in_cells(const Manifest::Case& one) const {
     std::vector<Path> files;
     for (const auto& [column, cell] : one.cells) files.push_back(base_ / cell);
     return files;
   }
 
-  std::string recorded_failure(const Case& one, const std::string& cause) try {
+  std::string recorded_failure(const Manifest::Case& one, const std::string& cause) try {
     return checkpoint_.record_failure(one, cause);
   } catch (const Error& error) {
     const std::string both = cause == error.what() ? cause : text("{}; and {}", cause, error.what());
@@ -202,17 +201,17 @@ BatchTally run_batch(const BatchOrder& order, std::span<const Task> tasks, const
   const BatchCheckpoint checkpoint(order.folder, order.manifest);
   require_own_summary(order.folder, order.manifest);
 
-  std::vector<const Case*> cases;
+  std::vector<const Manifest::Case*> cases;
   for (std::size_t i = (shard.index + shard.count - 1) % shard.count; i < manifest.cases.size(); i += shard.count)
     cases.push_back(&manifest.cases[i]);
   Batch work(order, manifest, checkpoint, tasks, stop);
   try {
     work.run(cases);
   } catch (const Cancelled&) {
-    write_summary(order.folder, manifest, work.unrecorded);
+    write_summary(order.folder, manifest, work.unrecorded, tasks);
     throw;
   }
-  write_summary(order.folder, manifest, work.unrecorded);
+  write_summary(order.folder, manifest, work.unrecorded, tasks);
   return {static_cast<int>(cases.size()) - work.failures - work.done_before, work.done_before, work.failures};
 }
 

@@ -23,11 +23,17 @@ article { padding: 10px; border-top: 3px solid #3a3f47; background: #1f2228; ove
 h3, p, ul { margin: 0 0 6px; }
 ul { padding-left: 18px; }
 small { color: #949aa5; font-weight: normal; }
-img { width: 100%; max-height: 340px; object-fit: contain; background: #000; }
+img { width: 100%; max-height: 460px; object-fit: contain; background: #000; }
 .several img { width: 49%; }
 .failed article { border-color: #f0605d; }
 .doubted article, .warned article { border-color: #f2b84b; }
 .odd article { border-color: #b48cf2; }
+.lesser .oddity { color: #949aa5; }
+mark { padding: 1px 6px; border-radius: 3px; background: #2b4673; color: #fff; font-size: 12px; font-weight: normal; }
+table { width: 100%; border-collapse: collapse; }
+td + td, th + th { text-align: right; }
+th { text-align: left; color: #949aa5; font-weight: normal; }
+summary { cursor: pointer; color: #7ab0ff; }
 .warning { color: #f2b84b; }
 .oddity { color: #c9a9ff; }
 </style>
@@ -37,15 +43,32 @@ struct Group {
   const char *key, *title;
 };
 
-constexpr std::array groups{Group{"failed", "Failed"},       Group{"doubted", "Not reliable"},
-                            Group{"odd", "Outliers"},        Group{"warned", "With warnings"},
-                            Group{"waiting", "Not run yet"}, Group{"fine", "The rest"}};
+constexpr std::array groups{
+    Group{"failed", "Failed"},        Group{"doubted", "Not reliable"}, Group{"odd", "Outliers"},
+    Group{"lesser", "Lesser doubts"}, Group{"warned", "With warnings"}, Group{"waiting", "Not run yet"},
+    Group{"fine", "No doubts"},       Group{"accepted", "Accepted"},    Group{"rejected", "Rejected"}};
 
 std::string group_of(const CaseState& one) {
   if (one.status != "done") return one.status == "failed" ? "failed" : "waiting";
+  if (one.review.verdict == "accepted" || one.review.verdict == "rejected") return one.review.verdict;
   if (!one.reliable) return "doubted";
   if (!one.oddities.empty()) return "odd";
   return one.warnings.empty() ? "fine" : "warned";
+}
+
+/// By group, the worst first. Only three, or a tenth of the cases, count as outliers.
+std::map<std::string, std::vector<const CaseState*>> ranked_groups(const std::vector<CaseState>& cases) {
+  std::vector<const CaseState*> ranked;
+  for (const CaseState& one : cases) ranked.push_back(&one);
+  std::ranges::stable_sort(ranked, std::greater(),
+                           [](const CaseState* one) { return one->oddities.empty() ? 0 : one->oddities[0].doubt; });
+  std::map<std::string, std::vector<const CaseState*>> members;
+  for (const CaseState* one : ranked) {
+    const bool is_lesser =
+        group_of(*one) == "odd" && members["odd"].size() >= std::max<std::size_t>(3, cases.size() / 10);
+    members[is_lesser ? "lesser" : group_of(*one)].push_back(one);
+  }
+  return members;
 }
 
 std::string escaped(const std::string& words, int scheme = CPLES_XML) {
@@ -65,7 +88,7 @@ std::string link_to(const CaseState& one, const Path& file) {
 }
 
 std::string list_of(const std::vector<std::string>& lines, const char* kind) {
-  constexpr std::size_t most = 6;
+  constexpr std::size_t most = 4;
   if (lines.empty()) return {};
   std::string items;
   for (std::size_t i = 0; i < std::min(lines.size(), most); ++i) items += text("<li>{}</li>", escaped(lines[i]));
@@ -73,34 +96,70 @@ std::string list_of(const std::vector<std::string>& lines, const char* kind) {
   return text("<ul class=\"{}\">{}</ul>\n", kind, items);
 }
 
-std::string card_of(const CaseState& one) {
-  std::string pictures;
+/// The size of each label that has a name, beside what the cohort would expect.
+std::string sizes_of(const CaseState& one) {
+  std::string rows;
   int count = 0;
-  for (const Path file : one.files) {
-    if (file.filename() != "preview.png") continue;
+  for (const auto& [name, measure] : one.measures) {
+    if (!measure.is_size) continue;
     ++count;
-    pictures += text(R"(<a href="{0}"><img src="{0}" loading="lazy" alt="preview" title="{1}"></a> )",
-                     link_to(one, file), escaped(file.parent_path()));
+    const std::string difference =
+        measure.expected ? text("{:+.0f}%", 100 * (measure.value / *measure.expected - 1)) : "";
+    rows += text("<tr><td>{}<td>{:.4g}<td>{}\n", escaped(name), measure.value, difference);
   }
-  return text("<article{}><h3>{} <small>{} {}</small></h3>\n<p>{}</p>\n{}{}{}</article>\n",
-              count > 1 ? R"( class="several")" : "", escaped(one.name), escaped(one.task), escaped(one.input),
-              escaped(one.message), list_of(one.oddities, "oddity"), list_of(one.warnings, "warning"), pictures);
+  if (count == 0) return {};
+  return text(
+      "<details><summary>Sizes of its labels ({})</summary><table><tr><th>label<th>size<th>from "
+      "expected\n{}</table></details>\n",
+      count, rows);
+}
+
+/// Those of corrected labels come first, and a preview that shows such labels as they were is left out.
+std::vector<Path> pictures_of(const CaseState& one) {
+  std::vector<Path> pictures;
+  for (const Correction& correction : one.corrections) {
+    if (!correction.picture.empty()) pictures.emplace_back(correction.picture);
+  }
+  for (const Path file : one.files) {
+    const auto outdates_it = [&](const Correction& correction) {
+      return Path(correction.labels).parent_path() == file.parent_path();
+    };
+    if (file.filename() == "preview.png" && std::ranges::none_of(one.corrections, outdates_it))
+      pictures.push_back(file);
+  }
+  return pictures;
+}
+
+std::string card_of(const CaseState& one) {
+  const std::vector<Path> files = pictures_of(one);
+  std::string pictures;
+  for (const Path& file : files)
+    pictures += text(R"(<a href="{0}"><img src="{0}" loading="lazy" alt="preview" title="{1}"></a> )",
+                     link_to(one, file), escaped(file));
+  std::vector<std::string> oddities;
+  for (const Oddity& oddity : one.oddities) oddities.push_back(oddity.words);
+  std::vector<std::string> corrected;
+  for (const Correction& correction : one.corrections) corrected.push_back(correction.labels);
+  std::string words = text("<p>{}{}</p>\n", corrected.empty() ? "" : "Before the correction: ", escaped(one.message));
+  if (!corrected.empty()) words = text("<p><mark>corrected</mark> {}</p>\n{}", escaped(joined(corrected)), words);
+  if (!one.review.note.empty()) words += text("<p><mark>note</mark> {}</p>\n", escaped(one.review.note));
+  return text("<article{}><h3>{} <small>{} {}</small></h3>\n{}{}{}{}{}</article>\n",
+              files.size() > 1 ? R"( class="several")" : "", escaped(one.name), escaped(one.task), escaped(one.input),
+              words, list_of(oddities, "oddity"), list_of(one.warnings, "warning"), pictures, sizes_of(one));
 }
 
 }  // namespace
 
-void write_cohort_page(std::vector<CaseState> cases, const Destination& to) {
-  std::ranges::stable_sort(cases, std::greater(), [](const CaseState& one) { return one.oddities.size(); });
+void write_cohort_page(const std::vector<CaseState>& cases, const Destination& to) {
+  auto members = ranked_groups(cases);
   std::string contents;
   std::string sections;
   for (const auto& [key, title] : groups) {
-    const auto count = std::ranges::count(cases, key, group_of);
+    const std::size_t count = members[key].size();
     if (count == 0) continue;
     contents += text(R"(<a href="#{}">{}: {}</a> &middot; )", key, title, count);
     sections += text("<h2 id=\"{0}\">{1} ({2})</h2>\n<section class=\"{0}\">\n", key, title, count);
-    for (const CaseState& one : cases) {
-      if (group_of(one) == key) sections += card_of(one);
-    }
+    for (const CaseState* one : members[key]) sections += card_of(*one);
     sections += "</section>\n";
   }
   const std::string top =

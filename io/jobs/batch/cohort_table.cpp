@@ -29,6 +29,7 @@ struct LabelTable {
   Path path;
   std::string name;
   Row titles;
+  bool corrected = false;
 };
 
 /// A map's classes stand for its objects, of which there are too many to be of use in a cohort.
@@ -40,12 +41,18 @@ bool is_summed_up(const Path& file, const CaseState& one) {
 std::vector<LabelTable> label_tables(const Path& folder, std::vector<CaseState>& cases) {
   std::vector<LabelTable> tables;
   for (CaseState& one : cases) {
-    for (const Path file : one.files) {
-      if (!has_extension(file, ".csv") || is_summed_up(file, one)) continue;
+    const auto add = [&](const Path& file, const Path& name, bool corrected) {
       Row titles = RowSource(folder / one.name / file).next();
-      if (titles.empty() || (titles[0] != "label" && titles[0] != "id" && titles[0] != "class")) continue;
+      if (titles.empty() || (titles[0] != "label" && titles[0] != "id" && titles[0] != "class")) return;
       titles[0] = "label";
-      tables.push_back({&one, folder / one.name / file, Path(file).replace_extension(), titles});
+      tables.push_back({&one, folder / one.name / file, Path(name).replace_extension(), titles, corrected});
+    };
+    for (const Path file : one.files) {
+      const bool is_outdated = std::ranges::count(one.corrections, file.string(), &Correction::outdated_table) > 0;
+      if (has_extension(file, ".csv") && !is_summed_up(file, one) && !is_outdated) add(file, file, false);
+    }
+    for (const Correction& correction : one.corrections) {
+      if (!correction.table.empty()) add(correction.table, correction.outdated_table, true);
     }
   }
   return tables;
@@ -72,7 +79,7 @@ void note_sizes(const LabelTable& table, const std::vector<Row>& rows) {
       if (row[size].empty() || row[name].starts_with("Region ") || row[name].starts_with("Segment ")) continue;
       const std::string step = Path(table.name).parent_path();
       const std::string about = text("{}{}{}, {}", step, step.empty() ? "" : ": ", row[name], table.titles[size]);
-      table.of->measures[about] = {CPLAtof(row[size].c_str()), table.name + ".csv"};
+      table.of->measures[about] = {CPLAtof(row[size].c_str()), table.name + ".csv", size != column("change (")};
     }
   }
 }
@@ -91,7 +98,7 @@ void copy_rows(const LabelTable& table, const Row& all_titles, std::ostream& fil
     for (std::size_t i = 0; i < row.size(); ++i) spread[places[i]] = copied_cell(row[i]);
     file << start;
     for (const std::string& one : spread) file << ',' << one;
-    file << '\n';
+    file << (table.corrected ? ",yes," : ",no,") << cell(table.of->review.verdict) << '\n';
     if (few.size() <= most_compared_labels) few.push_back(row);
   }
   if (few.size() <= most_compared_labels) note_sizes(table, few);
@@ -109,7 +116,7 @@ void write_cohort_table(std::vector<CaseState>& cases, const Destination& to) {
   write_stream(to, [&](std::ostream& file) {
     file << "case,task,table";
     for (const std::string& title : titles) file << ',' << cell(title);
-    file << '\n';
+    file << ",corrected,review\n";
     for (const LabelTable& table : tables) copy_rows(table, titles, file);
   });
 }

@@ -9,6 +9,7 @@
 #include "io/formats/report/report_record.hpp"
 #include "io/jobs/batch/case_record.hpp"
 #include "io/jobs/batch/cohort.hpp"
+#include "io/jobs/batch/corrections.hpp"
 
 namespace tessera::io {
 namespace {
@@ -69,6 +70,31 @@ Record record_by_beginnings(const Path& folder) {
   return record;
 }
 
+/// A recipe's row calls its inputs by their own names.
+std::string input_of(const Manifest::Case& one, const CaseRecord& report) {
+  const CaseRecord inputs = report.is_object() ? report.value("inputs", CaseRecord()) : CaseRecord();
+  const std::string first = inputs.is_object() && !inputs.empty() ? inputs.begin().key() : "";
+  for (const std::string& column : {std::string("fixed"), std::string("input"), std::string("before"), first}) {
+    if (one.cells.contains(column)) return one[column];
+  }
+  return {};
+}
+
+void add_what_people_did(const Path& folder, std::span<const Task> tasks, std::vector<CaseState>& states,
+                         std::vector<CaseRecord>& rows) {
+  Reviews reviews = read_reviews(folder / reviews_name);
+  for (std::size_t i = 0; i < states.size(); ++i) {
+    CaseState& one = states[i];
+    one.review = reviews[one.name].of_run(run_checksum_in(folder / one.name));
+    if (one.status == "done") take_corrections(one, folder / one.name, tasks);
+    // The report's figures are of the labels as they were.
+    if (!one.corrections.empty()) one.measures.clear();
+    rows[i]["corrected"] = CaseRecord::array();
+    for (const Correction& correction : one.corrections) rows[i]["corrected"].push_back(correction.labels);
+    rows[i].update({{"review", one.review.verdict}, {"review_note", one.review.note}});
+  }
+}
+
 Export summary_files(const Path& folder) {
   const Path summary = folder / summary_name;
   const bool recorded = std::filesystem::exists(hidden_record_of(summary));
@@ -85,6 +111,10 @@ Descriptor wait_for_turn(const Path& folder) {
 std::string table_of(std::vector<CaseRecord>& rows) {
   CaseRecord columns;
   for (const CaseRecord& row : rows) columns.update(row);
+  for (const char* last : {"corrected", "review", "review_note"}) {
+    columns.erase(last);
+    columns[last] = "";
+  }
   std::string table;
   const auto add_line = [&](const auto& cell_under) {
     for (const auto& column : columns.items()) table += cell_under(column.key()) + ",";
@@ -100,6 +130,7 @@ std::string table_of(std::vector<CaseRecord>& rows) {
 void require_own_summary(const Path& folder, const Path& manifest_file) {
   about_file(folder, [&] {
     const Descriptor turn = wait_for_turn(folder);
+    read_reviews(folder / reviews_name);
     Export files = summary_files(folder);
     Ownership& ownership = files.transaction().ownership();
     ownership.spare({manifest_file});
@@ -107,7 +138,8 @@ void require_own_summary(const Path& folder, const Path& manifest_file) {
   });
 }
 
-void write_summary(const Path& folder, const Manifest& manifest, const std::map<std::string, std::string>& unrecorded) {
+void write_summary(const Path& folder, const Manifest& manifest, const std::map<std::string, std::string>& unrecorded,
+                   std::span<const Task> tasks) {
   const Descriptor turn = wait_for_turn(folder);
   std::vector<CaseRecord> rows;
   std::vector<CaseState> states;
@@ -120,7 +152,7 @@ void write_summary(const Path& folder, const Manifest& manifest, const std::map<
     CaseRecord& row =
         rows.emplace_back(CaseRecord{{"case", one.name},
                                      {"task", one.task()},
-                                     {"input", one.cells.contains("fixed") ? one["fixed"] : one["input"]},
+                                     {"input", input_of(one, report)},
                                      {"status", record["status"]},
                                      {"message", record["message"]},
                                      {"warnings", report["warnings"].empty() ? CaseRecord() : report["warnings"]},
@@ -129,6 +161,7 @@ void write_summary(const Path& folder, const Manifest& manifest, const std::map<
     states.push_back(state_of(one, row, record, report["results"]));
     if (report["results"].is_object()) row.update(report["results"]);
   }
+  add_what_people_did(folder, tasks, states, rows);
   about_file(folder, [&] {
     Export files = summary_files(folder);
     write_file({files.transaction(), summary_name}, {table_of(rows)});

@@ -126,6 +126,9 @@ class RecipeRun {
     for (const std::string& warning : result.warnings) done_.warnings.push_back(step.name + ": " + warning);
     done_.summary += text("{}{}: {}", done_.summary.empty() ? "" : ". ", step.name, result.summary);
     done_.steps.push_back({finished, step.name, step.root});
+    // What an earlier step has made lies over that step's image.
+    const auto first = std::ranges::find(done_.steps, step.root, &FinishedStep::root);
+    if (!std::holds_alternative<Path>(step.job.input().from)) done_.steps.back().scan = first->scan;
   }
 
   void note_conversion(const std::string& name, const FinishedJob& finished) {

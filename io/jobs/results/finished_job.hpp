@@ -13,6 +13,7 @@ struct FinishedJob {
   Outcome outcome{};  ///< A conversion's one product is what it carried or wrote, unless that was points.
   std::map<std::string, OpenOptions> options{};  ///< How the files were opened, by what their flags start with.
   std::vector<std::string> files{};              ///< Those that `Runner::run_into` has written.
+  Path scan{};  ///< The absolute path of the image that its results lie over, if that is in a file.
   FileChoice only{};
   std::vector<Path> read{};  ///< The files that no output may replace, beyond those of the request.
   Image reference{};         ///< For a conversion: the image that its product lies on.

@@ -112,7 +112,15 @@ Picture preview_of(const Task& task, const Data& input, const TaskResult& result
     if (image || &layer != &results.back()) layers.push_back(&layer);
   }
   sort_for_drawing(layers);
-  return render_overview(layers);
+  const auto has_own_row = [&](const Layer& layer) {
+    return std::ranges::any_of(
+        task.outputs, [&](const Output& output) { return output.own_row && output.name == layer.origin.product; });
+  };
+  const auto found = std::ranges::find_if(results, has_own_row);
+  if (found == results.end()) return render_overview(layers);
+  Layer detail = *found;
+  detail.display.visible = true;
+  return render_overview(layers, &detail);
 }
 
 Image measured_for(const Task& task, const Request& request) {

@@ -88,6 +88,7 @@ std::string report_of(const FinishedJob& finished, const std::vector<std::string
               {"results", Json::object()}, {"warnings", warnings_of(finished)},
               {"runs", Json::array()}};
   for (const NamedData& input : request.inputs) report["inputs"].push_back(input.name);
+  if (!finished.scan.empty()) report["input_path"] = finished.scan.string();
   report["input_flags"] = options_to_json(finished.options);
   if (const std::string digest = request.inputs.at(0).image().metadata().identity.digest; !digest.empty())
     report["patient_digest"] = digest;

@@ -1,0 +1,183 @@
+#include "io/jobs/cases/save_back.hpp"
+
+#include <ranges>
+
+#include "core/base/text.hpp"
+#include "core/image/resample.hpp"
+#include "core/labels/layering.hpp"
+#include "io/file/placing.hpp"
+#include "io/file/side_files.hpp"
+#include "io/file/transaction.hpp"
+#include "io/file/versions.hpp"
+#include "io/formats/dicom/derived.hpp"
+#include "io/formats/dicom/dicom.hpp"
+#include "io/formats/open.hpp"
+#include "io/formats/raster/label_png.hpp"
+#include "io/formats/raster/reproject.hpp"
+#include "io/formats/save.hpp"
+
+namespace tessera::io {
+namespace {
+
+/// The layers as one image with its covered parts. A label whose number a later layer has gets a free one.
+Labels as_one(const std::vector<Labels>& layers) {
+  if (layers.size() == 1) return layers[0];
+  Labels all{Image::zeros(SampleType::uint16, layers[0].image.size(), layers[0].image.geometry())};
+  RunsByLabel shapes;
+  for (const Labels& layer : std::views::reverse(layers)) {
+    for (auto& [own, runs] : runs_by_label(layer.image)) {
+      Label label = own;
+      while (shapes.contains(label)) ++label;
+      for (LabelRun& run : runs) run.label = label;
+      paint_runs(all.image, runs);
+      all.styles[label] = layer.style(own);
+      shapes[label] = std::move(runs);
+    }
+  }
+  keep_covered(all.image, shapes);
+  return all;
+}
+
+bool have_same_voxels(const RunsByLabel& a, const RunsByLabel& b) {
+  const auto same_run = [](const LabelRun& one, const LabelRun& other) {
+    return one.first == other.first && one.count == other.count;
+  };
+  return std::ranges::equal(a, b, [&](const auto& one, const auto& other) {
+    return one.first == other.first && std::ranges::equal(one.second, other.second, same_run);
+  });
+}
+
+bool have_same_names(const Labels& a, const Labels& b, const RunsByLabel& present) {
+  return std::ranges::all_of(std::views::keys(present), [&](Label label) {
+    return a.style(label).name == b.style(label).name && a.style(label).colour == b.style(label).colour;
+  });
+}
+
+Image on_scan(const Image& scan, const Image& labels) {
+  return labels_on_grid_of(scan, in_system_of(scan, labels, Interpolation::nearest));
+}
+
+/// The file's own labels with just the edits made in them, or nothing if its grid cannot hold those.
+std::optional<Image> patched(const Image& stored, const Image& before, const Image& after, Label largest) {
+  if (stored.geometry().crs != after.geometry().crs || after.metadata().covered || stored.metadata().covered) return {};
+  if (same_grid(stored, after)) {
+    Image same = as_labels_up_to(largest, after);
+    same.set_geometry(stored.geometry());
+    return same;
+  }
+  Runs changes = changes_between(before, after);
+  for (LabelRun& run : changes) ++run.label;
+  Image marks = Image::zeros(label_type(largest + 1), after.size(), after.geometry());
+  paint_runs(marks, changes);
+  changes = runs_of(on_grid_of(stored, marks));
+  for (LabelRun& run : changes) --run.label;
+  Image result = as_labels_up_to(largest, stored);
+  paint_runs(result, changes);
+  return count_changes(on_grid_of(after, result), after) == 0 ? std::optional(result) : std::nullopt;
+}
+
+/// The file's image with the samples of the labels that have changed, or nothing if its type is too narrow for them.
+std::optional<Image> in_own_type(Image original, const Image& stored, const Image& labels, Label largest) {
+  const Runs changes = changes_between(stored, labels);
+  const bool fits = with_sample_type(original.type(), [&]<class T>(T) {
+    if (1.0 * largest > 1.0 * std::numeric_limits<T>::max()) return false;
+    const std::span<T> samples = original.writable<T>();
+    for (const LabelRun& run : changes) std::fill_n(&samples[run.first], run.count, static_cast<T>(run.label));
+    return true;
+  });
+  if (!fits) return {};
+  if (!original.validity()) return original;
+  Image validity = *original.validity();
+  const auto valid = validity.writable<std::uint8_t>();
+  for (const LabelRun& run : changes) std::fill_n(&valid[run.first], run.count, 1);
+  original.set_validity(validity);
+  return original;
+}
+
+/// Whether no-data is just the background, as in a GeoTIFF of Tessera's.
+bool lacks_data_at_zero(const Image& original, const Image& stored) {
+  return original.validity() && voxels_in(runs_of(*original.validity())) == voxels_in(runs_of(stored));
+}
+
+/// What a file held, and what it is to hold.
+struct Rewrite {
+  Image original;
+  Labels stored, labels;
+  Label largest = 0;
+  bool on_own_grid = true, renamed = false;
+};
+
+void write_again(const Path& file, const Rewrite& rewrite, const Image& scan, Context& context) {
+  const std::string name = without_gz(file).stem();
+  if (has_dicom_marker(file)) {
+    const DicomForm form = is_structure_set(file) ? DicomForm::structure_set : DicomForm::segmentation;
+    return write_findings(form, {{rewrite.labels}}, name, scan, file, context.stop);
+  }
+  if (has_extension(file, ".png")) return write_label_png(rewrite.labels.image, file, file);
+  std::optional<Image> plain;
+  if (rewrite.labels.styles.empty() && rewrite.on_own_grid &&
+      !lacks_data_at_zero(rewrite.original, rewrite.stored.image))
+    plain = in_own_type(rewrite.original, rewrite.stored.image, rewrite.labels.image, rewrite.largest);
+  Destination(file).together([&](const Destination& to) {
+    for (const Path& table : rewrite.renamed ? name_tables_of(file) : std::vector<Path>())
+      to.transaction().ownership().permit(table.filename());
+    save({name, plain ? Data(*plain) : Data(rewrite.labels)}, {scan, scan}, to, context.stop);
+  });
+}
+
+std::vector<Path> companions_of(const Path& file) {
+  std::vector<Path> companions = parts_of(file);
+  std::ranges::move(name_tables_of(file), std::back_inserter(companions));
+  std::ranges::move(private_name_tables_of(file), std::back_inserter(companions));
+  return companions;
+}
+
+}  // namespace
+
+bool can_save_back(const Path& file) {
+  if (!std::filesystem::is_regular_file(file)) return false;
+  const Writer* writer = find_writer(file);
+  const bool is_plain = writer && (writer->family == Family::volume || writer->family == Family::raster);
+  return is_plain || has_extension(file, ".png") || has_dicom_marker(file);
+}
+
+SavedBack save_back(const Path& file, const std::vector<Labels>& layers, const Image& scan, Context& context) {
+  Rewrite rewrite{.original = {}, .stored = {}, .labels = as_one(layers)};
+  Labels& labels = rewrite.labels;
+  const RunsByLabel shapes = whole_shapes(labels.image);
+  rewrite.largest = shapes.empty() ? 0 : shapes.rbegin()->first;
+  const bool has_names = !have_same_names(labels, {}, shapes);
+  if (!std::filesystem::exists(file)) {
+    if (shapes.empty()) return {};
+    if (!has_names) labels.styles.clear();
+    labels.image = as_labels_up_to(rewrite.largest, labels.image);
+    save({without_gz(file).stem(), labels}, {scan, scan}, file, context.stop);
+    about_file(file, [&] { sync_file(file); });
+    return {true};
+  }
+  about_file(file, [&] { require_writable(file); });
+  rewrite.original = open_labels(file, scan, context).image();
+  rewrite.stored = std::get<Labels>(converted(rewrite.original, Kind::labels));
+  const Image& stored = rewrite.stored.image;
+  const Image before = on_scan(scan, stored);
+  rewrite.renamed = !has_extension(file, ".png") && !have_same_names(labels, rewrite.stored, shapes);
+  if (!rewrite.renamed && have_same_voxels(whole_shapes(before), shapes)) return {};
+  if (rewrite.stored.styles.empty() && !has_names) labels.styles.clear();
+
+  SavedBack saved{true};
+  const Label widest = stored.type() == SampleType::uint8    ? 0xFF
+                       : stored.type() == SampleType::uint16 ? 0xFFFF
+                                                             : 0x10000;
+  const auto own =
+      has_dicom_marker(file) ? labels.image : patched(stored, before, labels.image, std::max(widest, rewrite.largest));
+  rewrite.on_own_grid = own.has_value();
+  if (own) labels.image = *own;
+  if (!own && !same_grid(stored, scan))
+    saved.warning =
+        text("{} now has the grid of its image, since its own could not hold the edits.", file.filename().string());
+  saved.earlier = keep_version(file, companions_of(file));
+  write_again(file, rewrite, scan, context);
+  return saved;
+}
+
+}  // namespace tessera::io
