@@ -128,6 +128,41 @@ TEST_CASE("focused beams of a curved probe come back, from new work and from for
   }
 }
 
+TEST_CASE("reports, the order of layers and their files come back, from new work and from format 4") {
+  const TemporaryFolder folder;
+  Workspace work = example();
+  const RunReport report{
+      .id = 9,
+      .task = "grow",
+      .title = "Region growing",
+      .summary = "2 regions",
+      .has_layers = true,
+      .figures = {{{"figure", {}, {"voxels"}}, {"value", {}, {"12"}}}},
+      .items = {{"curve", "Scores", true, {{{"x", {1, 2}}, {"y", {3, NAN}}}}}, {"model", "Model", false, {}, "{}"}},
+      .runs = {{Device::gpu, "A card", 1, {1, 2, 7}}, {Device::cpu, "A processor", 16, {0, 0, 70}}},
+      .agreement = Agreement{1, "labels identical"}};
+  work.runs.emplace_back().source = 1;
+  work.runs.back().reports = {std::make_shared<const RunReport>(report)};
+  work.layers[0].display.colour_map = ColourMap::vegetation;
+  work.layers[1].origin.report = 9;
+  work.layers[1].origin.renamed = true;
+  work.layers[2].as<Labelling>()->file = "/study/seg.nii.gz";
+  std::swap(work.layers[1], work.layers[2]);
+  io::write_workspace(work, folder / "a.tessera");
+  for (const io::Path& path : {folder / "a.tessera", io::Path(TESSERA_FIXTURES) / "version-4.tessera"}) {
+    const Workspace read = open_saved_work(path);
+    const RunReport& again = *read.runs.back().reports.at(0);
+    CHECK((again.summary == "2 regions" && again.figures.columns.at(1).words.at(0) == "12" &&
+           again.items.at(1).words == "{}"));
+    CHECK((again.items[0].is_curve && std::isnan(again.items[0].table.columns.at(1).values.at(1))));
+    CHECK((again.runs.at(0).device == Device::gpu && again.runs.at(1).timing.total_ms == 70 &&
+           again.agreement.value().share == 1));
+    CHECK((read.layers[0].display.colour_map == ColourMap::vegetation &&
+           read.layers[1].label_file() == "/study/seg.nii.gz"));
+    CHECK((read.layers[2].origin.report == again.id && read.layers[2].origin.renamed));
+  }
+}
+
 TEST_CASE("a backup comes back whole, and does not write an unchanged image again") {
   const TemporaryFolder folder;
   const io::Path backup = folder / "a.tessera";

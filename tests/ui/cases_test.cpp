@@ -2,6 +2,7 @@
 #include <QListWidget>
 #include <iostream>
 
+#include "core/base/stopwatch.hpp"
 #include "core/base/text.hpp"
 #include "core/samples/phantom.hpp"
 #include "io/formats/nifti/nifti.hpp"
@@ -114,6 +115,42 @@ TEST_CASE("after a kill halfway through the cases nothing is lost, and the work 
   CHECK(user.window.cases().shown() == 6);
   for (int number = 0; number < 10; ++number) CHECK(is_corrected_on_disk(study, number) == (number < 6));
   CHECK(user.model().document.layers().size() == 2);
+}
+
+TEST_CASE_METHOD(User, "the time from the key to the next case, on a CT of 512 x 512 x 289", "[.benchmark]") {
+  const auto enlarged = [](const char* name, SampleType type) {
+    const Image small = test::open(real_data(text("patients/strokes_ct_{}.nii.gz", name)));
+    const Extent size{512, 512, 289};
+    const auto value = [&](Voxel at) {
+      return small.value(
+          {at.x * small.size().x / size.x, at.y * small.size().y / size.y, at.z * small.size().z / size.z});
+    };
+    return image_of(type, size, value);
+  };
+  constexpr int count = 8;
+  io::write_nifti(enlarged("image", SampleType::int16), folder / "0.nii.gz");
+  io::write_nifti(enlarged("labels", SampleType::uint8), folder / "0_seg.nii.gz");
+  for (int number = 1; number < count; ++number) {
+    for (const char* ending : {".nii.gz", "_seg.nii.gz"})
+      std::filesystem::copy_file(folder / text("0{}", ending), folder / text("{}{}", number, ending));
+  }
+  open_directly(folder.path());
+  press(Qt::Key_5);
+  std::vector<double> times;
+  for (int next = 1; next < count; ++next) {
+    click_on(model().navigation.cursor());
+    click_on({40, 40, model().navigation.cursor().z});
+    QTest::qWait(4000);
+    const Stopwatch clock;
+    QTest::keyClick(&window, Qt::Key_J);
+    model().tell_now();
+    window.repaint();
+    times.push_back(clock.milliseconds());
+    REQUIRE(window.cases().shown() == next);
+    settle();
+  }
+  std::ranges::sort(times);
+  std::cout << text("the next case: {:.1f} ms, and at most {:.1f}\n", times[times.size() / 2], times.back());
 }
 
 TEST_CASE_METHOD(User, "a case that cannot be saved stays open, and one that cannot be read is passed") {

@@ -65,7 +65,7 @@ TEST_CASE("a whole day: open, segment, correct, measure, register, export, quit,
     CHECK_THAT(amount(1), WithinAbs(90, 1e-6));
     CHECK_THAT(amount(2), WithinRel(3.1416 * 15 * 9, 0.08));
 
-    user.choose("task", "Align");
+    user.choose("task", "Align two");
     user.run_task();
     CHECK(same_grid(user.exported("warped.dicom"), pair.image));
     user.model().make_current(own);

@@ -40,7 +40,7 @@ TEST_CASE_METHOD(Cook,
   type("classes", "4");
   run_task();
   choose("task", "Watershed");
-  choose("input", "Corrected");
+  choose("input", "Bias corrected");
   run_task();
   choose("task", "Objects from strokes");
   draw_strokes();

@@ -15,10 +15,10 @@ TEST_CASE_METHOD(User, "register a follow-up, compare it by eye, and carry its l
   trigger("Add labels");
   answer_with(folder / "tissue.nii");
   open(pair.image, "baseline.nii");
-  choose("task", "Align");
+  choose("task", "Align two");
   choose("labels", "tissue");
   run_task();
-  REQUIRE(model().current()->name == "Warped");
+  REQUIRE(model().current()->name == "Aligned");
   CHECK(table_rows("result table") == 3);
 
   std::set<QRgb> shades;
@@ -41,7 +41,7 @@ TEST_CASE_METHOD(User, "align rigidly, export the transform, and use it again fo
   open(moving, "later.nii");
   const LayerId later = model().source_id();
   open(fixed, "first.nii");
-  choose("task", "Align");
+  choose("task", "Align two");
   choose("model", "rigid");
   run_task();
   CHECK_THAT(words_in("status"), ContainsSubstring("rigid"));

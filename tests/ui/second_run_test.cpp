@@ -49,19 +49,19 @@ TEST_CASE_METHOD(Rerunner, "a calculation replaces only the same one, on the sam
   open(tissue_blocks({30, 24, 8}, 1));
   choose("task", "Calculate");
   for (const char* expression : {"a + 1", "a + 2", "a + 2"}) calculate(expression);
-  CHECK(names() == Names{"Calculated", "Calculated (2)"});
-  choose("input", "Calculated (2)");
+  CHECK(names() == Names{"a + 1", "a + 2"});
+  choose("input", "a + 2");
   calculate("a + 2");
-  CHECK(names() == Names{"Calculated", "Calculated (2)", "Calculated (3)"});
+  CHECK(names() == Names{"a + 1", "a + 2", "a + 2 of a + 2"});
   const double scan = model().source()->image.value({5, 5, 5});
-  CHECK_THAT(layer_called("Calculated (3)").image.value({5, 5, 5}), WithinAbs(scan + 4, 1e-3));
+  CHECK_THAT(layer_called("a + 2 of a + 2").image.value({5, 5, 5}), WithinAbs(scan + 4, 1e-3));
 
   // The third was built on the second.
   choose("input", "scan");
   calculate("a + 2");
   CHECK(names().size() == 4);
   press(QKeySequence::Undo);
-  CHECK(layer_called("Calculated (3)").display.visible);
+  CHECK(layer_called("a + 2 of a + 2").display.visible);
 }
 
 TEST_CASE_METHOD(Rerunner,

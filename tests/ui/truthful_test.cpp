@@ -141,7 +141,7 @@ TEST_CASE_METHOD(Sceptic, "two dates are filled in as they were opened, whicheve
 TEST_CASE_METHOD(Sceptic, "the second patient's scans are registered to each other") {
   for (const char* name : {"a1.nii", "a2.nii", "b1.nii", "b2.nii"}) {
     open(tissue_blocks({24, 20, 8}, 1), name);
-    choose("task", "Align");
+    choose("task", "Align two");
   }
   CHECK(shown_in("fixed") == "b2");
   CHECK(shown_in("moving") == "b1");

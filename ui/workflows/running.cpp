@@ -107,7 +107,7 @@ Jobs::Delivery Running::compute(const Order& order, std::vector<Layer> open, Dev
     const auto report = std::make_shared<const RunReport>(report_of(*order.task, first));
     for (Layer& layer : layers) {
       layer.origin.report = report->id;
-      if (is_of_result(order) && layer.name.find(order.input.name) == std::string::npos)
+      if (is_of_result(order) && !layer.name.starts_with(order.input.name + ","))
         layer.name += " of " + order.input.name;
     }
     jobs_.deliver(context, [=, this] { keep(order, first, layers, record, report, devices); });
