@@ -198,13 +198,14 @@ void MainWindow::fill_status_bar() {
   statusBar()->addPermanentWidget(working);
   statusBar()->setFixedHeight(working->sizeHint().height() + 4);
   working->hide();
+  hint->hide();
 
   // An old hint leaves its room to the read-out.
   auto* fading = new QTimer(hint);
   connect(fading, &QTimer::timeout, hint, [hint, working] { hint->setVisible(working->isVisible()); });
   model_.said.listen(hint, [=, this](Severity severity, const QString& words) {
     hint->setText(severity == Severity::hint ? model_.worded(words) : "");
-    hint->show();
+    hint->setVisible(!hint->text().isEmpty() || working->isVisible());
     fading->start(12'000);
   });
   files_.jobs().progressed.listen(hint, [=](const Progress& report) {
@@ -218,7 +219,7 @@ void MainWindow::fill_status_bar() {
     // A message about an earlier file would be taken for one about this.
     if (files_.jobs().busy() && working->isHidden()) findChild<QWidget*>("banner")->hide();
     working->setVisible(files_.jobs().busy());
-    hint->show();
+    hint->setVisible(files_.jobs().busy() || !hint->text().isEmpty());
   });
 }
 

@@ -176,7 +176,8 @@ void MainWindow::add_layer_menu() {
   QMenu& menu = *menuBar()->addMenu("&Layer");
   menu.setToolTipsVisible(true);
   menu.addActions(layers_->commands());
-  layers_->addAction(needs_image(menu.addAction("&Close layer", QKeySequence("Ctrl+W"), [this] { close_layer(); })));
+  layers_->addAction(
+      needs_image(menu.addAction("Re&move the layer", QKeySequence("Ctrl+W"), [this] { close_layer(); })));
   layers_->actions().last()->setToolTip("Remove the layer. Undo brings a result back.");
 }
 
@@ -197,7 +198,8 @@ void MainWindow::add_help_menu(QToolBar& bar) {
     std::vector<Finding> found;
     for (const Task* task : tasks_->tasks()) {
       found.push_back({qt(task->title), "Task > " + topic_title(task->topic), qt(task->name + " " + task->help)});
-      for (const Parameter& parameter : task->parameters) found.back().more_words += " " + qt(parameter.title);
+      for (const Parameter& parameter : task->parameters)
+        found.back().more_words += " " + qt(parameter.title + " " + parameter.help);
       if (!model_.source()) continue;
       found.back().go = [this, task] {
         tasks_->prefer(task->name);

@@ -17,7 +17,11 @@ WorkArea::WorkArea(QWidget* centre, ViewGrid* views, const Contents& contents)
   setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
   setDocumentMode(true);
   setCentralWidget(centre);
-  for (Panel* panel : panels()) addDockWidget(Qt::LeftDockWidgetArea, panel);
+  for (Panel* panel : panels()) {
+    addDockWidget(Qt::LeftDockWidgetArea, panel);
+    for (Panel* other : panels())
+      connect(panel, &QDockWidget::visibilityChanged, other, &Panel::narrow_if_folded, Qt::QueuedConnection);
+  }
   offer_cases(false);
 }
 

@@ -151,10 +151,13 @@ void check(const Parameter& parameter, const Value& value) {
 
 void require_effect(const Parameter& parameter, const Value& value, const Arguments& given) {
   const auto is_given = [&](const std::string& name) { return given.has(name); };
-  const int* number = std::get_if<int>(&value);
-  const int* usual = std::get_if<int>(&parameter.default_value);
-  if (parameter.needs.empty() || std::ranges::any_of(parameter.needs, is_given) ||
-      (number && usual && *number == *usual))
+  const auto is_default_as = [&]<class T>(T) {
+    const T* own = std::get_if<T>(&value);
+    const T* usual = std::get_if<T>(&parameter.default_value);
+    return own && usual && *own == *usual;
+  };
+  if (parameter.needs.empty() || std::ranges::any_of(parameter.needs, is_given) || is_default_as(int()) ||
+      is_default_as(bool()))
     return;
   throw UsageError(text("{} has no effect without {}", parameter.name, joined(parameter.needs, " or ")));
 }

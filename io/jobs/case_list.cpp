@@ -39,7 +39,7 @@ Case case_of_batch(const Path& folder, std::span<const Task> tasks) {
   if (record.value("status", "done") != "done" || !is_results_folder(folder))
     return {.name = folder.filename(), .remark = message.empty() ? "It has not been run." : "Failed: " + message};
   Case one = results_case(folder, tasks);
-  if (one.remark.empty()) one.remark = message;
+  if (one.remark.empty() && one.doubt.empty()) one.remark = message;
   return one;
 }
 

@@ -127,6 +127,19 @@ TEMPLATE_TEST_CASE("a brain is found where air and bone are noise as bright as i
   CHECK_THAT(outcome.result.number("white_ml"), WithinRel(true_ml(3), 0.05));
 }
 
+TEMPLATE_TEST_CASE("a rough scalp on a blank background is not taken for noisy air", "", OnCpu, OnGpu) {
+  Random random(7);
+  const Image blanked = redrawn([&](Voxel at) {
+    if (head().truth.value(at) > 0) return head().image.value(at);
+    Vec3 place;
+    for (int axis = 0; axis < 3; ++axis) place[axis] = (2.0 * at[axis] + 1) / head().image.size()[axis] - 1;
+    const double scalp = (650 + 350 * place.x) * random.between(0.7, 1.3);
+    return length(place) > 0.99 ? 0.0 : length(place) > 0.9 ? scalp : 60.0;
+  });
+  const Outcome outcome = run("brain", blanked, {}, TestType::device());
+  CHECK(dice(output(outcome, "mask"), 1, true_mask(), 1) > 0.9);
+}
+
 TEMPLATE_TEST_CASE("shading as at 7 T leaves the tissues as they are", "", OnCpu, OnGpu) {
   const double strength = GENERATE(1.3, -1.0);
   const Image shaded = redrawn([&](Voxel at) {

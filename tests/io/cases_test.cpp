@@ -9,6 +9,7 @@
 #include "io/formats/dicom/derived.hpp"
 #include "io/formats/dicom/dicom.hpp"
 #include "io/formats/save.hpp"
+#include "io/formats/volumes/nrrd_header.hpp"
 #include "io/jobs/case_list.hpp"
 #include "io/jobs/cases/case_layers.hpp"
 #include "io/jobs/cases/reviews.hpp"
@@ -199,6 +200,62 @@ TEST_CASE("the masks of maps and pictures keep their numbers") {
   const Image now = open(folder / ("masks/a" + ending));
   CHECK((now.channels() == 1 && now.type() == SampleType::uint8 && !now.validity()));
   CHECK(count_of(now, 255) == 3 * 6 + 1);
+}
+
+TEST_CASE("a mask keeps its type, no-data value, colours and tags when it is painted and named") {
+  const auto [type, no_data] = GENERATE(table<GDALDataType, double>({{GDT_Byte, 255}, {GDT_Int16, -9999}}));
+  const TemporaryFolder folder;
+  RasterFile{}.write(folder / "images/a.tif");
+  const auto amend = [&](GDALDataset& file) {
+    file.SetMetadataItem("SURVEY", "spring");
+    file.GetRasterBand(1)->SetNoDataValue(no_data);
+    GDALColorTable palette;
+    const GDALColorEntry green{0, 100, 0, 255};
+    palette.SetColorEntry(1, &green);
+    if (type == GDT_Byte) file.GetRasterBand(1)->SetColorTable(&palette);
+  };
+  const auto value = [&](Voxel at) { return at.y == 0 ? no_data : at.x < 3 ? 1 : 0; };
+  const io::Path mask = RasterFile{.type = type, .value = value, .amend = amend}.write(folder / "masks/a.tif");
+  HeldCase held(folder.path());
+  held.paint({6, 4}, 1);
+  Labels named = labels_of(*held.assigned());
+  named.styles[1] = {"Forest", named.style(1).colour};
+  io::save_back(mask, {named}, held.source()->image, held.context);
+
+  const GDALDatasetUniquePtr file(GDALDataset::Open(mask.c_str()));
+  GDALRasterBand& band = *file->GetRasterBand(1);
+  CHECK((band.GetRasterDataType() == type && band.GetNoDataValue() == no_data));
+  CHECK(std::string(file->GetMetadataItem("SURVEY")) == "spring");
+  if (type == GDT_Byte) CHECK(band.GetColorTable()->GetColorEntry(1)->c2 == 100);
+  std::vector<double> values(48);
+  REQUIRE(band.RasterIO(GF_Read, 0, 0, 8, 6, values.data(), 8, 6, GDT_Float64, 0, 0) == CE_None);
+  CHECK(std::ranges::count(values, no_data) == 8);
+  CHECK(std::ranges::count(values, 1) == 3 * 5 + 1);
+  CHECK(HeldCase(folder.path()).assigned()->style(1).name == "Forest");
+}
+
+TEST_CASE("the segments of a Slicer file keep their IDs, tags and values") {
+  const TemporaryFolder folder;
+  io::save({"", image_of(SampleType::int16, {4, 1, 2}, [](Voxel at) { return at.x; })}, {}, folder / "scan.nrrd");
+  const io::Path file = folder / "scan.seg.nrrd";
+  const std::string pairs =
+      "Segment0_ID:=2.25.1\nSegment0_Name:=Rib\nSegment0_Layer:=0\nSegment0_LabelValue:=1\n"
+      "Segment1_ID:=2.25.2\nSegment1_Name:=Ball\nSegment1_Layer:=1\nSegment1_LabelValue:=1\n"
+      "Segment1_Tags:=Segmentation.Status:completed|\n";
+  write_text(file,
+             "NRRD0004\ntype: uchar\ndimension: 4\nspace: left-posterior-superior\nsizes: 2 4 1 2\n"
+             "space directions: none (1,0,0) (0,1,0) (0,0,1)\nkinds: list domain domain domain\nencoding: ascii\n"
+             "space origin: (0,0,0)\n" +
+                 pairs + "\n1 0 1 1 0 1 0 0 0 0 0 0 0 0 0 0\n");
+  const io::KeyValues before = io::read_nrrd_header(file).pairs;
+  HeldCase held(folder.path());
+  held.paint({3, 0, 1}, 1);
+  REQUIRE(held.save().changed);
+  io::KeyValues after = io::read_nrrd_header(file).pairs;
+  for (const auto& [key, value] : before) CHECK(after[key] == value);
+  const RunsByLabel shapes = whole_shapes(open(file));
+  CHECK(voxels_in(shapes.at(1)) == 3);
+  CHECK(voxels_in(shapes.at(2)) == 2);
 }
 
 TEST_CASE("labels that cannot be read are not replaced, and a failed save changes nothing") {

@@ -3,7 +3,6 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QScrollArea>
-#include <QSettings>
 
 #include "tests/ui/other_process.hpp"
 #include "tests/ui/user.hpp"
@@ -148,7 +147,6 @@ TEST_CASE("panels fold, close and come back, views resize, and all is as it was 
   const QRect axial = user.view().geometry();
   REQUIRE(user.window.close());
 
-  INFO(QSettings().value("window/shares").toPointF().x());
   User later;
   later.open(tissue_blocks({40, 32, 24}, 1));
   CHECK(later.find("views").width() == views.width());

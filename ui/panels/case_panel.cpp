@@ -54,8 +54,11 @@ std::pair<QString, QColor> status_of(const Cases& cases, int index) {
   if (review.verdict == "accepted") return {"Accepted" + corrected, colours::green};
   if (review.verdict == "rejected") return {"Rejected" + corrected, colours::red};
   if (review.corrected) return {"Corrected", colours::amber};
+  if (!one.doubt.empty()) return {"Not reliable", colours::amber};
   return {one.files.empty() ? "No labels yet" : "To review", colours::faint};
 }
+
+QString remarks_on(const io::Case& one) { return qt(one.doubt + "\n" + one.remark).trimmed(); }
 
 QPushButton* case_button(const QString& title, QAction* action) {
   QPushButton* button = make_button(title, {}, [action] { action->trigger(); });
@@ -78,6 +81,8 @@ CasePanel::CasePanel(Model& model, Cases& cases)
   list_->setObjectName("cases");
   list_->setItemDelegate(new CaseCards(list_));
   list_->setUniformItemSizes(true);
+  list_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
+  list_->setMinimumHeight(CaseLoading::thumbnail_side + 8);
   list_->setFocusPolicy(Qt::TabFocus);
   list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   QPushButton* forward = case_button("Save and next (J)", cases.next);
@@ -88,6 +93,7 @@ CasePanel::CasePanel(Model& model, Cases& cases)
                                 [this] { table_wanted({"cases", as_table()}); }),
                     0, 1);
   layout->addWidget(list_, 1, 0, 1, 2);
+  layout->setRowStretch(1, 1);
   layout->addWidget(remark_, 2, 0, 1, 2);
   layout->addWidget(note_, 3, 0, 1, 2);
   layout->addWidget(case_button("Reject", cases.reject), 4, 0);
@@ -99,6 +105,11 @@ CasePanel::CasePanel(Model& model, Cases& cases)
   connect(list_, &QListWidget::activated, this, choose);
   connect(list_->verticalScrollBar(), &QScrollBar::valueChanged, this, &CasePanel::want_thumbnails);
   connect(note_, &QLineEdit::editingFinished, this, &CasePanel::keep_note);
+  auto* pause = new QTimer(this);
+  pause->setSingleShot(true);
+  pause->setInterval(500);
+  connect(note_, &QLineEdit::textEdited, pause, qOverload<>(&QTimer::start));
+  connect(pause, &QTimer::timeout, this, &CasePanel::keep_note);
   // The keys of the tools and of the list work again afterwards.
   connect(note_, &QLineEdit::returnPressed, note_, &QWidget::clearFocus);
   cases.list_changed.listen(this, [this] { fill(); });
@@ -144,7 +155,7 @@ void CasePanel::show_position() {
   const QString place =
       shown ? QString("%1 of %2").arg(*shown + 1).arg(list_->count()) : QString("%1 cases").arg(list_->count());
   show_text(tally_, QString("%1, %2 judged").arg(place).arg(judged));
-  show_text(remark_, shown ? qt(cases_.list()->cases[*shown].remark) : "");
+  show_text(remark_, shown ? remarks_on(cases_.list()->cases[*shown]) : "");
   note_->setEnabled(shown.has_value());
   if (noted_ == shown) return;
   const auto before = std::exchange(noted_, shown);

@@ -14,6 +14,10 @@ namespace {
 bool is_image(const Layer& layer) { return layer.is<Intensities>(); }
 bool is_volume(const Layer& layer) { return layer.image.size().z > 1; }
 
+void retitle(const QFormLayout& form, QWidget* field, const QString& title) {
+  qobject_cast<QLabel*>(form.labelForField(field))->setText(title);
+}
+
 }  // namespace
 
 template <class Enum>
@@ -34,7 +38,10 @@ DisplayControls::DisplayControls(Model& model) : model_(model), form_(new QFormL
   });
   opacity->setObjectName("opacity");
   form_->addRow("Opacity", opacity);
-  follow([=](const Layer& layer) { set_quietly(opacity, qRound(100 * layer.display.opacity)); });
+  follow([=, this](const Layer& layer) {
+    set_quietly(opacity, qRound(100 * layer.display.opacity));
+    retitle(*form_, opacity, layer.display.overlay == Overlay::wipe ? "Wipe" : "Opacity");
+  });
   QComboBox* overlay = choice_for(&Display::overlay, "compare",
                                   {"Blend", "Checkerboard", "Wipe", "Difference", "Side by side", "Fusion"},
                                   "How to compare this image with the one under it. A wipe is dragged by its handle.");
@@ -101,7 +108,11 @@ void DisplayControls::add_window_rows() {
   auto* histogram = new Histogram;
   histogram->moved.listen(this, set_window);
   QPushButton* preset = make_preset_button([this] { return model_.current()->display.window; }, set_window);
-  add_row("Window", make_row({black, white, automatic}), is_image);
+  QWidget* limits = make_row({black, white, automatic});
+  add_row("Window", limits, is_image);
+  follow([=, this](const Layer& layer) {
+    retitle(*form_, limits, layer.image.geometry().space == Space::map ? "Stretch" : "Window");
+  });
   add_row("Values", make_row({histogram, preset}),
           [](const Layer& layer) { return is_image(layer) && layer.image.channels() == 1; });
   follow([=](const Layer& layer) {

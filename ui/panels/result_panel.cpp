@@ -102,7 +102,7 @@ void ResultPanel::show_other_image() {
   const std::vector<const Layer*> labels = model_.labels_beside();
   const Layer* other = labels.empty() ? nullptr : model_.document.find(labels.back()->source);
   const auto report = other ? report_for(*labels.back(), {}, model_.runs, model_.document) : nullptr;
-  const bool is_comparable = report && (!report_ || report_->task == report->task);
+  const bool is_comparable = report && report_ && report_->task == report->task;
   show_text(beside_, is_comparable ? qt("Beside, " + other->name + ": " + report->summary) : "");
 }
 

@@ -124,7 +124,8 @@ void VolumeView::mesh() {
   if (!isVisible() || !problem_.isEmpty() || model_.document.in_gesture()) return;
   std::vector<Layer> layers;
   for (const Layer* layer : model_.family()) {
-    if (layer->is_labels() && layer->display.visible && layer->display.surface) layers.push_back(*layer);
+    if (layer->is_labels() && layer->display.visible && layer->display.surface && !model_.labels_hidden())
+      layers.push_back(*layer);
   }
   meshing_.cancel();
   meshing_.start([this, layers](Context& context) {

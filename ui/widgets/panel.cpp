@@ -1,9 +1,9 @@
 #include "ui/widgets/panel.hpp"
 
 #include <QHBoxLayout>
-#include <QMainWindow>
 #include <QScrollArea>
 #include <QScrollBar>
+#include <QTimer>
 
 #include "ui/theme.hpp"
 #include "ui/widgets/controls.hpp"
@@ -78,21 +78,33 @@ void Panel::reveal() {
   raise();
 }
 
+QMainWindow* Panel::area() const {
+  return isFloating() || !isVisible() ? nullptr : qobject_cast<QMainWindow*>(parentWidget());
+}
+
+bool Panel::is_last_in_column() {
+  return std::ranges::none_of(area()->findChildren<QDockWidget*>(), [this](QDockWidget* other) {
+    return other != this && other->isVisible() && !other->isFloating() && other->widget()->maximumHeight() > 0 &&
+           area()->dockWidgetArea(other) == area()->dockWidgetArea(this);
+  });
+}
+
+void Panel::narrow_if_folded() {
+  if (folded() && area() && is_last_in_column()) area()->resizeDocks({this}, {1}, Qt::Horizontal);
+}
+
 void Panel::show_fold() {
   if (folded()) unfolded_size_ = size();
   fold_->setIcon(icon(folded() ? "right" : "down"));
   body_->setVisible(!folded());
   widget()->setMaximumHeight(folded() ? 0 : QWIDGETSIZE_MAX);
-  auto* area = qobject_cast<QMainWindow*>(parentWidget());
-  if (!area || isFloating() || !isVisible()) return;
-  // A column gives its room to the views once all of it is folded.
-  const auto needs_room = [&](QDockWidget* other) {
-    return other != this && other->isVisible() && !other->isFloating() && other->widget()->maximumHeight() > 0 &&
-           area->dockWidgetArea(other) == area->dockWidgetArea(this);
-  };
-  if (std::ranges::none_of(area->findChildren<QDockWidget*>(), needs_room))
-    area->resizeDocks({this}, {folded() ? 1 : unfolded_size_.width()}, Qt::Horizontal);
-  if (!folded()) area->resizeDocks({this}, {unfolded_size_.height()}, Qt::Vertical);
+  if (folded()) return narrow_if_folded();
+  if (!area()) return;
+  if (is_last_in_column()) area()->resizeDocks({this}, {unfolded_size_.width()}, Qt::Horizontal);
+  // The column knows the panel's new limits only after this event.
+  QTimer::singleShot(0, this, [this] {
+    if (area()) area()->resizeDocks({this}, {std::max(unfolded_size_.height(), area()->height() / 2)}, Qt::Vertical);
+  });
 }
 
 }  // namespace tessera::ui

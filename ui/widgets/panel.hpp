@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QDockWidget>
+#include <QMainWindow>
 #include <QToolButton>
 
 namespace tessera::ui {
@@ -14,9 +15,14 @@ class Panel : public QDockWidget {
   void set_folded(bool folded) { fold_->setChecked(folded); }
   /// Brings it back from wherever it is.
   void reveal();
+  /// Gives the room of its column to the views, if all that is left there is folded.
+  void narrow_if_folded();
 
  private:
   void show_fold();
+  /// The window in which it is docked and on show, if it is.
+  QMainWindow* area() const;
+  bool is_last_in_column();
 
   QToolButton* fold_;
   QWidget* body_;

@@ -41,6 +41,9 @@ void carry_look(const std::vector<const Layer*>& before, const Display& usual, W
   }
   Layer* own = labels_by_hand(next);
   if (!own || !edited || !own->styles().empty()) return;
+  // So many are the regions of a result, and no scheme of names.
+  constexpr std::size_t most_names = 128;
+  if (edited->styles().size() > most_names) return;
   for (const auto& [label, style] : edited->styles())
     own->as<Labelling>()->styles[label] = {.name = style.name, .colour = style.colour, .coding = style.coding};
 }

@@ -94,6 +94,8 @@ float darken_noisy_air(Loops& loops, VolumeView<float> values, float scale, floa
   // Folded cortex is rough in specks. And at its border, noise has the mean of what lies beside it.
   noise = dilated(loops, eroded(loops, noise, CoarseGrid::spacing, 2), CoarseGrid::spacing, 4);
   const MaskView dark = noise;
+  // Where the air has been set to 0 the rim is scalp, of which only patches look like noise.
+  if (10 * count(loops, dark, rim) < 7 * count(loops, rim)) return 0;
   // Not to 0, which is padding.
   loops.each(values.size, [=] TESSERA_BODY(Voxel at) {
     values[at] = dark[at] != 0 && rough[at] > least ? smaller(values[at], 0.02F) : values[at];

@@ -61,7 +61,9 @@ Agreement compare(const TaskResult& first, const TaskResult& second) {
 Task task(Calculator on_gpu) {
   return {.name = "calculate",
           .title = "Calculate",
-          .help = "Image arithmetic and band math: a difference, an index or any expression over one image or several.",
+          .help =
+              "Image arithmetic and band math, as in a raster calculator: subtract images, or work out an index or any "
+              "expression.",
           .inputs = {{"input"}},
           .parameters = {{.name = "expression",
                           .title = "Expression",

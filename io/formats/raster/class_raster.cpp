@@ -43,9 +43,16 @@ void set_attribute_table(GDALRasterBandH band, const LabelStyles& legend) {
 
 }  // namespace
 
+void describe_class(GDALRasterBandH band, Label number, const std::string& name, std::optional<Colour> colour) {
+  GDALSetMetadataItem(band, text("{}{}", class_item, number).c_str(), name.c_str(), nullptr);
+  GDALColorTableH palette = GDALGetRasterColorTable(band);
+  if (!colour || !palette) return;
+  const GDALColorEntry entry = entry_for(*colour);
+  GDALSetColorEntry(palette, static_cast<int>(number), &entry);
+}
+
 void describe_classes(GDALRasterBandH band, const LabelStyles& legend) {
-  for (const auto& [number, style] : legend)
-    GDALSetMetadataItem(band, text("{}{}", class_item, number).c_str(), style.name.c_str(), nullptr);
+  for (const auto& [number, style] : legend) describe_class(band, number, style.name, {});
   set_attribute_table(band, legend);
   // TIFF has palettes of 8 and 16 bits only.
   const int bits = GDALGetDataTypeSizeBits(GDALGetRasterDataType(band));

@@ -9,6 +9,9 @@ namespace tessera::io::gdal {
 /// Gives a band a colour table, an attribute table, and an item CLASS_N with the name of each class.
 void describe_classes(GDALRasterBandH band, const LabelStyles& legend);
 
+/// Names one class. A colour goes into the band's colour table, if it has one.
+void describe_class(GDALRasterBandH band, Label number, const std::string& name, std::optional<Colour> colour);
+
 /// Reads those items back.
 std::vector<SegmentName> classes_of(GDALRasterBandH band);
 

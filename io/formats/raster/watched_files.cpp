@@ -101,7 +101,8 @@ void install_watched_files() {
   calls.eof = [](void* file) { return watched_file(file).at_end() ? 1 : 0; };
   calls.flush = [](void*) { return 0; };
   calls.truncate = [](void* file, vsi_l_offset size) { return watched_file(file).truncate(size); };
-  calls.close = [](void* file) { return std::unique_ptr<WatchedFile>(&watched_file(file))->close(); };
+  // The PNG driver closes a file twice, the second time with no handle.
+  calls.close = [](void* file) { return file ? std::unique_ptr<WatchedFile>(&watched_file(file))->close() : 0; };
   VSIInstallPluginHandler(watched_prefix, &calls);
 }
 

@@ -40,8 +40,9 @@ std::string header_of(const Image& image, bool flat, const char* channel_kind) {
 
 }  // namespace
 
-void write_nrrd(const Image& given, const Labels* labels, const Destination& to, const std::stop_token& stop) {
-  const SlicerSegments segments = labels ? slicer_segments_of(*labels) : SlicerSegments();
+void write_nrrd(const Image& given, const Labels* labels, const Destination& to, const std::stop_token& stop,
+                const KeyValues& earlier) {
+  const SlicerSegments segments = labels ? slicer_segments_of(*labels, earlier) : SlicerSegments();
   const Image image = with_gaps_as_nan(labels ? segments.layers : given);
   const char* channel_kind = labels                                             ? "list"
                              : image.metadata().colour && image.channels() == 3 ? "RGB-color"

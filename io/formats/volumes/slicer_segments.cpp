@@ -92,18 +92,57 @@ Image flattened_layers(const SegmentList& list, const Image& layers) {
   return labels;
 }
 
-std::string lines_of_segment(int index, Label label, int layer, const Labels& labels) {
-  const LabelStyle style = labels.style(label);
-  const Extent size = labels.image.size();
+/// A segment's pairs, without the `SegmentN_` of their keys.
+KeyValues fields_of_segment(const KeyValues& pairs, std::size_t index) {
+  const std::string prefix = text("Segment{}_", index);
+  KeyValues fields;
+  for (auto pair = pairs.lower_bound(prefix); pair != pairs.end() && pair->first.starts_with(prefix); ++pair)
+    fields[pair->first.substr(prefix.size())] = pair->second;
+  return fields;
+}
+
+/// The fields that each label had: those of the segment of its name, or else of its number.
+std::map<Label, KeyValues> earlier_fields(const KeyValues& earlier, const std::map<Label, int>& layer_of,
+                                          const Labels& labels) {
+  std::vector<SegmentName> left = segments_in(earlier, 1).names;
+  std::map<Label, KeyValues> fields;
+  for (const bool by_name : {true, false}) {
+    for (const auto& entry : layer_of) {
+      const Label label = entry.first;
+      const std::string name = labels.style(label).name;
+      const auto found = std::ranges::find_if(left, [&](const SegmentName& one) {
+        return one.label != 0 && (by_name ? one.name == name : one.label == label);
+      });
+      if (found == left.end() || fields.contains(label)) continue;
+      fields[label] = fields_of_segment(earlier, found - left.begin());
+      found->label = 0;
+    }
+  }
+  return fields;
+}
+
+/// Gives a label of a layer the value that it had, if that is smaller and free there. Returns the value that it has.
+Label restore_value(Image& layer, Label label, const std::string& earlier_value) {
+  const auto value = static_cast<Label>(std::strtoul(earlier_value.c_str(), nullptr, 10));
+  if (value == 0 || value >= label) return label;
+  RunsByLabel shapes = runs_by_label(layer);
+  if (shapes.contains(value)) return label;
+  for (LabelRun& run : shapes[label]) run.label = value;
+  paint_runs(layer, shapes[label]);
+  return value;
+}
+
+/// `fields` has its ID, value and layer, and whatever else it had before.
+std::string lines_of_segment(int index, const LabelStyle& style, Extent size, KeyValues fields) {
   const auto part = [&](int shift) { return (style.colour >> shift & 0xFF) / 255.0; };
-  const auto line = [&](const char* name, const std::string& value) {
-    return pair_line(text("Segment{}_{}", index, name), value);
-  };
-  return line("ID", text("Segment_{}", label)) + line("Name", style.name) +
-         line("Color", text("{:.6g} {:.6g} {:.6g}", part(16), part(8), part(0))) +
-         line("LabelValue", std::to_string(label)) + line("Layer", std::to_string(layer)) +
-         line("Extent", text("0 {} 0 {} 0 {}", size.x - 1, size.y - 1, size.z - 1)) +
-         (style.coding.type.value.empty() ? "" : line("Tags", tags_for(style.coding)));
+  fields["Name"] = style.name;
+  fields["Color"] = text("{:.6g} {:.6g} {:.6g}", part(16), part(8), part(0));
+  fields["Extent"] = text("0 {} 0 {} 0 {}", size.x - 1, size.y - 1, size.z - 1);
+  if (!style.coding.type.value.empty() && tags_for(coding_in(fields["Tags"])) != tags_for(style.coding))
+    fields["Tags"] = tags_for(style.coding);
+  std::string lines;
+  for (const auto& [name, value] : fields) lines += pair_line(text("Segment{}_{}", index, name), value);
+  return lines;
 }
 
 Image as_channels(const std::vector<Image>& layers, Label largest) {
@@ -128,15 +167,29 @@ Image as_segmentation(const KeyValues& pairs, const Image& layers) {
   return labels;
 }
 
-SlicerSegments slicer_segments_of(const Labels& labels) {
-  const std::vector<Image> layers = whole_layers(labels.image);
+SlicerSegments slicer_segments_of(const Labels& labels, const KeyValues& earlier) {
+  std::vector<Image> layers = whole_layers(labels.image);
   std::map<Label, int> layer_of;
   for (int layer = 0; layer < std::ssize(layers); ++layer) {
     for (const Label label : labels_present(sum_labels(layers[layer], layers[layer]))) layer_of[label] = layer;
   }
   std::string lines = pair_line("Segmentation_MasterRepresentation", "Binary labelmap") +
                       pair_line("Segmentation_ReferenceImageExtentOffset", "0 0 0");
-  for (int index = 0; const auto& [label, layer] : layer_of) lines += lines_of_segment(index++, label, layer, labels);
+  if (const auto kept = earlier.find("Segmentation_ConversionParameters"); kept != earlier.end())
+    lines += pair_line(kept->first, kept->second);
+  std::map<Label, KeyValues> fields = earlier_fields(earlier, layer_of, labels);
+  std::set<std::string> ids;
+  for (auto& entry : fields) ids.insert(entry.second["ID"]);
+  for (int index = 0; const auto& [label, layer] : layer_of) {
+    KeyValues& own = fields[label];
+    for (Label number = label; !own.contains("ID"); ++number) {
+      if (ids.insert(text("Segment_{}", number)).second) own["ID"] = text("Segment_{}", number);
+    }
+    own["LabelValue"] =
+        std::to_string(layers.size() > 1 ? restore_value(layers[layer], label, own["LabelValue"]) : label);
+    own["Layer"] = std::to_string(layer);
+    lines += lines_of_segment(index++, labels.style(label), labels.image.size(), own);
+  }
   return {as_channels(layers, layer_of.empty() ? 0 : layer_of.rbegin()->first), lines};
 }
 

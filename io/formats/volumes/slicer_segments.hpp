@@ -14,6 +14,7 @@ struct SlicerSegments {
   std::string pair_lines;
 };
 
-SlicerSegments slicer_segments_of(const Labels& labels);
+/// A segment that the `earlier` pairs describe keeps its ID and tags, and its value if that is free in its layer.
+SlicerSegments slicer_segments_of(const Labels& labels, const KeyValues& earlier);
 
 }  // namespace tessera::io

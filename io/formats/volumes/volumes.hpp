@@ -5,6 +5,7 @@
 
 #include "core/labels/labels.hpp"
 #include "io/file/destination.hpp"
+#include "io/formats/volumes/nrrd_header.hpp"
 
 namespace tessera::io {
 
@@ -26,7 +27,9 @@ Image read_nrrd(const Path& path);
 Image read_metaimage(const Path& path);
 
 /// One compressed file. With `labels`, which `image` holds, it is a segmentation that 3D Slicer opens as such.
-void write_nrrd(const Image& given, const Labels* labels, const Destination& to, const std::stop_token& stop = {});
+/// `earlier` are the pairs of a segmentation that this one replaces.
+void write_nrrd(const Image& given, const Labels* labels, const Destination& to, const std::stop_token& stop = {},
+                const KeyValues& earlier = {});
 /// .mha, or .mhd with a .raw beside it.
 void write_metaimage(const Image& given, const Destination& to, const std::stop_token& stop = {});
 

@@ -26,7 +26,8 @@ struct Case {
   std::string remark{};           ///< What a batch or a manifest says of it.
   Path results{};                 ///< The folder, if it is one of results.
   Path preview{};
-  std::string run{};  ///< Tells the results from those of another run.
+  std::string run{};    ///< Tells the results from those of another run.
+  std::string doubt{};  ///< If its run called its own result not reliable, that and why.
 };
 
 }  // namespace tessera::io

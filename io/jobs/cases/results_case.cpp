@@ -78,6 +78,9 @@ void add_step(std::vector<Case>& cases, const Path& folder, const std::string& s
                                  .run = run_checksum_in(folder)});
     if (input.empty()) found->remark = "Its input has been moved or removed.";
   }
+  if (const nlohmann::json figures = report.value("results", nlohmann::json::object());
+      !figures.value("reliable", true))
+    found->doubt = "Not reliable: " + figures.value("reason", "") + ".";
   if (fs::exists(own / "preview.png")) found->preview = own / "preview.png";
   const auto task = std::ranges::find(tasks, report.value("task", ""), &Task::name);
   if (task == tasks.end()) return;

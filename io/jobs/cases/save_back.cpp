@@ -13,8 +13,10 @@
 #include "io/formats/dicom/dicom.hpp"
 #include "io/formats/open.hpp"
 #include "io/formats/raster/label_png.hpp"
+#include "io/formats/raster/label_tiff.hpp"
 #include "io/formats/raster/reproject.hpp"
 #include "io/formats/save.hpp"
+#include "io/formats/volumes/volumes.hpp"
 
 namespace tessera::io {
 namespace {
@@ -114,9 +116,17 @@ void write_again(const Path& file, const Rewrite& rewrite, const Image& scan, Co
     return write_findings(form, {{rewrite.labels}}, name, scan, file, context.stop);
   }
   if (has_extension(file, ".png")) return write_label_png(rewrite.labels.image, file, file);
+  const bool zero_is_no_data = lacks_data_at_zero(rewrite.original, rewrite.stored.image);
+  // A map of classes has a style and an attribute table too, which are written afresh.
+  const bool is_class_map = zero_is_no_data && !rewrite.labels.styles.empty();
+  const bool is_plain_tiff = find_writer(file)->family == Family::raster && rewrite.on_own_grid && !is_class_map;
+  if (is_plain_tiff && about_file(file, [&] { return edit_label_tiff(file, rewrite.stored, rewrite.labels); })) return;
+  if (has_extension(file, ".nrrd")) {
+    if (const KeyValues earlier = read_nrrd_header(file).pairs; earlier.contains("Segment0_ID"))
+      return write_nrrd(rewrite.labels.image, &rewrite.labels, file, context.stop, earlier);
+  }
   std::optional<Image> plain;
-  if (rewrite.labels.styles.empty() && rewrite.on_own_grid &&
-      !lacks_data_at_zero(rewrite.original, rewrite.stored.image))
+  if (rewrite.labels.styles.empty() && rewrite.on_own_grid && !zero_is_no_data)
     plain = in_own_type(rewrite.original, rewrite.stored.image, rewrite.labels.image, rewrite.largest);
   Destination(file).together([&](const Destination& to) {
     for (const Path& table : rewrite.renamed ? name_tables_of(file) : std::vector<Path>())

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/labels/labels.hpp"
+#include "io/file/destination.hpp"
+
+namespace tessera::io {
+
+/// Edits a GeoTIFF of one band that reads as `stored` so that it reads as `labels`. Its sample type, no-data value,
+/// colour table and tags stay. Returns false and writes nothing if it cannot hold them so.
+bool edit_label_tiff(const Path& file, const Labels& stored, const Labels& labels);
+
+}  // namespace tessera::io
