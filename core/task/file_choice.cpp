@@ -102,7 +102,7 @@ std::set<std::string> FileChoice::unwanted_outputs(const Task& task) const {
   };
   std::set<std::string> unwanted;
   for (const Output& output : task.outputs) {
-    const bool is_shown = has(preview_name) && !is_hidden(output.role);
+    const bool is_shown = has(preview_name) && (!is_hidden(output.role) || output.own_row);
     if (!is_shown && std::ranges::none_of(possible_files(output), is_named)) unwanted.insert(output.name);
   }
   return unwanted;

@@ -37,8 +37,13 @@ class AnyCommand {
 
   std::vector<std::string> words(std::map<std::string, std::string> given) const {
     static const std::map<std::string, std::map<std::string, std::string>> needed{
-        {"grow", {{"seed", "5,5,0"}}}, {"strokes", {{"strokes", ""}}}, {"calculate", {{"expression", "a"}}},
-        {"classify", {{"train", ""}}}, {"tidy", {{"min-size", "1"}}},  {"soundspeed", {{"speeds", "1460:1500:20"}}}};
+        {"grow", {{"seed", "5,5,0"}}},
+        {"strokes", {{"strokes", ""}}},
+        {"calculate", {{"expression", "a"}}},
+        {"classify", {{"train", ""}}},
+        {"filter", {{"spacing", "3"}}},
+        {"tidy", {{"min-size", "1"}}},
+        {"soundspeed", {{"speeds", "1460:1500:20"}}}};
     if (needed.contains(task_.name)) given.insert(needed.at(task_.name).begin(), needed.at(task_.name).end());
     if (given.contains("atlas") || given.contains("atlas-labels")) given.insert({{"atlas", ""}, {"atlas-labels", ""}});
     std::vector<std::string> all{task_.name};

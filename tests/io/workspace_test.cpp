@@ -188,7 +188,7 @@ TEST_CASE("a backup comes back whole, and does not write an unchanged image agai
 
 TEST_CASE("saved work that is newer or damaged is refused with the reason") {
   const TemporaryFolder folder;
-  write_text(folder / "new.tessera", std::string("TESSERA\0\0\0\0\0\4\0\0\0\0\0\0\0\0\0\0\0", 24));
+  write_text(folder / "new.tessera", std::string("TESSERA\0\0\0\0\0\77\0\0\0\0\0\0\0\0\0\0\0", 24));
   CHECK_THROWS_WITH(open_saved_work(folder / "new.tessera"), ContainsSubstring("newer Tessera"));
   io::write_workspace(example(), folder / "a.tessera");
   const std::string whole = read_text(folder / "a.tessera");

@@ -149,9 +149,8 @@ TEST_CASE("panels fold, close and come back, views resize, and all is as it was 
 
   User later;
   later.open(tissue_blocks({40, 32, 24}, 1));
+  User::wait_until([&] { return later.view().size() == axial.size(); });
   CHECK(later.find("views").width() == views.width());
-  CHECK(later.view().width() == axial.width());
-  CHECK(later.view().height() == axial.height());
   CHECK_THROWS(later.find("labels"));
   CHECK_THROWS(later.find("opacity"));
 }
