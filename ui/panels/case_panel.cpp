@@ -2,6 +2,7 @@
 
 #include <QGridLayout>
 #include <QPainter>
+#include <QRegularExpression>
 #include <QScrollBar>
 #include <QStyledItemDelegate>
 
@@ -137,7 +138,8 @@ void CasePanel::show_case(int index) {
   QListWidgetItem& item = *list_->item(index);
   const auto [status, colour] = status_of(cases_, index);
   const QString note = qt(cases_.review(index).note);
-  item.setData(status_role, status);
+  // The folders of a file would push the cause out of sight.
+  item.setData(status_role, QString(status).remove(QRegularExpression("(?<=^| )/[^:]*/")));
   item.setData(status_colour_role, colour);
   item.setData(note_role, note);
   item.setData(thumbnail_role, cases_.loading()->thumbnail(index));
