@@ -96,7 +96,8 @@ TEST_CASE_METHOD(User, "tools and tasks suit the data, and a map shows none of m
   const QRegularExpression medical(
       R"(\b(voxel|slice|patient|scan|tissue|lesion|brain|bone|organ|anatom|DICOM|PACS|MRI|CT\b|PET\b|mL\b|axial))",
       QRegularExpression::CaseInsensitiveOption);
-  CHECK(all.filter(medical).join('\n').toStdString() == std::string());
+  INFO(all.filter(medical).join('\n').toStdString());
+  CHECK(all.filter(medical).isEmpty());
 }
 
 TEST_CASE_METHOD(User, "a map gives latitude and longitude, goes to a typed place, and stretches each band") {

@@ -94,7 +94,9 @@ void check_room(QSize size, const QString& name) {
     QTest::qWait(100);
     user.screenshot(name + " " + sample);
     CHECK(user.find("views").width() > 0.55 * size.width());
-    CHECK(clipped_anywhere(user) == std::string());
+    const std::string clipped = clipped_anywhere(user);
+    INFO(clipped);
+    CHECK(clipped.empty());
     CHECK(user.window.size() == size);
   }
 }

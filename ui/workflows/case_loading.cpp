@@ -53,7 +53,8 @@ void CaseLoading::prepare(int index, bool pet_in_suv) {
     const io::Case& one = list->cases.at(index);
     Workspace work = io::read_case(one, pet_in_suv, context);
     if (exists(list->work_file(one))) io::add_other_work(work, io::read_workspace(list->work_file(one), context));
-    return [=, this, picture = from_layers(work), held = std::make_shared<Workspace>(std::move(work))] {
+    const auto picture = from_layers(work);
+    return [=, this, held = std::make_shared<Workspace>(std::move(work))] {
       work_ = std::move(*held);
       thumbnails_[index] = picture;
       pictured(index);
