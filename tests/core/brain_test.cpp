@@ -162,6 +162,21 @@ TEMPLATE_TEST_CASE("vessels that a contrast agent lights up are no white matter"
   CHECK_THAT(figure<std::string>(outcome, "reason"), ContainsSubstring("contrast agent"));
 }
 
+TEMPLATE_TEST_CASE("bright lesions take no lobe from the brain", "", OnCpu, OnGpu) {
+  const Extent size = head().image.size();
+  Random random(1);
+  std::array<Voxel, 4> middles{};
+  for (Voxel& middle : middles) {
+    while (head().truth.value(middle) != 3) middle = size.voxel(random.below(static_cast<int>(size.count())));
+  }
+  const Image with_lesions = redrawn([&](Voxel at) {
+    const auto is_near = [&](Voxel middle) { return length(centre_of(at) - centre_of(middle)) <= 3; };
+    return std::ranges::any_of(middles, is_near) && head().truth.value(at) > 0 ? 2000 : head().image.value(at);
+  });
+  const Image mask = output(run("brain", with_lesions, {}, TestType::device()), "mask");
+  CHECK(dice(mask, 1, output(run("brain", head().image), "mask"), 1) > 0.99);
+}
+
 TEST_CASE("the devices find the same brain") {
   require_gpu();
   const Outcome on_gpu = run("brain", head().image, {}, DeviceChoice::gpu);

@@ -28,14 +28,15 @@ double area_on_edge(Loops& loops, MaskView set) {
   return square_centimetres(faces[0]);
 }
 
-/// The area of a set that lies a cube away from the zeros with which a resampled scan has been padded.
+/// The area of a set that lies a cube away from the zeros with which a resampled scan has been padded. Those
+/// within the `whole` head are bone.
 template <class Loops>
-double area_at_padding(Loops& loops, MaskView set, VolumeView<float> values) {
+double area_at_padding(Loops& loops, MaskView set, VolumeView<float> values, MaskView whole) {
   const Counts faces = sums<1>(loops, set.size, [=] TESSERA_BODY(Voxel at, std::int64_t* sum) {
     for (int face = 0; face < face_count && set[at] != 0; ++face) {
       const Voxel next = across_face(at, face);
       const Voxel beyond = across_face(next, face);
-      *sum += set.size.contains(beyond) && values[beyond] == 0 && values[next] != 0 ? 1 : 0;
+      *sum += set.size.contains(beyond) && values[beyond] == 0 && whole[beyond] == 0 && values[next] != 0 ? 1 : 0;
     }
   });
   return square_centimetres(faces[0]);
@@ -43,13 +44,14 @@ double area_at_padding(Loops& loops, MaskView set, VolumeView<float> values) {
 
 /// The area in which grey or white matter meets an end of the scan.
 template <class Loops>
-double area_cut(Loops& loops, VolumeView<float> level, MaskView brain, bool stripped) {
+double area_cut(Loops& loops, VolumeView<float> level, MaskView brain, MaskView whole, bool stripped) {
   const auto tissue =
       where(loops, brain.size, [=] TESSERA_BODY(Voxel at) { return level[at] > 0.65F && level[at] < 1.35F; });
   const double on_edge = area_on_edge(loops, both(loops, brain, tissue));
   if (stripped) return on_edge;
   // The mask keeps its distance from zeros, which it takes for air.
-  return on_edge + area_at_padding(loops, both(loops, dilated(loops, brain, CoarseGrid::spacing, 4), tissue), level);
+  return on_edge +
+         area_at_padding(loops, both(loops, dilated(loops, brain, CoarseGrid::spacing, 4), tissue), level, whole);
 }
 
 constexpr double layer_mm = 6;
@@ -81,7 +83,7 @@ MaskQcMetrics qc_metrics_of(Loops& loops, const Head<Loops>& head, VolumeView<fl
   qc.volume_ml = millilitres(loops, brain, brain);
   qc.skin_ml = millilitres(loops, brain, head.skin);
   qc.fat_ml = millilitres(loops, layer, glaring);
-  qc.on_edge_cm2 = area_cut(loops, level, brain, stripped);
+  qc.on_edge_cm2 = area_cut(loops, level, brain, head.whole, stripped);
   qc.roundness = roundness_of(loops, brain, deep);
   qc.cortex = histogram_of(loops, level, layer, brightest).quantile(0.5);
   qc.surround = histogram_of(loops, level, around, brightest).quantile(0.5);
@@ -109,7 +111,7 @@ Mask<Loops> brain_in(Loops& loops, const Head<Loops>& head, MaskView basin, Volu
                      watershed::BackendFactory backend) {
   Mask<Loops> brain = tidied(loops, without_rim(loops, basin, head.values, head.shaded), 1);
   const bool holds_sample =
-      millilitres(loops, brain, head.sample) >= 0.6 * millilitres(loops, head.sample, head.sample);
+      millilitres(loops, brain, head.sample) >= brain_share_of_sample * millilitres(loops, head.sample, head.sample);
   if (holds_sample && millilitres(loops, brain, head.skin) <= 2 && !is_ragged(loops, brain)) return brain;
   const auto marked = marked_basin(loops, head, level, holds_sample ? 30 : 20, backend);
   Mask<Loops> second = tidied(loops, without_rim(loops, marked, level, head.shaded), lesser_components);
@@ -175,7 +177,7 @@ Finding find_brain(const Image& scan, const Image& given, Context& context, wate
   MaskQcMetrics qc;
   if (head.white > 0) {
     const auto level = levelled(loops, head);
-    const auto basin = preflooded_basin(loops, head, backend);
+    const auto basin = preflooded_basin(loops, head, level, backend);
     const bool stripped = is_stripped(loops, head, basin);
     if (!mask.data && stripped) mask = stripped_mask(loops, head, grid, scan, view);
     const auto cubes =

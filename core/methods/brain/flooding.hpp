@@ -4,6 +4,7 @@
 
 #include "core/image/device_image.hpp"
 #include "core/methods/brain/head.hpp"
+#include "core/methods/brain/joining.hpp"
 #include "core/methods/brain/steps.hpp"
 
 namespace tessera::brain {
@@ -23,10 +24,14 @@ Flooded flood(Loops& loops, Volume<Loops, float> relief, watershed::BackendFacto
   return flooded;
 }
 
+/// What holds less of the sample of white matter is not the brain.
+constexpr double brain_share_of_sample = 0.6;
+
 /// Skull stripping by a pre-flooded watershed of the inverted image (Hahn and Peitgen 2000). With basins merged up to a
 /// depth of half of white matter's intensity, the brain of a T1 scan is one: that with most of the sample.
 template <class Loops>
-Mask<Loops> preflooded_basin(Loops& loops, const Head<Loops>& head, watershed::BackendFactory backend) {
+Mask<Loops> preflooded_basin(Loops& loops, const Head<Loops>& head, VolumeView<float> level,
+                             watershed::BackendFactory backend) {
   const VolumeView<float> values = head.values;
   const MaskView sample = head.sample;
   const Extent size = values.size;
@@ -34,16 +39,19 @@ Mask<Loops> preflooded_basin(Loops& loops, const Head<Loops>& head, watershed::B
       flood(loops, generate<float>(loops, size, [=] TESSERA_BODY(Voxel at) { return -values[at]; }), backend);
   const Cut cut = cut_by_depth(flooded.result.hierarchy, 0.5 * head.white);
   const auto table = copy_of(loops, cut.region_of);
-  const Label* region_of = table.data;
-  const Label* basins = flooded.basins;
-  const Counts held = histogram(loops, size, static_cast<int>(cut.regions) + 1, [=] TESSERA_BODY(Voxel at) {
-    return sample[at] != 0 ? static_cast<int>(region_of[basins[size.offset(at)]]) : -1;
-  });
-  const auto best = static_cast<Label>(std::ranges::max_element(held) - held.begin());
+  const RegionView regions{flooded.basins, table.data, size, static_cast<int>(cut.regions) + 1};
+  const Counts held =
+      histogram(loops, size, regions.count, [=] TESSERA_BODY(Voxel at) { return sample[at] != 0 ? regions[at] : -1; });
+  const auto best = std::ranges::max_element(held);
+  std::vector<std::uint8_t> kept(regions.count);
+  kept[best - held.begin()] = 1;
+  // In T2 the basins are the fluid's, and all meet in white matter.
+  const bool is_brain = static_cast<double>(*best) >= brain_share_of_sample * static_cast<double>(count(loops, sample));
+  if (is_brain) join_through_white_matter(loops, regions, level, head.skin, kept);
+  const auto kept_table = copy_of(loops, kept);
+  const std::uint8_t* is_kept = kept_table.data;
   const float least = 0.2F * head.white;
-  return where(loops, size, [=] TESSERA_BODY(Voxel at) {
-    return region_of[basins[size.offset(at)]] == best && values[at] >= least;
-  });
+  return where(loops, size, [=] TESSERA_BODY(Voxel at) { return is_kept[regions[at]] != 0 && values[at] >= least; });
 }
 
 /// Both hemispheres count, if they have come apart.
