@@ -50,6 +50,8 @@ struct Bands {
   std::vector<Scaling> scalings;        ///< One for each channel, or none. They have been applied.
   Intent intent;
   std::vector<double> wavelengths{};  ///< In nm: one for each channel, which is 0 if unknown, or none.
+  /// For each of several channels, or for none: the values that stand for no data in it.
+  std::vector<std::vector<double>> no_data{};
 };
 
 /// What changes from frame to frame.

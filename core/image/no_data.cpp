@@ -82,13 +82,65 @@ Image as_reals(const Image& image) {
   return result;
 }
 
+/// Tells which channels of a voxel without data are to blame for that.
+template <class T>
+struct Gaps {
+  std::span<const T> samples;
+  std::vector<std::vector<double>> declared;  ///< For each channel.
+
+  bool is_missing(std::int64_t voxel, int channel) const {
+    const T sample = samples[voxel * std::ssize(declared) + channel];
+    return !has_value(SampleView::finite(static_cast<float>(sample))) ||
+           std::ranges::any_of(declared[channel], [&](double value) { return equals(sample, value); });
+  }
+
+  /// If none is missing, a mask has taken them all.
+  bool is_partial(std::int64_t voxel) const {
+    int missing = 0;
+    for (int channel = 0; channel < std::ssize(declared); ++channel) missing += is_missing(voxel, channel) ? 1 : 0;
+    return missing > 0 && missing < std::ssize(declared);
+  }
+};
+
+template <class T>
+Image split_by_band(const Image& image) {
+  Gaps<T> gaps{image.samples<T>(), image.metadata().no_data};
+  gaps.declared.resize(image.channels());
+  const auto valid = image.validity()->samples<std::uint8_t>();
+  const auto is_partial = [&](std::int64_t voxel) { return valid[voxel] == 0 && gaps.is_partial(voxel); };
+  std::int64_t first = 0;
+  while (first < image.size().count() && !is_partial(first)) ++first;
+  if (first == image.size().count()) return image;
+  Image result = as_reals<float>(image);
+  const auto to = result.writable<float>();
+  parallel_each(image.size().count(), voxels_per_piece, [&](std::int64_t voxel) {
+    if (!is_partial(voxel)) return;
+    for (int channel = 0; channel < image.channels(); ++channel) {
+      const std::int64_t index = voxel * image.channels() + channel;
+      if (!gaps.is_missing(voxel, channel)) to[index] = static_cast<float>(gaps.samples[index]);
+    }
+  });
+  return result;
+}
+
+void note_declared(const Declared& of_channel, Bands& bands) {
+  for (std::size_t channel = 0; channel < of_channel.size(); ++channel) {
+    const std::optional<double>& value = of_channel[channel];
+    if (!value) continue;
+    bands.no_data.resize(of_channel.size());
+    bands.no_data[channel].push_back(*value);
+  }
+}
+
 }  // namespace
 
 Image with_no_data(Image image, const Declared& of_channel) {
   Image validity(SampleType::uint8, image.size(), image.geometry(), 1, image.frames());
   const auto valid = validity.writable<std::uint8_t>();
   with_sample_type(image.type(), [&]<class T>(T) { mark_valid<T>(image, of_channel, valid); });
-  if (std::ranges::find(valid, 0) != valid.end()) image.set_validity(std::move(validity));
+  if (std::ranges::find(valid, 0) == valid.end()) return image;
+  image.set_validity(std::move(validity));
+  if (image.channels() > 1) note_declared(of_channel, image.metadata());
   return image;
 }
 
@@ -101,6 +153,11 @@ Image with_gaps_as_nan(const Image& image) {
   if (!image.validity()) return image;
   const bool fits_float = sample_size(image.type()) <= 2 || image.type() == SampleType::float32;
   return fits_float ? as_reals<float>(image) : as_reals<double>(image);
+}
+
+Image with_gaps_by_band(const Image& image) {
+  if (!image.validity() || image.channels() == 1) return image;
+  return with_sample_type(image.type(), [&]<class T>(T) { return split_by_band<T>(image); });
 }
 
 }  // namespace tessera

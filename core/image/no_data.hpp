@@ -16,4 +16,8 @@ Image with_no_data(Image image, double value);
 /// For formats that have no mask: floats with NaN wherever there is no data. An image with no mask stays as it is.
 Image with_gaps_as_nan(const Image& image);
 
+/// For work on each band alone. If some voxels of the first frame lack only some of their bands, this gives floats with
+/// no mask, and with NaN in just those bands. Any other image stays as it is.
+Image with_gaps_by_band(const Image& image);
+
 }  // namespace tessera

@@ -134,6 +134,7 @@ void inherit_values(Image& resampled, const Image& source) {
   static_cast<Bands&>(metadata) = source.metadata();
   metadata.modality = source.metadata().modality;
   metadata.scalings.clear();
+  metadata.no_data.clear();
 }
 
 Image on_grid_of(const Image& target, const Image& source) {

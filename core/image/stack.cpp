@@ -6,6 +6,7 @@
 #include "core/base/error.hpp"
 #include "core/compute/atomics.hpp"
 #include "core/cpu/parallel.hpp"
+#include "core/image/no_data.hpp"
 #include "core/image/resample.hpp"
 
 namespace tessera {
@@ -40,6 +41,7 @@ Image with_channels(const Image& image, const std::vector<int>& channels) {
   keep_for(channels, chosen.metadata().band_names);
   keep_for(channels, chosen.metadata().wavelengths);
   keep_for(channels, chosen.metadata().scalings);
+  keep_for(channels, chosen.metadata().no_data);
   if (image.validity()) chosen.set_validity(image.validity()->frame(0));
   const std::int64_t bytes = sample_size(image.type());
   const std::byte* from = image.bytes().data();
@@ -74,8 +76,11 @@ Image stacked(const Image& first, const Image& second) {
   if (std::ranges::none_of(all.metadata().scalings, &Scaling::of_product)) all.metadata().scalings.clear();
 
   const std::span<float> values = all.writable<float>();
-  const SampleView head = first.view();
-  const SampleView tail = placed.view();
+  const std::array parts{with_gaps_by_band(first), with_gaps_by_band(placed)};
+  const SampleView head = parts[0].view();
+  const SampleView tail = parts[1].view();
+  Image validity(SampleType::uint8, first.size(), first.geometry());
+  const auto valid = validity.writable<std::uint8_t>();
   std::int64_t shared = 0;
   parallel_for(first.size().count(), 1 << 16, [&](std::int64_t begin, std::int64_t end) {
     std::int64_t whole = 0;
@@ -83,13 +88,13 @@ Image stacked(const Image& first, const Image& second) {
       const std::span<float> voxel = values.subspan(i * channels, channels);
       for (int channel = 0; channel < channels; ++channel)
         voxel[channel] = channel < own ? head.at(i, channel) : tail.at(i, channel - own);
-      const bool has_all = std::ranges::all_of(voxel, has_value);
-      if (!has_all) std::ranges::fill(voxel, no_value);
-      whole += has_all ? 1 : 0;
+      valid[i] = std::ranges::all_of(voxel, has_value) ? 1 : 0;
+      whole += valid[i];
     }
     atomic_add(shared, whole);
   });
   if (shared == 0) throw Error("it does not overlap the first image; register it first");
+  if (shared < first.size().count()) all.set_validity(std::move(validity));
   return all;
 }
 

@@ -1,6 +1,7 @@
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
+#include "core/image/no_data.hpp"
 #include "core/image/stack.hpp"
 #include "core/labels/label_sums.hpp"
 #include "core/samples/landscape.hpp"
@@ -57,7 +58,8 @@ TEMPLATE_TEST_CASE("the median is that of the sorted values in the box", "", OnC
       std::vector<double> values;
       around(image, at, {2, 1, 0}, [&](Voxel, double value) { values.push_back(value); });
       std::ranges::sort(values);
-      return values[values.size() / 2];
+      const double upper = values[values.size() / 2];
+      return type == SampleType::float32 ? (values[(values.size() - 1) / 2] + upper) / 2 : upper;
     });
     CHECK(have_same_samples(filtered(image, {{"median", 2.0}}, device), expected));
   }
@@ -97,6 +99,27 @@ TEMPLATE_TEST_CASE("filling carries a slope across holes, and leaves the data as
     REQUIRE(std::abs(result.value(at) - slope(at)) <= (is_hole(at) ? 1.5 : 0));
   }
   CHECK(figure<std::int64_t>(outcome, "filled_voxels") == holes);
+}
+
+TEMPLATE_TEST_CASE("a gap in one band is filled there, and the other bands keep their values", "", OnCpu, OnGpu) {
+  const Extent size{20, 16, 1};
+  Image bands(SampleType::int16, size, {}, 2);
+  Random random(3);
+  for (std::int16_t& sample : bands.writable<std::int16_t>()) sample = static_cast<std::int16_t>(random.below(1000));
+  const Image whole = bands;
+  const std::set<std::int64_t> missing{2 * 45, 2 * 101 + 1, 2 * 200, 2 * 200 + 1};
+  for (const std::int64_t index : missing) bands.writable<std::int16_t>()[index] = -9999;
+  const Image heights = image_of(SampleType::float32, size, [](Voxel at) { return at.x == 3 && at.y == 12 ? NAN : 7; });
+  const Image scene = with_no_data(bands, -9999);
+  for (const Image& input : {scene, stacked(scene, heights)}) {
+    const Outcome outcome = run("filter", input, {{"fill", true}}, TestType::device());
+    const Image result = output(outcome, "result");
+    CHECK(figure<std::int64_t>(outcome, "filled_voxels") == (input.channels() == 2 ? 3 : 4));
+    for (std::int64_t index = 0; index < whole.sample_count(); ++index) {
+      const double value = result.value(size.voxel(index / 2), static_cast<int>(index % 2));
+      REQUIRE((missing.contains(index) ? value > 0 && value < 1000 : value == whole.samples<std::int16_t>()[index]));
+    }
+  }
 }
 
 TEMPLATE_TEST_CASE("resampling keeps every value at its place", "", OnCpu, OnGpu) {

@@ -15,12 +15,12 @@ struct Params {
   Voxel median{};        ///< The radius of the box that the median is taken over.
   Vec3 gaussian{};       ///< The standard deviation.
   Image grid{};          ///< To resample onto; its axes run along the input's. Its samples are not read.
-  bool nearest = false;  ///< Resampling takes the nearest voxel, as labels need.
+  bool nearest = false;  ///< Resampling and the median mix no values, as labels need.
 };
 
 struct Filtered {
   Image result;           ///< Floats, with NaN where there is no data.
-  std::int64_t gaps = 0;  ///< The voxels of the input's first band, within the mask, that have no data.
+  std::int64_t gaps = 0;  ///< With `fill`: the voxels within the mask that lacked any band.
 };
 
 /// Gives the same bits on either device. Throws Error if a band has no data at all.

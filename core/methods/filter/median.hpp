@@ -31,13 +31,15 @@ struct MedianKeys {
   }
 };
 
-/// The medians of `Lanes` voxels in a row, from `at` on. Of an even number of values it takes the upper.
+/// The medians of `Lanes` voxels in a row, from `at` on. Of an even number of values it takes the upper of the
+/// middle two, or with `averages` their mean.
 template <int Lanes>
 struct MedianSearch {
   compute::VolumeView<int> padded;  ///< The keys, with `missing` for a radius around them and for `Lanes` after a row.
   compute::VolumeView<float> values;
   Voxel radius;
   MedianKeys keys;
+  bool averages = false;
 
   TESSERA_BODY void count_below(Voxel at, const int (&bounds)[Lanes], int (&counts)[Lanes]) const {
     for (int lane = 0; lane < Lanes; ++lane) counts[lane] = 0;
@@ -49,6 +51,18 @@ struct MedianSearch {
         }
       }
     }
+  }
+
+  /// The highest key under `bound` in the box of one voxel.
+  TESSERA_BODY int highest_below(Voxel at, int bound) const {
+    int highest = keys.lowest;
+    for (int z = 0; z <= 2 * radius.z; ++z) {
+      for (int y = 0; y <= 2 * radius.y; ++y) {
+        const int* row = &padded[{at.x, at.y + y, at.z + z}];
+        for (int x = 0; x <= 2 * radius.x; ++x) highest = row[x] < bound && row[x] > highest ? row[x] : highest;
+      }
+    }
+    return highest;
   }
 
   TESSERA_BODY void operator()(Voxel at) const {
@@ -69,9 +83,14 @@ struct MedianSearch {
       for (int lane = 0; lane < Lanes; ++lane)
         found[lane] = 2 * below[lane] <= present[lane] ? bounds[lane] : found[lane];
     }
+    if (averages) count_below(at, found, below);
     float* row = &values[at];
     for (int lane = 0; lane < Lanes && at.x + lane < values.size.x; ++lane) {
-      if (has_value(row[lane])) row[lane] = keys.value(found[lane]);
+      if (!has_value(row[lane])) continue;
+      row[lane] = keys.value(found[lane]);
+      if (!averages || 2 * below[lane] != present[lane]) continue;
+      const double lower = keys.value(highest_below({at.x + lane, at.y, at.z}, found[lane]));
+      row[lane] = static_cast<float>((lower + row[lane]) / 2);
     }
   }
 };
@@ -82,7 +101,7 @@ void search_rows(const compute::HostLoops& loops, const MedianSearch<host_lanes>
 
 /// Replaces each value by the median of the values in the box around it.
 template <class Loops>
-void take_medians(Loops& loops, compute::VolumeView<float> values, Voxel radius, MedianKeys keys) {
+void take_medians(Loops& loops, compute::VolumeView<float> values, Voxel radius, MedianKeys keys, bool averages) {
   constexpr int lanes = Loops::on_host ? host_lanes : 1;
   const Extent size = values.size;
   const Extent larger_size{size.x + 2 * radius.x + lanes - 1, size.y + 2 * radius.y, size.z + 2 * radius.z};
@@ -90,7 +109,7 @@ void take_medians(Loops& loops, compute::VolumeView<float> values, Voxel radius,
     const Voxel from{at.x - radius.x, at.y - radius.y, at.z - radius.z};
     return size.contains(from) ? keys.key(values[from]) : MedianKeys::missing;
   });
-  const MedianSearch<lanes> search{padded, values, radius, keys};
+  const MedianSearch<lanes> search{padded, values, radius, keys, averages};
   if constexpr (Loops::on_host) {
     search_rows(loops, search);
   } else {

@@ -60,7 +60,8 @@ FilteredBand<Loops> filter_band(Loops& loops, const Image& image, MaskedView inp
     });
   }
   if (params.median != Voxel())
-    take_medians(loops, values, params.median, filled ? MedianKeys() : MedianKeys::of(image.type()));
+    take_medians(loops, values, params.median, filled ? MedianKeys() : MedianKeys::of(image.type()),
+                 !params.nearest && !is_integer(image.type()));
   if (params.gaussian != Vec3()) {
     if (counts[filled ? 1 : 0] < size.count()) {
       blur_around_gaps(loops, values, params.gaussian);
@@ -70,6 +71,16 @@ FilteredBand<Loops> filter_band(Loops& loops, const Image& image, MaskedView inp
   }
   if (!params.grid.empty()) all = regridded(loops, all, image, params.grid, params.nearest);
   return {std::move(all), gaps};
+}
+
+/// The voxels within the mask that lack any band.
+template <class Loops>
+std::int64_t count_gaps(Loops& loops, MaskedView input) {
+  return compute::sums<1>(loops, input.size, [=] TESSERA_BODY(Voxel at, std::int64_t* sums) {
+    bool is_whole = true;
+    for (int band = 0; band < input.image.channels; ++band) is_whole = is_whole && has_value(input.value(at, band));
+    sums[0] += input.holds(at) && !is_whole ? 1 : 0;
+  })[0];
 }
 
 /// Copies one band to its places among the others.
@@ -95,10 +106,11 @@ Filtered filter_on(const Image& image, const Params& params, Context& context) {
     for (int band = 0; band < bands; ++band) {
       context.report("Filtering", 1.0 * band / bands);
       const FilteredBand<Loops> done = filter_band(loops, image, input, band, params);
-      if (band == 0) out.gaps = done.gaps;
+      out.gaps = done.gaps;
       loops.each(grid.size(), Interleaving{done.values, reinterpret_cast<float*>(samples) + band, bands});
     }
   });
+  if (params.fill && bands > 1) out.gaps = count_gaps(loops, input);
   return out;
 }
 

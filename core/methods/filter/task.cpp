@@ -2,6 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/image/no_data.hpp"
 #include "core/image/resample.hpp"
 #include "core/labels/label_sums.hpp"
 
@@ -114,6 +115,7 @@ Image grid_with_spacing(double spacing, const Image& image) {
 Params params_for(const Image& image, const Arguments& arguments, std::vector<std::string>& steps,
                   std::vector<std::string>& warnings) {
   const std::string unit = voxel_sides(image).unit;
+  const char* element = image.size().z > 1 ? "voxel" : "pixel";
   const bool are_labels = !image.metadata().segments.empty();
   Params params{.fill = arguments.get<bool>("fill"), .nearest = arguments.get<bool>("nearest") || are_labels};
   if (const auto mask = arguments.find<NamedData>("mask")) params.mask = on_grid_of(image, mask->image());
@@ -121,7 +123,7 @@ Params params_for(const Image& image, const Arguments& arguments, std::vector<st
   if (const auto radius = arguments.find<double>("median")) {
     params.median = median_radius(*radius, image);
     if (params.median == Voxel())
-      warnings.emplace_back("The median's radius is under half a voxel, so it did nothing.");
+      warnings.push_back(text("The median's radius is under half a {}, so it did nothing.", element));
     steps.push_back(text("median {:g} {}", *radius, unit));
   }
   if (const auto sigma = arguments.find<double>("gaussian")) {
@@ -129,7 +131,8 @@ Params params_for(const Image& image, const Arguments& arguments, std::vector<st
     const double widest = std::max({params.gaussian.x, params.gaussian.y, params.gaussian.z});
     if (widest > widest_gaussian)
       throw Error(text("the Gaussian is wider than {:.0f} voxels; resample to larger voxels first", widest_gaussian));
-    if (widest < 0.2) warnings.emplace_back("The Gaussian is under a fifth of a voxel, so it did next to nothing.");
+    if (widest < 0.2)
+      warnings.push_back(text("The Gaussian is under a fifth of a {}, so it did next to nothing.", element));
     steps.push_back(text("Gaussian {:g} {}", *sigma, unit));
   }
   if (const auto spacing = arguments.find<double>("spacing")) {
@@ -145,12 +148,12 @@ TaskResult run(const Request& request, Filterer filterer, Context& context) {
   TaskResult out;
   std::vector<std::string> steps;
   const Params params = params_for(image, request.arguments, steps, out.warnings);
-  auto [result, gaps] = filterer(image, params, context);
+  auto [result, gaps] = filterer(params.fill ? with_gaps_by_band(image) : image, params, context);
   inherit_values(result, image);
   const std::int64_t filled = params.fill ? gaps : 0;
   out.products = {{.output = "result", .data = result, .title = request.inputs[0].name + ", " + joined(steps)}};
   out.figures = {{"filled_voxels", filled}};
-  if (params.fill) steps[0] = text("{} voxels filled", count_text(filled));
+  if (params.fill) steps[0] = text("{} {} filled", count_text(filled), image.size().z > 1 ? "voxels" : "pixels");
   out.summary = text("{}: {}", size_text(result.size()), joined(steps));
   return out;
 }

@@ -359,6 +359,7 @@ Image read_bands(const BandSources& sources, std::optional<double> no_data, Cont
   metadata.colour =
       image.type() == SampleType::uint8 && metadata.band_names == std::vector<std::string>{"red", "green", "blue"};
   metadata.warnings = warnings_about(grid.geometry, masks, bands.size());
+  metadata.no_data = image.metadata().no_data;
   image.metadata() = std::move(metadata);
   return image;
 }
