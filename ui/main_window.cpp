@@ -46,7 +46,7 @@ MainWindow::MainWindow(const Catalogue& catalogue)
       files_(model_, this),
       opening_(catalogue, model_, files_, this),
       scenes_(model_, files_, this),
-      label_saving_(model_, files_),
+      label_saving_(catalogue, model_, files_),
       cases_(catalogue, model_, files_, opening_, label_saving_, editing_, this),
       views_(new ViewGrid(model_, tools_)),
       tasks_(new TaskPanel(catalogue, model_, tools_)),
@@ -56,7 +56,12 @@ MainWindow::MainWindow(const Catalogue& catalogue)
       layers_(new LayerPanel(model_)) {
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
-  resize(QSize(1500, 920).boundedTo(screen()->availableSize()));
+  const QSize frame(4, 40);
+  resize(QSize(1500, 920).boundedTo(screen()->availableSize() - frame));
+  tools_.taken.listen(this, [this] {
+    const std::vector<QWidget*> views = views_->views_on_show();
+    if (!views.empty() && !views_->isAncestorOf(focusWidget())) views[0]->setFocus();
+  });
   make_work_area();
   auto* corner = new QToolBar;
   corner->setObjectName("corner");
@@ -200,20 +205,24 @@ void MainWindow::fill_status_bar() {
   working->hide();
   hint->hide();
 
-  // An old hint leaves its room to the read-out.
+  // A short hint leaves the rest of its room to the read-out, and an old one all of it.
+  const auto set_hint = [hint](const QString& words) {
+    hint->setText(words);
+    hint->setMaximumWidth(hint->sizeHint().width() + 2);
+  };
   auto* fading = new QTimer(hint);
   connect(fading, &QTimer::timeout, hint, [hint, working] { hint->setVisible(working->isVisible()); });
   model_.said.listen(hint, [=, this](Severity severity, const QString& words) {
-    hint->setText(severity == Severity::hint ? model_.worded(words) : "");
+    set_hint(severity == Severity::hint ? model_.worded(words) : "");
     hint->setVisible(!hint->text().isEmpty() || working->isVisible());
     fading->start(12'000);
   });
   files_.jobs().progressed.listen(hint, [=](const Progress& report) {
-    hint->setText(qt(report.stage));
+    set_hint(qt(report.stage));
     hint->setProperty("stage", hint->text());
     progress->setValue(qRound(100 * report.fraction));
   });
-  files_.jobs().cancelled.listen(hint, [hint] { hint->setText("Stopped."); });
+  files_.jobs().cancelled.listen(hint, [set_hint] { set_hint("Stopped."); });
   files_.jobs().busy_changed.listen(hint, [this, working, hint] {
     if (!files_.jobs().busy() && hint->property("stage") == hint->text()) hint->clear();
     // A message about an earlier file would be taken for one about this.

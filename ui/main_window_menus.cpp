@@ -9,6 +9,7 @@
 #include "ui/main_window.hpp"
 #include "ui/pacs/pacs_dialogs.hpp"
 #include "ui/panels/layer_panel.hpp"
+#include "ui/panels/presets.hpp"
 #include "ui/panels/task_panel.hpp"
 #include "ui/theme.hpp"
 #include "ui/views/view_grid.hpp"
@@ -16,6 +17,22 @@
 #include "ui/workflows/figures.hpp"
 
 namespace tessera::ui {
+namespace {
+
+std::vector<Finding> preset_findings(Model& model) {
+  std::vector<Finding> found;
+  if (!model.source() || !takes_presets(*model.source())) return found;
+  const QMap<QString, Interval> presets = window_presets();
+  for (const auto& [name, window] : presets.asKeyValueRange()) {
+    const auto apply = [&model, window] {
+      model.change_display(model.source_id(), [&](Display& display) { display.window = window; });
+    };
+    found.push_back({name + " window", "Layers > Preset", "CT Hounsfield level contrast", apply, false});
+  }
+  return found;
+}
+
+}  // namespace
 
 QAction* MainWindow::needs_image(QAction* action) {
   model_.follow(Change::current, action, [this, action] { action->setEnabled(model_.source() != nullptr); });
@@ -69,7 +86,7 @@ void MainWindow::add_file_menu(QToolBar& bar) {
       menu.addAction(icon("export"), "&Export...", QKeySequence("Ctrl+E"), [this] { exports_.ask(model_.current()); }));
   bar.addAction(export_layer);
   layers_->addActions({export_layer, save_back});
-  needs_image(menu.addAction("Fi&gure or film...", QKeySequence("Ctrl+Shift+E"),
+  needs_image(menu.addAction("Fi&gure or animation...", QKeySequence("Ctrl+Shift+E"),
                              [this] { ask_for_figure(model_, files_, *views_); }));
   QAction* send = for_patients(menu.addAction("Sen&d to a PACS...", [this] { ask_to_send(model_, this); }));
   model_.follow(Change::current, send,
@@ -207,6 +224,7 @@ void MainWindow::add_help_menu(QToolBar& bar) {
       };
       found.back().is_likely = TaskChooser::suits(*task, *model_.source());
     }
+    std::ranges::copy(preset_findings(model_), std::back_inserter(found));
     ask_to_search(this, found);
   });
   search->setToolTip("Find any command, task or page of the manual (Ctrl+K).");

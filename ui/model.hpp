@@ -58,6 +58,9 @@ class Model : public QObject, public ViewState {
   /// The next case is on show, so what was said of the last no longer holds.
   Signal<> moved_on;
 
+  /// For each opened image that a task has resampled: the layer that it was made from, which a second run takes too.
+  std::map<LayerId, LayerId> resampled_from;
+
   /// Words that speak of voxels, as they suit the image on show.
   QString worded(QString words) const;
 

@@ -157,7 +157,13 @@ bool Document::move(LayerId id, int places) {
 
 LayerId Document::add_results(LayerId source, const std::string& step_name, std::vector<Layer> results,
                               std::span<const PastRun> runs) {
-  if (results.at(0).is<Opened>()) return open(results[0]);
+  if (results.at(0).is<Opened>()) {
+    const LayerId image = open(results[0]);
+    // No file holds it, so it counts as work.
+    ++edits_;
+    notify(Change::history);
+    return image;
+  }
   const Gesture gesture(*this, step_name);
   const Origin origin = results.at(0).origin;
   const std::set<LayerId> superseded = superseded_by(origin, source, layers_, runs);

@@ -140,6 +140,8 @@ struct Layer {
   /// The link of intensities, or null.
   const Link* link() const { return is<Intensities>() ? as<Intensities>()->link.get() : nullptr; }
   LayerId copy_of() const { return is<Intensities>() ? as<Intensities>()->copy_of : 0; }
+  /// Whether it only shows another open image in the views beside those of its own.
+  bool is_set_beside() const { return copy_of() != 0 || link() != nullptr; }
   /// The file that labels are saved back to. Empty for any others, and for images.
   std::string label_file() const { return is_labels() ? as<Labelling>()->file : std::string(); }
   /// What is known of each of its labels, or null. Regions have none, since their labels change.

@@ -4,6 +4,7 @@
 
 #include "core/base/error.hpp"
 #include "core/cpu/parallel.hpp"
+#include "core/labels/runs.hpp"
 
 namespace tessera {
 namespace {
@@ -65,6 +66,22 @@ Overlap achievable_overlap(const Image& regions, const Image& truth, Label label
     result.both += of_region[region].both;
   }
   return result;
+}
+
+std::vector<Label> majority_labels(const Image& fine, const Image& coarse) {
+  const RunsByLabel shapes = runs_by_label(fine);
+  std::vector<Label> majorities(shapes.empty() ? 1 : shapes.rbegin()->first + std::size_t{1});
+  std::vector<Label> row;
+  for (const auto& [label, runs] : shapes) {
+    std::map<Label, std::int64_t> voxels;
+    for (const LabelRun& run : runs) {
+      row.resize(run.count);
+      read_labels(coarse, run.first, run.count, row.data());
+      for (const Label over : row) ++voxels[over];
+    }
+    majorities[label] = std::ranges::max_element(voxels, {}, [](const auto& entry) { return entry.second; })->first;
+  }
+  return majorities;
 }
 
 double mean_dice(const Image& a, const Image& b, Label count) {

@@ -21,6 +21,9 @@ struct Overlap {
 /// How well merging whole regions can draw one label of `truth`: it takes those that lie more than half inside.
 Overlap achievable_overlap(const Image& regions, const Image& truth, Label label);
 
+/// For each label of `fine`, from 0: the label of `coarse` that covers most of it. They share a grid.
+std::vector<Label> majority_labels(const Image& fine, const Image& coarse);
+
 /// The mean Dice coefficient of labels 1 to `count`.
 double mean_dice(const Image& a, const Image& b, Label count);
 

@@ -62,6 +62,7 @@ struct Output {
   bool classes = false;    ///< Its labels are the classes of a map, whose polygons are their patches.
   bool own_grid = false;   ///< It may be resampled. The window then opens it as an image of its own.
   bool own_row = false;    ///< For a detail: the preview shows it in a row of its own.
+  const char* noun = "Label";  ///< What one of its labels is called when they are read from its file.
 };
 
 /// What the results are wanted for, which may spare a task some work.

@@ -118,8 +118,16 @@ void ViewState::hide_labels(bool hidden) {
 
 const Layer* ViewState::labels() const {
   if (const Layer* layer = current(); layer && layer->is_labels()) return layer;
-  return topmost(family(),
-                 [](const Layer& layer) { return layer.is_labels() && !layer.is<Strokes>() && layer.display.visible; });
+  const auto is_on_show = [](const Layer& layer) {
+    return layer.is_labels() && !layer.is<Strokes>() && layer.display.visible;
+  };
+  const Layer* top = topmost(family(), is_on_show);
+  if (!top || top->origin.report == 0 || !top->is_plain_labels() || !top->display.outline) return top;
+  // A border gives way to the result that it was drawn around.
+  const Layer* filled = topmost(family(), [&](const Layer& layer) {
+    return is_on_show(layer) && layer.origin.report == top->origin.report && !layer.display.outline;
+  });
+  return filled ? filled : top;
 }
 
 const Layer* ViewState::values() const {

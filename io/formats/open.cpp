@@ -4,6 +4,7 @@
 #include "core/image/no_data.hpp"
 #include "core/image/robust_range.hpp"
 #include "core/image/stack.hpp"
+#include "core/image/summary.hpp"
 #include "io/file/record.hpp"
 #include "io/formats/dicom/suv.hpp"
 #include "io/formats/find.hpp"
@@ -33,6 +34,20 @@ Image with_contrasts(const Image& scan, const std::vector<Path>& others, Context
       all.metadata().warnings.push_back(path.filename().string() + ": " + warning);
   }
   return all;
+}
+
+/// Whether labels are a picture with no place or scale of its own, and with the very size of a whole raster.
+bool is_bare_mask_of(const Image& like, const Image& labels) {
+  const bool is_bare = labels.geometry().space == Space::pixels && labels.geometry().to_world == Affine();
+  const bool are_rasters = like.metadata().raster && labels.metadata().raster && !like.metadata().window_in;
+  return is_bare && are_rasters && labels.size() == like.size();
+}
+
+/// Whether labels mark what nobody has labelled with -1, as those for training networks do.
+bool ignores_minus_one(const Image& labels) {
+  const bool is_unsigned =
+      labels.type() == SampleType::uint8 || labels.type() == SampleType::uint16 || labels.type() == SampleType::uint32;
+  return !is_unsigned && summarise(labels).min == -1;
 }
 
 /// What holds for an image whatever its format, and whichever way it is read.
@@ -166,7 +181,11 @@ bool holds_only_polygons(const Path& path) { return is_vector(path) && !is_raste
 NamedData open_labels(const Path& path, const Image& like, Context& context, const OpenOptions& options) {
   OpenOptions of_labels = options;
   of_labels.as_labels = true;
-  return open_around(path, like, context, of_labels);
+  NamedData labels = open_around(path, like, context, of_labels);
+  auto& image = std::get<Image>(labels.data);
+  if (is_bare_mask_of(like, image)) image.set_geometry(like.geometry());
+  if (ignores_minus_one(image)) image = with_no_data(std::move(image), -1);
+  return labels;
 }
 
 Transform read_transform(const Path& path, Context& context) {

@@ -29,7 +29,8 @@ bool holds_only_polygons(const Path& path);
 NamedData open_around(const Path& path, const Image& like, Context& context, const OpenOptions& options = {});
 
 /// Labels or a mask for the image `like`: an image file on its own grid, or features or contours drawn onto that of
-/// `like`. For a window of a scene only what it needs is read, and there may be nothing on it.
+/// `like`. For a window of a scene only what it needs is read, and there may be nothing on it. A mask without
+/// georeferencing that has the size of a raster takes its grid. A label of -1 is no data.
 NamedData open_labels(const Path& path, const Image& like, Context& context, const OpenOptions& options = {});
 
 /// One of ITK's files, a displacement field in any image format, or a folder of `register`'s results. All follow ITK:

@@ -5,6 +5,7 @@
 #include "core/image/crop.hpp"
 #include "core/image/resample.hpp"
 #include "core/labels/layering.hpp"
+#include "core/samples/landscape.hpp"
 #include "core/view/view_state.hpp"
 #include "io/formats/dicom/derived.hpp"
 #include "io/formats/dicom/dicom.hpp"
@@ -14,8 +15,10 @@
 #include "io/jobs/cases/case_layers.hpp"
 #include "io/jobs/cases/reviews.hpp"
 #include "io/jobs/cases/save_back.hpp"
+#include "tests/app/program.hpp"
 #include "tests/io/dicom_series.hpp"
 #include "tests/io/files.hpp"
+#include "tests/io/polygon_files.hpp"
 #include "tests/io/raster_files.hpp"
 #include "tests/support/disk.hpp"
 
@@ -69,7 +72,7 @@ struct HeldCase : ViewState {
     for (const Layer* layer : family()) {
       if (layer->label_file() == assigned()->label_file()) layers.push_back(labels_of(*layer));
     }
-    return io::save_back(assigned()->label_file(), layers, source()->image, context);
+    return io::save_back(assigned()->label_file(), layers, source()->image, catalogue().tasks, context);
   }
 };
 
@@ -135,6 +138,161 @@ TEST_CASE("labels go back into their file in its format and sample type, and eve
   CHECK_FALSE(std::filesystem::exists(folder / "seg.label"));
 }
 
+TEST_CASE("a NIfTI file of labels changes in no byte but those of the painted voxels") {
+  const auto [code, bytes] = GENERATE(table<char, int>({{4, 2}, {0, 8}}));
+  const TemporaryFolder folder;
+  io::save({"", case_scan()}, {}, folder / "scan.nii");
+  const Image zeros =
+      Image::zeros(bytes == 2 ? SampleType::int16 : SampleType::float64, case_scan().size(), case_scan().geometry());
+  io::save({"", zeros}, {}, folder / "seg.nii");
+  std::string file = read_text(folder / "seg.nii");
+  // NumPy's 64-bit integers have the code 1024. An extension of 16 bytes moves the voxels from 352 to 368.
+  file.replace(70, 2, {code, static_cast<char>(bytes == 8 ? 4 : 0)});
+  file.replace(148, 13, "second reader");
+  file.replace(108, 4, std::bit_cast<std::array<char, 4>>(368.0F).data(), 4);
+  file.replace(348, 4, std::string("\1\0\0\0\x10\0\0\0\6\0\0\0a remark", 20));
+  write_text(folder / "seg.nii", file);
+  HeldCase held(folder.path());
+  held.paint({9, 9, 3}, 2);
+  Labels named = labels_of(*held.assigned());
+  named.styles[2] = {"Spleen"};
+  io::save_back(folder / "seg.nii", {named}, held.source()->image, {}, held.context);
+  file[368 + zeros.size().offset({9, 9, 3}) * bytes] = 2;
+  CHECK((read_text(folder / "seg.nii") == file));
+  CHECK(HeldCase(folder.path()).assigned()->style(2).name == "Spleen");
+}
+
+TEST_CASE("new labels go where those of the other cases are") {
+  const auto [image, labels] =
+      GENERATE(table<std::string, std::string>({{"images/{}.png", "masks/{}.png"},
+                                                {"images/{}.tif", "masks/{}_mask.tif"},
+                                                {"imagesTr/{}_0000.nii.gz", "labelsTr/{}.nii.gz"}}));
+  const TemporaryFolder folder;
+  const auto file_of = [&](std::string name, const char* one) { return folder / name.replace(name.find('{'), 2, one); };
+  for (const io::Path& file : {file_of(image, "a1"), file_of(image, "a2"), file_of(labels, "a2")}) {
+    std::filesystem::create_directories(file.parent_path());
+    if (image.ends_with(".gz")) {
+      io::save({"", case_scan()}, {}, file);
+    } else {
+      RasterFile{.type = GDT_Byte}.write(file, image.ends_with(".png") ? "PNG" : "GTiff");
+    }
+  }
+  HeldCase held(folder.path());
+  held.paint({6, 4}, 3);
+  held.save();
+  CHECK(open(file_of(labels, "a1")).value({6, 4}) == 3);
+  CHECK(HeldCase(folder.path()).assigned()->image.value({6, 4}) == 3);
+}
+
+TEST_CASE("a mask lies on its georeferenced image with or without a place of its own, and is saved as it was") {
+  const auto [name, driver] = GENERATE(table<std::string, const char*>({{"a.png", "PNG"}, {"a.tif", "GTiff"}}));
+  const bool is_placed = GENERATE(true, false);
+  const TemporaryFolder folder;
+  RasterFile{}.write(folder / "images/a.tif");
+  const RasterFile placed{.type = GDT_Byte, .value = [](Voxel at) { return at.x < 3 && at.y == 1 ? 1 : 0; }};
+  const io::Path mask = placed.write(folder / "masks" / name, driver);
+  if (!is_placed) {
+    const CPLStringList plain(CSLTokenizeString("PROFILE=BASELINE"));
+    placed.write(mask, driver, name == "a.tif" ? plain.List() : nullptr);
+    std::filesystem::remove(mask.string() + ".aux.xml");
+  }
+  HeldCase held(folder.path());
+  CHECK(held.assigned()->image.value({2, 1}) == 1);
+  held.paint({6, 4}, 1);
+  CHECK(held.save().warnings.empty());
+  const Image saved = open(mask);
+  CHECK((saved.value({2, 1}) == 1 && saved.value({6, 4}) == 1));
+  CHECK(same_grid(saved, held.source()->image) == is_placed);
+}
+
+TEST_CASE("in a mask -1 is no data, and stays where it is not painted over") {
+  const TemporaryFolder folder;
+  RasterFile{}.write(folder / "images/a.tif");
+  const io::Path mask = RasterFile{.value = [](Voxel at) { return at.y % 3 - 1; }}.write(folder / "masks/a.tif");
+  HeldCase held(folder.path());
+  held.paint({6, 0}, 1);
+  held.save();
+  const Image saved = open(mask);
+  CHECK(
+      (saved.value({6, 0}) == 1 && saved.value({5, 0}) == -1 && saved.value({5, 1}) == 0 && saved.value({5, 2}) == 1));
+}
+
+TEST_CASE("a new mask has the no-data value and the palette of the others, and a new label gets a colour there") {
+  const TemporaryFolder folder;
+  for (const char* name : {"images/a.tif", "images/b.tif"}) RasterFile{}.write(folder / name);
+  const auto amend = [](GDALDataset& file) {
+    GDALColorTable palette;
+    const GDALColorEntry red{200, 0, 0, 255};
+    palette.SetColorEntry(1, &red);
+    file.GetRasterBand(1)->SetColorTable(&palette);
+    file.GetRasterBand(1)->SetNoDataValue(255);
+  };
+  RasterFile{.type = GDT_Byte, .value = [](Voxel) { return 1; }, .amend = amend}.write(folder / "masks/b.tif");
+  for (const Label label : {1, 2, 3}) {
+    HeldCase held(folder.path());
+    held.paint({static_cast<int>(label), 4}, label);
+    held.save();
+  }
+  const GDALDatasetUniquePtr file(GDALDataset::Open((folder / "masks/a.tif").c_str()));
+  CHECK(file->GetRasterBand(1)->GetNoDataValue() == 255);
+  CHECK(file->GetRasterBand(1)->GetColorTable()->GetColorEntry(2)->c2 ==
+        static_cast<short>(default_colour(2) >> 8 & 255));
+  CHECK(same_grid(open(folder / "masks/a.tif"), open(folder / "images/a.tif")));
+}
+
+TEST_CASE("a corrected map has its areas in the same column of the cohort's table as the others") {
+  const TemporaryFolder folder;
+  io::save({"", landscape_phantom({90, 70, 1}).image}, {}, folder / "scene.tif");
+  write_text(folder / "rules", "green: ndvi > 0.3\nother: ndvi <= 0.3\n");
+  write_text(folder / "cases.csv", "case,task,input,rules\na,classify,scene.tif,rules\nb,classify,scene.tif,rules\n");
+  const auto batch = [&] { return cli({"batch", folder / "cases.csv", "-o", folder / "out"}).status; };
+  REQUIRE(batch() == 0);
+  HeldCase held(folder / "out");
+  held.paint({40, 30}, 9);
+  held.save();
+  REQUIRE(batch() == 0);
+  double hectares = 0;
+  for (const std::string& area : column_in(folder / "out/cohort-labels.csv", "area (ha)")) hectares += std::stod(area);
+  CHECK_THAT(hectares, WithinRel(2 * 0.63, 0.01));
+  CHECK(std::ranges::count(column_in(folder / "out/cohort-labels.csv", "corrected"), "yes") == 3);
+}
+
+TEST_CASE("a corrected result takes its table and its polygons along, and the run's are kept") {
+  const TemporaryFolder folder;
+  const Image scene = landscape_phantom({90, 70, 1}).image;
+  io::save({"", scene}, {}, folder / "scene.tif");
+  write_text(folder / "rules", "green: ndvi > 0.3\nother: ndvi <= 0.3\n");
+  const bool is_map = GENERATE(true, false);
+  const io::Path out = folder / "out";
+  REQUIRE((is_map ? cli({"classify", folder / "scene.tif", "--rules", folder / "rules", "-o", out})
+                  : cli({"multires", folder / "scene.tif", "--scale", "20,60", "-o", out}))
+              .status == 0);
+  const std::string table = is_map ? "accuracy.csv" : "statistics.csv";
+  const io::Path polygons = out / (is_map ? "classes.gpkg" : "segments.gpkg");
+  const std::string of_run = read_text(out / table);
+  HeldCase held(out);
+  for (int pixels = 1; pixels <= 2; ++pixels) {
+    held.paint({40 + pixels, 30}, 900);
+    const io::SavedBack saved = held.save();
+    CHECK((saved.warnings.empty() && saved.renewed.size() == 2));
+    CHECK(column_in(out / table, is_map ? "class" : "id").back() == "900");
+    if (is_map) CHECK_THAT(std::stod(column_in(out / table, "area (ha)").back()), WithinRel(pixels * 1e-4, 0.01));
+    const auto features = features_of(polygons);
+    CHECK(std::ranges::count_if(features, [&](const auto& one) {
+            return one->GetFieldAsInteger(is_map ? "class" : "id") == 900 &&
+                   OGR_G_Area(OGRGeometry::ToHandle(one->GetGeometryRef())) == pixels;
+          }) == 1);
+  }
+  CHECK(read_text(out / "tessera-versions/1" / table) == of_run);
+  if (is_map) return;
+  const auto parents = column_in(out / table, "parent");
+  const auto parents_of_run = column_in(out / "tessera-versions/1" / table, "parent");
+  CHECK(std::ranges::equal(parents | std::views::take(parents_of_run.size()), parents_of_run));
+  CHECK(column_in(out / table, "name").front() == "Segment 1");
+  CHECK(read_text(out / table).starts_with(of_run.substr(0, of_run.find('\n') + 1)));
+  CHECK(GDALDatasetUniquePtr(GDALDataset::Open(polygons.c_str()))->GetLayerByName("segments_2") != nullptr);
+}
+
 TEST_CASE("labels keep a grid of their own while it can hold the edits") {
   const TemporaryFolder folder;
   io::save({"", case_scan()}, {}, folder / "scan.nii");
@@ -142,10 +300,10 @@ TEST_CASE("labels keep a grid of their own while it can hold the edits") {
   io::save({"", Labels{part, {{1, {"Liver", 0x112233}}, {2, {"Spleen", 0x445566}}}}}, {}, folder / "scan.seg.nrrd");
   HeldCase held(folder.path());
   held.paint({7, 7, 1}, 1);
-  CHECK(held.save().warning.empty());
+  CHECK(held.save().warnings.empty());
   CHECK(same_grid(open(folder / "scan.seg.nrrd"), part));
   held.paint({20, 15, 1}, 2);
-  CHECK_THAT(held.save().warning, ContainsSubstring("grid of its image"));
+  CHECK_THAT(held.save().warnings.at(0), ContainsSubstring("grid of its image"));
   const Labels now = named_labels(open(folder / "scan.seg.nrrd"));
   CHECK(values_of(now.image) == values_of(held.assigned()->image));
   CHECK((now.style(2).name == "Spleen" && now.style(1).colour == 0x112233));
@@ -217,10 +375,12 @@ TEST_CASE("a mask keeps its type, no-data value, colours and tags when it is pai
   const auto value = [&](Voxel at) { return at.y == 0 ? no_data : at.x < 3 ? 1 : 0; };
   const io::Path mask = RasterFile{.type = type, .value = value, .amend = amend}.write(folder / "masks/a.tif");
   HeldCase held(folder.path());
+  if (type == GDT_Byte) CHECK(held.assigned()->style(1).colour == 0x006400);
+  CHECK_FALSE(held.save().changed);
   held.paint({6, 4}, 1);
   Labels named = labels_of(*held.assigned());
   named.styles[1] = {"Forest", named.style(1).colour};
-  io::save_back(mask, {named}, held.source()->image, held.context);
+  io::save_back(mask, {named}, held.source()->image, {}, held.context);
 
   const GDALDatasetUniquePtr file(GDALDataset::Open(mask.c_str()));
   GDALRasterBand& band = *file->GetRasterBand(1);

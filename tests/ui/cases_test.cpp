@@ -110,6 +110,8 @@ TEST_CASE("after a kill halfway through the cases nothing is lost, and the work 
   user.click("Restore");
   user.settle();
   REQUIRE(user.window.cases().shown() == 5);
+  user.press(Qt::Key_5);
+  CHECK(user.find<QComboBox>("current label").currentText() == "Label 2");
   CHECK(status_of_case(user, 4).contains("Accepted, corrected"));
   next_case(user);
   CHECK(user.window.cases().shown() == 6);
@@ -196,6 +198,32 @@ TEST_CASE_METHOD(User, "a case gets labels if it has none, and its note, verdict
   answer_with(folder / "list.csv");
   CHECK(read_text(folder / "list.csv") ==
         "case,review,corrected,note\ncase0,rejected,no,'=ring artefact\ncase1,,yes,\n");
+}
+
+TEST_CASE_METHOD(User, "the current label is not added to a case whose labels are of other things") {
+  write_cases(folder.path(), 2);
+  write_text(folder / "case0/seg.csv", "label,name\n1,Liver\n2,Spleen\n");
+  write_text(folder / "case1/seg.csv", "label,name\n1,Oedema\n2,Core\n");
+  open_directly(folder.path());
+  press(Qt::Key_5);
+  choose("current label", "Spleen");
+  next_case(*this);
+  CHECK(model().assigned()->styles().size() == 2);
+  CHECK(find<QComboBox>("current label").currentText() == "Oedema");
+}
+
+TEST_CASE_METHOD(User, "masks of 1 and of 255 are painted with the label that each has") {
+  write_cases(folder.path(), 2);
+  for (const int number : {0, 1}) {
+    const Image mask =
+        image_of(SampleType::uint8, case_size, [&](Voxel at) { return at.y < 8 ? 1 + 254 * number : 0; });
+    io::write_nifti(mask, folder_of_case(folder.path(), number) / "seg.nii.gz");
+  }
+  open_directly(folder.path());
+  press(Qt::Key_5);
+  next_case(*this);
+  const Voxel at = correct_case(*this, 1);
+  CHECK(model().assigned()->image.value(at) == 255);
 }
 
 TEST_CASE_METHOD(User, "a segmentation beside a scan opens as its labels, whichever is opened, and is saved back") {

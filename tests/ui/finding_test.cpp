@@ -100,6 +100,14 @@ TEST_CASE_METHOD(User, "tools and tasks suit the data, and a map shows none of m
   CHECK(all.filter(medical).isEmpty());
 }
 
+TEST_CASE_METHOD(User, "a click on a tool takes the keys from a box that was being typed in") {
+  open(tissue_blocks({40, 32, 24}, 1));
+  choose("task", "Calculate");
+  find("expression").setFocus();
+  click("Scissors tool");
+  CHECK(dynamic_cast<ui::SliceView*>(window.focusWidget()) != nullptr);
+}
+
 TEST_CASE_METHOD(User, "a map gives latitude and longitude, goes to a typed place, and stretches each band") {
   // The central meridian of UTM zone 33 is 15 degrees east, and crosses the equator at (500000, 0).
   open_file(RasterFile{.size = {200, 100, 3}, .transform = {498995, 10, 0, 505, 0, -10}}.write(folder / "a.tif"));
@@ -123,7 +131,7 @@ TEST_CASE_METHOD(User, "a wipe is dragged, and a difference shows its sign") {
   open(dark);
   choose("task", "Calculate");
   type("expression", "210 - a");
-  run_task();
+  settle();
   choose("compare", "Wipe");
   CHECK((colour_at({20, 10}).value() > 200 && colour_at({45, 10}).value() < 50));
   draw_on(view(), {{view().width() / 2, 40}, {place_of({50, 10}).x(), 40}});
@@ -170,6 +178,8 @@ TEST_CASE_METHOD(User, "a CT opens in a soft-tissue window, or in the one that i
   confirm();
   open(torso_phantom(4).image, "next.nii");
   CHECK(model().source()->display.window == Interval{-1350, 150});
+  search_for(*this, "bone window");
+  CHECK(model().source()->display.window == ui::window_presets().value("Bone"));
 }
 
 }  // namespace tessera::test

@@ -116,7 +116,7 @@ TEST_CASE_METHOD(User, "maps of one place overlay by themselves, stack, and give
   CHECK_THAT(model().runs.back().parameters, ContainsSubstring("--weights 1,0,1,1,1"));
   choose("task", "Calculate");
   type("expression", "height + red");
-  run_task();
+  settle();
   CHECK(model().current()->image.value({10, 10, 0}) == 10 + scene.value({110, 60, 0}));
 }
 

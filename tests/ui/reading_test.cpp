@@ -97,7 +97,7 @@ TEST_CASE_METHOD(User, "a cine gives curves as CSV and a film of all its frames"
 
   model().change_display(model().source_id(), [](Display& display) { display.window = {0, 255}; });
   press(QKeySequence("Ctrl+Shift+E"));
-  choose("medium", "A film of the frames");
+  choose("medium", "An animation of the frames");
   click("OK");
   answer_with(folder / "cine.gif");
   QImageReader film(QString::fromStdString(folder / "cine.gif"));
@@ -124,7 +124,7 @@ TEST_CASE_METHOD(User, "a figure is drawn at the width that is asked for, with t
   CHECK(QApplication::clipboard()->image().width() == 2400);
 
   press(QKeySequence("Ctrl+Shift+E"));
-  choose("medium", "A film of the 3D");
+  choose("medium", "An animation of the 3D");
   type("width", "200");
   answer_with(folder / "turning.gif");
   QImageReader film(QString::fromStdString(folder / "turning.gif"));

@@ -1,3 +1,4 @@
+#include <QDoubleSpinBox>
 #include <QTableWidget>
 #include <QTreeWidget>
 
@@ -14,7 +15,7 @@ namespace {
 void calculate(User& user, const QString& expression) {
   user.choose("task", "Calculate");
   user.type("expression", expression);
-  user.run_task();
+  user.settle();
 }
 
 }  // namespace
@@ -44,6 +45,7 @@ TEST_CASE_METHOD(User, "two visits side by side, each with its brain volumes, an
   press(QKeySequence("Ctrl+1"));
   model().navigation.move_cursor(lesion);
   CHECK(words_in("status") == earlier);
+  CHECK(model().labels()->name == "Tissues");
   CHECK_THAT(words_in("status beside"), ContainsSubstring(later));
   const auto colour_in = [&](const char* name) {
     return view(name).grab().toImage().pixelColor(place_of({lesion.x + 2, lesion.y + 2, lesion.z}, name));
@@ -58,7 +60,7 @@ TEST_CASE_METHOD(User, "two visits side by side, each with its brain volumes, an
   press(Qt::Key_I);
   type("threshold from", QString::number(-step / 2));
   type("threshold to", QString::number(step / 2));
-  CHECK(colour_in("Axial").green() > colour_in("Axial").red() + 40);
+  CHECK(colour_in("Axial").red() > colour_in("Axial").green() + 40);
   screenshot("threshold");
   press_in("Axial", Qt::Key_Return);
   CHECK(dice(as_labels(exported()), 1, truth, 1) == 1);
@@ -110,6 +112,13 @@ TEST_CASE_METHOD(User, "a resampled image is one of its own, to paint on and to 
   REQUIRE(model().source()->image.size() == Extent{20, 16, 12});
   CHECK(model().source()->name == "scan, resampled to 2 mm");
   CHECK(window.saving().has_unsaved_work());
+  CHECK_FALSE(window.saving().backed_up());
+  wait_until([&] { return window.saving().backed_up(); });
+  type("spacing", "4");
+  run_task();
+  REQUIRE(model().source()->name == "scan, resampled to 4 mm");
+  CHECK(model().source()->image.size() == Extent{10, 8, 6});
+  choose_layer("scan, resampled to 2 mm");
   choose("task", "Watershed");
   run_task();
   press(Qt::Key_5);
@@ -119,6 +128,21 @@ TEST_CASE_METHOD(User, "a resampled image is one of its own, to paint on and to 
   click("Save as a recipe...");
   answer_with(folder / "a.recipe");
   CHECK_THAT(read_text(folder / "a.recipe"), ContainsSubstring("--spacing 2") && ContainsSubstring("watershed filter"));
+}
+
+TEST_CASE_METHOD(User, "a filter's length starts at one voxel, and once ticked stays for the next image") {
+  const auto with_side = [](double side) {
+    return image_of(
+        SampleType::uint8, {20, 16, 12}, [](Voxel at) { return at.x; }, Geometry::patient({side, side, side}));
+  };
+  open(with_side(2));
+  choose("task", "Filter or");
+  click("Median");
+  open(with_side(0.5), "fine.nii");
+  choose("task", "Filter or");
+  click("Gaussian");
+  CHECK(find<QDoubleSpinBox>("median").value() == 2);
+  CHECK(find<QDoubleSpinBox>("gaussian").value() == 0.5);
 }
 
 TEST_CASE_METHOD(User, "a threshold is previewed at once, and adds to the current label only what has none") {

@@ -27,7 +27,7 @@ class Rerunner : public User {
 
   void calculate(const QString& expression) {
     type("expression", expression);
-    run_task();
+    settle();
   }
 };
 

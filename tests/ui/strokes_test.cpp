@@ -3,6 +3,7 @@
 
 #include "core/labels/overlap.hpp"
 #include "core/labels/runs.hpp"
+#include "core/samples/phantom.hpp"
 #include "tests/io/files.hpp"
 #include "tests/ui/user.hpp"
 #include "ui/views/volume_view.hpp"
@@ -251,6 +252,33 @@ TEST_CASE_METHOD(Drawer, "the wheel over a region moves along its branch, and ba
   CHECK(voxels(1) == 12'000);
 }
 
+TEST_CASE_METHOD(Drawer, "the liver and the spleen of the torso sample come from strokes on one slice", "[picture]") {
+  click("Torso CT");
+  settle();
+  constexpr Label liver = 4;
+  const Image truth = torso_phantom().truth;
+  const auto voxel_at = [&](Vec3 point) { return nearest_voxel(truth.geometry().to_world.inverse()(point)); };
+  const Voxel cursor = voxel_at({-62, -4, 26});
+  model().navigation.move_cursor(cursor);
+  press(Qt::Key_D);
+  const auto outline = [&](const Runs& seen) {
+    draw(line_inside(seen, truth.size()), {}, "Coronal");
+    draw(loop_outside(seen, truth.size(), 1), {}, "Coronal");
+  };
+  outline(seen_in_slice(truth, {liver}, 1, cursor));
+  press(Qt::Key_N);
+  const Image spleen = image_on(truth, SampleType::uint8, [&](Voxel at) {
+    const Vec3 point = truth.geometry().to_world(centre_of(at));
+    return std::hypot((point.x - 84) / 22, (point.y - 18) / 36, (point.z - 36) / 26) < 1 ? 1 : 0;
+  });
+  outline(seen_in_slice(spleen, {1}, 1, cursor));
+  finished_volume();
+  screenshot("strokes");
+  accept();
+  CHECK(dice(model().labels()->image, 1, truth, liver) > 0.9);
+  CHECK(dice(model().labels()->image, 2, spleen, 1) > 0.8);
+}
+
 TEST_CASE_METHOD(Drawer, "four organs of a real CT take twenty gestures", "[picture][real]") {
   open_directly(real_data("patients/strokes_ct_image.nii.gz"));
   model().change_display(model().source_id(), [](Display& display) { display.window = {-160, 240}; });
@@ -276,7 +304,7 @@ TEST_CASE_METHOD(Drawer, "four organs of a real CT take twenty gestures", "[pict
   }
   in_both_views({1, 3}, true);
   in_both_views({2, 4}, true);
-  screenshot("strokes");
+  screenshot("four organs");
   counted([&] { accept(); });
   screenshot("accepted");
   CHECK(gestures <= 20);

@@ -79,7 +79,7 @@ TEST_CASE_METHOD(Sceptic, "a threshold works on the layer that is chosen") {
   open(slabs());
   choose("task", "Calculate");
   type("expression", "1000 - a");
-  run_task();
+  settle();
   trigger("Threshold");
   CHECK(find<QDoubleSpinBox>("high").value() == 1000);
   type("low", "950");

@@ -59,7 +59,12 @@ std::pair<QString, QColor> status_of(const Cases& cases, int index) {
   return {one.files.empty() ? "No labels yet" : "To review", colours::faint};
 }
 
-QString remarks_on(const io::Case& one) { return qt(one.doubt + "\n" + one.remark).trimmed(); }
+QString remarks_on(const Cases& cases, int index) {
+  const io::Case& one = cases.list()->cases[index];
+  const QString words = qt(one.doubt + "\n" + one.remark).trimmed();
+  const bool is_outdated = !one.results.empty() && cases.review(index).corrected && !words.isEmpty();
+  return is_outdated ? "Before it was corrected: " + words : words;
+}
 
 QPushButton* case_button(const QString& title, QAction* action) {
   QPushButton* button = make_button(title, {}, [action] { action->trigger(); });
@@ -157,7 +162,7 @@ void CasePanel::show_position() {
   const QString place =
       shown ? QString("%1 of %2").arg(*shown + 1).arg(list_->count()) : QString("%1 cases").arg(list_->count());
   show_text(tally_, QString("%1, %2 judged").arg(place).arg(judged));
-  show_text(remark_, shown ? remarks_on(cases_.list()->cases[*shown]) : "");
+  show_text(remark_, shown ? remarks_on(cases_, *shown) : "");
   note_->setEnabled(shown.has_value());
   if (noted_ == shown) return;
   const auto before = std::exchange(noted_, shown);

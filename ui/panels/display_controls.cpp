@@ -45,6 +45,9 @@ DisplayControls::DisplayControls(Model& model) : model_(model), form_(new QFormL
   QComboBox* overlay = choice_for(&Display::overlay, "compare",
                                   {"Blend", "Checkerboard", "Wipe", "Difference", "Side by side", "Fusion"},
                                   "How to compare this image with the one under it. A wipe is dragged by its handle.");
+  follow([=, this](const Layer& /*layer*/) {
+    overlay->setItemText(static_cast<int>(Overlay::fusion), model_.shows_map() ? "Fade low values" : "Fusion");
+  });
   connect(overlay, &QComboBox::activated, this, [this] {
     change([](Display& display) {
       if (display.overlay == Overlay::wipe) display.opacity = 0.5;
@@ -118,8 +121,7 @@ void DisplayControls::add_window_rows() {
   follow([=](const Layer& layer) {
     const Interval window = layer.display.window;
     if (is_image(layer)) histogram->show_values(layer.shown_frame(), window);
-    preset->setVisible(!layer.image.metadata().raster && layer.image.metadata().modality != "MR" &&
-                       layer.display.colour_map < ColourMap::diverging);
+    preset->setVisible(takes_presets(layer));
 
     for (const auto& [box, value] : {std::pair(black, window.low), std::pair(white, window.high)}) {
       set_quietly(box, rounded_within(value, window));

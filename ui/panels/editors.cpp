@@ -26,6 +26,16 @@ double number_in(const Value& value, double otherwise) {
   return std::holds_alternative<double>(value) ? std::get<double>(value) : otherwise;
 }
 
+/// Until the user ticks or changes it, a length is that of one voxel of the image on show.
+void start_at_one_voxel(NumberBox& box, Model& model) {
+  box.set_blank(true);
+  model.follow(Change::current, &box, [&box, &model, given = box.value()]() mutable {
+    if (!model.source() || !box.is_blank() || box.value() != given) return;
+    set_quietly(&box, QString::number(voxel_sides(model.source()->image).lengths.x, 'g', 2).toDouble());
+    given = box.value();
+  });
+}
+
 Editor number_editor(const Parameter& parameter, Model& model, const std::function<void()>& edited) {
   const bool whole = parameter.type == ParameterType::integer;
   auto* box = new NumberBox(parameter.minimum, std::min(parameter.maximum, 2e9), {}, [edited](double) { edited(); });
@@ -41,6 +51,8 @@ Editor number_editor(const Parameter& parameter, Model& model, const std::functi
     });
   }
   set_quietly(box, number_in(parameter.suggestion, number_in(parameter.default_value, parameter.minimum)));
+  if (parameter.optional() && parameter.follows_scale && parameter.unit == "mm" && box->value() == 0)
+    start_at_one_voxel(*box, model);
   return {box, [=] { return whole ? Value(static_cast<int>(box->value())) : Value(box->value()); },
           [box](const Value& value) {
             set_quietly(box, QString::number(number_in(value, box->value()), 'g', 4).toDouble());
@@ -136,7 +148,7 @@ Editor data_editor(const Parameter& parameter, Model& model, const std::function
   const bool any_image = parameter.kind == Kind::image && !parameter.is_mask;
   const auto offered = [&model, any_image, kind = parameter.kind](const Layer& layer) {
     if (kind == Kind::transform) return layer.is<Deformation>() && layer.source == model.source_id();
-    return layer.id != model.source_id() && !layer.is<Strokes>() &&
+    return layer.id != model.source_id() && !layer.is<Strokes>() && !layer.is_set_beside() &&
            (layer.is_labels() || layer.source == 0 || (any_image && layer.is<Intensities>()));
   };
   return layer_editor(model, {parameter.name, {parameter.kind}}, "None", offered, edited);

@@ -18,12 +18,13 @@ std::string details_text(const Layer& layer, Label label, const std::stop_token&
   if (runs.empty()) return {};
   const LabelDetails details = details_of(runs, layer.statistics().of.image, stop);
   const std::string unit = voxel_sides(layer.image).unit;
-  std::string words = text("Longest diameter {:.4g} {}", details.diameter, unit);
+  std::string words = text("Longest {} {:.4g} {}", layer.image.geometry().space == Space::map ? "span" : "diameter",
+                           details.diameter, unit);
   if (!std::isnan(details.surface)) words += text(", surface {} {}²", count_text(std::llround(details.surface)), unit);
-  if (std::isnan(details.median)) return words;
+  const std::string name = layer.style(label).name;
+  if (std::isnan(details.median)) return name + "\n" + words;
   if (!std::isnan(details.peak)) words = text("Peak in 1 mL {:.5g}\n{}", details.peak, words);
-  return text("Minimum {:.5g}, median {:.5g}, maximum {:.5g}\n{}", details.minimum, details.median, details.maximum,
-              words);
+  return text("{}: {:.5g} to {:.5g}, median {:.5g}\n{}", name, details.minimum, details.maximum, details.median, words);
 }
 
 }  // namespace
@@ -60,12 +61,19 @@ void LabelDetailsView::refresh() {
     subject = {*selected.begin(), layer->as<Labelling>()->statistics, tree ? tree->grouping.cut : nullptr};
   }
   if (std::exchange(subject_, subject) == subject) return;
-  show_text(details_, {});
+  show_details({});
   detailing_.cancel();
   if (!subject.pick) return;
   detailing_.start([this, copy = *layer, label = subject.pick->label](Context& context) {
-    return [this, words = qt(details_text(copy, label, context.stop))] { show_text(details_, words); };
+    return [this, words = qt(details_text(copy, label, context.stop))] { show_details(words); };
   });
+}
+
+void LabelDetailsView::show_details(const QString& words) {
+  show_text(details_, words);
+  // A short panel would otherwise squeeze lines that wrap. The old minimum would count in the new one.
+  details_->setMinimumHeight(0);
+  details_->setMinimumHeight(std::max(0, details_->heightForWidth(width())));
 }
 
 void LabelDetailsView::list_images(QMenu& menu) {

@@ -15,6 +15,7 @@ class LabelDetailsView : public QWidget {
 
  private:
   void refresh();
+  void show_details(const QString& words);
   void list_images(QMenu& menu);
   void measure_on(const Layer& image);
 

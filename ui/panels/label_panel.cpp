@@ -57,7 +57,7 @@ LabelPanel::LabelPanel(Model& model, const std::function<void()>& export_table, 
   header.setSortIndicatorShown(false);
   table_->setContextMenuPolicy(Qt::ActionsContextMenu);
   table_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  table_->setMinimumHeight(90);
+  table_->setMinimumHeight(72);
   table_->addAction("Go to it", [this] { go_to(table_->currentIndex().row()); });
   table_->addAction("Rename", [this] { table_->edit(table_->currentIndex().siblingAtColumn(LabelRows::name)); });
   table_->addAction("Colour...", [this] { choose_colour(); });
@@ -137,7 +137,10 @@ void LabelPanel::open_whole() {
   whole->setSortingEnabled(true);
   whole->setColumnHidden(LabelRows::measure, !rows_->measured());
   connect(whole, &QTableView::clicked, this, [this](const QModelIndex& index) { go_to(index.row()); });
-  open_large(window(), "Labels", whole);
+  QLineEdit* search = make_line("large label search", "Search", search_->toolTip());
+  search->setText(search_->text());
+  connect(search, &QLineEdit::textChanged, search_, &QLineEdit::setText);
+  open_large(window(), "Labels", whole, search);
 }
 
 void LabelPanel::go_to(int row) {

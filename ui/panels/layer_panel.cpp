@@ -1,6 +1,7 @@
 #include "ui/panels/layer_panel.hpp"
 
 #include <QDropEvent>
+#include <QTimer>
 #include <ranges>
 
 #include "core/base/text.hpp"
@@ -24,6 +25,12 @@ QString tooltip_facts(const Layer& layer, const Model& model) {
   if (!layer.label_file().empty()) facts += "\nIt is saved back to " + layer.label_file();
   if (layer.label_file().empty() && layer.origin.file) facts += "\n" + layer.origin.file->path.string();
   return model.worded(qt(facts));
+}
+
+/// An image that is only shown with another has the name of its original.
+std::string listed_name(const Layer& layer) {
+  if (!layer.is_set_beside()) return layer.name;
+  return (layer.display.overlay == Overlay::beside ? "Beside: " : "Over it: ") + layer.name;
 }
 
 }  // namespace
@@ -105,6 +112,12 @@ void LayerPanel::refresh() {
       items_[id] = source == 0 ? new QTreeWidgetItem(this) : new QTreeWidgetItem(items_.at(source));
     }
     expandAll();
+    constexpr int fewest_rows = 4;
+    constexpr int most_rows = 7;
+    const int rows = std::clamp(static_cast<int>(order.size()), fewest_rows, most_rows);
+    if (!order.empty()) setMinimumHeight(rows * sizeHintForRow(0) + 2 * frameWidth() + 2);
+    // Once the controls under the list have taken their room.
+    QTimer::singleShot(0, this, [this] { scrollToItem(currentItem()); });
   }
   for (const Layer& layer : model_.document.layers()) {
     QTreeWidgetItem& item = *items_.at(layer.id);
@@ -112,7 +125,7 @@ void LayerPanel::refresh() {
     weight.setBold(layer.id == model_.source_id());
     item.setFont(0, weight);
     item.setData(0, Qt::UserRole, layer.id);
-    item.setText(0, qt(layer.name));
+    item.setText(0, qt(listed_name(layer)));
     item.setToolTip(0, tooltip(tooltip_facts(layer, model_)));
     item.setCheckState(0, layer.display.visible ? Qt::Checked : Qt::Unchecked);
   }

@@ -5,6 +5,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "ui/widgets/table_view.hpp"
 
 namespace tessera::ui {
 namespace {
@@ -57,13 +58,26 @@ ObjectPanel::ObjectPanel(Model& model, const std::function<void(const Layer*)>& 
   form->addRow("Colour by", colours_);
   form->addRow("Select", condition_);
   auto* layout = new QVBoxLayout(this);
-  layout->addWidget(make_row({title_, nullptr,
-                              make_button("Export objects...", "Write these objects with all their columns.",
-                                          [=, this] { export_layer(model_.document.find(layer_)); })}));
+  QWidget* large = make_button("Large", "Show all the columns in a large window.", [this] { open_whole(); });
+  large->setObjectName("large objects");
+  QWidget* save = make_button("Export...", "Write these objects with all their columns.",
+                              [=, this] { export_layer(model_.document.find(layer_)); });
+  save->setObjectName("export objects");
+  layout->addWidget(make_row({title_, nullptr, large, save}));
   layout->addWidget(table_, 1);
   layout->addLayout(form);
   layout->addWidget(remark_);
   model.follow(Change::current | Change::display | Change::selection, this, [this] { refresh(); });
+}
+
+void ObjectPanel::open_whole() {
+  auto* whole = new PickTable(model_, rows_, [this](int row) { return Pick{layer_, rows_->labels()[row]}; });
+  whole->horizontalHeader()->setResizeContentsPrecision(30);
+  whole->horizontalHeader()->setSortIndicator(table_->horizontalHeader()->sortIndicatorSection(),
+                                              table_->horizontalHeader()->sortIndicatorOrder());
+  whole->setSortingEnabled(true);
+  whole->picked.listen(this, [this](const Selection& picks) { model_.select(picks); });
+  open_large(window(), "Objects", whole);
 }
 
 void ObjectPanel::refresh() {

@@ -18,6 +18,7 @@ class ObjectPanel : public QWidget {
   ObjectPanel(Model& model, const std::function<void(const Layer*)>& export_layer);
 
  private:
+  void open_whole();
   void refresh();
   void colour_by(const QString& column);
   void select_by_condition();

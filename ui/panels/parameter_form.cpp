@@ -1,5 +1,6 @@
 #include "ui/panels/parameter_form.hpp"
 
+#include <QLineEdit>
 #include <QToolButton>
 
 #include "core/base/error.hpp"
@@ -51,12 +52,18 @@ std::array<LayerId, 2> dates_on_show(const Model& model) {
 /// Either date may be the one on show.
 Editor date_editor(Model& model, const Input& input, bool first, const std::function<void()>& edited) {
   const auto offered = [&model, first](const Layer& layer) {
-    if (!layer.is<Intensities>() || layer.link()) return false;
+    if (!layer.is<Intensities>() || layer.is_set_beside()) return false;
     if (!first) return dates_on_show(model)[1] != 0;
     return layer.source == 0 || same_grid(layer.image, model.document.find(layer.source)->image);
   };
   const auto usual = [&model, first](const Layer& layer) { return layer.id == dates_on_show(model).at(first ? 0 : 1); };
   return layer_editor(model, input, {}, offered, edited, usual);
+}
+
+/// Whether the image on show was resampled from this layer by this task.
+bool is_original(const Layer& layer, const Task& task, const Model& model) {
+  const auto found = model.resampled_from.find(model.source_id());
+  return found != model.resampled_from.end() && found->second == layer.id && model.source()->origin.task == task.name;
 }
 
 void set_blank(QWidget* editor, bool blank) {
@@ -96,15 +103,18 @@ void ParameterForm::add_inputs(QFormLayout& form, Model& model) {
     // Results lie on the first input's grid, so that is one of the images on show; the others come from elsewhere.
     const bool first = inputs_.empty();
     const bool labels = input.kinds.at(0) == Kind::labels;
-    const auto offered = [&model, first, labels](const Layer& layer) {
+    const auto offered = [this, &model, first, labels](const Layer& layer) {
+      if (first && is_original(layer, task_, model)) return true;
       const bool on_show = layer.opened_id() == model.source_id();
       if (labels) return layer.is_labels() && !layer.is<Strokes>() && (on_show || !first);
-      if (!layer.is<Intensities>() || layer.link()) return false;
+      if (!layer.is<Intensities>() || layer.is_set_beside()) return false;
       return first ? on_show && same_grid(layer.image, model.source()->image) : !on_show;
     };
     // The newest labels, and as a partner the image that was opened last.
     std::function<bool(const Layer&)> latest;
     if (first == labels) latest = [labels](const Layer& layer) { return labels || layer.source == 0; };
+    if (first && std::ranges::any_of(task_.outputs, &Output::own_grid))
+      latest = [this, &model](const Layer& layer) { return is_original(layer, task_, model); };
     const auto on_edit = [this] { edited(); };
     inputs_.push_back(input.dated ? date_editor(model, input, first, on_edit)
                                   : layer_editor(model, input, {}, offered, on_edit, latest));
@@ -140,6 +150,8 @@ void ParameterForm::add_row(QFormLayout& form, const Parameter& parameter, Model
   } else {
     title = make_label(qt(parameter.title));
   }
+  if (auto* box = qobject_cast<QComboBox*>(row.editor.widget); box && box->lineEdit())
+    connect(box->lineEdit(), &QLineEdit::returnPressed, this, [this] { entered(); });
   row.editor.widget->setObjectName(qt(parameter.name));
   row.editor.widget->setAccessibleName(qt(parameter.title));
   for (QWidget* widget : {title, row.editor.widget}) widget->setToolTip(tooltip(help));

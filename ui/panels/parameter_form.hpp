@@ -17,6 +17,8 @@ class ParameterForm : public QWidget {
   ParameterForm(const Task& task, Model& model, Toolbox& tools, Inputs inputs = Inputs::asked);
 
   Signal<> edited;
+  /// Return has been pressed after typed words, such as an expression.
+  Signal<> entered;
 
   /// Throws Error if an input is missing.
   Request request() const;

@@ -1,11 +1,20 @@
 #include "ui/panels/presets.hpp"
+
 #include <QLineEdit>
 #include <QMenu>
+
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/preferences.hpp"
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {
+
+bool takes_presets(const Layer& layer) {
+  const auto& metadata = layer.image.metadata();
+  const bool may_be_ct = !metadata.raster && metadata.modality != "MR" && metadata.modality != "US";
+  return may_be_ct && layer.display.colour_map < ColourMap::diverging;
+}
+
 QPushButton* make_preset_button(const std::function<Interval()>& current, const std::function<void(Interval)>& chosen) {
   QPushButton* button = make_button("Preset", "Windows for CT, in Hounsfield units.");
   auto* menu = new QMenu(button);

@@ -69,6 +69,7 @@ TaskPanel::TaskPanel(const Catalogue& catalogue, Model& model, Toolbox& tools)
     auto* made = new ParameterForm(*one, model, tools);
     forms_[one] = made;
     layout->addWidget(made);
+    if (!one->live) made->entered.listen(this, [this] { run(); });
     made->edited.listen(this, [this, made] {
       if (made != &form()) return;
       model_.set_task_marks(made->marks_in_use());
@@ -119,7 +120,7 @@ void TaskPanel::follow_runs() {
     progress_->setValue(qRound(1000 * progress.fraction));
     if (running_.state() != Running::State::computing) return;
     result_->show_words(qt(progress.stage), {});
-    if (progress.metric) result_->plot().add(*progress.metric);
+    if (progress.metric && !task().metric.empty()) result_->plot().add(*progress.metric);
   });
   running_.previewed.listen(this, [this](const TaskResult& result) {
     const bool accept = !running_.preview_waits() && std::exchange(accepting_, false);

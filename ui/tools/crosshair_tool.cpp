@@ -33,10 +33,13 @@ std::vector<TurningKnob> knobs_in(const SliceViewState& sight) {
 class CrosshairTool : public Tool {
  public:
   explicit CrosshairTool(Model& model)
-      : Tool(model, {"Crosshair", "crosshair",
-                     "Click to go to a place, or on a map to see what is there. In a volume, drag a knob to turn the "
-                     "planes; R resets them."}) {}
+      : Tool(model,
+             {"Crosshair", "crosshair", "Click to go to a place. Drag a knob to turn the planes; R resets them."}) {}
 
+  QString help() const override {
+    const bool is_flat = model().source() && model().source()->image.size().z == 1;
+    return is_flat ? "Click to see what is there." : description().help;
+  }
   bool only_looks() const override { return true; }
 
   void press(const Pointer& pointer) override {

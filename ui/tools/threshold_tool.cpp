@@ -12,6 +12,9 @@
 namespace tessera::ui {
 namespace {
 
+/// It is in none of the colour maps.
+constexpr Colour marking = 0xF030E0;
+
 class ThresholdTool : public Tool {
  public:
   ThresholdTool(Model& model, Editing& editing)
@@ -72,7 +75,7 @@ class ThresholdTool : public Tool {
   void draw(QPainter& painter, const SliceView& view) const override {
     const SliceViewState sight = view.sight();
     if (is_kept_ || sight.linked() || (sight.beside && !sight.neighbours.empty())) return;
-    const Picture marked = render_threshold(model().values()->shown_frame(), threshold_, 0x3FE0C0,
+    const Picture marked = render_threshold(model().values()->shown_frame(), threshold_, marking,
                                             sight.viewport(view.devicePixelRatioF()));
     painter.setOpacity(0.55);
     painter.drawImage(view.rect(), as_qimage(marked));
@@ -80,7 +83,7 @@ class ThresholdTool : public Tool {
   }
 
  private:
-  /// Another layer gets a range of its own; the next case keeps this one.
+  /// Another layer gets a range of its own; the same one of the next case keeps this.
   void follow_layer() {
     const Layer* layer = model().values();
     if (!layer || row_->isHidden()) {
@@ -98,7 +101,9 @@ class ThresholdTool : public Tool {
     limits = {std::min(limits.low, layer->display.window.low), std::max(limits.high, layer->display.window.high)};
     slider_->set_limits(limits);
     limits_ = limits;
-    if (before == 0 || !model().follows_on(*layer))
+    const std::string part = layer->source == 0 ? "" : layer->name;
+    const bool is_same_part = std::exchange(part_, part) == part;
+    if (before == 0 || !is_same_part || !model().follows_on(*layer))
       threshold_ = likely_threshold(frame, layer->display.window, is_signed);
     const Interval range = threshold_.range;
     outside_->setChecked(threshold_.outside);
@@ -144,7 +149,7 @@ class ThresholdTool : public Tool {
     const std::string name = model().values()->name + " " + range_words();
     work_out([this, name, on = measured_on(*model().values())](const Image& marked, Context& context) {
       const Labels labels{
-          .image = marked, .styles = {{1, {name, 0x3FE0C0}}}, .making = {SegmentAlgorithm::Type::guided, "Threshold"}};
+          .image = marked, .styles = {{1, {name, marking}}}, .making = {SegmentAlgorithm::Type::guided, "Threshold"}};
       return [this, layers = std::vector{label_layer(name, labels, on, context.stop)}]() mutable {
         if (labels_present(layers[0].statistics().sums).empty())
           return model().said(Severity::hint, "Nothing lies in that range.");
@@ -176,6 +181,7 @@ class ThresholdTool : public Tool {
   RangeSlider* slider_ = nullptr;
   QCheckBox* outside_ = nullptr;
   LayerId layer_ = 0;
+  std::string part_;  ///< That layer's name, or nothing for an opened image.
   Interval limits_, pressed_range_;
   Threshold threshold_;
   double pressed_at_ = 0;

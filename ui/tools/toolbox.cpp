@@ -48,7 +48,10 @@ void Toolbox::add(const QString& group, std::unique_ptr<Tool> tool, const QStrin
   action->setCheckable(true);
   action->setShortcut(key);
   action->setToolTip(tooltip(QString("%1 (%2)\n%3").arg(about.name, key, about.help)));
-  connect(action, &QAction::triggered, this, [this, index = entries_.size()] { activate(index); });
+  connect(action, &QAction::triggered, this, [this, index = entries_.size()] {
+    activate(index);
+    taken();
+  });
   entries_.push_back({std::move(tool), group, suits, action});
 }
 
@@ -128,7 +131,7 @@ void Toolbox::show_suitable() {
     const bool suits = !source || !entry.suits || entry.suits(*source);
     if (entry.button) entry.button->setVisible(suits || entry.tool.get() == &active());
   }
-  if (help_) help_->setText(model_.worded(active().description().help));
+  if (help_) help_->setText(model_.worded(active().help()));
 }
 
 }  // namespace tessera::ui

@@ -27,6 +27,9 @@ class Toolbox : public QObject, public ToolHolder {
   const Tool& named(const std::string& name) const;
   void choose(const QString& name);
 
+  /// The user has taken a tool, and so has done with any box that was being typed in.
+  Signal<> taken;
+
  private:
   using Test = bool (*)(const Layer& source);
   struct Entry {

@@ -144,9 +144,8 @@ void draw_colour_bar(QPainter& painter, const QRectF& area, const SliceViewState
     const Display& display = layer->display;
     const bool mapped = display.colour_map != ColourMap::grey || display.overlay == Overlay::fusion;
     if (layer->is<Intensities>() && display.visible && mapped && Shader(*layer).inputs() == 1) coloured = layer;
-    const bool covers =
-        display.visible && display.overlay == Overlay::blend && display.opacity >= 1 && !display.threshold;
-    if (layer->is<Intensities>() && covers && coloured != layer) coloured = nullptr;
+    if (covers_all_under_it(*layer) && coloured != layer) coloured = nullptr;
+    if (layer->is<Intensities>() && display.visible && display.overlay == Overlay::difference) coloured = nullptr;
     if (layer->attributes() && display.visible && !display.colour_by.empty()) coloured = layer;
   }
   if (!coloured || area.height() < 130) return;
@@ -232,10 +231,9 @@ QColor orientation_colour(Orientation orientation) {
 }
 
 void draw_caption(QPainter& painter, const QRectF& area, int alignment, const QString& words, QColor colour) {
-  painter.setPen(QColor(0, 0, 0, 200));
-  for (const QPointF shift : {QPointF(1, 1), QPointF(-1, 1), QPointF(1, -1), QPointF(-1, -1)}) {
-    painter.drawText(area.translated(shift), alignment, words);
-  }
+  // It does not show on black, and lets the words be read on snow or bone.
+  const QRectF backing = painter.boundingRect(area, alignment, words).adjusted(-3, 0, 3, 0);
+  if (!words.isEmpty()) painter.fillRect(backing, QColor(0, 0, 0, 150));
   painter.setPen(colour);
   painter.drawText(area, alignment, words);
 }

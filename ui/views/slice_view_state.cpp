@@ -7,9 +7,15 @@
 namespace tessera::ui {
 namespace {
 
-bool is_set_beside(const Layer& layer) { return !layer.is_labels() && layer.display.overlay == Overlay::beside; }
+bool is_drawn_beside(const Layer& layer) { return !layer.is_labels() && layer.display.overlay == Overlay::beside; }
 
 }  // namespace
+
+bool covers_all_under_it(const Layer& layer) {
+  const Display& display = layer.display;
+  const bool is_opaque = display.overlay == Overlay::blend && display.opacity >= 1 && !display.threshold;
+  return layer.is<Intensities>() && display.visible && is_opaque;
+}
 
 Viewport SliceViewState::viewport() const {
   Viewport view = plane().fit_through(crosshair, size.width(), size.height());
@@ -44,7 +50,7 @@ std::vector<const Layer*> SliceViewState::layers() const {
   // would among another image's own.
   const bool with_labels = !linked() && !(beside && !neighbours.empty());
   std::erase_if(
-      own, [&](const Layer* layer) { return layer->is_labels() ? !with_labels : is_set_beside(*layer) != beside; });
+      own, [&](const Layer* layer) { return layer->is_labels() ? !with_labels : is_drawn_beside(*layer) != beside; });
   return own;
 }
 
@@ -68,7 +74,7 @@ const Layer& SliceViewState::image_meant(LayerId current) const {
 
 const Layer* SliceViewState::linked() const {
   const Layer* study =
-      topmost(family, [this](const Layer& layer) { return beside && is_set_beside(layer) && layer.display.visible; });
+      topmost(family, [this](const Layer& layer) { return beside && is_drawn_beside(layer) && layer.display.visible; });
   return study && study->link() ? study : nullptr;
 }
 
@@ -76,7 +82,7 @@ Affine SliceViewState::placement() const { return linked() ? placement_of(*linke
 
 std::optional<Measurement> SliceViewState::seen(const Measurement& measurement) const {
   const Layer* layer = layer_under(measurement, family);
-  if (!layer || is_set_beside(*layer) != beside || (beside && layer != &image_meant(0))) return {};
+  if (!layer || is_drawn_beside(*layer) != beside || (beside && layer != &image_meant(0))) return {};
   if (measurement.frame && measurement.frame != timekeeper_of(measurement, family).display.frame) return {};
   Measurement here = measurement;
   const Affine back = placement().inverse();

@@ -48,4 +48,7 @@ struct SliceViewState {
   std::optional<Measurement> seen(const Measurement& measurement) const;
 };
 
+/// Whether it is an image that is drawn opaque.
+bool covers_all_under_it(const Layer& layer);
+
 }  // namespace tessera::ui

@@ -51,6 +51,8 @@ class Tool {
   virtual ~Tool() = default;
 
   const Description& description() const { return description_; }
+  /// How to use it on the image on show.
+  virtual QString help() const { return description_.help; }
   /// Controls for the tool bar, or null. Called once.
   virtual QWidget* make_options() { return nullptr; }
 

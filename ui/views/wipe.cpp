@@ -8,9 +8,12 @@ namespace {
 constexpr double wipe_handle_radius = 10;
 
 const Layer* wiped_layer(const SliceViewState& sight) {
-  return topmost(sight.layers(), [](const Layer& layer) {
+  const auto is_wiped = [](const Layer& layer) {
     return layer.is<Intensities>() && layer.display.visible && layer.display.overlay == Overlay::wipe;
-  });
+  };
+  const Layer* top =
+      topmost(sight.layers(), [&](const Layer& layer) { return is_wiped(layer) || covers_all_under_it(layer); });
+  return top && is_wiped(*top) ? top : nullptr;
 }
 
 /// Off the middle, where the crosshair and the directions' letters are.

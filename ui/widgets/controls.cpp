@@ -44,6 +44,8 @@ OneLine::OneLine(const QString& name, const char* role) {
 void OneLine::paintEvent(QPaintEvent* /*event*/) {
   const QString shown = fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width());
   setToolTip(shown == text() ? "" : tooltip(text()));
+  constexpr int fewest_letters = 16;
+  if (shown != text() && shown.size() < fewest_letters) return;
   QPainter(this).drawText(contentsRect(), static_cast<int>(alignment()), shown);
 }
 

@@ -67,6 +67,7 @@ Layout* flush_layout(QWidget* widget) {
 QWidget* make_row(std::initializer_list<QWidget*> widgets);
 
 /// A label of one line that takes what room is left, ends in dots if that is too little, and then has a tooltip.
+/// With room for only a word or two it stays blank.
 class OneLine : public QLabel {
  public:
   explicit OneLine(const QString& name = {}, const char* role = "");
@@ -84,6 +85,7 @@ class NumberBox : public QDoubleSpinBox {
 
   /// A blank box hides its value, which is not in use.
   void set_blank(bool blank);
+  bool is_blank() const { return blank_; }
 
   /// Narrower, and without its arrows.
   void make_compact();

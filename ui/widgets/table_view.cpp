@@ -89,15 +89,18 @@ void TableView::fit_columns() {
   }
 }
 
-void open_large(QWidget* window, const QString& title, QTableView* table) {
+void open_large(QWidget* window, const QString& title, QTableView* table, QWidget* above) {
   auto* dialog = new QDialog(window);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setWindowTitle(title);
   table->setObjectName("large table");
-  (new QVBoxLayout(dialog))->addWidget(table);
+  auto* layout = new QVBoxLayout(dialog);
+  if (above) layout->addWidget(above);
+  layout->addWidget(table);
   table->resizeColumnsToContents();
-  const QSize whole(table->horizontalHeader()->length() + 50, table->verticalHeader()->length() + 80);
-  dialog->resize(whole.expandedTo({420, 200}).boundedTo(window->size() * 0.92));
+  const QSize whole(table->horizontalHeader()->length() + 50, table->verticalHeader()->length() + 120);
+  table->horizontalHeader()->setStretchLastSection(true);
+  dialog->resize(whole.expandedTo(window->size() / 2).boundedTo(window->size() * 0.92));
   dialog->show();
 }
 

@@ -23,7 +23,7 @@ class TableView : public QTableWidget {
 };
 
 /// Shows a table in a window of its own, as large as it needs and the main window allows.
-void open_large(QWidget* window, const QString& title, QTableView* table);
+void open_large(QWidget* window, const QString& title, QTableView* table, QWidget* above = nullptr);
 void open_large_table(QWidget* window, const QString& title, const Table& table);
 
 /// Gives a table low rows that are selected whole, and no grid.

@@ -21,6 +21,14 @@ QDir backup_folder() {
   return folder;
 }
 
+QString leftover_words(const QFileInfo& file) {
+  const std::vector<std::string> images = io::images_in_workspace(path_of(file.filePath()));
+  QString words = "Tessera was stopped on " + file.lastModified().toString("d MMMM 'at' hh:mm") + " with unsaved work";
+  if (!images.empty()) words += " on " + QString::fromStdString(images.back());
+  if (images.size() > 1) words += QString(" and %1 more").arg(images.size() - 1);
+  return words + ".";
+}
+
 }  // namespace
 
 Backups::Backups(Model& model, QWidget* window, std::function<bool()> needed)
@@ -78,9 +86,7 @@ void Backups::offer_leftover() {
     const auto forget = [file, lock] { io::remove_backup(path_of(file.filePath())); };
     // It goes only once this run has a copy of its own.
     const auto restore = [=, this] { restore_wanted(file.filePath(), [=, this] { update(forget); }); };
-    return ask(window_,
-               "Tessera was stopped with unsaved work on " + file.lastModified().toString("d MMMM 'at' hh:mm") + ".",
-               {{"Restore", restore}, {"Discard", forget}, {"Later"}});
+    return ask(window_, leftover_words(file), {{"Restore", restore}, {"Discard", forget}, {"Later"}});
   }
 }
 

@@ -1,6 +1,7 @@
 #include "ui/workflows/carry_over.hpp"
 
 #include "core/image/modality.hpp"
+#include "io/formats/report/report_record.hpp"
 #include "io/jobs/cases/case_layers.hpp"
 
 namespace tessera::ui {
@@ -21,6 +22,33 @@ Layer* labels_by_hand(Workspace& work) {
   return found == work.layers.end() ? nullptr : &*found;
 }
 
+std::set<std::string> names_given(const LabelStyles& styles) {
+  std::set<std::string> names;
+  for (const auto& [label, style] : styles) {
+    if (style.name != style_of({}, label).name) names.insert(style.name);
+  }
+  return names;
+}
+
+/// Whether both name their labels, and share none of the names.
+bool are_unrelated(const LabelStyles& a, const LabelStyles& b) {
+  const std::set<std::string> first = names_given(a);
+  const std::set<std::string> second = names_given(b);
+  return !first.empty() && !second.empty() &&
+         std::ranges::none_of(first, [&](const std::string& name) { return second.contains(name); });
+}
+
+bool are_of_one_task(const Layer& a, const Layer& b) {
+  if (a.name == b.name || a.label_file().empty() || b.label_file().empty()) return true;
+  return io::origin_of(a.label_file()).task == io::origin_of(b.label_file()).task;
+}
+
+/// Whether both are masks of one label, which a picture has as 255 and others as 1.
+bool are_masks(const LabelStyles& a, const LabelStyles& b) {
+  const auto is_mask = [](const LabelStyles& one) { return one.size() == 1 && (one.contains(1) || one.contains(255)); };
+  return is_mask(a) && is_mask(b);
+}
+
 }  // namespace
 
 void carry_look(const std::vector<const Layer*>& before, const Display& usual, Workspace& next) {
@@ -35,7 +63,7 @@ void carry_look(const std::vector<const Layer*>& before, const Display& usual, W
     if (!twin) continue;
     layer.display.visible = twin->display.visible || layer.is<HandLabels>();
     layer.display.opacity = twin->display.opacity;
-    layer.display.outline = twin->display.outline;
+    if (are_of_one_task(layer, *twin)) layer.display.outline = twin->display.outline;
     layer.display.outline_width = twin->display.outline_width;
     layer.display.surface = twin->display.surface;
   }
@@ -48,11 +76,13 @@ void carry_look(const std::vector<const Layer*>& before, const Display& usual, W
     own->as<Labelling>()->styles[label] = {.name = style.name, .colour = style.colour, .coding = style.coding};
 }
 
-Label carry_label(Label label, const LabelStyle& style, Workspace& next) {
+Label carry_label(Label label, const LabelStyles& before, Workspace& next) {
   Layer* own = labels_by_hand(next);
   if (!own) return 0;
   LabelStyles& styles = own->as<Labelling>()->styles;
-  if (label == 0) return styles.empty() ? 0 : styles.begin()->first;
+  if (label == 0 || are_unrelated(before, styles) || are_masks(before, styles))
+    return styles.empty() ? 0 : styles.begin()->first;
+  const LabelStyle style = style_of(before, label);
   const auto namesake = std::ranges::find(styles, style.name, [](const auto& entry) { return entry.second.name; });
   if (namesake != styles.end()) return namesake->first;
   // Where both have names, another name is another thing.

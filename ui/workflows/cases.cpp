@@ -10,7 +10,7 @@
 namespace tessera::ui {
 namespace {
 
-const QString open_list_key = "cases/open";
+const QString open_list_key = "cases/open", label_key = "cases/label";
 
 QString position_key(const io::CaseList& list) {
   return "cases/position " + QString::number(qHash(qt(list.origin)), 16);
@@ -47,6 +47,10 @@ Cases::Cases(const Catalogue& catalogue, Model& model, Files& files, Opening& op
   model.follow(Change::current, this, [this] {
     std::erase_if(open_, [this](const auto& entry) { return !model_.document.find(entry.second.source); });
     enable_actions();
+  });
+  model.follow(Change::selection | Change::history, this, [this, noted = Label()]() mutable {
+    const Label label = shown() ? editing_.current_label() : 0;
+    if (label != 0 && std::exchange(noted, label) != label) QSettings().setValue(label_key, label);
   });
 }
 
@@ -211,7 +215,7 @@ void Cases::show(int index, Workspace work) {
   const auto before = shown();
   if (before) carry_look(model_.family(), open_.at(*before).usual, work);
   const Label painted = before ? editing_.current_label() : 0;
-  const Label label = carry_label(painted, painted != 0 ? model_.assigned()->style(painted) : LabelStyle(), work);
+  const Label label = carry_label(painted, painted != 0 ? model_.assigned()->styles() : LabelStyles(), work);
   model_.successor = before ? model_.document.next_id() : 0;
   const LayerId source = model_.add(std::move(work)).at(0);
   open_[index] = {source, usual};
@@ -294,7 +298,7 @@ void Cases::save(int index, const std::function<void()>& then) {
 }
 
 void Cases::take_restored(const std::vector<LayerId>& sources) {
-  const auto take = [this, sources] {
+  const auto take = [this, sources, label = QSettings().value(label_key).toUInt()] {
     for (const LayerId source : sources) {
       const Layer* scan = model_.document.find(source);
       const auto is_it = [&](const io::Case& one) {
@@ -308,6 +312,7 @@ void Cases::take_restored(const std::vector<LayerId>& sources) {
       if (twin != 0 && files_.is_stored(twin)) model_.close(twin);
     }
     go_to(shown().value_or(position_));
+    if (shown() && model_.assigned() && model_.assigned()->styles().contains(label)) editing_.choose_label(label);
   };
   const QString path = QSettings().value(open_list_key).toString();
   if (list_) {

@@ -26,13 +26,13 @@ Picture picture_from(const QImage& image) {
 
 /// `draw(index, context)` gives each frame.
 void save_film(Files& files, int count, double frame_ms, const std::function<QImage(int, Context&)>& draw) {
-  files.ask_to_save("Save the film", "film", {"Animated GIF (*.gif)"},
+  files.ask_to_save("Save the animation", "animation", {"Animated GIF (*.gif)"},
                     [=, &files](const QString& path, const QString&) {
                       files.write(path, [=](const io::Destination& file, Context& context) {
                         if (!io::has_extension(file.path(), ".gif"))
-                          throw io::FileError(file.path(), "a film's name must end in .gif");
+                          throw io::FileError(file.path(), "an animation's name must end in .gif");
                         const auto frame = [&](int index) {
-                          context.report("Drawing the film", 1.0 * index / count);
+                          context.report("Drawing the animation", 1.0 * index / count);
                           return picture_from(draw(index, context));
                         };
                         io::write_film(count, frame_ms, frame, file);
@@ -74,10 +74,10 @@ class FigureForm : public QWidget {
         crosshair_(make_check("Crosshair", "The lines where the other slices lie.")) {
     medium_->addItem("A picture, to a file", static_cast<int>(Medium::file));
     medium_->addItem("A picture, to the clipboard", static_cast<int>(Medium::clipboard));
-    if (model.cine()) medium_->addItem("A film of the frames", static_cast<int>(Medium::cine));
+    if (model.cine()) medium_->addItem("An animation of the frames", static_cast<int>(Medium::cine));
     for (const QWidget* view : on_show_) which_->addItem(view->objectName());
     if (which_->findText("3D") >= 0)
-      medium_->addItem("A film of the 3D view turning", static_cast<int>(Medium::turning));
+      medium_->addItem("An animation of the 3D view turning", static_cast<int>(Medium::turning));
     medium_->setObjectName("medium");
     which_->setObjectName("views");
     width_->setObjectName("width");
@@ -142,7 +142,7 @@ void copy_figure(Model& model, Files& files, const Figure& figure, int width) {
 
 void ask_for_figure(Model& model, Files& files, ViewGrid& views) {
   auto* form = new FigureForm(model, views.views_on_show());
-  ask_with(views.window(), "Figure or film",
+  ask_with(views.window(), "Figure or animation",
            {form, make_paragraph(model.shows_map() ? "" : "The patient's name and the date are left out.")},
            [form, &model, &files] {
              if (model.source()) make_figure(model, files, form->figure(model), form->medium(), form->pixels_wide());

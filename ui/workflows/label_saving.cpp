@@ -17,15 +17,16 @@ struct Written {
 };
 
 void write_labels(const std::string& file, const std::vector<Layer>& layers, const Image& scan,
-                  bool was_changed_outside, Written& written, Context& context) {
+                  std::span<const Task> tasks, bool was_changed_outside, Written& written, Context& context) {
   std::vector<Labels> parts;
   for (const Layer& layer : layers) parts.push_back(labels_of(layer));
-  const io::SavedBack saved = io::save_back(file, parts, scan, context);
+  const io::SavedBack saved = io::save_back(file, parts, scan, tasks, context);
   written.layers.insert(written.layers.end(), layers.begin(), layers.end());
   if (!saved.changed) return;
   written.outcome.changed = true;
   written.hint = "Saved " + file;
-  if (!saved.warning.empty()) written.warnings.push_back(saved.warning);
+  for (const io::Path& renewed : saved.renewed) written.hint += ", " + renewed.filename().string();
+  std::ranges::copy(saved.warnings, std::back_inserter(written.warnings));
   if (was_changed_outside)
     written.warnings.push_back(text("{} had been changed by another window or program. That version is kept as {}.",
                                     file, saved.earlier.string()));
@@ -33,7 +34,8 @@ void write_labels(const std::string& file, const std::vector<Layer>& layers, con
 
 }  // namespace
 
-LabelSaving::LabelSaving(Model& model, Files& files) : model_(model), files_(files) {}
+LabelSaving::LabelSaving(const Catalogue& catalogue, Model& model, Files& files)
+    : catalogue_(catalogue), model_(model), files_(files) {}
 
 std::map<std::string, std::vector<Layer>> LabelSaving::changed_files(LayerId source) const {
   std::map<std::string, std::vector<Layer>> by_file;
@@ -59,7 +61,7 @@ void LabelSaving::save(LayerId source, const io::Path& work_file, const std::fun
     Written written;
     try {
       for (const auto& [file, layers] : changed)
-        write_labels(file, layers, scan, changed_outside.contains(file), written, context);
+        write_labels(file, layers, scan, catalogue_.tasks, changed_outside.contains(file), written, context);
       if (!work_file.empty()) {
         io::about_file(work_file, [&] { std::filesystem::create_directories(work_file.parent_path()); });
         io::write_workspace(work, work_file, context.stop);

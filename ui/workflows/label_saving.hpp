@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/catalogue.hpp"
 #include "io/file/path.hpp"
 #include "ui/workflows/files.hpp"
 
@@ -8,7 +9,7 @@ namespace tessera::ui {
 /// Saves labels back into the files that they came from, on a thread of its own that nothing cancels.
 class LabelSaving : public QObject {
  public:
-  LabelSaving(Model& model, Files& files);
+  LabelSaving(const Catalogue& catalogue, Model& model, Files& files);
 
   struct Outcome {
     bool changed = false;  ///< Some file of labels has.
@@ -26,6 +27,7 @@ class LabelSaving : public QObject {
   /// By file.
   std::map<std::string, std::vector<Layer>> changed_files(LayerId source) const;
 
+  const Catalogue& catalogue_;
   Model& model_;
   Files& files_;
   Jobs jobs_;

@@ -144,7 +144,10 @@ void Running::keep(const Order& order, const Outcome& outcome, const std::vector
   if (!layers.empty()) {
     const LayerId first = model_.document.add_results(order.source, order.task->title, layers, model_.runs);
     // A resampled image is one of its own, and its run goes with it.
-    if (layers[0].is<Opened>()) model_.runs.back().source = first;
+    if (layers[0].is<Opened>()) {
+      model_.runs.back().source = first;
+      model_.resampled_from[first] = order.input.layer;
+    }
     if (order.source == model_.source_id()) model_.make_current(first);
   }
   enter(State::timing);

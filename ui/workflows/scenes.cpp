@@ -114,7 +114,7 @@ void Scenes::ask_to_stack() {
   list->setObjectName("layers to stack");
   list->setDragDropMode(QListWidget::InternalMove);
   for (const Layer& layer : model_.document.layers()) {
-    if (!layer.is<Intensities>() || layer.link() || layer.is_overview()) continue;
+    if (!layer.is<Intensities>() || layer.is_set_beside() || layer.is_overview()) continue;
     auto* item = new QListWidgetItem(qt(layer.name), list);
     item->setData(Qt::UserRole, layer.id);
     item->setCheckState(layer.display.visible ? Qt::Checked : Qt::Unchecked);

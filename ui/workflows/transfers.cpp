@@ -38,7 +38,7 @@ std::vector<Route> routes_to_source(const Model& model) {
 std::vector<Layer> layers_elsewhere(const Model& model) {
   std::vector<Layer> layers;
   for (Layer layer : model.document.layers()) {
-    if (layer.opened_id() == model.source_id() || layer.is<Deformation>() || layer.link()) continue;
+    if (layer.opened_id() == model.source_id() || layer.is<Deformation>() || layer.is_set_beside()) continue;
     if (const Layer* own = model.document.find(layer.source)) {
       layer.name += " of " + own->name;
       if (layer.is_labels()) layer.image.metadata().identity = own->image.metadata().identity;
@@ -178,6 +178,9 @@ TransferActions transfer_actions(Model& model, Jobs& jobs, QWidget* window) {
       action("&Overlay another layer...", [=, &model, &jobs] { ask_to_transfer(model, jobs, window, "Overlay", {}); });
   QAction* beside =
       action("Show another image &beside...", [=, &model, &jobs] { ask_to_set_beside(model, jobs, window); });
+  for (QAction* comparing : {fuse, beside})
+    comparing->setToolTip(tooltip(
+        "Compare two images: side by side, blended, with a wipe or swipe, as a checkerboard or by their difference."));
   QAction* warp = action("&Apply the registration to a layer...", [=, &model, &jobs] {
     ask_to_transfer(model, jobs, window, "Apply the registration", routes_to_source(model));
   });

@@ -259,7 +259,8 @@ Task task(BackendFactory gpu_backend) {
                        .kind = Kind::regions,
                        .expected = level_count,
                        .table = "statistics",
-                       .polygons = "segments"},
+                       .polygons = "segments",
+                       .noun = "Segment"},
                       {.name = "scales", .title = "Scales", .kind = Kind::table, .role = Role::curve}},
           .metric = "Segments left after each round",
           .objection =

@@ -193,7 +193,11 @@ Task task(BackendFactory gpu_backend) {
       .help = "Hierarchical watershed: divides an image along its edges into regions, to be merged by size or by hand.",
       .inputs = {{"input"}},
       .parameters = parameters(),
-      .outputs = {{.name = "labels", .title = "Watershed regions", .kind = Kind::regions, .table = "statistics"}},
+      .outputs = {{.name = "labels",
+                   .title = "Watershed regions",
+                   .kind = Kind::regions,
+                   .table = "statistics",
+                   .noun = "Region"}},
       .run = on_either_device(run, cpu_backend, gpu_backend),
       .one_thread_ms = for_each_voxel_ns(50),
       .footprint = {12, 4}};

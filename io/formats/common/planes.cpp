@@ -22,6 +22,10 @@ Image rescaled_as(const Image& stored, const std::vector<Scaling>& scalings) {
       }
     });
   });
+  for (std::int64_t channel = 0; std::vector<double>& declared : result.metadata().no_data) {
+    const Scaling& one = scalings[channel++ % step];
+    for (double& value : declared) value = value * one.scale + one.offset;
+  }
   return result;
 }
 

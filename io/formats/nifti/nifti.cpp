@@ -1,5 +1,6 @@
 #include "io/formats/nifti/nifti.hpp"
 
+#include <bit>
 #include <climits>
 #include <cstring>
 #include <utility>
@@ -79,12 +80,12 @@ void to_native(const NiftiHeader& header, std::span<std::byte> bytes, std::size_
   }
 }
 
-Image scaled(Image stored, const NiftiHeader& header) {
-  const double slope = header.scl_slope;
-  const double intercept = std::isfinite(header.scl_inter) ? header.scl_inter : 0;
-  if (!std::isnormal(slope) || (slope == 1 && intercept == 0)) return stored;
-  return rescaled(stored, {{slope, intercept}});
+Scaling scaling_in(const NiftiHeader& header) {
+  if (!std::isnormal(header.scl_slope)) return {};
+  return {header.scl_slope, std::isfinite(header.scl_inter) ? header.scl_inter : 0};
 }
+
+bool is_scaled(const NiftiHeader& header) { return scaling_in(header).scale != 1 || scaling_in(header).offset != 0; }
 
 /// Under the intent "displacement", vectors point to the right and the front, as ITK reads and writes them. Ours, like
 /// those under the intent "vector", point to the left and the back. This turns either into the other.
@@ -141,13 +142,19 @@ Image read_image(const Path& path, Context& context) {
     const Image planes = std::exchange(image, Image(datatype->type, size, image.geometry(), channels, frames));
     transpose(planes.bytes(), image.writable_bytes(), components, sample_bytes);
   }
-  if (datatype->channels == 1) image = scaled(std::move(image), header);
+  if (datatype->channels == 1 && is_scaled(header)) image = rescaled(image, {scaling_in(header)});
   image.metadata().colour = datatype->channels > 1;
   header.describe(image.metadata());
   image.metadata().warnings = std::move(warnings);
   image.metadata().files =
       std::make_shared<const std::vector<std::string>>(std::vector{header_path.string(), voxel_path.string()});
   return with_displacements_turned(std::move(image));
+}
+
+void write_parts(const std::vector<Bytes>& parts, const Destination& to, const std::stop_token& stop) {
+  const std::vector<Bytes> none;
+  const bool zipped = has_extension(to.path(), ".gz");
+  to.write([&](const Path& staged) { write_gzip(staged, zipped ? none : parts, zipped ? parts : none, stop); });
 }
 
 }  // namespace
@@ -172,6 +179,35 @@ std::optional<Extent> size_of_nifti(const Path& path) try {
 
 Image read_nifti(const Path& path, Context& context) {
   return about_file(path, [&] { return read_image(path, context); });
+}
+
+bool edit_label_nifti(const Path& file, const Runs& changes, const Destination& to) {
+  const NiftiHeader header = header_in(file);
+  const auto datatype = std::ranges::find(datatypes, static_cast<int>(header.datatype), &Datatype::code);
+  const bool has_one_volume = dimension(header, 4) == 1 && dimension(header, 5) == 1;
+  if (header.pair || is_scaled(header) || !has_one_volume || datatype == datatypes.end() || datatype->channels > 1)
+    return false;
+  const auto first_voxel = static_cast<std::size_t>(header.vox_offset);
+  const auto edit = [&]<class T>(T) {
+    const auto fits = [](const LabelRun& run) {
+      return 1.0 * run.label <= static_cast<double>(std::numeric_limits<T>::max());
+    };
+    if (!std::ranges::all_of(changes, fits)) return false;
+    std::vector<std::byte> bytes(first_voxel + extent_in(header).count() * sizeof(T));
+    Context quiet;
+    GzipReader reader(file);
+    read_voxels(reader, bytes, quiet);
+    for (const LabelRun& run : changes) {
+      auto sample = std::bit_cast<std::array<std::byte, sizeof(T)>>(static_cast<T>(run.label));
+      if (header.swapped) std::ranges::reverse(sample);
+      for (std::int64_t voxel = run.first; voxel < run.first + run.count; ++voxel)
+        std::ranges::copy(sample, &bytes[first_voxel + voxel * sizeof(T)]);
+    }
+    const Bytes all = bytes;
+    write_parts({all.first(first_voxel), all.subspan(first_voxel)}, to, {});
+    return true;
+  };
+  return datatype->code >= int64_code ? edit(std::int64_t{}) : with_sample_type(datatype->type, edit);
 }
 
 void write_nifti(const Image& given, const Destination& to, const std::stop_token& stop) {
@@ -205,10 +241,7 @@ void write_nifti(const Image& given, const Destination& to, const std::stop_toke
     transpose(image.bytes(), stored.writable_bytes(), size.count() * image.frames(), sample_size(image.type()));
   }
   const std::vector<std::byte> start = header.encode();
-  const std::vector<Bytes> parts{start, stored.bytes()};
-  const std::vector<Bytes> none;
-  const bool zipped = has_extension(to.path(), ".gz");
-  to.write([&](const Path& staged) { write_gzip(staged, zipped ? none : parts, zipped ? parts : none, stop); });
+  write_parts({start, stored.bytes()}, to, stop);
 }
 
 }  // namespace tessera::io

@@ -5,6 +5,7 @@
 #include "core/labels/runs.hpp"
 #include "io/formats/raster/class_raster.hpp"
 #include "io/formats/raster/georeference.hpp"
+#include "io/formats/raster/palette.hpp"
 #include "io/formats/raster/watched_files.hpp"
 
 namespace tessera::io {
@@ -42,7 +43,50 @@ void write_like(GDALDatasetH original, GDALDatasetH edited, const Path& path) {
   gdal::finish(std::move(copy));
 }
 
+/// Palettes are filled up with black.
+bool lacks_colour(GDALRasterBandH band, Label label) {
+  GDALColorTableH palette = GDALGetRasterColorTable(band);
+  const GDALColorEntry* entry = palette ? GDALGetColorEntry(palette, static_cast<int>(label)) : nullptr;
+  return entry && entry->c1 + entry->c2 + entry->c3 == 0;
+}
+
+/// Gives the band each name and colour that `stored` lacks.
+void describe_changes(GDALRasterBandH band, const Labels& stored, const Labels& labels) {
+  const RunsByLabel before = runs_by_label(stored.image);
+  std::set<Label> all;
+  for (const auto& entry : runs_by_label(labels.image)) all.insert(entry.first);
+  for (const auto& entry : labels.styles) all.insert(entry.first);
+  for (const Label label : all) {
+    const LabelStyle style = labels.style(label);
+    const bool is_recoloured =
+        style.colour != stored.style(label).colour || (!before.contains(label) && lacks_colour(band, label));
+    if (is_recoloured || style.name != stored.style(label).name)
+      gdal::describe_class(band, label, style.name, is_recoloured ? std::optional(style.colour) : std::nullopt);
+  }
+}
+
 }  // namespace
+
+bool write_label_tiff_like(const Path& example, const Labels& labels, const Path& file) {
+  const gdal::Dataset original = gdal::open(example, GDAL_OF_RASTER);
+  if (GDALGetRasterCount(original.get()) != 1) return false;
+  GDALRasterBandH model = GDALGetRasterBand(original.get(), 1);
+  const Runs runs = runs_of(labels.image);
+  if (!std::ranges::all_of(runs, [&](const LabelRun& run) { return can_hold(model, run.label); })) return false;
+  const Extent size = labels.image.size();
+  const gdal::Dataset made = gdal::create("MEM", "", size.x, size.y, 1, GDALGetRasterDataType(model));
+  gdal::place(made.get(), labels.image.geometry());
+  GDALRasterBandH band = GDALGetRasterBand(made.get(), 1);
+  int has_no_data = 0;
+  const double no_data = GDALGetRasterNoDataValue(model, &has_no_data);
+  if (has_no_data != 0) GDALSetRasterNoDataValue(band, no_data);
+  GDALSetRasterColorTable(band, GDALGetRasterColorTable(model));
+  for (const LabelRun& run : runs) fill_run(band, run, run.label);
+  const LabelStyles of_palette = in_palette_of(example, {labels.image}).styles;
+  describe_changes(band, {Image::zeros(SampleType::uint8, size), of_palette}, labels);
+  Destination(file).write([&](const Path& staged) { write_like(original.get(), made.get(), staged); });
+  return true;
+}
 
 bool edit_label_tiff(const Path& file, const Labels& stored, const Labels& labels) {
   const gdal::Dataset original = gdal::open(file, GDAL_OF_RASTER);
@@ -58,10 +102,7 @@ bool edit_label_tiff(const Path& file, const Labels& stored, const Labels& label
     fill_run(band, run, run.label);
     if (GDALGetMaskFlags(band) == GMF_PER_DATASET) fill_run(GDALGetMaskBand(band), run, 255);
   }
-  for (const auto& [label, style] : labels.styles) {
-    const bool is_recoloured = style.colour != stored.style(label).colour;
-    gdal::describe_class(band, label, style.name, is_recoloured ? std::optional(style.colour) : std::nullopt);
-  }
+  describe_changes(band, stored, labels);
   Destination(file).write([&](const Path& staged) { write_like(original.get(), edited.get(), staged); });
   return true;
 }

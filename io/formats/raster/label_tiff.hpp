@@ -9,4 +9,8 @@ namespace tessera::io {
 /// colour table and tags stay. Returns false and writes nothing if it cannot hold them so.
 bool edit_label_tiff(const Path& file, const Labels& stored, const Labels& labels);
 
+/// Writes new labels with the sample type, no-data value and colour table of another GeoTIFF of labels. Returns false
+/// and writes nothing if those cannot hold them.
+bool write_label_tiff_like(const Path& example, const Labels& labels, const Path& file);
+
 }  // namespace tessera::io

@@ -1,5 +1,7 @@
 #include "io/formats/volumes/side_tables.hpp"
 
+#include "core/base/error.hpp"
+#include "core/labels/label_image.hpp"
 #include "io/file/side_files.hpp"
 #include "io/formats/volumes/gradient_files.hpp"
 #include "io/formats/volumes/label_names.hpp"
@@ -7,10 +9,18 @@
 namespace tessera::io {
 namespace {
 
+bool are_labels_in_floats(const Image& image) try {
+  return !looks_like_intensities(as_labels(image));
+} catch (const Error&) {
+  return false;
+}
+
 Image with_what_lies_beside(Image image, const Path& path) {
   read_gradients(image, path);
-  if (!is_integer(image.type()) || !image.metadata().segments.empty()) return image;
+  if (!image.metadata().segments.empty()) return image;
   NamesBeside names = label_names_beside(path, image);
+  if (names.tables.empty() && names.warnings.empty()) return image;
+  if (!is_integer(image.type()) && !are_labels_in_floats(image)) return image;
   image.metadata().segments = std::move(names.segments);
   for (const Path& table : names.tables) note_file(image.metadata(), table);
   std::ranges::move(names.warnings, std::back_inserter(image.metadata().warnings));

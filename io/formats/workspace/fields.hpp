@@ -233,6 +233,7 @@ void fields(auto& visit, Like<Metadata> auto& value) {
   visit("as_stored", value.as_stored);
   visit("warnings", value.warnings);
   visit("wavelengths", value.wavelengths);
+  visit("no_data", value.no_data);
   visit("attributes", value.attributes);
   visit("excerpt_of", value.window_in);
   visit("identity", value.identity);

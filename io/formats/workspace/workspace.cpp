@@ -25,6 +25,25 @@ void read_exactly(GzipReader& file, std::span<std::byte> bytes, const Context& c
   }
 }
 
+std::uintmax_t most_bytes_in(const Path& path, const GzipReader& file) {
+  return std::filesystem::file_size(path) * (file.compressed() ? most_shrinkage : 1);
+}
+
+/// As CBOR that is safe to parse.
+std::vector<std::uint8_t> read_header(GzipReader& file, std::uintmax_t most_bytes, const Context& context) {
+  Preamble preamble{.magic = {}};
+  file.read(std::as_writable_bytes(std::span(&preamble, 1)));
+  if (preamble.magic != Preamble().magic) throw Error("this is not work saved by Tessera");
+  if (preamble.version > workspace_version)
+    throw Error(text("it was saved by a newer Tessera, in format {}; this one reads up to format {}", preamble.version,
+                     workspace_version));
+  if (preamble.header_bytes > most_bytes) throw Error(damaged_work);
+  std::vector<std::uint8_t> header(preamble.header_bytes);
+  read_exactly(file, std::as_writable_bytes(std::span(header)), context);
+  require_plain_cbor(header);
+  return header;
+}
+
 Path folder_beside(const Path& backup) { return backup.string() + ".arrays"; }
 
 void write_synced(const Destination& to, const std::vector<Bytes>& parts, const std::stop_token& stop) {
@@ -75,21 +94,24 @@ void remove_backup(const Path& path) {
   std::filesystem::remove_all(folder_beside(path), ignored);
 }
 
+std::vector<std::string> images_in_workspace(const Path& path) try {
+  GzipReader file(path);
+  const Json header = Json::from_cbor(read_header(file, most_bytes_in(path, file), Context()));
+  std::vector<std::string> names;
+  for (const Json& layer : header.at("layers")) {
+    if (layer.value("source", 0) == 0) names.push_back(layer.at("name"));
+  }
+  return names;
+} catch (const std::exception&) {
+  return {};
+}
+
 Workspace read_workspace(const Path& path, Context& context) {
   return about_file(path, [&] {
     GzipReader file(path);
-    Preamble preamble{.magic = {}};
-    file.read(std::as_writable_bytes(std::span(&preamble, 1)));
-    if (preamble.magic != Preamble().magic) throw Error("this is not work saved by Tessera");
-    if (preamble.version > workspace_version)
-      throw Error(text("it was saved by a newer Tessera, in format {}; this one reads up to format {}",
-                       preamble.version, workspace_version));
-    const std::uintmax_t most_bytes = std::filesystem::file_size(path) * (file.compressed() ? most_shrinkage : 1);
-    if (preamble.header_bytes > most_bytes) throw Error(damaged_work);
-    std::vector<std::uint8_t> header(preamble.header_bytes);
-    read_exactly(file, std::as_writable_bytes(std::span(header)), context);
+    const std::uintmax_t most_bytes = most_bytes_in(path, file);
+    const std::vector<std::uint8_t> header = read_header(file, most_bytes, context);
     StoredWorkspace workspace;
-    require_plain_cbor(header);
     Decoder decoder{static_cast<std::int64_t>(most_bytes), {}, {}};
     try {
       decoder.decode(Json::from_cbor(header), workspace);

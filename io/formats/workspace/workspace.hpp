@@ -18,6 +18,9 @@ void write_workspace(const Workspace& workspace, const Destination& to, const st
 void write_backup(const Workspace& workspace, const Path& path, const std::stop_token& stop = {});
 void remove_backup(const Path& path);
 
+/// The names of the opened images in either, from its header alone. None if that cannot be read.
+std::vector<std::string> images_in_workspace(const Path& path);
+
 /// Reads either. The layers come ready to be shown.
 Workspace read_workspace(const Path& path, Context& context);
 

@@ -98,7 +98,8 @@ void copy_rows(const LabelTable& table, const Row& all_titles, std::ostream& fil
     for (std::size_t i = 0; i < row.size(); ++i) spread[places[i]] = copied_cell(row[i]);
     file << start;
     for (const std::string& one : spread) file << ',' << one;
-    file << (table.corrected ? ",yes," : ",no,") << cell(table.of->review.verdict) << '\n';
+    file << (table.corrected ? ",yes," : ",no,") << cell(table.of->review.verdict)
+         << (table.of->reliable ? ",yes\n" : ",no\n");
     if (few.size() <= most_compared_labels) few.push_back(row);
   }
   if (few.size() <= most_compared_labels) note_sizes(table, few);
@@ -116,7 +117,7 @@ void write_cohort_table(std::vector<CaseState>& cases, const Destination& to) {
   write_stream(to, [&](std::ostream& file) {
     file << "case,task,table";
     for (const std::string& title : titles) file << ',' << cell(title);
-    file << ",corrected,review\n";
+    file << ",corrected,review,reliable\n";
     for (const LabelTable& table : tables) copy_rows(table, titles, file);
   });
 }

@@ -7,6 +7,7 @@
 #include "io/formats/open.hpp"
 #include "io/formats/pictures/png.hpp"
 #include "io/formats/save.hpp"
+#include "io/jobs/cases/derived_files.hpp"
 #include "io/jobs/cases/results_case.hpp"
 #include "io/jobs/results/outcome.hpp"
 
@@ -14,7 +15,8 @@ namespace tessera::io {
 namespace {
 
 /// `base` is the name of the three files without their endings.
-void measure_again(const Case& scan, const CaseFile& file, const Path& base, const std::string& checksum) {
+void measure_again(const Case& scan, const CaseFile& file, const Path& base, const std::string& checksum,
+                   std::span<const Task> tasks) {
   Context context;
   const NamedData opened = open_data(file.path, context, {.as_labels = true});
   const Data labels = about_file(file.path, [&] { return converted(opened.data, Kind::labels); });
@@ -29,7 +31,8 @@ void measure_again(const Case& scan, const CaseFile& file, const Path& base, con
   const auto to = [&](const char* ending) {
     return Destination(files.transaction(), base.filename().string() + ending);
   };
-  save({file.title, labels}, {values, values, file.role != Role::objects}, to(".csv"));
+  const Data rows = DerivedFiles(file.path, tasks).for_table(std::get<Labels>(labels), context);
+  save({file.title, rows}, {values, values, file.role != Role::objects}, to(".csv"));
   write_png(picture_of(labels, scan.scan.path.empty() ? Image() : values, context), to(".png"));
   write_file(to(".source"), {checksum});
   files.commit();
@@ -49,7 +52,7 @@ void take_corrections(CaseState& one, const Path& case_folder, std::span<const T
         const Path source = case_folder / (base.string() + ".source");
         const auto is_there = [&](const std::string& made) { return std::filesystem::exists(case_folder / made); };
         if (!is_there(correction.table) || !is_there(correction.picture) || open_text(source).content != checksum)
-          about_file(file.path, [&] { measure_again(scan, file, case_folder / base, checksum); });
+          about_file(file.path, [&] { measure_again(scan, file, case_folder / base, checksum, tasks); });
       } catch (const Error& error) {
         one.warnings.push_back(text("The corrected labels could not be measured: {}", error.what()));
         correction.table.clear();

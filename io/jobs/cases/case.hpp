@@ -26,8 +26,9 @@ struct Case {
   std::string remark{};           ///< What a batch or a manifest says of it.
   Path results{};                 ///< The folder, if it is one of results.
   Path preview{};
-  std::string run{};    ///< Tells the results from those of another run.
-  std::string doubt{};  ///< If its run called its own result not reliable, that and why.
+  std::string run{};        ///< Tells the results from those of another run.
+  std::string doubt{};      ///< If its run called its own result not reliable, that and why.
+  Path place_for_labels{};  ///< If it has none, and the other cases keep theirs in a folder: its own file there.
 };
 
 }  // namespace tessera::io

@@ -10,6 +10,7 @@
 #include "core/labels/layering.hpp"
 #include "io/formats/dicom/suv.hpp"
 #include "io/formats/open.hpp"
+#include "io/formats/raster/palette.hpp"
 #include "io/formats/raster/reproject.hpp"
 #include "io/jobs/cases/pairing.hpp"
 #include "io/jobs/cases/save_back.hpp"
@@ -156,7 +157,7 @@ std::vector<Layer> label_layers_on(const Measured& source, const NamedData& open
   const std::vector<Image> parts = parts_to_show(opened.image());
   std::vector<Layer> layers;
   for (const Image& whole : parts) {
-    Labels labels = std::get<Labels>(converted(whole, Kind::labels));
+    Labels labels = in_palette_of(file, std::get<Labels>(converted(whole, Kind::labels)));
     labels.image = labels_on_grid_of(source.image, in_system_of(source.image, labels.image, Interpolation::nearest));
     const std::string name = layers.empty() ? opened.name : text("{}, layer {}", opened.name, layers.size() + 1);
     Layer layer = label_layer(name, labels, source, context.stop);

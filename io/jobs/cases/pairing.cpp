@@ -221,10 +221,37 @@ bool is_plain_folder(const Path& folder) {
   return label_words.contains(name) || name.starts_with("image");
 }
 
+/// The file that is to `scan` what the labels of another case in its folder are to that, if those lie in a folder of
+/// their own. Otherwise nothing.
+Path labels_like(const Case& other, const Path& scan) {
+  if (other.files.empty() || other.scan.path.parent_path() != scan.parent_path()) return {};
+  const Path& labels = other.files[0].path;
+  const bool can_be_written = has_any_extension(labels, {".nii", ".nii.gz", ".nrrd", ".mha", ".tif", ".tiff", ".png"});
+  if (!can_be_written || labels.parent_path() == scan.parent_path()) return {};
+  const std::string image_name = other.scan.path.filename();
+  const std::string labels_name = labels.filename();
+  const auto [image_rest, labels_rest] = std::ranges::mismatch(image_name, labels_name);
+  const std::string_view image_ending(image_rest, image_name.end());
+  const std::string name = scan.filename();
+  if (image_rest == image_name.begin() || !name.ends_with(image_ending)) return {};
+  return labels.parent_path() /
+         (name.substr(0, name.size() - image_ending.size()) + std::string(labels_rest, labels_name.end()));
+}
+
 }  // namespace
 
 std::vector<Case> cases_in_folder(const Path& folder, Context& context) {
-  return Pairing(candidates_under(folder, folder, 4, context)).cases(folder);
+  std::vector<Case> cases = Pairing(candidates_under(folder, folder, 4, context)).cases(folder);
+  std::map<Path, const Case*> labelled;
+  for (const Case& one : cases) {
+    if (!one.files.empty()) labelled.emplace(one.scan.path.parent_path(), &one);
+  }
+  for (Case& one : cases) {
+    const auto other = labelled.find(one.scan.path.parent_path());
+    if (!one.files.empty() || other == labelled.end()) continue;
+    if (const Path place = labels_like(*other->second, one.scan.path); !fs::exists(place)) one.place_for_labels = place;
+  }
+  return cases;
 }
 
 std::optional<Case> case_around(const Path& file, Context& context) {
@@ -243,7 +270,17 @@ std::optional<Case> case_around(const Path& file, Context& context) {
   return {};
 }
 
+Path example_for(const Path& labels) {
+  if (!label_words.contains(in_lower_case(labels.parent_path().filename()))) return {};
+  std::set<Path> others;
+  for (const Path& other : fs::directory_iterator(labels.parent_path())) {
+    if (other.extension() == labels.extension() && !other.filename().string().starts_with('.')) others.insert(other);
+  }
+  return others.empty() ? Path() : *others.begin();
+}
+
 Path new_labels_for(const Case& one, const Image& scan) {
+  if (!one.place_for_labels.empty()) return one.place_for_labels;
   const char* ending = scan.metadata().raster ? ".tif" : ".nii.gz";
   if (!one.results.empty()) return one.results / text("by_hand{}", ending);
   const OpenOptions& chosen = one.scan.options;

@@ -18,4 +18,7 @@ std::optional<Case> case_around(const Path& file, Context& context);
 /// Where labels go for a case that has none: beside its scan, under a name that pairs with that.
 Path new_labels_for(const Case& one, const Image& scan);
 
+/// For new labels in a folder of labels, such as `masks`: another file there of the same format. Otherwise nothing.
+Path example_for(const Path& labels);
+
 }  // namespace tessera::io

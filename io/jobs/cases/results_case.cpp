@@ -38,10 +38,10 @@ OpenOptions options_in(const nlohmann::json& report) {
 }
 
 /// The table that has a row for each of an output's labels.
-std::string table_of(const Output& output, const std::string& stem, const std::vector<std::string>& written) {
-  const std::string level = stem.substr((output.file.empty() ? output.name : output.file).size());
+std::string table_of(const Output& output, const std::string& level, const std::vector<std::string>& written) {
   if (!output.table.empty()) return output.table + level + ".csv";
-  return output.classes && std::ranges::count(written, "accuracy.csv") > 0 ? "accuracy.csv" : stem + ".csv";
+  if (output.classes && std::ranges::count(written, "accuracy.csv") > 0) return "accuracy.csv";
+  return (output.file.empty() ? output.name : output.file) + level + ".csv";
 }
 
 /// `step` is the name of the folder within the case's, or empty.
@@ -52,14 +52,13 @@ std::vector<CaseFile> files_of(const Task& task, const nlohmann::json& report, c
   for (const Output& output : task.outputs) {
     const bool is_labels = output.kind == Kind::labels || output.kind == Kind::regions;
     if ((!is_labels && output.kind != Kind::image) || output.count == Output::Count::several) continue;
-    const std::regex pattern(text(R"(({}(_(\d+))?)\.(nii\.gz|tif))", output.file.empty() ? output.name : output.file));
     for (const std::string& name : written) {
-      std::smatch parts;
-      if (!std::regex_match(name, parts, pattern) || !fs::exists(folder / name)) continue;
+      const std::optional<std::string> level = level_in_name(name, output);
+      if (!level || !fs::exists(folder / name)) continue;
       const std::string title =
-          (step.empty() ? "" : step + ": ") + output.title + (parts[3].matched ? " " + parts.str(3) : "");
-      const Role role = parts[3].matched ? Role::detail : output.kind == Kind::regions ? Role::border : output.role;
-      files.push_back({folder / name, is_labels, title, role, Path(step) / table_of(output, parts[1], written)});
+          (step.empty() ? "" : step + ": ") + output.title + (level->empty() ? "" : " " + level->substr(1));
+      const Role role = !level->empty() ? Role::detail : output.kind == Kind::regions ? Role::border : output.role;
+      files.push_back({folder / name, is_labels, title, role, Path(step) / table_of(output, *level, written)});
     }
   }
   return files;
@@ -90,6 +89,12 @@ void add_step(std::vector<Case>& cases, const Path& folder, const std::string& s
 }
 
 }  // namespace
+
+std::optional<std::string> level_in_name(const std::string& name, const Output& output) {
+  const std::regex pattern(text(R"({}(_\d+)?\.(nii\.gz|tif))", output.file.empty() ? output.name : output.file));
+  std::smatch parts;
+  return std::regex_match(name, parts, pattern) ? std::optional(parts.str(1)) : std::nullopt;
+}
 
 bool is_results_folder(const Path& folder) { return fs::is_directory(folder) && !record_in_report(folder).empty(); }
 

@@ -5,6 +5,9 @@
 
 namespace tessera::io {
 
+/// If an image's file is named as one of this output's: the number after that name, as in "_2", which may be empty.
+std::optional<std::string> level_in_name(const std::string& name, const Output& output);
+
 bool is_results_folder(const Path& folder);
 
 /// The results of a task, over its first input. Those of a recipe lie over the input of its last step with labels. If

@@ -11,12 +11,17 @@
 #include "io/file/versions.hpp"
 #include "io/formats/dicom/derived.hpp"
 #include "io/formats/dicom/dicom.hpp"
+#include "io/formats/nifti/nifti.hpp"
 #include "io/formats/open.hpp"
 #include "io/formats/raster/label_png.hpp"
 #include "io/formats/raster/label_tiff.hpp"
+#include "io/formats/raster/palette.hpp"
 #include "io/formats/raster/reproject.hpp"
 #include "io/formats/save.hpp"
+#include "io/formats/volumes/label_names.hpp"
 #include "io/formats/volumes/volumes.hpp"
+#include "io/jobs/cases/derived_files.hpp"
+#include "io/jobs/cases/pairing.hpp"
 
 namespace tessera::io {
 namespace {
@@ -109,6 +114,13 @@ struct Rewrite {
   bool on_own_grid = true, renamed = false;
 };
 
+bool edit_nifti(const Rewrite& rewrite, const Destination& to) {
+  const Runs changes = changes_between(rewrite.stored.image, rewrite.labels.image);
+  if (!about_file(to.path(), [&] { return edit_label_nifti(to.path(), changes, to); })) return false;
+  write_label_names(rewrite.labels, to);
+  return true;
+}
+
 void write_again(const Path& file, const Rewrite& rewrite, const Image& scan, Context& context) {
   const std::string name = without_gz(file).stem();
   if (has_dicom_marker(file)) {
@@ -118,7 +130,7 @@ void write_again(const Path& file, const Rewrite& rewrite, const Image& scan, Co
   if (has_extension(file, ".png")) return write_label_png(rewrite.labels.image, file, file);
   const bool zero_is_no_data = lacks_data_at_zero(rewrite.original, rewrite.stored.image);
   // A map of classes has a style and an attribute table too, which are written afresh.
-  const bool is_class_map = zero_is_no_data && !rewrite.labels.styles.empty();
+  const bool is_class_map = zero_is_no_data && !rewrite.original.metadata().segments.empty();
   const bool is_plain_tiff = find_writer(file)->family == Family::raster && rewrite.on_own_grid && !is_class_map;
   if (is_plain_tiff && about_file(file, [&] { return edit_label_tiff(file, rewrite.stored, rewrite.labels); })) return;
   if (has_extension(file, ".nrrd")) {
@@ -131,12 +143,22 @@ void write_again(const Path& file, const Rewrite& rewrite, const Image& scan, Co
   Destination(file).together([&](const Destination& to) {
     for (const Path& table : rewrite.renamed ? name_tables_of(file) : std::vector<Path>())
       to.transaction().ownership().permit(table.filename());
+    if (is_nifti_name(file) && rewrite.on_own_grid && edit_nifti(rewrite, to)) return;
     save({name, plain ? Data(*plain) : Data(rewrite.labels)}, {scan, scan}, to, context.stop);
   });
 }
 
-std::vector<Path> companions_of(const Path& file) {
-  std::vector<Path> companions = parts_of(file);
+void write_first(const Path& file, const Labels& labels, const Image& scan, Context& context) {
+  const Path example = about_file(file, [&] { return example_for(file); });
+  if (has_extension(file, ".png")) return write_label_png(labels.image, example, file);
+  const bool is_like_others = !example.empty() && has_any_extension(file, {".tif", ".tiff"});
+  if (is_like_others && about_file(file, [&] { return write_label_tiff_like(example, labels, file); })) return;
+  save({without_gz(file).stem(), labels}, {scan, scan}, file, context.stop);
+}
+
+std::vector<Path> companions_of(const Path& file, const DerivedFiles& derived) {
+  std::vector<Path> companions = derived.paths();
+  std::ranges::move(parts_of(file), std::back_inserter(companions));
   std::ranges::move(name_tables_of(file), std::back_inserter(companions));
   std::ranges::move(private_name_tables_of(file), std::back_inserter(companions));
   return companions;
@@ -151,7 +173,8 @@ bool can_save_back(const Path& file) {
   return is_plain || has_extension(file, ".png") || has_dicom_marker(file);
 }
 
-SavedBack save_back(const Path& file, const std::vector<Labels>& layers, const Image& scan, Context& context) {
+SavedBack save_back(const Path& file, const std::vector<Labels>& layers, const Image& scan, std::span<const Task> tasks,
+                    Context& context) {
   Rewrite rewrite{.original = {}, .stored = {}, .labels = as_one(layers)};
   Labels& labels = rewrite.labels;
   const RunsByLabel shapes = whole_shapes(labels.image);
@@ -161,13 +184,13 @@ SavedBack save_back(const Path& file, const std::vector<Labels>& layers, const I
     if (shapes.empty()) return {};
     if (!has_names) labels.styles.clear();
     labels.image = as_labels_up_to(rewrite.largest, labels.image);
-    save({without_gz(file).stem(), labels}, {scan, scan}, file, context.stop);
+    write_first(file, labels, scan, context);
     about_file(file, [&] { sync_file(file); });
     return {true};
   }
   about_file(file, [&] { require_writable(file); });
   rewrite.original = open_labels(file, scan, context).image();
-  rewrite.stored = std::get<Labels>(converted(rewrite.original, Kind::labels));
+  rewrite.stored = in_palette_of(file, std::get<Labels>(converted(rewrite.original, Kind::labels)));
   const Image& stored = rewrite.stored.image;
   const Image before = on_scan(scan, stored);
   rewrite.renamed = !has_extension(file, ".png") && !have_same_names(labels, rewrite.stored, shapes);
@@ -183,10 +206,18 @@ SavedBack save_back(const Path& file, const std::vector<Labels>& layers, const I
   rewrite.on_own_grid = own.has_value();
   if (own) labels.image = *own;
   if (!own && !same_grid(stored, scan))
-    saved.warning =
-        text("{} now has the grid of its image, since its own could not hold the edits.", file.filename().string());
-  saved.earlier = keep_version(file, companions_of(file));
+    saved.warnings.push_back(
+        text("{} now has the grid of its image, since its own could not hold the edits.", file.filename().string()));
+  const DerivedFiles derived(file, tasks);
+  saved.earlier = keep_version(file, companions_of(file, derived));
   write_again(file, rewrite, scan, context);
+  try {
+    derived.renew(labels, scan, context);
+    saved.renewed = derived.paths();
+  } catch (const Error& error) {
+    saved.warnings.push_back(
+        text("The labels are saved, but their table or polygons are out of date: {}", error.what()));
+  }
   return saved;
 }
 
