@@ -12,12 +12,14 @@
 #include "core/methods/compare/task.hpp"
 #include "core/methods/filter/task.hpp"
 #include "core/methods/grow/task.hpp"
+#include "core/methods/motion/task.hpp"
 #include "core/methods/multires/task.hpp"
 #include "core/methods/objects/task.hpp"
 #include "core/methods/registration/task.hpp"
 #include "core/methods/soundspeed/task.hpp"
 #include "core/methods/strokes/task.hpp"
 #include "core/methods/tidy/task.hpp"
+#include "core/methods/track/task.hpp"
 #include "core/methods/watershed/task.hpp"
 #include "core/samples/echoes.hpp"
 #include "core/task/part.hpp"
@@ -41,11 +43,13 @@ std::vector<Task> tasks() {
           on_any_part(strokes::task(TESSERA_GPU_BACKEND(strokes_segmenter))),
           compare::task(TESSERA_GPU_BACKEND(compare_ruler)),
           tidy::task(TESSERA_GPU_BACKEND(tidy_steps)),
-          on_any_part(calculate::task(TESSERA_GPU_BACKEND(calculator))),
+          on_any_part(calculate::task(TESSERA_GPU_BACKEND(calculate_engines))),
           on_any_part(objects::task(for_objects)),
           on_any_part(classify::task({for_objects, TESSERA_GPU_BACKEND(forest_voter)})),
           on_any_part(change::task({TESSERA_GPU_BACKEND(registration_backend), for_objects})),
-          on_any_part(filter::task(TESSERA_GPU_BACKEND(filterer)))};
+          on_any_part(filter::task(TESSERA_GPU_BACKEND(filterer))),
+          track::task(TESSERA_GPU_BACKEND(tracker)),
+          motion::task(TESSERA_GPU_BACKEND(motion_corrector))};
 }
 
 std::vector<Sample> samples() {

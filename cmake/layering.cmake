@@ -6,7 +6,7 @@ cmake_minimum_required(VERSION 3.28)
 # Within a part, each folder or file may include itself and those before it. The longest name that fits counts.
 set(core_order base/ cpu/ compute/ image/ labels/ task/ methods/ document/ view/ samples/ catalogue)
 set(io_order file/ formats/common/ formats/raw/ formats/nifti/ formats/raster/ formats/tables/ formats/dicom/
-  formats/volumes/ formats/ultrasound/ formats/workspace/ formats/pictures/ formats/mesh/ formats/transform/
+  formats/volumes/ formats/ultrasound/ formats/video/ formats/workspace/ formats/pictures/ formats/mesh/ formats/transform/
   formats/report/ formats/ pacs/ diagnosis jobs/text/ jobs/load/ jobs/results/ jobs/conversions/ jobs/streaming/
   jobs/runner jobs/recipe/ jobs/cases/ jobs/batch/ jobs/case_list)
 set(ui_order signal preferences theme jobs model widgets/ dialogs/ views/ tools/ pdf_report workflows/ panels/ pacs/ help/ about welcome work_area

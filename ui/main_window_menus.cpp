@@ -126,6 +126,10 @@ void MainWindow::add_edit_menu(QToolBar& bar) {
     copy_figure(model_, files_, usual_figure(model_, *views_), usual_figure_width);
   }));
   needs_image(menu.addAction("Set the no-&data value...", [this] { opening_.ask_for_no_data(); }));
+  QAction* as_cine = for_patients(menu.addAction("Read the third axis as &time", [this] { opening_.open_as_cine(); }));
+  model_.follow(Change::current, as_cine, [this, as_cine] {
+    as_cine->setEnabled(model_.source() && model_.source()->image.size().z > 1 && model_.source()->image.frames() == 1);
+  });
   menu.addSeparator();
   menu.addAction("&Preferences...", QKeySequence("Ctrl+,"), [this] { ask_for_preferences(model_, this); });
 }

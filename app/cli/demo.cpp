@@ -10,6 +10,7 @@
 #include "core/labels/runs.hpp"
 #include "core/samples/echoes.hpp"
 #include "core/samples/landscape.hpp"
+#include "core/samples/series.hpp"
 #include "core/samples/strokes.hpp"
 #include "io/jobs/runner.hpp"
 
@@ -83,6 +84,29 @@ std::vector<Demo> map_demos() {
        [](const Phantom& scene) { return std::vector<Data>{scene.image, later_landscape(scene.image.size()).image}; }}};
 }
 
+std::vector<Demo> series_demos() {
+  return {{"track", "heart",
+           [](const Phantom& heart) {
+             return Arguments{{"labels", NamedData("truth", heart.truth.frame(0))}, {"start-frame", 0}};
+           },
+           [](const Phantom& heart, const Outcome& outcome) {
+             const int systole = heart.truth.frames() / 2;
+             return text("Dice {:.3f} of the cavity at end-systole",
+                         dice(outcome.result.voxels("labels").frame(systole), 1, heart.truth.frame(systole), 1));
+           }},
+          {"motion", "moving head", [](const Phantom&) { return Arguments(); },
+           [](const Phantom&, const Outcome& outcome) {
+             const std::vector<Affine> poses = moving_head().poses;
+             const Affine to_rest = poses.at(static_cast<int>(outcome.result.number("reference_frame"))).inverse();
+             const std::vector<Affine>& found = outcome.result.get<Transform>("transforms").linear_by_frame;
+             constexpr Vec3 forehead{0, -70, 30};
+             double worst = 0;
+             for (std::size_t i = 0; i < poses.size(); ++i)
+               worst = std::max(worst, length(found[i](forehead) - poses[i](to_rest(forehead))));
+             return text("the forehead is at most {:.2f} mm off", worst);
+           }}};
+}
+
 std::vector<Demo> demos() {
   return {
       {"brain", "brain", [](const Phantom&) { return Arguments(); }, tissue_dice},
@@ -153,9 +177,12 @@ void demo(const std::string& folder, const DeviceFlags& devices, Context& contex
   }
   std::map<std::string, Phantom> phantoms;
   for (const Sample& sample : catalogue().samples) phantoms[sample.name] = sample.make();
+  phantoms["heart"] = heart_phantom();
+  phantoms["moving head"] = {moving_head().series, {}};
 
   std::vector<Demo> all = demos();
   std::ranges::move(map_demos(), std::back_inserter(all));
+  std::ranges::move(series_demos(), std::back_inserter(all));
   for (const Demo& one : all) {
     const Task& task = task_named(one.task);
     const Phantom& phantom = phantoms.at(one.sample);

@@ -40,7 +40,9 @@ void add_flag(CLI::App& command, const io::Flag& flag, const std::function<void(
       "FILE", "TEXT"};
   const std::string name = "--" + flag.name;
   if (flag.option) {
-    CLI::Option* option = add_valued(command, name, flag.option->help, flag.repeats(), take);
+    CLI::Option* option = flag.is_switch() ? command.add_flag_callback(
+                                                 name, [take] { take("yes"); }, flag.option->help)
+                                           : add_valued(command, name, flag.option->help, flag.repeats(), take);
     option->type_name(flag.option->placeholder)->group(flag.name == flag.option->name ? "Input" : "");
     return;
   }

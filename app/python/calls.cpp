@@ -40,7 +40,7 @@ nb::list products_of(const Step& step) {
   const Task& task = *step.task;
   const NamedData& first = step.request.inputs.at(0);
   const Parameter* values = task.values_parameter();
-  Image source = kind_of(first.data) == Kind::image && !task.works_on_labels() ? first.image().frame(0) : Image();
+  Image source = kind_of(first.data) == Kind::image && !task.works_on_labels() ? first.image() : Image();
   if (task.works_on_labels() && !step.under.empty() && same_grid(step.under, first.image())) source = step.under;
   if (values && step.request.arguments.has(values->name)) source = io::measured_for(task, step.request);
   nb::list products;
@@ -112,7 +112,7 @@ Item open_file(const nb::bytes& file, const Choices& choices, const std::optiona
   const OpenOptions options = options_of(choices);
   Item item{{{}, Image()}, like ? like->named.image() : Image()};
   const auto work = [&, path = io::Path(word_of(file))](Context& context) {
-    const bool is_registration = std::filesystem::exists(path / "linear.tfm");
+    const bool is_registration = exists(path / "linear.tfm") || exists(path / "transforms.tfm");
     if (io::is_itk_transform(path) || is_registration) {
       refuse_flags(options, "the file is read as a transform");
       item.named.data = io::read_transform(path, context);

@@ -34,7 +34,11 @@ nb::dict facts_of(const Item& item) {
   facts["affine"] = rows_of(geometry.to_world);
   facts["crs"] = decoded(geometry.crs);
   if (geometry.space == Space::map) facts["geotransform"] = io::map_facts(geometry).geotransform;
-  if (const auto* transform = std::get_if<Transform>(&item.named.data)) facts["linear"] = rows_of(transform->linear);
+  if (const auto* transform = std::get_if<Transform>(&item.named.data)) {
+    nb::list by_frame;
+    for (int frame = 0; frame < transform->frames(); ++frame) by_frame.append(rows_of(transform->frame(frame).linear));
+    facts["linear"] = by_frame;
+  }
   facts["bands"] = decoded_all(image.metadata().band_names);
   facts["unit"] = decoded(image.metadata().value_unit());
   facts["modality"] = decoded(image.metadata().modality);

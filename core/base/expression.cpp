@@ -65,8 +65,8 @@ void require_shallow(const Expression& expression) {
 // NOLINTBEGIN(misc-no-recursion): expressions nest, and `nesting_` bounds how far
 class Parser {
  public:
-  Parser(const std::string& words, const Vocabulary& vocabulary, const Reducer& reducer)
-      : whole_(words), rest_(words), vocabulary_(vocabulary), reducer_(reducer) {}
+  Parser(const std::string& words, const Vocabulary& vocabulary, const Reducers* reducers)
+      : whole_(words), rest_(words), vocabulary_(vocabulary), reducers_(reducers) {}
 
   Expression read_all() {
     read_chain(0);
@@ -117,6 +117,7 @@ class Parser {
   }
 
   void read_operand() {
+    const auto first = std::ssize(steps_);
     if (take("-")) {
       read_chain(power_binding);
       steps_.push_back({Operation::negate});
@@ -130,6 +131,41 @@ class Parser {
       const std::string name = read_name();
       take("(") ? read_call(name) : add_meaning_of(name);
     }
+    if (reducers_ && take("[")) read_frame_of(first);
+  }
+
+  /// The steps from `first` on are taken in one frame.
+  void read_frame_of(std::ptrdiff_t first) {
+    const Expression operand(steps_.begin() + first, steps_.end());
+    require_shallow(operand);
+    skip_spaces();
+    int frame = 0;
+    const auto [end, failure] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), frame);
+    if (failure != std::errc()) refuse("the number of a frame");
+    rest_.remove_prefix(end - rest_.data());
+    expect("]");
+    steps_.resize(first);
+    add_variable(reducers_->in_frame(operand, frame));
+  }
+
+  void add_variable(int variable) { steps_.push_back({Operation::variable, 0, variable}); }
+
+  /// One that is worked out on its own.
+  Expression read_argument() {
+    const Expression before = std::exchange(steps_, {});
+    read_chain(0);
+    require_shallow(steps_);
+    return std::exchange(steps_, before);
+  }
+
+  void read_reduction(FrameReduction reduction) {
+    std::vector<Expression> arguments{read_argument()};
+    if (reduction >= FrameReduction::slope) {
+      expect(",");
+      arguments.push_back(read_argument());
+    }
+    expect(")");
+    add_variable(reducers_->over_frames(reduction, arguments));
   }
 
   bool read_number() {
@@ -154,10 +190,7 @@ class Parser {
   }
 
   void read_statistic(const std::string& name) {
-    const Expression before = std::exchange(steps_, {});
-    read_chain(0);
-    const Expression argument = std::exchange(steps_, before);
-    require_shallow(argument);
+    const Expression argument = read_argument();
     std::optional<double> percentile;
     if (name == "median") percentile = 50;
     if (name == "percentile") {
@@ -168,7 +201,7 @@ class Parser {
       steps_.pop_back();
     }
     expect(")");
-    steps_.push_back({Operation::constant, reducer_(argument, percentile)});
+    add_variable(reducers_->over_cases(argument, percentile));
   }
 
   void read_call(const std::string& name) {
@@ -176,14 +209,20 @@ class Parser {
     static const std::map<std::string, Operation> functions{
         {"abs", abs},     {"sqrt", sqrt}, {"log", log}, {"log10", log10}, {"exp", exp},    {"floor", floor},
         {"round", round}, {"min", min},   {"max", max}, {"pow", power},   {"where", where}};
+    static const std::map<std::string, FrameReduction> reductions{
+        {"tmean", FrameReduction::mean},  {"tmedian", FrameReduction::median},    {"tmin", FrameReduction::min},
+        {"tmax", FrameReduction::max},    {"tsum", FrameReduction::sum},          {"tstd", FrameReduction::deviation},
+        {"slope", FrameReduction::slope}, {"integral", FrameReduction::integral}, {"at_peak", FrameReduction::at_peak}};
     const std::string lower = in_lower_case(name);
-    if (reducer_ && (lower == "mean" || lower == "median" || lower == "percentile")) return read_statistic(lower);
+    if (reducers_ && reductions.contains(lower)) return read_reduction(reductions.at(lower));
+    if (reducers_ && (lower == "mean" || lower == "median" || lower == "percentile")) return read_statistic(lower);
     const auto function = functions.find(lower);
     if (function == functions.end())
-      throw UsageError(
-          text("the expression calls {}, but the functions are abs, sqrt, log, log10, exp, floor, round, min, max, "
-               "{}pow and where",
-               name, reducer_ ? "mean, median, percentile, " : ""));
+      throw UsageError(text(
+          "the expression calls {}, but the functions are abs, sqrt, log, log10, exp, floor, round, min, max, "
+          "{}pow and where{}",
+          name, reducers_ ? "mean, median, percentile, " : "",
+          reducers_ ? "; and over frames tmean, tmedian, tmin, tmax, tsum, tstd, slope, integral and at_peak" : ""));
     for (int operand = 0; operand < operands_of(function->second); ++operand) {
       if (operand > 0) expect(",");
       read_chain(0);
@@ -195,15 +234,15 @@ class Parser {
   void add_meaning_of(const std::string& name) {
     if (name == "nodata") return steps_.push_back({Operation::constant, no_value});
     const Meaning meaning = vocabulary_(name);
-    if (const int* variable = std::get_if<int>(&meaning)) return steps_.push_back({Operation::variable, 0, *variable});
-    std::ranges::copy(Parser(std::get<std::string>(meaning), vocabulary_, reducer_).read_all(),
+    if (const int* variable = std::get_if<int>(&meaning)) return add_variable(*variable);
+    std::ranges::copy(Parser(std::get<std::string>(meaning), vocabulary_, reducers_).read_all(),
                       std::back_inserter(steps_));
   }
 
   const std::string& whole_;
   std::string_view rest_;
   const Vocabulary& vocabulary_;
-  const Reducer& reducer_;
+  const Reducers* reducers_;
   Expression steps_;
   int nesting_ = 0;
 };
@@ -222,8 +261,8 @@ constexpr auto row_operations = []<int... Numbers>(std::integer_sequence<int, Nu
 
 }  // namespace
 
-Expression parse_expression(const std::string& words, const Vocabulary& vocabulary, const Reducer& reducer) {
-  Expression expression = Parser(words, vocabulary, reducer).read_all();
+Expression parse_expression(const std::string& words, const Vocabulary& vocabulary, const Reducers* reducers) {
+  Expression expression = Parser(words, vocabulary, reducers).read_all();
   require_shallow(expression);
   return expression;
 }

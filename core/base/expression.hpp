@@ -19,13 +19,23 @@ using Expression = std::vector<ExpressionStep>;
 using Meaning = std::variant<int, std::string>;
 using Vocabulary = std::function<Meaning(const std::string& name)>;
 
-/// Gives the mean of an expression over all cases, or else a percentile from 0 to 100.
-using Reducer = std::function<float(const Expression&, std::optional<double> percentile)>;
+/// What is made of the values of one case over all frames. The last three take a second expression, such as the time.
+enum class FrameReduction : std::uint8_t { mean, median, min, max, sum, deviation, slope, integral, at_peak };
+
+/// What works out the parts of an expression that go beyond one case. Each gives the variable that holds its result.
+struct Reducers {
+  /// The mean over all cases, or else a percentile from 0 to 100.
+  std::function<int(const Expression&, std::optional<double> percentile)> over_cases{};
+  std::function<int(FrameReduction, const std::vector<Expression>&)> over_frames{};
+  /// A negative frame counts from the end.
+  std::function<int(const Expression&, int frame)> in_frame{};
+};
 
 /// Reads numbers, names (in quotes if need be), + - * / ^, comparisons, `and`, `or`, `not`, brackets, `nodata`, and the
-/// functions abs, sqrt, log, log10, exp, floor, round, min, max, pow and where. With a reducer also mean, median and
-/// percentile, which become constants. Throws UsageError, saying where it is wrong.
-Expression parse_expression(const std::string& words, const Vocabulary& vocabulary, const Reducer& reducer = {});
+/// functions abs, sqrt, log, log10, exp, floor, round, min, max, pow and where. With reducers also mean, median and
+/// percentile; tmean, tmedian, tmin, tmax, tsum, tstd, slope, integral and at_peak; and a frame in square brackets.
+/// Throws UsageError, saying where it is wrong.
+Expression parse_expression(const std::string& words, const Vocabulary& vocabulary, const Reducers* reducers = nullptr);
 
 /// Works it out for as many cases as there are `results`. `read` fills a span with a variable's values for them.
 void evaluate(const Expression& expression, const std::function<void(int variable, std::span<float>)>& read,

@@ -16,7 +16,8 @@ enum class Change : std::uint16_t {
   selection = 64,
   runs = 128,
   preferences = 256,
-  all = 511,
+  frame = 512,  ///< The one on show, and so what labels with frames hold.
+  all = 1023,
 };
 
 constexpr Change operator|(Change a, Change b) {

@@ -14,6 +14,8 @@ class Command {
   /// Makes the change if it is not made, and takes it back if it is. Returns what it touched.
   virtual Change toggle(std::vector<Layer>& layers) = 0;
   virtual LayerId layer() const = 0;
+  /// The frame of its layer that it changes, if that has its own in each.
+  virtual std::optional<int> frame() const { return {}; }
   /// The memory that keeping it costs.
   virtual std::size_t bytes() const { return 0; }
   /// Whether taking back this command also takes back `later`, which then need not be kept.
@@ -43,6 +45,8 @@ class SetMember : public Command {
   std::size_t bytes() const override {
     if constexpr (std::same_as<T, Grouping>) return other_.cut->region_of.size() * sizeof(Label);
     if constexpr (std::same_as<T, Image>) return other_.byte_count();
+    if constexpr (std::same_as<T, std::map<int, Image>>)
+      return other_.empty() ? 0 : other_.begin()->second.byte_count();
     return sizeof other_;
   }
 

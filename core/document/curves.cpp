@@ -2,6 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/image/frames.hpp"
 #include "core/image/resample.hpp"
 #include "core/labels/layering.hpp"
 
@@ -12,14 +13,7 @@ namespace {
 Column time_column(const Image& image) {
   const Timeline& timeline = image.metadata();
   if (std::ssize(timeline.frame_speeds) == image.frames()) return {"speed (m/s)", timeline.frame_speeds};
-  const bool listed = std::ssize(timeline.frame_times) == image.frames();
-  const bool timed = listed || timeline.frame_ms > 0;
-  Column column{timed ? "time (s)" : "frame", {}};
-  for (int frame = 0; frame < image.frames(); ++frame) {
-    const double since_first = listed ? timeline.frame_times[frame] : frame * timeline.frame_ms;
-    column.values.push_back(timed ? (timeline.first_frame_ms + since_first) / 1000 : frame + 1);
-  }
-  return column;
+  return frame_columns(image, 1).columns.back();
 }
 
 /// One for each band.
@@ -36,7 +30,9 @@ std::vector<Column> empty_curves(const std::string& name, const Image& image) {
   return curves;
 }
 
-void add_curves(Table& table, const Runs& runs, const std::string& name, const Image& image) {
+/// `runs_in` gives the voxels for a frame.
+void add_curves(Table& table, const std::function<const Runs&(int)>& runs_in, const std::string& name,
+                const Image& image) {
   std::vector<Column> curves = empty_curves(name, image);
   std::vector<float> values(image.size().x);
   for (int index = 0; index < image.frames(); ++index) {
@@ -45,7 +41,7 @@ void add_curves(Table& table, const Runs& runs, const std::string& name, const I
     for (int band = 0; band < image.channels(); ++band) {
       double sum = 0;
       double count = 0;
-      for (const LabelRun& run : runs) {
+      for (const LabelRun& run : runs_in(index)) {
         view.read(run.first, run.count, values.data(), band);
         for (const float value : std::span(values).first(run.count)) {
           sum += has_value(value) ? value : 0;
@@ -56,6 +52,10 @@ void add_curves(Table& table, const Runs& runs, const std::string& name, const I
     }
   }
   std::ranges::move(curves, std::back_inserter(table.columns));
+}
+
+void add_curves(Table& table, const Runs& runs, const std::string& name, const Image& image) {
+  add_curves(table, [&](int) -> const Runs& { return runs; }, name, image);
 }
 
 Runs runs_at(const std::vector<Voxel>& voxels, Extent grid) {
@@ -83,13 +83,22 @@ Table curves_in_ellipses(const Image& image, const std::vector<Reading>& reading
 }
 
 Table curves_of_labels(const Image& image, const Labels& labels, const std::stop_token& stop) {
-  const RunsByLabel shapes = whole_shapes(labels_on_grid_of(image, labels.image));
+  require_frames_fit("the layer of labels", labels.image.frames(), image.frames());
+  const Image placed = labels_on_grid_of(image, labels.image);
+  std::map<Label, std::vector<Runs>> shapes;
+  for (int frame = 0; frame < placed.frames(); ++frame) {
+    for (auto& [label, runs] : whole_shapes(placed.frame(frame))) {
+      shapes[label].resize(placed.frames());
+      shapes[label][frame] = std::move(runs);
+    }
+  }
   if (shapes.size() > 1000)
     throw Error(text("{} labels are too many for curves; merge them first", count_text(std::ssize(shapes))));
   Table table{{time_column(image)}};
-  for (const auto& [label, runs] : shapes) {
+  for (const auto& shape : shapes) {
     if (stop.stop_requested()) throw Cancelled();
-    add_curves(table, runs, labels.style(label).name, image);
+    const auto runs_in = [&](int frame) -> const Runs& { return shape.second.at(frame % placed.frames()); };
+    add_curves(table, runs_in, labels.style(shape.first).name, image);
   }
   return table;
 }

@@ -12,7 +12,8 @@ Table curve_at(const Image& image, Vec3 world);
 /// Inside each of the readings that is an ellipse.
 Table curves_in_ellipses(const Image& image, const std::vector<Reading>& readings);
 
-/// Under each label that has voxels on the image's grid. Throws Error for more than a thousand.
+/// Under each label that has voxels on the image's grid, as it lies in each frame.
+/// Throws Error for more than a thousand.
 Table curves_of_labels(const Image& image, const Labels& labels, const std::stop_token& stop = {});
 
 }  // namespace tessera

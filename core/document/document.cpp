@@ -3,6 +3,7 @@
 #include <ranges>
 #include <utility>
 
+#include "core/document/frames.hpp"
 #include "core/document/reruns.hpp"
 
 namespace tessera {
@@ -114,6 +115,7 @@ LayerId Document::source_of(LayerId id) const {
 LayerId Document::open(Layer layer) {
   layer.id = next_id_++;
   layers_.push_back(std::move(layer));
+  follow_frames(layers_);
   notify(Change::layers);
   return layers_.back().id;
 }
@@ -194,8 +196,16 @@ LayerId Document::add_results(LayerId source, const std::string& step_name, std:
 void Document::set_display(LayerId id, const Display& display) {
   const auto layer = std::ranges::find(layers_, id, &Layer::id);
   if (layer == layers_.end()) return;
+  const bool goes_on = layer->display.frame != display.frame;
   layer->display = display;
-  notify(Change::display);
+  if (goes_on) go_to_frame(layers_, layer->opened_id(), layer->image.frames(), display.frame);
+  notify(goes_on ? Change::display | Change::frame : Change::display);
+}
+
+void Document::set_tracked(LayerId id, std::shared_ptr<const LabelFrames> frames) {
+  std::ranges::find(layers_, id, &Layer::id)->as<Labelling>()->frames = std::move(frames);
+  follow_frames(layers_);
+  notify(Change::frame);
 }
 
 void Document::set_detail(LayerId overview, Image detail) {
@@ -210,6 +220,7 @@ void Document::apply(const std::string& step_name, std::unique_ptr<Command> comm
   // Its layer is there before the change, or after it, or both.
   if (open_.source == 0) open_.source = source_of(command->layer());
   const Change change = command->toggle(layers_);
+  follow_frames(layers_);
   if (open_.source == 0) open_.source = source_of(command->layer());
   if (open_.commands.empty() || !open_.commands.back()->covers(*command)) open_.commands.push_back(std::move(command));
   notify(change);
@@ -251,10 +262,23 @@ std::string Document::redo_name() const { return gestures_ > 0 || undone_.empty(
 LayerId Document::undo_source() const { return done_.empty() ? 0 : done_.back().source; }
 LayerId Document::redo_source() const { return undone_.empty() ? 0 : undone_.back().source; }
 
+Change Document::show_frame_of(const Step& step) {
+  Change change = Change::none;
+  for (const auto& command : step.commands) {
+    const Layer* layer = find(command->layer());
+    if (!command->frame() || !layer || !layer->label_frames()) continue;
+    go_to_frame(layers_, layer->source, layer->label_frames()->count(), command->frame().value());
+    change = Change::display | Change::frame;
+  }
+  follow_frames(layers_);
+  return change;
+}
+
 void Document::undo() {
   if (gestures_ > 0 || done_.empty()) return;
   Change change = Change::history;
   for (const auto& command : std::views::reverse(done_.back().commands)) change = change | command->toggle(layers_);
+  change = change | show_frame_of(done_.back());
   undone_.push_back(std::move(done_.back()));
   done_.pop_back();
   count_edit(undone_.back());
@@ -265,6 +289,7 @@ void Document::redo() {
   if (gestures_ > 0 || undone_.empty()) return;
   Change change = Change::history;
   for (const auto& command : undone_.back().commands) change = change | command->toggle(layers_);
+  change = change | show_frame_of(undone_.back());
   done_.push_back(std::move(undone_.back()));
   undone_.pop_back();
   count_edit(done_.back());

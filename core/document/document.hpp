@@ -48,9 +48,12 @@ class Document {
   LayerId add_results(LayerId source, const std::string& step_name, std::vector<Layer> results,
                       std::span<const PastRun> runs = {});
 
+  /// Layers of one opened image that have as many frames go from frame to frame together.
   void set_display(LayerId id, const Display& display);
   /// Like that, it is no edit.
   void set_detail(LayerId overview, Image detail);
+  /// Nor is this: it gives labels the frames that follow from their key frames.
+  void set_tracked(LayerId id, std::shared_ptr<const LabelFrames> frames);
 
   /// Sets a member of the layer, or of the kind that it is.
   template <class Part, class T>
@@ -95,6 +98,8 @@ class Document {
 
   void close_step();
   void count_edit(const Step& step);
+  /// After a step has been undone or redone: goes to the frame that it was made in, so that this can be seen.
+  Change show_frame_of(const Step& step);
   LayerId source_of(LayerId id) const;
   void notify(Change change) const;
 

@@ -1,10 +1,14 @@
 #include "core/document/hand_edits.hpp"
 
+#include <ranges>
+
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/document/fingerprints.hpp"
+#include "core/document/frames.hpp"
 #include "core/document/history.hpp"
 #include "core/document/new_layers.hpp"
+#include "core/image/frames.hpp"
 #include "core/labels/components.hpp"
 
 namespace tessera {
@@ -29,6 +33,13 @@ SegmentAlgorithm helped_by(const Layer& layer, Label label) {
     return {SegmentAlgorithm::Type::guided, "Unknown"};
   if (making.type == SegmentAlgorithm::Type::automatic) making.type = SegmentAlgorithm::Type::guided;
   return making;
+}
+
+void erase_everywhere(Document& document, const Layer& layer, const std::map<Label, Label>& picked) {
+  if (!layer.label_frames()) return erase_runs(document, layer, stretches_of(layer, picked));
+  LabelFrames frames = *layer.label_frames();
+  frames.erase({std::views::keys(picked).begin(), std::views::keys(picked).end()});
+  document.set({}, layer.id, &Labelling::frames, std::make_shared<const LabelFrames>(std::move(frames)));
 }
 
 /// The stretches of what some of a layer's labels become: first of those that show somewhere from under the labels by
@@ -82,10 +93,11 @@ Label HandEdits::new_label() {
 
 void HandEdits::forget_emptied(const Selection& picks, Label except) {
   const Layer& layer = assigned();
+  const std::set<Label> present = labels_in_any_frame(layer);
   LabelStyles styles = layer.styles();
   for (const Pick& pick : picks) {
     if (pick.layer != layer.id || pick.label == except || layer.style(pick.label).locked) continue;
-    if (layer.statistics().sums.of(pick.label).voxels == 0) styles.erase(pick.label);
+    if (!present.contains(pick.label)) styles.erase(pick.label);
   }
   if (styles != layer.styles()) document_.set({}, layer.id, &Labelling::styles, std::move(styles));
 }
@@ -233,7 +245,7 @@ void HandEdits::remove(const std::set<Label>& labels) {
   for (const auto& [id, picked] : unlocked_picks(document_, picks, 1)) {
     // Their strokes go too, or the next label with that number would inherit them.
     for (const Layer* layer : {document_.strokes(source_), document_.find(id)}) {
-      if (layer) erase_runs(document_, *layer, stretches_of(*layer, picked));
+      if (layer) erase_everywhere(document_, *layer, picked);
     }
   }
   forget_emptied(picks, 0);
@@ -249,13 +261,19 @@ void HandEdits::keep_largest_island(Label label) {
 
 std::map<Label, Label> HandEdits::edit_in_place(LayerId id) {
   const Layer editable = as_hand_labels(*document_.find(id));
-  const Layer before = assigned();
-  Display hidden = before.display;
-  hidden.visible = false;
-  document_.set({}, before.id, &Layer::kind, Labelling(*before.as<Labelling>()));
-  document_.set({}, before.id, &Layer::display, hidden);
+  if (const Layer* present = document_.assigned(source_)) {
+    const Layer before = *present;
+    Display hidden = before.display;
+    hidden.visible = false;
+    document_.set({}, before.id, &Layer::kind, Labelling(*before.as<Labelling>()));
+    document_.set({}, before.id, &Layer::display, hidden);
+  }
   document_.set({}, id, &Layer::image, editable.image);
   document_.set({}, id, &Layer::kind, editable.kind);
+  // No later run may take the place of what is being edited.
+  Origin origin = editable.origin;
+  origin.inputs = 0;
+  document_.set({}, id, &Layer::origin, origin);
   std::map<Label, Label> same;
   for (const auto& [label, style] : editable.styles()) same[label] = label;
   return same;
@@ -266,9 +284,10 @@ std::map<Label, Label> HandEdits::adopt(LayerId id) {
   const Layer original = *document_.find(id);
 
   const Layer* existing = document_.assigned(source_);
-  if (existing && !existing->label_file().empty() && !original.label_file().empty()) return edit_in_place(id);
+  const bool of_two_files = existing && !existing->label_file().empty() && !original.label_file().empty();
+  if (of_two_files || original.label_frames()) return edit_in_place(id);
   LabelStyles styles = existing ? existing->styles() : LabelStyles();
-  const bool was_blank = !existing || labels_present(existing->statistics().sums).empty();
+  const bool was_blank = !existing || (!existing->label_frames() && labels_in_any_frame(*existing).empty());
   std::map<Label, Label> becomes;
   Label last = 0;
   for (const Label label : labels_present(layer_sums(original))) {
@@ -298,8 +317,8 @@ std::map<Label, Label> HandEdits::adopt(LayerId id) {
 }
 
 Layer as_hand_labels(Layer labels) {
-  const std::vector<Label> present = labels_present(labels.statistics().sums);
-  if (!present.empty() && present.back() > max_seed_label)
+  const std::set<Label> present = labels_in_any_frame(labels);
+  if (!present.empty() && *present.rbegin() > max_seed_label)
     throw Error(text("labels above {} cannot be edited in place", count_text(max_seed_label)));
   HandLabels editable{*labels.as<Labelling>()};
   std::erase_if(editable.styles, [](const auto& entry) { return entry.first == 0 || entry.first > max_seed_label; });
@@ -309,6 +328,7 @@ Layer as_hand_labels(Layer labels) {
   }
   Image voxels = as_labels_up_to(max_seed_label, labels.image);
   voxels.metadata() = {};
+  if (labels.label_frames()) inherit_times(voxels, labels.image);
   labels.image = voxels;
   labels.kind = editable;
   return labels;

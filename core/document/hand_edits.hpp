@@ -16,6 +16,7 @@ struct Limits {
 
 /// Edits the labels that a user makes by hand on one opened image. They live in a layer of their own, so no task and
 /// no slider changes them. Each call is one step of the history, and none takes voxels from a locked label.
+/// If they have their own in each frame, it is the frame on show that is edited.
 class HandEdits {
  public:
   HandEdits(Document& document, LayerId source) : document_(document), source_(source) {}
@@ -47,13 +48,13 @@ class HandEdits {
   void rest_on(const HandLabels::Basis& basis, bool is_clean_up);
   /// Notes that a method has helped to make these labels, unless another is noted already.
   void credit(const std::set<Label>& labels, const std::string& method);
-  /// Deletes labels with their voxels and strokes.
+  /// Deletes labels with their voxels and strokes, in all frames.
   void remove(const std::set<Label>& labels);
   void keep_largest_island(Label label);
 
   /// Copies the labels of another layer, with their numbers if those are free, and hides that layer.
   /// Returns each one's new number. Labels of two files are never mixed: those of the other layer are then edited in
-  /// place, and the present ones become an ordinary layer.
+  /// place, and the present ones become an ordinary layer. So are labels with frames.
   std::map<Label, Label> adopt(LayerId id);
 
  private:

@@ -27,10 +27,17 @@ InputRef taken_as(const std::string& port, const NamedData& given, const std::ve
   if (const auto* typed = std::get_if<Text>(&given.data)) taken.words = typed->content;
   const Image& image = given.image();
   if (image.empty()) return taken;
-  const auto layer =
-      std::ranges::find(layers, image.buffer(), [](const Layer& one) { return samples_of(one).buffer(); });
+  const auto layer = std::ranges::find_if(layers, [&](const Layer& one) {
+    return samples_of(one).buffer() == image.buffer() && samples_of(one).size() == image.size();
+  });
   const bool found = layer != layers.end();
   if (found && samples_of(*layer).frames() > image.frames()) taken.frame = image.first_frame();
+  if (!found && image.byte_count() < image.buffer()->size()) taken.frame = image.first_frame();
+  if (found && layer->label_frames()) {
+    taken.frame = layer->as<Labelling>()->held.index;
+    taken.fingerprint = fingerprint_of(data_of(*layer));
+    return taken;
+  }
   if (shown_frame > 0 && kind_of(given.data) == Kind::recording) taken.frame = shown_frame;
 
   if (found && layer->is<Opened>() && layer->origin.file && !image.metadata().window_in) {
@@ -76,7 +83,7 @@ bool is_unedited(const Layer& by_hand) {
 std::optional<RunRecord> clean_up_record_of(const Task& task, const Request& request, const Layer& by_hand,
                                             const std::vector<Layer>& layers) {
   const auto& basis = by_hand.as<HandLabels>()->basis;
-  if (!basis) return {};
+  if (!basis || by_hand.label_frames()) return {};
   RunRecord record = run_record_of(task, request, layers);
   const InputRef own = record.inputs.at(0);
   for (InputRef& input : record.inputs) {
@@ -97,7 +104,9 @@ void mark_products(std::vector<Layer>& layers, const RunRecord& record) {
 
 const Layer* layer_holding(const InputRef& taken, const std::vector<Layer>& layers) {
   const auto holds = [&](const Layer& layer) {
+    const LabelFrames* frames = layer.label_frames();
     return fingerprint_of(data_of(layer)) == taken.fingerprint ||
+           (frames && fingerprint_of(frames->image_of_keys(layer.image)) == taken.fingerprint) ||
            (layer.is<RegionTree>() && fingerprint_of(labels_of(layer)) == taken.fingerprint);
   };
   // Two layers may hold the same voxels under different names for their labels.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/cpu/parallel.hpp"
+#include "core/document/frames.hpp"
 #include "core/image/pyramid.hpp"
 #include "core/image/resample.hpp"
 #include "core/labels/layering.hpp"
@@ -30,8 +31,8 @@ const Layer* topmost(const std::vector<const Layer*>& layers, const std::functio
 }
 
 Measured measured_on(const Layer& layer) {
-  return {layer.shown_frame(), layer.name, layer.id,
-          layer.image.frames() > 1 ? std::optional(layer.display.frame) : std::nullopt};
+  if (layer.image.frames() == 1) return {layer.image, layer.name, layer.id};
+  return {layer.shown_frame(), layer.name, layer.id, layer.display.frame, layer.image};
 }
 
 void prepare_intensities(Layer& layer) {
@@ -41,6 +42,11 @@ void prepare_intensities(Layer& layer) {
 
 void measure_layer(Layer& layer, Measured on, const std::stop_token& stop) {
   on.image = values_on(layer.image, on.image);
+  if (const LabelFrames* frames = layer.label_frames()) {
+    const int frame = on.series.frames() == frames->count() ? on.frame.value() : layer.as<Labelling>()->held.index;
+    layer.as<Labelling>()->statistics = std::make_shared<const Statistics>(std::move(on), SumsByLabel());
+    return hold_frame(layer, frame);
+  }
   const bool segments = layer.is<RegionTree>() && layer.as<RegionTree>()->nested();
   layer.as<Labelling>()->statistics = measure_statistics(layer.image, std::move(on), segments, stop);
 }
@@ -48,9 +54,9 @@ void measure_layer(Layer& layer, Measured on, const std::stop_token& stop) {
 Data data_of(const Layer& layer) {
   if (const auto* tree = layer.as<RegionTree>())
     return Regions{layer.image, tree->hierarchy, tree->grouping.cut, tree->relief};
-  if (layer.is_labels()) return labels_of(layer);
+  if (layer.is_labels()) return labels_in_all_frames(layer);
   if (const auto* deformation = layer.as<Deformation>())
-    return Transform{deformation->linear, layer.image, layer.image.channels() == 2};
+    return Transform{deformation->linear, layer.image, layer.image.channels() == 2, deformation->linear_by_frame};
   if (const auto* opened = layer.as<Opened>(); opened && opened->recording) return *opened->recording;
   return layer.image;
 }
@@ -67,6 +73,18 @@ Labels labels_of(const Layer& layer) {
     labels.parents = parents_in(*tree->hierarchy, tree->grouping.chosen.get(), *tree->grouping.cut);
   }
   return labels;
+}
+
+Labels labels_in_all_frames(const Layer& layer) {
+  Labels labels = labels_of(layer);
+  if (layer.label_frames()) labels.image = layer.label_frames()->image(layer.image);
+  return labels;
+}
+
+Image values_under(const Layer& labels) {
+  const Measured& on = labels.statistics().of;
+  const bool in_step = labels.label_frames() && on.series.frames() == labels.label_frames()->count();
+  return in_step ? values_on(labels.image, on.series) : on.image;
 }
 
 Image layer_voxels(const Layer& layer) {

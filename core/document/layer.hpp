@@ -9,6 +9,7 @@
 #include "core/document/run_record.hpp"
 #include "core/document/statistics.hpp"
 #include "core/image/measure.hpp"
+#include "core/labels/label_frames.hpp"
 #include "core/task/parameter.hpp"
 
 namespace tessera {
@@ -41,6 +42,15 @@ struct Opened : Intensities {
 /// A transform. The layer's image is its displacement.
 struct Deformation {
   Affine linear;
+  std::vector<Affine> linear_by_frame{};
+};
+
+/// What the image and the statistics of labels with frames were last made to hold.
+struct HeldFrame {
+  int index = 0;
+  LabelFrames::Frame runs{};
+  std::uint64_t buffer = 0, revision = 0;
+  std::shared_ptr<const Statistics> statistics{};
 };
 
 struct Labelling {
@@ -48,6 +58,10 @@ struct Labelling {
   std::shared_ptr<const Statistics> statistics{};
   SegmentAlgorithm making{};  ///< Of the labels whose style does not say.
   std::string file{};         ///< The absolute path that they are saved back to, if any.
+  /// Null if they are the same in all frames. Otherwise the layer's image and statistics are of the frame on show.
+  std::shared_ptr<const LabelFrames> frames{};
+  HeldFrame held{};
+  std::optional<int> drawn_frame{};  ///< For labels that are the same in all frames: the one they were last edited in.
 };
 
 /// How basins are grouped into regions.
@@ -83,8 +97,7 @@ struct HandLabels : Labelling {
 struct Strokes : Labelling {
   static constexpr Label background = max_seed_label;
 
-  Image accepted{};                     ///< The result that was last taken into the labels by hand.
-  std::optional<int> accepted_frame{};  ///< The frame that it was found in, if the image has several.
+  std::map<int, Image> accepted{};  ///< By frame: the result that was last taken into the labels by hand.
 };
 
 /// The uint16 classes that the user has given to objects, for a classification to learn from.
@@ -148,6 +161,8 @@ struct Layer {
   const AttributeTable* attributes() const { return is_plain_labels() ? image.metadata().attributes.get() : nullptr; }
   /// Whether it is only the overview of a scene that is too large to hold.
   bool is_overview() const { return image.metadata().window_in && image.metadata().window_in->reduced; }
+  /// Those of labels that have their own in each frame, or null.
+  const LabelFrames* label_frames() const { return is_labels() ? as<Labelling>()->frames.get() : nullptr; }
   Image shown_frame() const { return image.frame(display.frame); }
 
   /// For an opened image only.
@@ -177,15 +192,21 @@ Measured measured_on(const Layer& layer);
 /// Works out what is slow and needed for showing intensities: their window and pyramid.
 void prepare_intensities(Layer& layer);
 
-/// Gives labels their statistics. An image on another grid is interpolated onto theirs.
+/// Gives labels their statistics. An image on another grid is interpolated onto theirs. Labels with frames go to the
+/// frame that is measured.
 void measure_layer(Layer& layer, Measured on, const std::stop_token& stop = {});
 
-/// The layer as a task's input. Regions come with their cut, and a picture of channel data is its recording.
+/// The layer as a task's input, with all its frames. Regions come with their cut, and a picture of channel data is its
+/// recording.
 Data data_of(const Layer& layer);
 
 /// The labels shown, with their names.
 Labels labels_of(const Layer& layer);
+/// The same with every frame, if they have their own in each.
+Labels labels_in_all_frames(const Layer& layer);
 
+/// The values that labels are measured on, with every frame if the labels have their own in each.
+Image values_under(const Layer& labels);
 /// The layer as one image: for regions, the labels of the current cut.
 Image layer_voxels(const Layer& layer);
 

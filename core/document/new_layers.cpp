@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
+#include "core/document/frames.hpp"
 #include "core/methods/soundspeed/beamform.hpp"
 
 namespace tessera {
@@ -25,14 +26,16 @@ struct LayerOf {
     return layer;
   }
   Layer operator()(const Labels& labels) const {
-    return {{}, labels.image, Labelling{labels.styles}, {.opacity = label_opacity}};
+    Layer layer{{}, labels.image, Labelling{labels.styles}, {.opacity = label_opacity}};
+    keep_as_frames(layer, labels);
+    return layer;
   }
   Layer operator()(const Regions& regions) const {
     const RegionTree tree{{}, regions.hierarchy, Grouping::of(regions.cut), regions.relief};
     return {{}, regions.basins, tree, {.opacity = tree.nested() ? 0.35 : 0.22, .outline = true}};
   }
   Layer operator()(const Transform& transform) const {
-    return {{}, transform.displacement, Deformation{transform.linear}, {.opacity = 0.7}};
+    return {{}, transform.displacement, Deformation{transform.linear, transform.linear_by_frame}, {.opacity = 0.7}};
   }
   Layer operator()(const auto& /*without voxels*/) const { return {}; }
 };
@@ -57,11 +60,10 @@ Layer intensity_layer(std::string name, Image image, double opacity) {
   return layer;
 }
 
-Layer label_layer(std::string name, Labels labels, Measured on, const std::stop_token& stop) {
-  Layer layer{std::move(name),
-              std::move(labels.image),
-              Labelling{std::move(labels.styles), {}, labels.making},
-              {.opacity = label_opacity}};
+Layer label_layer(std::string name, const Labels& labels, Measured on, const std::stop_token& stop) {
+  Layer layer = LayerOf()(labels);
+  layer.name = std::move(name);
+  layer.as<Labelling>()->making = labels.making;
   measure_layer(layer, std::move(on), stop);
   return layer;
 }

@@ -12,7 +12,7 @@ Layer opened_layer(const NamedData& opened, Context& context);
 /// An image over the opened one, with this much opacity.
 Layer intensity_layer(std::string name, Image image, double opacity = 1);
 
-Layer label_layer(std::string name, Labels labels, Measured on, const std::stop_token& stop = {});
+Layer label_layer(std::string name, const Labels& labels, Measured on, const std::stop_token& stop = {});
 
 /// Empty uint16 labels of the given kind on an opened image.
 Layer blank_layer(std::string name, const Layer& source, decltype(Layer::kind) kind, const Display& display);

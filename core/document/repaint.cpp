@@ -1,6 +1,7 @@
 #include "core/document/repaint.hpp"
 
 #include "core/cpu/parallel.hpp"
+#include "core/document/frames.hpp"
 
 namespace tessera {
 namespace {
@@ -36,6 +37,42 @@ class Repaint : public Command {
   LayerId layer_;
   std::vector<LabelRun> runs_;
   std::shared_ptr<const Statistics> statistics_;
+};
+
+/// The same for the frame that labels with frames hold, which becomes a key frame. It keeps the frames as they were,
+/// since those that are tracked may change in between.
+class RepaintFrame : public Command {
+ public:
+  RepaintFrame(std::unique_ptr<Repaint> repaint, int frame)
+      : layer_(repaint->layer()), frame_(frame), first_(std::move(repaint)) {}
+
+  Change toggle(std::vector<Layer>& layers) override {
+    Layer& layer = *std::ranges::find(layers, layer_, &Layer::id);
+    if (!first_) {
+      layer.as<Labelling>()->frames.swap(other_);
+      return Change::labels;
+    }
+    std::exchange(first_, {})->toggle(layers);
+    LabelFrames frames = *layer.label_frames();
+    frames.draw(frame_, runs_of(layer.image));
+    other_ = std::exchange(layer.as<Labelling>()->frames, std::make_shared<const LabelFrames>(std::move(frames)));
+    note_held(layer, frame_);
+    return Change::labels;
+  }
+
+  LayerId layer() const override { return layer_; }
+  std::optional<int> frame() const override { return frame_; }
+  std::size_t bytes() const override {
+    const std::size_t replaced = other_->tracking == LabelFrames::Tracking::none ? 1 : other_->frames.size();
+    return replaced * other_->frames[frame_]->size() * sizeof(LabelRun);
+  }
+  bool covers(const Command& later) const override { return later.layer() == layer_ && later.frame() == frame_; }
+
+ private:
+  LayerId layer_;
+  int frame_;
+  std::unique_ptr<Repaint> first_;
+  std::shared_ptr<const LabelFrames> other_;
 };
 
 /// The runs that change among some stretches, and the sums that labels lose and gain by them.
@@ -83,8 +120,13 @@ void repaint(Document& document, const Layer& layer, const Runs& stretches, bool
     for (const auto& [label, sums] : moves.gained) statistics.sums[label] += sums;
   }
   if (runs.empty()) return;
-  document.apply({}, std::make_unique<Repaint>(layer.id, std::move(runs),
-                                               std::make_shared<const Statistics>(std::move(statistics))));
+  auto change =
+      std::make_unique<Repaint>(layer.id, std::move(runs), std::make_shared<const Statistics>(std::move(statistics)));
+  if (layer.label_frames())
+    return document.apply({}, std::make_unique<RepaintFrame>(std::move(change), layer.as<Labelling>()->held.index));
+  const std::optional<int> shown = measured_on(*document.find(layer.source)).frame;
+  if (shown != layer.as<Labelling>()->drawn_frame) document.set({}, layer.id, &Labelling::drawn_frame, shown);
+  document.apply({}, std::move(change));
 }
 
 void erase_runs(Document& document, const Layer& layer, Runs stretches) {

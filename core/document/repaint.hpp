@@ -7,6 +7,7 @@ namespace tessera {
 
 /// Gives stretches of a uint16 layer their labels, as a part of the gesture under way; no change is no edit.
 /// It leaves locked labels alone, and with `only_free` every labelled voxel. Stretches must not overlap.
+/// Of labels with frames it changes the one on show.
 /// It stores the runs that change, and keeps the layer's statistics up to date.
 void repaint(Document& document, const Layer& layer, const Runs& stretches, bool only_free = false);
 

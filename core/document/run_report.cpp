@@ -38,10 +38,11 @@ RunReport report_of(const Task& task, const Outcome& outcome) {
   for (const Product& product : result.products) {
     const Output& output = task.output(product.output);
     if (const auto* table = std::get_if<Table>(&product.data)) {
-      report.items.push_back({product.name(), output.title, output.role == Role::curve, *table});
+      const bool is_curve = output.role == Role::curve && table->places < std::ssize(table->columns);
+      report.items.push_back({product.name(), output.title, is_curve, *table});
     } else if (const auto* words = std::get_if<Text>(&product.data)) {
       report.items.push_back({product.name(), output.title, false, {}, words->content});
-    } else {
+    } else if (!grid_of(product.data).empty()) {
       report.has_layers = true;
     }
   }

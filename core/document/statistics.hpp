@@ -16,6 +16,7 @@ struct Measured {
   std::string name{};
   LayerId layer = 0;
   std::optional<int> frame{};  ///< Which it is, if the layer has several.
+  Image series{};              ///< All of those, on their own grid.
 
   /// "scan", or "scan, frame 3".
   std::string title() const { return frame ? name + ", frame " + std::to_string(*frame + 1) : name; }

@@ -1,6 +1,8 @@
 #include "core/document/stroke_edits.hpp"
 
 #include "core/base/text.hpp"
+#include "core/document/frame_edits.hpp"
+#include "core/document/frames.hpp"
 #include "core/document/hand_edits.hpp"
 #include "core/document/new_layers.hpp"
 #include "core/document/reruns.hpp"
@@ -22,68 +24,57 @@ const Layer& strokes_layer(Document& document, LayerId source) {
 }
 
 /// What was accepted before, without the labels that have been emptied since, which start afresh.
-Image still_accepted(const Layer& strokes, const Layer* by_hand) {
-  Image accepted = strokes.as<Strokes>()->accepted;
+/// A frame that was tracked counts as accepted, so that strokes can take its place.
+Image still_accepted(const Layer& strokes, const Layer* by_hand, const Labels& result, int frame) {
+  const std::map<int, Image>& all = strokes.as<Strokes>()->accepted;
+  const LabelFrames* frames = by_hand ? by_hand->label_frames() : nullptr;
+  const bool is_tracked = frames && !frames->keys.contains(frame);
+  Image accepted = is_tracked ? by_hand->image : all.contains(frame) ? all.at(frame) : Image();
   if (accepted.empty() || !by_hand) return Image::zeros(SampleType::uint8, strokes.image.size());
   Runs gone = runs_of(accepted);
-  std::erase_if(gone, [&](const LabelRun& run) { return by_hand->statistics().sums.of(run.label).voxels > 0; });
+  const RunsByLabel found = is_tracked ? runs_by_label(result.image) : RunsByLabel();
+  std::erase_if(gone, [&](const LabelRun& run) {
+    return is_tracked ? found.contains(run.label) : by_hand->statistics().sums.of(run.label).voxels > 0;
+  });
   for (LabelRun& run : gone) run.label = 0;
   if (!gone.empty()) paint_runs(accepted, gone);
   return accepted;
 }
 
-/// Plain, hidden labels that hold what a layer has now, measured on one frame.
-Layer copy_for_frame(const Layer& layer, Labels labels, Layer source, int frame) {
-  source.display.frame = frame;
-  labels.making = {SegmentAlgorithm::Type::manual};
-  Layer copy = label_layer(text("{}, frame {}", layer.name, frame + 1), std::move(labels), measured_on(source));
-  copy.source = layer.source;
-  copy.display.visible = false;
-  return copy;
+std::set<Label> labels_in(const Image& labels) {
+  std::set<Label> present;
+  for (const LabelRun& run : runs_of(labels)) present.insert(run.label);
+  return present;
 }
 
-void erase_labels(Document& document, const Layer& layer, const std::function<bool(Label)>& is_erased) {
-  Runs runs = runs_of(layer.image);
-  std::erase_if(runs, [&](const LabelRun& run) { return !is_erased(run.label); });
-  erase_runs(document, layer, std::move(runs));
-}
-
-/// Leaves the strokes as they are.
-void set_frame_aside(Document& document, LayerId source, int frame) {
-  const Layer strokes = *document.strokes(source);
-  const Layer opened = *document.find(source);
+/// Before work on a second frame, the strokes and what was accepted from them stay behind in the first.
+void leave_first_frame(Document& document, LayerId source, bool strokes_stay_too) {
+  const Layer strokes = strokes_layer(document, source);
+  const std::optional<int> earlier = frame_accepted_earlier(document, source);
+  if (earlier)
+    separate_frames(document, document.assigned(source)->id, *earlier,
+                    labels_in(strokes.as<Strokes>()->accepted.at(*earlier)));
   const Layer* by_hand = document.assigned(source);
-  std::vector<Layer> copies{copy_for_frame(strokes, drawn_strokes(strokes, by_hand), opened, frame)};
-  if (by_hand) copies.push_back(copy_for_frame(*by_hand, labels_of(*by_hand), opened, frame));
-  name_apart(copies, source, document.layers());
-  for (Layer& copy : copies) document.add(std::move(copy));
-  document.set({}, strokes.id, &Strokes::accepted, {});
-  if (!document.assigned(source)) return;
-
-  const RunsByLabel objects = runs_by_label(strokes.as<Strokes>()->accepted);
-  erase_labels(document, *document.assigned(source), [&](Label label) { return objects.contains(label); });
-  Layer measured = *document.assigned(source);
-  if (measured.statistics().of.layer != source) return;
-  measure_layer(measured, measured_on(opened));
-  document.set({}, measured.id, &Labelling::statistics, measured.as<Labelling>()->statistics);
+  if (!strokes_stay_too || strokes.label_frames() || !by_hand || !by_hand->label_frames()) return;
+  separate_frames(document, strokes.id, home_frame(strokes, document.find(source)->display.frame),
+                  labels_in(strokes.image));
 }
 
 }  // namespace
 
 std::optional<int> frame_accepted_earlier(const Document& document, LayerId source) {
   const Layer* layer = document.strokes(source);
-  if (!layer || layer->as<Strokes>()->accepted.empty()) return {};
-  const std::optional<int> frame = layer->as<Strokes>()->accepted_frame;
-  return frame == document.find(source)->display.frame ? std::nullopt : frame;
+  const Layer* by_hand = document.assigned(source);
+  if (!layer || !by_hand || by_hand->label_frames()) return {};
+  const std::map<int, Image>& accepted = layer->as<Strokes>()->accepted;
+  if (accepted.empty() || accepted.contains(document.find(source)->display.frame)) return {};
+  return accepted.begin()->first;
 }
 
 void draw_stroke(Document& document, LayerId source, const Stroke& stroke, Label label) {
   const Document::Gesture gesture(document, label == 0 ? "Erase strokes" : "Stroke");
   if (label == 0 && !document.strokes(source)) return;
-  if (const auto frame = frame_accepted_earlier(document, source)) {
-    set_frame_aside(document, source, *frame);
-    erase_labels(document, *document.strokes(source), [](Label) { return true; });
-  }
+  leave_first_frame(document, source, true);
   const LayerId id = strokes_layer(document, source).id;
   if (LabelStyles styles = styles_for_strokes(document.assigned(source)); styles != document.find(id)->styles())
     document.set({}, id, &Labelling::styles, std::move(styles));
@@ -105,10 +96,11 @@ Labels drawn_strokes(const Layer& strokes, const Layer* by_hand) {
 
 std::int64_t accept_result(Document& document, LayerId source, const Labels& result) {
   const Document::Gesture gesture(document, "Accept");
-  if (const auto frame = frame_accepted_earlier(document, source)) set_frame_aside(document, source, *frame);
+  leave_first_frame(document, source, false);
+  const int frame = document.find(source)->display.frame;
   const LayerId id = strokes_layer(document, source).id;
   const Layer* by_hand = document.assigned(source);
-  const Image before = still_accepted(*document.find(id), by_hand);
+  const Image before = still_accepted(*document.find(id), by_hand, result, frame);
   Runs changes = changes_between(before, result.image);
   if (by_hand) {
     const Extent size = before.size();
@@ -125,8 +117,9 @@ std::int64_t accept_result(Document& document, LayerId source, const Labels& res
   std::set<Label> found;
   for (const LabelRun& run : changes) found.insert(run.label);
   edits.credit(found, "Objects from strokes");
-  document.set({}, id, &Strokes::accepted, result.image);
-  document.set({}, id, &Strokes::accepted_frame, measured_on(*document.find(source)).frame);
+  std::map<int, Image> accepted = document.find(id)->as<Strokes>()->accepted;
+  accepted[frame] = result.image;
+  document.set({}, id, &Strokes::accepted, std::move(accepted));
   return voxels_in(changes);
 }
 

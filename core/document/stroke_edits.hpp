@@ -6,10 +6,10 @@
 
 namespace tessera {
 
-/// The frame of the last result that was accepted on an opened image, if another frame is on show.
+/// The frame in which a result was accepted into labels by hand that are the same in all frames, if another is on show.
 ///
-/// Labels have no frames yet. So before a stroke or a result on this frame, the labels by hand and the strokes are
-/// copied to hidden layers named after that one, and the objects that were accepted there start afresh.
+/// Before a stroke or a result on this frame, the labels then get their own in each, and the objects that were accepted
+/// stay in that one alone.
 std::optional<int> frame_accepted_earlier(const Document& document, LayerId source);
 
 /// Draws a piece of a stroke on an opened image, for a label by hand or `Strokes::background`. Label 0 erases.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "core/cpu/parallel.hpp"
 
 namespace tessera {
@@ -18,6 +19,8 @@ void check_suit(const std::vector<Transform>& transforms, const Image& target) {
 
 Chain::Chain(const std::vector<Transform>& transforms, bool backward) : backward_(backward) {
   for (const Transform& one : transforms) {
+    if (one.frames() > 1)
+      throw Error(text("there is a transform for each of {} frames, and here only one can be used", one.frames()));
     if (!one.linear.invertible()) throw Error("the transform flattens space");
     const Image& field = one.displacement;
     links_.push_back({one.linear, one.linear.inverse(), field.geometry().to_world.inverse(), field,
@@ -132,7 +135,22 @@ Transform inverse_on(const Transform& transform, const Image& target) {
 Image pull_across(const std::vector<Transform>& transforms, bool backward, const Image& source, const Image& target,
                   Interpolation interpolation) {
   check_suit(transforms, target);
-  return Chain(transforms, backward).pull(source, target, interpolation);
+  const int frames = std::ranges::max(transforms, {}, &Transform::frames).frames();
+  if (frames == 1) return Chain(transforms, backward).pull(source, target, interpolation);
+  const auto fits = [&](int count) { return count == 1 || count == frames; };
+  if (!fits(source.frames()))
+    throw Error(text("there is a transform for each of {} frames, and the image has {}", frames, source.frames()));
+  if (!std::ranges::all_of(transforms, fits, &Transform::frames))
+    throw Error("the transforms are for different numbers of frames");
+  std::vector<Image> pulled;
+  for (int frame = 0; frame < frames; ++frame) {
+    std::vector<Transform> own;
+    for (const Transform& one : transforms) own.push_back(one.frame(frame));
+    pulled.push_back(Chain(own, backward).pull(frame_for(source, frame), target, interpolation));
+  }
+  Image all = as_frames(pulled);
+  inherit_times(all, source.frames() > 1 ? source : target);
+  return all;
 }
 
 Transform joined(const std::vector<Transform>& transforms, const Image& target) {

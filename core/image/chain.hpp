@@ -40,6 +40,7 @@ class Chain {
 Transform inverse_on(const Transform& transform, const Image& target);
 
 /// `Chain::pull`, after checking that the transforms suit the target: in their dimensions and coordinate system.
+/// With a transform for each frame, each frame of the source takes its own; a source with one frame takes them all.
 Image pull_across(const std::vector<Transform>& transforms, bool backward, const Image& source, const Image& target,
                   Interpolation interpolation);
 

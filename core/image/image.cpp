@@ -116,6 +116,15 @@ Image Image::slices_as_frames() const {
   return result;
 }
 
+Image Image::frames_as_slices() const {
+  if (frames_ == 1) return *this;
+  Image result = *this;
+  result.size_.z *= frames_;
+  result.frames_ = 1;
+  result.validity_ = nullptr;
+  return result;
+}
+
 bool same_grid(const Image& a, const Image& b) {
   if (a.size() != b.size()) return false;
   const Affine a_to_b = b.geometry().to_world.inverse() * a.geometry().to_world;

@@ -71,6 +71,8 @@ class Image {
   int first_frame() const { return static_cast<int>(first_byte_ / (size_.count() * channels_ * sample_size(type_))); }
   /// The slices of a volume as frames, sharing the samples.
   Image slices_as_frames() const;
+  /// The other way round, without the validity: all frames as one tall volume, for work that goes by offsets alone.
+  Image frames_as_slices() const;
 
   /// A uint8 image that is 0 where voxels hold no data, or null if all do. It has one frame for all, or one for each.
   /// A voxel has data in all its channels or in none, and NaN is no data too.

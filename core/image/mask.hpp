@@ -15,7 +15,8 @@ struct Masked {
   Box box;  ///< Around what has data in any frame, through all slices. It has no voxels if nothing has.
 };
 
-/// `image` with no data where `mask`, which lies on its grid, is 0. The samples are shared.
+/// `image` with no data where `mask`, which lies on its grid, is 0. The mask has one frame for all, or one for
+/// each. The samples are shared.
 Masked masked(const Image& image, const Image& mask);
 
 /// Any image as a mask on the grid of `image`: an integer image that is 0 outside, as `binarised` tells that. A mask

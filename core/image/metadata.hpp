@@ -106,6 +106,13 @@ struct SegmentName {
   SegmentAlgorithm making{};
 };
 
+/// A slice of one frame of a segmentation, and the DICOM image that it says it was drawn on.
+struct CitedImage {
+  int frame = 0, slice = 0;
+  std::string instance_uid;
+  int frame_number = 0;  ///< Within that file, from 1; or 0.
+};
+
 class Image;
 struct AttributeTable;
 struct CoveredParts;
@@ -116,6 +123,7 @@ struct Segmentation {
   std::string segmented_series;
   std::shared_ptr<const CoveredParts> covered;         ///< Where labels overlap: what the image does not show of them.
   std::shared_ptr<const AttributeTable> attributes{};  ///< What else is known of each label, if anything.
+  std::shared_ptr<const std::vector<CitedImage>> cited{};  ///< For a segmentation with several frames.
 };
 
 /// The scene in a file of which an image holds only a window, or only every so many pixels.

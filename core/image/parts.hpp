@@ -1,10 +1,14 @@
-// Cropping, padding and masking, written once over a device's loops. crop.hpp and mask.hpp say what each gives.
+// Cropping, padding, masking and joining frames, written once over a device's loops. crop.hpp, mask.hpp and frames.hpp
+// say what each gives.
 #pragma once
+
+#include <algorithm>
 
 #include "core/compute/atomics.hpp"
 #include "core/compute/boxes.hpp"
 #include "core/image/crop.hpp"
 #include "core/image/mask.hpp"
+#include "core/image/series_view.hpp"
 
 namespace tessera::compute {
 
@@ -61,13 +65,47 @@ Image channel_of(Loops& loops, const Image& image, int channel) {
   return result;
 }
 
-/// 1 where `wanted` is not 0 and there was data, for each frame of `valid`.
+/// The samples of images of one type, one after another. An empty one stands for bytes that are all 1.
 template <class Loops>
-void mark_inside(Loops& loops, SampleView wanted, const std::uint8_t* had_data, int depth, MaskView valid) {
+void concatenate(Loops& loops, const std::vector<Image>& frames, Image& all) {
+  loops.fill(all, [&](std::byte* to) {
+    for (int frame = 0; frame < all.frames(); ++frame) {
+      const ByteGrid<std::byte> place = bytes_of(all, bytes_of(all, to).at({}, frame));
+      if (frames[frame].empty()) {
+        loops.set_bytes(place.data, all.size().count(), 1);
+      } else {
+        copy_box(loops, bytes_on(loops, frames[frame]), {{}, all.size()}, 1, place, {});
+      }
+    }
+  });
+}
+
+/// They must have one sample type.
+template <class Loops>
+Image as_frames(Loops& loops, const std::vector<Image>& frames) {
+  const Image& first = frames.at(0);
+  const int count = static_cast<int>(frames.size());
+  Image all = Image::deferred(first.type(), first.size(), first.geometry(), first.channels(), count);
+  all.metadata() = first.metadata();
+  concatenate(loops, frames, all);
+  std::vector<Image> masks;
+  for (const Image& frame : frames) masks.push_back(frame.validity() ? *frame.validity() : Image());
+  if (std::ranges::all_of(masks, &Image::empty)) return all;
+  Image validity = Image::deferred(SampleType::uint8, first.size(), first.geometry(), 1, count);
+  concatenate(loops, masks, validity);
+  all.set_validity(std::move(validity));
+  return all;
+}
+
+/// 1 where `wanted` is not 0 and `image` has data, for each frame of `valid`.
+template <class Loops>
+void mark_inside(Loops& loops, SeriesView wanted, SeriesView image, int depth, MaskView valid) {
   loops.each(valid.size, [=] TESSERA_BODY(Voxel at) {
-    const std::int64_t here = valid.size.offset(at);
-    const float value = wanted.at(valid.size.offset({at.x, at.y, at.z % depth}));
-    valid.data[here] = has_value(value) && value != 0 && (!had_data || had_data[here] != 0) ? 1 : 0;
+    const int frame = at.z / depth;
+    const std::int64_t voxel = valid.size.offset({at.x, at.y, at.z - frame * depth});
+    const float value = wanted.at(frame, voxel, 0);
+    const bool had_data = !image.validity || image.validity[frame * image.valid_voxels + voxel] != 0;
+    valid[at] = has_value(value) && value != 0 && had_data ? 1 : 0;
   });
 }
 
@@ -99,13 +137,14 @@ template <class Loops>
 Masked masked(Loops& loops, const Image& image, const Image& mask) {
   const Extent size = image.size();
   const Image* before = image.validity();
-  Image validity = Image::deferred(SampleType::uint8, size, image.geometry(), 1, before ? before->frames() : 1);
+  const int frames = std::max(mask.frames(), before ? before->frames() : 1);
+  Image validity = Image::deferred(SampleType::uint8, size, image.geometry(), 1, frames);
   const auto* had_data = before ? static_cast<const std::uint8_t*>(loops.upload(*before).data) : nullptr;
-  const SampleView wanted = loops.upload(mask);
+  const SeriesView wanted = SeriesView::of(mask, loops.upload(mask));
   Masked result{image, {}};
   loops.fill(validity, [&](std::byte* to) {
     const MaskView valid{reinterpret_cast<std::uint8_t*>(to), {size.x, size.y, size.z * validity.frames()}};
-    mark_inside(loops, wanted, had_data, size.z, valid);
+    mark_inside(loops, wanted, SeriesView::of(image, {nullptr, had_data}), size.z, valid);
     result.box = columns_around(loops, valid, size.z);
   });
   result.image.set_validity(std::move(validity));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/image/image.hpp"
+#include "core/image/frames.hpp"
 
 namespace tessera {
 
@@ -11,6 +11,14 @@ struct Transform {
   /// two components if both images lie in a plane of constant z. A transform that is only linear may have none.
   Image displacement{};
   bool flat = false;  ///< It is between 2D images in such a plane.
+  /// For a series: the linear part of each frame's transform, in place of `linear`. A displacement has frames likewise.
+  std::vector<Affine> linear_by_frame{};
+
+  int frames() const { return std::max(static_cast<int>(linear_by_frame.size()), displacement.frames()); }
+  /// The transform of one frame; one for all frames is itself that.
+  Transform frame(int index) const {
+    return {linear_by_frame.empty() ? linear : linear_by_frame.at(index), frame_for(displacement, index), flat};
+  }
 };
 
 }  // namespace tessera

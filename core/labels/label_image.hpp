@@ -34,7 +34,8 @@ Image as_labels_up_to(Label largest, const Image& labels);
 /// Labels as uint32, sharing their samples if they are already.
 Image as_wide_labels(const Image& labels);
 
-/// An image from a file as labels. Throws Error unless its values are whole numbers from 0 to 4,294,967,295.
+/// An image from a file as labels, in all its frames.
+/// Throws Error unless its values are whole numbers from 0 to 4,294,967,295.
 Image as_labels(const Image& image);
 
 /// Whether most labelled voxels differ from the next, as in a scan that was given as labels by mistake.

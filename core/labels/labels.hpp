@@ -10,12 +10,13 @@ namespace tessera {
 
 /// A label for each voxel, and what the labels are called.
 struct Labels {
-  Image image;  ///< uint8, uint16 or uint32.
+  Image image;  ///< uint8, uint16 or uint32, with one frame for all of an image's or one for each.
   LabelStyles styles{};
   const char* noun = "Label";    ///< For those without a style.
   std::vector<Label> parents{};  ///< For a level of nested segments: each label's segment in the next, if there is one.
   bool by_hand = false;
-  SegmentAlgorithm making{};  ///< Of those whose style does not say.
+  SegmentAlgorithm making{};      ///< Of those whose style does not say.
+  std::vector<int> key_frames{};  ///< For labels that were tracked: the frames that they were tracked from.
 
   LabelStyle style(Label label) const { return style_of(styles, label, noun); }
 };

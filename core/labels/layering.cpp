@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/cpu/memory.hpp"
+#include "core/image/frames.hpp"
 #include "core/image/resample.hpp"
 
 namespace tessera {
@@ -151,7 +152,7 @@ std::vector<Image> whole_layers(const Image& labels) {
 }
 
 Image labels_on_grid_of(const Image& target, const Image& labels) {
-  Image placed = on_grid_of(target, labels);
+  Image placed = for_each_frame(labels, [&](const Image& frame) { return on_grid_of(target, frame); });
   placed.metadata().attributes = labels.metadata().attributes;
   if (labels.metadata().covered) keep_covered(placed, covered_parts_on(target, *labels.metadata().covered));
   return placed;

@@ -42,7 +42,7 @@ Image pulled_whole(const Image& labels, const std::function<Image(const Image&)>
 /// As few images as hold every label whole between them, each with the names of its own. Without overlap, `labels`.
 std::vector<Image> whole_layers(const Image& labels);
 
-/// `on_grid_of` for labels, which keep their attributes and covered parts.
+/// `on_grid_of` for labels, which keep their frames, attributes and covered parts.
 Image labels_on_grid_of(const Image& target, const Image& labels);
 
 }  // namespace tessera

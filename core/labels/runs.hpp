@@ -17,6 +17,8 @@ struct LabelRun {
   std::int64_t first = 0;
   std::int32_t count = 0;
   Label label = 0;
+
+  bool operator==(const LabelRun&) const = default;
 };
 
 /// In rising order, each within one row.

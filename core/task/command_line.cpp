@@ -19,8 +19,10 @@ std::string shell_line(Argv words) {
 /// Adds the flags that choose the image in a file, with `prefix` after their dashes.
 void add_choosing_flags(Argv& flags, const FileSource& file, const std::string& prefix) {
   const Argv own = flags_for(file.options);
-  for (std::size_t i = 0; i < own.size(); i += 2)
-    flags.insert(flags.end(), {"--" + prefix + own[i].substr(2), own[i + 1]});
+  for (std::size_t i = 0; i < own.size(); i += 2) {
+    flags.push_back("--" + prefix + own[i].substr(2));
+    if (!open_option(own[i].substr(2))->is_switch()) flags.push_back(own[i + 1]);
+  }
 }
 
 /// As a range or to 15 digits if that loses nothing.

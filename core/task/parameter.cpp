@@ -79,13 +79,6 @@ Value value_from(const Parameter& parameter, const std::vector<double>& numbers,
   }
 }
 
-bool is_on(const Parameter& parameter, const std::string& spelling) {
-  const std::string word = in_lower_case(spelling);
-  if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
-  if (word == "false" || word == "no" || word == "off" || word == "0") return false;
-  refuse(parameter, "yes or no", "'" + spelling + "'");
-}
-
 void check_interval(const Parameter& parameter, Interval range) {
   if (range.low <= range.high) return;
   refuse(parameter, "given with its low bound first", text("{},{}", range.low, range.high));
@@ -239,8 +232,15 @@ Arguments complete(const std::vector<Parameter>& parameters, const Arguments& gi
   return result;
 }
 
+bool is_yes(const std::string& name, const std::string& spelling) {
+  const std::string word = in_lower_case(spelling);
+  if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
+  if (word == "false" || word == "no" || word == "off" || word == "0") return false;
+  throw UsageError(text("{} must be yes or no, not '{}'", name, spelling));
+}
+
 Value parse_value(const Parameter& parameter, const std::string& spelling) {
-  if (parameter.type == ParameterType::flag) return is_on(parameter, spelling);
+  if (parameter.type == ParameterType::flag) return is_yes(parameter.name, spelling);
   if (parameter.takes_text()) return parameter.synonyms.contains(spelling) ? parameter.synonyms.at(spelling) : spelling;
   const std::string quoted = "'" + spelling + "'";
   const std::vector<double> range = parse_numbers(spelling, ':');

@@ -78,6 +78,10 @@ struct Parameter {
   /// For a string: the suggestions that suit an input, in place of `choices`.
   std::function<std::vector<std::string>(const Image&)> examples{};
   std::map<std::string, std::string> synonyms{};  ///< Other words that are read as one of the `choices`.
+  bool all_frames = false;     ///< For data: it comes with all its frames, like the input that it belongs to.
+  bool counts_frames = false;  ///< It is the number of a frame, or of several, from 0.
+  /// For labels that are tracked: the parameter that says which frame they were drawn in.
+  std::string drawn_in{};
 
   /// What the task can be given as data. Anything else is converted to the first.
   std::vector<Kind> kinds() const { return takes_regions ? std::vector{kind, Kind::regions} : std::vector{kind}; }
@@ -118,6 +122,8 @@ class Arguments {
 /// `given` with the defaults filled in. Throws UsageError for a value that its declaration does not allow.
 Arguments complete(const std::vector<Parameter>& parameters, const Arguments& given);
 
+/// Reads the value of a switch. Throws UsageError, with its name, for any but the usual words for yes and no.
+bool is_yes(const std::string& name, const std::string& spelling);
 /// Reads a value as the command line spells it; for seeds, one seed. Throws UsageError for any other text.
 Value parse_value(const Parameter& parameter, const std::string& spelling);
 

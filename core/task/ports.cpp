@@ -4,6 +4,8 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/task/job.hpp"
+#include "core/task/over_frames.hpp"
 #include "core/task/part_steps.hpp"
 
 namespace tessera {
@@ -24,11 +26,22 @@ Data as_kind(const NamedData& given, const std::string& port, const std::vector<
   }
 }
 
-void keep_first_frame(Data& data, std::vector<std::string>& warnings) {
-  const int frames = grid_of(data).frames();
-  if (frames == 1) return;
-  warnings.push_back(text("The image has {} frames; the task ran on the first.", frames));
-  for (Image* image : images_in(data)) *image = image->frame(0);
+/// Whatever has several frames must have as many as the series that the task goes through.
+void require_same_frames(const Task& task, const Request& request) {
+  int frames = std::max(runs_needed(task, request), frames_in(request.inputs[0].data));
+  for (const Parameter& parameter : task.parameters) {
+    for (const NamedData& given : data_in(request.arguments.values().at(parameter.name))) {
+      if (frames == 1 && parameter.all_frames && parameter.kind == Kind::image) frames = frames_in(given.data);
+    }
+  }
+  const auto check = [&](const NamedData& given, const std::string& port) {
+    require_frames_fit(given.name, frames_in(given.data), frames,
+                       text("--{}frame chooses one", flag_prefix(task, port)));
+  };
+  for (std::size_t i = 0; i < task.inputs.size(); ++i) check(request.inputs[i], task.inputs[i].name);
+  for (const Parameter& parameter : task.parameters) {
+    for (const NamedData& given : data_in(request.arguments.values().at(parameter.name))) check(given, parameter.name);
+  }
 }
 
 void require_of_patient(const NamedData& given, const std::string& port, const Image& image) try {
@@ -55,10 +68,14 @@ void require_one_patient(const Task& task, const Request& request) {
 }
 
 Image checked_mask(const Image& input, const NamedData& mask, std::vector<std::string>& warnings, Context& context) {
-  const Image first = mask.image().frame(0);
-  const bool is_plain = is_integer(first.type()) && first.channels() == 1 && !first.validity();
-  const PartSteps* steps = !is_plain && same_grid(input, first) ? gpu_steps_for(first, context) : nullptr;
-  return steps ? steps->binarised(first, context) : mask_on(input, first, mask.name, warnings);
+  std::vector<std::string> said;
+  Image placed = for_each_frame(mask.image(), [&](const Image& frame) {
+    const bool is_plain = is_integer(frame.type()) && frame.channels() == 1 && !frame.validity();
+    const PartSteps* steps = !is_plain && same_grid(input, frame) ? gpu_steps_for(frame, context) : nullptr;
+    return steps ? steps->binarised(frame, context) : mask_on(input, frame, mask.name, said);
+  });
+  if (!said.empty()) warnings.push_back(said[0]);
+  return placed;
 }
 
 Data checked_data(const NamedData& named, const Parameter& parameter, const Image& input,
@@ -83,12 +100,12 @@ Request checked_request(const Task& task, const Request& given, std::vector<std:
   for (std::size_t i = 0; i < task.inputs.size(); ++i) {
     const Input& port = task.inputs[i];
     Data data = as_kind(given.inputs[i], port.name, port.kinds);
-    if (!port.all_frames) keep_first_frame(data, warnings);
-    const std::string objection = task.objection ? task.objection(data) : "";
+    const std::string objection = task.objection ? task.objection(port.all_frames ? data : frame_of(data, 0)) : "";
     if (!objection.empty()) throw Error(text("{} cannot run: {}", task.name, objection));
     request.inputs.emplace_back(given.inputs[i].name, std::move(data));
   }
   require_one_patient(task, request);
+  require_same_frames(task, request);
   for (const Parameter& parameter : task.parameters) {
     if (!parameter.takes_data()) continue;
     Value value = request.arguments.values().at(parameter.name);

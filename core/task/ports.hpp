@@ -5,7 +5,7 @@
 
 namespace tessera {
 
-/// The request as the task's `run` takes it: inputs of the declared kinds and frames, and complete arguments.
+/// The request as `run_over_frames` takes it: inputs of the declared kinds, frames that agree, and complete arguments.
 /// Throws UsageError or Error, naming the input or parameter, for what does not suit.
 Request checked_request(const Task& task, const Request& given, std::vector<std::string>& warnings, Context& context);
 

@@ -30,7 +30,8 @@ struct TaskResult {
   std::vector<Metric> figures;
   std::string summary;  ///< The outcome in one line.
   std::vector<std::string> warnings;
-  Arguments chosen;  ///< The values that the task picked for optional parameters.
+  int frame_to_show = 0;  ///< The one that tells most, for a preview.
+  Arguments chosen;       ///< The values that the task picked for optional parameters.
 
   /// The product of this name, or null.
   const Data* find(const std::string& name) const;

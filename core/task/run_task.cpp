@@ -10,6 +10,7 @@
 #include "core/labels/overlap.hpp"
 #include "core/task/cache.hpp"
 #include "core/task/estimate.hpp"
+#include "core/task/over_frames.hpp"
 #include "core/task/ports.hpp"
 
 namespace tessera {
@@ -17,7 +18,7 @@ namespace {
 
 /// By the share of labelled voxels that have the same label, rounded down in words so that it never reads 100%.
 Agreement compare_labels(const Image& first, const Image& second) {
-  const double share = label_agreement(first, second);
+  const double share = label_agreement(first.frames_as_slices(), second.frames_as_slices());
   return {share, share == 1 ? "labels identical" : text("{:.4f}% of labels agree", std::floor(share * 1e6) / 1e4)};
 }
 
@@ -67,13 +68,11 @@ void note_origin(const Task& task, const Request& request, std::vector<Product>&
 TaskResult execute(const Task& task, const Request& request, const RunOptions& options, Run& run, Context& context) {
   TaskResult result;
   const auto work = [&] {
-    result = task.run(request, run.device, context);
-    std::erase_if(result.products, [&](const Product& product) { return !request.purpose.wants(product.output); });
+    result = run_over_frames(task, request, run.device, context);
     fetch_products(result.products, options, context);
   };
   with_room(context.resources.cache, [&] { with_threads(run.threads, [&] { context.measure(work); }); });
   run.timing = context.timing;
-  check_products(task, request.purpose, result.products);
   note_origin(task, request, result.products);
   return result;
 }

@@ -42,7 +42,8 @@ struct Outcome {
   std::string choice{};                ///< Why `automatic` took the device that it did.
 };
 
-/// Checks the request and runs it on the chosen devices, one after the other. A GPU that fails or runs out of memory
+/// Checks the request and runs it on the chosen devices, one after the other, over all frames.
+/// A GPU that fails or runs out of memory
 /// hands over to the CPU with a warning. `on_first_result` is called as soon as there is a result to show.
 Outcome run_task(const Task& task, const Request& request, const RunOptions& options, Context& context,
                  const std::function<void(const Outcome&)>& on_first_result = {});

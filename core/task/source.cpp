@@ -6,6 +6,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/task/parameter.hpp"
 
 namespace tessera {
 namespace {
@@ -32,6 +33,7 @@ struct OptionReader {
     return value;
   }
 
+  void operator()(bool& value) const { value = is_yes(flag, spelling); }
   void operator()(std::string& value) const { value = spelling; }
   void operator()(FilePath& value) const { value = spelling; }
   void operator()(std::vector<FilePath>& values) const { values.emplace_back(spelling); }
@@ -55,6 +57,7 @@ struct OptionSpeller {
 
   Spellings operator()(const std::string& value) const { return value.empty() ? Spellings() : Spellings{value}; }
   Spellings operator()(const FilePath& value) const { return (*this)(value.string()); }
+  Spellings operator()(bool value) const { return value ? Spellings{"yes"} : Spellings(); }
   Spellings operator()(int value) const { return value == 0 ? Spellings() : Spellings{text("{}", value)}; }
   template <class Number>
   Spellings operator()(const std::optional<Number>& value) const {
@@ -73,6 +76,7 @@ const std::vector<OpenOption>& open_options() {
       {"series", &OpenOptions::series, "UID", "Which series, in a folder with several", {}, true},
       {"image", &OpenOptions::image, "N", "Which image, counted from 1 as `info` lists them", {}, true},
       {"frame", &OpenOptions::frame, "N", "Only this frame of a 4D image or cine, counted from 0"},
+      {"time-axis", &OpenOptions::time_axis, "", "The third axis is time, as in a 2D cine that was saved as a volume"},
       {"stack", &OpenOptions::stack, "FILE",
        "Another raster whose bands follow the input's, or another contrast of a scan"},
       {"bands", &OpenOptions::bands, "B[,B...]",
@@ -89,6 +93,8 @@ const OpenOption* open_option(std::string_view name) {
   const auto found = std::ranges::find(open_options(), name, &OpenOption::name);
   return found == open_options().end() ? nullptr : &*found;
 }
+
+bool OpenOption::is_switch() const { return is_member_of<bool>(*this); }
 
 bool OpenOption::is_list() const { return is_member_of<std::vector<std::string>, std::vector<FilePath>>(*this); }
 

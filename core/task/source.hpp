@@ -18,6 +18,7 @@ struct OpenOptions {
   std::filesystem::path names{};               ///< For labels: a table of their names.
   std::string units{};                         ///< "suv" turns PET into standardised uptake values.
   std::string layer{};                         ///< The name of a layer of saved work or of a vector file.
+  bool time_axis = false;                      ///< The third axis is time.
 
   // These are the reader's business, and no user sets them.
   bool as_labels = false;     ///< Rasters: a colour table is left unapplied.
@@ -33,13 +34,15 @@ struct OpenOption {
   using MemberOf = std::variant<Types OpenOptions::*...>;
 
   std::string name;  ///< The flag without its dashes.
-  MemberOf<std::string, int, std::optional<int>, std::optional<double>, std::vector<std::string>, std::filesystem::path,
-           std::vector<std::filesystem::path>>
+  MemberOf<bool, std::string, int, std::optional<int>, std::optional<double>, std::vector<std::string>,
+           std::filesystem::path, std::vector<std::filesystem::path>>
       member;
   std::string placeholder, help;
   std::vector<std::string> choices{};
   bool identifies = false;  ///< It tells one image from another, and so means nothing in a different file.
 
+  /// It needs no value on a command line; elsewhere it takes yes or no.
+  bool is_switch() const;
   bool is_list() const;
   bool is_number() const;
   bool names_file() const;
@@ -83,7 +86,7 @@ struct StepOutput {};
 struct Source {
   std::string name;  ///< What messages and reports call it.
   std::variant<StepOutput, std::filesystem::path, Data> from{};
-  OpenOptions options{};  ///< Of data in memory, only a frame and a no-data value can be chosen.
+  OpenOptions options{};  ///< Of data in memory, only the time axis, a frame and a no-data value can be chosen.
   bool reused = false;    ///< Later jobs of the same runner name this file too, and it does not change meanwhile.
 
   static Source of(FileSource file) { return {file.path, file.path, std::move(file.options)}; }

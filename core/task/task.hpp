@@ -19,7 +19,7 @@ struct Input {
   std::string name;
   /// What the task can work on. Anything else is converted to the first of these, or refused.
   std::vector<Kind> kinds{Kind::image};
-  bool all_frames = false;  ///< Otherwise it gets only the first.
+  bool all_frames = false;  ///< Otherwise it gets one frame at a time.
   bool dated = false;       ///< It is one of two images of a place, of which the first is the earlier.
 };
 
@@ -62,6 +62,7 @@ struct Output {
   bool classes = false;    ///< Its labels are the classes of a map, whose polygons are their patches.
   bool own_grid = false;   ///< It may be resampled. The window then opens it as an image of its own.
   bool own_row = false;    ///< For a detail: the preview shows it in a row of its own.
+  bool editable = false;   ///< For labels: the window makes them the labels by hand.
   const char* noun = "Label";  ///< What one of its labels is called when they are read from its file.
 };
 
@@ -70,6 +71,7 @@ struct Purpose {
   bool preview = false;    ///< Somebody is waiting for the picture, so slow checks of the result may be left out.
   int frame = 0;           ///< Of a first input that comes with all its frames: the one that the user is looking at.
   bool final_cut = false;  ///< Regions will not be cut in another way later, so their tree may be left out.
+  int first_frame_number = 0;        ///< What the user calls the first frame, for summaries and tables.
   std::set<std::string> unwanted{};  ///< Outputs that the task need not give. Its figures stay the same.
 
   bool wants(const std::string& output) const { return !unwanted.contains(output); }

@@ -13,6 +13,7 @@ ViewState::ViewState() : navigation(document, [this] { return source(); }, [this
     std::erase_if(highlight_.selected, [&](const Pick& pick) { return !document.find(pick.layer); });
     // Nobody should edit labels blindly.
     if (overlap(change, Change::labels | Change::layers)) labels_hidden_ = false;
+    if (overlap(change, Change::frame) && topmost(family(), &Layer::label_frames)) change = change | Change::labels;
     on_change(overlap(change, Change::layers) ? change | Change::current | Change::selection : change);
     touch();
   };
@@ -139,6 +140,12 @@ const Layer* ViewState::values() const {
 const Layer* ViewState::cine() const {
   const auto plays = [](const Layer& layer) { return layer.image.frames() != 1 && layer.display.visible; };
   return current() && plays(*current()) ? current() : topmost(family(), plays);
+}
+
+void ViewState::show_frame(int frame) {
+  if (!cine()) return;
+  const int frames = cine()->image.frames();
+  change_display(cine()->id, [&](Display& display) { display.frame = (frame % frames + frames) % frames; });
 }
 
 void ViewState::select(Selection selection) {

@@ -54,6 +54,8 @@ class ViewState {
   const Layer* values() const;
   /// The visible image whose frames are played: the current layer, or else the topmost that has several.
   const Layer* cine() const;
+  /// Goes to a frame of that, counted round its ends.
+  void show_frame(int frame);
   /// Counts changes to what the slices show, the crosshair aside.
   std::uint64_t revision() const { return revision_; }
 

@@ -30,10 +30,16 @@ Image binarise_on_gpu(const Image& mask, Context& context) {
   return compute::binarised(loops, mask);
 }
 
+Image join_frames_on_gpu(const std::vector<Image>& frames, Context& context) {
+  GpuLoops loops(context);
+  return compute::as_frames(loops, frames);
+}
+
 }  // namespace
 
 const PartSteps* CudaDevice::part_steps() const {
-  static const PartSteps steps{crop_on_gpu, pad_on_gpu, channel_on_gpu, mask_on_gpu, binarise_on_gpu};
+  static const PartSteps steps{crop_on_gpu, pad_on_gpu,      channel_on_gpu,
+                               mask_on_gpu, binarise_on_gpu, join_frames_on_gpu};
   return &steps;
 }
 

@@ -13,6 +13,7 @@
 #include "io/formats/raw/raw.hpp"
 #include "io/formats/tables/statistics.hpp"
 #include "io/formats/ultrasound/ultrasound.hpp"
+#include "io/formats/video/video.hpp"
 #include "io/formats/volumes/side_tables.hpp"
 #include "io/formats/volumes/volumes.hpp"
 #include "io/formats/workspace/layers.hpp"
@@ -44,12 +45,14 @@ void write_plain_nrrd(const Image& image, const Destination& to, const std::stop
 
 void write_segments_nrrd(const Content& content, const Destination& to) {
   if (!content.labels) return write_volume<write_plain_nrrd>(content, to);
+  if (content.image.frames() > 1)
+    throw FileError(to.path(), "a segmentation of 3D Slicer has no frames; choose one, or end the name in just .nrrd");
   write_nrrd(content.image, content.labels, to, content.stop);
 }
 
 /// A million nameless regions are better left a plain label image.
 void write_any_nrrd(const Content& content, const Destination& to) {
-  const bool named = content.labels && !content.labels->styles.empty();
+  const bool named = content.labels && !content.labels->styles.empty() && content.image.frames() == 1;
   named ? write_segments_nrrd(content, to) : write_volume<write_plain_nrrd>(content, to);
 }
 
@@ -57,7 +60,8 @@ void write_any_tiff(const Content& content, const Destination& to) {
   const Image& source = content.setting.source;
   const bool is_window = content.setting.whole_scene && same_grid(content.image, source);
   const RasterWindow* scene = is_window ? source.metadata().window_in.get() : nullptr;
-  const bool is_map = content.image.geometry().space == Space::map && content.image.size().z == 1;
+  const bool is_map =
+      content.image.geometry().space == Space::map && content.image.size().z * content.image.frames() == 1;
   if (is_map && content.labels && !content.labels->styles.empty()) return write_class_tiff(*content.labels, to, scene);
   write_tiff(content.image, content.labels != nullptr, to, scene);
 }
@@ -73,7 +77,7 @@ Format dicom_format() {
     return find_dicom_series(path, context);
   };
   const auto series = [](const Content& content, const Destination& to) {
-    write_derived_series(content.image.frame(0), content.name, content.setting.source, to, content.stop);
+    write_derived_series(content.image, content.name, content.setting.source, to, content.stop);
   };
   const auto segmentation = [](const Content& content, const Destination& to) {
     write_segmentation(*content.labels, content.name, content.setting.source, to, content.stop);
@@ -105,6 +109,10 @@ Entries find_in_hdf5(const Path& path, const OpenOptions& options, Context& /*co
     throw Error(
         text("it is HDF5, but holds no channel data in UFF or PICMUS layout, and as a raster {}", error.what()));
   }
+}
+
+Entries find_video(const Path& path, const OpenOptions& /*options*/, Context& /*context*/) {
+  return {{path.stem(), {}, [path](Context& context) { return read_video(path, context); }}};
 }
 
 Format nifti_format() {
@@ -167,10 +175,10 @@ Format vector_format() {
           {"*.gpkg", "*.geojson", "*.shp", "*.parquet"},
           recognises,
           [](const Path& path, const OpenOptions& options, Context&) { return find_features(path, options); },
-          {{"GeoPackage", {".gpkg"}, Family::polygons, write_outlines, true, true},
-           {"GeoJSON", {".geojson"}, Family::polygons, write_outlines, true, true},
-           {"Shapefile", {".shp"}, Family::polygons, write_outlines, true, true},
-           {"GeoParquet", {".parquet"}, Family::polygons, write_outlines, true, true}}};
+          {{"GeoPackage", {".gpkg"}, Family::polygons, write_outlines, true, true, true},
+           {"GeoJSON", {".geojson"}, Family::polygons, write_outlines, true, true, true},
+           {"Shapefile", {".shp"}, Family::polygons, write_outlines, true, true, true},
+           {"GeoParquet", {".parquet"}, Family::polygons, write_outlines, true, true, true}}};
 }
 
 Format raster_format() {
@@ -194,23 +202,26 @@ std::vector<Format> all_formats() {
     write_stl(*content.labels, to, content.stop);
   };
   const auto statistics = [](const Content& content, const Destination& to) {
-    write_statistics(*content.labels, content.setting.measured, to, content.setting.brief);
+    write_statistics(*content.labels, content.setting.measured, to, content.setting.brief,
+                     content.setting.first_frame_number);
   };
-  return {
-      {"Saved work", Family::own, {"*.tessera"}, by_path<is_saved_work>, find_layers},
-      dicom_format(),
-      product_format(),
-      {"UFF and PICMUS channel data", Family::other, {"*.uff", "*.hdf5", "*.h5"}, by_path<is_hdf5>, find_in_hdf5},
-      nifti_format(),
-      nrrd_format(),
-      metaimage_format(),
-      raw_format(),
-      vector_format(),
-      raster_format(),
-      {.name = "STL", .family = Family::surface, .writers = {{"Surfaces", {".stl"}, Family::surface, surfaces, true}}},
-      {.name = "CSV",
-       .family = Family::table,
-       .writers = {{"Table of labels", {".csv"}, Family::table, statistics, true, true}}}};
+  return {{"Saved work", Family::own, {"*.tessera"}, by_path<is_saved_work>, find_layers},
+          dicom_format(),
+          product_format(),
+          {"UFF and PICMUS channel data", Family::other, {"*.uff", "*.hdf5", "*.h5"}, by_path<is_hdf5>, find_in_hdf5},
+          {"Videos", Family::other, {"*.mp4", "*.avi", "*.mov", "*.m4v"}, by_path<is_video_name>, find_video},
+          nifti_format(),
+          nrrd_format(),
+          metaimage_format(),
+          raw_format(),
+          vector_format(),
+          raster_format(),
+          {.name = "STL",
+           .family = Family::surface,
+           .writers = {{"Surfaces", {".stl"}, Family::surface, surfaces, true, false, true}}},
+          {.name = "CSV",
+           .family = Family::table,
+           .writers = {{"Table of labels", {".csv"}, Family::table, statistics, true, true}}}};
 }
 
 /// How long the longest of a writer's extensions is that the name ends in, or 0.

@@ -14,6 +14,7 @@ struct Setting {
   bool brief = false;               ///< Tables leave out the labels' details, which take longer than most methods.
   Generalisation generalisation{};  ///< Of polygons.
   bool whole_scene = false;         ///< If the source is a window of a scene, a GeoTIFF gets that scene's grid.
+  int first_frame_number = 0;       ///< In tables.
 };
 
 /// What a writer is given.
@@ -45,7 +46,7 @@ struct Writer {
   void (*write)(const Content&, const Destination&) = nullptr;
   bool labels_only = false;
   bool segments = false;   ///< Labels that overlap each stay whole.
-  bool one_frame = false;  ///< It takes only an image's first frame.
+  bool one_frame = false;  ///< It cannot hold several. A picture shows the first.
 
   bool is_folder() const { return extensions.back() == "/"; }
   bool takes(bool labels) const { return labels || !labels_only; }

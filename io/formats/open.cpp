@@ -1,10 +1,12 @@
 #include "io/formats/open.hpp"
 
 #include "core/base/text.hpp"
+#include "core/image/frames.hpp"
 #include "core/image/no_data.hpp"
 #include "core/image/robust_range.hpp"
 #include "core/image/stack.hpp"
 #include "core/image/summary.hpp"
+#include "core/labels/label_frames.hpp"
 #include "io/file/record.hpp"
 #include "io/formats/dicom/suv.hpp"
 #include "io/formats/find.hpp"
@@ -20,7 +22,7 @@ namespace tessera::io {
 namespace {
 
 void name_labels(Image& labels, const Path& table) {
-  labels.metadata().segments = read_label_names(table, as_labels(labels.frame(0)));
+  labels.metadata().segments = read_label_names(table, as_labels(labels).frames_as_slices());
   note_file(labels.metadata(), table);
 }
 
@@ -54,6 +56,7 @@ bool ignores_minus_one(const Image& labels) {
 Image finished(Image image, const Path& path, const OpenOptions& options, Context& context) {
   if (!image.geometry().is_sound(image.size()))
     throw FileError(path, "its voxel sizes or axes are too small, large or flat to be real");
+  if (options.time_axis) image = about_file(path, [&] { return with_time_axis(image); });
   if (options.no_data) image = with_no_data(std::move(image), *options.no_data);
   Metadata& metadata = image.metadata();
   const bool has_values = metadata.segments.empty() && !options.as_labels && !metadata.attributes;
@@ -94,6 +97,7 @@ void require_effect(const OpenOptions& options, const ImageEntry& found, const P
   if (!found.read_recording && !found.read_on) return;
   const std::string what = found.read_recording ? "channel data" : found.features ? found.features->kind : "contours";
   refuse_if(options.no_data.has_value(), what + " cannot have a no-data value");
+  refuse_if(options.time_axis, what + " has no third axis to read as time");
   refuse_if(!options.stack.empty(), what + " cannot be stacked");
   refuse_if(!options.units.empty(), what + " cannot be turned into SUV");
   refuse_if(found.read_recording && !options.names.empty(), what + " has no labels to name");
@@ -107,7 +111,7 @@ void keep_layer(std::vector<ImageEntry>& found, const std::string& layer, const 
 
 Image field_at(const Path& path, Context& context) {
   Image field = open_image(path, context);
-  if (field.frames() != 1 || (field.channels() != 3 && (field.channels() != 2 || field.size().z > 1)))
+  if (field.channels() != 3 && (field.channels() != 2 || field.size().z > 1))
     throw FileError(path,
                     "it is no displacement field as ITK writes them, with a vector for each voxel; convert one of FSL, "
                     "which has them as frames, with wb_command -convert-warpfield -from-fnirt -to-itk");
@@ -183,6 +187,7 @@ NamedData open_labels(const Path& path, const Image& like, Context& context, con
   of_labels.as_labels = true;
   NamedData labels = open_around(path, like, context, of_labels);
   auto& image = std::get<Image>(labels.data);
+  if (!options.frame) image = in_frames_of(like, image);
   if (is_bare_mask_of(like, image)) image.set_geometry(like.geometry());
   if (ignores_minus_one(image)) image = with_no_data(std::move(image), -1);
   return labels;
@@ -199,11 +204,14 @@ Transform read_transform(const Path& path, Context& context) {
     if (!std::filesystem::exists(path / name)) continue;
     Transform whole = read_transform(path / name, context);
     if (!std::filesystem::exists(path / "linear.tfm")) return whole;
-    whole.linear = read_itk_transform(path / "linear.tfm").linear;
+    const Transform linear = read_itk_transform(path / "linear.tfm");
+    whole.linear = linear.linear;
+    whole.linear_by_frame = linear.linear_by_frame;
     note_file(whole.displacement.metadata(), path / "linear.tfm");
     return whole;
   }
-  throw FileError(path, "it holds no `displacement` of a run of `register`");
+  if (std::filesystem::exists(path / "transforms.tfm")) return read_itk_transform(path / "transforms.tfm");
+  throw FileError(path, "it holds no `displacement` of a run of `register`, and no `transforms.tfm` of `motion`");
 }
 
 }  // namespace tessera::io

@@ -1,5 +1,6 @@
 #include "io/formats/save.hpp"
 
+#include "core/base/text.hpp"
 #include "io/formats/tables/statistics.hpp"
 #include "io/formats/transform/transform.hpp"
 
@@ -19,6 +20,10 @@ void save(const NamedData& named, const Setting& setting, const Destination& to,
   const bool are_labels = kind == Kind::labels || kind == Kind::regions;
   if (!writer.takes(are_labels)) throw FileError(path, "only labels can be written in this format");
   const Data plain = converted(named.data, are_labels ? Kind::labels : Kind::image);
+  const int frames = grid_of(plain).frames();
+  if (frames > 1 && writer.one_frame && writer.family != Family::picture)
+    throw FileError(
+        path, text("this format holds one frame, and there are {}; choose one, or write .nii.gz or .nrrd", frames));
   writer.write({named.name, grid_of(plain), std::get_if<Labels>(&plain), setting, stop}, to);
 }
 

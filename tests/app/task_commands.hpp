@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "core/samples/landscape.hpp"
+#include "core/samples/series.hpp"
 #include "core/samples/strokes.hpp"
 #include "io/formats/save.hpp"
 #include "tests/app/program.hpp"
@@ -33,6 +34,8 @@ inline const std::multimap<std::string, std::string> task_commands{
     {"change", "scene.tif later.tif"},
     {"register", "scan.nii later.nii --model shift"},
     {"register", "scan.nii later.nii --model shift --inverse --labels tissues.nii"},
+    {"track", "cine.nii --labels ventricle.nii --start-frame 0"},
+    {"motion", "series.nii"},
     {"soundspeed", "echoes.uff --speeds 1460:1500:20"}};
 
 inline void write_task_input(const io::Path& path) {
@@ -43,6 +46,9 @@ inline void write_task_input(const io::Path& path) {
       {"later.nii", [] { return pair_phantom(4).partner; }},
       {"tissues.nii", [] { return Labels{pair_phantom(4).truth, {{1, {"Fluid"}}}}; }},
       {"strokes.nii", [] { return strokes_for(pair_phantom(4).truth, {3}); }},
+      {"cine.nii", [] { return heart_phantom(8, {2, 2, 20}).image; }},
+      {"ventricle.nii", [] { return Labels{heart_phantom(8, {2, 2, 20}).truth.frame(0)}; }},
+      {"series.nii", [] { return moving_head(4, 6).series; }},
       {"scene.tif", [=] { return landscape_phantom(scene).image; }},
       {"later.tif", [=] { return later_landscape(scene).image; }},
       {"cover.tif", [=] { return landscape_cover(scene); }}};

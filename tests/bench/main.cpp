@@ -34,8 +34,8 @@ int main(int argc, char** argv) try {
   bench.start();
   if (std::filesystem::exists(bench.data / "head256.raw")) {
     for (const auto cases : {bench::bcfcm_cases, bench::region_cases, bench::multires_cases, bench::object_cases,
-                             bench::fluid_cases, bench::soundspeed_cases, bench::stroke_cases, bench::window_cases,
-                             bench::command_cases, bench::whole_job_cases, bench::mosaic_cases})
+                             bench::fluid_cases, bench::soundspeed_cases, bench::stroke_cases, bench::series_cases,
+                             bench::window_cases, bench::command_cases, bench::whole_job_cases, bench::mosaic_cases})
       cases(bench);
   } else {
     std::cout << "The real images are not here, so these are the built-in samples.\n";

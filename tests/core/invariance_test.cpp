@@ -6,6 +6,7 @@
 #include "core/labels/attribute_table.hpp"
 #include "core/samples/echoes.hpp"
 #include "core/samples/landscape.hpp"
+#include "core/samples/series.hpp"
 #include "core/samples/strokes.hpp"
 #include "tests/support/images.hpp"
 
@@ -43,6 +44,13 @@ const std::map<std::string, Trial> trials{
     {"change",
      {[] { return Request{{on_scene().inputs[0], {"later", later_landscape(small_scene).image}}, {}}; }, 0.02}},
     {"register", {[] { return Request{{on_scan().inputs[0], {"moving", pair_phantom(4).partner}}, {}}; }, 0.01}},
+    {"track",
+     {[] {
+        return Request{{{"cine", heart_phantom(6, {2, 2, 12}).image}},
+                       {{"labels", NamedData("heart", Labels{heart_phantom(6, {2, 2, 12}).truth.frame(0)})}}};
+      },
+      0.02}},
+    {"motion", {[] { return Request{{{"series", moving_head(3, 5).series}}, {{"reference-frame", 0}}}; }, 0.01}},
     {"soundspeed", {[] {
        return Request{{{"echoes", echo_phantom().input()}}, {{"speeds", std::vector{1460.0, 1480.0, 1500.0}}}};
      }}}};
@@ -56,7 +64,7 @@ std::vector<std::string> every_task() {
 /// The request with each image and each image of labels changed. Channel data has no grid, and stays.
 Request with_images(Request request, const std::function<Image(const Image&)>& change) {
   const auto apply = [&](NamedData& named) {
-    if (auto* image = std::get_if<Image>(&named.data)) *image = change(*image);
+    if (auto* image = std::get_if<Image>(&named.data)) *image = for_each_frame(*image, change);
     if (auto* labels = std::get_if<Labels>(&named.data)) labels->image = change(labels->image);
   };
   std::ranges::for_each(request.inputs, apply);
@@ -105,9 +113,10 @@ Image with_no_data(const Image& image, const std::function<double()>& hidden) {
   return result;
 }
 
-/// The samples of `image` at the voxels of `grid`, with NaN where it has no data.
-std::vector<double> samples_at(const Image& grid, const Image& image) {
+/// The samples of the last frame at the voxels of `grid`, with NaN where it has no data.
+std::vector<double> samples_at(const Image& grid, const Image& series) {
   std::vector<double> samples;
+  const Image image = series.frame(series.frames() - 1);
   const SampleView view = image.view();
   for (std::int64_t i = 0; i < grid.size().count(); ++i) {
     const Voxel at = voxel_at(image, grid.geometry().to_world(centre_of(grid.size().voxel(i)))).value();
@@ -181,6 +190,35 @@ TEMPLATE_TEST_CASE("the values under no-data change no result", "", OnCpu, OnGpu
   };
   Random random(1);
   check_same(result_with([] { return 0; }), result_with([&] { return random.between(-1e6, 1e6); }));
+}
+
+TEMPLATE_TEST_CASE("a task over all frames gives each what it gives that frame alone", "", OnCpu, OnGpu) {
+  const DeviceChoice device = TestType::device();
+  const std::string task = GENERATE(from_range(every_task()));
+  CAPTURE(task);
+  if (task_named(task).inputs[0].all_frames) return;
+  const Request first = trials.at(task).request();
+  Request second = first;
+  Request both = first;
+  const Image& image = first.inputs[0].image();
+  // The second frame has lost its first rows.
+  Image other = image;
+  std::ranges::fill(other.writable_bytes().first(image.byte_count() / image.size().rows() * (image.size().rows() / 8)),
+                    std::byte());
+  second.inputs[0].data = other;
+  both.inputs[0].data = as_frames({image, other});
+  const TaskResult all = run(task, both, device).result;
+  for (int frame = 0; const Request& request : {first, second}) {
+    const TaskResult alone = run(task, request, device).result;
+    for (const Product& product : alone.products) {
+      CAPTURE(frame, product.name());
+      if (grid_of(product.data).empty()) continue;
+      const Image own = alone.voxels(product.name());
+      REQUIRE(all.voxels(product.name()).frames() == 2);
+      CHECK(relative_difference(samples_at(own, own), samples_at(own, all.voxels(product.name()).frame(frame))) == 0);
+    }
+    ++frame;
+  }
 }
 
 TEST_CASE("the number of threads changes no result") {

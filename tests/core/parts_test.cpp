@@ -24,7 +24,8 @@ PartSteps steps_on(DeviceChoice device, const Context& context) {
           [](const Image& part, Voxel corner, const Image& whole, Context&) { return padded(part, corner, whole); },
           [](const Image& image, int channel, Context&) { return channel_of(image, channel); },
           [](const Image& image, const Image& mask, Context&) { return masked(image, mask); },
-          [](const Image& mask, Context&) { return binarised(mask); }};
+          [](const Image& mask, Context&) { return binarised(mask); },
+          [](const std::vector<Image>& frames, Context&) { return as_frames(frames); }};
 }
 
 }  // namespace

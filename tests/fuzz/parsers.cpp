@@ -123,8 +123,8 @@ Seeds transforms(const io::Path& /*folder*/) {
   const io::StoredTransform turn{"Euler3DTransform_double_3_3", {0.1, 0.2, 0.3, 1, 2, 3}, {4, 5, 6, 1}};
   const io::StoredTransform field{"DisplacementFieldTransform_float_2_2", {1, 2, 3, 4}, {2, 1, 0, 0, 1, 1, 1, 0, 0, 1}};
   const io::StoredTransform affine{"AffineTransform_double_2_2", {1, 0, 0, 2, 3, 4}, {5, 6}};
-  return {io::as_itk_text(turn), io::as_itk_matrices(affine),
-          "Transform: CompositeTransform_double_2_2\n" + io::as_itk_text(affine) + io::as_itk_text(field)};
+  return {io::as_itk_text({turn}), io::as_itk_matrices(affine),
+          "Transform: CompositeTransform_double_2_2\n" + io::as_itk_text({affine}) + io::as_itk_text({field})};
 }
 
 void use_transform(const io::Path& path) {

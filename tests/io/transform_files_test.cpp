@@ -15,7 +15,8 @@ const io::StoredTransform shifting{"TranslationTransform_double_3_3", {1, 2, 3},
 void write_transforms(const std::vector<io::StoredTransform>& all, const io::Path& path) {
   if (path.extension() != ".h5") {
     std::string content;
-    for (const auto& one : all) content += path.extension() == ".mat" ? io::as_itk_matrices(one) : io::as_itk_text(one);
+    for (const auto& one : all)
+      content += path.extension() == ".mat" ? io::as_itk_matrices(one) : io::as_itk_text({one});
     return write_text(path, content);
   }
   HighFive::File file(path, HighFive::File::Truncate);

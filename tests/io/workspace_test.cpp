@@ -163,6 +163,27 @@ TEST_CASE("reports, the order of layers and their files come back, from new work
   }
 }
 
+TEST_CASE("labels with frames are saved in format 5, with their key frames") {
+  const TemporaryFolder folder;
+  const Image cine = image_of(SampleType::uint8, {6, 2, 4}, [](Voxel at) { return 10 * at.z; }).slices_as_frames();
+  const Image moving =
+      image_of(SampleType::uint8, {6, 2, 4}, [](Voxel at) { return at.x == at.z % 2 ? 3 : 0; }).slices_as_frames();
+  Workspace work{{{.name = "cine", .image = cine, .display = {.frame = 3}, .id = 1}}, {}, {}, 1};
+  work.layers.push_back(label_layer("tracked", {.image = moving, .key_frames = {2}}, measured_on(work.layers[0])));
+  work.layers[1].id = 2;
+  work.layers[1].source = 1;
+  io::write_workspace(work, folder / "a.tessera");
+  if (const char* keep = std::getenv("KEEP_FIXTURE")) std::filesystem::copy_file(folder / "a.tessera", keep);
+  for (const io::Path& path : {folder / "a.tessera", io::Path(TESSERA_FIXTURES) / "version-5.tessera"}) {
+    const Layer labels = open_saved_work(path).layers.at(1);
+    const LabelFrames& frames = *labels.label_frames();
+    CHECK(std::ranges::equal(labels_in_all_frames(labels).image.bytes(), moving.bytes()));
+    CHECK((frames.frames[1] == frames.frames[3] && frames.keys.size() == 1 && frames.keys.at(2) == frames.frames[2]));
+    CHECK(frames.tracking == LabelFrames::Tracking::current);
+    CHECK((labels.image.value({1, 0, 0}) == 3 && labels.statistics().sums.of(3).mean() == 30));
+  }
+}
+
 TEST_CASE("a backup comes back whole, and does not write an unchanged image again") {
   const TemporaryFolder folder;
   const io::Path backup = folder / "a.tessera";

@@ -132,7 +132,7 @@ TEST_CASE_METHOD(Drawer, "strokes say what is missing, preview, are accepted by 
   const Layer strokes = open_saved_work(folder / "work.tessera").layers.back();
   REQUIRE(strokes.is<Strokes>());
   CHECK(label_agreement(strokes.image, model().document.strokes(model().source_id())->image) == 1);
-  CHECK(voxels_in(runs_of(strokes.as<Strokes>()->accepted)) == voxels(1));
+  CHECK(voxels_in(runs_of(strokes.as<Strokes>()->accepted.at(0))) == voxels(1));
 }
 
 TEST_CASE_METHOD(Drawer, "each clean-up is one step, keeps to the selection and respects a lock") {

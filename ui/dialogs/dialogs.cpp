@@ -74,7 +74,8 @@ void show_shortcuts(QWidget* window) {
                                  {"Double click", "Maximise a view"},
                                  {"+, -", "Size of the brush"},
                                  {"Return", "Accept what the strokes give"},
-                                 {"Space", "Play a cine"}}) {
+                                 {"Space", "Play a cine"},
+                                 {"Left, Right", "Step through its frames"}}) {
     new QTreeWidgetItem(list, row);
   }
   new QTreeWidgetItem(list, {"Click in 3D", "Select a surface, and go there"});

@@ -5,6 +5,7 @@
 #include <QLineEdit>
 #include "core/image/summary.hpp"
 #include "core/labels/label_sums.hpp"
+#include "core/task/over_frames.hpp"
 #include "ui/panels/object_editors.hpp"
 #include "ui/panels/seed_list.hpp"
 #include "ui/widgets/controls.hpp"
@@ -38,7 +39,10 @@ void start_at_one_voxel(NumberBox& box, Model& model) {
 
 Editor number_editor(const Parameter& parameter, Model& model, const std::function<void()>& edited) {
   const bool whole = parameter.type == ParameterType::integer;
-  auto* box = new NumberBox(parameter.minimum, std::min(parameter.maximum, 2e9), {}, [edited](double) { edited(); });
+  // The window counts frames from 1.
+  const int first = parameter.counts_frames ? 1 : 0;
+  auto* box =
+      new NumberBox(parameter.minimum + first, std::min(parameter.maximum, 2e9), {}, [edited](double) { edited(); });
   if (whole) {
     box->setDecimals(0);
     box->setStepType(QAbstractSpinBox::DefaultStepType);
@@ -53,9 +57,9 @@ Editor number_editor(const Parameter& parameter, Model& model, const std::functi
   set_quietly(box, number_in(parameter.suggestion, number_in(parameter.default_value, parameter.minimum)));
   if (parameter.optional() && parameter.follows_scale && parameter.unit == "mm" && box->value() == 0)
     start_at_one_voxel(*box, model);
-  return {box, [=] { return whole ? Value(static_cast<int>(box->value())) : Value(box->value()); },
-          [box](const Value& value) {
-            set_quietly(box, QString::number(number_in(value, box->value()), 'g', 4).toDouble());
+  return {box, [=] { return whole ? Value(static_cast<int>(box->value()) - first) : Value(box->value()); },
+          [=](const Value& value) {
+            set_quietly(box, QString::number(first + number_in(value, box->value() - first), 'g', 4).toDouble());
           }};
 }
 
@@ -151,7 +155,16 @@ Editor data_editor(const Parameter& parameter, Model& model, const std::function
     return layer.id != model.source_id() && !layer.is<Strokes>() && !layer.is_set_beside() &&
            (layer.is_labels() || layer.source == 0 || (any_image && layer.is<Intensities>()));
   };
-  return layer_editor(model, {parameter.name, {parameter.kind}}, "None", offered, edited);
+  if (parameter.drawn_in.empty())
+    return layer_editor(model, {parameter.name, {parameter.kind}, parameter.all_frames}, "None", offered, edited);
+  const auto is_own = [&model, offered](const Layer& layer) {
+    return offered(layer) && layer.is_labels() && layer.source == model.source_id();
+  };
+  const auto is_usual = [&model](const Layer& layer) { return &layer == model.labels(); };
+  Editor tracked = layer_editor(model, {parameter.name, {parameter.kind}}, "None", is_own, edited, is_usual);
+  // It follows the labels on show by itself.
+  tracked.reset = nullptr;
+  return tracked;
 }
 
 /// What the parameter's tool has made on the image, unless another layer is chosen.
@@ -219,11 +232,10 @@ Editor several_editor(const Parameter& parameter, Model& model, const std::funct
 }  // namespace
 
 Data input_from(const Layer& layer, const Input& input) {
+  if (layer.label_frames() && !input.all_frames) return labels_of(layer);
   Data data = data_of(layer);
   if (kind_of(data) == Kind::recording && std::ranges::count(input.kinds, Kind::recording) == 0) data = layer.image;
-  if (input.all_frames) return data;
-  for (Image* image : images_in(data)) *image = image->frame(layer.display.frame);
-  return data;
+  return input.all_frames ? data : frame_of(data, layer.display.frame);
 }
 
 Editor layer_editor(Model& model, const Input& input, const QString& none,

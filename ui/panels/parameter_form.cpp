@@ -80,8 +80,11 @@ ParameterForm::ParameterForm(const Task& task, Model& model, Toolbox& tools, Inp
   QFormLayout* main = new_form(this);
   QFormLayout* advanced = new_form(folded);
   if (inputs == Inputs::asked) add_inputs(*main, model);
-  for (const Parameter& parameter : task.parameters)
+  for (const Parameter& parameter : task.parameters) {
+    // A layer knows its own key frames.
+    if (parameter.counts_frames && parameter.type == ParameterType::numbers) continue;
     add_row(parameter.advanced ? *advanced : *main, parameter, model, tools);
+  }
   if (advanced->rowCount() > 0) main->addRow(fold_for(folded));
   main->addRow(folded);
   model.follow(Change::current, this, [this, &model, source = 0]() mutable {
@@ -92,6 +95,7 @@ ParameterForm::ParameterForm(const Task& task, Model& model, Toolbox& tools, Inp
 void ParameterForm::forget_image() {
   show_chosen({});
   for (const Row& row : rows_) {
+    if (row.used && row.parameter->counts_frames) row.used->setChecked(false);
     if (!row.editor.reset) continue;
     row.editor.reset();
     if (row.used) row.used->setChecked(false);
@@ -137,7 +141,9 @@ void ParameterForm::add_row(QFormLayout& form, const Parameter& parameter, Model
   };
   Row& row = rows_.emplace_back(&parameter, make_editor(parameter, task_.inputs[0], model, tools, on_edit));
   const std::string allowed =
-      parameter.type == ParameterType::choice || parameter.for_each_band ? "" : allowed_text(parameter);
+      parameter.type == ParameterType::choice || parameter.for_each_band || parameter.counts_frames
+          ? ""
+          : allowed_text(parameter);
   const QString help = qt(parameter.help + (allowed.empty() ? "" : "\nAllowed: " + allowed + " " + parameter.unit));
   QWidget* title = nullptr;
   if (!parameter.group.empty() || (parameter.optional() && row.editor.show)) {

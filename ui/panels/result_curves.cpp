@@ -27,9 +27,20 @@ void ResultCurves::show_curves(std::vector<Curve> curves) {
   plot_chosen();
 }
 
+bool ResultCurves::goes_through(int frames) const {
+  const Table* table = shown() ? &std::get<Table>(shown()->data) : nullptr;
+  return table && table->columns.at(0).title == "frame" && std::cmp_equal(table->rows(), frames);
+}
+
+void ResultCurves::mark_frame(int frame, int frames) {
+  const bool has_moved = std::exchange(frame_, frame) != frame;
+  if ((std::exchange(frames_, frames) != frames || has_moved) && goes_through(frames)) plot_chosen();
+}
+
 void ResultCurves::plot_chosen() {
   if (!shown()) return;
-  const auto& table = std::get<Table>(shown()->data);
+  Table table = std::get<Table>(shown()->data);
+  if (goes_through(frames_)) table.mark = table.columns[0].values.at(frame_);
   plot_.show_curve(table, table.one_scale ? Plot::Scale::shared : Plot::Scale::own);
 }
 

@@ -21,6 +21,10 @@ class ResultCurves : public QTabBar {
   void show_curves(std::vector<Curve> curves);
   /// The table on show, or null.
   const NamedData* shown() const { return curves_.empty() ? nullptr : &curves_[currentIndex()].table; }
+  /// Whether that has a row for each of this many frames.
+  bool goes_through(int frames) const;
+  /// Points out the frame on show in such a curve.
+  void mark_frame(int frame, int frames);
 
  private:
   void plot_chosen();
@@ -28,6 +32,7 @@ class ResultCurves : public QTabBar {
   Plot& plot_;
   std::vector<Curve> curves_;
   QString preferred_;
+  int frame_ = 0, frames_ = 0;
 };
 
 }  // namespace tessera::ui

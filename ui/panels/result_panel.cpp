@@ -28,6 +28,7 @@ ResultPanel::ResultPanel(Model& model)
       curves_(new ResultCurves(*plot_)),
       timing_(new TimingPanel) {
   status_->setObjectName("status");
+  plot_->setObjectName("result plot");
   beside_->setObjectName("status beside");
   warnings_->setObjectName("warnings");
   status_->setTextInteractionFlags(Qt::TextSelectableByMouse);
@@ -50,7 +51,13 @@ ResultPanel::ResultPanel(Model& model)
                                                   make_row({enlarge_, figures_}), save_table_, save_text_})
     layout->addWidget(widget);
   layout->addWidget(timing_);
-  model.follow(Change::current | Change::display, this, [this] { show_other_image(); });
+  model.follow(Change::current | Change::display, this, [this] {
+    show_other_image();
+    if (const Layer* cine = model_.cine()) curves_->mark_frame(cine->display.frame, cine->image.frames());
+  });
+  plot_->clicked.listen(this, [this](int point) {
+    if (model_.cine() && curves_->goes_through(model_.cine()->image.frames())) model_.show_frame(point);
+  });
   show_report({}, {});
 }
 

@@ -6,6 +6,7 @@
 #include "core/base/error.hpp"
 #include "core/document/reports.hpp"
 #include "ui/widgets/plot.hpp"
+#include "ui/workflows/frame_requests.hpp"
 
 namespace tessera::ui {
 namespace {
@@ -56,9 +57,11 @@ TaskPanel::TaskPanel(const Catalogue& catalogue, Model& model, Toolbox& tools)
       chooser_(new TaskChooser(model, tasks_with_forms(catalogue))),
       devices_(new QButtonGroup(this)),
       progress_(new QProgressBar),
+      all_frames_(make_check("All frames", "Run the task on every frame, and not only on the one that is shown.")),
       help_(make_paragraph()),
       result_(new ResultPanel(model)),
-      running_(catalogue, model) {
+      running_(catalogue, model),
+      tracking_(catalogue, model) {
   progress_->setTextVisible(false);
   progress_->setMaximum(1000);
   auto* layout = new QVBoxLayout(this);
@@ -74,9 +77,11 @@ TaskPanel::TaskPanel(const Catalogue& catalogue, Model& model, Toolbox& tools)
       if (made != &form()) return;
       model_.set_task_marks(made->marks_in_use());
       model_.set_task_input(made->first_input());
+      all_frames_->setVisible(offers_all_frames());
       preview();
     });
   }
+  layout->addWidget(all_frames_);
   layout->addWidget(make_controls());
   layout->addWidget(progress_);
   layout->addWidget(result_);
@@ -140,6 +145,9 @@ void TaskPanel::follow_runs() {
   running_.timed.listen(this, [this](const RunReport& report) {
     result_->show_timing(report, running_.gpu().value());
     show_gpu();
+  });
+  tracking_.reported.listen(this, [this](const std::shared_ptr<const RunReport>& report) {
+    if (idle() && report->id == followed_report_) show_report(report);
   });
   running_.failed.listen(this, [this](const QString& cause) {
     accepting_ = accepting_ && running_.preview_waits();
@@ -253,6 +261,11 @@ QString TaskPanel::objection_to(const Task& one) const {
   return source && one.objection ? qt(one.objection(input_from(*source, one.inputs[0]))) : "";
 }
 
+bool TaskPanel::offers_all_frames() const {
+  const Layer* input = model_.document.find(form().first_input());
+  return input && frames_of(*input) > 1 && !task().inputs[0].all_frames && !model_.source()->marks().recording;
+}
+
 void TaskPanel::refresh() {
   const Layer* source = model_.source();
   chooser_->list_for(source, [this](const Task& one) { return objection_to(one); });
@@ -261,6 +274,7 @@ void TaskPanel::refresh() {
             model_.worded(own_objection.isEmpty() ? qt(task().help) : "Not for this image: " + own_objection + "."));
   model_.set_task_input(form().first_input());
   form().setEnabled(own_objection.isEmpty());
+  all_frames_->setVisible(offers_all_frames());
   model_.set_task_marks(form().marks_in_use());
   // Qt would pass the focus of what is hidden or greyed on to a number box, which swallows the tools' keys.
   const bool busy = !idle();
@@ -286,8 +300,10 @@ std::optional<Running::Order> TaskPanel::checked_order() try {
   Request request = form().request();
   const Layer& input = *model_.document.find(form().first_input());
   if (task().inputs[0].all_frames) request.purpose.frame = input.display.frame;
+  request.purpose.first_frame_number = 1;
+  const LayerId labels = take_key_frames(task(), request, model_.document, input.display.frame);
   return Running::Order{&task(), std::move(request), input.is_labels() ? input.statistics().of : measured_on(input),
-                        input.opened_id()};
+                        input.opened_id(), labels};
 } catch (const std::exception& error) {
   result_->show_words({}, {as_sentence(user_message(error)).toStdString()});
   return {};
@@ -295,8 +311,9 @@ std::optional<Running::Order> TaskPanel::checked_order() try {
 
 void TaskPanel::run() {
   if (!idle() || !run_->isEnabled()) return;
-  const auto order = checked_order();
+  auto order = checked_order();
   if (!order) return;
+  if (offers_all_frames() && all_frames_->isChecked()) take_all_frames(order->request, model_.document);
   result_->show_report({}, {});
   result_->plot().start(task().metric);
   accepting_ = false;

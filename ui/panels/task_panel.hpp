@@ -9,6 +9,7 @@
 #include "ui/panels/task_chooser.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/workflows/running.hpp"
+#include "ui/workflows/tracking.hpp"
 
 namespace tessera::ui {
 
@@ -31,7 +32,7 @@ class TaskPanel : public QWidget {
   void follow(const std::string& tool);
   /// Has a task preview what its tool has made, for `accepted`.
   void accept_preview();
-  bool busy() const { return running_.busy(); }
+  bool busy() const { return running_.busy() || tracking_.busy(); }
 
  private:
   QWidget* make_controls();
@@ -42,6 +43,7 @@ class TaskPanel : public QWidget {
   /// Shows the report that belongs to the layers on show, if that is another than before.
   void follow_report();
   void refresh();
+  bool offers_all_frames() const;
   bool can_accept(const Task& one) const;
   QString objection_to(const Task& one) const;
   std::optional<Running::Order> checked_order();
@@ -69,9 +71,11 @@ class TaskPanel : public QWidget {
   QButtonGroup* devices_;
   QPushButton *run_ = nullptr, *cancel_ = nullptr;
   QProgressBar* progress_;
+  QCheckBox* all_frames_;
   QLabel* help_;
   ResultPanel* result_;
   Running running_;
+  Tracking tracking_;
 };
 
 }  // namespace tessera::ui

@@ -275,9 +275,9 @@ void Editing::remove_selection() {
 }
 
 void Editing::tell_of_kept_frame(int frame) {
-  model_.said(
-      Severity::hint,
-      QString("The labels and strokes of frame %1 are kept as layers of their own, in the list.").arg(frame + 1));
+  model_.said(Severity::hint,
+              QString("Each frame now has its own labels and strokes. What was accepted in frame %1 stays there.")
+                  .arg(frame + 1));
 }
 
 void Editing::take_result(const Labels& result) {

@@ -1,8 +1,48 @@
 #include "ui/views/time_bar.hpp"
 
 #include <QHBoxLayout>
+#include <QPainter>
+#include <QStyleOptionSlider>
+#include <ranges>
+
+#include "core/document/frame_edits.hpp"
+#include "core/document/frames.hpp"
+#include "ui/theme.hpp"
 
 namespace tessera::ui {
+
+/// A slider with a dot over each key frame.
+class FrameSlider : public QSlider {
+ public:
+  FrameSlider() : QSlider(Qt::Horizontal) {
+    setMinimumHeight(26);
+    setPageStep(1);
+    setFocusPolicy(Qt::TabFocus);
+  }
+
+  void mark(std::vector<int> frames) {
+    marked_ = std::move(frames);
+    update();
+  }
+
+ protected:
+  void paintEvent(QPaintEvent* event) override {
+    QSlider::paintEvent(event);
+    QStyleOptionSlider option;
+    initStyleOption(&option);
+    const int handle = style()->subControlRect(QStyle::CC_Slider, &option, QStyle::SC_SliderHandle, this).width();
+    QPainter painter(this);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(colours::amber);
+    for (const int frame : marked_)
+      painter.drawEllipse(
+          QPointF(handle / 2.0 + QStyle::sliderPositionFromValue(0, maximum(), frame, width() - handle), 3), 2.5, 2.5);
+  }
+
+ private:
+  std::vector<int> marked_;
+};
 
 double playing_interval(const Image& image) {
   const double recorded = image.metadata().frame_ms;
@@ -13,12 +53,17 @@ TimeBar::TimeBar(Model& model)
     : model_(model),
       play_(make_button("Play", "Play the frames in a loop, at the recorded rate if that can be watched (Space).",
                         [this] { play(!ticks_.isActive()); })),
-      slider_(
-          make_slider(0, "The frame that is shown, and that tasks run on.", [this](int frame) { show_frame(frame); })),
+      slider_(new FrameSlider),
+      own_labels_(make_check("Labels per frame",
+                             "Whether the labels by hand have their own shape in each frame, or the same in all.",
+                             [this](bool on) { separate_labels(on); })),
       count_(make_label()) {
   play_->setCheckable(true);
   play_->setShortcut(Qt::Key_Space);
   slider_->setObjectName("frame");
+  slider_->setToolTip(
+      tooltip("The frame that is shown, edited and run on. Left and Right step through them. Key frames are marked."));
+  connect(slider_, &QSlider::valueChanged, this, [this](int frame) { model_.show_frame(frame); });
   count_->setObjectName("frame count");
   count_->setMinimumWidth(70);
   auto* layout = new QHBoxLayout(this);
@@ -26,19 +71,24 @@ TimeBar::TimeBar(Model& model)
   layout->addWidget(play_);
   layout->addWidget(slider_, 1);
   layout->addWidget(count_);
+  layout->addWidget(own_labels_);
   hide();
   // The frame follows the clock, so slow drawing skips frames and keeps the rate.
   connect(&ticks_, &QTimer::timeout, this, [this] {
     if (cine())
-      show_frame(static_cast<int>(first_played_ + playing_.milliseconds() / playing_interval(cine()->image)) %
-                 cine()->image.frames());
+      model_.show_frame(static_cast<int>(first_played_ + playing_.milliseconds() / playing_interval(cine()->image)));
   });
   connect(slider_, &QSlider::sliderPressed, this, [this] { play(false); });
-  model.follow(Change::display | Change::current, this, [this] { refresh(); });
+  model.follow(Change::display | Change::current | Change::labels, this, [this] { refresh(); });
 }
 
-void TimeBar::show_frame(int frame) {
-  if (cine()) model_.change_display(cine()->id, [&](Display& display) { display.frame = frame; });
+void TimeBar::separate_labels(bool on) {
+  const Layer& labels = *model_.assigned();
+  const int shown = model_.source()->display.frame;
+  on ? separate_frames(model_.document, labels.id, home_frame(labels, shown))
+     : unite_frames(model_.document, labels.id);
+  model_.said(Severity::hint, on ? "The tools now change only the frame on show."
+                                 : "This frame's labels now hold for all frames. Undo brings the others back.");
 }
 
 void TimeBar::play(bool on) {
@@ -57,6 +107,14 @@ void TimeBar::refresh() {
   const QSignalBlocker quiet(slider_);
   slider_->setMaximum(layer->image.frames() - 1);
   slider_->setValue(frame);
+  const Layer* labels = model_.labels();
+  const LabelFrames* frames = labels ? labels->label_frames() : nullptr;
+  std::vector<int> keys;
+  if (frames && frames->count() == layer->image.frames())
+    std::ranges::copy(std::views::keys(frames->keys), std::back_inserter(keys));
+  slider_->mark(keys);
+  own_labels_->setVisible(model_.assigned() && model_.source()->image.frames() > 1);
+  own_labels_->setChecked(model_.assigned() && model_.assigned()->label_frames());
   const std::vector<double>& speeds = layer->image.metadata().frame_speeds;
   count_->setText(speeds.empty() ? QString("%1 / %2").arg(frame + 1).arg(layer->image.frames())
                                  : QString("%1 m/s").arg(speeds[frame]));

@@ -9,6 +9,8 @@
 
 namespace tessera::ui {
 
+class FrameSlider;
+
 /// The recorded time between frames in ms, unless that is unknown, or too quick or too slow to watch.
 double playing_interval(const Image& image);
 
@@ -19,13 +21,14 @@ class TimeBar : public QWidget {
 
  private:
   const Layer* cine() const { return model_.cine(); }
-  void show_frame(int frame);
+  void separate_labels(bool on);
   void play(bool on);
   void refresh();
 
   Model& model_;
   QPushButton* play_;
-  QSlider* slider_;
+  FrameSlider* slider_;
+  QCheckBox* own_labels_;
   QLabel* count_;
   QTimer ticks_;
   Stopwatch playing_;

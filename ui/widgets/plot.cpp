@@ -44,6 +44,8 @@ void Plot::add(double value) {
 void Plot::show_curve(Table curve, Scale scale) {
   scale_ = scale;
   curve_ = std::move(curve);
+  curve_.columns.erase(curve_.columns.begin() + 1, curve_.columns.begin() + curve_.places);
+  curve_.columns.resize(std::min<std::size_t>(curve_.columns.size(), most_series + 1));
   setFixedHeight((scale == Scale::own ? chart_height : 2 * chart_height) + legend_line * series_count());
   setToolTip(tooltip(QString(scale == Scale::own ? "Each line is scaled to fill the height. " : "") +
                      "Point at the chart to read its values."));
@@ -129,6 +131,10 @@ void Plot::draw_series(QPainter& painter, int index, int read) const {
                    painter.fontMetrics().elidedText(qt(series.title), Qt::ElideMiddle, width() - 80));
   painter.drawText(legend, Qt::AlignRight,
                    std::isnan(series.values[read]) ? "no data" : plotted_number(series.values[read]));
+}
+
+void Plot::mousePressEvent(QMouseEvent* event) {
+  if (point_count() > 0) clicked(point_near(event->position().x()));
 }
 
 void Plot::mouseMoveEvent(QMouseEvent* event) {

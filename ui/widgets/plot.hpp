@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/task/data.hpp"
+#include "ui/signal.hpp"
 
 namespace tessera::ui {
 
@@ -20,14 +21,19 @@ class Plot : public QWidget {
 
   Plot();
 
+  /// The user has clicked on the point with this index.
+  Signal<int> clicked;
+
   /// Begins a single series that grows as points arrive.
   void start(const std::string& title);
   void add(double value);
+  /// Of the columns that place a row, only the first is used.
   void show_curve(Table curve, Scale scale = Scale::own);
   int point_count() const { return static_cast<int>(curve_.rows()); }
 
  protected:
   void paintEvent(QPaintEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
   void leaveEvent(QEvent* event) override;
 

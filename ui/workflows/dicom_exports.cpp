@@ -1,5 +1,6 @@
 #include "ui/workflows/dicom_exports.hpp"
 
+#include "core/document/frames.hpp"
 #include "core/document/hand_edits.hpp"
 #include "io/formats/dicom/derived.hpp"
 #include "ui/widgets/controls.hpp"
@@ -7,7 +8,7 @@
 namespace tessera::ui {
 namespace {
 
-bool has_voxels(const Layer& layer) { return !labels_present(layer.statistics().sums).empty(); }
+bool has_voxels(const Layer& layer) { return !labels_in_any_frame(layer).empty(); }
 
 /// Regions cover everything, so they are no structures to go with others.
 std::vector<ShownLabels> ticked_labels(const Model& model, const Layer& also) {
@@ -24,10 +25,14 @@ auto findings_writer(io::DicomForm form, const std::vector<ShownLabels>& layers,
   const bool measured = form == io::DicomForm::report;
   const auto readings = measured ? readings_of(model.family()) : std::vector<Reading>();
   const std::string name = layers.size() == 1 ? layers[0].layer.name : model.source()->name;
-  return [=, source = model.source()->shown_frame()](const io::Destination& to, Context& context) {
+  const auto has_frames = [](const ShownLabels& shown) { return shown.layer.label_frames() != nullptr; };
+  // The other forms take the frame on show.
+  const bool all_frames = form == io::DicomForm::segmentation && std::ranges::any_of(layers, has_frames);
+  const Image source = all_frames ? model.source()->image : model.source()->shown_frame();
+  return [=](const io::Destination& to, Context& context) {
     io::Findings findings{{}, {}, readings};
     for (const ShownLabels& shown : layers) {
-      findings.layers.push_back(shown.labels());
+      findings.layers.push_back(all_frames && has_frames(shown) ? labels_in_all_frames(shown.layer) : shown.labels());
       findings.measured.push_back(shown.layer.statistics().of.image);
     }
     io::write_findings(form, findings, name, source, to, context.stop);

@@ -34,6 +34,7 @@ QStringList export_filters(const Model& model, const Layer& layer) {
   const auto of = [&](io::Family family) { return saving_filters(family, layer.is_labels()); };
   QStringList filters = of(io::Family::volume);
   QStringList for_maps = flat ? of(io::Family::polygons) + of(io::Family::raster) : QStringList();
+  if (layer.label_frames()) filters.removeIf([](const QString& filter) { return filter.contains("*.seg.nrrd"); });
   if (model.shows_map()) filters.clear();
   if (model.shows_map() && layer.is_labels())
     for_maps.insert(layer.is<RegionTree>() || layer.attributes() ? for_maps.size() : 0, map_filter);
@@ -152,11 +153,16 @@ void Exports::write_picture(const Layer& layer, const QString& path) {
 }
 
 void Exports::write_data(const Layer& layer, const QString& path, const std::optional<ObliqueAxes>& turn) {
-  const Image source = source_of(model_.document, layer).shown_frame();
-  const io::Setting setting{layer.is_labels() ? layer.statistics().of.image : source, source};
+  const io::Writer* writer = io::find_writer(path_of(path));
+  const bool all_frames = layer.label_frames() && writer && !writer->one_frame;
+  const Layer& opened = source_of(model_.document, layer);
+  const Image source = all_frames ? opened.image : opened.shown_frame();
+  const Image values = all_frames ? values_under(layer) : layer.is_labels() ? layer.statistics().of.image : source;
+  const io::Setting setting{.measured = values, .source = source, .first_frame_number = 1};
+  if (layer.label_frames() && !all_frames)
+    model_.said(Severity::warning, "This format holds one frame: the one on show.");
   if (const auto sheared = turn ? std::nullopt : io::shear_warning(layer.image, path_of(path)))
     model_.said(Severity::warning, qt(*sheared));
-  const io::Writer* writer = io::find_writer(path_of(path));
   const bool keeps_voxels = writer && (writer->family == io::Family::volume || writer->family == io::Family::raster);
   const bool is_whole = keeps_voxels && !turn && !layer.is<RegionTree>() && !layer.is<Opened>();
   files_.write(
@@ -164,7 +170,7 @@ void Exports::write_data(const Layer& layer, const QString& path, const std::opt
       [=, shown = ShownLabels::of(model_.document, layer)](const io::Destination& file, Context& context) {
         Data data = writer && writer->one_frame ? layer.shown_frame() : layer.image;
         if (layer.is<Deformation>()) data = data_of(layer);
-        if (layer.is_labels()) data = shown.labels();
+        if (layer.is_labels()) data = all_frames ? labels_in_all_frames(layer) : shown.labels();
         const Interpolation interpolation = layer.is_labels() ? Interpolation::nearest : Interpolation::linear;
         for (Image* image : turn ? images_in(data) : std::vector<Image*>())
           *image = reformatted(*image, *turn, interpolation);

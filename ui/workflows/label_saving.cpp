@@ -16,11 +16,12 @@ struct Written {
   LabelSaving::Outcome outcome;
 };
 
-void write_labels(const std::string& file, const std::vector<Layer>& layers, const Image& scan,
+void write_labels(const std::string& file, const std::vector<Layer>& layers, const Layer& scan,
                   std::span<const Task> tasks, bool was_changed_outside, Written& written, Context& context) {
   std::vector<Labels> parts;
-  for (const Layer& layer : layers) parts.push_back(labels_of(layer));
-  const io::SavedBack saved = io::save_back(file, parts, scan, tasks, context);
+  for (const Layer& layer : layers) parts.push_back(labels_in_all_frames(layer));
+  const io::SavedBack saved =
+      io::save_back(file, parts, layers[0].label_frames() ? scan.image : scan.shown_frame(), tasks, context);
   written.layers.insert(written.layers.end(), layers.begin(), layers.end());
   if (!saved.changed) return;
   written.outcome.changed = true;
@@ -57,7 +58,7 @@ void LabelSaving::save(LayerId source, const io::Path& work_file, const std::fun
     if (!jobs_.busy() && files_.stored().file_has_changed(layers[0])) changed_outside.insert(file);
   }
   const Workspace work = work_file.empty() ? Workspace() : model_.workspace_of(source);
-  jobs_.start([=, this, scan = model_.document.find(source)->shown_frame()](Context& context) {
+  jobs_.start([=, this, scan = *model_.document.find(source)](Context& context) {
     Written written;
     try {
       for (const auto& [file, layers] : changed)

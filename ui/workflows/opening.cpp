@@ -123,6 +123,14 @@ void Opening::ask_for_no_data() {
                  [this](double value) { declare_no_data(value); });
 }
 
+void Opening::open_as_cine() {
+  Layer layer{model_.source()->name + ", as a cine", with_time_axis(model_.source()->image)};
+  prepare_intensities(layer);
+  layer.origin.file = model_.source()->origin.file;
+  if (layer.origin.file) layer.origin.file->options.time_axis = true;
+  add_opened(model_, files_, layer);
+}
+
 void Opening::choose_bands(QStringList paths) {
   paths.sort();
   const QString first = paths[0];
@@ -161,6 +169,7 @@ void Opening::declare_no_data(double value) {
     for (Layer& one : labels) {
       Measured on = one.statistics().of;
       on.image = layer.image.frame(on.frame.value_or(0));
+      if (on.frame) on.series = layer.image;
       measure_layer(one, on, context.stop);
     }
     return [this, layer, labels] { take_no_data(model_.document, layer, labels); };

@@ -28,6 +28,8 @@ class Opening : public QObject {
   /// Labels, such as a brain mask, for the image on show.
   void ask_to_add_labels();
   void ask_for_no_data();
+  /// Opens the volume on show once more, with its third axis as time.
+  void open_as_cine();
 
   void open(const QString& path, const OpenOptions& options = {});
   /// Calls `then` once the sample is on show.

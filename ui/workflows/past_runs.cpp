@@ -12,10 +12,14 @@ namespace {
 FileSource file_behind(const std::vector<Layer>& layers, const NamedData& input, int frame) {
   for (const Layer& layer : layers) {
     if (!layer.origin.file) continue;
-    if (layer.image.buffer() != input.image().buffer() && grid_of(data_of(layer)).buffer() != input.image().buffer())
-      continue;
+    const auto is_input = [&](const Image& own) {
+      return own.buffer() == input.image().buffer() && own.size() == input.image().size();
+    };
+    const bool has_recording = layer.is<Opened>() && layer.marks().recording;
+    if (!is_input(layer.image) && !(has_recording && is_input(grid_of(data_of(layer))))) continue;
     FileSource file = *layer.origin.file;
     if (layer.image.frames() > input.image().frames()) file.options.frame = input.image().first_frame();
+    if (layer.label_frames()) file.options.frame = layer.as<Labelling>()->held.index;
     if (frame > 0 && kind_of(input.data) == Kind::recording) file.options.frame = frame;
     return file;
   }

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "core/document/frame_edits.hpp"
 #include "core/document/history.hpp"
 #include "core/document/new_layers.hpp"
 #include "core/document/reruns.hpp"
@@ -142,7 +143,9 @@ void Running::keep(const Order& order, const Outcome& outcome, const std::vector
   model_.runs.back().reports = {report};
   model_.tell(Change::runs);
   if (!layers.empty()) {
+    const Document::Gesture gesture(model_.document, order.task->title);
     const LayerId first = model_.document.add_results(order.source, order.task->title, layers, model_.runs);
+    if (order.task->outputs.at(0).editable) edit_tracked(model_.document, first, order.labels);
     // A resampled image is one of its own, and its run goes with it.
     if (layers[0].is<Opened>()) {
       model_.runs.back().source = first;

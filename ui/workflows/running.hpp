@@ -22,6 +22,7 @@ class Running : public QObject {
     Request request;
     Measured input;
     LayerId source = 0;
+    LayerId labels = 0;  ///< Those that are tracked.
   };
 
   /// Starts looking for the GPU.

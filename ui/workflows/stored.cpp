@@ -1,5 +1,7 @@
 #include "ui/workflows/stored.hpp"
 
+#include "core/document/frames.hpp"
+
 namespace tessera::ui {
 namespace {
 
@@ -23,9 +25,10 @@ Stored::State Stored::state_of(const Layer& layer) {
   }
   // Every edit replaces these, and undo brings the old ones back.
   state.statistics = layer.as<Labelling>()->statistics;
+  if (layer.label_frames()) state.statistics = layer.as<Labelling>()->frames;
   for (const auto& [label, style] : layer.styles()) {
     const bool is_plain = style.name == style_of({}, label).name && style.colour == default_colour(label);
-    if (!is_plain && (layer.is<RegionTree>() || layer.statistics().sums.of(label).voxels > 0))
+    if (!is_plain && (layer.is<RegionTree>() || layer.label_frames() || layer.statistics().sums.of(label).voxels > 0))
       state.names.emplace_back(style.name, style.colour);
   }
   return state;
@@ -39,7 +42,7 @@ void Stored::note(const Layer& layer) {
 bool Stored::holds(const Layer& layer) const {
   const State now = state_of(layer);
   if (!states_.contains(layer.id)) {
-    if (layer.is_labels()) return layer.label_file().empty() && labels_present(layer.statistics().sums).empty();
+    if (layer.is_labels()) return layer.label_file().empty() && labels_in_any_frame(layer).empty();
     // A sample comes with seeds that are nobody's work.
     return layer.is<Opened>() && layer.origin.report == 0 && now.measurements.empty() &&
            (now.seeds.empty() || !layer.origin.file);

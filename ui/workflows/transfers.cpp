@@ -4,6 +4,7 @@
 
 #include "core/document/new_layers.hpp"
 #include "core/image/chain.hpp"
+#include "core/labels/layering.hpp"
 #include "io/formats/raster/reproject.hpp"
 #include "io/formats/transform/transform.hpp"
 #include "ui/dialogs/dialogs.hpp"
@@ -67,15 +68,17 @@ Layer transferred(const Layer& from, const Layer& onto, const std::optional<Rout
   const auto brought = [&](const Image& image, Interpolation how) {
     Image placed = io::in_system_of(onto.image, image, how);
     if (route) return pull_across({route->transform}, route->backward, placed, onto.image, how);
-    return how == Interpolation::nearest ? on_grid_of(onto.image, placed) : placed;
+    return how == Interpolation::nearest ? labels_on_grid_of(onto.image, placed) : placed;
   };
   Layer layer;
   if (from.is_labels()) {
     if (!route)
       io::about_file(from.name,
                      [&] { require_belongs_on(from.image.metadata().identity, onto.image.metadata().identity); });
-    Labels labels = labels_of(from);
+    // A still image gets the frame on show.
+    Labels labels = onto.image.frames() > 1 ? labels_in_all_frames(from) : labels_of(from);
     labels.image = brought(labels.image, Interpolation::nearest);
+    require_frames_fit(from.name, labels.image.frames(), onto.image.frames());
     layer = label_layer(name, labels, measured_on(onto));
   } else {
     const bool fused = !route || is_functional(from.image);

@@ -72,7 +72,7 @@ def add_value(job: _core.Job, keyword: str, value: Any) -> None:
 def choices_of(opening: Mapping[str, Any]) -> list[tuple[str, bytes]]:
     """The options that choose an image in a file, with an entry for each of several values."""
     given = ((name, value) for name, value in opening.items() if value is not None)
-    return [(name, os.fsencode(spelt(one))) for name, value in given for one in each_of(value)]
+    return [(flag_of(name), os.fsencode(spelt(one))) for name, value in given for one in each_of(value)]
 
 
 def placing_of(device: str, threads: int, gpu: int | None, memory: float | str | None) -> _core.Placing:

@@ -33,6 +33,7 @@ def open(
     image: int | None = None,
     layer: str | None = None,
     frame: int | None = None,
+    time_axis: bool = False,
     bands: str | Sequence[str | int] | None = None,
     stack: StrPath | Sequence[StrPath] | None = None,
     nodata: float | None = None,
@@ -46,6 +47,7 @@ def open(
     Args:
         series, image, layer: Which of several images, as `info` lists them; images count from 1.
         frame: Only this frame, from 0.
+        time_axis: The third axis is time.
         bands, stack: Some bands of a raster, by name or number from 1; and files whose bands follow.
         nodata: Voxels with this value have no data.
         names: A table of the labels' names.
@@ -53,7 +55,7 @@ def open(
         like: For polygons, points and contours: the image on whose grid they become labels.
     """
     which = {"series": series, "image": image, "layer": layer, "frame": frame, "bands": bands}
-    how = {"stack": stack, "nodata": nodata, "names": names, "units": units}
+    how = {"stack": stack, "nodata": nodata, "names": names, "units": units, "time_axis": time_axis}
     item = _core.open(existing(path), choices_of(which | how), like._item if like else None, progress)
     warn_of(item.warnings)
     opened: Image = Labels._of(item) if like else data_of(item)
@@ -121,6 +123,10 @@ def save(
     return warn_of(_core.convert(job, os.fsencode(path)))
 
 
+def _transform_of(result: Result) -> Any:
+    return result.transforms if hasattr(result, "transforms") else result.displacement
+
+
 def apply(
     input: Any,
     transform: Any,
@@ -132,12 +138,13 @@ def apply(
     """Brings an image or labels across a registration, onto the grid of `like` or else of the transform.
 
     Args:
-        transform: A result of `register`, a transform or its path; or a list of them, from the reference to the input.
+        transform: A result of `register` or `motion`, a transform or its path; or a list of them, from the reference to
+            the input.
         backward: Go from the fixed image to the moving one.
     """
     job = _core.Job("apply")
     for one in each_of(transform):
-        job.add("transform", source_of(one.displacement if isinstance(one, Result) else one))
+        job.add("transform", source_of(_transform_of(one) if isinstance(one, Result) else one))
     if like is not None:
         job.add("like", source_of(like))
     add_value(job, "backward", backward)

@@ -218,8 +218,11 @@ class Transform(Image):
 
     @property
     def matrix(self) -> Any:
-        """Its linear part, 4 by 4."""
-        return _interop.affine_of(self._facts["linear"])
+        """Its linear part, 4 by 4. With a transform for each frame, the frames come first."""
+        import numpy
+
+        matrices = [_interop.affine_of(rows) for rows in self._facts["linear"]]
+        return numpy.stack(matrices) if len(matrices) > 1 else matrices[0]
 
     def _repr_png_(self) -> bytes | None:
         return super()._repr_png_() if self._facts["channels"] > 1 else None

@@ -21,7 +21,7 @@ def _grid_of(source: bytes | _core.Item, opening: dict[str, Any]) -> _core.Item:
     """The input that a bare array is to lie on. One in a file has to be read for that."""
     if isinstance(source, _core.Item):
         return source
-    own = {name: value for name, value in opening.items() if name in _core.open_options}
+    own = {name: value for name, value in opening.items() if flag_of(name) in _core.open_options}
     return _core.open(source, choices_of(own), None, None)
 
 
@@ -46,7 +46,8 @@ def _function_for(task: Declaration) -> Callable[..., Result]:
         opening = given.get("opening", {})
         job = _core.Job(task["name"])
         for name, value in opening.items():
-            if name.rpartition("_")[2] not in _core.open_options or not job.has(flag_of(name)):
+            is_option = any(f"-{flag_of(name)}".endswith(f"-{option}") for option in _core.open_options)
+            if not is_option or not job.has(flag_of(name)):
                 raise TypeError(f"{task['name']}() got an unexpected keyword argument {name!r}")
             add_value(job, name, value)
         inputs = [source_of(given[keyword_of(name)]) for name in task["inputs"]]

@@ -11,6 +11,7 @@ struct Operand {
   int image = 0, channel = 0;
 };
 
+/// For one frame.
 struct Calculation {
   Expression expression;
   std::vector<Operand> operands;  ///< By the variables' numbers.
@@ -35,6 +36,16 @@ struct Calculated {
 
 using Calculator = Calculated (*)(const Calculation&, Context&);
 
+/// Reduces the frames of each voxel to one float, leaving out those with no data. `against` is the second argument of a
+/// reduction that has one. Both hold floats.
+using FrameReducer = Image (*)(FrameReduction, const Image& values, const Image& against, Context&);
+
+struct Engines {
+  Calculator calculate;
+  FrameReducer reduce;
+};
+
 Calculated calculate_on_cpu(const Calculation& calculation, Context& context);
+Engines cpu_engines();
 
 }  // namespace tessera::calculate

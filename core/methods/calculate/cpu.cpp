@@ -4,6 +4,8 @@
 #include "core/cpu/parallel.hpp"
 #include "core/methods/calculate/calculate.hpp"
 #include "core/methods/calculate/figures.hpp"
+#include "core/methods/calculate/reductions.hpp"
+#include "core/task/cpu_loops.hpp"
 
 namespace tessera::calculate {
 
@@ -25,5 +27,7 @@ Calculated calculate_on_cpu(const Calculation& calculation, Context& context) {
   compute::HostLoops loops(context.stop);
   return {result, figures_of(loops, values.data(), grid.size())};
 }
+
+Engines cpu_engines() { return {calculate_on_cpu, reduce_frames<compute::CpuLoops>}; }
 
 }  // namespace tessera::calculate

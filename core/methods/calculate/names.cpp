@@ -5,9 +5,11 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/image/frames.hpp"
 #include "core/image/resample.hpp"
 #include "core/image/spectral.hpp"
 #include "core/image/summary.hpp"
+#include "core/methods/calculate/worksheet.hpp"
 
 namespace tessera::calculate {
 namespace {
@@ -125,13 +127,22 @@ class Bands {
   bool by_place_ = true;  ///< b1, b2 and so on count through all inputs.
 };
 
-/// A mask takes data only from the first input, and must hold for the statistics of all.
-Calculation where_first_has_data(Calculation calculation) {
-  const ExpressionStep first{Operation::variable, 0, static_cast<int>(calculation.operands.size())};
-  calculation.operands.emplace_back();
-  calculation.expression.insert(calculation.expression.end(),
-                                {first, {Operation::constant, 0}, {Operation::multiply}, {Operation::add}});
-  return calculation;
+/// The values of `frame`, `time` in seconds and `bvalue`; nothing for any other name.
+std::optional<std::vector<float>> frame_variable(const std::string& name, const Image& series) {
+  std::vector<double> values;
+  if (name == "frame") {
+    values = frame_columns(series, 0).columns[0].values;
+  } else if (name == "time") {
+    values = frame_seconds(series);
+  } else if (name == "bvalue") {
+    for (const Weighting& weighting : series.metadata().gradients) values.push_back(weighting.b_value);
+  } else {
+    return {};
+  }
+  if (std::ssize(values) == series.frames()) return std::vector<float>(values.begin(), values.end());
+  throw Error(name == "time" ? "the file does not say when its frames were taken; write frame in place of time"
+                             : "the expression needs a b-value for each frame, from DICOM or from a .bval and a .bvec "
+                               "file beside the image");
 }
 
 /// `b.ndvi` is the index of the bands of b.
@@ -152,22 +163,23 @@ std::vector<std::string> preset_names() {
   return names;
 }
 
-Calculation read_calculation(const std::string& words, const std::vector<NamedData>& inputs,
-                             const WholeImageStatistic& statistic, std::vector<std::string>& warnings) {
+Calculated calculated(const std::string& words, const std::vector<NamedData>& inputs, Engines engines,
+                      std::vector<std::string>& warnings, Context& context) {
   if (inputs.size() > 26) throw UsageError("an expression can have 26 inputs at most");
-  Calculation calculation;
+  std::vector<Image> images;
   for (const NamedData& input : inputs) {
     require_one_system(inputs[0].image().geometry(), input.image().geometry());
-    calculation.images.push_back(values_on(inputs[0].image(), input.image().frame(0)));
+    images.push_back(values_on(inputs[0].image(), input.image()));
   }
+  Worksheet sheet(images, engines, context);
   const Bands bands(inputs);
   const std::vector<Preset> known = presets();
   const Vocabulary vocabulary = [&](const std::string& typed) -> Meaning {
     const std::string name = in_lower_case(typed);
-    if (const auto operand = bands.find(name)) {
-      calculation.operands.push_back(*operand);
-      return static_cast<int>(calculation.operands.size()) - 1;
-    }
+    if (const auto operand = bands.find(name)) return sheet.add_band(*operand);
+    if (const auto numbers = frame_variable(name, sheet.series())) return sheet.add_numbers(*numbers);
+    if (name == "ttp") return "at_peak(a, time)";
+    if (name == "adc") return "-slope(log(a), bvalue)";
     const std::string prefix = name.substr(0, name.rfind('.') + 1);
     const auto preset = std::ranges::find(known, name.substr(prefix.size()), &Preset::name);
     if (preset == known.end())
@@ -177,7 +189,7 @@ Calculation read_calculation(const std::string& words, const std::vector<NamedDa
                            ? ". A product's coarser bands are opened by choosing them, as with --bands"
                            : ""));
     const auto nir = preset->needs_reflectance ? bands.find(prefix + "nir") : std::nullopt;
-    if (nir && percentiles(calculation.images[nir->image], 0, 0.9, nir->channel).high > 2)
+    if (nir && percentiles(sheet.image(nir->image), 0, 0.9, nir->channel).high > 2)
       warnings.push_back(
           text("{} is made for reflectances from 0 to 1, and these values are larger. Write it out with the bands "
                "scaled: {}.",
@@ -187,10 +199,8 @@ Calculation read_calculation(const std::string& words, const std::vector<NamedDa
     return text("where({}, nodata, {})", with_bands_of(prefix, preset->senseless_if),
                 with_bands_of(prefix, preset->definition));
   };
-  calculation.expression = parse_expression(words, vocabulary, [&](const Expression& part, auto percentile) {
-    return statistic(where_first_has_data({part, calculation.operands, calculation.images}), percentile);
-  });
-  return calculation;
+  const Reducers reducers = sheet.reducers();
+  return sheet.result_of(parse_expression(words, vocabulary, &reducers));
 }
 
 }  // namespace tessera::calculate

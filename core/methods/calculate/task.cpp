@@ -2,26 +2,19 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/compute/quantiles.hpp"
 #include "core/methods/calculate/names.hpp"
 
 namespace tessera::calculate {
 namespace {
 
-TaskResult run(const Request& request, Calculator calculator, Context& context) {
+TaskResult run(const Request& request, Engines (*engines)(), Context& context) {
   const auto words = request.arguments.find<std::string>("expression");
   if (!words) throw UsageError("give an expression, such as ndvi or (nir - red) / (nir + red)");
   std::vector<NamedData> inputs = request.inputs;
   std::ranges::copy(data_in(request.arguments.values().at("with")), std::back_inserter(inputs));
   TaskResult out;
-  const auto reduce = [&](const Calculation& part, std::optional<double> percentile) {
-    const auto [values, figures] = calculator(part, context);
-    if (figures.count == 0) throw Error("a mean, median or percentile in the expression has no value to go by");
-    return percentile ? compute::exact_quantile(values.samples<float>(), *percentile / 100)
-                      : static_cast<float>(figures.sum / static_cast<double>(figures.count));
-  };
   const Image& grid = inputs[0].image();
-  auto [result, figures] = calculator(read_calculation(*words, inputs, reduce, out.warnings), context);
+  auto [result, figures] = calculated(*words, inputs, engines(), out.warnings, context);
   if (figures.count == 0)
     throw Error(inputs.size() > 1 ? "the expression has no value anywhere; the inputs may not overlap"
                                   : "the expression has no value anywhere");
@@ -40,6 +33,9 @@ std::vector<std::string> examples_for(const Image& image) {
   std::vector<std::string> examples = image.channels() > 2 ? preset_names() : std::vector<std::string>();
   if (image.channels() == 1)
     examples = {"b - a", "abs(b - a)", "b / median(b) - a / median(a)", "a - mean(a)", "a > percentile(a, 95)"};
+  if (image.frames() > 1 && image.channels() == 1)
+    examples = {"a - a[0]", "tmean(a)", "tmax(a)", "tmean(a) / tstd(a)",
+                image.metadata().gradients.empty() ? "ttp" : "adc"};
   return examples;
 }
 
@@ -58,35 +54,40 @@ Agreement compare(const TaskResult& first, const TaskResult& second) {
 
 }  // namespace
 
-Task task(Calculator on_gpu) {
-  return {.name = "calculate",
-          .title = "Calculate",
-          .help =
-              "Image arithmetic and band math, as in a raster calculator: subtract images, or work out an index or any "
-              "expression.",
-          .inputs = {{"input"}},
-          .parameters = {{.name = "expression",
-                          .title = "Expression",
-                          .help = "An index (" + listed(preset_names()) +
-                                  ") or arithmetic such as (nir - red) / (nir + red). Bands go by name or as b1, b2. "
-                                  "The inputs are a, b, c, and b.red is a band of the second. mean(a), median(a) and "
-                                  "percentile(a, 95) are of the whole image.",
-                          .type = ParameterType::string,
-                          .choices = preset_names(),
-                          .selects = true,
-                          .examples = examples_for},
-                         {.name = "with",
-                          .title = "b, c, ...",
-                          .help = "The further inputs b, c and so on, which are placed by their coordinates.",
-                          .type = ParameterType::several,
-                          .kind = Kind::image}},
-          .outputs = {{.name = "result", .title = "Calculated", .role = Role::computed}},
-          .run = on_either_device(run, calculate_on_cpu, on_gpu),
-          .compare = compare,
-          .one_thread_ms = for_each_voxel_ns(5),
-          .further_inputs = "with",
-          .topic = Topic::prepare,
-          .footprint = {4, 1}};
+Task task(Engines (*gpu_engines)()) {
+  return {
+      .name = "calculate",
+      .title = "Calculate",
+      .help =
+          "Image arithmetic and band math, as in a raster calculator: subtract images, or work out an index or any "
+          "expression.",
+      .inputs = {{.name = "input", .all_frames = true}},
+      .parameters =
+          {{.name = "expression",
+            .title = "Expression",
+            .help = "An index (" + listed(preset_names()) +
+                    ") or arithmetic such as (nir - red) / (nir + red). Bands go by name or as b1, b2. "
+                    "The inputs are a, b, c, and b.red is a band of the second. mean(a), median(a) and "
+                    "percentile(a, 95) are of the whole image. In a series a[0] is the first frame; tmean, tmax and "
+                    "tstd go over the frames; ttp is the time to peak, and adc the diffusion coefficient.",
+            .type = ParameterType::string,
+            .choices = preset_names(),
+            .selects = true,
+            .examples = examples_for},
+           {.name = "with",
+            .title = "b, c, ...",
+            .help = "The further inputs b, c and so on, which are placed by their coordinates.",
+            .type = ParameterType::several,
+            .kind = Kind::image,
+            .all_frames = true}},
+      .outputs = {{.name = "result", .title = "Calculated", .role = Role::computed}},
+      .run = on_either_device(run, cpu_engines, gpu_engines),
+      .compare = compare,
+      .one_thread_ms =
+          [](const Request& request) { return for_each_voxel_ns(5.0 * request.inputs[0].image().frames())(request); },
+      .further_inputs = "with",
+      .topic = Topic::prepare,
+      .footprint = {4, 1}};
 }
 
 }  // namespace tessera::calculate

@@ -5,6 +5,6 @@
 
 namespace tessera::calculate {
 
-Task task(Calculator on_gpu);
+Task task(Engines (*gpu_engines)());
 
 }  // namespace tessera::calculate

@@ -5,7 +5,6 @@
 namespace tessera::registration {
 
 /// In the precision that the devices work in.
-inline Float3 narrow(Vec3 v) { return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)}; }
 
 /// Which linear maps a climb may use.
 enum class Freedom : std::uint8_t { shift, rigid, affine };

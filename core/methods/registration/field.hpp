@@ -4,6 +4,7 @@
 
 #include "core/base/scalar.hpp"
 #include "core/compute/extent.hpp"
+#include "core/compute/vec3.hpp"
 
 namespace tessera::registration {
 
@@ -21,6 +22,7 @@ TESSERA_HD float inner(Float3 a, Float3 b) { return a.x * b.x + a.y * b.y + a.z 
 TESSERA_HD Float3 position_of(Voxel at) {
   return {static_cast<float>(at.x), static_cast<float>(at.y), static_cast<float>(at.z)};
 }
+inline Float3 narrow(Vec3 v) { return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)}; }
 
 template <class T>
 struct Two {

@@ -1,4 +1,5 @@
 #include "core/methods/calculate/figures.hpp"
+#include "core/methods/calculate/reductions.hpp"
 #include "cuda/backends.hpp"
 #include "cuda/runtime/launch.cuh"
 #include "cuda/runtime/loops.cuh"
@@ -33,8 +34,6 @@ __global__ void calculate_kernel(const ExpressionStep* steps, int step_count, co
   results[voxel] = SampleView::finite(stack[0]);
 }
 
-}  // namespace
-
 calculate::Calculated calculator(const calculate::Calculation& calculation, Context& context) {
   GpuLoops loops(context);
   const Image& grid = calculation.images.at(0);
@@ -55,5 +54,9 @@ calculate::Calculated calculator(const calculate::Calculation& calculation, Cont
   loops.hand_over(std::move(results), result);
   return {result, figures};
 }
+
+}  // namespace
+
+calculate::Engines calculate_engines() { return {calculator, calculate::reduce_frames<GpuLoops>}; }
 
 }  // namespace tessera::gpu

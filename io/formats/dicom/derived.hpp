@@ -25,7 +25,8 @@ Path segmentation_beside(const Path& report);
 
 // These need a `source` that was read from DICOM. They take its patient, study and grid, and cite its images.
 
-void write_findings(DicomForm form, const Findings& findings, const std::string& name, const Image& source,
+/// Labels with frames need the series with all of its own, and can only be a segmentation.
+void write_findings(DicomForm form, const Findings& findings, const std::string& name, const Image& series,
                     const Destination& to, const std::stop_token& stop = {});
 
 /// The same for one layer as a segmentation.

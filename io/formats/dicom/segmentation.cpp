@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "core/base/text.hpp"
 #include "core/cpu/memory.hpp"
@@ -53,15 +54,43 @@ std::vector<int> positions_for(const Stack& stack) {
   return filling;
 }
 
-/// Calls `take(offset, label)` for each voxel of each segment. `filling` is what `positions_for` gives.
+/// For each of the file's frames, the frame in time that it belongs to: as it says, or else by the order in which the
+/// images at its position are cited. All are 0 unless there are several.
+std::map<int, int> times_of(const Stack& stack) {
+  std::map<int, int> stated;
+  std::map<int, int> by_citation;
+  for (const std::vector<Slice>& repeats : stack.positions) {
+    std::map<std::pair<std::string, int>, int> cited;
+    for (const Slice& slice : repeats) {
+      stated[slice.frame] = std::clamp(slice.temporal_position - 1, 0, 100'000);
+      by_citation[slice.frame] =
+          cited.emplace(std::pair(slice.cited_uid, slice.cited_frame), cited.size()).first->second;
+    }
+  }
+  return std::ranges::max(std::views::values(stated)) > 0 ? stated : by_citation;
+}
+
+std::vector<CitedImage> cited_images(const Stack& stack, const std::vector<int>& filling) {
+  const std::map<int, int> times = times_of(stack);
+  std::vector<CitedImage> cited;
+  for (int z = 0; z < std::ssize(filling); ++z) {
+    for (const Slice& slice : filling[z] < 0 ? std::span<const Slice>() : stack.positions[filling[z]])
+      cited.push_back({times.at(slice.frame), z, slice.cited_uid, slice.cited_frame});
+  }
+  return cited;
+}
+
+/// Calls `take(offset, label)` for each voxel of each segment, through all frames in time. `filling` is what
+/// `positions_for` gives.
 template <class Take>
 void for_each_segment_voxel(const Stack& stack, const std::vector<int>& filling, Context& context, const Take& take) {
   const ImageFile& file = *stack.first().file;
   const std::int64_t pixels = stack.size().stride(2);
-  std::multimap<int, std::pair<const Slice*, int>> places;
+  const std::map<int, int> times = times_of(stack);
+  std::multimap<int, std::pair<const Slice*, std::int64_t>> places;
   for (int z = 0; z < std::ssize(filling); ++z) {
     for (const Slice& slice : filling[z] < 0 ? std::span<const Slice>() : stack.positions[filling[z]])
-      places.emplace(slice.frame, std::pair(&slice, z));
+      places.emplace(slice.frame, std::pair(&slice, times.at(slice.frame) * std::ssize(filling) + z));
   }
   read_frames(file, 0, file.frames, [&](int frame, std::span<const double> values) {
     context.report("Reading segments", 1.0 * frame / file.frames);
@@ -98,16 +127,20 @@ Image read_segmentation(const Stack& stack, Context& context) {
   const Extent size{file.columns, file.rows, static_cast<int>(filling.size())};
   Geometry geometry = stack.geometry();
   if (size.z > 1) geometry.to_world.axes[2] = geometry.to_world.axes[2] * ((stack.size().z - 1.0) / (size.z - 1));
-  require_memory(2 * size.count(), "the segmentation is too large to open here");
-  Image labels = Image::zeros(SampleType::uint16, size, geometry);
+  const int frames = 1 + std::ranges::max(std::views::values(times_of(stack)));
+  require_memory(2 * size.count() * frames, "the segmentation is too large to open here");
+  Image labels(SampleType::uint16, size, geometry, 1, frames);
   const auto voxels = labels.writable<std::uint16_t>();
+  std::ranges::fill(voxels, 0);
+  if (frames > 1)
+    labels.metadata().cited = std::make_shared<const std::vector<CitedImage>>(cited_images(stack, filling));
   bool overlaps = false;
   for_each_segment_voxel(stack, filling, context, [&](std::int64_t offset, std::uint16_t label) {
     overlaps = overlaps || (voxels[offset] != 0 && voxels[offset] != label);
     voxels[offset] = std::max(voxels[offset], label);
   });
   if (!overlaps) return labels;
-  keep_covered(labels, whole_segments(stack, filling, context));
+  if (frames == 1) keep_covered(labels, whole_segments(stack, filling, context));
   labels.metadata().warnings.push_back(
       text("{}; where one image must hold them all, the one with the highest number is shown.", overlap_warning));
   return labels;

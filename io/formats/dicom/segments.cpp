@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/base/text.hpp"
+#include "core/image/frames.hpp"
 #include "core/image/resample.hpp"
 #include "core/labels/anatomy.hpp"
 #include "io/file/destination.hpp"
@@ -16,11 +17,30 @@ std::multimap<int, int> images_by_slice(const Derivation& from) {
   const Affine to_index = geometry.to_world.inverse();
   const int count = from.source().size().z;
   std::multimap<int, int> images;
-  for (int image = 0; image < count; ++image) {
+  for (int image = 0; image < count * from.source().frames(); ++image) {
     const int nearest = std::clamp(nearest_voxel(to_index(from.image_at(image).position)).z, 0, count - 1);
-    images.emplace(geometry.oriented ? nearest : image, image);
+    images.emplace(geometry.oriented ? image / count * count + nearest : image, image);
   }
   return images;
+}
+
+/// Labels on the grid of a series, as one tall volume of all its frames.
+Image in_every_frame(const Image& series, const Image& labels) {
+  std::vector<Image> frames;
+  for (int frame = 0; frame < series.frames(); ++frame) frames.push_back(on_grid_of(series, frame_for(labels, frame)));
+  return as_frames(frames).frames_as_slices();
+}
+
+/// The whole series for labels that have frames, and otherwise the one that it begins with.
+Image frames_to_cite(DicomForm form, const Findings& findings, const Image& source) {
+  int frames = 1;
+  for (const Labels& layer : findings.layers) {
+    require_frames_fit("the layer of labels", layer.image.frames(), source.frames());
+    frames = std::max(frames, layer.image.frames());
+  }
+  if (frames > 1 && form != DicomForm::segmentation)
+    throw Error(text("only a DICOM segmentation can hold labels with {} frames; choose one frame", frames));
+  return frames > 1 ? source : source.frame(0);
 }
 
 LabelStyle completed_style(const Labels& labels, Label label) {
@@ -58,7 +78,7 @@ std::vector<Segment> segments_on(const Derivation& from, const std::vector<Label
   std::vector<Segment> segments;
   for (std::size_t layer = 0; layer < layers.size(); ++layer) {
     require_belongs_on(layers[layer].image.metadata().identity, from.source().metadata().identity);
-    const RunsByLabel shapes = runs_by_label(on_grid_of(from.source(), layers[layer].image));
+    const RunsByLabel shapes = runs_by_label(in_every_frame(from.source(), layers[layer].image));
     if (segments.size() + shapes.size() > 65535)
       throw Error(text("{} labels are too many for DICOM; merge them first",
                        count_text(std::ssize(segments) + std::ssize(shapes))));
@@ -97,8 +117,9 @@ void add_coding(const Item& item, const Coding& coding, const DcmTagKey& type_se
 
 Path segmentation_beside(const Path& report) { return Path(report).replace_extension(".segments.dcm"); }
 
-void write_findings(DicomForm form, const Findings& findings, const std::string& name, const Image& source,
+void write_findings(DicomForm form, const Findings& findings, const std::string& name, const Image& series,
                     const Destination& to, const std::stop_token& stop) {
+  const Image source = about_file(to.path(), [&] { return frames_to_cite(form, findings, series); });
   if (form == DicomForm::report) {
     const auto write_both = [&](const Destination& report) {
       write_report_files(findings, name, source, report, stop);

@@ -11,7 +11,7 @@ struct Segment {
   std::size_t layer = 0;  ///< Among the findings', with its label there.
   Label label = 0;
   LabelStyle style{};              ///< Its name, coding and making are complete.
-  std::map<int, Runs> on_image{};  ///< By slice, in the offsets of one image.
+  std::map<int, Runs> on_image{};  ///< By slice, counted through all frames, in the offsets of one image.
 };
 
 /// The labels that lie on the series: by their numbers, or by layer if two have the same. Throws Error if there are

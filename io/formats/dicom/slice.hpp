@@ -30,6 +30,9 @@ struct Slice {
   Voxel corner{};  ///< Within the frame.
   int columns = 0, rows = 0;
   int acquisition = 0, segment = 0;
+  /// In a segmentation: its place in time from 1, or 0; and the image that it was drawn on, as in `SourceImage`.
+  int temporal_position = 0, cited_frame = 0;
+  std::string cited_uid{};
   std::vector<int> dimensions{};  ///< Its indices in an enhanced file.
   double trigger_time = 0, echo_time = 0, b_value = 0;
   double acquired = NAN;       ///< In seconds since 1970.

@@ -150,6 +150,12 @@ Slice describe_frame(const std::shared_ptr<const ImageFile>& file, int frame, Gr
   slice.frame_reference_time = top.number(DCM_FrameReferenceTime);
   slice.b_value = groups[DCM_MRDiffusionSequence].number(DCM_DiffusionBValue).value_or(0);
   slice.segment = groups[DCM_SegmentIdentificationSequence].integer(DCM_ReferencedSegmentNumber);
+  if (!file->metadata.segments.empty()) {
+    const Tags cited = groups[DCM_DerivationImageSequence][DCM_SourceImageSequence];
+    slice.temporal_position = content.integer(DCM_TemporalPositionIndex);
+    slice.cited_uid = cited.text(DCM_ReferencedSOPInstanceUID);
+    slice.cited_frame = cited.integer(DCM_ReferencedFrameNumber);
+  }
   if (file->channels == 1) {
     const ValueMapping mapping = value_mapping(groups);
     slice.slope = mapping.slope;

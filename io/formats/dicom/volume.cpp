@@ -222,6 +222,7 @@ Image read_stack(const Stack& stack, Context& context) {
   if (const auto& covered = image.metadata().covered)
     metadata.covered =
         std::make_shared<const CoveredParts>(covered->size, covered->geometry, metadata.provenance, covered->shapes);
+  metadata.cited = image.metadata().cited;
   image.metadata() = std::move(metadata);
   return image;
 }

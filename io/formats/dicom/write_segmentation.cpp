@@ -18,12 +18,20 @@ void describe_segment(const Item& top, int number, const LabelStyle& style) {
   add_coding(segment, style.coding, DCM_SegmentedPropertyTypeCodeSequence);
 }
 
-void describe_frame(const Item& top, const Derivation& from, int segment, int slice) {
-  const SourceImage& image = from.image_at(slice);
+/// `index` counts the slices of all frames in time.
+void describe_frame(const Item& top, const Derivation& from, int segment, int index) {
+  const SourceImage& image = from.image_at(index);
+  const int slices = from.source().size().z;
   const Item frame = top.add(DCM_PerFrameFunctionalGroupsSequence);
   frame.add(DCM_SegmentIdentificationSequence).set(DCM_ReferencedSegmentNumber, std::to_string(segment));
-  frame.add(DCM_FrameContentSequence)
-      .set(DCM_DimensionIndexValues, from.placed() ? text("{}\\{}", segment, slice + 1) : text("{}", segment));
+  const Item content = frame.add(DCM_FrameContentSequence);
+  std::vector<std::string> indices{std::to_string(segment)};
+  if (from.placed()) indices.push_back(std::to_string(index % slices + 1));
+  if (from.source().frames() > 1) {
+    indices.push_back(std::to_string(index / slices + 1));
+    content.set(DCM_TemporalPositionIndex, indices.back());
+  }
+  content.set(DCM_DimensionIndexValues, joined(indices, "\\"));
   if (from.placed())
     frame.add(DCM_PlanePositionSequence)
         .set(DCM_ImagePositionPatient, {image.position.x, image.position.y, image.position.z});
@@ -61,6 +69,7 @@ void describe_whole(const Item& top, const Derivation& from) {
   };
   add_dimension(DCM_SegmentIdentificationSequence, DCM_ReferencedSegmentNumber);
   if (from.placed()) add_dimension(DCM_PlanePositionSequence, DCM_ImagePositionPatient);
+  if (source.frames() > 1) add_dimension(DCM_FrameContentSequence, DCM_TemporalPositionIndex);
   const std::vector<SourceImage> instances = from.instances();
   if (instances.empty()) return;
   const Item series = top.add(DCM_ReferencedSeriesSequence);

@@ -118,7 +118,7 @@ const SourceImage& Derivation::image_at(int slice) const {
 std::vector<SourceImage> Derivation::instances() const {
   std::vector<SourceImage> files;
   std::set<std::string> seen{""};
-  for (int slice = 0; slice < source_.size().z && !source_.metadata().series_uid.empty(); ++slice) {
+  for (int slice = 0; slice < source_.size().z * source_.frames() && !source_.metadata().series_uid.empty(); ++slice) {
     const SourceImage& image = image_at(slice);
     if (seen.insert(image.instance_uid).second) files.push_back({image.class_uid, image.instance_uid, 0, {}});
   }

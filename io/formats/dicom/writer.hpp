@@ -46,6 +46,7 @@ class Derivation {
   const Image& source() const { return source_; }
   const std::string& study_uid() const { return study_uid_; }
   const std::string& frame_uid() const { return frame_uid_; }
+  /// Slices count on through all frames of the source.
   const SourceImage& image_at(int slice) const;
   /// Each file of the source's slices once, without frame numbers. None if the series cannot be cited.
   std::vector<SourceImage> instances() const;

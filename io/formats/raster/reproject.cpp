@@ -2,6 +2,7 @@
 
 #include <gdalwarper.h>
 
+#include "core/image/frames.hpp"
 #include "core/image/no_data.hpp"
 #include "io/formats/raster/georeference.hpp"
 
@@ -34,9 +35,12 @@ Image in_system_of(const Image& like, const Image& image, Interpolation interpol
     return respelled;
   }
   const bool nearest = interpolation == Interpolation::nearest;
-  const Image from = nearest ? on_grid_of(image, image) : with_gaps_as_nan(image.frame(0));
-  Image result(nearest ? from.type() : SampleType::float32, like.size(), like.geometry(), from.channels());
-  warp(from, result, interpolation);
+  Image result = for_each_frame(image, [&](const Image& frame) {
+    const Image from = nearest ? on_grid_of(frame, frame) : with_gaps_as_nan(frame);
+    Image warped(nearest ? from.type() : SampleType::float32, like.size(), like.geometry(), from.channels());
+    warp(from, warped, interpolation);
+    return warped;
+  });
   result.metadata() = image.metadata();
   result.metadata().scalings.clear();
   return result;

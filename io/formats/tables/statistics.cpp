@@ -2,8 +2,10 @@
 
 #include "core/base/text.hpp"
 #include "core/cpu/parallel.hpp"
+#include "core/image/frames.hpp"
 #include "core/image/uptake.hpp"
 #include "core/labels/details.hpp"
+#include "core/labels/label_frames.hpp"
 #include "core/labels/label_sums.hpp"
 #include "core/labels/layering.hpp"
 #include "io/file/csv.hpp"
@@ -11,6 +13,8 @@
 
 namespace tessera::io {
 namespace {
+
+constexpr std::size_t most_detailed = 5000;
 
 /// `add_row(lines, row)` adds a row without its line break, and is called in parallel.
 void write_rows(std::ostream& file, std::size_t rows, const std::function<void(std::string&, std::int64_t)>& add_row) {
@@ -49,6 +53,36 @@ std::string detail_headers(const Image& grid, const std::string& value_unit) {
   return is_pet(grid) ? headers + "," + cell(text("peak ({})", value_unit)) : headers;
 }
 
+/// For one frame. Each row begins with `row_start`.
+void write_label_rows(const Labels& labels, const Image& measured, bool detailed, bool with_titles,
+                      const std::string& row_start, std::ostream& file) {
+  if (is_written_as_sheet(labels, measured)) return write_sheet({labels, measured}, with_titles, file, row_start);
+  const SumsByLabel sums = whole_sums(sum_labels(labels.image, measured), labels.image, measured);
+  const auto measure = voxel_measure(labels.image);
+  const std::string unit = measured.metadata().value_unit().empty() ? "intensity" : measured.metadata().value_unit();
+  std::string header =
+      text("label,name,colour,voxels,{}{},{}", measure ? text("{} ({}),", measure->quantity, measure->unit) : "",
+           cell("mean (" + unit + ")"), cell("deviation (" + unit + ")"));
+  const std::vector<Label> present = labels_present(sums);
+  detailed = detailed && present.size() <= most_detailed;
+  const auto details = detailed ? details_for(present, labels.image, measured) : std::vector<LabelDetails>();
+  if (detailed) header += detail_headers(measured, unit);
+  const auto add_row = [&](std::string& lines, std::int64_t row) {
+    const Label label = present[row];
+    const LabelSums& sum = sums.of(label);
+    const LabelStyle style = labels.style(label);
+    lines += text("{}{},{},#{:06x},{}", row_start, label, cell(style.name), style.colour, sum.voxels);
+    if (measure) append_cells(lines, std::array{static_cast<double>(sum.voxels) * measure->amount});
+    append_cells(lines, std::array{sum.mean(), sum.deviation()});
+    if (!detailed) return;
+    const auto& [minimum, maximum, median, diameter, surface, peak] = details[row];
+    append_cells(lines, std::array{minimum, maximum, median, diameter, surface});
+    if (is_pet(measured)) append_cells(lines, std::array{peak});
+  };
+  if (with_titles) file << header << '\n';
+  write_rows(file, present.size(), add_row);
+}
+
 }  // namespace
 
 void write_readings(const std::vector<Reading>& readings, const Destination& to) {
@@ -82,11 +116,12 @@ void write_table(const Table& table, const Destination& to) {
   write_file(to, {lines});
 }
 
-void write_sheet(const LabelSheet& sheet, bool with_titles, std::ostream& file) {
+void write_sheet(const LabelSheet& sheet, bool with_titles, std::ostream& file, const std::string& row_start) {
   const std::vector<LabelSheet::Heading>& headings = sheet.headings();
   for (std::size_t i = 0; with_titles && i < headings.size(); ++i)
     file << cell(headings[i].title) << (i + 1 < headings.size() ? ',' : '\n');
   write_rows(file, sheet.labels().size(), [&](std::string& lines, std::int64_t row) {
+    lines += row_start;
     for (int column = 0; column < std::ssize(headings); ++column) {
       if (column > 0) lines += ',';
       if (headings[column].type == LabelSheet::Type::text) {
@@ -105,32 +140,24 @@ bool is_written_as_sheet(const Labels& labels, const Image& measured) {
   return measured.metadata().raster || (attributes && !attributes->measures.empty());
 }
 
-void write_statistics(const Labels& labels, const Image& measured, const Destination& to, bool brief) {
-  if (is_written_as_sheet(labels, measured))
-    return write_stream(to, [&](std::ostream& file) { write_sheet({labels, measured}, true, file); });
-  const SumsByLabel sums = whole_sums(sum_labels(labels.image, measured), labels.image, measured);
-  const auto measure = voxel_measure(labels.image);
-  const std::string unit = measured.metadata().value_unit().empty() ? "intensity" : measured.metadata().value_unit();
-  std::string header =
-      text("label,name,colour,voxels,{}{},{}", measure ? text("{} ({}),", measure->quantity, measure->unit) : "",
-           cell("mean (" + unit + ")"), cell("deviation (" + unit + ")"));
-  const std::vector<Label> present = labels_present(sums);
-  const bool detailed = !brief && present.size() <= 5000;
-  const auto details = detailed ? details_for(present, labels.image, measured) : std::vector<LabelDetails>();
-  if (detailed) header += detail_headers(measured, unit);
-  const auto add_row = [&](std::string& lines, std::int64_t row) {
-    const Label label = present[row];
-    const LabelSums& sum = sums.of(label);
-    const LabelStyle style = labels.style(label);
-    lines += text("{},{},#{:06x},{}", label, cell(style.name), style.colour, sum.voxels);
-    if (measure) append_cells(lines, std::array{static_cast<double>(sum.voxels) * measure->amount});
-    append_cells(lines, std::array{sum.mean(), sum.deviation()});
-    if (!detailed) return;
-    const auto& [minimum, maximum, median, diameter, surface, peak] = details[row];
-    append_cells(lines, std::array{minimum, maximum, median, diameter, surface});
-    if (is_pet(measured)) append_cells(lines, std::array{peak});
-  };
-  write_stream(to, [&](std::ostream& file) { write_rows(file << header << '\n', present.size(), add_row); });
+void write_statistics(const Labels& labels, const Image& measured, const Destination& to, bool brief,
+                      int first_frame_number) {
+  require_frames_fit("the image", measured.frames(),
+                     labels.image.frames() > 1 ? labels.image.frames() : measured.frames());
+  const Image& series = measured.frames() > 1 ? measured : labels.image;
+  const Table places = series.frames() > 1 ? frame_columns(series, first_frame_number) : Table();
+  // All frames must have the same columns.
+  const bool detailed = !brief && (series.frames() == 1 || LabelFrames::of(labels).labels().size() <= most_detailed);
+  write_stream(to, [&](std::ostream& file) {
+    for (const Column& place : places.columns) file << cell(place.title) << ',';
+    for (int frame = 0; frame < series.frames(); ++frame) {
+      std::string row_start;
+      for (const Column& place : places.columns) row_start += cell(place.values[frame]) + ",";
+      Labels own = labels;
+      own.image = frame_for(labels.image, frame);
+      write_label_rows(own, frame_for(measured, frame), detailed, frame == 0, row_start, file);
+    }
+  });
 }
 
 }  // namespace tessera::io

@@ -128,9 +128,13 @@ std::vector<StoredTransform> read_stored_transforms(const Path& path) {
   return all;
 }
 
-std::string as_itk_text(const StoredTransform& stored) {
-  return "#Insight Transform File V1.0\n#Transform 0\nTransform: " + stored.type + "\n" +
-         line_of("Parameters:", stored.parameters) + line_of("FixedParameters:", stored.fixed);
+std::string as_itk_text(const std::vector<StoredTransform>& all) {
+  std::string contents = "#Insight Transform File V1.0\n";
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    contents += text("#Transform {}\nTransform: {}\n", i, all[i].type);
+    contents += line_of("Parameters:", all[i].parameters) + line_of("FixedParameters:", all[i].fixed);
+  }
+  return contents;
 }
 
 std::string as_itk_matrices(const StoredTransform& stored) {

@@ -27,8 +27,8 @@ bool is_hdf5_transform(const Path& path);
 /// All that a file lists, in its order. Throws Error if there are none, or it is cut short.
 std::vector<StoredTransform> read_stored_transforms(const Path& path);
 
-/// The contents of a file with one transform.
-std::string as_itk_text(const StoredTransform& stored);
+/// The contents of a file.
+std::string as_itk_text(const std::vector<StoredTransform>& all);
 std::string as_itk_matrices(const StoredTransform& stored);
 
 }  // namespace tessera::io

@@ -1,5 +1,6 @@
 // What ITK's stored transforms mean.
 #include <Eigen/Geometry>
+#include <ranges>
 #include <regex>
 
 #include "core/base/text.hpp"
@@ -103,6 +104,24 @@ Transform as_one(const std::vector<Transform>& chain) {
   return before;
 }
 
+/// Separate transforms, from the last to the first, as those of the frames of a series.
+Transform by_frame(const std::vector<Transform>& reversed) {
+  Transform all{.linear = {}, .flat = reversed.at(0).flat};
+  for (const Transform& one : std::views::reverse(reversed)) {
+    if (!one.displacement.empty())
+      throw Error("it lists separate transforms, as for the frames of a series, but not all are linear");
+    all.linear_by_frame.push_back(one.linear);
+  }
+  return all;
+}
+
+StoredTransform stored_affine(const Affine& map, int axes) {
+  StoredTransform stored{text("AffineTransform_double_{0}_{0}", axes), {}, std::vector<double>(axes)};
+  for (int i = 0; i < axes * axes; ++i) stored.parameters.push_back(map.axes.at(i % axes)[i / axes]);
+  for (int axis = 0; axis < axes; ++axis) stored.parameters.push_back(map.origin[axis]);
+  return stored;
+}
+
 }  // namespace
 
 bool is_linear_transform_name(const Path& path) { return has_any_extension(path, {".tfm", ".mat", ".txt"}); }
@@ -114,27 +133,24 @@ bool is_itk_transform(const Path& path) {
 Transform read_itk_transform(const Path& path) {
   return about_file(path, [&] {
     const std::vector<StoredTransform> all = read_stored_transforms(path);
-    if (all.size() > 1 && !all[0].is_composite())
-      throw Error(
-          text("it lists {} separate transforms, as for the frames of a series, and is no composite of them; "
-               "give a file with one",
-               all.size()));
     if (all.back().is_composite()) throw Error("the file is cut short: its composite transform has no parts");
     // In a composite, a point passes through the last first.
     std::vector<Transform> chain;
     std::transform(all.rbegin(), all.rend(), std::back_inserter(chain), transform_of);
-    Transform whole = as_one(chain);
+    Transform whole = all.size() > 1 && !all[0].is_composite() ? by_frame(chain) : as_one(chain);
     note_file(whole.displacement.metadata(), path);
     return whole;
   });
 }
 
 void write_linear_transform(const Transform& transform, const Destination& to) {
-  const int axes = transform.flat ? 2 : 3;
-  StoredTransform stored{text("AffineTransform_double_{0}_{0}", axes), {}, std::vector<double>(axes)};
-  for (int i = 0; i < axes * axes; ++i) stored.parameters.push_back(transform.linear.axes[i % axes][i / axes]);
-  for (int axis = 0; axis < axes; ++axis) stored.parameters.push_back(transform.linear.origin[axis]);
-  write_file(to, {has_extension(to.path(), ".mat") ? as_itk_matrices(stored) : as_itk_text(stored)});
+  std::vector<StoredTransform> all;
+  for (int frame = 0; frame < transform.frames(); ++frame)
+    all.push_back(stored_affine(transform.frame(frame).linear, transform.flat ? 2 : 3));
+  const bool for_ants = has_extension(to.path(), ".mat");
+  if (for_ants && all.size() > 1)
+    throw FileError(to.path(), "a .mat file holds one transform; write those of all frames as .tfm");
+  write_file(to, {for_ants ? as_itk_matrices(all[0]) : as_itk_text(all)});
 }
 
 }  // namespace tessera::io

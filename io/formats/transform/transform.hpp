@@ -12,7 +12,7 @@ bool is_linear_transform_name(const Path& path);
 /// Whether it is such a file or one of ITK in HDF5, and so no image.
 bool is_itk_transform(const Path& path);
 
-/// Reads such a file. A composite comes as one transform, and a list of separate ones is an Error.
+/// Reads such a file. A composite comes as one transform, and a list of separate ones as one for each frame.
 Transform read_itk_transform(const Path& path);
 /// Writes the linear part.
 void write_linear_transform(const Transform& transform, const Destination& to);

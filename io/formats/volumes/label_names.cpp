@@ -143,7 +143,8 @@ void write_label_names(const Labels& labels, const Destination& image) {
   const std::vector<Path> tables = tables_for(image, has_names);
   const auto must_stay = [&](const Path& table) { return !ownership.is_expendable(table.filename()); };
   const auto users = std::ranges::find_if(tables, must_stay);
-  const auto present = [&] { return labels_present(sum_labels(labels.image, labels.image)); };
+  const Image all_frames = labels.image.frames_as_slices();
+  const auto present = [&] { return labels_present(sum_labels(all_frames, all_frames)); };
   if (users != tables.end() && !gives_same_names(*users, labels, present()))
     ownership.require_replaceable(users->filename());
 

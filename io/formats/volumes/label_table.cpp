@@ -112,7 +112,7 @@ std::vector<SegmentName> names_in_table(const Path& path, const Image& labels) {
   const std::size_t names = column_of_names(table->header).value();
   const auto sides = column_titled(table->header, {"hemisphere", "side"});
   const auto colours = column_titled(table->header, {"color", "colour", "colors", "colours"});
-  const Image plain = as_labels(labels.frame(0));
+  const Image plain = as_labels(labels).frames_as_slices();
   const std::vector<Label> numbers = labels_of_rows(*table, labels_present(sum_labels(plain, plain)));
   std::vector<SegmentName> segments;
   for (std::size_t i = 0; i < numbers.size(); ++i) {

@@ -57,6 +57,7 @@ struct Encoder {
   }
 
   Json encode(const std::vector<Label>& labels) { return block(std::as_bytes(std::span(labels))); }
+  Json encode(const PackedRuns& packed) { return block(std::as_bytes(std::span(packed.runs))); }
   Json encode(const Scratch<Merge>& merges) { return block(std::as_bytes(merges.span()), merges.buffer()); }
 
   Json encode(const Image& image) {
@@ -79,9 +80,13 @@ struct Encoder {
       // A reader of older formats would take these for plane waves from a flat probe.
       if (value.radius > 0 || !value.has_plane_waves()) version = std::max(version, 3U);
     }
-    if constexpr (std::same_as<T, RunReport>) version = 4;
+    if constexpr (std::same_as<T, RunReport>) version = std::max(version, 4U);
+    if constexpr (std::same_as<T, StoredLayer>) {
+      const bool has_time_axis = value.origin && value.origin->options.time_axis;
+      if (value.frames || !value.linear_by_frame.empty() || has_time_axis) version = 5;
+    }
     if constexpr (std::same_as<T, Display>) {
-      if (value.colour_map == ColourMap::vegetation) version = 4;
+      if (value.colour_map == ColourMap::vegetation) version = std::max(version, 4U);
     }
     Json json = std::ranges::range<T> ? Json::array() : Json::object();
     if constexpr (std::ranges::range<T>) {
@@ -143,6 +148,10 @@ struct Decoder {
     block(json, std::as_writable_bytes(std::span(labels)));
   }
 
+  void decode(const Json& json, PackedRuns& packed) {
+    packed.runs.resize(bytes_of(json) / sizeof(LabelRun));
+    block(json, std::as_writable_bytes(std::span(packed.runs)));
+  }
   void decode(const Json& json, Scratch<Merge>& merges) {
     if (bytes_of(json) > 0) merges = Scratch<Merge>(bytes_of(json) / static_cast<std::int64_t>(sizeof(Merge)));
     block(json, std::as_writable_bytes(merges.span()));

@@ -325,6 +325,13 @@ void fields(auto& visit, Like<Grouping> auto& value) {
   visit("split", value.split);
 }
 
+void fields(auto& visit, Like<StoredFrames> auto& value) {
+  visit("distinct", value.distinct);
+  visit("frames", value.frames);
+  visit("keys", value.keys);
+  visit("tracking", value.tracking);
+}
+
 void fields(auto& visit, Like<StoredLayer> auto& value) {
   visit("name", value.name);
   visit("key", value.key);
@@ -351,6 +358,10 @@ void fields(auto& visit, Like<StoredLayer> auto& value) {
   visit("relief", value.relief);
   visit("accepted", value.accepted);
   visit("accepted_frame", value.accepted_frame);
+  visit("also_accepted", value.also_accepted);
+  visit("frames", value.frames);
+  visit("drawn_frame", value.drawn_frame);
+  visit("linear_by_frame", value.linear_by_frame);
   visit("link", value.link);
   visit("making", value.making);
   visit("basis", value.basis);
@@ -402,6 +413,7 @@ void fields(auto& visit, Like<Table> auto& value) {
   visit("logarithmic", value.logarithmic);
   visit("mark", value.mark);
   visit("one_scale", value.one_scale);
+  visit("places", value.places);
 }
 
 void fields(auto& visit, Like<RunReport::Item> auto& value) {

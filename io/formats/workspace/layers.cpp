@@ -10,7 +10,7 @@ namespace {
 /// Labels carry their names as those from any other file do.
 Image image_in(const Layer& layer) {
   if (!layer.is_labels()) return layer.image;
-  const Labels labels = labels_of(layer);
+  const Labels labels = labels_in_all_frames(layer);
   Image image = labels.image;
   image.metadata().identity = layer.image.metadata().identity;
   image.metadata().segments.clear();
@@ -38,10 +38,11 @@ Layer with_patient(Layer layer, const std::vector<Layer>& layers) {
 ImageEntry found_layer(const Layer& layer, const OpenOptions& options) {
   ImageEntry found{layer.name, {}, [layer](Context&) { return image_in(layer); }};
   // These flags change an image as it is read.
-  const bool as_it_is = !options.no_data && options.names.empty() && options.stack.empty() && options.units.empty();
+  const bool as_it_is =
+      !options.no_data && options.names.empty() && options.stack.empty() && options.units.empty() && !options.time_axis;
   if (const Data data = data_of(layer); as_it_is && kind_of(data) != Kind::image)
     found.saved = std::make_shared<const Data>(data);
-  if (layer.is_labels()) found.belongs_to = std::make_shared<const Image>(layer.statistics().of.image);
+  if (layer.is_labels()) found.belongs_to = std::make_shared<const Image>(values_under(layer));
   return found;
 }
 

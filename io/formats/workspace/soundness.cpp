@@ -1,5 +1,6 @@
 #include "io/formats/workspace/soundness.hpp"
 
+#include <ranges>
 #include <set>
 
 #include "core/base/error.hpp"
@@ -101,11 +102,33 @@ void check_report(const RunReport* report) {
   };
   const auto is_sound = [&](const RunReport::Item& item) {
     const auto has_words = [](const Column& column) { return !column.words.empty(); };
-    return is_even(item.table) && !(item.is_curve && std::ranges::any_of(item.table.columns, has_words));
+    return is_even(item.table) && item.table.places >= 1 &&
+           (!item.is_curve || item.table.places <= std::ssize(item.table.columns)) &&
+           !(item.is_curve && std::ranges::any_of(item.table.columns, has_words));
   };
   require_that(report && is_even(report->figures) && std::ranges::all_of(report->items, is_sound) &&
                    (!report->agreement || report->runs.size() > 1),
                "the tables of a run");
+}
+
+void check_frames(const StoredFrames& stored, const Image& labels) {
+  const auto is_place = [&](int place) { return place >= 0 && place < std::ssize(stored.distinct); };
+  const auto is_key = [&](const auto& key) {
+    return key.first >= 0 && key.first < std::ssize(stored.frames) && is_place(key.second);
+  };
+  require_that(stored.frames.size() > 1 && std::ranges::all_of(stored.frames, is_place) &&
+                   std::ranges::all_of(stored.keys, is_key) && stored.tracking <= LabelFrames::Tracking::outdated,
+               "the frames of the labels");
+  const Extent size = labels.size();
+  for (const PackedRuns& packed : stored.distinct) {
+    for (std::int64_t end = 0; const LabelRun& run : packed.runs) {
+      require_that(run.first >= end && run.first < size.count() && run.count > 0 &&
+                       run.first % size.x + run.count <= size.x && run.label > 0 &&
+                       label_type(run.label) <= labels.type(),
+                   "the frames of the labels");
+      end = run.first + run.count;
+    }
+  }
 }
 
 void check_layer(const StoredLayer& layer) {
@@ -115,8 +138,16 @@ void check_layer(const StoredLayer& layer) {
   if (layer.recording)
     require_that(!layer.recording->samples.empty() && !layer.recording->waves.empty(), "the waves of a recording");
   if (layer.kind != LayerKind::image) require_that(has_label_samples(layer.image), "the labels");
-  if (!layer.accepted.empty())
-    require_that(has_label_samples(layer.accepted) && layer.accepted.size() == layer.image.size(), "the strokes");
+  const auto is_on_grid = [&](const Image& labels) {
+    return has_label_samples(labels) && labels.size() == layer.image.size();
+  };
+  require_that((layer.accepted.empty() || is_on_grid(layer.accepted)) &&
+                   std::ranges::all_of(std::views::values(layer.also_accepted), is_on_grid),
+               "the strokes");
+  require_that(layer.linear_by_frame.empty() || std::ssize(layer.linear_by_frame) == layer.image.frames(),
+               "the transforms");
+  require_that(!layer.frames || layer.kind != LayerKind::regions, "the regions");
+  if (layer.frames) check_frames(*layer.frames, layer.image);
   if (layer.kind == LayerKind::regions) check_regions(layer);
 }
 

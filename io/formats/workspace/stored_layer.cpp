@@ -29,6 +29,34 @@ Origin origin_of(const StoredLayer& layer) {
           layer.renamed};
 }
 
+StoredFrames stored(const LabelFrames& frames) {
+  StoredFrames out{{}, {}, {}, frames.tracking};
+  std::map<LabelFrames::Frame, int> places;
+  const auto place_of = [&](const LabelFrames::Frame& frame) {
+    if (places.emplace(frame, places.size()).second) out.distinct.push_back({*frame});
+    return places.at(frame);
+  };
+  for (const LabelFrames::Frame& frame : frames.frames) out.frames.push_back(place_of(frame));
+  for (const auto& [index, frame] : frames.keys) out.keys[index] = place_of(frame);
+  return out;
+}
+
+LabelFrames restored(const StoredFrames& from) {
+  std::vector<LabelFrames::Frame> distinct;
+  for (const PackedRuns& packed : from.distinct) distinct.push_back(std::make_shared<const Runs>(packed.runs));
+  LabelFrames frames{{}, {}, from.tracking};
+  for (const int place : from.frames) frames.frames.push_back(distinct.at(place));
+  for (const auto& [index, place] : from.keys) frames.keys[index] = distinct.at(place);
+  return frames;
+}
+
+Strokes strokes_of(const StoredLayer& layer) {
+  Strokes strokes{{layer.styles}, layer.also_accepted};
+  if (!layer.accepted.empty())
+    strokes.accepted[layer.accepted_frame.value_or(layer.measured_frame.value_or(0))] = layer.accepted;
+  return strokes;
+}
+
 StoredLayer stored(const Layer& layer) {
   StoredLayer out;
   out.name = layer.name;
@@ -53,7 +81,10 @@ StoredLayer stored(const Layer& layer) {
     out.measurements = opened->measurements;
     out.recording = opened->recording;
   }
-  if (const auto* deformation = layer.as<Deformation>()) out.linear = deformation->linear;
+  if (const auto* deformation = layer.as<Deformation>()) {
+    out.linear = deformation->linear;
+    out.linear_by_frame = deformation->linear_by_frame;
+  }
   if (const auto* intensities = layer.as<Intensities>()) out.link = intensities->link;
   if (!layer.is_labels()) return out;
 
@@ -62,12 +93,18 @@ StoredLayer stored(const Layer& layer) {
   out.making = layer.as<Labelling>()->making;
   out.measured = layer.statistics().of.layer;
   out.measured_frame = layer.statistics().of.frame;
+  out.drawn_frame = layer.as<Labelling>()->drawn_frame;
+  if (layer.label_frames()) out.frames = stored(*layer.label_frames());
   if (const auto* by_hand = layer.as<HandLabels>()) out.basis = by_hand->basis;
   if (layer.is<Samples>()) out.kind = StoredLayer::Kind::samples;
   if (const auto* strokes = layer.as<Strokes>()) {
     out.kind = StoredLayer::Kind::strokes;
-    out.accepted = strokes->accepted;
-    out.accepted_frame = strokes->accepted_frame;
+    out.also_accepted = strokes->accepted;
+    if (const auto first =
+            out.also_accepted.extract(out.also_accepted.empty() ? 0 : out.also_accepted.begin()->first)) {
+      out.accepted_frame = first.key();
+      out.accepted = first.mapped();
+    }
   }
   if (const auto* tree = layer.as<RegionTree>()) {
     out.kind = StoredLayer::Kind::regions;
@@ -98,7 +135,7 @@ Layer restored(const StoredLayer& from) {
   } else if (from.kind == StoredLayer::Kind::assigned) {
     layer.kind = HandLabels{{from.styles}, from.basis};
   } else if (from.kind == StoredLayer::Kind::strokes) {
-    layer.kind = Strokes{{from.styles}, from.accepted, from.accepted_frame ? from.accepted_frame : from.measured_frame};
+    layer.kind = strokes_of(from);
   } else if (from.kind == StoredLayer::Kind::samples) {
     layer.kind = Samples{{from.styles}};
   } else if (from.kind == StoredLayer::Kind::labels) {
@@ -106,11 +143,13 @@ Layer restored(const StoredLayer& from) {
   } else if (from.source == 0) {
     layer.kind = Opened{{}, from.seeds, from.area, from.measurements, from.recording};
   } else if (from.linear || from.key == "displacement") {
-    layer.kind = Deformation{from.linear.value_or(Affine())};
+    layer.kind = Deformation{from.linear.value_or(Affine()), from.linear_by_frame};
   }
   if (auto* labels = layer.as<Labelling>()) {
     labels->making = from.making;
     labels->file = from.label_file;
+    labels->drawn_frame = from.drawn_frame;
+    if (from.frames) labels->frames = std::make_shared<const LabelFrames>(restored(*from.frames));
   }
   if (layer.is<Intensities>()) {
     layer.as<Intensities>()->link = from.link;

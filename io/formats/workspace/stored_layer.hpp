@@ -4,6 +4,19 @@
 
 namespace tessera::io {
 
+/// Runs that are stored as one array.
+struct PackedRuns {
+  Runs runs;
+};
+
+/// Labels with frames. Each set of runs is stored once, and named by its place among `distinct`.
+struct StoredFrames {
+  std::vector<PackedRuns> distinct;
+  std::vector<int> frames;
+  std::map<int, int> keys;
+  LabelFrames::Tracking tracking = LabelFrames::Tracking::none;
+};
+
 /// A layer as the file holds it: the fields of every kind side by side, and nothing that can be worked out again.
 struct StoredLayer {
   enum class Kind : std::uint8_t { image, labels, regions, assigned, strokes, samples };
@@ -28,6 +41,10 @@ struct StoredLayer {
   Image relief;
   Image accepted;
   std::optional<int> accepted_frame;
+  std::map<int, Image> also_accepted;  ///< In further frames.
+  std::optional<StoredFrames> frames;
+  std::optional<int> drawn_frame;
+  std::vector<Affine> linear_by_frame;
   std::shared_ptr<const Link> link;
   SegmentAlgorithm making;
   std::uint64_t run = 0, inputs = 0, names = 0, report = 0;

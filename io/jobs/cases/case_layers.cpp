@@ -3,8 +3,10 @@
 #include <ranges>
 
 #include "core/base/text.hpp"
+#include "core/document/frames.hpp"
 #include "core/document/hand_edits.hpp"
 #include "core/document/new_layers.hpp"
+#include "core/image/frames.hpp"
 #include "core/image/resample.hpp"
 #include "core/image/uptake.hpp"
 #include "core/labels/layering.hpp"
@@ -154,7 +156,9 @@ std::vector<Layer> label_layers_on(const Measured& source, const NamedData& open
                                    Context& context) {
   require_belongs_on(opened.image().metadata().identity, source.image.metadata().identity);
   require_made_from(opened.image().metadata().identity, source.image.metadata().identity);
-  const std::vector<Image> parts = parts_to_show(opened.image());
+  const Image in_time = source.series.empty() ? opened.image() : in_frames_of(source.series, opened.image());
+  require_frames_fit("it", in_time.frames(), source.series.frames());
+  const std::vector<Image> parts = parts_to_show(in_time);
   std::vector<Layer> layers;
   for (const Image& whole : parts) {
     Labels labels = in_palette_of(file, std::get<Labels>(converted(whole, Kind::labels)));
@@ -171,7 +175,7 @@ std::vector<Layer> label_layers_on(const Measured& source, const NamedData& open
     // Features are told apart by their fields, and must leave the ground to be seen.
     if (layer.attributes() && layer.styles().empty()) layer.display = {.opacity = 0.6, .outline = true};
     const bool is_blank_file = parts.size() == 1 && same_grid(whole, source.image) && !layer.label_file().empty();
-    if (is_blank_file || !labels_present(layer.statistics().sums).empty()) layers.push_back(std::move(layer));
+    if (is_blank_file || !labels_in_any_frame(layer).empty()) layers.push_back(std::move(layer));
   }
   if (layers.empty()) throw Error("none of its labels lies in the image on show");
   return layers;
@@ -185,8 +189,8 @@ void choose_labels_to_edit(Workspace& work, const std::string& name) {
   const auto chosen = std::ranges::find_if(
       work.layers, [&](const Layer& layer) { return layer.name == name && !layer.label_file().empty(); });
   if (chosen == work.layers.end() || !chosen->is_plain_labels()) return;
-  const std::vector<Label> present = labels_present(chosen->statistics().sums);
-  if (!present.empty() && present.back() > max_seed_label) return;
+  const std::set<Label> present = labels_in_any_frame(*chosen);
+  if (!present.empty() && *present.rbegin() > max_seed_label) return;
   for (Layer& layer : work.layers) {
     if (!layer.is<HandLabels>()) continue;
     layer.kind = Labelling(*layer.as<Labelling>());

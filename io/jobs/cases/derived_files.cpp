@@ -94,7 +94,7 @@ void DerivedFiles::renew(const Labels& labels, const Image& scan, Context& conte
   const Levels levels = levels_around(labels, context);
   if (!table_.empty())
     save({output_->title, rows_of(levels)}, {values, values, output_->role != Role::objects}, table_, context.stop);
-  if (!polygons_.empty())
+  if (!polygons_.empty() && labels.image.frames() == 1)
     write_polygons(levels.all, values, polygons_, context.stop, output_->polygons, {output_->classes});
 }
 

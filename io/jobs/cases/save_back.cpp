@@ -29,6 +29,8 @@ namespace {
 /// The layers as one image with its covered parts. A label whose number a later layer has gets a free one.
 Labels as_one(const std::vector<Labels>& layers) {
   if (layers.size() == 1) return layers[0];
+  if (std::ranges::any_of(layers, [](const Labels& layer) { return layer.image.frames() > 1; }))
+    throw Error("labels with frames cannot share a file with another layer; export them");
   Labels all{Image::zeros(SampleType::uint16, layers[0].image.size(), layers[0].image.geometry())};
   RunsByLabel shapes;
   for (const Labels& layer : std::views::reverse(layers)) {
@@ -72,6 +74,7 @@ std::optional<Image> patched(const Image& stored, const Image& before, const Ima
     same.set_geometry(stored.geometry());
     return same;
   }
+  if (after.frames() > 1) return {};
   Runs changes = changes_between(before, after);
   for (LabelRun& run : changes) ++run.label;
   Image marks = Image::zeros(label_type(largest + 1), after.size(), after.geometry());
@@ -85,14 +88,14 @@ std::optional<Image> patched(const Image& stored, const Image& before, const Ima
 
 /// The file's image with the samples of the labels that have changed, or nothing if its type is too narrow for them.
 std::optional<Image> in_own_type(Image original, const Image& stored, const Image& labels, Label largest) {
-  const Runs changes = changes_between(stored, labels);
+  const Runs changes = changes_between(stored.frames_as_slices(), labels.frames_as_slices());
   const bool fits = with_sample_type(original.type(), [&]<class T>(T) {
     if (1.0 * largest > 1.0 * std::numeric_limits<T>::max()) return false;
     const std::span<T> samples = original.writable<T>();
     for (const LabelRun& run : changes) std::fill_n(&samples[run.first], run.count, static_cast<T>(run.label));
     return true;
   });
-  if (!fits) return {};
+  if (!fits || (original.validity() && original.validity()->frames() != original.frames())) return {};
   if (!original.validity()) return original;
   Image validity = *original.validity();
   const auto valid = validity.writable<std::uint8_t>();
@@ -128,12 +131,14 @@ void write_again(const Path& file, const Rewrite& rewrite, const Image& scan, Co
     return write_findings(form, {{rewrite.labels}}, name, scan, file, context.stop);
   }
   if (has_extension(file, ".png")) return write_label_png(rewrite.labels.image, file, file);
+  // What edits a file in place knows of one frame only.
+  const bool is_single = rewrite.labels.image.frames() == 1 && rewrite.on_own_grid;
   const bool zero_is_no_data = lacks_data_at_zero(rewrite.original, rewrite.stored.image);
   // A map of classes has a style and an attribute table too, which are written afresh.
   const bool is_class_map = zero_is_no_data && !rewrite.original.metadata().segments.empty();
-  const bool is_plain_tiff = find_writer(file)->family == Family::raster && rewrite.on_own_grid && !is_class_map;
+  const bool is_plain_tiff = find_writer(file)->family == Family::raster && is_single && !is_class_map;
   if (is_plain_tiff && about_file(file, [&] { return edit_label_tiff(file, rewrite.stored, rewrite.labels); })) return;
-  if (has_extension(file, ".nrrd")) {
+  if (has_extension(file, ".nrrd") && rewrite.labels.image.frames() == 1) {
     if (const KeyValues earlier = read_nrrd_header(file).pairs; earlier.contains("Segment0_ID"))
       return write_nrrd(rewrite.labels.image, &rewrite.labels, file, context.stop, earlier);
   }
@@ -143,7 +148,7 @@ void write_again(const Path& file, const Rewrite& rewrite, const Image& scan, Co
   Destination(file).together([&](const Destination& to) {
     for (const Path& table : rewrite.renamed ? name_tables_of(file) : std::vector<Path>())
       to.transaction().ownership().permit(table.filename());
-    if (is_nifti_name(file) && rewrite.on_own_grid && edit_nifti(rewrite, to)) return;
+    if (is_nifti_name(file) && is_single && edit_nifti(rewrite, to)) return;
     save({name, plain ? Data(*plain) : Data(rewrite.labels)}, {scan, scan}, to, context.stop);
   });
 }
@@ -177,8 +182,12 @@ SavedBack save_back(const Path& file, const std::vector<Labels>& layers, const I
                     Context& context) {
   Rewrite rewrite{.original = {}, .stored = {}, .labels = as_one(layers)};
   Labels& labels = rewrite.labels;
-  const RunsByLabel shapes = whole_shapes(labels.image);
+  const RunsByLabel shapes = whole_shapes(labels.image.frames_as_slices());
   rewrite.largest = shapes.empty() ? 0 : shapes.rbegin()->first;
+  const Writer* writer = find_writer(file);
+  const bool holds_frames = has_dicom_marker(file) || (writer && writer->family == Family::volume && !writer->segments);
+  if (labels.image.frames() > 1 && !holds_frames)
+    throw FileError(file, "it cannot hold labels for each frame; export them as .nii.gz");
   const bool has_names = !have_same_names(labels, {}, shapes);
   if (!std::filesystem::exists(file)) {
     if (shapes.empty()) return {};
@@ -194,15 +203,19 @@ SavedBack save_back(const Path& file, const std::vector<Labels>& layers, const I
   const Image& stored = rewrite.stored.image;
   const Image before = on_scan(scan, stored);
   rewrite.renamed = !has_extension(file, ".png") && !have_same_names(labels, rewrite.stored, shapes);
-  if (!rewrite.renamed && have_same_voxels(whole_shapes(before), shapes)) return {};
+  if (!rewrite.renamed && have_same_voxels(whole_shapes(before.frames_as_slices()), shapes)) return {};
   if (rewrite.stored.styles.empty() && !has_names) labels.styles.clear();
 
   SavedBack saved{true};
   const Label widest = stored.type() == SampleType::uint8    ? 0xFF
                        : stored.type() == SampleType::uint16 ? 0xFFFF
                                                              : 0x10000;
-  const auto own =
-      has_dicom_marker(file) ? labels.image : patched(stored, before, labels.image, std::max(widest, rewrite.largest));
+  std::optional<Image> own;
+  if (has_dicom_marker(file)) {
+    own = labels.image;
+  } else if (stored.frames() == labels.image.frames()) {
+    own = patched(stored, before, labels.image, std::max(widest, rewrite.largest));
+  }
   rewrite.on_own_grid = own.has_value();
   if (own) labels.image = *own;
   if (!own && !same_grid(stored, scan))

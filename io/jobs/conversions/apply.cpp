@@ -20,9 +20,9 @@ std::optional<Labels> labels_in(const Data& data) try {
   if (kind_of(data) == Kind::labels || kind_of(data) == Kind::regions)
     return std::get<Labels>(converted(data, Kind::labels));
   const Image& image = grid_of(data);
-  if (image.channels() > 1 || image.frames() > 1) return {};
+  if (image.channels() > 1) return {};
   Labels labels = std::get<Labels>(converted(image, Kind::labels));
-  if (labels.styles.empty() && looks_like_intensities(labels.image)) return {};
+  if (labels.styles.empty() && looks_like_intensities(labels.image.frames_as_slices())) return {};
   return labels;
 } catch (const Error&) {
   return {};
@@ -49,11 +49,13 @@ std::vector<Transform> transforms_of(const Job& job, FinishedJob& done, Context&
 
 bool goes_backward(const Job& job) { return job.arguments.find<bool>("backward").value_or(false); }
 
-Image grid_for(const Job& job, const std::vector<Transform>& transforms, Context& context) {
+Image grid_for(const Job& job, const std::vector<Transform>& transforms, const Image& input, Context& context) {
   if (const Source* like = job.find("like")) return load_whole(*like, context).image().frame(0);
+  // The frames of a series are aligned on their own grid.
+  if (transforms[0].frames() > 1 && transforms[0].displacement.empty()) return input.frame(0);
   if (goes_backward(job) || transforms[0].displacement.empty())
     throw UsageError("--like must name the image whose grid the output is to have");
-  return transforms[0].displacement;
+  return transforms[0].displacement.frame(0);
 }
 
 /// A transform that is used the wrong way round still gives a picture, so the grids are all that can tell.
@@ -95,7 +97,7 @@ FinishedJob carry(const Job& job, Context& context) {
   const std::vector<Transform> transforms = transforms_of(job, done, context);
   const NamedData input = load_whole(job.input(), context);
   std::ranges::copy(input.image().metadata().warnings, std::back_inserter(result.warnings));
-  const Image like = grid_for(job, transforms, context);
+  const Image like = grid_for(job, transforms, input.image(), context);
   std::ranges::copy(files_behind({job.input().name, input.data}), std::back_inserter(done.read));
   if (const Source* given = job.find("like")) note_given({given->name, like}, done);
   check_direction(backward, transforms, input.image(), like, result.warnings);

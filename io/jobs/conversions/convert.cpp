@@ -2,7 +2,9 @@
 #include "core/document/curves.hpp"
 #include "core/image/planes.hpp"
 #include "core/image/summary.hpp"
+#include "core/labels/label_frames.hpp"
 #include "core/labels/layering.hpp"
+#include "core/task/over_frames.hpp"
 #include "io/formats/dicom/derived.hpp"
 #include "io/formats/dicom/dicom.hpp"
 #include "io/formats/layer_files.hpp"
@@ -90,7 +92,8 @@ std::pair<Source, std::optional<Source>> share_options(const ConvertCommand& com
   if (!file || (!std::filesystem::is_directory(*file) && !is_saved_work(*file))) {
     std::swap(own.series, other.series);
     std::swap(own.image, other.image);
-    std::swap(own.frame, other.frame);
+    other.frame = std::exchange(own.frame, {});
+    other.time_axis = std::exchange(own.time_axis, false);
   }
   return {input, reference};
 }
@@ -119,6 +122,16 @@ Conversion read_conversion(const ConvertCommand& command, FinishedJob& done, Con
     read.input = load_whole(input, context);
   }
   read.referenced = !read.reference.empty();
+  if (auto* image = std::get_if<Image>(&read.input.data); image && read.referenced && !input.options.frame)
+    *image = in_frames_of(read.reference, *image);
+  // A frame that has been chosen for the reference holds for labels that have their own in each too.
+  if (reference && command.input.options.frame && !input.options.frame && frames_in(read.input.data) > 1) {
+    Source whole = *reference;
+    whole.options.frame.reset();
+    const Image series = load_whole(whole, context).image();
+    for (Image* image : images_in(read.input.data))
+      *image = chosen_frames(in_frames_of(series, *image), input.name, command.input.options);
+  }
   if (!read.referenced) read.reference = read.input.image();
   for (const Image& image : {read.input.image(), read.reference})
     std::ranges::move(files_behind({input.name, image}), std::back_inserter(done.read));
@@ -137,16 +150,19 @@ SegmentAlgorithm making_of(const ConvertCommand& command, std::span<const Task> 
 Labels labels_on(const Image& grid, const Data& data, const ConvertCommand& command) {
   return about_file(command.input.name, [&] {
     require_belongs_on(grid_of(data).metadata().identity, grid.metadata().identity);
+    require_frames_fit("it", frames_in(data), grid.frames());
     Labels labels = std::get<Labels>(converted(data, Kind::labels));
     labels.image = labels_on_grid_of(grid, in_system_of(grid, labels.image, Interpolation::nearest));
-    if (command.min_area > 0) labels.image = without_small_patches(labels.image, command.min_area);
+    if (command.min_area > 0)
+      labels.image = for_each_frame(labels.image,
+                                    [&](const Image& frame) { return without_small_patches(frame, command.min_area); });
     return labels;
   });
 }
 
 /// With no reference there are no values to measure.
 Image values_for(const Conversion& read) {
-  Image values = read.reference.frame(0);
+  Image values = read.reference;
   if (!read.referenced) values.set_validity(Image::zeros(SampleType::uint8, values.size()));
   return values;
 }
@@ -155,7 +171,7 @@ void convert_to_dicom(const ConvertCommand& command, const Conversion& read, con
                       const Destination& to, Context& context) {
   Findings findings;
   for (const Data& layer : whole_parts(read.input.data)) {
-    Labels& labels = findings.layers.emplace_back(labels_on(read.reference.frame(0), layer, command));
+    Labels& labels = findings.layers.emplace_back(labels_on(read.reference, layer, command));
     if (making != SegmentAlgorithm()) labels.making = making;
     for (auto& [label, style] : labels.styles) {
       if (!command.algorithm.empty()) style.making = making;
@@ -164,14 +180,13 @@ void convert_to_dicom(const ConvertCommand& command, const Conversion& read, con
   }
   using enum DicomForm;
   const DicomForm form = command.form == "rtstruct" ? structure_set : command.form == "report" ? report : segmentation;
-  write_findings(form, findings, read.input.name, read.reference.frame(0), to, context.stop);
+  write_findings(form, findings, read.input.name, read.reference, to, context.stop);
 }
 
 void convert_to_curves(const ConvertCommand& command, const Conversion& read, const Destination& to, Context& context) {
   if (read.reference.frames() == 1)
     throw FileError(command.reference->name, "it has one frame, and curves need several");
-  const Table all =
-      curves_of_labels(read.reference, labels_on(read.reference.frame(0), read.input.data, command), context.stop);
+  const Table all = curves_of_labels(read.reference, labels_on(read.reference, read.input.data, command), context.stop);
   if (all.columns.size() < 2) throw FileError(command.input.name, "none of its labels lies in the reference");
   write_table(all, to);
 }
@@ -180,10 +195,9 @@ void convert_to_curves(const ConvertCommand& command, const Conversion& read, co
 std::string convert_labels(const ConvertCommand& command, const Conversion& read, const Destination& to,
                            Context& context) {
   const auto write = [&](const Data& data, const Destination& file) {
-    Labels labels = labels_on(read.reference.frame(0), data, command);
+    Labels labels = labels_on(read.reference, data, command);
     if (command.straighten) labels.image = reformatted(labels.image, upright_axes(), Interpolation::nearest);
-    Setting setting{
-        .measured = values_for(read), .source = read.reference.frame(0), .generalisation = command.generalisation};
+    Setting setting{.measured = values_for(read), .source = read.reference, .generalisation = command.generalisation};
     if (grid_of(data).metadata().raster && !labels.styles.empty() && !read.referenced)
       setting.generalisation.dissolve = true;
     save({read.input.name, labels}, setting, file, context.stop);
@@ -203,7 +217,7 @@ bool goes_onto_reference(const ConvertCommand& command, const Conversion& read) 
   const Image& input = read.input.image();
   const bool is_given = command.reference && command.reference->file();
   if (!is_given || command.writer.is_folder() || same_grid(input, read.reference)) return false;
-  if (!is_integer(input.type()) || input.channels() * input.frames() > 1 || summarise(input).min < 0 ||
+  if (!is_integer(input.type()) || input.channels() > 1 || summarise(input).min < 0 ||
       looks_like_intensities(as_labels(input)))
     throw FileError(command.input.name,
                     "it is an image and not labels, so --reference has no effect; `apply` resamples images");

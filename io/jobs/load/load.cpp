@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/cpu/parallel.hpp"
+#include "core/image/frames.hpp"
 #include "core/image/no_data.hpp"
 #include "core/labels/layering.hpp"
 #include "core/task/cache.hpp"
@@ -13,14 +14,16 @@
 namespace tessera::io {
 namespace {
 
-/// Only a frame and a no-data value can still be chosen once an image has been read.
+/// Only the time axis, a frame and a no-data value can still be chosen once an image has been read.
 NamedData chosen_in(NamedData named, OpenOptions options) {
   for (Image* image : images_in(named.data)) {
+    if (options.time_axis) *image = about_file(named.name, [&] { return with_time_axis(*image); });
     if (options.frame >= image->frames())
       throw Error(text("{} has no frame {}: they run from 0 to {}", named.name, *options.frame, image->frames() - 1));
     if (options.frame) *image = image->frame(*options.frame);
     if (options.no_data) *image = with_no_data(*image, *options.no_data);
   }
+  options.time_axis = false;
   options.frame.reset();
   options.no_data.reset();
   if (const std::vector<std::string> others = flags_for(options); !others.empty())

@@ -42,6 +42,7 @@ std::string open_line(const std::string& name, const FileSource& file) {
       // Python has no literal for NaN or infinity.
       if (!option.is_number() || value.find('n') != std::string::npos) value = literal(value);
     }
+    if (option.is_switch() && !values.empty()) values = {"True"};
     keywords += keyword(option.name, values, values.size() > 1);
   }
   return text("{} = tessera.open({}{})\n", name, literal(file.path), keywords);

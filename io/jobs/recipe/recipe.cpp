@@ -49,12 +49,16 @@ Recipe::Input input_in(const RecipeLine& line, int number) {
   Recipe::Input input{.name = line.words[1], .help = line.comment, .line = number};
   auto word = line.words.begin() + 2;
   if (word != line.words.end() && !word->starts_with("--")) input.file = *word++;
-  for (; word != line.words.end(); word += 2) {
-    if (word + 1 == line.words.end()) throw UsageError(text("{} needs a value", *word));
-    if (*word == "--sample") {
-      input.sample = word[1];
+  while (word != line.words.end()) {
+    const std::string& flag = *word++;
+    const OpenOption* option = flag.starts_with("--") ? open_option(flag.substr(2)) : nullptr;
+    const bool is_bare = option && option->is_switch() && (word == line.words.end() || word->starts_with("--"));
+    if (word == line.words.end() && !is_bare) throw UsageError(text("{} needs a value", flag));
+    const std::string value = is_bare ? "yes" : *word++;
+    if (flag == "--sample") {
+      input.sample = value;
     } else {
-      input.flags.insert(input.flags.end(), word, word + 2);
+      input.flags.insert(input.flags.end(), {flag, value});
     }
   }
   return input;

@@ -3,6 +3,7 @@
 #include "core/cpu/parallel.hpp"
 #include "core/document/new_layers.hpp"
 #include "core/image/resample.hpp"
+#include "core/task/over_frames.hpp"
 #include "core/view/slice_renderer.hpp"
 #include "io/formats/pictures/png.hpp"
 #include "io/formats/raster/raster.hpp"
@@ -22,7 +23,7 @@ class TaskFiles {
       : finished_(finished),
         folder_(folder),
         stop_(stop),
-        input_(finished.request.inputs.at(0).image().frame(0)),
+        input_(finished.request.inputs.at(0).image()),
         measured_(measured_for(*finished.task, finished.request)) {
     for (const Product& product : finished.outcome.result.products) {
       const Output& output = finished.task->output(product.output);
@@ -49,7 +50,8 @@ class TaskFiles {
     std::map<std::size_t, std::string> sheets;
     for (std::size_t level = 0; level < std::max<std::size_t>(cuts.size(), 1); ++level) {
       std::vector<std::string> names{product_file(output, product.number, level, input_)};
-      if (!output.table.empty()) names.push_back(level_file(output.table, level, ".csv"));
+      if (!output.table.empty())
+        names.push_back(level_file(output.table, std::max<std::size_t>(level + 1, product.number) - 1, ".csv"));
       std::erase_if(names, [&](const std::string& name) { return !finished_.only.has(name); });
       if (names.empty() && !with_polygons) continue;
       const NamedData named(output.title, regions ? flattened(cuts[level]) : product.data);
@@ -104,9 +106,11 @@ Picture preview_of(const Task& task, const Data& input, const TaskResult& result
   std::ranges::copy_if(result.products, std::back_inserter(shown.products), [&](const Product& product) {
     return !image || kind_of(product.data) != Kind::image || !is_hidden(task.output(product.output).role);
   });
+  for (Product& product : shown.products)
+    product.data = image ? frame_of(product.data, result.frame_to_show) : product.data;
   const std::vector<Layer> results = result_layers(task, shown, std::nullopt);
   // An input without a picture of its own has the topmost result in its place.
-  const Layer base = image ? intensity_layer({}, image->frame(0)) : results.back();
+  const Layer base = image ? intensity_layer({}, frame_for(*image, result.frame_to_show)) : results.back();
   std::vector<const Layer*> layers{&base};
   for (const Layer& layer : results) {
     if (image || &layer != &results.back()) layers.push_back(&layer);
@@ -124,14 +128,14 @@ Picture preview_of(const Task& task, const Data& input, const TaskResult& result
 }
 
 Image measured_for(const Task& task, const Request& request) {
-  Image input = request.inputs.at(0).image().frame(0);
+  Image input = request.inputs.at(0).image();
   if (!task.works_on_labels()) return input;
   const Parameter* values = task.values_parameter();
   if (!values || !request.arguments.has(values->name)) {
     input.set_validity(Image::zeros(SampleType::uint8, input.size()));
     return input;
   }
-  return values_on(input, request.arguments.get<NamedData>(values->name).image().frame(0));
+  return values_on(input, request.arguments.get<NamedData>(values->name).image());
 }
 
 Picture preview_of(const Task& task, const Request& request, const TaskResult& result) {
@@ -147,8 +151,9 @@ Picture picture_of(const Data& data, const Image& under, Context& context) {
     return render_overview({&alone});
   }
   const Labels labels = std::get<Labels>(converted(data, Kind::labels));
-  const Layer top{{}, labels.image, Labelling{labels.styles}, {.opacity = 0.45, .outline = kind == Kind::regions}};
-  const Layer base = intensity_layer({}, under.empty() ? labels.image : under.frame(0));
+  const Layer top{
+      {}, labels.image.frame(0), Labelling{labels.styles}, {.opacity = 0.45, .outline = kind == Kind::regions}};
+  const Layer base = intensity_layer({}, (under.empty() ? labels.image : under).frame(0));
   return render_overview({&base, &top});
 }
 

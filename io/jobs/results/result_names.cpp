@@ -47,7 +47,9 @@ std::string product_file(const Output& output, int number, std::size_t level, co
   return level_file(stem, level, ending_of(output, input.metadata().raster));
 }
 
-bool has_polygons(const Output& output, const Image& input) { return !output.polygons.empty() && input.size().z == 1; }
+bool has_polygons(const Output& output, const Image& input) {
+  return !output.polygons.empty() && input.size().z * input.frames() == 1;
+}
 
 void reserve_results(const Task& task, const Request& request, const FileChoice& only, ResultsFolder& folder) {
   folder.spare(files_read_for(request));

@@ -18,7 +18,7 @@ struct Flag {
 
   bool has_type(ParameterType type) const { return parameter && parameter->type == type; }
   /// It needs no value.
-  bool is_switch() const { return has_type(ParameterType::flag); }
+  bool is_switch() const { return option ? option->is_switch() : has_type(ParameterType::flag); }
   bool chooses_files() const { return parameter == &FileChoice::parameter(); }
   bool repeats() const;
   /// It may be followed by several values, as ANTs lists its transforms.

@@ -57,6 +57,7 @@ PEERS = [
     Peer("tidy/shrink", "cpu", "SimpleITK", "cleaning.simpleitk_margin", "SimpleITK"),
     Peer("tidy/islands", "cpu", "SimpleITK", "cleaning.simpleitk_islands", "SimpleITK"),
     Peer("register/t1-t2", "cpu", "itk-elastix", "registration.elastix_bspline", "itk-elastix"),
+    Peer("motion/epi-12", "cpu", "ANTs", "registration.ants_motion", "antspyx"),
     Peer("multires/kampala-count", "cpu", "GRASS i.segment", "segmenters.grass_segments", ""),
 ]
 

@@ -1,4 +1,4 @@
-"""Deformable registration of T1 to T2: elastix on the CPU and FireANTs on the GPU."""
+"""Deformable registration of T1 to T2 by elastix on the CPU and FireANTs on the GPU, and motion correction by ANTs."""
 
 # mypy: allow-untyped-calls
 
@@ -49,6 +49,19 @@ def elastix_bspline(job: Job) -> dict[str, Any]:
         field = itk.array_from_image(itk.transformix_deformation_field(moving, timing.result, output_directory=folder))
     note = "B-spline on a 16 mm grid, Mattes MI with 32 bins, 4 levels of 500 iterations"
     return timing.row(landmark_error(job, job.image(0), field), note)
+
+
+def ants_motion(job: Job) -> dict[str, Any]:
+    import ants
+
+    source = job.image()
+    place = {"origin": source.origin.tolist(), "spacing": source.spacing.tolist(), "direction": source.direction}
+    frames = [ants.from_numpy(frame[..., 0].T.astype(np.float32), **place) for frame in source.samples]
+
+    def correct() -> list[Any]:
+        return [ants.registration(frames[0], frame, "BOLDRigid")["warpedmovout"] for frame in frames[1:]]
+
+    return time_cpu(correct).row("", "BOLDRigid of each other frame to the first, with its temporary files")
 
 
 GREEDY: dict[str, Any] = {

@@ -1,0 +1,56 @@
+#include "ui/workflows/frame_requests.hpp"
+
+#include "core/document/frames.hpp"
+
+namespace tessera::ui {
+namespace {
+
+const Layer* layer_behind(const NamedData& given, const Document& document) {
+  if (given.image().empty()) return nullptr;
+  const auto found = std::ranges::find_if(document.layers(), [&](const Layer& layer) {
+    return layer.image.buffer() == given.image().buffer() && layer.name == given.name;
+  });
+  return found == document.layers().end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+int frames_of(const Layer& layer) {
+  return layer.label_frames() ? layer.label_frames()->count() : layer.image.frames();
+}
+
+void take_all_frames(Request& request, const Document& document) {
+  const auto widen = [&](NamedData& given) {
+    const Layer* layer = layer_behind(given, document);
+    if (layer && frames_of(*layer) > 1) given.data = layer->is<Opened>() ? layer->image : data_of(*layer);
+  };
+  std::ranges::for_each(request.inputs, widen);
+  const Arguments given = request.arguments;
+  for (auto [name, value] : given.values()) {
+    std::ranges::for_each(data_in(value), widen);
+    request.arguments.set(name, std::move(value));
+  }
+}
+
+LayerId take_key_frames(const Task& task, Request& request, const Document& document, int shown) {
+  for (const Parameter& parameter : task.parameters) {
+    const auto given = parameter.drawn_in.empty() ? std::nullopt : request.arguments.find<NamedData>(parameter.name);
+    const Layer* layer = given ? layer_behind(*given, document) : nullptr;
+    if (!layer || !layer->is_labels()) continue;
+    const bool is_named = request.arguments.has(parameter.drawn_in);
+    const LabelFrames* frames = layer->label_frames();
+    Labels labels = labels_of(*layer);
+    if (frames && !is_named && !frames->keys.empty()) {
+      labels.image = frames->image_of_keys(layer->image);
+    } else if (frames) {
+      labels.image = frames->image(layer->image);
+    }
+    if (!is_named && (!frames || frames->keys.empty()))
+      request.arguments.set(parameter.drawn_in, frames ? shown : home_frame(*layer, shown));
+    if (frames) request.arguments.set(parameter.name, NamedData(given->name, labels));
+    return layer->id;
+  }
+  return 0;
+}
+
+}  // namespace tessera::ui
