@@ -110,7 +110,9 @@ void fit_colours(Display& display, const Image& image, const std::string& name, 
   const bool is_wetness = is_index && names_any(words, "ndwi|mndwi|ndmi");
   const bool has_both_signs = low < 0 && high > 0 && likely_modality(image) != "CT";
   const bool is_balanced = std::min(-low, high) > 0.4 * reach && std::abs(middle) < 0.15 * reach;
-  if (!is_wetness && !(has_both_signs && (computed || is_change || is_balanced))) return;
+  // A diffusion coefficient is negative only where it is noise.
+  const bool is_new_quantity = computed && in_lower_case(words) != "adc";
+  if (!is_wetness && !(has_both_signs && (is_new_quantity || is_change || is_balanced))) return;
   // What changes in a scan is a tiny part of it, and would be lost among noise that filled the window.
   const double widest = image.size().z > 1 ? std::max<double>(farthest, 1.5 * reach) : reach;
   display.window = {-widest, widest};

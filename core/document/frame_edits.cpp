@@ -36,8 +36,9 @@ void unite_frames(Document& document, LayerId id) {
 void edit_tracked(Document& document, LayerId result, LayerId from) {
   const Document::Gesture gesture(document, "Edit by hand");
   const Layer* earlier = document.find(from);
-  if (earlier && earlier->is<HandLabels>() && earlier->label_frames() &&
-      earlier->label_frames()->tracking != LabelFrames::Tracking::none) {
+  const LabelFrames* before = earlier && earlier->is<HandLabels>() ? earlier->label_frames() : nullptr;
+  const auto is_kept = [&](const auto& key) { return document.find(result)->label_frames()->keys.contains(key.first); };
+  if (before && before->tracking != LabelFrames::Tracking::none && std::ranges::all_of(before->keys, is_kept)) {
     document.set({}, result, &Layer::name, earlier->name);
     document.remove(from);
   } else if (earlier) {

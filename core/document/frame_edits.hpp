@@ -12,7 +12,7 @@ void separate_frames(Document& document, LayerId id, int home, const std::set<La
 void unite_frames(Document& document, LayerId id);
 
 /// Makes a result that was tracked the labels by hand, so that it can be corrected. It takes the place of labels that
-/// it was tracked again from, `from`; any others by hand become an ordinary layer.
+/// it was tracked again from, `from`, if it has all their key frames; any others by hand become an ordinary layer.
 void edit_tracked(Document& document, LayerId result, LayerId from);
 
 }  // namespace tessera

@@ -77,7 +77,13 @@ Labels labels_of(const Layer& layer) {
 
 Labels labels_in_all_frames(const Layer& layer) {
   Labels labels = labels_of(layer);
-  if (layer.label_frames()) labels.image = layer.label_frames()->image(layer.image);
+  const LabelFrames* frames = layer.label_frames();
+  if (const auto drawn = layer.as<Labelling>()->drawn_frame; drawn && !frames) labels.key_frames = {*drawn};
+  if (!frames) return labels;
+  labels.image = frames->image(layer.image);
+  for (const auto& [index, runs] : frames->keys) {
+    if (!runs->empty()) labels.key_frames.push_back(index);
+  }
   return labels;
 }
 

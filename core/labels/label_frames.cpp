@@ -56,9 +56,21 @@ std::optional<Image> at_cited_frames(const Image& series, const Image& labels) {
   return placed;
 }
 
-VoxelMeasure measure_or_count(const Image& grid) {
-  const bool flat = grid.size().z == 1;
-  return voxel_measure(grid).value_or(VoxelMeasure{flat ? "area" : "volume", flat ? "pixels" : "voxels", 1});
+/// Each fall of a curve from a peak to a trough, by more than a third of its range.
+std::vector<Contraction> beats_in(const std::vector<double>& sizes) {
+  const double least_change = (std::ranges::max(sizes) - std::ranges::min(sizes)) / 3;
+  std::vector<Contraction> beats;
+  Contraction beat{0, 0, sizes[0], sizes[0]};
+  for (int frame = 1; frame < std::ssize(sizes); ++frame) {
+    const double size = sizes[frame];
+    const bool has_fallen = beat.largest - beat.smallest > least_change;
+    const bool is_over = has_fallen && size > beat.smallest + least_change;
+    if (is_over) beats.push_back(beat);
+    if (is_over || (!has_fallen && size > beat.largest)) beat = {frame, frame, size, size};
+    if (size < beat.smallest) beat = {beat.largest_frame, frame, beat.largest, size};
+  }
+  if (beat.largest - beat.smallest > least_change) beats.push_back(beat);
+  return beats;
 }
 
 }  // namespace
@@ -127,6 +139,11 @@ Image in_frames_of(const Image& series, const Image& labels) {
   return has_time_axis ? with_time_axis(labels) : labels;
 }
 
+VoxelMeasure measure_or_count(const Image& grid) {
+  const bool flat = grid.size().z == 1;
+  return voxel_measure(grid).value_or(VoxelMeasure{flat ? "area" : "volume", flat ? "pixels" : "voxels", 1});
+}
+
 Table size_curves(const LabelFrames& frames, const Labels& names, const Image& series, int first_number) {
   const VoxelMeasure measure = measure_or_count(names.image);
   std::map<Label, std::vector<double>> sizes;
@@ -141,7 +158,17 @@ Table size_curves(const LabelFrames& frames, const Labels& names, const Image& s
   return table;
 }
 
-Contraction Contraction::of(const std::vector<double>& sizes) {
+Contraction Contraction::of(const std::vector<double>& sizes, const std::vector<int>& key_frames) {
+  std::vector<Contraction> beats = beats_in(sizes);
+  // One that the end of the cine cuts short may be the start of the first.
+  std::erase_if(beats, [&](const Contraction& beat) { return beat.smallest_frame + 1 == std::ssize(sizes); });
+  const auto from_keys = [&](const Contraction& beat) {
+    const auto distance = [&](int frame) {
+      return std::abs(frame - std::ranges::min(key_frames, {}, [&](int key) { return std::abs(frame - key); }));
+    };
+    return key_frames.empty() ? 0 : distance(beat.largest_frame) + distance(beat.smallest_frame);
+  };
+  if (beats.size() > 1) return std::ranges::min(beats, {}, from_keys);
   const auto most = std::ranges::max_element(sizes);
   const auto least = std::ranges::min_element(sizes);
   return {static_cast<int>(most - sizes.begin()), static_cast<int>(least - sizes.begin()), *most, *least};

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/base/table.hpp"
+#include "core/labels/label_sums.hpp"
 #include "core/labels/labels.hpp"
 #include "core/labels/runs.hpp"
 
@@ -39,6 +40,8 @@ struct LabelFrames {
 /// series become frames, and those of a DICOM segmentation go to the images that they cite.
 Image in_frames_of(const Image& series, const Image& labels);
 
+/// What one voxel measures, which without a scale is one pixel or voxel.
+VoxelMeasure measure_or_count(const Image& grid);
 /// A row for each frame of `series`, counted from `first_number`, with the volume or area of each label in a column.
 Table size_curves(const LabelFrames& frames, const Labels& names, const Image& series, int first_number);
 
@@ -47,7 +50,8 @@ struct Contraction {
   int largest_frame = 0, smallest_frame = 0;
   double largest = 0, smallest = 0;
 
-  static Contraction of(const std::vector<double>& sizes);
+  /// Of several beats it takes the one that is nearest to the key frames.
+  static Contraction of(const std::vector<double>& sizes, const std::vector<int>& key_frames);
   /// The ejection fraction, or in 2D the fractional area change, in per cent.
   double per_cent() const { return largest > 0 ? 100 * (1 - smallest / largest) : 0; }
   /// All of it in a line, for labels on this grid.

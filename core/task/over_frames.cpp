@@ -224,7 +224,7 @@ TaskResult run_over_frames(const Task& task, const Request& request, Device devi
   const int first_number = request.purpose.first_frame_number;
   const FrameJoiner join(series_of(task, request)->image(), first_number, context);
   TaskResult all;
-  all.summary = text("{} frames. In frame {}: {}", frames, first_number, results[0].summary);
+  all.summary = text("{} frames, with figures for each. In frame {}: {}", frames, first_number, results[0].summary);
   all.warnings = warnings_over_frames(results, first_number);
   for (const Metric& figure : results[0].figures) all.figures.push_back(figure_over_frames(figure, results));
   for (const Product& product : results[0].products) {

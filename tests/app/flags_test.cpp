@@ -10,7 +10,7 @@ class AnyCommand {
  public:
   explicit AnyCommand(const Task& task) : task_(task) {
     Image image = task.name == "brain" ? head_phantom(4).image : tissue_blocks({48, 40, 1}, 1);
-    if (task.name == "soundspeed") image = tissue_blocks({48, 40, 3}, 1).slices_as_frames();
+    if (task.inputs[0].all_frames && task.name != "calculate") image = tissue_blocks({48, 40, 3}, 1).slices_as_frames();
     const auto label = [&](Voxel at) { return 2 * at.x < image.size().x ? 1 : 2; };
     io::save({"", image}, {}, folder_ / "image.nii");
     io::save({"", image_on(image, SampleType::uint8, label)}, {}, folder_ / "labels.nii");
@@ -37,13 +37,10 @@ class AnyCommand {
 
   std::vector<std::string> words(std::map<std::string, std::string> given) const {
     static const std::map<std::string, std::map<std::string, std::string>> needed{
-        {"grow", {{"seed", "5,5,0"}}},
-        {"strokes", {{"strokes", ""}}},
-        {"calculate", {{"expression", "a"}}},
-        {"classify", {{"train", ""}}},
-        {"filter", {{"spacing", "3"}}},
-        {"tidy", {{"min-size", "1"}}},
-        {"soundspeed", {{"speeds", "1460:1500:20"}}}};
+        {"grow", {{"seed", "5,5,0"}}},        {"strokes", {{"strokes", ""}}},
+        {"calculate", {{"expression", "a"}}}, {"classify", {{"train", ""}}},
+        {"filter", {{"spacing", "3"}}},       {"track", {{"labels", ""}}},
+        {"tidy", {{"min-size", "1"}}},        {"soundspeed", {{"speeds", "1460:1500:20"}}}};
     if (needed.contains(task_.name)) given.insert(needed.at(task_.name).begin(), needed.at(task_.name).end());
     if (given.contains("atlas") || given.contains("atlas-labels")) given.insert({{"atlas", ""}, {"atlas-labels", ""}});
     std::vector<std::string> all{task_.name};

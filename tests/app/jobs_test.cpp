@@ -61,8 +61,8 @@ TEST_CASE("every argument of every command comes back exactly from its flags") {
 }
 
 TEST_CASE("the options for opening a file come back exactly from their flags") {
-  const OpenOptions options{"1.2.3", 2,     0,          {"red", "4-6"}, {"a b.tif", "c,d.tif"}, -3.4028234663852886e38,
-                            "n.csv", "suv", "My labels"};
+  const OpenOptions options{
+      "1.2.3", 2, 0, {"red", "4-6"}, {"a b.tif", "c,d.tif"}, -3.4028234663852886e38, "n.csv", "suv", "My labels", true};
   for (const OpenOption& option : open_options()) CHECK_FALSE(option.spellings(options).empty());
   CHECK(parse_open_options(flags_for(options)) == options);
   CHECK_THROWS_WITH(parse_open_options(io::Argv{"--nodata", "2,5"}), ContainsSubstring("decimal point"));

@@ -136,12 +136,11 @@ TEST_CASE("the same strokes accepted in another frame keep the first result, and
   accept_result(document, source, column(1));
   document.set_display(source, {.frame = 1});
   accept_result(document, source, column(2));
-  CHECK(values_of(document.layers().back().image) == values_of(column(1).image));
-  CHECK(document.layers().back().name == "My labels, frame 1");
+  CHECK(values_of(labels_in_all_frames(*document.assigned(source)).image) == values_of(column(1).image));
   CHECK(values_of(document.assigned(source)->image) == values_of(column(2).image));
   CHECK(values_of(document.strokes(source)->image) == values_of(column(1).image));
   document.undo();
-  CHECK(document.layers().size() == 3);
+  CHECK_FALSE(document.assigned(source)->label_frames());
   CHECK(values_of(document.assigned(source)->image) == values_of(column(1).image));
 }
 

@@ -32,6 +32,21 @@ TEST_CASE("a NIfTI file holds RAS coordinates where the standard puts them") {
   CHECK(rows == std::array<float, 12>{-1, 0, 0, -10, 0, -2, 0, -20, 0, 0, 3, 30});
 }
 
+TEST_CASE("an sform that stands alone with steps of 1 takes the voxel sizes as its scale") {
+  const TemporaryFolder folder;
+  io::write_nifti(Image::zeros(SampleType::uint8, {2, 2, 2}, Geometry::patient({1, 1, 1})), folder / "a.nii");
+  std::string bytes = read_text(folder / "a.nii");
+  constexpr std::size_t pixdim_1 = 80;
+  constexpr std::size_t qform_code = 252;
+  constexpr std::array sizes{1.5F, 1.5F, 10.0F};
+  std::memcpy(&bytes[pixdim_1], sizes.data(), sizeof sizes);
+  bytes[qform_code] = 0;
+  write_text(folder / "a.nii", bytes);
+  const Image image = open(folder / "a.nii");
+  CHECK(image.geometry().spacing() == Vec3{1.5, 1.5, 10});
+  CHECK_THAT(image.metadata().warnings.at(0), ContainsSubstring("voxel sizes are used"));
+}
+
 TEST_CASE("a truncated, empty or foreign file is refused by name") {
   const TemporaryFolder folder;
   const std::string name = GENERATE("scan.nii", "scan.nii.gz");

@@ -46,7 +46,7 @@ TEST_CASE("a point passes through the last part of a composite first, and a list
   write_transforms({composite, doubling, shifting}, path);
   CHECK(transform_in(path).linear({0, 0, 0}) == Vec3{0.5, 2.5, 4.5});
   write_transforms({doubling, shifting}, path);
-  CHECK_THROWS_WITH(transform_in(path), ContainsSubstring("2 separate transforms"));
+  CHECK(transform_in(path).linear_by_frame.size() == 2);
 }
 
 TEST_CASE("an affine map and a field in HDF5, as ANTs writes them, are one displacement") {

@@ -173,7 +173,6 @@ TEST_CASE("labels with frames are saved in format 5, with their key frames") {
   work.layers[1].id = 2;
   work.layers[1].source = 1;
   io::write_workspace(work, folder / "a.tessera");
-  if (const char* keep = std::getenv("KEEP_FIXTURE")) std::filesystem::copy_file(folder / "a.tessera", keep);
   for (const io::Path& path : {folder / "a.tessera", io::Path(TESSERA_FIXTURES) / "version-5.tessera"}) {
     const Layer labels = open_saved_work(path).layers.at(1);
     const LabelFrames& frames = *labels.label_frames();

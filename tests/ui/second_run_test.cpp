@@ -102,19 +102,19 @@ TEST_CASE_METHOD(Rerunner, "strokes that are accepted in a second frame leave th
     press_in("Axial", Qt::Key_Return);
   }
   screenshot("second frame");
-  for (const auto& [name, x] : {std::pair("My labels, frame 1", 15), {"My labels", 45}}) {
-    CAPTURE(name);
-    const LabelSums& block = layer_called(name).statistics().sums.of(1);
+  for (const int frame : {0, 1}) {
+    CAPTURE(frame);
+    show_frame(frame);
+    const LabelSums& block = layer_called("My labels").statistics().sums.of(1);
     CHECK((block.voxels > 80 && block.voxels <= 100));
     CHECK(block.mean() > 190);
-    CHECK(layer_called(name).image.value({x, 20, 0}) == 1);
+    CHECK(layer_called("My labels").image.value({15 + 30 * frame, 20, 0}) == 1);
+    CHECK(layer_called("Strokes").image.value({15, 20, 0}) == 1 - frame);
   }
   // Nothing of the first frame has gone into the second's result.
   const Labels strokes = drawn_strokes(model().document, model().source_id()).value();
   const Outcome alone = run("strokes", moving_block().frame(1), {{"strokes", NamedData("strokes", strokes)}});
   CHECK(values_of(layer_called("My labels").image) == values_of(output(alone)));
-  CHECK(layer_called("Strokes, frame 1").image.value({15, 20, 0}) == 1);
-  CHECK(layer_called("Strokes").image.value({15, 20, 0}) == 0);
 }
 
 TEST_CASE_METHOD(Rerunner, "another patient's segmentation is not laid over the image on show") {

@@ -22,7 +22,11 @@ class Cardiologist : public User {
   Image all_frames() { return labels_in_all_frames(labels()).image; }
 
   void step_to(int wanted) {
-    while (frame() != wanted) press_in("Axial", frame() < wanted ? Qt::Key_Right : Qt::Key_Left);
+    while (frame() != wanted) {
+      const int before = frame();
+      press(before < wanted ? Qt::Key_Right : Qt::Key_Left);
+      REQUIRE(frame() != before);
+    }
   }
 
   /// With the lasso, round the cavity at end-diastole.
@@ -57,12 +61,13 @@ TEST_CASE_METHOD(Cardiologist, "a ventricle is outlined, tracked, corrected, exp
   CHECK(dice(labels().image, 1, heart.truth.frame(6), 1) > 0.95);
   const Image before = all_frames();
 
-  press(Qt::Key_B);
+  press(Qt::Key_5);
   drag({80, 48, 0}, {80, 66, 0});
   settle();
   screenshot("tracking");
   CHECK_THAT(words_in("status"), ContainsSubstring("Key frames 1, 7"));
   CHECK(per_cent_in(words_in("status")) < tracked - 2);
+  CHECK(labels().styles().size() == 1);
   const Image corrected = all_frames();
   CHECK(count_of(corrected.frame(5), 1) > count_of(before.frame(5), 1));
   CHECK(count_changes(corrected.frame(0), before.frame(0)) == 0);
@@ -89,8 +94,15 @@ TEST_CASE_METHOD(Cardiologist, "a ventricle is outlined, tracked, corrected, exp
   // Looking at other frames is no unsaved work, and a correction is followed as before.
   step_to(3);
   CHECK_FALSE(window.saving().has_unsaved_work());
-  press(Qt::Key_B);
+  press(Qt::Key_5);
   drag({86, 50, 0}, {86, 66, 0});
+  settle();
+  CHECK_THAT(words_in("status"), ContainsSubstring("Key frames 1, 4, 7"));
+  CHECK(labels().styles().size() == 1);
+  click("Labels per frame");
+  settle();
+  CHECK_THAT(words_in("status"), ContainsSubstring("no longer tracked"));
+  press(QKeySequence::Undo);
   settle();
   CHECK_THAT(words_in("status"), ContainsSubstring("Key frames 1, 4, 7"));
 }
@@ -100,7 +112,7 @@ TEST_CASE_METHOD(Cardiologist, "two frames are drawn before tracking, and the cu
   outline_ventricle();
   click("Labels per frame");
   step_to(6);
-  press(Qt::Key_B);
+  press(Qt::Key_5);
   drag({90, 55, 0}, {90, 65, 0});
   CHECK(count_of(all_frames().frame(6), 1) > count_of(all_frames().frame(5), 1));
   choose("task", "Track through a cine");
@@ -110,7 +122,7 @@ TEST_CASE_METHOD(Cardiologist, "two frames are drawn before tracking, and the cu
   show_tab("Curves");
   choose("curve of", "Size of each label");
   CHECK(dynamic_cast<ui::Plot&>(find("curves")).point_count() == 12);
-  trigger("Ruler");
+  press(Qt::Key_8);
   drag({20, 60, 0}, {100, 60, 0});
   choose("curve of", "M-mode along a ruler");
   wait_until([&] { return window.findChild<QWidget*>("M-mode")->isVisible(); });
@@ -125,11 +137,11 @@ TEST_CASE_METHOD(Cardiologist, "labels from a file are corrected in one frame an
   open(heart.image, "cine.nii");
   trigger("Add labels");
   answer_with(folder / "short.nii.gz");
-  CHECK_THAT(words_in("banner"), ContainsSubstring("has 5 frames and its image has 12"));
+  CHECK_THAT(words_in("banner text"), ContainsSubstring("has 5 frames and its image has 12"));
   trigger("Add labels");
   answer_with(folder / "heart.nii.gz");
   step_to(4);
-  press(Qt::Key_B);
+  press(Qt::Key_5);
   drag({10, 10, 0}, {20, 10, 0});
   step_to(2);
   trigger("Save the labels back");
@@ -146,8 +158,10 @@ TEST_CASE_METHOD(Cardiologist, "a task runs over all frames, and its results go 
   click("All frames");
   run_task();
   step_to(6);
-  const Image alone = output(run("watershed", heart.image.frame(6)));
-  CHECK(values_of(model().labels()->image) == values_of(alone));
+  const Image among_all = model().labels()->image;
+  click("All frames");
+  run_task();
+  CHECK((!model().labels()->label_frames() && label_agreement(layer_voxels(*model().labels()), among_all) == 1));
 }
 
 TEST_CASE_METHOD(Cardiologist, "motion is corrected, and a click on its plot goes to that frame") {

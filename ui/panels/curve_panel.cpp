@@ -1,5 +1,8 @@
 #include "ui/panels/curve_panel.hpp"
 
+#include <ranges>
+
+#include "core/base/text.hpp"
 #include "core/document/curves.hpp"
 #include "core/document/placement.hpp"
 #include "core/image/m_mode.hpp"
@@ -82,9 +85,13 @@ void CurvePanel::show_sizes(const Layer& cine) {
   const Labels names = labels_of(*model_.labels());
   const Table sizes = size_curves(*frames, names, cine.image, 1);
   if (frames->labels().empty()) return show_curves({});
+  const auto keys = std::views::keys(frames->keys);
   const std::string first = names.style(*frames->labels().begin()).name;
-  show_curves(sizes,
-              qt(first + ": " + Contraction::of(sizes.columns.at(sizes.places).values).words(names.image, 1) + "."));
+  show_curves(
+      sizes,
+      qt(first + ": " +
+         Contraction::of(sizes.columns.at(sizes.places).values, {keys.begin(), keys.end()}).words(names.image, 1) +
+         "."));
 }
 
 void CurvePanel::show_m_mode(const Layer& cine) {
@@ -92,8 +99,9 @@ void CurvePanel::show_m_mode(const Layer& cine) {
   const auto ruler = std::ranges::find(all.rbegin(), all.rend(), Measurement::Kind::ruler, &Measurement::kind);
   if (ruler == all.rend()) return show_curves({});
   jobs_.start([this, image = cine.image, ends = ruler->points](Context&) {
-    return [this, picture = m_mode(image, ends[0], ends[1])] {
-      show_curves({}, "Along the last ruler.");
+    return [this, picture = m_mode(image, ends[0], ends[1]), along = distance_in(image, ends[0], ends[1])] {
+      show_curves({}, qt(text("Down: the last ruler, {:.3g} {}. Across: {} frames.", along.amount, along.unit,
+                              picture.size().x)));
       m_mode_->show_image(picture);
       open_->show();
     };

@@ -47,7 +47,7 @@ ResultPanel::ResultPanel(Model& model)
     export_wanted({item_where(is_text)->name, Text{item_where(is_text)->words.value()}});
   });
   auto* layout = flush_layout<QVBoxLayout>(this);
-  for (QWidget* widget : std::array<QWidget*, 10>{title_, status_, warnings_, beside_, table_, curves_, plot_,
+  for (QWidget* widget : std::array<QWidget*, 10>{title_, status_, warnings_, beside_, curves_, plot_, table_,
                                                   make_row({enlarge_, figures_}), save_table_, save_text_})
     layout->addWidget(widget);
   layout->addWidget(timing_);

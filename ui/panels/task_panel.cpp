@@ -205,6 +205,7 @@ void TaskPanel::switch_task() {
   clear_outcome();
   follow_report();
   refresh();
+  if (QScrollArea* area = scroll_area()) area->ensureVisible(0, 0);
 }
 
 void TaskPanel::switch_image() {
@@ -237,9 +238,12 @@ void TaskPanel::show_report(const std::shared_ptr<const RunReport>& report, cons
                        waiting);
 }
 
+QScrollArea* TaskPanel::scroll_area() const {
+  return qobject_cast<QScrollArea*>(parentWidget() ? parentWidget()->parentWidget() : nullptr);
+}
+
 void TaskPanel::bring_result_into_sight() {
-  // The panel that holds this scrolls.
-  auto* area = qobject_cast<QScrollArea*>(parentWidget() ? parentWidget()->parentWidget() : nullptr);
+  QScrollArea* area = scroll_area();
   if (!area) return;
   const int top = run_->parentWidget()->y() - 6;
   area->ensureVisible(0, std::min(result_->geometry().bottom(), top + area->viewport()->height()), 0, 0);
@@ -301,7 +305,7 @@ std::optional<Running::Order> TaskPanel::checked_order() try {
   const Layer& input = *model_.document.find(form().first_input());
   if (task().inputs[0].all_frames) request.purpose.frame = input.display.frame;
   request.purpose.first_frame_number = 1;
-  const LayerId labels = take_key_frames(task(), request, model_.document, input.display.frame);
+  const LayerId labels = take_key_frames(task(), request, model_, input.display.frame);
   return Running::Order{&task(), std::move(request), input.is_labels() ? input.statistics().of : measured_on(input),
                         input.opened_id(), labels};
 } catch (const std::exception& error) {

@@ -2,6 +2,7 @@
 
 #include <QButtonGroup>
 #include <QProgressBar>
+#include <QScrollArea>
 #include <set>
 
 #include "ui/panels/parameter_form.hpp"
@@ -50,6 +51,8 @@ class TaskPanel : public QWidget {
   /// Returns whether one was started.
   bool preview();
   void show_report(const std::shared_ptr<const RunReport>& report, const QString& waiting = {});
+  /// That of the panel which holds this, or null.
+  QScrollArea* scroll_area() const;
   void bring_result_into_sight();
   void clear_outcome();
   bool idle() const { return running_.state() == Running::State::idle; }

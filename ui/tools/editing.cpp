@@ -60,6 +60,7 @@ Editing::Editing(Model& model) : model_(model) {
 }
 
 void Editing::refresh() {
+  follow_tracked_labels();
   const Selection& selection = model_.highlight().selected;
   for (QAction* action : {merge, assign, split, keep_island, remove, clear_selection})
     action->setEnabled(!selection.empty());
@@ -71,6 +72,15 @@ void Editing::refresh() {
   if (std::exchange(seen_selection_, selection) == selection || selection.size() != 1) return;
   const Layer* layer = model_.document.find(selection.begin()->layer);
   if (layer && layer->is<HandLabels>()) current_ = *selection.begin();
+}
+
+void Editing::follow_tracked_labels() {
+  const Layer* own = model_.assigned();
+  const bool is_another = std::exchange(seen_by_hand_, own ? own->id : 0) != (own ? own->id : 0);
+  // An undo of the tracking goes back to the labels that it started from.
+  const bool were_tracked = own && current_.label != 0 && !model_.document.find(current_.layer);
+  if (!own || !is_another || has_current() || own->styles().empty() || !(own->label_frames() || were_tracked)) return;
+  choose_label(own->styles().contains(current_.label) ? current_.label : own->styles().begin()->first);
 }
 
 void Editing::step_through_labels(int by) {

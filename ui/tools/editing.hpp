@@ -54,6 +54,8 @@ class Editing : public QObject {
   void remove_selection();
   void show_label(Label label);
   void refresh();
+  /// Labels with frames are there to be corrected, so the tools go on with one of them and not with a new one.
+  void follow_tracked_labels();
   void step_through_labels(int by);
   bool has_current() const;
   /// The labels on show, if `adopt_shown` would copy them.
@@ -66,6 +68,7 @@ class Editing : public QObject {
   Pick current_;
   bool wants_new_ = false;  ///< The user has chosen a new label over those that would be copied.
   Selection seen_selection_;
+  LayerId seen_by_hand_ = 0;
   Jobs jobs_;
 };
 

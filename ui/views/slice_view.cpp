@@ -140,8 +140,6 @@ void SliceView::keyPressEvent(QKeyEvent* event) {
       {Qt::Key_Up, 1}, {Qt::Key_Down, -1}, {Qt::Key_PageUp, 10}, {Qt::Key_PageDown, -10}};
   const int key = event->key();
   if (model_.source() && (key == Qt::Key_Return || key == Qt::Key_Enter)) return tools_.active().confirm();
-  if ((key == Qt::Key_Left || key == Qt::Key_Right) && event->modifiers() == Qt::NoModifier && model_.cine())
-    return model_.show_frame(model_.cine()->display.frame + (key == Qt::Key_Left ? -1 : 1));
   if (model_.source() && key >= Qt::Key_Left && key <= Qt::Key_Down && event->modifiers().testFlag(Qt::ShiftModifier)) {
     const Vec3 along = key == Qt::Key_Left || key == Qt::Key_Right ? plane().right() : plane().down();
     const double step = step_along(model_.source()->image.geometry(), along) * (key <= Qt::Key_Up ? -1 : 1);

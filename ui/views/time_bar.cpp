@@ -2,6 +2,7 @@
 
 #include <QHBoxLayout>
 #include <QPainter>
+#include <QShortcut>
 #include <QStyleOptionSlider>
 #include <ranges>
 
@@ -73,6 +74,8 @@ TimeBar::TimeBar(Model& model)
   layout->addWidget(count_);
   layout->addWidget(own_labels_);
   hide();
+  for (const auto& [key, step] : {std::pair(Qt::Key_Left, -1), {Qt::Key_Right, 1}})
+    new QShortcut(key, this, [this, by = step] { model_.show_frame(slider_->value() + by); });
   // The frame follows the clock, so slow drawing skips frames and keeps the rate.
   connect(&ticks_, &QTimer::timeout, this, [this] {
     if (cine())

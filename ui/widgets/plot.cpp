@@ -109,8 +109,9 @@ void Plot::paintEvent(QPaintEvent* /*event*/) {
 }
 
 void Plot::draw_series(QPainter& painter, int index, int read) const {
-  constexpr std::array<QColor, most_series> inks{colours::blue, colours::amber, colours::green,
-                                                 colours::red,  colours::faint, QColor(0xC0, 0x84, 0xFC)};
+  // In the order of the labels' own colours.
+  constexpr std::array<QColor, most_series> inks{colours::blue, colours::green,           colours::amber,
+                                                 colours::red,  QColor(0xC0, 0x84, 0xFC), colours::faint};
   const Column& series = curve_.columns[index + 1];
   const QRectF chart = area();
   const Interval range = scale_ == Scale::own ? range_of(index, 1) : range_of(0, series_count());

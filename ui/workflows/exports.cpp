@@ -70,7 +70,8 @@ void Exports::ask(const NamedData& named) {
   const auto write = [=](const io::Destination& file, Context&) {
     table ? io::write_table(std::get<Table>(named.data), file) : io::save(named, {}, file);
   };
-  files_.ask_to_save(table ? "Export the table" : "Save the " + qt(named.name), qt(named.name),
+  files_.ask_to_save(table ? "Export the table" : "Save the " + qt(named.name),
+                     qt(table && model_.source() ? model_.source()->name + " " + named.name : named.name),
                      {table ? "Table (*.csv)" : "Model (*.json)"},
                      [=, this](const QString& path, const QString&) { files_.write(path, write); });
 }

@@ -32,10 +32,10 @@ void take_all_frames(Request& request, const Document& document) {
   }
 }
 
-LayerId take_key_frames(const Task& task, Request& request, const Document& document, int shown) {
+LayerId take_key_frames(const Task& task, Request& request, const Model& model, int shown) {
   for (const Parameter& parameter : task.parameters) {
     const auto given = parameter.drawn_in.empty() ? std::nullopt : request.arguments.find<NamedData>(parameter.name);
-    const Layer* layer = given ? layer_behind(*given, document) : nullptr;
+    const Layer* layer = given ? layer_behind(*given, model.document) : nullptr;
     if (!layer || !layer->is_labels()) continue;
     const bool is_named = request.arguments.has(parameter.drawn_in);
     const LabelFrames* frames = layer->label_frames();
@@ -45,8 +45,14 @@ LayerId take_key_frames(const Task& task, Request& request, const Document& docu
     } else if (frames) {
       labels.image = frames->image(layer->image);
     }
-    if (!is_named && (!frames || frames->keys.empty()))
-      request.arguments.set(parameter.drawn_in, frames ? shown : home_frame(*layer, shown));
+    if (!is_named && !frames) request.arguments.set(parameter.drawn_in, home_frame(*layer, shown));
+    const bool is_guess = frames ? frames->keys.empty() : home_frame(*layer, -1) == -1;
+    if (!is_named && is_guess) {
+      request.arguments.set(parameter.drawn_in, shown);
+      model.said(Severity::warning, QString("The labels are taken from frame %1, which is on show. If they belong to "
+                                            "another, undo, go there and run again.")
+                                        .arg(shown + 1));
+    }
     if (frames) request.arguments.set(parameter.name, NamedData(given->name, labels));
     return layer->id;
   }

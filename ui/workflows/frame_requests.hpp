@@ -1,8 +1,8 @@
 // The forms give each layer's frame on show. These put its other frames into a request, where they are wanted.
 #pragma once
 
-#include "core/document/document.hpp"
 #include "core/task/task.hpp"
+#include "ui/model.hpp"
 
 namespace tessera::ui {
 
@@ -13,6 +13,6 @@ int frames_of(const Layer& layer);
 void take_all_frames(Request& request, const Document& document);
 /// Gives labels that are to be tracked their key frames, or else says which frame they are of. `shown` is the one on
 /// show. Returns their layer, or 0.
-LayerId take_key_frames(const Task& task, Request& request, const Document& document, int shown);
+LayerId take_key_frames(const Task& task, Request& request, const Model& model, int shown);
 
 }  // namespace tessera::ui

@@ -12,6 +12,7 @@ bool have_same_runs(const LabelFrames& a, const LabelFrames& b) {
 }  // namespace
 
 Tracking::Basis Tracking::Basis::of(const Layer& layer) {
+  if (!layer.label_frames()) return {};
   Basis basis{layer.label_frames()->keys, {}};
   for (const auto& [label, style] : layer.styles()) basis.names[label] = style.name;
   return basis;
@@ -29,7 +30,14 @@ void Tracking::check() {
   for (const Layer& layer : model_.document.layers()) {
     const LabelFrames* frames = layer.label_frames();
     const auto task = std::ranges::find(catalogue_.tasks, layer.origin.task, &Task::name);
-    if (!frames || frames->tracking == LabelFrames::Tracking::none || task == catalogue_.tasks.end()) continue;
+    const bool is_tracked = frames && frames->tracking != LabelFrames::Tracking::none && task != catalogue_.tasks.end();
+    if (!is_tracked && followed_.contains(layer.id) && std::exchange(followed_[layer.id], {}) != Basis())
+      renew({.id = layer.origin.report,
+             .task = layer.origin.task,
+             .title = layer.name,
+             .summary = "The labels are no longer tracked.",
+             .has_layers = true});
+    if (!is_tracked) continue;
     const Basis basis = Basis::of(layer);
     const bool is_new = !followed_.contains(layer.id);
     const bool has_changed = std::exchange(followed_[layer.id], basis) != basis;
@@ -74,6 +82,10 @@ void Tracking::take(LayerId id, const Basis& basis, LabelFrames frames, RunRepor
   const LabelFrames& now = *layer->label_frames();
   if (now.tracking != frames.tracking || !have_same_runs(now, frames))
     model_.document.set_tracked(id, std::make_shared<const LabelFrames>(std::move(frames)));
+  renew(std::move(report));
+}
+
+void Tracking::renew(RunReport report) {
   const auto renewed = std::make_shared<const RunReport>(std::move(report));
   for (PastRun& run : model_.runs) std::ranges::replace(run.reports, renewed->id, renewed, &RunReport::id);
   reported(renewed);

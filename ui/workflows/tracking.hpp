@@ -30,6 +30,7 @@ class Tracking : public QObject {
   void check();
   void start(const Layer& layer, const Task& task);
   void take(LayerId id, const Basis& basis, LabelFrames frames, RunReport report);
+  void renew(RunReport report);
 
   const Catalogue& catalogue_;
   Model& model_;

@@ -159,6 +159,8 @@ Task task(Corrector on_gpu) {
                       plot("shifts", "Shifts"),
                       plot("rotations", "Rotations")},
           .objection = objection,
+          .made_for =
+              [](const Data& data) { return grid_of(data).size().z > 1 && grid_of(data).metadata().frame_ms >= 200; },
           .run = on_either_device(run, correct_on_cpu, on_gpu),
           .compare = compare,
           .one_thread_ms =

@@ -73,7 +73,7 @@ Stack<Loops> ways_back(Loops& loops, const std::vector<Level<Loops>>& levels, in
     advance(static_cast<int>(pairs.size()));
   }
   // A border that is drawn is smoother than the flow of the texture beside it.
-  return blurred(loops, ways, 1.1, levels[0].sides);
+  return blurred(loops, ways, 1.2, levels[0].sides);
 }
 
 /// One key frame's labels as the frames of a stretch see them.

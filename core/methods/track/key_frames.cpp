@@ -10,7 +10,6 @@ namespace tessera::track {
 namespace {
 
 constexpr std::size_t most_labels = 64;
-constexpr int longest_chain = 50;
 /// Motion is found on voxels of which the largest label is this many across: about 1.3 mm for a human ventricle.
 constexpr double voxels_across = 42;
 /// In those voxels: what is looked at around the labels, and the thickest slice that motion is followed through.
@@ -142,14 +141,6 @@ std::string doubt_of(const std::vector<Runs>& frames, const KeyFrames& keys, con
     if (!is_drawn && std::min(size, before) < 0.7 * std::max(size, before))
       return text("the size leaps from frame {} to {}, and so large a change is read too low; correct the smaller",
                   number - 1, number);
-  }
-  for (int frame = 0; frame < std::ssize(frames); ++frame) {
-    const auto is_near = [&](const auto& key) { return std::abs(key.first - frame) <= longest_chain; };
-    if (std::ranges::none_of(keys, is_near))
-      return text(
-          "frame {} is so far from any key frame that the labels may have drifted; correct a frame in each beat, or "
-          "take one beat alone",
-          first_number + frame);
   }
   const auto worst = std::ranges::max_element(followed.disputed) - followed.disputed.begin();
   if (static_cast<double>(followed.disputed[worst]) < 0.4 * static_cast<double>(voxels_in(frames[worst]))) return {};

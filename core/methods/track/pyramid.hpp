@@ -74,7 +74,8 @@ std::vector<Level<Loops>> pyramid_of(Loops& loops, const Image& cine, const Latt
     raw[at] = has_value(raw[at]) ? smaller(larger((raw[at] - low) * scale, 0), 1.2F) : 0;
   });
   std::vector<Level<Loops>> levels;
-  levels.push_back({blurred(loops, all_raw, 0.8, sides), sides});
+  // The mean over a cell has done most of the blurring that noise calls for.
+  levels.push_back({blurred(loops, all_raw, lattice.shrink.x > 1 ? 0.45 : 0.8, sides), sides});
   const compute::VolumeView<float> smooth{levels[0].frames.data, raw.size};
   // A gamma of 1.5 lets bright blood, or in echo the bright wall, count for more than the dark noise around it.
   loops.each(raw.size, [=] TESSERA_BODY(Voxel at) { smooth[at] *= sqrtf(smooth[at]); });

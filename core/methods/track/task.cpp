@@ -54,9 +54,51 @@ KeyFrames key_frames_in(const Image& labels, std::set<int> named, int first_numb
   }
   for (const int frame : named) {
     keys[frame] = runs_of(frame_for(labels, frame));
+    if (keys[frame].empty() && labels.frames() == 1) throw Error("no label lies on the cine");
     if (keys[frame].empty()) throw Error(text("no label lies on the cine in frame {}", first_number + frame));
   }
   return keys;
+}
+
+/// The first frame that is too many steps from any key frame.
+std::optional<int> frame_far_from(const KeyFrames& keys, int frames) {
+  constexpr int longest_chain = 50;
+  for (int frame = 0; frame < frames; ++frame) {
+    if (std::ranges::none_of(keys, [&](const auto& key) { return std::abs(key.first - frame) <= longest_chain; }))
+      return frame;
+  }
+  return {};
+}
+
+/// The figures and the summary. The first label has them all, and the others their ejection fractions.
+void describe(TaskResult& out, const Table& curves, const Labels& labels, int first_number) {
+  const std::vector<int>& keys = labels.key_frames;
+  std::vector<double> fractions;
+  std::vector<std::string> others;
+  std::vector<std::string> names;
+  for (const Label label : LabelFrames::of(labels).labels()) {
+    fractions.push_back(Contraction::of(curves.columns.at(curves.places + names.size()).values, keys).per_cent());
+    names.push_back(labels.style(label).name);
+    if (names.size() > 1) others.push_back(text("{} {:.1f}%", names.back(), fractions.back()));
+  }
+  const Contraction first = Contraction::of(curves.columns.at(curves.places).values, keys);
+  out.figures = {{"ejection_fraction", first.per_cent()},
+                 {"end_diastolic_frame", std::int64_t{first_number + first.largest_frame}},
+                 {"end_systolic_frame", std::int64_t{first_number + first.smallest_frame}},
+                 {"end_diastolic_size", first.largest},
+                 {"end_systolic_size", first.smallest},
+                 {"size_unit", measure_or_count(labels.image).unit},
+                 {"ejection_fractions", fractions}};
+  std::vector<std::string> key_names;
+  for (const int key : keys) key_names.push_back(std::to_string(first_number + key));
+  out.summary = text("{}: {}{}. Key frame{} {}", names[0], first.words(labels.image, first_number),
+                     others.empty() ? "" : "; " + listed(others, 3), keys.size() > 1 ? "s" : "", listed(key_names, 6));
+  for (const int frame : {first.smallest_frame, first.largest_frame}) {
+    if (std::ranges::count(keys, frame) > 0) continue;
+    out.summary += text("; check the outline in frame {}", first_number + frame);
+    break;
+  }
+  out.frame_to_show = first.smallest_frame;
 }
 
 TaskResult run(const Request& request, Tracker tracker, Context& context) {
@@ -65,7 +107,11 @@ TaskResult run(const Request& request, Tracker tracker, Context& context) {
   const auto given = request.arguments.find<NamedData>("labels");
   if (!given) throw UsageError("give the labels to follow, drawn in one frame or more");
   Labels labels = std::get<Labels>(given->data);
-  const std::set<int> named = frames_named(request.arguments, cine.frames(), first_number);
+  std::set<int> named = frames_named(request.arguments, cine.frames(), first_number);
+  // Saved work knows where its labels were drawn.
+  if (named.empty())
+    std::ranges::copy_if(labels.key_frames, std::inserter(named, named.end()),
+                         [&](int frame) { return frame < cine.frames(); });
   const KeyFrames keys = key_frames_in(labels_on_grid_of(cine, labels.image), named, first_number);
   const Tracked tracked = track_labels(cine, keys, first_number, tracker, context);
 
@@ -77,33 +123,20 @@ TaskResult run(const Request& request, Tracker tracker, Context& context) {
   if (labels.image.metadata().covered)
     out.warnings.emplace_back("Where labels overlap, only the upper one was followed.");
   if (!tracked.doubt.empty()) out.warnings.push_back(text("Not reliable: {}.", tracked.doubt));
-  const std::set<Label> present = tracked.frames.labels();
-  labels.image = tracked.frames.image(Image::deferred(label_type(*present.rbegin()), cine.size(), cine.geometry()));
+  if (const auto far = frame_far_from(keys, cine.frames()))
+    out.warnings.push_back(text(
+        "By frame {} the labels may have drifted. For the other beats, correct a frame in each.", first_number + *far));
+  labels.image = tracked.frames.image(
+      Image::deferred(label_type(*tracked.frames.labels().rbegin()), cine.size(), cine.geometry()));
   inherit_times(labels.image, cine);
   labels.by_hand = false;
   labels.key_frames.clear();
-  std::vector<std::string> key_names;
-  for (const auto& key : keys) {
-    labels.key_frames.push_back(key.first);
-    key_names.push_back(std::to_string(first_number + key.first));
-  }
+  for (const auto& key : keys) labels.key_frames.push_back(key.first);
   const Table curves = size_curves(tracked.frames, labels, cine, first_number);
-  const Contraction first = Contraction::of(curves.columns.at(curves.places).values);
   out.products = {{"labels", labels}, {"curves", curves}};
-  out.figures = {{"ejection_fraction", first.per_cent()},
-                 {"end_diastolic_frame", std::int64_t{first_number + first.largest_frame}},
-                 {"end_systolic_frame", std::int64_t{first_number + first.smallest_frame}},
-                 {"end_diastolic_size", first.largest},
-                 {"end_systolic_size", first.smallest},
-                 {"cyclic", tracked.cyclic},
-                 {"reliable", tracked.doubt.empty()},
-                 {"reason", tracked.doubt}};
-  out.summary = text("{}: {}. Key frame{} {}; check the outline in frame {}", labels.style(*present.begin()).name,
-                     first.words(cine, first_number), keys.size() > 1 ? "s" : "", listed(key_names, 6),
-                     first_number + (keys.contains(first.smallest_frame) ? first.largest_frame : first.smallest_frame));
-  if (keys.contains(first.smallest_frame) && keys.contains(first.largest_frame))
-    out.summary.resize(out.summary.rfind(';'));
-  out.frame_to_show = first.smallest_frame;
+  describe(out, curves, labels, first_number);
+  out.figures.insert(out.figures.end(),
+                     {{"cyclic", tracked.cyclic}, {"reliable", tracked.doubt.empty()}, {"reason", tracked.doubt}});
   return out;
 }
 
@@ -132,8 +165,14 @@ Task task(Tracker on_gpu) {
                            ? ""
                            : "it has one frame; if its third axis is time, read it as that (--time-axis)";
               },
+          // A heart's frames follow quickly, and a scanner's volumes slowly.
+          .made_for =
+              [](const Data& data) {
+                return grid_of(data).frames() > 1 && grid_of(data).metadata().frame_ms > 0 &&
+                       grid_of(data).metadata().frame_ms < 200 && grid_of(data).metadata().frame_speeds.empty();
+              },
           .run = on_either_device(run, follow_on_cpu, on_gpu),
-          .one_thread_ms = [](const Request& request) { return 30.0 * request.inputs[0].image().frames(); },
+          .one_thread_ms = [](const Request& request) { return 45.0 * request.inputs[0].image().frames(); },
           .topic = Topic::measure,
           .listed_for = has_frames,
           .footprint = {1, 1}};

@@ -121,8 +121,9 @@ void time_frames(const std::vector<Slice>& repeats, Timeline& timeline) {
   std::vector<double> times = rising_times(repeats, &Slice::trigger_time, 1);
   if (!times.empty()) timeline.first_frame_ms = repeats[0].trigger_time;
   if (times.empty()) times = rising_times(repeats, &Slice::acquired, 1000);
-  // Where all volumes of an MRI series have the series' own time, one is acquired in each repetition.
-  if (times.empty()) timeline.frame_ms = repeats[0].repetition_time;
+  // Where all volumes of an MRI series have the series' own time, one is acquired in each repetition. A
+  // short one is that of a single line, and tells nothing.
+  if (times.empty() && repeats[0].repetition_time >= 200) timeline.frame_ms = repeats[0].repetition_time;
   if (times.empty()) return;
   timeline.frame_ms = times.back() / static_cast<double>(times.size() - 1);
   timeline.frame_times = std::move(times);

@@ -91,6 +91,24 @@ Vec3 quaternion(Vec3 x, Vec3 y, Vec3 z) {
   return Vec3{row[1], row[2], row[3]} * ((row[0] < 0 ? -0.5 : 0.5) / std::sqrt(row[best]));
 }
 
+/// An sform with steps of 1 beside other voxel sizes, as the files of ACDC have, was written without regard to them.
+Affine with_stated_sizes(Affine sform, Vec3 sizes, int axes, std::vector<std::string>& warnings) {
+  bool agree = true;
+  bool sizes_are_unit = true;
+  bool steps_are_unit = true;
+  for (int axis = 0; axis < axes; ++axis) {
+    const double step = length(sform.axes.at(axis));
+    agree = agree && std::abs(step / sizes[axis] - 1) < 0.01;
+    sizes_are_unit = sizes_are_unit && sizes[axis] == 1;
+    steps_are_unit = steps_are_unit && std::abs(step - 1) < 1e-5;
+  }
+  if (agree || sizes_are_unit) return sform;
+  warnings.push_back(steps_are_unit ? "The file's sform has no scale, so its voxel sizes are used."
+                                    : "The file's sform and its voxel sizes disagree; the sform is used.");
+  for (int axis = 0; axis < axes && steps_are_unit; ++axis) sform.axes.at(axis) = sform.axes.at(axis) * sizes[axis];
+  return sform;
+}
+
 }  // namespace
 
 bool has_right_angles(const Affine& place) {
@@ -169,7 +187,9 @@ Affine NiftiHeader::placement(std::vector<std::string>& warnings) const {
           length(from_sform.axes[0])) {
     warnings.emplace_back("The file's sform and qform disagree; the sform is used.");
   }
-  return has_sform ? from_sform : from_qform;
+  if (!has_sform) return from_qform;
+  if (has_qform) return from_sform;
+  return with_stated_sizes(from_sform, voxel_sizes(*this) * to_mm, dim[0] >= 3 && dim[3] > 1 ? 3 : 2, warnings);
 }
 
 void NiftiHeader::set_geometry(const Geometry& geometry) {

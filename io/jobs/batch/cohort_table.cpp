@@ -43,8 +43,10 @@ std::vector<LabelTable> label_tables(const Path& folder, std::vector<CaseState>&
   for (CaseState& one : cases) {
     const auto add = [&](const Path& file, const Path& name, bool corrected) {
       Row titles = RowSource(folder / one.name / file).next();
-      if (titles.empty() || (titles[0] != "label" && titles[0] != "id" && titles[0] != "class")) return;
-      titles[0] = "label";
+      const auto first = std::ranges::find_if(
+          titles, [](const std::string& title) { return title != "frame" && title != "time (s)"; });
+      if (first == titles.end() || (*first != "label" && *first != "id" && *first != "class")) return;
+      *first = "label";
       tables.push_back({&one, folder / one.name / file, Path(name).replace_extension(), titles, corrected});
     };
     for (const Path file : one.files) {
@@ -102,7 +104,8 @@ void copy_rows(const LabelTable& table, const Row& all_titles, std::ostream& fil
          << (table.of->reliable ? ",yes\n" : ",no\n");
     if (few.size() <= most_compared_labels) few.push_back(row);
   }
-  if (few.size() <= most_compared_labels) note_sizes(table, few);
+  // The frames of two cases need not be of the same moments.
+  if (few.size() <= most_compared_labels && table.titles[0] != "frame") note_sizes(table, few);
 }
 
 }  // namespace

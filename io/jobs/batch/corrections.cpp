@@ -24,7 +24,8 @@ void measure_again(const Case& scan, const CaseFile& file, const Path& base, con
   if (scan.scan.path.empty()) {
     values.set_validity(Image::zeros(SampleType::uint8, values.size()));
   } else {
-    values = values_on(values, open_image(scan.scan.path, context, scan.scan.options).frame(0));
+    const Image series = open_image(scan.scan.path, context, scan.scan.options);
+    values = values_on(values, values.frames() > 1 ? series : series.frame(0));
   }
   std::filesystem::create_directories(base.parent_path());
   Export files(base.string() + ".csv");

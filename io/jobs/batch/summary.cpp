@@ -30,7 +30,8 @@ std::string cell_of(const CaseRecord& value) {
 bool is_about_the_method(const std::string& key) {
   const std::string last = key.substr(key.rfind('.') + 1);
   return std::ranges::count(std::array{"iterations", "steps", "rounds", "tiles", "regriddings", "changed_voxels"},
-                            last) > 0;
+                            last) > 0 ||
+         last.ends_with("_frame");
 }
 
 /// `row` is its line of the summary.

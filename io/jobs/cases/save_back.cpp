@@ -185,8 +185,8 @@ SavedBack save_back(const Path& file, const std::vector<Labels>& layers, const I
   const RunsByLabel shapes = whole_shapes(labels.image.frames_as_slices());
   rewrite.largest = shapes.empty() ? 0 : shapes.rbegin()->first;
   const Writer* writer = find_writer(file);
-  const bool holds_frames = has_dicom_marker(file) || (writer && writer->family == Family::volume && !writer->segments);
-  if (labels.image.frames() > 1 && !holds_frames)
+  const bool is_volume = writer && writer->family == Family::volume && !writer->segments;
+  if (labels.image.frames() > 1 && !is_volume && !(exists(file) && has_dicom_marker(file)))
     throw FileError(file, "it cannot hold labels for each frame; export them as .nii.gz");
   const bool has_names = !have_same_names(labels, {}, shapes);
   if (!std::filesystem::exists(file)) {

@@ -153,6 +153,7 @@ Labels labels_on(const Image& grid, const Data& data, const ConvertCommand& comm
     require_frames_fit("it", frames_in(data), grid.frames());
     Labels labels = std::get<Labels>(converted(data, Kind::labels));
     labels.image = labels_on_grid_of(grid, in_system_of(grid, labels.image, Interpolation::nearest));
+    if (labels.image.frames() > 1 && !frame_seconds(grid).empty()) inherit_times(labels.image, grid);
     if (command.min_area > 0)
       labels.image = for_each_frame(labels.image,
                                     [&](const Image& frame) { return without_small_patches(frame, command.min_area); });

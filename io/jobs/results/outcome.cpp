@@ -1,9 +1,9 @@
 #include "io/jobs/results/outcome.hpp"
 
 #include "core/cpu/parallel.hpp"
+#include "core/document/frames.hpp"
 #include "core/document/new_layers.hpp"
 #include "core/image/resample.hpp"
-#include "core/task/over_frames.hpp"
 #include "core/view/slice_renderer.hpp"
 #include "io/formats/pictures/png.hpp"
 #include "io/formats/raster/raster.hpp"
@@ -106,9 +106,8 @@ Picture preview_of(const Task& task, const Data& input, const TaskResult& result
   std::ranges::copy_if(result.products, std::back_inserter(shown.products), [&](const Product& product) {
     return !image || kind_of(product.data) != Kind::image || !is_hidden(task.output(product.output).role);
   });
-  for (Product& product : shown.products)
-    product.data = image ? frame_of(product.data, result.frame_to_show) : product.data;
-  const std::vector<Layer> results = result_layers(task, shown, std::nullopt);
+  std::vector<Layer> results = result_layers(task, shown, std::nullopt);
+  if (image && result.frame_to_show > 0) go_to_frame(results, 0, image->frames(), result.frame_to_show);
   // An input without a picture of its own has the topmost result in its place.
   const Layer base = image ? intensity_layer({}, frame_for(*image, result.frame_to_show)) : results.back();
   std::vector<const Layer*> layers{&base};
