@@ -2,13 +2,21 @@
 
 namespace tessera::gpu {
 
-std::shared_ptr<const DeviceBytes> Residents::find(const Image& image) {
+Residents::Found Residents::find(const Image& image) {
   const std::scoped_lock lock(mutex_);
-  const auto found = entries_.find(key_of(image));
-  if (found == entries_.end()) return nullptr;
-  if (found->second.revision == image.buffer()->revision()) return found->second.copy;
-  entries_.erase(found);
-  return nullptr;
+  const auto [buffer, first, count] = key_of(image);
+  auto entry = entries_.lower_bound({buffer, 0, 0});
+  const auto end = entries_.lower_bound({buffer, first + 1, 0});
+  while (entry != end) {
+    if (entry->second.revision != image.buffer()->revision()) {
+      entry = entries_.erase(entry);
+      continue;
+    }
+    const auto [id, held_first, held_count] = entry->first;
+    if (first + count <= held_first + held_count) return {entry->second.copy, first - held_first};
+    ++entry;
+  }
+  return {};
 }
 
 void Residents::remember(const Image& image, std::shared_ptr<const DeviceBytes> copy) {

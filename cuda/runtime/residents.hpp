@@ -14,8 +14,14 @@ class DeviceBytes;
 /// A copy is safe from `forget` while somebody else holds its pointer.
 class Residents {
  public:
-  /// Null if there is none.
-  std::shared_ptr<const DeviceBytes> find(const Image& image);
+  struct Found {
+    std::shared_ptr<const DeviceBytes> copy;
+    /// Where the image begins in the copy, in bytes.
+    std::size_t offset = 0;
+  };
+
+  /// A copy of the image, or of the series that it is a frame of. It is null if there is none.
+  Found find(const Image& image);
   /// Does nothing for borrowed samples, whose owner may change them.
   void remember(const Image& image, std::shared_ptr<const DeviceBytes> copy);
   /// Frees the copies of images that are gone.

@@ -78,7 +78,7 @@ const void* Session::upload_samples(const Image& image) {
     in_use_.push_back(original);
     return original->address() + image.first_byte();
   }
-  std::shared_ptr<const DeviceBytes> copy = current_device().residents.find(image);
+  auto [copy, offset] = current_device().residents.find(image);
   if (!copy) {
     if (first) context_.timing.input_was_resident = false;
     copy = std::make_shared<const DeviceBytes>(image.byte_count());
@@ -86,7 +86,7 @@ const void* Session::upload_samples(const Image& image) {
     current_device().residents.remember(image, copy);
   }
   in_use_.push_back(copy);
-  return copy->data();
+  return static_cast<const std::byte*>(copy->data()) + offset;
 }
 
 SampleView Session::upload(const Image& image) {

@@ -1,6 +1,7 @@
 #include <future>
 
 #include "app/catalogue.hpp"
+#include "core/samples/series.hpp"
 #include "cuda/gpu.hpp"
 #include "tests/support/images.hpp"
 
@@ -81,6 +82,26 @@ TEST_CASE("a chain of two tasks uploads once and downloads only what is asked fo
 
   // What stayed on the GPU is still there to be had.
   CHECK(largest_difference(flooded.voxels("labels"), output(run("watershed", tissue.voxels("corrected")))) == 0);
+}
+
+TEST_CASE("a series is uploaded once, and stays on the card from frame to frame and from task to task", "[gpu]") {
+  require_gpu();
+  const Image series = moving_head(4, 4).series;
+  Context context = context_of_its_own(DeviceChoice::gpu);
+  const RunOptions stay{.fetch = std::vector<std::string>()};
+  const TaskResult aligned = run_in(context, "motion", series, stay);
+  const Request blur{{{"input", aligned.at("corrected")}}, {{"gaussian", 4.0}}};
+  const TaskResult blurred = run_task(task_named("filter"), blur, stay, context).result;
+  CHECK(context.resources.gpu->traffic().uploaded == stored_bytes(series));
+  CHECK(context.resources.gpu->traffic().downloaded == 0);
+
+  // This task reads its input on the host too. Each frame is then found in the card's copy of the whole.
+  const TaskResult tissue = run_in(context, "bcfcm", aligned.at("corrected"), stay);
+  CHECK(context.resources.gpu->traffic().uploaded == stored_bytes(series));
+  Context fresh = context_of_its_own(DeviceChoice::gpu);
+  const TaskResult alone = run_in(fresh, "bcfcm", aligned.voxels("corrected").frame(3));
+  CHECK(largest_difference(tissue.voxels("labels").frame(3), alone.voxels("labels")) == 0);
+  CHECK(blurred.voxels("result").frames() == 4);
 }
 
 TEST_CASE("memory borrowed on the card is read where it lies", "[gpu]") {

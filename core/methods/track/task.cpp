@@ -172,7 +172,11 @@ Task task(Tracker on_gpu) {
                        grid_of(data).metadata().frame_ms < 200 && grid_of(data).metadata().frame_speeds.empty();
               },
           .run = on_either_device(run, follow_on_cpu, on_gpu),
-          .one_thread_ms = [](const Request& request) { return 45.0 * request.inputs[0].image().frames(); },
+          .one_thread_ms =
+              [](const Request& request) {
+                const Image& cine = request.inputs[0].image();
+                return 8.0 * cine.frames() * std::max<double>(cine.size().z, 1.5);
+              },
           .topic = Topic::measure,
           .listed_for = has_frames,
           .footprint = {1, 1}};
