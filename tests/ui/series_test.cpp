@@ -59,12 +59,12 @@ TEST_CASE_METHOD(Cardiologist, "a ventricle is outlined, tracked, corrected, exp
   CHECK_THAT(words_in("status"), ContainsSubstring("Key frame 1; check the outline in frame 7"));
   step_to(6);
   CHECK(dice(labels().image, 1, heart.truth.frame(6), 1) > 0.95);
+  screenshot("tracking");
   const Image before = all_frames();
 
   press(Qt::Key_5);
   drag({80, 48, 0}, {80, 66, 0});
   settle();
-  screenshot("tracking");
   CHECK_THAT(words_in("status"), ContainsSubstring("Key frames 1, 7"));
   CHECK(per_cent_in(words_in("status")) < tracked - 2);
   CHECK(labels().styles().size() == 1);

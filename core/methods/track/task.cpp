@@ -149,7 +149,7 @@ Task task(Tracker on_gpu) {
           .help =
               "Follows labels from key frames through a cine, for a volume curve and an ejection fraction. The curve "
               "is to be checked: it was tried on left ventricles in short-axis MR and apical echo, and reads "
-              "contraction a few points low.",
+              "contraction low: by a few points in MR, and by more in echo.",
           .inputs = {{.name = "cine", .all_frames = true}},
           .parameters = parameters(),
           .outputs = {{.name = "labels",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 
 #include "core/base/error.hpp"
@@ -12,6 +13,13 @@ namespace {
 constexpr int size_1 = 348, size_2 = 540, magic_1 = 344, magic_2 = 4, intent_name_1 = 328, intent_name_2 = 508;
 constexpr std::size_t intent_name_size = 16;
 constexpr int seconds_unit = 8, milliseconds_unit = 16, microseconds_unit = 24;
+
+/// To the seven digits that a float holds, so that 0.075 s is not 75.000003 ms.
+double to_seven_digits(double value) {
+  if (value == 0 || !std::isfinite(value)) return 0;
+  const double scale = std::pow(10, 6 - std::floor(std::log10(std::abs(value))));
+  return std::round(value * scale) / scale;
+}
 
 /// Calls `field(values, offset, a zero of the stored type)` for each field of one version's layout.
 template <class Field>
@@ -213,8 +221,8 @@ void NiftiHeader::describe(Metadata& metadata) const {
   const int unit = static_cast<int>(xyzt_units) & 0x38;
   if (dim[0] < 4 || dim[4] < 2 || unit == 0 || unit > microseconds_unit || !(pixdim[4] > 0)) return;
   const double to_ms = unit == seconds_unit ? 1000 : unit == milliseconds_unit ? 1 : 0.001;
-  metadata.frame_ms = pixdim[4] * to_ms;
-  metadata.first_frame_ms = toffset * to_ms;
+  metadata.frame_ms = to_seven_digits(pixdim[4] * to_ms);
+  metadata.first_frame_ms = to_seven_digits(toffset * to_ms);
 }
 
 void NiftiHeader::set_description(const Metadata& metadata) {
