@@ -2,6 +2,7 @@
 #include <set>
 
 #include "io/file/gzip/gzip.hpp"
+#include "io/formats/open.hpp"
 #include "io/formats/raster/database.hpp"
 #include "tests/app/task_commands.hpp"
 #include "tests/support/disk.hpp"
@@ -13,13 +14,18 @@ using FileNames = std::set<std::string>;
 
 FileNames files_named_in(const Json& report) { return report["files"].get<FileNames>(); }
 
-/// A GeoPackage holds the time of its writing, so it is known by the checksums of its layers. A gzip file is known by
-/// what it unpacks to.
+/// A GeoPackage holds the time of its writing, so it is known by the checksums of its layers. A packed image is
+/// known by what it unpacks to, since the same bytes do not always pack alike.
 std::string substance_of(const io::Path& file) {
   if (io::has_extension(file, ".gz")) {
     std::string bytes(8 << 20, 0);
     bytes.resize(io::GzipReader(file).read(std::as_writable_bytes(std::span(bytes))));
     return bytes;
+  }
+  if (io::has_any_extension(file, {".png", ".tif"})) {
+    Context context;
+    const Image picture = io::open_image(file, context);
+    return {reinterpret_cast<const char*>(picture.bytes().data()), picture.bytes().size()};
   }
   if (!io::has_extension(file, ".gpkg")) return read_text(file);
   return Json(io::gdal::Database(file).column("SELECT description FROM gpkg_contents ORDER BY table_name")).dump();

@@ -1,5 +1,6 @@
 """Tasks as functions, against the command line."""
 
+import gzip
 import inspect
 import re
 import signal
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import threading
 import warnings
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -16,6 +18,15 @@ import pytest
 import tessera
 
 pytestmark = pytest.mark.filterwarnings("ignore::tessera.TesseraWarning")
+
+
+def unpacked(file):
+    """The same bytes do not always pack alike, so files are compared by what they hold."""
+    stored = file.read_bytes()
+    if file.suffix == ".png":
+        head, _, rows = stored.partition(b"IDAT")
+        return head[:-4] + zlib.decompressobj().decompress(rows)
+    return gzip.decompress(stored) if file.suffix == ".gz" else stored
 
 
 @pytest.mark.parametrize(
@@ -34,7 +45,7 @@ def test_a_task_writes_the_very_files_that_the_command_line_does(task, keywords,
     result.save(tmp_path / "python")
     assert result.figures == report["results"]
     for name in report["files"]:
-        assert (tmp_path / "python" / name).read_bytes() == (tmp_path / "cli" / name).read_bytes(), name
+        assert unpacked(tmp_path / "python" / name) == unpacked(tmp_path / "cli" / name), name
 
 
 def test_only_leaves_out_the_other_outputs_and_their_files(scan, tmp_path):

@@ -19,6 +19,8 @@ constexpr unsigned most_shrinkage = 1032;
 ///
 /// The stream is made of pieces that are compressed side by side and refer to nothing before them. Their sizes are
 /// listed in the header's extra field, which other readers skip, so that GzipReader can unpack them side by side too.
+/// The packed bytes may differ from run to run, here and in `zlib_stream_of`: ISA-L 2.32 hashes an address among its
+/// first matches. What they unpack to does not.
 void write_gzip(const Path& path, const std::vector<Bytes>& plain, const std::vector<Bytes>& packed,
                 const std::stop_token& stop = {});
 
