@@ -111,8 +111,8 @@ Affine with_stated_sizes(Affine sform, Vec3 sizes, int axes, std::vector<std::st
     steps_are_unit = steps_are_unit && std::abs(step - 1) < 1e-5;
   }
   if (agree || sizes_are_unit) return sform;
-  warnings.push_back(steps_are_unit ? "The file's sform has no scale, so its voxel sizes are used."
-                                    : "The file's sform and its voxel sizes disagree; the sform is used.");
+  warnings.emplace_back(steps_are_unit ? "The file's sform has no scale, so its voxel sizes are used."
+                                       : "The file's sform and its voxel sizes disagree; the sform is used.");
   for (int axis = 0; axis < axes && steps_are_unit; ++axis) sform.axes.at(axis) = sform.axes.at(axis) * sizes[axis];
   return sform;
 }
