@@ -15,6 +15,7 @@
 #include "core/methods/motion/task.hpp"
 #include "core/methods/multires/task.hpp"
 #include "core/methods/objects/task.hpp"
+#include "core/methods/recist/task.hpp"
 #include "core/methods/registration/task.hpp"
 #include "core/methods/soundspeed/task.hpp"
 #include "core/methods/strokes/task.hpp"
@@ -46,10 +47,11 @@ std::vector<Task> tasks() {
           on_any_part(calculate::task(TESSERA_GPU_BACKEND(calculate_engines))),
           on_any_part(objects::task(for_objects)),
           on_any_part(classify::task({for_objects, TESSERA_GPU_BACKEND(forest_voter)})),
-          on_any_part(change::task({TESSERA_GPU_BACKEND(registration_backend), for_objects})),
+          change::task({TESSERA_GPU_BACKEND(registration_backend), for_objects, TESSERA_GPU_BACKEND(visits_engines)}),
           on_any_part(filter::task(TESSERA_GPU_BACKEND(filterer))),
           track::task(TESSERA_GPU_BACKEND(tracker)),
-          motion::task(TESSERA_GPU_BACKEND(motion_corrector))};
+          motion::task(TESSERA_GPU_BACKEND(motion_corrector)),
+          recist::task(TESSERA_GPU_BACKEND(visits_engines))};
 }
 
 std::vector<Sample> samples() {

@@ -15,6 +15,7 @@
 #include "core/methods/strokes/strokes.hpp"
 #include "core/methods/tidy/tidy.hpp"
 #include "core/methods/track/track.hpp"
+#include "core/methods/visits/visits.hpp"
 #include "core/methods/watershed/watershed.hpp"
 
 /// A GPU back end, or null in a build without CUDA.
@@ -39,11 +40,12 @@ std::unique_ptr<multires::Backend> multires_backend(Context& context);
 objects::Measures objects_measurer(const Image& image, const objects::Objects& given, const objects::Plan& plan,
                                    Context& context);
 std::unique_ptr<soundspeed::Backend> soundspeed_backend(Context& context);
-strokes::Result strokes_segmenter(const Image& image, const strokes::Drawing& drawing, const strokes::Solution* earlier,
+strokes::Result strokes_segmenter(const Image& image, const strokes::Drawing& drawing, const strokes::Params& params,
                                   Context& context);
 tidy::Steps tidy_steps();
 motion::Corrected motion_corrector(const Image& series, const motion::Params& params, Context& context);
 track::Followed tracker(const track::Problem& problem, Context& context);
+visits::Engines visits_engines();
 std::unique_ptr<watershed::Backend> watershed_backend(Context& context);
 
 }  // namespace tessera::gpu

@@ -43,6 +43,8 @@ MainWindow::MainWindow(const Catalogue& catalogue)
       editing_(model_),
       tools_(model_, editing_),
       cleaning_(catalogue, model_, editing_, tools_, this),
+      reviewing_(model_),
+      measuring_(model_),
       files_(model_, this),
       opening_(catalogue, model_, files_, this),
       scenes_(model_, files_, this),
@@ -82,6 +84,7 @@ MainWindow::MainWindow(const Catalogue& catalogue)
   editing_.feeding.listen(this, [this](const QString& tool) { tasks_->follow(tool.toStdString()); });
   editing_.result_wanted.listen(this, [this] { tasks_->accept_preview(); });
   tasks_->accepted.listen(this, [this](const Labels& result) { editing_.take_result(result); });
+  measuring_.pairing_wanted.listen(this, [this] { follow_lesions_again(); });
 
   auto* pages = new QStackedWidget;
   pages->addWidget(new Welcome(catalogue, files_, opening_, [this](const Sample& sample) { open_sample(sample); }));
@@ -119,6 +122,13 @@ void MainWindow::close_layer() {
   model_.document.remove(layer.id);
 }
 
+void MainWindow::follow_lesions_again() {
+  tasks_->choose(std::ranges::find(catalogue_.tasks, true, &Task::follows_lesions)->name);
+  area_->task_panel().reveal();
+  if (std::ranges::count(model_.document.layers(), 0, &Layer::source) == 2) return tasks_->run();
+  model_.said(Severity::hint, "Choose the two visits in the task panel, and press Run.");
+}
+
 void MainWindow::closeEvent(QCloseEvent* event) {
   cases_.leaving();
   if (cases_.writing()) {
@@ -145,7 +155,7 @@ MainWindow::~MainWindow() {
 
 bool MainWindow::busy() {
   return files_.jobs().busy() || tasks_->busy() || cleaning_.busy() || scenes_.busy() || cases_.busy() ||
-         editing_.jobs().busy();
+         editing_.jobs().busy() || measuring_.busy();
 }
 
 void MainWindow::make_work_area() {
@@ -153,7 +163,8 @@ void MainWindow::make_work_area() {
   case_list->table_wanted.listen(this, [this](const NamedData& table) { exports_.ask(table); });
   area_ = new WorkArea(stacked({views_, new TimeBar(model_)}, views_), views_,
                        {.layers = stacked({layers_, new DisplayControls(model_)}, layers_),
-                        .tables = make_side_tabs(model_, exports_, recipes_, editing_.actions() + cleaning_.actions()),
+                        .tables = make_side_tabs(model_, exports_, recipes_, reviewing_, measuring_,
+                                                 editing_.actions() + cleaning_.actions()),
                         .task = tasks_,
                         .cases = case_list});
   cases_.list_changed.listen(this, [this] {

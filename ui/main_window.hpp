@@ -7,7 +7,9 @@
 #include "ui/tools/toolbox.hpp"
 #include "ui/workflows/exports.hpp"
 #include "ui/workflows/files.hpp"
+#include "ui/workflows/measuring.hpp"
 #include "ui/workflows/recipes.hpp"
+#include "ui/workflows/reviewing.hpp"
 #include "ui/workflows/saving.hpp"
 #include "ui/workflows/scenes.hpp"
 
@@ -51,6 +53,7 @@ class MainWindow : public QMainWindow {
   void add_help_menu(QToolBar& bar);
   void show_title();
   void close_layer();
+  void follow_lesions_again();
   void make_work_area();
   void follow_wording();
   void fill_status_bar();
@@ -61,6 +64,8 @@ class MainWindow : public QMainWindow {
   Editing editing_;
   Toolbox tools_;
   Cleaning cleaning_;
+  Reviewing reviewing_;
+  Measuring measuring_;
   Files files_;
   Opening opening_;
   Scenes scenes_;

@@ -249,6 +249,9 @@ void MainWindow::add_other_menus(const QList<QAction*>& registration) {
   needs_image(task.addAction("&Run", QKeySequence("Ctrl+R"), [this] { tasks_->run(); }));
   recipes_.fill_menu(*task.addMenu("Run a re&cipe"));
   task.addActions(registration);
+  task.addSeparator();
+  task.setToolTipsVisible(true);
+  for (QAction* action : QList{measuring_.measure} + reviewing_.actions()) task.addAction(for_patients(action));
 }
 
 }  // namespace tessera::ui

@@ -7,6 +7,8 @@
 #include <ranges>
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
+#include "core/document/candidates.hpp"
+#include "core/document/lesion_visits.hpp"
 #include "core/document/readings.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -45,6 +47,44 @@ QString label_rows(const Layer& layer, const std::string& counted) {
   return labels.size() > most_rows ? rows + table_row({text("and {} smaller", labels.size() - most_rows)}) : rows;
 }
 
+/// A lesion's axes and volume at one visit.
+std::string size_words(const LesionSize& size) {
+  if (size.parts == 0) return {};
+  const std::string axes = text("{:.1f} × {:.1f} mm", size.long_axis, size.short_axis);
+  return std::isnan(size.volume_ml) ? axes : text("{}, {:.4g} mL", axes, size.volume_ml);
+}
+
+QString lesion_section(const Model& model) {
+  const auto follow_up = follow_up_of(model.document, model.source_id());
+  if (!follow_up) return {};
+  const QString title = "Lesions, by RECIST 1.1";
+  if (!follow_up->outdated.empty()) return section(title, table_row({follow_up->outdated + " They are left out."}));
+  const LesionSheet& sheet = follow_up->sheet;
+  const auto visit = [&](int which) {
+    const Layer* scan = model.document.find(follow_up->visits.at(which));
+    return !scan ? "" : model.preferences().anonymous ? scan->name : scan->name + " " + scan->image.metadata().date;
+  };
+  const bool paired = sheet.has_two_visits;
+  QString rows =
+      table_row({"Lesion", "Label", visit(0), visit(1), paired ? "Diameter" : "", paired ? "Volume" : ""}, "th");
+  for (const LesionCourse& one : sheet.courses | std::views::take(3 * most_rows)) {
+    const double growth = change_in_percent(one.sizes[0].volume_ml, one.sizes[1].volume_ml);
+    rows += table_row({one.name, one.lesion.label, size_words(one.sizes[0]), size_words(one.sizes[1]),
+                       paired ? one.change_text() : "",
+                       one.sizes[1].parts > 0 && !std::isnan(growth) ? text("{:+.0f}%", growth) : ""});
+  }
+  if (sheet.courses.size() > 3 * most_rows)
+    rows += table_row({text("and {} more", sheet.courses.size() - 3 * most_rows)});
+  QString words = "<p><b>" + escaped(sheet.summary()) + ".</b></p>";
+  for (const std::string& warning : follow_up->warnings) words += "<p><b>" + escaped(warning) + "</b></p>";
+  return section(title, rows) + words;
+}
+
+QString candidate_section(const Model& model) {
+  const Layer* candidates = candidates_of(model.document, model.source_id());
+  return candidates ? section("Candidates for change", table_row({review_summary(model.document, *candidates)})) : "";
+}
+
 }  // namespace
 
 QString report_page(const Model& model) {
@@ -53,13 +93,17 @@ QString report_page(const Model& model) {
   QString page = "<h2>" + escaped(source.name) + "</h2><p>";
   if (!model.preferences().anonymous) page += escaped(about.patient_name + " " + about.date + " ");
   page += escaped(about.modality + " " + size_text(source.image.size())) + "</p><p><img src=views></p>";
-  if (const Layer* labels = model.labels())
+  const Layer* labels = model.labels();
+  if (labels && holds_candidates(*labels)) labels = model.assigned();
+  if (labels)
     page += section(escaped(labels->name + model.worded(", counted as whole voxels and measured on ").toStdString() +
                             labels->statistics().of.title()),
                     label_rows(*labels, model.worded("Voxels").toStdString()));
+  page += lesion_section(model) + candidate_section(model);
   QString rows;
-  for (const Reading& reading : readings_of(model.document.family(source.id)))
-    rows += table_row({reading_text(reading)});
+  for (const Reading& reading : readings_of(model.document.family(source.id))) {
+    if (!reading.measurement.lesion) rows += table_row({reading_text(reading)});
+  }
   page += section("Measurements", rows);
   rows.clear();
   const auto on_source = [&](const PastRun& run) { return run.source == source.id; };

@@ -5,11 +5,13 @@
 #include "app/cli/console.hpp"
 #include "core/base/text.hpp"
 #include "core/image/crop.hpp"
+#include "core/image/mask.hpp"
 #include "core/labels/label_sums.hpp"
 #include "core/labels/overlap.hpp"
 #include "core/labels/runs.hpp"
 #include "core/samples/echoes.hpp"
 #include "core/samples/landscape.hpp"
+#include "core/samples/lesions.hpp"
 #include "core/samples/series.hpp"
 #include "core/samples/strokes.hpp"
 #include "io/jobs/runner.hpp"
@@ -25,6 +27,7 @@ struct Demo {
   std::function<std::vector<Data>(const Phantom&)> inputs = [](const Phantom& phantom) {
     return std::vector{phantom.input()};
   };
+  std::string folder = task;
 };
 
 constexpr Label liver = 4;
@@ -107,6 +110,23 @@ std::vector<Demo> series_demos() {
            }}};
 }
 
+std::vector<Demo> lesion_demos() {
+  const auto both_visits = [](const Phantom& visits) { return std::vector<Data>{visits.image, visits.partner}; };
+  return {{"change", "visits", [](const Phantom&) { return Arguments(); },
+           [](const Phantom&, const Outcome& outcome) {
+             return text("Dice {:.3f} of what changed",
+                         dice(binarised(outcome.result.voxels("lesions")), 1, lesion_phantom().change, 1));
+           },
+           both_visits, "change-visits"},
+          {"recist", "visits",
+           [](const Phantom& visits) {
+             return Arguments{{"labels", NamedData("truth", visits.truth)},
+                              {"second-labels", NamedData("later truth", visits.partner_truth)}};
+           },
+           [](const Phantom&, const Outcome&) { return "the balls sum to 29 and then 28 mm, with 1 gone and 1 new"; },
+           both_visits}};
+}
+
 std::vector<Demo> demos() {
   return {
       {"brain", "brain", [](const Phantom&) { return Arguments(); }, tissue_dice},
@@ -177,11 +197,13 @@ void demo(const std::string& folder, const DeviceFlags& devices, Context& contex
   }
   std::map<std::string, Phantom> phantoms;
   for (const Sample& sample : catalogue().samples) phantoms[sample.name] = sample.make();
+  phantoms["visits"] = lesion_phantom().visits;
   phantoms["heart"] = heart_phantom();
   phantoms["moving head"] = {moving_head().series, {}};
 
   std::vector<Demo> all = demos();
   std::ranges::move(map_demos(), std::back_inserter(all));
+  std::ranges::move(lesion_demos(), std::back_inserter(all));
   std::ranges::move(series_demos(), std::back_inserter(all));
   for (const Demo& one : all) {
     const Task& task = task_named(one.task);
@@ -189,7 +211,7 @@ void demo(const std::string& folder, const DeviceFlags& devices, Context& contex
     Request request{{}, one.arguments(phantom)};
     for (const Data& input : one.inputs(phantom))
       request.inputs.emplace_back("sample:" + one.sample + (request.inputs.empty() ? "" : ":partner"), input);
-    const io::Path place = std::filesystem::absolute(folder) / task.name;
+    const io::Path place = std::filesystem::absolute(folder) / one.folder;
     io::ResultsFolder results(place);
     const Outcome outcome =
         io::Runner(catalogue().tasks).run_into(job_for(task, request, options), results, context).outcome;

@@ -47,6 +47,7 @@ struct Box {
   TESSERA_HD Voxel inner(Voxel at) const { return {at.x - corner.x, at.y - corner.y, at.z - corner.z}; }
   TESSERA_HD Voxel outer(Voxel at) const { return {at.x + corner.x, at.y + corner.y, at.z + corner.z}; }
   TESSERA_HD bool contains(Voxel at) const { return size.contains(inner(at)); }
+  bool operator==(const Box&) const = default;
 };
 
 /// The faces of a voxel are numbered by the rising offset of the neighbour behind them: -z, -y, -x, +x, +y, +z.

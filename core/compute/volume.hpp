@@ -102,4 +102,11 @@ std::vector<T> read_back(Loops& loops, VolumeView<T> cells) {
   return values;
 }
 
+/// Only the values at some offsets.
+template <class T, class Loops>
+std::vector<T> read_back(Loops& loops, VolumeView<T> cells, VolumeView<int> offsets) {
+  const auto picked = generate<T>(loops, offsets.size, [=] TESSERA_BODY(Voxel at) { return cells.data[offsets[at]]; });
+  return read_back<T>(loops, picked);
+}
+
 }  // namespace tessera::compute

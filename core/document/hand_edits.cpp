@@ -249,6 +249,16 @@ void HandEdits::remove(const std::set<Label>& labels) {
     }
   }
   forget_emptied(picks, 0);
+  reject_deleted_candidates();
+}
+
+void HandEdits::reject_deleted_candidates() {
+  for (const Layer* layer : document_.family(source_)) {
+    auto verdicts = layer->is_plain_labels() ? layer->as<Labelling>()->verdicts : std::nullopt;
+    if (!verdicts) continue;
+    for (auto& [candidate, own] : *verdicts) own = assigned().styles().contains(own) ? own : 0;
+    if (verdicts != layer->as<Labelling>()->verdicts) document_.set({}, layer->id, &Labelling::verdicts, verdicts);
+  }
 }
 
 void HandEdits::keep_largest_island(Label label) {

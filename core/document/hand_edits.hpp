@@ -65,6 +65,8 @@ class HandEdits {
   void apply_within(const Runs& runs, const Limits& limits);
   bool split_regions(const Layer& layer, const std::map<Label, Label>& picked);
   void forget_emptied(const Selection& picks, Label except);
+  /// Or the next label with such a number would pass for that candidate.
+  void reject_deleted_candidates();
 
   Document& document_;
   LayerId source_;

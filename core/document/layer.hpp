@@ -10,6 +10,7 @@
 #include "core/document/statistics.hpp"
 #include "core/image/measure.hpp"
 #include "core/labels/label_frames.hpp"
+#include "core/labels/visit.hpp"
 #include "core/task/parameter.hpp"
 
 namespace tessera {
@@ -31,12 +32,26 @@ struct Intensities {
   LayerId copy_of = 0;  ///< For an image that is set beside: the opened image whose labels go with it.
 };
 
+/// What is known of the lesions that were measured on an opened image, beside their calipers.
+struct LesionRecord {
+  std::uint64_t key = 0;      ///< Names this visit.
+  std::uint64_t labels = 0;   ///< A fingerprint of the labels that were measured.
+  bool by_hand = false;       ///< Whether those were the labels by hand.
+  std::uint64_t lesions = 0;  ///< A fingerprint of the lesions that they gave.
+  /// For a later visit: the key of the earlier one, that one's `lesions` when the two were paired, and what was found.
+  std::uint64_t follows = 0, earlier_lesions = 0;
+  std::map<std::string, Fate> fates{};
+  std::vector<std::string> warnings{};
+};
+
 /// An image that was opened, with what the user has marked on it. All other layers belong to one of these.
 struct Opened : Intensities {
   std::vector<Seed> seeds{};
   std::optional<Rectangle> area{};  ///< In pixels.
   std::vector<Measurement> measurements{};
   std::optional<Recording> recording{};  ///< The channel data that the image is a picture of, if it is one.
+  std::vector<double> tightness{0};  ///< Of the objects from strokes: for label 1, 2 and so on, the last for the rest.
+  std::optional<LesionRecord> lesions{};
 };
 
 /// A transform. The layer's image is its displacement.
@@ -62,6 +77,8 @@ struct Labelling {
   std::shared_ptr<const LabelFrames> frames{};
   HeldFrame held{};
   std::optional<int> drawn_frame{};  ///< For labels that are the same in all frames: the one they were last edited in.
+  /// Set if they are candidates. For each that has been reviewed: the label by hand that it became, or 0 if rejected.
+  std::optional<std::map<Label, Label>> verdicts{};
 };
 
 /// How basins are grouped into regions.

@@ -93,6 +93,14 @@ void show_in_role(Layer& layer, Role role) {
     display.opacity = 0.6;
     display.colour_map = ColourMap::diverging;
   }
+  if (role == Role::difference) {
+    display.colour_map = ColourMap::diverging;
+    display.overlay = Overlay::fusion;
+  }
+  if (role == Role::candidates) {
+    display.outline = true;
+    layer.as<Labelling>()->verdicts.emplace();
+  }
   if (role != Role::same_values && role != Role::computed) return;
   fit_colours(display, layer.image, layer.name, role == Role::computed);
   // Where nothing differs, the anatomy shows.

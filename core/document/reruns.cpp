@@ -29,7 +29,9 @@ bool is_refined_by_hand(const Task& task, const std::string& port) {
 
 bool was_changed_by_hand(const Layer& result) {
   const auto* tree = result.as<RegionTree>();
-  return result.origin.renamed || (tree && !tree->grouping.split.empty()) ||
+  const auto* labels = result.as<Labelling>();
+  const bool is_reviewed = labels && labels->verdicts && !labels->verdicts->empty();
+  return result.origin.renamed || is_reviewed || (tree && !tree->grouping.split.empty()) ||
          fingerprint_of_names(result) != result.origin.names;
 }
 

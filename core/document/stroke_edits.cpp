@@ -82,6 +82,17 @@ void draw_stroke(Document& document, LayerId source, const Stroke& stroke, Label
   repaint(document, layer, stretches_under(stroke, layer.image, label));
 }
 
+double loosen_object(Document& document, LayerId source, Label label, double steps) {
+  std::vector<double> tightness = document.find(source)->marks().tightness;
+  tightness.resize(std::max<std::size_t>(tightness.size(), label + 1), tightness.back());
+  const double own = std::clamp(tightness[label - 1] - steps, -most_tightness, most_tightness);
+  tightness[label - 1] = own;
+  while (tightness.size() > 1 && tightness.back() == tightness.end()[-2]) tightness.pop_back();
+  if (tightness != document.find(source)->marks().tightness)
+    document.set("Tightness", source, &Opened::tightness, tightness);
+  return own;
+}
+
 std::optional<Labels> drawn_strokes(const Document& document, LayerId source) {
   const Layer* layer = document.strokes(source);
   if (!layer) return {};

@@ -25,4 +25,7 @@ Labels drawn_strokes(const Layer& strokes, const Layer* by_hand);
 /// It takes the place of what was accepted before in this frame, but not of anything that has been done by hand.
 std::int64_t accept_result(Document& document, LayerId source, const Labels& result);
 
+/// Lets the border of one object from the strokes out, or with negative steps draws it in. Returns its tightness.
+double loosen_object(Document& document, LayerId source, Label label, double steps);
+
 }  // namespace tessera

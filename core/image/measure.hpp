@@ -14,6 +14,20 @@ struct Distance {
 /// Between two world positions. In an ultrasound picture both must lie in one calibrated region.
 Distance distance_in(const Image& image, Vec3 from, Vec3 to);
 
+/// What calipers that were laid on a lesion know of it.
+struct TrackedLesion {
+  int number = 0;     ///< From 1. With the UID it is the same at every visit, and for all parts of one that has split.
+  std::string uid{};  ///< DICOM's tracking UID.
+  std::string label{};
+  bool is_node = false;  ///< A lymph node, of which the short axis counts.
+  double volume_ml = 0;
+  std::uint64_t shape = 0;  ///< A fingerprint of its voxels.
+
+  /// "Lesion 3", which is DICOM's tracking identifier.
+  std::string identifier() const { return "Lesion " + std::to_string(number); }
+  bool operator==(const TrackedLesion&) const = default;
+};
+
 struct Measurement {
   enum class Kind : std::uint8_t {
     ruler,      ///< From the first point to the second.
@@ -30,6 +44,7 @@ struct Measurement {
   std::string name{};
   int layer = 0;                      ///< The layer whose values it reads; 0 is the opened image.
   std::optional<ObliqueAxes> turn{};  ///< The planes that it was drawn on, unless they were the stored slices.
+  std::optional<TrackedLesion> lesion{};
 
   /// The points that its kind uses, in the order above.
   std::vector<Vec3> defining_points() const;

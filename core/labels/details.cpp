@@ -5,6 +5,8 @@
 
 #include "core/cpu/parallel.hpp"
 #include "core/image/uptake.hpp"
+#include "core/labels/axial_diameters.hpp"
+#include "core/labels/hull.hpp"
 #include "core/labels/mesh.hpp"
 
 namespace tessera {
@@ -56,40 +58,6 @@ void add_order_statistics(const Runs& runs, const Image& measured, LabelDetails&
   details.maximum = *std::max_element(middle, values.end());
 }
 
-/// The voxels on the left (`side` -1) or the right (1) of the convex hull of each slice.
-std::vector<Voxel> hull_side(const Runs& runs, Extent grid, int side) {
-  std::vector<Voxel> chain;
-  for (const LabelRun& run : runs) {
-    const Voxel at = grid.voxel(side < 0 ? run.first : run.first + run.count - 1);
-    if (!chain.empty() && chain.back().y == at.y && chain.back().z == at.z) {
-      if (side < 0) continue;
-      chain.pop_back();
-    }
-    while (chain.size() >= 2 && chain.end()[-2].z == at.z) {
-      const Vec3 base = centre_of(chain.end()[-2]);
-      if (side * cross(centre_of(chain.back()) - base, centre_of(at) - base).z > 0) break;
-      chain.pop_back();
-    }
-    chain.push_back(at);
-  }
-  return chain;
-}
-
-double longest_distance(std::vector<Vec3> points) {
-  Vec3 middle;
-  for (const Vec3& point : points) middle = middle + point * (1.0 / static_cast<double>(points.size()));
-  const auto radius = [&](Vec3 point) { return length(point - middle); };
-  std::ranges::sort(points, std::greater(), radius);
-  double longest = 0;
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    // Two points are no further apart than their radii together, and the radii fall.
-    const double own = radius(points[i]);
-    for (std::size_t j = 0; j < i && own + radius(points[j]) > longest; ++j)
-      longest = std::max(longest, length(points[i] - points[j]));
-  }
-  return longest;
-}
-
 /// The voxels to try a peak's sphere about. On a grid that is finer than any PET, one in every 2 mm will do.
 std::vector<Voxel> peak_centres(const Runs& runs, const Image& grid) {
   Voxel stride;
@@ -128,12 +96,13 @@ LabelDetails details_of(const Runs& runs, const Image& measured, const std::stop
     if (is_pet(measured)) details.peak = peak_among(peak_centres(runs, measured), measured);
   };
   const auto measure_diameter = [&] {
-    const Image grid = in_lengths(measured);
-    std::vector<Vec3> hull;
-    for (const int side : {-1, 1}) {
-      for (const Voxel at : hull_side(runs, grid.size(), side)) hull.push_back(grid.geometry().to_world(centre_of(at)));
-    }
-    details.diameter = longest_distance(std::move(hull));
+    if (runs.empty()) return;
+    const auto [from, to] = furthest_pair(runs, measured.size(), in_lengths(measured).geometry().to_world);
+    details.diameter = length(to - from);
+    if (!has_axial_slices(measured)) return;
+    const Measurement calipers = axial_diameters(runs, measured);
+    details.long_axis = long_axis(calipers);
+    details.short_axis = short_axis(calipers);
   };
   const auto measure_surface = [&] {
     if (measured.size().z > 1) details.surface = surface_of(runs, measured, stop);

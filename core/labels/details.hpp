@@ -12,7 +12,11 @@ struct LabelDetails {
   double diameter = 0;                                ///< The longest distance between the centres of two voxels.
   double surface = NAN;                               ///< The area of its mesh; NaN in 2D.
   double peak = NAN;                                  ///< For a PET volume only, as `peak_among` has it.
+  double long_axis = NAN, short_axis = NAN;           ///< In mm, as `axial_diameters` has them; NaN but in a volume.
 };
+
+/// Whether it is a volume with a size in mm.
+inline bool has_axial_slices(const Image& grid) { return grid.size().z > 1 && grid.geometry().space == Space::patient; }
 
 /// The area of the smooth surface around some voxels of a volume, in the unit of `voxel_sides` squared.
 double surface_of(const Runs& runs, const Image& grid, const std::stop_token& stop = {});

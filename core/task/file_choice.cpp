@@ -77,6 +77,8 @@ const Parameter& FileChoice::parameter() {
 void FileChoice::add(const Task& task, const std::string& names) {
   std::vector<std::string> files;
   for (const Output& output : task.outputs) std::ranges::copy(possible_files(output), std::back_inserter(files));
+  for (const Input& input : task.follows_lesions ? task.inputs : std::vector<Input>())
+    files.push_back(visit_report_name(input));
   files.emplace_back(preview_name);
   const std::size_t before = names_.size();
   std::istringstream list(names);

@@ -13,6 +13,9 @@ inline constexpr const char* preview_name = "preview.png";
 /// The ending of an output's own file, for a first input that is a raster or a scan.
 std::string ending_of(const Output& output, bool of_raster);
 
+/// Of the DICOM report of the lesions that a task has measured on an input.
+inline std::string visit_report_name(const Input& input) { return input.name + "_visit.dcm"; }
+
 /// Which of a task's files are wanted: all, until one is named. The report is always written.
 ///
 /// A name with its ending is one file. Without, it is every file of that name, with any numbered ones: `labels` stands

@@ -226,6 +226,7 @@ TaskResult run_over_frames(const Task& task, const Request& request, Device devi
   TaskResult all;
   all.summary = text("{} frames, with figures for each. In frame {}: {}", frames, first_number, results[0].summary);
   all.warnings = warnings_over_frames(results, first_number);
+  if (task.follows_lesions) all.warnings.emplace_back("Calipers are laid only on one frame; choose one for that.");
   for (const Metric& figure : results[0].figures) all.figures.push_back(figure_over_frames(figure, results));
   for (const Product& product : results[0].products) {
     std::vector<Data> parts;

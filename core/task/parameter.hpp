@@ -22,6 +22,9 @@ struct Seed {
 
 constexpr int max_seed_label = 65535;
 
+/// How many steps the border of an object from strokes can be drawn in, or let out.
+constexpr double most_tightness = 12;
+
 /// Throws an Error that names the seed, counted from 1, if it lies outside the image or on a voxel with no value.
 void check_seeds(const std::vector<Seed>& seeds, const Image& image);
 
@@ -82,6 +85,7 @@ struct Parameter {
   bool counts_frames = false;  ///< It is the number of a frame, or of several, from 0.
   /// For labels that are tracked: the parameter that says which frame they were drawn in.
   std::string drawn_in{};
+  bool only_2d = false;  ///< It means nothing for a volume.
 
   /// What the task can be given as data. Anything else is converted to the first.
   std::vector<Kind> kinds() const { return takes_regions ? std::vector{kind, Kind::regions} : std::vector{kind}; }

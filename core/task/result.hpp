@@ -4,6 +4,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/labels/visit.hpp"
 #include "core/task/parameter.hpp"
 
 namespace tessera {
@@ -30,8 +31,9 @@ struct TaskResult {
   std::vector<Metric> figures;
   std::string summary;  ///< The outcome in one line.
   std::vector<std::string> warnings;
-  int frame_to_show = 0;  ///< The one that tells most, for a preview.
-  Arguments chosen;       ///< The values that the task picked for optional parameters.
+  int frame_to_show = 0;      ///< The one that tells most, for a preview.
+  Arguments chosen;           ///< The values that the task picked for optional parameters.
+  std::vector<Visit> visits;  ///< The lesions that it measured: for each input, or for none.
 
   /// The product of this name, or null.
   const Data* find(const std::string& name) const;

@@ -112,7 +112,7 @@ Outcome run_task(const Task& task, const Request& request, const RunOptions& opt
   if (runs.size() == 1) return outcome;
 
   const TaskResult second = execute(task, ready, options, runs[1], context);
-  const std::string& main = task.outputs.at(0).name;
+  const std::string main = outcome.result.products.at(0).name();
   outcome.runs.push_back(runs[1]);
   outcome.agreement = task.compare ? task.compare(outcome.result, second)
                                    : compare_labels(outcome.result.voxels(main), second.voxels(main));

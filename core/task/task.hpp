@@ -35,10 +35,12 @@ enum class Role : std::uint8_t {
   border,       ///< Labels that mark where the other results lie, and are drawn as outlines.
   same_values,  ///< The input's own quantity, to be seen as that is.
   computed,     ///< A new quantity, which may well be an index or a difference.
+  difference,   ///< A detail in which 0 means no change.
+  candidates,   ///< Labels that the user is to accept or reject, one by one.
 };
 
 /// Whether it is left out of sight until somebody asks.
-inline bool is_hidden(Role role) { return role == Role::detail || role == Role::ratio; }
+inline bool is_hidden(Role role) { return role == Role::detail || role == Role::ratio || role == Role::difference; }
 
 struct Job;
 struct Request;
@@ -158,6 +160,9 @@ struct Task {
   /// Whether the window lists it for an input. Without this, for all but channel data.
   std::function<bool(const Data&)> listed_for{};
   std::optional<Streaming> streaming{};
+  /// It gives `TaskResult::visits`. The command line writes those of DICOM inputs as reports, and the window shows them
+  /// as calipers in place of the products.
+  bool follows_lesions = false;
   Footprint footprint{};  ///< By this a recipe that cannot fit is refused before its first step.
 
   bool is_conversion() const { return !run; }

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "core/samples/landscape.hpp"
+#include "core/samples/lesions.hpp"
 #include "core/samples/series.hpp"
 #include "core/samples/strokes.hpp"
 #include "io/formats/save.hpp"
@@ -32,6 +33,8 @@ inline const std::multimap<std::string, std::string> task_commands{
     {"objects", "scene.tif"},
     {"classify", "scene.tif --train cover.tif"},
     {"change", "scene.tif later.tif"},
+    {"change", "flair.nii later-flair.nii --aligned"},
+    {"recist", "flair.nii later-flair.nii --labels spots.nii --second-labels spots.nii --aligned"},
     {"register", "scan.nii later.nii --model shift"},
     {"register", "scan.nii later.nii --model shift --inverse --labels tissues.nii"},
     {"track", "cine.nii --labels ventricle.nii --start-frame 0"},
@@ -46,6 +49,9 @@ inline void write_task_input(const io::Path& path) {
       {"later.nii", [] { return pair_phantom(4).partner; }},
       {"tissues.nii", [] { return Labels{pair_phantom(4).truth, {{1, {"Fluid"}}}}; }},
       {"strokes.nii", [] { return strokes_for(pair_phantom(4).truth, {3}); }},
+      {"flair.nii", [] { return lesion_phantom(4).visits.image; }},
+      {"later-flair.nii", [] { return lesion_phantom(4).visits.partner; }},
+      {"spots.nii", [] { return Labels{lesion_phantom(4).visits.truth}; }},
       {"cine.nii", [] { return heart_phantom(8, {2, 2, 20}).image; }},
       {"ventricle.nii", [] { return Labels{heart_phantom(8, {2, 2, 20}).truth.frame(0)}; }},
       {"series.nii", [] { return moving_head(4, 6).series; }},

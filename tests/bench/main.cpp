@@ -33,9 +33,10 @@ int main(int argc, char** argv) try {
   std::cout << text("CPU: {}\nGPU: {}\n", processor_name(), card.available ? card.name : "skipped, " + card.reason);
   bench.start();
   if (std::filesystem::exists(bench.data / "head256.raw")) {
-    for (const auto cases : {bench::bcfcm_cases, bench::region_cases, bench::multires_cases, bench::object_cases,
-                             bench::fluid_cases, bench::soundspeed_cases, bench::stroke_cases, bench::series_cases,
-                             bench::window_cases, bench::command_cases, bench::whole_job_cases, bench::mosaic_cases})
+    for (const auto cases :
+         {bench::bcfcm_cases, bench::region_cases, bench::multires_cases, bench::object_cases, bench::fluid_cases,
+          bench::soundspeed_cases, bench::stroke_cases, bench::series_cases, bench::visit_cases, bench::window_cases,
+          bench::command_cases, bench::whole_job_cases, bench::mosaic_cases})
       cases(bench);
   } else {
     std::cout << "The real images are not here, so these are the built-in samples.\n";

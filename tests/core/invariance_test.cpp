@@ -6,6 +6,7 @@
 #include "core/labels/attribute_table.hpp"
 #include "core/samples/echoes.hpp"
 #include "core/samples/landscape.hpp"
+#include "core/samples/lesions.hpp"
 #include "core/samples/series.hpp"
 #include "core/samples/strokes.hpp"
 #include "tests/support/images.hpp"
@@ -43,6 +44,12 @@ const std::map<std::string, Trial> trials{
     {"classify", {[] { return on_scene({{"train", NamedData("cover", landscape_cover(small_scene))}}); }, 0.02}},
     {"change",
      {[] { return Request{{on_scene().inputs[0], {"later", later_landscape(small_scene).image}}, {}}; }, 0.02}},
+    {"recist", {[] {
+       const Phantom visits = lesion_phantom(4).visits;
+       return Request{
+           {{"first", visits.image}, {"second", visits.partner}},
+           {{"labels", NamedData("a", visits.truth)}, {"second-labels", NamedData("b", visits.partner_truth)}}};
+     }}},
     {"register", {[] { return Request{{on_scan().inputs[0], {"moving", pair_phantom(4).partner}}, {}}; }, 0.01}},
     {"track",
      {[] {

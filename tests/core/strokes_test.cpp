@@ -1,5 +1,6 @@
 #include "core/samples/strokes.hpp"
 #include "app/catalogue.hpp"
+#include "core/base/text.hpp"
 #include "core/document/hand_edits.hpp"
 #include "core/document/stroke_edits.hpp"
 #include "core/labels/branch.hpp"
@@ -23,6 +24,28 @@ Phantom lesion(Extent size, double radius, std::uint64_t seed) {
   return {image_of(SampleType::float32, size, value, geometry), image_of(SampleType::uint8, size, inside, geometry)};
 }
 
+/// A ball with a radius of 10 that is two deviations of the noise bright, a line of 7 and loops with a radius of 16.
+struct Faint {
+  Image truth, image;
+  Labels strokes;
+
+  Faint(int slices, int seed) {
+    const Voxel middle{24, 24, slices / 2};
+    const auto radius = [&](Voxel at) { return length(centre_of(at) - centre_of(middle)); };
+    Random random(seed);
+    truth = image_of(SampleType::uint8, {49, 49, slices}, [&](Voxel at) { return radius(at) < 10; });
+    image = image_on(truth, SampleType::float32, [&](Voxel at) {
+      return 2 * truth.value(at) + random.between(-1, 1) + random.between(-1, 1) + random.between(-1, 1);
+    });
+    strokes.image = image_on(truth, SampleType::uint8, [&](Voxel at) {
+      const bool in_view = at.z == middle.z || (slices > 1 && at.y == middle.y);
+      if (in_view && std::abs(radius(at) - 16) < 0.6) return 2;
+      return at.z == middle.z && at.y == middle.y && radius(at) < 4 ? 1 : 0;
+    });
+    strokes.styles[2] = {"Background"};
+  }
+};
+
 }  // namespace
 
 TEMPLATE_TEST_CASE("strokes find a small lesion, and a large one from a coarser grid", "", OnCpu, OnGpu) {
@@ -34,6 +57,73 @@ TEMPLATE_TEST_CASE("strokes find a small lesion, and a large one from a coarser 
     CHECK(dice(labels, 1, scan.truth, 1) > (radius < 10 ? 0.9 : 0.975));
     CHECK(count_of(labels, 2) == 0);
   }
+}
+
+TEMPLATE_TEST_CASE("a faint lesion is found from a short line and a loose loop, in 2D too", "", OnCpu, OnGpu) {
+  const Faint faint(GENERATE(1, 49), GENERATE(1, 2, 3));
+  const Outcome outcome = run("strokes", faint.image, drawn(faint.strokes), TestType::device());
+  CHECK(dice(output(outcome), 1, faint.truth, 1) > 0.82);
+  CHECK_THAT(joined(outcome.result.warnings), !ContainsSubstring("collapsed"));
+  if (TestType::device() == DeviceChoice::gpu)
+    CHECK(label_agreement(output(outcome), output(run("strokes", faint.image, drawn(faint.strokes)))) == 1);
+}
+
+TEMPLATE_TEST_CASE("each step of tightness takes voxels away and adds none", "", OnCpu, OnGpu) {
+  const Faint faint(49, 4);
+  Image before;
+  for (const double steps : {-6, -2, 0, 2, 6}) {
+    Arguments arguments = drawn(faint.strokes);
+    arguments.set("tightness", std::vector{steps});
+    const Image labels = output(run("strokes", faint.image, arguments, TestType::device()));
+    const Runs changes = changes_between(before.empty() ? labels : before, labels);
+    CHECK(changes.empty() == before.empty());
+    CHECK(std::ranges::count(changes, 1U, &LabelRun::label) == 0);
+    before = labels;
+  }
+}
+
+TEST_CASE("a result that has collapsed onto its line says what to draw, and one that only fills its loop says so") {
+  const Faint faint(49, 5);
+  Labels open = faint.strokes;
+  open.image = image_on(open.image, SampleType::uint8,
+                        [&](Voxel at) { return open.image.value(at) == 2 && at.x > 16 ? 0 : open.image.value(at); });
+  CHECK_THAT(joined(run("strokes", faint.image, drawn(open)).result.warnings),
+             ContainsSubstring("collapsed onto its strokes. Draw"));
+  Random random(1);
+  const Image noise = image_on(faint.image, SampleType::float32, [&](Voxel) { return random.between(0, 1); });
+  CHECK_THAT(joined(run("strokes", noise, drawn(faint.strokes)).result.warnings),
+             ContainsSubstring("follows the loop"));
+}
+
+TEMPLATE_TEST_CASE("a small lesion comes out the same with another drawn far away", "", OnCpu, OnGpu) {
+  Random random(2);
+  const Image truth = image_of(SampleType::uint8, {130, 130, 100}, [](Voxel at) {
+    return length(centre_of(at) - Vec3{15, 15, 15}) < 4 ? 1 : length(centre_of(at) - Vec3{110, 110, 80}) < 6 ? 2 : 0;
+  });
+  const Image scan =
+      image_on(truth, SampleType::int16, [&](Voxel at) { return 40 * truth.value(at) + random.below(30); });
+  Arguments both = drawn(strokes_for(truth, {1, 2}));
+  both.set("tightness", std::vector{0.0, 8.0});
+  const Image together = output(run("strokes", scan, both, TestType::device()));
+  CHECK(dice(together, 1, output(run("strokes", scan, drawn(strokes_for(truth, {1})), TestType::device())), 1) == 1);
+  CHECK((count_of(together, 2) > 0 && count_of(together, 2) < count_of(truth, 2)));
+}
+
+TEMPLATE_TEST_CASE("a rough object does not soften the edge of an even one", "", OnCpu, OnGpu) {
+  Random random(3);
+  const Image truth = image_of(SampleType::uint8, {150, 70, 1}, [](Voxel at) {
+    return std::abs(at.y - 35) > 14 ? 0 : std::abs(at.x - 30) < 17 ? 1 : std::abs(at.x - 95) < 42 ? 2 : 0;
+  });
+  const Image scene = image_on(truth, SampleType::float32, [&](Voxel at) {
+    return truth.value(at) == 2 ? random.between(200, 400) : 8 * truth.value(at) + random.between(0, 2);
+  });
+  const Image strokes = image_on(truth, SampleType::uint8, [&](Voxel at) {
+    if (std::max(std::abs(at.x - 75) - 39, std::abs(at.y - 35)) == 33) return 3;
+    return at.y != 35 ? 0 : std::abs(at.x - 30) < 5 ? 1 : std::abs(at.x - 95) < 35 ? 2 : 0;
+  });
+  const Image labels = output(run("strokes", scene, drawn({strokes}), TestType::device()));
+  CHECK(dice(labels, 1, truth, 1) > 0.97);
+  CHECK(dice(labels, 2, truth, 2) > 0.93);
 }
 
 TEST_CASE("strokes give the same labels on every device and for any number of threads") {

@@ -171,6 +171,46 @@ TEST_CASE("on real series, contours come back the same, and plastimatch fills th
   CHECK(values_of(open(folder / "filled/Label 7.nii")) == expected);
 }
 
+TEST_CASE("the reports of two visits track each lesion by one identifier and UID, and tables have its axes") {
+  const TemporaryFolder folder;
+  for (const int visit : {0, 1}) {
+    const Image series = series_on(Geometry::patient({1, 1, 2}), folder / text("visit{}", visit));
+    const Image boxes = image_on(series, SampleType::uint8, [&](Voxel at) {
+      return Box{{2, 2, 1}, {12 - 8 * visit, 5, 3}}.contains(at) ||
+             Box{{18, 12, 1}, {7, 5 + 4 * visit, 2}}.contains(at);
+    });
+    io::write_nifti(boxes, folder / text("labels{}.nii", visit));
+  }
+  const Json report = report_of({"recist", folder / "visit0", folder / "visit1", "--labels", folder / "labels0.nii",
+                                 "--second-labels", folder / "labels1.nii", "--aligned"},
+                                folder / "out");
+  CHECK_THAT(report["results"]["first_sum_mm"].get<double>(),
+             WithinAbs(std::hypot(11, 4) + std::hypot(6, 4) + 1.2, 0.01));
+  const auto values_in = [&](const char* file, const DcmTagKey& tag) {
+    DcmFileFormat dicom;
+    REQUIRE(dicom.loadFile((folder / "out" / file).c_str()).good());
+    DcmStack found;
+    dicom.getDataset()->findAndGetElements(tag, found);
+    std::set<std::string> values;
+    for (OFString value; !found.empty(); found.pop()) {
+      dynamic_cast<DcmElement*>(found.top())->getOFString(value, 0);
+      values.insert(value.c_str());
+    }
+    return values;
+  };
+  std::vector<std::string> shared;
+  std::ranges::set_intersection(values_in("first_visit.dcm", DCM_UID), values_in("second_visit.dcm", DCM_UID),
+                                std::back_inserter(shared));
+  REQUIRE(shared.size() == 2);
+  for (const std::string& uid : shared) CHECK_THAT(read_text(folder / "out/lesions.csv"), ContainsSubstring(uid));
+  CHECK(values_in("second_visit.dcm", DCM_TextValue) == std::set<std::string>{"Lesion 1", "Lesion 2", "Tessera"});
+  require_success(cli({"convert", folder / "labels0.nii", folder / "table.csv"}));
+  CHECK_THAT(read_text(folder / "table.csv"),
+             ContainsSubstring(",long_axis_mm,short_axis_mm\n") && ContainsSubstring(",12.30"));
+  const std::string faults = faults_of(folder / "out/second_visit.dcm");
+  CHECK_THAT(faults, Catch::Matchers::Equals(""));
+}
+
 TEST_CASE("dciodvfy finds no error in a SEG, an RTSTRUCT or a report, whose numbers are the known ones") {
   const TemporaryFolder folder;
   const Image series = series_on(Geometry::patient({1, 1, 2}), folder / "series");

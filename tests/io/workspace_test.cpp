@@ -183,6 +183,35 @@ TEST_CASE("labels with frames are saved in format 5, with their key frames") {
   }
 }
 
+TEST_CASE("calipers on lesions, verdicts and tightness are saved in format 6") {
+  const TemporaryFolder folder;
+  const Image scan = image_of(SampleType::uint8, {6, 2, 4}, [](Voxel at) { return at.x / 2; });
+  const TrackedLesion lesion{2, "2.25.7", "Node", true, 1.5, 99};
+  const Opened marks{{},
+                     {},
+                     {},
+                     {{.kind = Measurement::Kind::diameters, .lesion = lesion}},
+                     {},
+                     {3, -1},
+                     LesionRecord{11, 12, true, 13, 14, 15, {{"2.25.7", Fate::merged}}}};
+  Workspace work{{{.name = "scan", .image = scan, .kind = marks, .id = 1}}, {}, {}, 1};
+  Layer& candidates = work.layers.emplace_back(label_layer("candidates", {scan}, measured_on(work.layers[0])));
+  candidates.id = 2;
+  candidates.source = 1;
+  candidates.as<Labelling>()->verdicts = {{1, 0}, {2, 5}};
+  io::write_workspace(work, folder / "a.tessera");
+  for (const io::Path& path : {folder / "a.tessera", io::Path(TESSERA_FIXTURES) / "version-6.tessera"}) {
+    const std::vector<Layer> layers = open_saved_work(path).layers;
+    const Opened& read = layers.at(0).marks();
+    const LesionRecord record = read.lesions.value();
+    CHECK((read.measurements == marks.measurements && read.tightness == marks.tightness));
+    CHECK(std::array{record.key, record.labels, record.lesions, record.follows, record.earlier_lesions} ==
+          std::array<std::uint64_t, 5>{11, 12, 13, 14, 15});
+    CHECK((record.by_hand && record.fates.at("2.25.7") == Fate::merged));
+    CHECK(layers.at(1).as<Labelling>()->verdicts == candidates.as<Labelling>()->verdicts);
+  }
+}
+
 TEST_CASE("a backup comes back whole, and does not write an unchanged image again") {
   const TemporaryFolder folder;
   const io::Path backup = folder / "a.tessera";

@@ -73,6 +73,7 @@ void show_shortcuts(QWidget* window) {
                                  {"Middle drag", "Pan"},
                                  {"Double click", "Maximise a view"},
                                  {"+, -", "Size of the brush"},
+                                 {"Wheel over what the strokes give", "Make that object looser or tighter"},
                                  {"Return", "Accept what the strokes give"},
                                  {"Space", "Play a cine"},
                                  {"Left, Right", "Step through its frames"}}) {

@@ -3,6 +3,7 @@
 #include <QComboBox>
 
 #include <QLineEdit>
+#include "core/base/error.hpp"
 #include "core/image/summary.hpp"
 #include "core/labels/label_sums.hpp"
 #include "core/task/over_frames.hpp"
@@ -74,6 +75,30 @@ Editor list_editor(const Parameter& parameter, const std::function<void()>& edit
           },
           [line](const Value& value) { line->setText(qt(list_text(std::get<std::vector<double>>(value), 4))); },
           [line] { line->clear(); }};
+}
+
+/// The numbers are kept with the image, where the parameter's tool changes them one by one.
+Editor tightness_editor(const Parameter& parameter, Model& model, const std::function<void()>& edited) {
+  auto* line = new QLineEdit;
+  const auto kept = [&model] { return model.source() ? model.source()->marks().tightness : std::vector{0.0}; };
+  QObject::connect(line, &QLineEdit::editingFinished, line, [=, &model, &parameter] {
+    try {
+      const Arguments typed{{parameter.name, parse_value(parameter, line->text().toStdString())}};
+      const auto numbers = complete({parameter}, typed).get<std::vector<double>>(parameter.name);
+      if (model.source() && numbers != kept())
+        model.document.set("Tightness", model.source_id(), &Opened::tightness, numbers);
+    } catch (const Error& error) {
+      line->setText(qt(list_text(kept())));
+      model.said(Severity::warning, error.what());
+    }
+  });
+  model.follow(Change::marks | Change::current, line, [=, &model, source = 0, seen = std::vector<double>()]() mutable {
+    const bool is_same_image = std::exchange(source, model.source_id()) == model.source_id();
+    if (std::exchange(seen, kept()) == kept()) return;
+    line->setText(qt(list_text(seen)));
+    if (is_same_image) edited();
+  });
+  return {line, [kept] { return Value(kept()); }};
 }
 
 Editor area_editor(const Parameter& parameter, const Input& input, Model& model, Toolbox& tools,
@@ -282,6 +307,7 @@ Editor make_editor(const Parameter& parameter, const Input& first_input, Model& 
     case ParameterType::choice:
       return choice_editor(parameter, edited);
     case ParameterType::numbers:
+      if (!parameter.tool.empty()) return tightness_editor(parameter, model, edited);
       return parameter.for_each_band ? weights_editor(model, edited) : list_editor(parameter, edited);
     case ParameterType::string:
       return words_editor(parameter, model, edited);

@@ -21,6 +21,8 @@ std::string details_text(const Layer& layer, Label label, const std::stop_token&
   std::string words = text("Longest {} {:.4g} {}", layer.image.geometry().space == Space::map ? "span" : "diameter",
                            details.diameter, unit);
   if (!std::isnan(details.surface)) words += text(", surface {} {}²", count_text(std::llround(details.surface)), unit);
+  if (!std::isnan(details.long_axis))
+    words += text("\nAxial axes {:.1f} × {:.1f} mm", details.long_axis, details.short_axis);
   const std::string name = layer.style(label).name;
   if (std::isnan(details.median)) return name + "\n" + words;
   if (!std::isnan(details.peak)) words = text("Peak in 1 mL {:.5g}\n{}", details.peak, words);

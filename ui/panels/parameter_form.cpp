@@ -4,6 +4,7 @@
 #include <QToolButton>
 
 #include "core/base/error.hpp"
+#include "core/document/lesion_visits.hpp"
 #include "ui/theme.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -58,6 +59,24 @@ Editor date_editor(Model& model, const Input& input, bool first, const std::func
   };
   const auto usual = [&model, first](const Layer& layer) { return layer.id == dates_on_show(model).at(first ? 0 : 1); };
   return layer_editor(model, input, {}, offered, edited, usual);
+}
+
+LayerId layer_chosen_in(const Editor& editor) { return qobject_cast<QComboBox*>(editor.widget)->currentData().toInt(); }
+
+/// Offers only the labels of the image that `visit` has chosen, so that none is measured on the wrong one.
+Editor visit_labels_editor(Model& model, const Parameter& parameter, const Editor& visit,
+                           const std::function<void()>& edited) {
+  const auto offered = [&model, visit](const Layer& layer) {
+    const Layer* scan = model.document.find(layer_chosen_in(visit));
+    return scan && layer.source == scan->opened_id() && can_hold_lesions(layer);
+  };
+  const auto usual = [&model](const Layer& layer) { return &layer == lesion_labels_of(model.document, layer.source); };
+  Editor editor = layer_editor(model, {parameter.name, {parameter.kind}}, {}, offered, edited, usual);
+  qobject_cast<QComboBox*>(editor.widget)->setPlaceholderText("No labels yet");
+  editor.reset = nullptr;
+  QObject::connect(qobject_cast<QComboBox*>(visit.widget), &QComboBox::activated, editor.widget,
+                   [&model] { model.tell(Change::current); });
+  return editor;
 }
 
 /// Whether the image on show was resampled from this layer by this task.
@@ -130,8 +149,21 @@ void ParameterForm::add_inputs(QFormLayout& form, Model& model) {
   }
 }
 
-LayerId ParameterForm::first_input() const {
-  return qobject_cast<QComboBox*>(inputs_[0].widget)->currentData().toInt();
+LayerId ParameterForm::first_input() const { return layer_chosen_in(inputs_[0]); }
+
+std::vector<LayerId> ParameterForm::labels_of_inputs() const {
+  std::vector<LayerId> layers;
+  for (const Row& row : rows_) {
+    if (task_.follows_lesions && row.parameter->takes_data()) layers.push_back(layer_chosen_in(row.editor));
+  }
+  return layers;
+}
+
+Editor ParameterForm::editor_for(const Parameter& parameter, Model& model, Toolbox& tools,
+                                 const std::function<void()>& on_edit) {
+  if (!task_.follows_lesions || !parameter.takes_data())
+    return make_editor(parameter, task_.inputs[0], model, tools, on_edit);
+  return visit_labels_editor(model, parameter, inputs_.at(parameter.input), on_edit);
 }
 
 void ParameterForm::add_row(QFormLayout& form, const Parameter& parameter, Model& model, Toolbox& tools) {
@@ -139,7 +171,7 @@ void ParameterForm::add_row(QFormLayout& form, const Parameter& parameter, Model
   const auto on_edit = [this, index, drawn = parameter.type == ParameterType::rectangle] {
     use(index, !drawn || std::holds_alternative<Rectangle>(rows_[index].editor.value()));
   };
-  Row& row = rows_.emplace_back(&parameter, make_editor(parameter, task_.inputs[0], model, tools, on_edit));
+  Row& row = rows_.emplace_back(&parameter, editor_for(parameter, model, tools, on_edit));
   const std::string allowed =
       parameter.type == ParameterType::choice || parameter.for_each_band || parameter.counts_frames
           ? ""
@@ -161,6 +193,11 @@ void ParameterForm::add_row(QFormLayout& form, const Parameter& parameter, Model
   row.editor.widget->setObjectName(qt(parameter.name));
   row.editor.widget->setAccessibleName(qt(parameter.title));
   for (QWidget* widget : {title, row.editor.widget}) widget->setToolTip(tooltip(help));
+  if (parameter.only_2d) {
+    model.follow(Change::current, this, [&model, &form, widget = row.editor.widget] {
+      form.setRowVisible(widget, !model.source() || model.source()->image.size().z == 1);
+    });
+  }
   if (!row.editor.wide) return form.addRow(title, row.editor.widget);
   form.addRow(title);
   form.addRow(row.editor.widget);
@@ -185,6 +222,7 @@ Request ParameterForm::request() const {
     request.inputs.push_back(std::get<NamedData>(value));
   }
   for (const Row& row : rows_) {
+    if (row.parameter->only_2d && request.inputs.at(0).image().size().z > 1) continue;
     if (!row.used || row.used->isChecked()) request.arguments.set(row.parameter->name, row.editor.value());
   }
   return request;

@@ -24,6 +24,8 @@ class ParameterForm : public QWidget {
   Request request() const;
   /// The layer that is chosen as the first input, or 0.
   LayerId first_input() const;
+  /// For a task that follows lesions: the layers that are chosen as the labels of its inputs.
+  std::vector<LayerId> labels_of_inputs() const;
   /// Those that a request would take.
   MarksInUse marks_in_use() const;
   /// Shows the values that a run picked for the parameters that are left automatic.
@@ -35,6 +37,8 @@ class ParameterForm : public QWidget {
     Editor editor;
     QCheckBox* used = nullptr;  ///< For a parameter that can be left unset.
   };
+
+  Editor editor_for(const Parameter& parameter, Model& model, Toolbox& tools, const std::function<void()>& on_edit);
 
   void add_inputs(QFormLayout& form, Model& model);
   void add_row(QFormLayout& form, const Parameter& parameter, Model& model, Toolbox& tools);

@@ -267,7 +267,8 @@ QString TaskPanel::objection_to(const Task& one) const {
 
 bool TaskPanel::offers_all_frames() const {
   const Layer* input = model_.document.find(form().first_input());
-  return input && frames_of(*input) > 1 && !task().inputs[0].all_frames && !model_.source()->marks().recording;
+  return input && frames_of(*input) > 1 && !task().inputs[0].all_frames && !task().follows_lesions &&
+         !model_.source()->marks().recording;
 }
 
 void TaskPanel::refresh() {
@@ -306,8 +307,17 @@ std::optional<Running::Order> TaskPanel::checked_order() try {
   if (task().inputs[0].all_frames) request.purpose.frame = input.display.frame;
   request.purpose.first_frame_number = 1;
   const LayerId labels = take_key_frames(task(), request, model_, input.display.frame);
-  return Running::Order{&task(), std::move(request), input.is_labels() ? input.statistics().of : measured_on(input),
-                        input.opened_id(), labels};
+  Running::Order order{&task(), std::move(request), input.is_labels() ? input.statistics().of : measured_on(input),
+                       input.opened_id(), labels};
+  for (const LayerId id : form().labels_of_inputs()) {
+    const Layer* lesions = model_.document.find(id);
+    if (!lesions)
+      throw Error("outline the lesions at both visits first; for one where all are gone, add an empty label (N)");
+    order.lesions.push_back(*lesions);
+  }
+  if (order.lesions.size() == 2 && order.lesions[0].source == order.lesions[1].source)
+    throw Error("choose two different visits");
+  return order;
 } catch (const std::exception& error) {
   result_->show_words({}, {as_sentence(user_message(error)).toStdString()});
   return {};

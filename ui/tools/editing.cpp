@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "core/base/error.hpp"
+#include "core/document/candidates.hpp"
 #include "core/document/stroke_edits.hpp"
 #include "ui/theme.hpp"
 #include "ui/widgets/controls.hpp"
@@ -112,7 +113,7 @@ bool Editing::has_current() const {
 
 const Layer* Editing::adoptable() const {
   const Layer* layer = model_.labels();
-  return layer && layer->is_plain_labels() && layer->display.visible ? layer : nullptr;
+  return layer && layer->is_plain_labels() && layer->display.visible && !holds_candidates(*layer) ? layer : nullptr;
 }
 
 Pick Editing::target(Adopts adopts) const {

@@ -1,3 +1,4 @@
+#include "core/base/text.hpp"
 #include "core/document/stroke_edits.hpp"
 #include "core/image/resample.hpp"
 #include "ui/theme.hpp"
@@ -26,10 +27,9 @@ bool is_loop(const QPolygonF& line) {
 class StrokesTool : public FreehandTool {
  public:
   StrokesTool(Model& model, Editing& editing)
-      : FreehandTool(
-            model,
-            {"Strokes", "strokes",
-             "Draw a line inside the object and a loop around it. N starts the next object, and Return accepts."}),
+      : FreehandTool(model, {"Strokes", "strokes",
+                             "Draw a line inside the object and a loop around it. The wheel over the result makes it "
+                             "looser or tighter. N starts the next object, and Return accepts."}),
         editing_(editing) {}
 
   std::optional<Feed> feed() const override {
@@ -52,7 +52,28 @@ class StrokesTool : public FreehandTool {
 
   void confirm() override { editing_.accept->trigger(); }
 
+  bool takes_wheel(const Pointer& pointer) const override { return object_under(pointer) != 0; }
+
+  void turn_wheel(const Pointer& pointer, int notches) override {
+    if (notches == 0) return;
+    wheeled_ = {object_under(pointer), pointer.position, model().source_id()};
+    const double steps = loosen_object(model().document, model().source_id(), wheeled_.label, notches);
+    const std::string name = model().preview()->style(wheeled_.label).name;
+    const std::string how =
+        steps == 0 ? "as found" : text("{} by {:g}", steps > 0 ? "tighter" : "looser", std::abs(steps));
+    model().said(Severity::hint, qt(text("{}: {}. Beside it, the wheel steps through the slices.", name, how)));
+  }
+
  private:
+  /// In the preview. An object that the wheel has drawn away from under the pointer still counts until that moves.
+  Label object_under(const Pointer& pointer) const {
+    const Layer* preview = model().preview();
+    if (!preview || !preview->is_plain_labels() || !model().document.strokes(model().source_id())) return 0;
+    const bool stays =
+        wheeled_.source == model().source_id() && QLineF(wheeled_.position, pointer.position).length() < 4;
+    return stays ? wheeled_.label : label_at(*preview, pointer.world);
+  }
+
   static bool erases(const Line& line) { return line.modifiers.testFlag(Qt::ControlModifier); }
   bool is_closed(const Line& line) const override { return !erases(line) && is_loop(line.on_screen()); }
   bool is_background(const Line& line) const { return is_closed(line) || line.modifiers.testFlag(Qt::ShiftModifier); }
@@ -88,6 +109,11 @@ class StrokesTool : public FreehandTool {
   }
 
   Editing& editing_;
+  struct Wheeled {
+    Label label = 0;
+    QPointF position;
+    LayerId source = 0;
+  } wheeled_;
 };
 
 }  // namespace

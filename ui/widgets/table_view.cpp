@@ -89,6 +89,35 @@ void TableView::fit_columns() {
   }
 }
 
+QTableWidget* make_side_table(const char* name, const QString& help) {
+  auto* table = new QTableWidget;
+  table->setObjectName(name);
+  table->setToolTip(tooltip(help));
+  table->setEditTriggers(QTableView::NoEditTriggers);
+  set_row_style(*table);
+  table->verticalHeader()->hide();
+  table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+  table->setSelectionMode(QTableView::SingleSelection);
+  // Letters would go to the table's own search, and not to their shortcuts.
+  table->setFocusPolicy(Qt::NoFocus);
+  table->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+  table->horizontalHeader()->setStretchLastSection(true);
+  return table;
+}
+
+void show_rows(QTableWidget& table, const QStringList& titles, const QList<QStringList>& rows) {
+  table.setColumnCount(static_cast<int>(titles.size()));
+  table.setHorizontalHeaderLabels(titles);
+  table.setRowCount(static_cast<int>(rows.size()));
+  for (int row = 0; row < rows.size(); ++row) {
+    for (int column = 0; column < titles.size(); ++column) {
+      const QTableWidgetItem* cell = table.item(row, column);
+      if (!cell || cell->text() != rows[row][column])
+        table.setItem(row, column, new QTableWidgetItem(rows[row][column]));
+    }
+  }
+}
+
 void open_large(QWidget* window, const QString& title, QTableView* table, QWidget* above) {
   auto* dialog = new QDialog(window);
   dialog->setAttribute(Qt::WA_DeleteOnClose);

@@ -29,6 +29,11 @@ void open_large_table(QWidget* window, const QString& title, const Table& table)
 /// Gives a table low rows that are selected whole, and no grid.
 void set_row_style(QTableView& table);
 
+/// A table of words for a side panel, whose rows are clicked.
+QTableWidget* make_side_table(const char* name, const QString& help);
+/// Gives it other titles and cells, and keeps its place.
+void show_rows(QTableWidget& table, const QStringList& titles, const QList<QStringList>& rows);
+
 /// A table with a label in each row, whose selection is the one in the views.
 class PickTable : public QTableView {
  public:

@@ -2,6 +2,7 @@
 
 #include "core/document/frames.hpp"
 #include "core/document/hand_edits.hpp"
+#include "core/document/lesion_visits.hpp"
 #include "io/formats/dicom/derived.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -10,12 +11,11 @@ namespace {
 
 bool has_voxels(const Layer& layer) { return !labels_in_any_frame(layer).empty(); }
 
-/// Regions cover everything, so they are no structures to go with others.
+/// Regions cover everything and candidates are no findings yet, so they are no structures to go with others.
 std::vector<ShownLabels> ticked_labels(const Model& model, const Layer& also) {
   std::vector<ShownLabels> ticked;
   for (const Layer* layer : model.family()) {
-    const bool structures = layer->is_plain_labels() || layer->is<HandLabels>();
-    if (structures && (layer->display.visible || layer->id == also.id) && has_voxels(*layer))
+    if (can_hold_lesions(*layer) && (layer->display.visible || layer->id == also.id) && has_voxels(*layer))
       ticked.push_back({*layer});
   }
   return ticked;
@@ -23,7 +23,12 @@ std::vector<ShownLabels> ticked_labels(const Model& model, const Layer& also) {
 
 auto findings_writer(io::DicomForm form, const std::vector<ShownLabels>& layers, const Model& model) {
   const bool measured = form == io::DicomForm::report;
-  const auto readings = measured ? readings_of(model.family()) : std::vector<Reading>();
+  auto readings = measured ? readings_of(model.family()) : std::vector<Reading>();
+  for (Reading& reading : readings) {
+    // The calipers are as the user sees them, but the volume would be that of other labels.
+    auto& lesion = reading.measurement.lesion;
+    if (lesion && lesions_have_changed(model.document, model.source_id())) lesion->volume_ml = NAN;
+  }
   const std::string name = layers.size() == 1 ? layers[0].layer.name : model.source()->name;
   const auto has_frames = [](const ShownLabels& shown) { return shown.layer.label_frames() != nullptr; };
   // The other forms take the frame on show.
@@ -86,8 +91,7 @@ std::vector<DicomExport> dicom_exports(const Model& model, const Layer& layer) {
   }
   const std::vector<ShownLabels>& reported = layer.is<RegionTree>() ? own : ticked;
   if (!reported.empty() || !model.source()->marks().measurements.empty())
-    exports.push_back(
-        {"Volumes and measurements", "DICOM report, TID 1500 (*.dcm)", findings_writer(report, reported, model)});
+    exports.push_back({"Volumes and measurements", dicom_report_form, findings_writer(report, reported, model)});
   return exports;
 }
 

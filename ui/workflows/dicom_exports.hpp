@@ -16,6 +16,8 @@ struct ShownLabels {
   Labels labels() const;
 };
 
+constexpr const char* dicom_report_form = "DICOM report, TID 1500 (*.dcm)";
+
 struct DicomExport {
   QString subject;  ///< Such as the layer's name.
   QString form;     ///< As a file dialog's filter.

@@ -23,7 +23,7 @@ namespace {
 
 const QString measurements_filter = "Measurements (*.csv)", views_filter = "The views as a figure (*.png)",
               map_filter = "Finished map, as polygons of classes (*.gpkg)",
-              turned_filter = "NIfTI along the turned planes (*.nii.gz)";
+              turned_filter = "NIfTI along the turned planes (*.nii.gz)", pdf_filter = "Report (*.pdf)";
 
 const Layer& source_of(const Document& document, const Layer& layer) { return *document.find(layer.opened_id()); }
 
@@ -46,7 +46,7 @@ QStringList export_filters(const Model& model, const Layer& layer) {
   if (!flat) filters << of(io::Family::surface);
   filters << of(io::Family::table);
   if (!source.marks().measurements.empty()) filters << measurements_filter;
-  return filters << of(io::Family::picture) << views_filter << "Report (*.pdf)";
+  return filters << of(io::Family::picture) << views_filter << pdf_filter;
 }
 
 }  // namespace
@@ -54,7 +54,9 @@ QStringList export_filters(const Model& model, const Layer& layer) {
 void Exports::ask(const Layer* layer, First first) {
   if (!layer) return;
   QStringList filters = export_filters(model_, *layer);
-  const std::array firsts{QString(), saving_filters(io::Family::table, true).at(0), measurements_filter, turned_filter};
+  const std::array firsts{QString(),           saving_filters(io::Family::table, true).at(0),
+                          measurements_filter, turned_filter,
+                          pdf_filter,          QString(dicom_report_form)};
   filters.move(std::max<qsizetype>(0, filters.indexOf(firsts.at(static_cast<int>(first)))), 0);
   const std::string& image = source_of(model_.document, *layer).name;
   const std::string own = first == First::measurements ? "measurements" : layer->name;

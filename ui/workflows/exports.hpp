@@ -10,7 +10,7 @@ class ViewGrid;
 /// The one dialog for all that can be written: a layer, its table, the measurements, the views and a report.
 class Exports {
  public:
-  enum class First : std::uint8_t { layer, label_table, measurements, turned };
+  enum class First : std::uint8_t { layer, label_table, measurements, turned, report, dicom_report };
 
   Exports(Model& model, Files& files, ViewGrid* views) : model_(model), files_(files), views_(views) {}
 

@@ -4,6 +4,7 @@
 
 #include "core/document/frame_edits.hpp"
 #include "core/document/history.hpp"
+#include "core/document/lesion_visits.hpp"
 #include "core/document/new_layers.hpp"
 #include "core/document/reruns.hpp"
 #include "ui/workflows/past_runs.hpp"
@@ -99,8 +100,10 @@ Jobs::Delivery Running::compute(const Order& order, std::vector<Layer> open, Dev
   context.on_preview = [&](const Image& image) {
     jobs_.deliver(context, [this, layer = glimpse_layer(image, order.source)] { model_.set_preview(layer); });
   };
-  const auto on_first_result = [&](const Outcome& first) {
+  const auto on_first_result = [&](Outcome first) {
     context.on_preview = {};
+    // Calipers take their place, since those can be edited and the table then follows them.
+    if (!first.result.visits.empty()) first.result.products.clear();
     std::vector<Layer> layers = result_layers(*order.task, first.result, order.input, context.stop);
     record.on_cpu = first.runs[0].device == Device::cpu && context.resources.gpu_status().available;
     mark_products(layers, record);
@@ -137,7 +140,12 @@ Jobs::Delivery Running::compute(const Order& order, std::vector<Layer> open, Dev
 void Running::keep(const Order& order, const Outcome& outcome, const std::vector<Layer>& layers,
                    const RunRecord& record, const std::shared_ptr<const RunReport>& report, DeviceChoice devices) {
   model_.set_preview({});
-  if (!model_.document.find(order.source)) return failed("the image was closed while the task ran");
+  const auto is_closed = [this](const Layer& labels) { return !model_.document.find(labels.source); };
+  if (!model_.document.find(order.source) || std::ranges::any_of(order.lesions, is_closed))
+    return failed("the image was closed while the task ran");
+  if (const std::vector<Visit>& visits = outcome.result.visits; !visits.empty())
+    place_calipers(model_.document, {order.lesions.at(0), order.lesions.at(1)}, {visits.at(0), visits.at(1)},
+                   outcome.result.warnings);
   model_.runs.push_back(past_run_of(model_.document.layers(), order.source, *order.task, order.request, outcome));
   model_.runs.back().record = record;
   model_.runs.back().reports = {report};

@@ -22,7 +22,8 @@ class Running : public QObject {
     Request request;
     Measured input;
     LayerId source = 0;
-    LayerId labels = 0;  ///< Those that are tracked.
+    LayerId labels = 0;            ///< Those that are tracked.
+    std::vector<Layer> lesions{};  ///< For a task that follows lesions: their labels at each visit.
   };
 
   /// Starts looking for the GPU.

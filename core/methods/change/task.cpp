@@ -7,25 +7,30 @@
 #include "core/labels/label_sums.hpp"
 #include "core/methods/change/decision.hpp"
 #include "core/methods/objects/painting.hpp"
+#include "core/methods/visits/run.hpp"
+#include "core/task/part.hpp"
 
 namespace tessera::change {
 namespace {
 
 constexpr Label unchanged = 1, changed = 2;
+constexpr double usual_scale = 13;
 
 std::vector<Parameter> parameters() {
   return {{.name = "scale",
            .title = "Scale",
            .help = "Of the joint segmentation. Larger finds only larger changes.",
-           .default_value = 13.0,
-           .minimum = 0.1},
+           .default_value = usual_scale,
+           .minimum = 0.1,
+           .only_2d = true},
           {.name = "threshold",
            .title = "Threshold",
-           .help = "The magnitude above which an object has changed. Unless given, Otsu's threshold.",
+           .help = "The magnitude above which an object has changed; unless given, Otsu's threshold. In volumes it "
+                   "counts deviations of the local noise, and is 3 unless given.",
            .suggestion = {}},
           {.name = "aligned",
            .title = "Already aligned",
-           .help = "Take the dates as they lie, and look for no shift between them.",
+           .help = "Take the dates as they lie, with no registration.",
            .type = ParameterType::flag,
            .default_value = false,
            .advanced = true}};
@@ -116,28 +121,78 @@ TaskResult run(const Request& request, Engines engines, Context& context) {
   return out;
 }
 
+bool is_volume(const Request& request) { return request.inputs[0].image().size().z > 1; }
+
+std::vector<Output> outputs() {
+  constexpr auto optional = Output::Count::optional;
+  const auto in_2d = [](const Request& request) { return is_volume(request) ? 0 : 1; };
+  const auto in_3d = [](const Request& request) { return is_volume(request) ? 1 : 0; };
+  return {{.name = "change",
+           .title = "Change",
+           .kind = Kind::labels,
+           .count = optional,
+           .expected = in_2d,
+           .polygons = "change",
+           .classes = true},
+          {.name = "magnitude", .title = "Magnitude", .role = Role::detail, .count = optional, .expected = in_2d},
+          {.name = "lesions",
+           .title = "Candidates",
+           .kind = Kind::labels,
+           .role = Role::candidates,
+           .count = optional,
+           .expected = in_3d,
+           .noun = "Candidate"},
+          {.name = "difference",
+           .title = "Difference",
+           .role = Role::difference,
+           .count = optional,
+           .expected = in_3d,
+           .own_row = true},
+          {.name = "aligned", .title = "Second visit", .role = Role::alternative, .count = optional, .expected = in_3d},
+          {.name = "table",
+           .title = "Candidates",
+           .kind = Kind::table,
+           .count = optional,
+           .expected = in_3d,
+           .file = "lesions"}};
+}
+
+Task scene_task(Engines on_gpu) {
+  return {.name = "change",
+          .title = "Change between two dates",
+          .help =
+              "Change detection: aligns two dates and finds what differs. For scenes, the objects that changed, by "
+              "IR-MAD; for two visits of a patient, the subtraction and candidate lesions to review.",
+          .inputs = {{.name = "before", .dated = true}, {.name = "after", .dated = true}},
+          .parameters = parameters(),
+          .outputs = outputs(),
+          .run = on_either_device(run, Engines(), on_gpu),
+          .one_thread_ms =
+              [](const Request& request) {
+                return is_volume(request) ? visits::alignment_ms(request) + for_each_voxel_ns(250)(request)
+                                          : for_each_voxel_ns(3500)(request);
+              },
+          .topic = Topic::compare,
+          .listed_for = [](const Data& input) { return kind_of(input) == Kind::image; },
+          .footprint = {20, 5}};
+}
+
 }  // namespace
 
 Task task(Engines on_gpu) {
-  return {
-      .name = "change",
-      .title = "Change between two dates",
-      .help =
-          "Change detection by IR-MAD: aligns two dates of a scene, segments them together, and finds the objects that "
-          "changed.",
-      .inputs = {{.name = "before", .dated = true}, {.name = "after", .dated = true}},
-      .parameters = parameters(),
-      .outputs = {{.name = "change", .title = "Change", .kind = Kind::labels, .polygons = "change", .classes = true},
-                  {.name = "magnitude", .title = "Magnitude", .role = Role::detail}},
-      .objection =
-          [](const Data& input) {
-            return grid_of(input).size().z > 1 ? "it needs 2D images, and this is a volume" : "";
-          },
-      .run = on_either_device(run, Engines(), on_gpu),
-      .one_thread_ms = for_each_voxel_ns(3500),
-      .topic = Topic::compare,
-      .listed_for = [](const Data& input) { return kind_of(input) == Kind::image && grid_of(input).size().z == 1; },
-      .footprint = {20, 5}};
+  Task whole = on_any_part(scene_task(on_gpu));
+  // Volumes are aligned and matched as wholes, so a box or a mask limits only the search.
+  Task volumes;
+  volumes.run = on_either_device(visits::run, Engines().visits, on_gpu.visits);
+  whole.run = [in_2d = whole.run, in_3d = with_box_as_mask(volumes).run](const Request& request, Device device,
+                                                                         Context& context) {
+    if (is_volume(request) != (request.inputs[1].image().size().z > 1))
+      throw Error("one date is a volume and the other a 2D image; both must be the same");
+    if (is_volume(request) && request.arguments.get<double>("scale") != usual_scale)
+      throw UsageError("--scale is for 2D scenes; in volumes, --threshold gives more or fewer candidates");
+    return (is_volume(request) ? in_3d : in_2d)(request, device, context);
+  };
+  return whole;
 }
 
 }  // namespace tessera::change

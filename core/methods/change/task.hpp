@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/methods/change/pairing.hpp"
+#include "core/methods/visits/visits.hpp"
 #include "core/task/task.hpp"
 
 namespace tessera::change {
@@ -8,8 +9,10 @@ namespace tessera::change {
 struct Engines {
   registration::BackendFactory registrar = registration::cpu_backend;
   objects::Engines objects{};
+  visits::Engines (*visits)() = visits::cpu_engines;
 };
 
+/// For two dates of a scene, or two visits of a patient. It has its own box and mask.
 Task task(Engines on_gpu);
 
 }  // namespace tessera::change

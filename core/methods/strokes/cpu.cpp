@@ -3,8 +3,8 @@
 
 namespace tessera::strokes {
 
-Result segment_on_cpu(const Image& image, const Drawing& drawing, const Solution* earlier, Context& context) {
-  return segment<CpuLoops>(image, drawing, earlier, context);
+Result segment_on_cpu(const Image& image, const Drawing& drawing, const Params& params, Context& context) {
+  return segment<CpuLoops>(image, drawing, params, context);
 }
 
 }  // namespace tessera::strokes

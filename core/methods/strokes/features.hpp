@@ -64,25 +64,15 @@ PlaneStack<Loops> cell_means(Loops& loops, SampleView image, Extent image_size, 
   return stack;
 }
 
-/// Brings each band to the scale that its values under the marks give, and returns those scales.
+/// Each band's values under the marks.
 template <class Loops>
-std::vector<Scale> rescale(Loops& loops, Planes features, const std::vector<Mark>& marks) {
-  const auto mark_list = copy_of(loops, marks);
-  const Mark* listed = mark_list.data;
-  const auto under_marks = generate<float>(loops, {mark_list.size.x, features.count}, [=] TESSERA_BODY(Voxel at) {
-    return features(features.size.voxel(listed[at.x].cell), at.y);
-  });
-  const std::vector<float> values = read_back<float>(loops, under_marks);
-  std::vector<Scale> scales;
-  for (int band = 0; band < features.count; ++band)
-    scales.push_back(scale_from(std::span(values).subspan(band * marks.size(), marks.size()), marks));
-
-  const auto scale_list = copy_of(loops, scales);
-  const Scale* scale_of = scale_list.data;
-  loops.each(features.size, [=] TESSERA_BODY(Voxel cell) {
-    for (int band = 0; band < features.count; ++band) features(cell, band) = scale_of[band](features(cell, band));
-  });
-  return scales;
+std::vector<std::vector<float>> under_marks(Loops& loops, Planes means, const std::vector<Mark>& marks) {
+  std::vector<int> cells;
+  for (const Mark& mark : marks) cells.push_back(mark.cell);
+  const auto cell_list = copy_of(loops, cells);
+  std::vector<std::vector<float>> bands;
+  for (int band = 0; band < means.count; ++band) bands.push_back(read_back<float>(loops, means.plane(band), cell_list));
+  return bands;
 }
 
 /// How alike each cell is to the next along each axis: from `least` to 1 more, falling as their difference passes
@@ -133,6 +123,18 @@ PlaneStack<Loops> denoised(Loops& loops, Planes features) {
     }
   });
   return stack;
+}
+
+/// The means with each band on its scale, and denoised.
+template <class Loops>
+PlaneStack<Loops> features_of(Loops& loops, Planes means, const Scale* scales) {
+  PlaneStack<Loops> features(means.size, means.count);
+  const Planes scaled = features;
+  loops.each(means.size, [=] TESSERA_BODY(Voxel cell) {
+    for (int band = 0; band < means.count; ++band) scaled(cell, band) = scales[band](means(cell, band));
+  });
+  for (int pass = 0; pass < 4; ++pass) features = denoised(loops, features);
+  return features;
 }
 
 }  // namespace tessera::strokes

@@ -12,17 +12,21 @@ Box box_for(const Drawing& drawing, Extent size, Vec3 sides) {
   if (drawing.background == 0) return {{}, size};
   Box box;
   for (const auto& [label, runs] : drawing.shapes) box = joined(box, box_around(runs, size));
-  const double longest = std::max({box.size.x * sides.x, box.size.y * sides.y, box.size.z * sides.z});
-  Voxel margin;
-  for (int axis = 0; axis < 3; ++axis) {
-    // Strokes in one slice say nothing of how far the object goes across it, so no side is left much the shortest.
-    const double reach = std::max(0.12 * longest, (longest - box.size[axis] * sides[axis]) / 2);
-    margin[axis] = static_cast<int>(std::clamp<double>(std::ceil(reach / sides[axis]), 3, size[axis] + 3));
-  }
-  return widened(box, margin, size);
+  return search_box(box, size, sides);
 }
 
 }  // namespace
+
+Box search_box(Box strokes, Extent size, Vec3 sides) {
+  const double longest = std::max({strokes.size.x * sides.x, strokes.size.y * sides.y, strokes.size.z * sides.z});
+  Voxel margin;
+  for (int axis = 0; axis < 3; ++axis) {
+    // Strokes in one slice say nothing of how far the object goes across it, so no side is left much the shortest.
+    const double reach = std::max(0.12 * longest, (longest - strokes.size[axis] * sides[axis]) / 2);
+    margin[axis] = static_cast<int>(std::clamp<double>(std::ceil(reach / sides[axis]), 3, size[axis] + 3));
+  }
+  return widened(strokes, margin, size);
+}
 
 Grid grid_for(const Drawing& drawing, const Image& image) {
   const Vec3 sides = voxel_sides(image).lengths;

@@ -19,7 +19,11 @@ struct Grid {
   TESSERA_HD Voxel first_voxel(Voxel cell) const {
     return box.outer({cell.x * factor.x, cell.y * factor.y, cell.z * factor.z});
   }
+  bool operator==(const Grid&) const = default;
 };
+
+/// Where objects are looked for, given the box of their strokes, the image's size and the sides of a voxel.
+Box search_box(Box strokes, Extent size, Vec3 sides);
 
 /// A grid around the strokes, or with no background over the whole image. It is as fine as its size allows: a small
 /// lesion is worked on voxel by voxel, and an abdomen at about 3 mm.
@@ -35,6 +39,8 @@ std::vector<Label> labels_by_object(const Drawing& drawing);
 struct Mark {
   int cell;
   Object object;
+
+  bool operator==(const Mark&) const = default;
 };
 
 /// The cells that strokes touch, each with the object that has most voxels in it.

@@ -6,8 +6,9 @@
 #include "core/compute/quantiles.hpp"
 
 namespace tessera::strokes {
+namespace {
 
-Scale scale_from(std::span<const float> values, const std::vector<Mark>& marks) {
+Scale scale_from(std::span<const float> values, const std::vector<Mark>& marks, std::optional<Object> only) {
   std::map<Object, std::vector<float>> by_object;
   std::vector<float> all;
   for (std::size_t i = 0; i < marks.size(); ++i) {
@@ -16,6 +17,7 @@ Scale scale_from(std::span<const float> values, const std::vector<Mark>& marks) 
     if (marks[i].object != 0) by_object[marks[i].object].push_back(values[i]);
   }
   if (by_object.empty()) throw Error("the objects' strokes lie where the image has no data: draw them on the objects");
+  if (only && by_object.contains(*only)) std::erase_if(by_object, [&](const auto& one) { return one.first != *only; });
 
   std::vector<float> medians;
   std::vector<float> deviations;
@@ -32,6 +34,26 @@ Scale scale_from(std::span<const float> values, const std::vector<Mark>& marks) 
   const auto [darkest, brightest] = std::ranges::minmax(medians);
   const float per_unit = unit > 0 ? 1 / unit : 1;
   return {darkest, per_unit, -far, (brightest - darkest) * per_unit + far};
+}
+
+}  // namespace
+
+std::vector<Scale> pooled_scales(const std::vector<std::vector<float>>& bands, const std::vector<Mark>& marks) {
+  std::vector<Scale> scales;
+  for (const std::vector<float>& values : bands) scales.push_back(scale_from(values, marks, {}));
+  return scales;
+}
+
+std::vector<Scale> own_scales(const std::vector<std::vector<float>>& bands, const std::vector<Mark>& marks,
+                              Object object) {
+  constexpr float clearly = 2;
+  std::vector<Scale> scales = pooled_scales(bands, marks);
+  for (std::size_t band = 0; band < bands.size(); ++band) {
+    const Scale own = scale_from(bands[band], marks, object);
+    const float ratio = own.per_unit / scales[band].per_unit;
+    if (ratio > clearly || ratio < 1 / clearly) scales[band] = own;
+  }
+  return scales;
 }
 
 }  // namespace tessera::strokes

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "core/methods/strokes/grid.hpp"
 
 namespace tessera::strokes {
@@ -13,10 +11,16 @@ struct Scale {
 
   /// No value stays none.
   TESSERA_HD float operator()(float value) const { return smaller(larger((value - middle) * per_unit, low), high); }
+  bool operator==(const Scale&) const = default;
 };
 
-/// From a band's value under each mark. Medians are used throughout, so that gas under a stroke or a slip of the hand
-/// changes nothing. Throws Error if no object's stroke lies on data.
-Scale scale_from(std::span<const float> values, const std::vector<Mark>& marks);
+/// For all objects together, from each band's value under each mark. Medians are used throughout, so that gas under a
+/// stroke or a slip of the hand changes nothing. Throws Error if no object's stroke lies on data.
+std::vector<Scale> pooled_scales(const std::vector<std::vector<float>>& bands, const std::vector<Mark>& marks);
+
+/// For one object. A line holds few values, so a band keeps its pooled scale unless this object is clearly rougher or
+/// more even than the others.
+std::vector<Scale> own_scales(const std::vector<std::vector<float>>& bands, const std::vector<Mark>& marks,
+                              Object object);
 
 }  // namespace tessera::strokes

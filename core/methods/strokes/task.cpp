@@ -13,6 +13,15 @@ std::vector<Parameter> parameters() {
            .help = "Labels with a line inside each object, and a loop around it as the background, in a plane or two.",
            .type = ParameterType::data,
            .tool = "Strokes"},
+          {.name = "tightness",
+           .title = "Tightness",
+           .help = "Draws the borders in by this many steps, or lets them out if negative. Several numbers are for "
+                   "label 1, 2 and so on, and the last holds for the rest.",
+           .type = ParameterType::numbers,
+           .default_value = std::vector{0.0},
+           .minimum = -most_tightness,
+           .maximum = most_tightness,
+           .tool = "Strokes"},
           {.name = "background",
            .title = "Background",
            .help = "The label of the strokes that mark no object, or 0 for none. Unless given, it is the one that is "
@@ -28,6 +37,16 @@ std::vector<std::string> warnings_about(const Result& result, const Drawing& dra
     warnings.push_back(
         text("{} reaches the end of the volume that was searched. Draw a loop around it in another view.",
              labels.style(label).name));
+  for (const Label label : result.collapsed)
+    warnings.push_back(
+        text("{} has collapsed onto its strokes. Draw a longer line across it and a closed loop close around it, in "
+             "two views.",
+             labels.style(label).name));
+  for (const Label label : result.faint)
+    warnings.push_back(
+        text("{} looks much like its surroundings, so its border follows the loop more than the image. Check it, and "
+             "draw a closer loop or more lines where it is wrong.",
+             labels.style(label).name));
   if (drawing.background == 0)
     warnings.emplace_back(
         "No stroke marks the background, so every voxel gets a label. A loop around the objects does.");
@@ -41,13 +60,14 @@ TaskResult run(const Request& request, Segmenter segmenter, Context& context) {
   const Drawing drawing = drawing_on(image, strokes, request.arguments.find<int>("background"));
   // A start from the last solution ends a little elsewhere, and only previews need not repeat exactly.
   Cache* cache = request.purpose.preview ? context.resources.cache : nullptr;
-  const std::optional<Solution> last = cache ? cache->find<Solution>(CacheKey(image)) : std::nullopt;
-  const Result result = segmenter(image, drawing, last ? &*last : nullptr, context);
-  if (cache) cache->keep(CacheKey(image), result.solution);
+  Params params{request.arguments.get<std::vector<double>>("tightness")};
+  if (cache) params.earlier = cache->find<std::vector<Solution>>(CacheKey(image)).value_or(params.earlier);
+  const Result result = segmenter(image, drawing, params, context);
+  if (cache) cache->keep(CacheKey(image), result.solutions);
 
   Labels labels{result.labels, strokes.styles};
   labels.styles.erase(drawing.background);
-  const auto objects = std::ssize(result.solution.labels) - 1;
+  const auto objects = std::ssize(labels_by_object(drawing)) - 1;
   TaskResult out;
   out.warnings = warnings_about(result, drawing, labels);
   out.products = {{"labels", labels}};
@@ -55,6 +75,9 @@ TaskResult run(const Request& request, Segmenter segmenter, Context& context) {
   out.summary = text("{} object{} from the strokes", objects, objects == 1 ? "" : "s");
   if (drawing.background != 0 && !strokes.by_hand)
     out.summary += text(", with label {} as the background", drawing.background);
+  std::vector<std::string> estimated;
+  for (const Label label : result.estimated) estimated.push_back(labels.style(label).name);
+  if (!estimated.empty()) out.summary += text("; no sharp edge holds {}, so check its border", listed(estimated, 3));
   out.chosen.set("background", static_cast<int>(drawing.background));
   return out;
 }

@@ -148,7 +148,7 @@ void label_pixels(const Borders& borders, int sweeps) {
   }
 }
 
-void find_fates(const Graph& graph, std::int64_t count, const U32* roots, Fate* fates) {
+void find_fates(const Graph& graph, std::int64_t count, const U32* roots, multires::Fate* fates) {
   for_each_index(count, [=] __device__(std::int64_t i) { fates[i] = graph.fate(roots[i]); });
 }
 
@@ -260,8 +260,8 @@ class MultiresBackend : public Backend {
     session_.hand_over(std::move(labels), image);
   }
 
-  std::vector<Fate> fates() override {
-    const DeviceArray<Fate> all(roots_.size());
+  std::vector<multires::Fate> fates() override {
+    const DeviceArray<multires::Fate> all(roots_.size());
     find_fates(graph_, roots_.size(), roots_.data(), all.data());
     return all.read_all();
   }

@@ -4,9 +4,9 @@
 
 namespace tessera::gpu {
 
-strokes::Result strokes_segmenter(const Image& image, const strokes::Drawing& drawing, const strokes::Solution* earlier,
+strokes::Result strokes_segmenter(const Image& image, const strokes::Drawing& drawing, const strokes::Params& params,
                                   Context& context) {
-  return strokes::segment<GpuLoops>(image, drawing, earlier, context);
+  return strokes::segment<GpuLoops>(image, drawing, params, context);
 }
 
 }  // namespace tessera::gpu

@@ -92,11 +92,18 @@ Node add_quantity(const Node& group, const Quantity& quantity) {
   return number;
 }
 
-Node add_group(const Node& measurements, const char* template_number, const std::string& title) {
+Node add_group(const Node& measurements, const char* template_number, const std::string& title,
+               const std::string& uid = new_uid()) {
   const Node group = measurements.add_container(dcm("125007", "Measurement Group"));
   group.follow_template(template_number);
   group.add_text(in_context, dcm("112039", "Tracking Identifier"), title);
-  group.add_uid(in_context, dcm("112040", "Tracking Unique Identifier"), new_uid());
+  group.add_uid(in_context, dcm("112040", "Tracking Unique Identifier"), uid);
+  return group;
+}
+
+Node add_lesion(const Node& measurements, const TrackedLesion& lesion) {
+  const Node group = add_group(measurements, "1501", lesion.identifier(), lesion.uid);
+  group.add_term(contains, dcm("121071", "Finding"), sct("52988006", "Lesion"));
   return group;
 }
 
@@ -148,7 +155,8 @@ class ReadingWriter {
   void add(const Node& measurements, const Reading& reading) {
     const Measurement& one = reading.measurement;
     const bool region = one.kind == Measurement::Kind::ellipse;
-    const Node group = add_group(measurements, region ? "1410" : "1501", reading.title);
+    const Node group = one.lesion ? add_lesion(measurements, *one.lesion)
+                                  : add_group(measurements, region ? "1410" : "1501", reading.title);
     if (region) locate(group, contains, dcm("111030", "Image Region"), "ELLIPSE", axes_of(one), one.frame);
     for (const Quantity& quantity : reading.quantities) {
       const Node number = add_quantity(group, quantity);
@@ -156,6 +164,9 @@ class ReadingWriter {
         locate(number, "INFERRED FROM", dcm("121112", "Source of Measurement"), "POLYLINE", line_of(one, quantity),
                one.frame);
     }
+    if (one.lesion && !std::isnan(one.lesion->volume_ml)) add_quantity(group, {"volume", one.lesion->volume_ml, "mL"});
+    if (one.lesion && reading.title != one.lesion->identifier())
+      group.add_text(contains, dcm("121106", "Comment"), reading.title);
     if (one.layer != 0 && !reading.layer.empty())
       group.add_text(contains, dcm("121106", "Comment"), "On " + reading.layer);
   }

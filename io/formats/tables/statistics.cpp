@@ -50,7 +50,8 @@ std::string detail_headers(const Image& grid, const std::string& value_unit) {
   std::string headers;
   for (const char* name : {"minimum", "maximum", "median"}) headers += "," + cell(text("{} ({})", name, value_unit));
   headers += text(",diameter ({0}),surface ({0}2)", voxel_sides(grid).unit);
-  return is_pet(grid) ? headers + "," + cell(text("peak ({})", value_unit)) : headers;
+  if (is_pet(grid)) headers += "," + cell(text("peak ({})", value_unit));
+  return has_axial_slices(grid) ? headers + ",long_axis_mm,short_axis_mm" : headers;
 }
 
 /// For one frame. Each row begins with `row_start`.
@@ -75,9 +76,10 @@ void write_label_rows(const Labels& labels, const Image& measured, bool detailed
     if (measure) append_cells(lines, std::array{static_cast<double>(sum.voxels) * measure->amount});
     append_cells(lines, std::array{sum.mean(), sum.deviation()});
     if (!detailed) return;
-    const auto& [minimum, maximum, median, diameter, surface, peak] = details[row];
-    append_cells(lines, std::array{minimum, maximum, median, diameter, surface});
-    if (is_pet(measured)) append_cells(lines, std::array{peak});
+    const LabelDetails& own = details[row];
+    append_cells(lines, std::array{own.minimum, own.maximum, own.median, own.diameter, own.surface});
+    if (is_pet(measured)) append_cells(lines, std::array{own.peak});
+    if (has_axial_slices(measured)) append_cells(lines, std::array{own.long_axis, own.short_axis});
   };
   if (with_titles) file << header << '\n';
   write_rows(file, present.size(), add_row);

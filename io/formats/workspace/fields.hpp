@@ -278,6 +278,26 @@ void fields(auto& visit, Like<ViewAxes> auto& value) {
   visit("down", value.down);
 }
 
+void fields(auto& visit, Like<TrackedLesion> auto& value) {
+  visit("number", value.number);
+  visit("uid", value.uid);
+  visit("label", value.label);
+  visit("is_node", value.is_node);
+  visit("volume_ml", value.volume_ml);
+  visit("shape", value.shape);
+}
+
+void fields(auto& visit, Like<LesionRecord> auto& value) {
+  visit("key", value.key);
+  visit("labels", value.labels);
+  visit("by_hand", value.by_hand);
+  visit("lesions", value.lesions);
+  visit("follows", value.follows);
+  visit("earlier_lesions", value.earlier_lesions);
+  visit("fates", value.fates);
+  visit("warnings", value.warnings);
+}
+
 void fields(auto& visit, Like<Measurement> auto& value) {
   visit("kind", value.kind);
   visit("points", value.points);
@@ -286,6 +306,7 @@ void fields(auto& visit, Like<Measurement> auto& value) {
   visit("name", value.name);
   visit("layer", value.layer);
   visit("turn", value.turn);
+  visit("lesion", value.lesion);
 }
 
 void fields(auto& visit, Like<Link> auto& value) {
@@ -348,6 +369,9 @@ void fields(auto& visit, Like<StoredLayer> auto& value) {
   visit("seeds", value.seeds);
   visit("area", value.area);
   visit("measurements", value.measurements);
+  visit("tightness", value.tightness);
+  visit("lesions", value.lesions);
+  visit("verdicts", value.verdicts);
   visit("origin", value.origin);
   visit("linear", value.linear);
   visit("styles", value.styles);

@@ -147,6 +147,8 @@ void check_layer(const StoredLayer& layer) {
   require_that(layer.linear_by_frame.empty() || std::ssize(layer.linear_by_frame) == layer.image.frames(),
                "the transforms");
   require_that(!layer.frames || layer.kind != LayerKind::regions, "the regions");
+  const auto is_allowed = [](double steps) { return std::abs(steps) <= most_tightness; };
+  require_that(!layer.tightness.empty() && std::ranges::all_of(layer.tightness, is_allowed), "the strokes");
   if (layer.frames) check_frames(*layer.frames, layer.image);
   if (layer.kind == LayerKind::regions) check_regions(layer);
 }

@@ -80,6 +80,8 @@ StoredLayer stored(const Layer& layer) {
     out.area = opened->area;
     out.measurements = opened->measurements;
     out.recording = opened->recording;
+    out.tightness = opened->tightness;
+    out.lesions = opened->lesions;
   }
   if (const auto* deformation = layer.as<Deformation>()) {
     out.linear = deformation->linear;
@@ -94,6 +96,7 @@ StoredLayer stored(const Layer& layer) {
   out.measured = layer.statistics().of.layer;
   out.measured_frame = layer.statistics().of.frame;
   out.drawn_frame = layer.as<Labelling>()->drawn_frame;
+  out.verdicts = layer.as<Labelling>()->verdicts;
   if (layer.label_frames()) out.frames = stored(*layer.label_frames());
   if (const auto* by_hand = layer.as<HandLabels>()) out.basis = by_hand->basis;
   if (layer.is<Samples>()) out.kind = StoredLayer::Kind::samples;
@@ -141,7 +144,7 @@ Layer restored(const StoredLayer& from) {
   } else if (from.kind == StoredLayer::Kind::labels) {
     layer.kind = Labelling{from.styles};
   } else if (from.source == 0) {
-    layer.kind = Opened{{}, from.seeds, from.area, from.measurements, from.recording};
+    layer.kind = Opened{{}, from.seeds, from.area, from.measurements, from.recording, from.tightness, from.lesions};
   } else if (from.linear || from.key == "displacement") {
     layer.kind = Deformation{from.linear.value_or(Affine()), from.linear_by_frame};
   }
@@ -149,6 +152,7 @@ Layer restored(const StoredLayer& from) {
     labels->making = from.making;
     labels->file = from.label_file;
     labels->drawn_frame = from.drawn_frame;
+    labels->verdicts = from.verdicts;
     if (from.frames) labels->frames = std::make_shared<const LabelFrames>(restored(*from.frames));
   }
   if (layer.is<Intensities>()) {

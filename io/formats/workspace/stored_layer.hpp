@@ -32,6 +32,9 @@ struct StoredLayer {
   std::vector<Seed> seeds;
   std::optional<Rectangle> area;
   std::vector<Measurement> measurements;
+  std::vector<double> tightness{0};
+  std::optional<LesionRecord> lesions;
+  std::optional<std::map<Label, Label>> verdicts;
   std::optional<Affine> linear;  ///< For a displacement.
   LabelStyles styles;
   LayerId measured = 0;  ///< The layer that its statistics are of; 0 for its source.

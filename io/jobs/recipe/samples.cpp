@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/image/crop.hpp"
 #include "core/samples/landscape.hpp"
+#include "core/samples/lesions.hpp"
 #include "core/samples/strokes.hpp"
 #include "io/formats/dicom/derived.hpp"
 #include "io/formats/save.hpp"
@@ -37,6 +38,8 @@ const std::vector<SampleFile>& sample_files() {
   static const std::vector<SampleFile> all{
       {"head", ".nii.gz", [] { return head_phantom(head_spacing_mm).image; }},
       {"later-head", ".nii.gz", [] { return later_head(head_spacing_mm); }},
+      {"flair", ".nii.gz", [] { return lesion_phantom(head_spacing_mm).visits.image; }},
+      {"later-flair", ".nii.gz", [] { return lesion_phantom(head_spacing_mm).visits.partner; }},
       {"landscape", ".tif", [] { return landscape_phantom(landscape_size).image; }},
       {"landscape-west", ".tif", [] { return cover_between(0, 0.7); }},
       {"landscape-east", ".tif", [] { return cover_between(0.7, 1); }},

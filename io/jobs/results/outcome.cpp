@@ -5,6 +5,7 @@
 #include "core/document/new_layers.hpp"
 #include "core/image/resample.hpp"
 #include "core/view/slice_renderer.hpp"
+#include "io/formats/dicom/derived.hpp"
 #include "io/formats/pictures/png.hpp"
 #include "io/formats/raster/raster.hpp"
 #include "io/formats/save.hpp"
@@ -29,6 +30,7 @@ class TaskFiles {
       const Output& output = finished.task->output(product.output);
       if (output.saved) add(output, product);
     }
+    for (std::size_t input = 0; input < finished.outcome.result.visits.size(); ++input) add_visit(input);
     if (finished.in_strips || !finished.only.has(preview_name)) return;
     writings_.emplace_back([&finished, to = folder.file(preview_name)] {
       write_png(preview_of(*finished.task, finished.request, finished.outcome.result), to);
@@ -65,6 +67,17 @@ class TaskFiles {
       }
     }
     if (with_polygons) add_polygons(output, std::move(layers), std::move(sheets));
+  }
+
+  void add_visit(std::size_t input) {
+    const std::string name = visit_report_file(*finished_.task, finished_.request, input);
+    const Image& scan = finished_.request.inputs[input].image();
+    Findings findings;
+    for (const Measurement& one : finished_.outcome.result.visits[input].calipers)
+      findings.readings.push_back({one, one.name, {}, quantities_of(one, scan)});
+    if (name.empty() || !finished_.only.has(name) || findings.readings.empty()) return;
+    writings_.emplace_back(
+        [=, this] { write_findings(DicomForm::report, findings, "Lesions", scan, folder_.file(name), stop_); });
   }
 
   void add_file(const NamedData& named, const std::string& name, bool brief) {

@@ -51,11 +51,23 @@ bool has_polygons(const Output& output, const Image& input) {
   return !output.polygons.empty() && input.size().z * input.frames() == 1;
 }
 
+std::string visit_report_file(const Task& task, const Request& request, std::size_t input) {
+  const Image& scan = request.inputs.at(input).image();
+  const bool is_written = task.follows_lesions && scan.metadata().provenance && scan.frames() == 1;
+  return is_written ? visit_report_name(task.inputs.at(input)) : "";
+}
+
 void reserve_results(const Task& task, const Request& request, const FileChoice& only, ResultsFolder& folder) {
   folder.spare(files_read_for(request));
   std::vector<std::string> names;
   for (const Output& output : task.outputs) {
     if (output.saved) std::ranges::move(reserve_output(output, request, only, folder), std::back_inserter(names));
+  }
+  for (std::size_t input = 0; input < request.inputs.size() && task.follows_lesions; ++input) {
+    const std::string name = visit_report_file(task, request, input);
+    if (name.empty()) continue;
+    names.push_back(name);
+    if (only.has(name)) folder.transaction().ownership().require_replaceable(name);
   }
   names.emplace_back(preview_name);
   only.require_among(names);

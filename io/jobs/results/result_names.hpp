@@ -16,6 +16,9 @@ std::string product_file(const Output& output, int number, std::size_t level, co
 /// Whether an output's outlines are written too.
 bool has_polygons(const Output& output, const Image& input);
 
+/// The DICOM report of the lesions at one input's visit, or nothing if there is none.
+std::string visit_report_file(const Task& task, const Request& request, std::size_t input);
+
 /// Spares the request's inputs, and throws Error if a file that it will write or displace is one of those or the
 /// user's, and UsageError if one that is chosen is none of its own. Of the first input it needs only the grid and the
 /// metadata.

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/image/transform.hpp"
+#include "core/labels/lesions.hpp"
+
+namespace tessera::recist {
+
+/// Gives each lesion of `second` the number and UID of the one of `first` that it overlaps most, or else lies nearest
+/// to, or else a number after all those. `transform` leads from the first scan to the second. Returns the fates of all.
+std::map<std::string, Fate> pair_lesions(const Lesions& first, Lesions& second, const Transform& transform,
+                                         const Image& first_scan, const Image& second_scan);
+
+}  // namespace tessera::recist

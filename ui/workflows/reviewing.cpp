@@ -1,0 +1,71 @@
+#include "ui/workflows/reviewing.hpp"
+
+#include "core/base/error.hpp"
+#include "ui/widgets/controls.hpp"
+
+namespace tessera::ui {
+
+Reviewing::Reviewing(Model& model) : model_(model) {
+  next = make_action(this, "Next candidate", "G", "Go to the next candidate, with both visits side by side.",
+                     [this] { step(1); });
+  previous = make_action(this, "Previous candidate", "Shift+G", "Go to the candidate before.", [this] { step(-1); });
+  accept = make_action(this, "Accept the candidate", "V", "Make it one of My labels, and go to the next.",
+                       [this] { judge(Verdict::accepted); });
+  reject = make_action(this, "Reject the candidate", "Shift+V", "Set it aside, and go to the next.",
+                       [this] { judge(Verdict::rejected); });
+  model.follow(Change::current | Change::display | Change::selection, this, [this] {
+    const bool has_any = candidates() && !labels_present(candidates()->statistics().sums).empty();
+    for (QAction* action : actions()) action->setEnabled(has_any);
+  });
+}
+
+Label Reviewing::current() const { return candidates() && candidates()->id == current_.layer ? current_.label : 0; }
+
+void Reviewing::show(Label label) {
+  const Layer layer = *candidates();
+  const bool is_first = current() == 0;
+  current_ = {layer.id, label};
+  for (const Layer* other : model_.family()) {
+    const bool is_visit = other->origin.run == layer.origin.run && other->display.overlay == Overlay::beside;
+    if (is_first && (is_visit || other->id == layer.id)) model_.set_visible(other->id, true);
+  }
+  if (is_first) {
+    constexpr double field_mm = 90;
+    const double zoom = layer.image.size().x * layer.image.geometry().spacing().x / field_mm;
+    for (const Orientation orientation : orientations) {
+      Camera& camera = model_.navigation.camera(orientation);
+      camera.zoom = std::max(camera.zoom, zoom);
+    }
+  }
+  model_.navigation.go_to(place_inside(layer, label).value_or(model_.navigation.cursor_world()));
+  model_.tell(Change::selection);
+  model_.said(Severity::hint,
+              qt(layer.style(label).name) + ". V accepts it, Shift+V rejects it, H hides the outlines.");
+}
+
+void Reviewing::step(int by) {
+  const std::vector<Label> all = labels_present(candidates()->statistics().sums);
+  const auto is_open = [this](Label label) { return verdict_on(*candidates(), label) == Verdict::open; };
+  // A review that was left goes on where it stopped.
+  const auto place = current() == 0 ? std::ranges::find_if(all, is_open) - all.begin()
+                                    : std::ranges::find(all, current()) - all.begin() + by;
+  show(all[(place + std::ssize(all)) % std::ssize(all)]);
+}
+
+void Reviewing::judge(Verdict verdict) {
+  if (current() == 0) return step(1);
+  const Label judged = current();
+  const Layer layer = *candidates();
+  try {
+    give_verdict(model_.document, layer.id, judged, verdict);
+  } catch (const Error& error) {
+    return model_.said(Severity::warning, QString("Nothing was changed: %1.").arg(error.what()));
+  }
+  std::vector<Label> open = labels_present(layer.statistics().sums);
+  std::erase_if(open, [this](Label label) { return verdict_on(*candidates(), label) != Verdict::open; });
+  if (open.empty()) return model_.said(Severity::hint, "All are reviewed. The accepted ones are in My labels.");
+  const auto later = std::ranges::upper_bound(open, judged);
+  show(later == open.end() ? open.front() : *later);
+}
+
+}  // namespace tessera::ui
