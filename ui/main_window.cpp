@@ -125,8 +125,7 @@ void MainWindow::close_layer() {
 void MainWindow::follow_lesions_again() {
   tasks_->choose(std::ranges::find(catalogue_.tasks, true, &Task::follows_lesions)->name);
   area_->task_panel().reveal();
-  if (std::ranges::count(model_.document.layers(), 0, &Layer::source) == 2) return tasks_->run();
-  model_.said(Severity::hint, "Choose the two visits in the task panel, and press Run.");
+  tasks_->run_on_usual_inputs();
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

@@ -81,7 +81,7 @@ QString lesion_section(const Model& model) {
 }
 
 QString candidate_section(const Model& model) {
-  const Layer* candidates = candidates_of(model.document, model.source_id());
+  const Layer* candidates = candidates_for(model.document, *model.current());
   return candidates ? section("Candidates for change", table_row({review_summary(model.document, *candidates)})) : "";
 }
 

@@ -11,8 +11,9 @@ const std::map<Label, Label>& verdicts_of(const Layer& candidates) {
   return candidates.as<Labelling>()->verdicts.value();
 }
 
-double volume_ml_of(const Layer& layer, Label label) {
-  return static_cast<double>(layer.statistics().sums.of(label).voxels) * layer.image.geometry().voxel_volume() / 1000;
+Runs runs_of_candidate(const Layer& candidates, Label label) {
+  return runs_where(
+      candidates.image, [&](Label here) { return here == label; }, candidates.statistics().sums.of(label));
 }
 
 /// The layer and label that stand for a candidate now.
@@ -22,12 +23,20 @@ std::pair<const Layer*, Label> present_form(const Document& document, const Laye
   return {by_hand, verdicts_of(candidates).at(label)};
 }
 
+double present_volume_ml(const Document& document, const Layer& candidates, Label candidate) {
+  const auto [layer, label] = present_form(document, candidates, candidate);
+  std::int64_t voxels = layer->statistics().sums.of(label).voxels;
+  for (const LabelRun& run : layer == &candidates ? Runs() : runs_of_candidate(candidates, candidate)) {
+    voxels += std::ranges::count_if(layer->image.samples<std::uint16_t>().subspan(run.first, run.count),
+                                    [own = label](Label here) { return here != 0 && here != own; });
+  }
+  return static_cast<double>(voxels) * candidates.image.geometry().voxel_volume() / 1000;
+}
+
 Label take_into_labels(Document& document, const Layer& candidates, Label label) {
   HandEdits edits(document, candidates.source);
   const Label own = edits.new_label();
-  edits.claim(runs_where(
-                  candidates.image, [&](Label here) { return here == label; }, candidates.statistics().sums.of(label)),
-              own);
+  edits.claim(runs_of_candidate(candidates, label), own);
   const Layer& by_hand = *document.assigned(candidates.source);
   LabelStyles styles = by_hand.styles();
   styles[own] = {.name = candidates.style(label).name,
@@ -41,10 +50,35 @@ Label take_into_labels(Document& document, const Layer& candidates, Label label)
 
 bool holds_candidates(const Layer& layer) { return layer.is_plain_labels() && layer.as<Labelling>()->verdicts; }
 
-const Layer* candidates_of(const Document& document, LayerId source) {
-  const std::vector<const Layer*> family = document.family(source);
-  const Layer* shown = topmost(family, [](const Layer& one) { return holds_candidates(one) && one.display.visible; });
-  return shown ? shown : topmost(family, holds_candidates);
+const Layer* candidates_for(const Document& document, const Layer& chosen) {
+  std::vector<const Layer*> family = document.family(chosen.opened_id());
+  std::erase_if(family, [](const Layer* one) { return !holds_candidates(*one); });
+  const Layer* own = topmost(family, [&](const Layer& one) { return one.origin.run == chosen.origin.run; });
+  const Layer* shown = topmost(family, [](const Layer& one) { return one.display.visible; });
+  if (own && (own->display.visible || !shown)) return own;
+  return shown || family.empty() ? shown : family.back();
+}
+
+void inherit_verdicts(Document& document, LayerId id) {
+  const Layer fresh = *document.find(id);
+  std::map<Label, Label> verdicts;
+  LabelStyles styles = fresh.styles();
+  for (const Layer* earlier : document.family(fresh.source)) {
+    if (earlier->id == id || !holds_candidates(*earlier) || earlier->origin.inputs != fresh.origin.inputs) continue;
+    for (const auto& [label, own] : verdicts_of(*earlier)) {
+      const Runs runs = runs_of_candidate(*earlier, label);
+      const auto same =
+          runs.empty() ? 0 : static_cast<Label>(fresh.image.value(fresh.image.size().voxel(runs[0].first)));
+      if (same == 0 || runs_of_candidate(fresh, same).size() != runs.size() ||
+          fresh.statistics().sums.of(same).voxels != voxels_in(runs))
+        continue;
+      verdicts[same] = own;
+      styles[same].visible = false;
+    }
+  }
+  if (verdicts.empty()) return;
+  document.set({}, id, &Labelling::verdicts, verdicts);
+  document.set({}, id, &Labelling::styles, styles);
 }
 
 Verdict verdict_on(const Layer& candidates, Label label) {
@@ -75,13 +109,14 @@ std::vector<Tally> tallies_of(const Document& document, const Layer& candidates)
   std::vector<Tally> tallies;
   for (const auto& verdict : verdicts_of(candidates)) {
     const auto [layer, label] = present_form(document, candidates, verdict.first);
-    if (layer == &candidates || volume_ml_of(*layer, label) == 0) continue;
+    const double volume_ml = layer == &candidates ? 0 : present_volume_ml(document, candidates, verdict.first);
+    if (volume_ml == 0) continue;
     const std::string name = layer->style(label).name;
     const std::string kind = name.substr(0, name.find_last_not_of("0123456789 ") + 1);
     auto tally = std::ranges::find(tallies, kind, &Tally::kind);
     if (tally == tallies.end()) tally = tallies.insert(tally, {kind});
     ++tally->count;
-    tally->volume_ml += volume_ml_of(*layer, label);
+    tally->volume_ml += volume_ml;
   }
   return tallies;
 }
@@ -107,7 +142,7 @@ Table review_table(const Document& document, const Layer& candidates) {
     table.columns[0].values.push_back(candidate);
     table.columns[1].words.push_back(layer->style(label).name);
     table.columns[2].words.emplace_back(words.at(static_cast<int>(verdict_on(candidates, candidate))));
-    table.columns[3].values.push_back(volume_ml_of(*layer, label));
+    table.columns[3].values.push_back(present_volume_ml(document, candidates, candidate));
   }
   return table;
 }

@@ -9,8 +9,11 @@ enum class Verdict : std::uint8_t { open, accepted, rejected };
 
 bool holds_candidates(const Layer& layer);
 
-/// The candidates of an opened image that are on show, or else the latest; or null.
-const Layer* candidates_of(const Document& document, LayerId source);
+/// Those of the same run as the `chosen` layer, or else those on show on its image, or else the latest; or null.
+const Layer* candidates_for(const Document& document, const Layer& chosen);
+
+/// Gives fresh candidates the verdicts on the very same voxels from earlier runs on the same inputs.
+void inherit_verdicts(Document& document, LayerId candidates);
 
 Verdict verdict_on(const Layer& candidates, Label label);
 
@@ -18,7 +21,8 @@ Verdict verdict_on(const Layer& candidates, Label label);
 /// none; a rejected one loses that label again. Throws Error if that cannot be done, as for a locked label.
 void give_verdict(Document& document, LayerId candidates, Label label, Verdict verdict);
 
-/// The accepted candidates of one kind, as their labels by hand are now.
+/// The accepted candidates of one kind, as their labels by hand are now. Where another label had a candidate's voxels
+/// first, as from another pair of visits, they still count for it.
 struct Tally {
   std::string kind;  ///< Their names without the number at the end.
   int count = 0;

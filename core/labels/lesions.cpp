@@ -70,6 +70,27 @@ Lesions Lesions::in(const Labels& labels, const Image& scan) {
   return lesions;
 }
 
+bool is_speck(const Lesion& lesion) { return long_axis(lesion.calipers) < 3; }
+
+std::size_t Lesions::drop_specks() { return std::erase_if(all, is_speck); }
+
+std::string specks_remark(std::size_t count) {
+  return text("{} speck{} under 3 mm in the labels {} left out.", count, count == 1 ? "" : "s",
+              count == 1 ? "was" : "were");
+}
+
+Table lesion_table(const LesionSheet& sheet, const std::array<std::string, 2>& scans,
+                   const std::vector<std::string>& warnings) {
+  Table table = sheet.table();
+  const std::size_t rows = table.rows();
+  table.columns.push_back({sheet.has_two_visits ? "first_scan" : "scan", {}, std::vector(rows, scans[0])});
+  if (!sheet.has_two_visits) return table;
+  table.columns.push_back({"second_scan", {}, std::vector(rows, scans[1])});
+  table.columns.push_back({"warnings", {}, std::vector<std::string>(rows)});
+  table.columns.back().words.back() = joined(warnings, " ");
+  return table;
+}
+
 Visit Lesions::visit() const {
   Visit visit;
   for (const Lesion& lesion : all) visit.calipers.push_back(lesion.calipers);

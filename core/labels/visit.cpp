@@ -92,7 +92,7 @@ std::string LesionCourse::status() const {
   if (fate == Fate::unseen) return sizes[0].parts > 0 ? "outside the second scan" : "outside the first scan";
   if (!is_followed()) return "not measured at both";
   if (fate == Fate::gone) return "gone";
-  if (fate == Fate::merged) return "merged with another";
+  if (fate == Fate::merged) return sizes[1].parts > 0 ? "merged, with the joint size" : "merged into another";
   if (sizes[1].parts > sizes[0].parts) return text("split in {}", sizes[1].parts);
   return fate == Fate::nearby ? "paired by nearness" : "paired";
 }
@@ -162,6 +162,12 @@ std::string LesionSheet::summary() const {
   std::string words = followed == 0 ? "No lesion is followed from the first visit"
                                     : text("Sum of diameters {:.1f} to {:.1f} mm ({:+.1f}%) in {}", before, after,
                                            change_in_percent(before, after), lesions(followed));
+  LesionSheet measurable = *this;
+  std::erase_if(measurable.courses,
+                [](const LesionCourse& one) { return one.diameter(0) < (one.lesion.is_node ? 15 : 10); });
+  if (const double own = measurable.sum_of_diameters(0); own > 0 && own < before)
+    words += text(", or {:+.1f}% in those that RECIST calls measurable",
+                  change_in_percent(own, measurable.sum_of_diameters(1)));
   words += text("; {} gone, {} new", count(Fate::gone), count(Fate::appeared));
   const auto left_out = std::ssize(courses) - followed - count(Fate::appeared);
   return left_out == 0 ? words : words + text("; {} left out, for want of a size at both visits", left_out);

@@ -10,6 +10,7 @@ class AnyCommand {
  public:
   explicit AnyCommand(const Task& task) : task_(task) {
     Image image = task.name == "brain" ? head_phantom(4).image : tissue_blocks({48, 40, 1}, 1);
+    if (task.follows_lesions) image = tissue_blocks({24, 20, 8}, 1);
     if (task.inputs[0].all_frames && task.name != "calculate") image = tissue_blocks({48, 40, 3}, 1).slices_as_frames();
     const auto label = [&](Voxel at) { return 2 * at.x < image.size().x ? 1 : 2; };
     io::save({"", image}, {}, folder_ / "image.nii");
@@ -42,6 +43,7 @@ class AnyCommand {
         {"filter", {{"spacing", "3"}}},       {"track", {{"labels", ""}}},
         {"tidy", {{"min-size", "1"}}},        {"soundspeed", {{"speeds", "1460:1500:20"}}}};
     if (needed.contains(task_.name)) given.insert(needed.at(task_.name).begin(), needed.at(task_.name).end());
+    if (task_.follows_lesions) given.insert({{"labels", ""}, {"second-labels", ""}});
     if (given.contains("atlas") || given.contains("atlas-labels")) given.insert({{"atlas", ""}, {"atlas-labels", ""}});
     std::vector<std::string> all{task_.name};
     for (const Input& input : task_.inputs) {

@@ -158,12 +158,21 @@ TEST_CASE("lesions are paired, new, gone, merged, split or unseen, and only the 
       spots({{{10, 15, 15}, 3.2}, {{20, 15, 15}, 2.2}, {{40, 15, 15}, 10.2}, {{52, 45, 15}, 2.2}, {{30, 52, 5}, 3.2}},
             {64, 60, 30});
   const LesionSheet sheet = sheet_of(followed(first, second));
-  CHECK(statuses(sheet) == std::vector<std::string>{"split in 2", "paired", "merged with another", "gone",
-                                                    "paired by nearness", "outside the second scan", "new"});
+  CHECK(statuses(sheet) == std::vector<std::string>{"split in 2", "merged, with the joint size", "merged into another",
+                                                    "gone", "paired by nearness", "outside the second scan", "new"});
   CHECK_THAT(sheet.sum_of_diameters(0), WithinAbs(2 * (8.2 + 5.2 + 4.7 + 4.2 + 3.2), 3));
   CHECK_THAT(sheet.sum_of_diameters(1), WithinAbs(2 * (3.2 + 2.2 + 10.2 + 2.2), 3));
-  CHECK_THAT(sheet.summary(), ContainsSubstring("in 5 lesions; 1 gone, 1 new; 1 left out"));
+  CHECK_THAT(sheet.summary(),
+             ContainsSubstring("in 5 lesions, or") && ContainsSubstring("measurable; 1 gone, 1 new; 1 left out"));
   CHECK(sheet.table().rows() == 8);
+}
+
+TEST_CASE("specks are no lesions, unless they are what is left of one") {
+  const TaskResult result =
+      followed(spots({{{15, 15, 15}, 6}, {{50, 15, 15}, 6}, {{30, 45, 15}, 0.5}}),
+               spots({{{15, 15, 15}, 0.5}, {{49, 15, 15}, 3}, {{55, 15, 15}, 0.5}, {{70, 45, 5}, 0.5}}));
+  CHECK(statuses(sheet_of(result)) == std::vector<std::string>{"paired", "paired"});
+  CHECK_THAT(result.get<Table>("table").columns.back().words.back(), ContainsSubstring("3 specks"));
 }
 
 TEST_CASE("of a lymph node the short axis counts") {

@@ -82,6 +82,27 @@ TEMPLATE_TEST_CASE("each step of tightness takes voxels away and adds none", "",
   }
 }
 
+TEMPLATE_TEST_CASE("a loop that runs off the image still holds its object", "", OnCpu, OnGpu) {
+  const Faint faint(1, 6);
+  const Box band{{GENERATE(0, 11), 11, 0}, {38, 27, 1}};
+  const Labels strokes{cropped(faint.strokes.image, band), faint.strokes.styles};
+  const Outcome outcome = run("strokes", cropped(faint.image, band), drawn(strokes), TestType::device());
+  CHECK(dice(output(outcome), 1, cropped(faint.truth, band), 1) > 0.8);
+  CHECK(connected_parts(output(outcome)) == 1);
+}
+
+TEMPLATE_TEST_CASE("a sharp object that is longer than its loop is wide comes out whole", "", OnCpu, OnGpu) {
+  Random random(1);
+  const Image rod = image_of(SampleType::uint8, {40, 40, 60},
+                             [](Voxel at) { return std::hypot(at.x - 20, at.y - 20) < 8 && std::abs(at.z - 30) < 22; });
+  const Image scan = image_on(rod, SampleType::int16, [&](Voxel at) { return 100 * rod.value(at) + random.below(10); });
+  const Image strokes = image_on(rod, SampleType::uint8, [](Voxel at) {
+    const double radius = at.z == 30 ? std::hypot(at.x - 20, at.y - 20) : 99;
+    return radius < 3 ? 1 : std::abs(radius - 11) < 0.6 ? 2 : 0;
+  });
+  CHECK(dice(output(run("strokes", scan, drawn({strokes}), TestType::device())), 1, rod, 1) > 0.97);
+}
+
 TEST_CASE("a result that has collapsed onto its line says what to draw, and one that only fills its loop says so") {
   const Faint faint(49, 5);
   Labels open = faint.strokes;

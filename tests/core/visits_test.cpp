@@ -124,6 +124,14 @@ TEST_CASE("accepted candidates become labels with counts and volumes, and verdic
   document.undo();
   CHECK(values_of(document.assigned(source)->image) == values_of(numbers));
 
+  const LayerId again = document.add_results(
+      source, "Change", result_layers(task_named("change"), result, measured_on(*document.find(source))));
+  give_verdict(document, again, 2, Verdict::accepted);
+  CHECK_THAT(review_summary(document, *document.find(again)), ContainsSubstring("Gone: 1, with 0.100 mL"));
+  document.undo();
+  inherit_verdicts(document, again);
+  CHECK(review_summary(document, *document.find(again)) == summary());
+
   HandEdits edits(document, source);
   edits.remove({1});
   edits.paint({{1, 1, 1}, {1, 5, 1}}, edits.new_label());

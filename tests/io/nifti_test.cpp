@@ -81,7 +81,8 @@ TEST_CASE("the label table has units in its headers, and names stay text") {
   const std::string table = read_text(folder / "a.csv");
   CHECK(
       table.starts_with("label,name,colour,voxels,volume (mL),mean (intensity),deviation (intensity),"
-                        "minimum (intensity),maximum (intensity),median (intensity),diameter (mm),surface (mm2)\n"
+                        "minimum (intensity),maximum (intensity),median (intensity),diameter (mm),surface (mm2),"
+                        "long_axis_mm,short_axis_mm\n"
                         "1,'=1+1,#102030,2,1,-15,5,-20,-10,-15,10,"));
   CHECK_THAT(table, ContainsSubstring("\n2,\"left, \"\"upper\"\"\",#000000,2,1,-15,5,-20,-10,-15,10,"));
 }

@@ -47,7 +47,7 @@ TEST_CASE_METHOD(
   press(Qt::Key_G);
   const Layer candidates = layer_called("Candidates");
   CHECK(label_at(candidates, model().navigation.cursor_world()) == 1);
-  CHECK(layer_called("Second visit").display.visible);
+  CHECK(layer_called("second, aligned").display.visible);
   press(Qt::Key_V);
   CHECK(label_at(candidates, model().navigation.cursor_world()) == 2);
   press(QKeySequence("Shift+V"));
@@ -62,7 +62,12 @@ TEST_CASE_METHOD(
 
   run_task();
   CHECK(verdict_on(*model().document.find(candidates.id), 2) == Verdict::rejected);
+  CHECK_THAT(words_in("review summary"), ContainsSubstring("1 accepted, 1 rejected, 1 to review."));
+  press(Qt::Key_G);
+  press(Qt::Key_V);
+  press(Qt::Key_G);
   press(QKeySequence("Ctrl+Z"));
+  CHECK(label_at(candidates, model().navigation.cursor_world()) == 3);
   save_and_reopen();
   press(Qt::Key_G);
   CHECK(label_at(layer_called("Candidates"), model().navigation.cursor_world()) == 3);
@@ -85,7 +90,7 @@ TEST_CASE_METHOD(User, "measure two visits by RECIST, move a caliper, and export
   add_labels({visits.partner_truth});
   choose("task", "Follow lesions");
   run_task();
-  CHECK_THAT(words_in("sum of diameters"), ContainsSubstring("in 3 lesions; 1 gone, 1 new"));
+  CHECK_THAT(words_in("sum of diameters"), ContainsSubstring("in 3 lesions") && ContainsSubstring("1 gone, 1 new"));
 
   auto& table = find<QTableView>("lesions table");
   QTest::mouseClick(table.viewport(), Qt::LeftButton, {}, table.visualRect(table.model()->index(2, 2)).center());
@@ -118,13 +123,15 @@ TEST_CASE_METHOD(User, "measure two visits by RECIST, move a caliper, and export
   settle();
   CHECK(exported_as("This visit as", "first.dcm").find(uid) != std::string::npos);
 
+  open(visits.image, "unrelated.nii");
+  model().make_current(first);
   press(Qt::Key_5);
   click_on({5, 5, model().navigation.cursor().z});
   settle();
   CHECK_THAT(words_in("lesions outdated"), ContainsSubstring("have changed"));
   click("Update");
   settle();
-  CHECK_THAT(words_in("sum of diameters"), ContainsSubstring("in 4 lesions; 2 gone, 1 new"));
+  CHECK_THAT(words_in("sum of diameters"), ContainsSubstring("in 4 lesions") && ContainsSubstring("2 gone, 1 new"));
 }
 
 }  // namespace tessera::test

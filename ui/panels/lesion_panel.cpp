@@ -3,6 +3,7 @@
 
 #include "core/base/text.hpp"
 #include "core/document/lesion_visits.hpp"
+#include "core/labels/lesions.hpp"
 #include "ui/panels/lesion_panels.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/table_view.hpp"
@@ -21,12 +22,22 @@ void show_sheet(QTableWidget& table, const LesionSheet& sheet) {
     const QString name = has_usual_name && sheet.has_two_visits ? QString::number(one.lesion.number) : qt(one.name);
     const QString volume = std::isnan(one.sizes[0].volume_ml) ? "" : QString::number(one.sizes[0].volume_ml, 'g', 4);
     rows.push_back({name, axes_text(one.sizes[0]), sheet.has_two_visits ? axes_text(one.sizes[1]) : volume,
-                    qt(one.change_text())});
+                    qt(sheet.has_two_visits ? one.change_text() : one.lesion.label)});
   }
   show_rows(table,
             sheet.has_two_visits ? QStringList{"", "First, mm", "Second, mm", "Change"}
-                                 : QStringList{"Lesion", "Axes, mm", "mL"},
+                                 : QStringList{"Lesion", "Axes, mm", "mL", "Label"},
             rows);
+}
+
+std::array<std::string, 2> names_of_visits(const Model& model, const FollowUp& follow_up) {
+  const Layer* second = model.document.find(follow_up.visits[1]);
+  return {model.document.find(follow_up.visits[0])->name, second ? second->name : ""};
+}
+
+Table table_on_show(const Model& model) {
+  const FollowUp follow_up = follow_up_of(model.document, model.source_id()).value();
+  return lesion_table(follow_up.sheet, names_of_visits(model, follow_up), follow_up.warnings);
 }
 
 /// Goes to the visit of a cell's column, or else to the one on show, as far as the lesion was measured there.
@@ -43,9 +54,7 @@ void go_to_lesion(Model& model, int row, int column) {
 QPushButton* export_button(Model& model, Exports& exports) {
   QPushButton* button = make_button("Export", "Save the table, a report with it, or this visit's DICOM report.");
   auto* menu = new QMenu(button);
-  menu->addAction("Table (CSV)...", [&] {
-    exports.ask(NamedData("lesions", follow_up_of(model.document, model.source_id()).value().sheet.table()));
-  });
+  menu->addAction("Table (CSV)...", [&] { exports.ask(NamedData("lesions", table_on_show(model))); });
   menu->addAction("Report (PDF)...", [&] { exports.ask(model.source(), Exports::First::report); });
   QAction* dicom = menu->addAction("This visit as a DICOM report (TID 1500)...",
                                    [&] { exports.ask(model.source(), Exports::First::dicom_report); });
@@ -67,17 +76,16 @@ QWidget* make_lesion_panel(Model& model, Measuring& measuring, Exports& exports)
   QPushButton* again =
       make_button("Update", "Measure the labels again. Calipers on unchanged lesions stay as you left them.",
                   [&measuring] { measuring.measure->trigger(); });
-  QPushButton* large =
-      make_button("Large", "Open the table with all its columns, in a window of its own.", [=, &model] {
-        open_large_table(table->window(), "Lesions",
-                         follow_up_of(model.document, model.source_id()).value().sheet.table());
-      });
+  QPushButton* large = make_button("Large", "Open the table with all its columns, in a window of its own.",
+                                   [=, &model] { open_large_table(table->window(), "Lesions", table_on_show(model)); });
   large->setObjectName("large lesion table");
   QPushButton* save = export_button(model, exports);
   for (QPushButton* button : {again, large, save}) button->setProperty("role", "narrow");
   auto* page = new QWidget;
   auto* layout = new QVBoxLayout(page);
   layout->setSpacing(4);
+  auto* visits = new OneLine("visits", "note");
+  layout->addWidget(visits);
   layout->addWidget(table, 1);
   for (QWidget* widget : std::array<QWidget*, 3>{summary, outdated, make_row({again, large, save})})
     layout->addWidget(widget);
@@ -87,6 +95,8 @@ QWidget* make_lesion_panel(Model& model, Measuring& measuring, Exports& exports)
     const auto follow_up = follow_up_of(model.document, model.source_id());
     if (!follow_up) return;
     show_sheet(*table, follow_up->sheet);
+    const auto [first, second] = names_of_visits(model, *follow_up);
+    visits->setText(qt(second.empty() ? first : first + " to " + second));
     const bool holds = follow_up->outdated.empty();
     show_text(summary, holds ? qt(follow_up->sheet.summary() + ".") : "");
     show_text(outdated, holds ? qt_list(follow_up->warnings).join('\n') : qt(follow_up->outdated + " Press Update."));

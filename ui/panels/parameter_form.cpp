@@ -36,12 +36,17 @@ QToolButton* fold_for(QWidget* folded) {
   return fold;
 }
 
-/// The image on show and the last other one that was opened: in order of date, or else of opening. The second is 0 if
-/// there is no other.
+/// The image on show and the visit that it is paired with, or else the last other one of its kind: in order of date, or
+/// else of opening. The second is 0 if there is no other.
 std::array<LayerId, 2> dates_on_show(const Model& model) {
   const Layer* shown = model.source();
   const Layer* other = nullptr;
-  for (const Layer& layer : model.document.layers()) other = layer.source == 0 && &layer != shown ? &layer : other;
+  if (const auto paired = follow_up_of(model.document, model.source_id()); paired && paired->sheet.has_two_visits)
+    return paired->visits;
+  const auto is_alike = [&](const Layer& layer) { return (layer.image.size().z > 1) == (shown->image.size().z > 1); };
+  for (const Layer& layer : model.document.layers()) {
+    if (layer.source == 0 && &layer != shown && (is_alike(layer) || !other || !is_alike(*other))) other = &layer;
+  }
   if (!other) return {model.source_id(), 0};
   const std::string& own_date = shown->image.metadata().date;
   const std::string& other_date = other->image.metadata().date;
@@ -150,6 +155,10 @@ void ParameterForm::add_inputs(QFormLayout& form, Model& model) {
 }
 
 LayerId ParameterForm::first_input() const { return layer_chosen_in(inputs_[0]); }
+
+void ParameterForm::forget_chosen_inputs() {
+  for (const Editor& input : inputs_) input.widget->setProperty("chosen", false);
+}
 
 std::vector<LayerId> ParameterForm::labels_of_inputs() const {
   std::vector<LayerId> layers;

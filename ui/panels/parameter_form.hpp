@@ -26,6 +26,8 @@ class ParameterForm : public QWidget {
   LayerId first_input() const;
   /// For a task that follows lesions: the layers that are chosen as the labels of its inputs.
   std::vector<LayerId> labels_of_inputs() const;
+  /// The inputs follow the image on show again, from its next change.
+  void forget_chosen_inputs();
   /// Those that a request would take.
   MarksInUse marks_in_use() const;
   /// Shows the values that a run picked for the parameters that are left automatic.

@@ -317,6 +317,8 @@ std::optional<Running::Order> TaskPanel::checked_order() try {
   }
   if (order.lesions.size() == 2 && order.lesions[0].source == order.lesions[1].source)
     throw Error("choose two different visits");
+  // The pairing is kept with the later visit, since a first one may have several.
+  if (!order.lesions.empty()) order.source = order.lesions.back().source;
   return order;
 } catch (const std::exception& error) {
   result_->show_words({}, {as_sentence(user_message(error)).toStdString()});
@@ -336,6 +338,13 @@ void TaskPanel::run() {
   running_.run(*order, static_cast<DeviceChoice>(devices_->checkedId()));
   // The results lie on the first input, which of two dates need not be the one on show.
   if (order->source != model_.source_id()) model_.make_current(order->source);
+}
+
+void TaskPanel::run_on_usual_inputs() {
+  form().forget_chosen_inputs();
+  model_.tell(Change::current);
+  model_.tell_now();
+  run();
 }
 
 bool TaskPanel::preview() {

@@ -29,6 +29,8 @@ class TaskPanel : public QWidget {
   /// The same for the user, whose choice then stays from image to image.
   void prefer(const std::string& task_name);
   void run();
+  /// The same on the usual inputs, whatever the user has chosen.
+  void run_on_usual_inputs();
   /// Chooses a task that the tool of this name feeds, unless the chosen one is such.
   void follow(const std::string& tool);
   /// Has a task preview what its tool has made, for `accepted`.

@@ -114,6 +114,7 @@ void show_rows(QTableWidget& table, const QStringList& titles, const QList<QStri
       const QTableWidgetItem* cell = table.item(row, column);
       if (!cell || cell->text() != rows[row][column])
         table.setItem(row, column, new QTableWidgetItem(rows[row][column]));
+      table.item(row, column)->setToolTip(rows[row][column].size() > 12 ? tooltip(rows[row][column]) : "");
     }
   }
 }

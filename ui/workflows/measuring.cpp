@@ -12,9 +12,7 @@ Measuring::Measuring(Model& model) : model_(model) {
                   "Lay calipers on each connected part of the labels: its long and short axis in the axial plane.",
                   [this] { start(); });
   model.report_failures(jobs_, "Not measured: ");
-  model.follow(Change::current, this, [this] {
-    measure->setEnabled(model_.source() && model_.source()->image.geometry().space == Space::patient);
-  });
+  model.follow(Change::current, this, [this] { measure->setEnabled(model_.source() != nullptr); });
 }
 
 void Measuring::start() {
@@ -27,9 +25,12 @@ void Measuring::start() {
                        "There are no labels to measure. Outline the lesions with Strokes (D), and "
                        "accept them with Return.");
   jobs_.start([this, labels = *chosen, scan = model_.source()->image](Context&) {
-    return [this, labels, visit = Lesions::in(labels_of(labels), scan).visit()] {
+    Lesions lesions = Lesions::in(labels_of(labels), scan);
+    const std::size_t specks = lesions.drop_specks();
+    return [this, labels, specks, visit = lesions.visit()] {
       if (!model_.document.find(labels.source)) return;
       place_calipers(model_.document, labels, visit);
+      if (specks > 0) model_.said(Severity::warning, qt(specks_remark(specks)));
       if (labels.source != model_.source_id() || visit.calipers.empty()) return;
       model_.navigation.go_to((visit.calipers[0].points[0] + visit.calipers[0].points[1]) * 0.5);
       model_.said(Severity::hint, "The Diameters tool (B) moves the calipers' ends.");

@@ -17,26 +17,35 @@ Reviewing::Reviewing(Model& model) : model_(model) {
     const bool has_any = candidates() && !labels_present(candidates()->statistics().sums).empty();
     for (QAction* action : actions()) action->setEnabled(has_any);
   });
+  model.follow(Change::history, this, [this] { follow_undo(); });
 }
 
 Label Reviewing::current() const { return candidates() && candidates()->id == current_.layer ? current_.label : 0; }
 
+void Reviewing::begin(const Layer& layer) {
+  judged_.clear();
+  for (const Layer* other : model_.family()) {
+    if (holds_candidates(*other) || other->display.overlay == Overlay::beside)
+      model_.set_visible(other->id, other->origin.run == layer.origin.run);
+  }
+  constexpr double field_mm = 90;
+  const double zoom = layer.image.size().x * layer.image.geometry().spacing().x / field_mm;
+  for (const Orientation orientation : orientations) {
+    Camera& camera = model_.navigation.camera(orientation);
+    camera.zoom = std::max(camera.zoom, zoom);
+  }
+}
+
+void Reviewing::follow_undo() {
+  if (current() == 0 || judged_.empty() || verdict_on(*candidates(), judged_.back()) != Verdict::open) return;
+  show(judged_.back());
+  judged_.pop_back();
+}
+
 void Reviewing::show(Label label) {
   const Layer layer = *candidates();
-  const bool is_first = current() == 0;
+  if (current() == 0) begin(layer);
   current_ = {layer.id, label};
-  for (const Layer* other : model_.family()) {
-    const bool is_visit = other->origin.run == layer.origin.run && other->display.overlay == Overlay::beside;
-    if (is_first && (is_visit || other->id == layer.id)) model_.set_visible(other->id, true);
-  }
-  if (is_first) {
-    constexpr double field_mm = 90;
-    const double zoom = layer.image.size().x * layer.image.geometry().spacing().x / field_mm;
-    for (const Orientation orientation : orientations) {
-      Camera& camera = model_.navigation.camera(orientation);
-      camera.zoom = std::max(camera.zoom, zoom);
-    }
-  }
   model_.navigation.go_to(place_inside(layer, label).value_or(model_.navigation.cursor_world()));
   model_.tell(Change::selection);
   model_.said(Severity::hint,
@@ -56,11 +65,19 @@ void Reviewing::judge(Verdict verdict) {
   if (current() == 0) return step(1);
   const Label judged = current();
   const Layer layer = *candidates();
+  const bool has_labels = model_.assigned() != nullptr;
   try {
     give_verdict(model_.document, layer.id, judged, verdict);
   } catch (const Error& error) {
     return model_.said(Severity::warning, QString("Nothing was changed: %1.").arg(error.what()));
   }
+  judged_.push_back(judged);
+  // A filled label would hide the very lesion at both visits.
+  if (!has_labels && model_.assigned())
+    model_.change_display(model_.assigned()->id, [](Display& display) {
+      display.outline = true;
+      display.outline_width = 2;
+    });
   std::vector<Label> open = labels_present(layer.statistics().sums);
   std::erase_if(open, [this](Label label) { return verdict_on(*candidates(), label) != Verdict::open; });
   if (open.empty()) return model_.said(Severity::hint, "All are reviewed. The accepted ones are in My labels.");

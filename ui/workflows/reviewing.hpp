@@ -16,19 +16,26 @@ class Reviewing : public QObject {
   QList<QAction*> actions() const { return {next, previous, accept, reject}; }
 
   /// Those of the image on show, or null.
-  const Layer* candidates() const { return candidates_of(model_.document, model_.source_id()); }
+  const Layer* candidates() const {
+    return model_.current() ? candidates_for(model_.document, *model_.current()) : nullptr;
+  }
   /// The one under review, or 0.
   Label current() const;
   /// Brings the views to a candidate, close enough to judge it.
   void show(Label label);
 
  private:
+  /// Shows these candidates and their second visit, and those of no other run.
+  void begin(const Layer& layer);
+  /// Goes back to a candidate whose verdict has been undone.
+  void follow_undo();
   void step(int by);
   /// Goes on to the next that is open.
   void judge(Verdict verdict);
 
   Model& model_;
   Pick current_;
+  std::vector<Label> judged_;  ///< In this review, in order.
 };
 
 }  // namespace tessera::ui

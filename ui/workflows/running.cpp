@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "core/document/candidates.hpp"
 #include "core/document/frame_edits.hpp"
 #include "core/document/history.hpp"
 #include "core/document/lesion_visits.hpp"
@@ -30,6 +31,13 @@ std::vector<Layer> preview_layers(const Task& task, TaskResult result, LayerId s
   std::vector<Layer> layers = result_layers(task, result, std::nullopt);
   for (Layer& layer : layers) layer.source = source;
   return layers;
+}
+
+/// Calipers can be edited, and their table follows them. The task's own sums and table would then contradict that.
+void keep_only_calipers(TaskResult& result) {
+  result.products.clear();
+  std::erase_if(result.figures, [](const Metric& one) { return one.key != "reliable" && one.key != "reason"; });
+  result.summary = "Measured and paired; the Lesions tab has the sizes and their sum";
 }
 
 /// Whether a task on values is given another layer than the opened image.
@@ -102,8 +110,7 @@ Jobs::Delivery Running::compute(const Order& order, std::vector<Layer> open, Dev
   };
   const auto on_first_result = [&](Outcome first) {
     context.on_preview = {};
-    // Calipers take their place, since those can be edited and the table then follows them.
-    if (!first.result.visits.empty()) first.result.products.clear();
+    if (!first.result.visits.empty()) keep_only_calipers(first.result);
     std::vector<Layer> layers = result_layers(*order.task, first.result, order.input, context.stop);
     record.on_cpu = first.runs[0].device == Device::cpu && context.resources.gpu_status().available;
     mark_products(layers, record);
@@ -153,6 +160,7 @@ void Running::keep(const Order& order, const Outcome& outcome, const std::vector
   if (!layers.empty()) {
     const Document::Gesture gesture(model_.document, order.task->title);
     const LayerId first = model_.document.add_results(order.source, order.task->title, layers, model_.runs);
+    if (holds_candidates(*model_.document.find(first))) inherit_verdicts(model_.document, first);
     if (order.task->outputs.at(0).editable) edit_tracked(model_.document, first, order.labels);
     // A resampled image is one of its own, and its run goes with it.
     if (layers[0].is<Opened>()) {

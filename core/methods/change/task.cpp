@@ -17,23 +17,32 @@ constexpr Label unchanged = 1, changed = 2;
 constexpr double usual_scale = 13;
 
 std::vector<Parameter> parameters() {
-  return {{.name = "scale",
-           .title = "Scale",
-           .help = "Of the joint segmentation. Larger finds only larger changes.",
-           .default_value = usual_scale,
-           .minimum = 0.1,
-           .only_2d = true},
-          {.name = "threshold",
-           .title = "Threshold",
-           .help = "The magnitude above which an object has changed; unless given, Otsu's threshold. In volumes it "
-                   "counts deviations of the local noise, and is 3 unless given.",
-           .suggestion = {}},
-          {.name = "aligned",
-           .title = "Already aligned",
-           .help = "Take the dates as they lie, with no registration.",
-           .type = ParameterType::flag,
-           .default_value = false,
-           .advanced = true}};
+  return {
+      {.name = "scale",
+       .title = "Scale",
+       .help = "Of the joint segmentation. Larger finds only larger changes.",
+       .default_value = usual_scale,
+       .minimum = 0.1,
+       .only_2d = true},
+      {.name = "threshold",
+       .title = "Threshold",
+       .help = "The magnitude above which an object has changed; unless given, Otsu's threshold. In volumes it "
+               "counts deviations of the local noise, and is 3 unless given.",
+       .suggestion = {}},
+      {.name = "look-for",
+       .title = "Look for",
+       .help =
+           "In volumes: only changes in what is brighter than the rest, or any change. With auto, the images decide.",
+       .type = ParameterType::choice,
+       .default_value = "auto",
+       .choices = {"auto", "bright", "any"},
+       .advanced = true},
+      {.name = "aligned",
+       .title = "Already aligned",
+       .help = "Take the dates as they lie, with no registration.",
+       .type = ParameterType::flag,
+       .default_value = false,
+       .advanced = true}};
 }
 
 /// The joint segments with what the decision needs of them.
@@ -161,8 +170,8 @@ Task scene_task(Engines on_gpu) {
   return {.name = "change",
           .title = "Change between two dates",
           .help =
-              "Change detection: aligns two dates and finds what differs. For scenes, the objects that changed, by "
-              "IR-MAD; for two visits of a patient, the subtraction and candidate lesions to review.",
+              "Change detection: aligns two dates and finds what differs. In 2D that is the objects that changed, by "
+              "IR-MAD; in volumes, the subtraction and a ranked list of candidates to review.",
           .inputs = {{.name = "before", .dated = true}, {.name = "after", .dated = true}},
           .parameters = parameters(),
           .outputs = outputs(),
@@ -190,6 +199,8 @@ Task task(Engines on_gpu) {
       throw Error("one date is a volume and the other a 2D image; both must be the same");
     if (is_volume(request) && request.arguments.get<double>("scale") != usual_scale)
       throw UsageError("--scale is for 2D scenes; in volumes, --threshold gives more or fewer candidates");
+    if (!is_volume(request) && request.arguments.get<std::string>("look-for") == "bright")
+      throw UsageError("--look-for is for volumes; in 2D, any change is found");
     return (is_volume(request) ? in_3d : in_2d)(request, device, context);
   };
   return whole;

@@ -1,6 +1,8 @@
 #include "core/methods/recist/pairing.hpp"
 
 #include <numbers>
+#include <set>
+#include <utility>
 
 #include "core/image/chain.hpp"
 
@@ -84,7 +86,9 @@ Matching match(const Lesions& first, const Lesions& second, const Carried& forwa
   // What still overlaps has split from a lesion that is paired, or has merged into one.
   for (const auto& [cost, pair] : overlapping) {
     if (!matching.origins[pair.second]) matching.origins[pair.second] = pair.first;
-    if (matching.fates[pair.first] == Fate::gone) matching.fates[pair.first] = Fate::merged;
+    if (matching.fates[pair.first] != Fate::gone) continue;
+    matching.fates[pair.first] = Fate::merged;
+    matching.fates[matching.origins[pair.second].value()] = Fate::merged;
   }
   std::vector<std::pair<double, Pair>> near;
   for (std::size_t a = 0; a < first.all.size(); ++a) {
@@ -124,6 +128,23 @@ std::map<std::string, Fate> pair_lesions(const Lesions& first, Lesions& second, 
     second.all[i].calipers.name = own.identifier();
   }
   return fates;
+}
+
+std::size_t drop_stray_specks(Lesions& second, std::map<std::string, Fate>& fates) {
+  std::vector<Lesion> kept;
+  std::set<std::string> measured;
+  // The longest come first.
+  for (Lesion& lesion : second.all) {
+    const std::string uid = lesion.calipers.lesion.value().uid;
+    const bool is_paired = fates.at(uid) != Fate::appeared && fates.at(uid) != Fate::unseen;
+    const bool is_all_that_is_left = measured.insert(uid).second && is_paired;
+    if (!is_speck(lesion) || is_all_that_is_left) {
+      kept.push_back(std::move(lesion));
+    } else if (!is_paired) {
+      fates.erase(uid);
+    }
+  }
+  return std::exchange(second.all, kept).size() - kept.size();
 }
 
 }  // namespace tessera::recist

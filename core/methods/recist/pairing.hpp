@@ -10,4 +10,8 @@ namespace tessera::recist {
 std::map<std::string, Fate> pair_lesions(const Lesions& first, Lesions& second, const Transform& transform,
                                          const Image& first_scan, const Image& second_scan);
 
+/// Takes the specks out of a visit that has been paired, but for those that are all that is left of a lesion. Returns
+/// how many.
+std::size_t drop_stray_specks(Lesions& second, std::map<std::string, Fate>& fates);
+
 }  // namespace tessera::recist

@@ -54,20 +54,21 @@ std::vector<Metric> figures_of(const LesionSheet& sheet) {
 TaskResult run(const Request& request, visits::Engines (*engines)(), Context& context) {
   const Image& first_scan = request.inputs[0].image();
   const Image& second_scan = request.inputs[1].image();
-  const Lesions first = lesions_at(request, 0, "labels");
+  Lesions first = lesions_at(request, 0, "labels");
+  std::size_t specks = first.drop_specks();
   Lesions second = lesions_at(request, 1, "second-labels");
   const visits::Alignment alignment = request.arguments.get<bool>("aligned")
                                           ? visits::Alignment()
                                           : visits::align(first_scan, second_scan, context, engines());
   context.report("Pairing the lesions", 0.9);
-  const auto fates = pair_lesions(first, second, alignment.transform, first_scan, second_scan);
+  auto fates = pair_lesions(first, second, alignment.transform, first_scan, second_scan);
+  specks += drop_stray_specks(second, fates);
 
   TaskResult out;
   out.visits = {first.visit(), {second.visit().calipers, fates}};
   const LesionSheet sheet = LesionSheet::of(out.visits[0], &out.visits[1]);
   Labels numbered = first.numbered();
   numbered.image = on_grid_of(first_scan, numbered.image);
-  out.products = {{"lesions", numbered}, {"table", sheet.table()}};
   out.summary = sheet.summary() + ", as outlined";
   std::string doubt = visits::qc_of_tags(first_scan, second_scan);
   if (doubt.empty()) doubt = visits::qc_of_alignment(alignment);
@@ -76,6 +77,9 @@ TaskResult run(const Request& request, visits::Engines (*engines)(), Context& co
   if (!doubt.empty()) out.warnings.push_back(text("Not reliable: {}.", doubt));
   if (const auto near = sheet.count(Fate::nearby); near > 0)
     out.warnings.push_back(text("Check the pairs that lie near each other but do not overlap: {} of them.", near));
+  if (specks > 0) out.warnings.push_back(specks_remark(specks));
+  const Table table = lesion_table(sheet, {request.inputs[0].name, request.inputs[1].name}, out.warnings);
+  out.products = {{"lesions", numbered}, {"table", table}};
   return out;
 }
 

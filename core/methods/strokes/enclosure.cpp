@@ -37,10 +37,40 @@ class Spans {
   std::vector<std::pair<int, int>> spans_;
 };
 
+/// The stretch of one edge of a 2D grid that closes the loops which run off it: from where they leave to where they
+/// come back, or else to the nearer corner. It is empty if none does.
+std::pair<int, int> closing_stretch(Extent size, int axis, int place, const std::vector<Mark>& marks) {
+  const int along = 1 - axis;
+  std::vector<int> touches;
+  for (const Mark& mark : marks) {
+    if (mark.object == 0 && size.voxel(mark.cell)[axis] == place) touches.push_back(size.voxel(mark.cell)[along]);
+  }
+  if (touches.empty()) return {0, 0};
+  const int begin = touches.front();
+  const int end = touches.back() + 1;
+  if (end - begin > std::ssize(touches)) return {begin, end};
+  return begin < size[along] - end ? std::pair(0, end) : std::pair(begin, size[along]);
+}
+
+/// A grid's margin keeps strokes off its edges, except where the image ends. In a volume, another view has the loop.
+std::vector<Mark> closed_along_edges(Extent size, const std::vector<Mark>& marks) {
+  std::vector<Mark> closed = marks;
+  for (int edge = 0; edge < 4 && size.z == 1; ++edge) {
+    const int axis = edge / 2;
+    Voxel cell;
+    cell[axis] = edge % 2 * (size[axis] - 1);
+    const auto [begin, end] = closing_stretch(size, axis, cell[axis], marks);
+    for (cell[1 - axis] = begin; cell[1 - axis] < end; ++cell[1 - axis])
+      closed.push_back({static_cast<int>(size.offset(cell)), 0});
+  }
+  return closed;
+}
+
 }  // namespace
 
 std::vector<int> looped_cells(Extent size, const std::vector<Mark>& marks) {
-  const std::array spans{Spans(size, 0, marks), Spans(size, 1, marks), Spans(size, 2, marks)};
+  const std::vector<Mark> closed = closed_along_edges(size, marks);
+  const std::array spans{Spans(size, 0, closed), Spans(size, 1, closed), Spans(size, 2, closed)};
   std::vector<bool> seen(size.count());
   std::vector<int> looped;
   const auto visit = [&](Voxel cell) {

@@ -15,22 +15,8 @@ Box box_for(const Drawing& drawing, Extent size, Vec3 sides) {
   return search_box(box, size, sides);
 }
 
-}  // namespace
-
-Box search_box(Box strokes, Extent size, Vec3 sides) {
-  const double longest = std::max({strokes.size.x * sides.x, strokes.size.y * sides.y, strokes.size.z * sides.z});
-  Voxel margin;
-  for (int axis = 0; axis < 3; ++axis) {
-    // Strokes in one slice say nothing of how far the object goes across it, so no side is left much the shortest.
-    const double reach = std::max(0.12 * longest, (longest - strokes.size[axis] * sides[axis]) / 2);
-    margin[axis] = static_cast<int>(std::clamp<double>(std::ceil(reach / sides[axis]), 3, size[axis] + 3));
-  }
-  return widened(strokes, margin, size);
-}
-
-Grid grid_for(const Drawing& drawing, const Image& image) {
+Grid grid_over(Box box, const Image& image) {
   const Vec3 sides = voxel_sides(image).lengths;
-  const Box box = box_for(drawing, image.size(), sides);
   const bool flat = image.size().z == 1;
   const bool in_mm = image.geometry().space == Space::patient;
   Grid grid{box, {1, 1, 1}, box.size};
@@ -45,6 +31,36 @@ Grid grid_for(const Drawing& drawing, const Image& image) {
     grid.size[axis] = ceil_div(box.size[axis], grid.factor[axis]);
   }
   return grid;
+}
+
+double longest_side(Box box, Vec3 sides) {
+  return std::max({box.size.x * sides.x, box.size.y * sides.y, box.size.z * sides.z});
+}
+
+}  // namespace
+
+Box search_box(Box strokes, Extent size, Vec3 sides) {
+  const double longest = longest_side(strokes, sides);
+  Voxel margin;
+  for (int axis = 0; axis < 3; ++axis) {
+    // Strokes in one slice say nothing of how far the object goes across it, so no side is left much the shortest.
+    const double reach = std::max(0.12 * longest, (longest - strokes.size[axis] * sides[axis]) / 2);
+    margin[axis] = static_cast<int>(std::clamp<double>(std::ceil(reach / sides[axis]), 3, size[axis] + 3));
+  }
+  return widened(strokes, margin, size);
+}
+
+Grid grid_for(const Drawing& drawing, const Image& image) {
+  return grid_over(box_for(drawing, image.size(), voxel_sides(image).lengths), image);
+}
+
+Grid widened(const Grid& grid, const Image& image) {
+  const Vec3 sides = voxel_sides(image).lengths;
+  Voxel margin;
+  for (int axis = 0; axis < 3; ++axis)
+    margin[axis] =
+        static_cast<int>(std::min<double>(longest_side(grid.box, sides) / 2 / sides[axis], image.size()[axis]));
+  return grid_over(widened(grid.box, margin, image.size()), image);
 }
 
 std::vector<Label> labels_by_object(const Drawing& drawing) {

@@ -29,6 +29,9 @@ Box search_box(Box strokes, Extent size, Vec3 sides);
 /// lesion is worked on voxel by voxel, and an abdomen at about 3 mm.
 Grid grid_for(const Drawing& drawing, const Image& image);
 
+/// One that reaches further by half of this one's longest side, for an object that it has cut off.
+Grid widened(const Grid& grid, const Image& image);
+
 /// The objects are numbered from 1 in the order of their labels, and the background is 0.
 using Object = std::uint8_t;
 constexpr Object unmarked = 255;

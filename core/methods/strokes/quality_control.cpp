@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/labels/run_components.hpp"
+
 namespace tessera::strokes {
 namespace {
 
@@ -18,7 +20,7 @@ bool is_at_cut(Voxel cell, const Grid& grid, Extent image_size) {
 }  // namespace
 
 void check_objects(const std::vector<Standing>& standings, const std::vector<Survey>& surveys, const Solution& solution,
-                   Extent image_size, Result& result) {
+                   Extent image_size, Doubts& doubts) {
   std::vector<std::int64_t> cells(solution.labels.size());
   std::vector<bool> cut(solution.labels.size());
   for (std::int64_t i = 0; i < std::ssize(standings); ++i) {
@@ -27,12 +29,39 @@ void check_objects(const std::vector<Standing>& standings, const std::vector<Sur
     if (winner != 0 && is_at_cut(solution.grid.size.voxel(i), solution.grid, image_size)) cut[winner] = true;
   }
   for (std::size_t object = 1; object < cells.size(); ++object) {
-    if (cut[object]) result.cut.push_back(solution.labels[object]);
+    if (cut[object]) doubts.cut.push_back(solution.labels[object]);
     const Survey& survey = surveys[object];
     const bool is_mere_line = cells[object] < 3 * std::ranges::count(solution.marks, object, &Mark::object);
     if ((survey.looped.empty() && survey.hold < 0.5) || (is_mere_line && survey.hold < 0.8))
-      result.collapsed.push_back(solution.labels[object]);
+      doubts.collapsed.push_back(solution.labels[object]);
   }
+}
+
+bool has_sharp_object_cut(const Doubts& doubts) {
+  return std::ranges::any_of(doubts.cut, [&](Label label) { return std::ranges::count(doubts.estimated, label) == 0; });
+}
+
+void add_doubts(const Doubts& added, Doubts& to) {
+  for (const auto kind : {&Doubts::cut, &Doubts::estimated, &Doubts::faint, &Doubts::collapsed}) {
+    std::ranges::copy(added.*kind, std::back_inserter(to.*kind));
+    std::ranges::sort(to.*kind);
+  }
+}
+
+Runs islands_among(const RunsByLabel& shapes, const std::vector<Label>& objects, const Drawing& drawing, Extent grid) {
+  Runs islands;
+  for (const Label object : objects) {
+    if (!shapes.contains(object)) continue;
+    const Runs& strokes = drawing.shapes.at(object);
+    const auto holds_stroke = [&](const LabelRun& run) {
+      const auto after = std::ranges::lower_bound(strokes, run.first + run.count, {}, &LabelRun::first);
+      return after != strokes.begin() && after[-1].first + after[-1].count > run.first;
+    };
+    for (const Runs& part : components_of(shapes.at(object), grid)) {
+      if (std::ranges::none_of(part, holds_stroke)) islands.insert(islands.end(), part.begin(), part.end());
+    }
+  }
+  return islands;
 }
 
 }  // namespace tessera::strokes

@@ -36,10 +36,10 @@ void leave_rest(Loops& loops, Planes probabilities, bool has_background) {
   });
 }
 
-/// Brings each object's chances to where a half is its border, and notes in `result` those that no edge held.
+/// Brings each object's chances to where a half is its border, and notes in `doubts` those that no edge held.
 template <class Loops>
 std::vector<Survey> set_levels(Loops& loops, Planes probabilities, const Cells<Loops>& cells, const Solution& solution,
-                               const std::vector<double>& tightness, Result& result) {
+                               const std::vector<double>& tightness, Doubts& doubts) {
   constexpr double log_odds_in_step = 0.25;
   constexpr float faint_overlap = 0.85F;
   std::vector<Survey> surveys = survey_walks(loops, probabilities, cells.means, solution.marks);
@@ -47,9 +47,9 @@ std::vector<Survey> set_levels(Loops& loops, Planes probabilities, const Cells<L
     const Label label = solution.labels[object];
     const VolumeView<float> own = probabilities.plane(object);
     const bool shrunk = surveys[object].shrinkage() > 0;
-    if (shrunk) result.estimated.push_back(label);
+    if (shrunk) doubts.estimated.push_back(label);
     if (shrunk && reweigh(loops, own, cells.means, surveys[object], cells.sides) > faint_overlap)
-      result.faint.push_back(label);
+      doubts.faint.push_back(label);
     const double steps = tightness[std::min<std::size_t>(label, tightness.size()) - 1];
     if (steps != 0) discount(loops, own, static_cast<float>(std::exp(log_odds_in_step * steps)));
     if (shrunk) make_solid(loops, own, cells.marked, static_cast<Object>(object));
@@ -78,33 +78,68 @@ void paint_strokes(Loops& loops, const Drawing& drawing, SampleView image, Volum
   }
 }
 
+/// Clears the parts of some objects that hold none of their strokes. A ragged border leaves such specks between the
+/// cells.
 template <class T, class Loops>
-Result segment_into(const Image& image, const Drawing& drawing, const Params& params, Context& context) {
-  Loops loops(context);
-  Result result;
-  std::int64_t floats = 0;
-  for (const Drawing& group : separate_groups(drawing, image)) {
-    const Grid grid = grid_for(group, image);
-    result.solutions.push_back({grid, labels_by_object(group), marks_on(grid, group, image.size())});
-    floats = std::max(floats, grid.size.count() * (27 + 5 * image.channels() + 3 * std::ssize(group.shapes)));
-  }
-  Loops::require(4 * floats + 2 * std::int64_t{sizeof(T)} * image.size().count(), stored_bytes(image));
+void drop_islands(Loops& loops, const Drawing& group, const std::vector<Label>& objects, Box box,
+                  VolumeView<T> labels) {
+  if (objects.empty()) return;
+  auto part = generate<T>(loops, box.size, [=] TESSERA_BODY(Voxel inner) { return labels[box.outer(inner)]; });
+  const RunsByLabel shapes = shapes_from(loops, std::move(part), box.corner, labels.size);
+  paint<T>(loops, islands_among(shapes, objects, group, labels.size), labels.size, {}, labels,
+           [] TESSERA_BODY(LabelRun, int) { return 0; });
+}
 
-  const SampleView view = loops.upload(image);
-  auto labels = zeros<T>(loops, image.size());
-  for (Solution& solution : result.solutions) {
+/// Finds the objects of one group after another.
+template <class T, class Loops>
+struct GroupFinder {
+  Loops& loops;
+  const Image& image;
+  SampleView view;
+  const Params& params;
+  VolumeView<T> labels;
+  Result& result;
+
+  /// With `may_widen`, a sharp object that is cut off by the grid is looked for again on a wider one.
+  void find(const Drawing& group, const Grid& grid, bool may_widen) {
+    Solution solution{grid, labels_by_object(group), marks_on(grid, group, image.size())};
     const Cells<Loops> cells(loops, image, view, solution);
     auto solved = walk(loops, cells, solution, params.earlier, result.steps);
     const auto probabilities = evened(loops, solved);
-    const auto surveys = set_levels(loops, probabilities, cells, solution, params.tightness, result);
-    leave_rest(loops, probabilities, drawing.background != 0);
+    Doubts doubts;
+    const auto surveys = set_levels(loops, probabilities, cells, solution, params.tightness, doubts);
+    leave_rest(loops, probabilities, group.background != 0);
     const auto standings = standings_from(loops, probabilities);
-    const Border border{view, image.size(), solution.grid, cells.features, probabilities, cells.scales.data, standings};
+    check_objects(read_back<Standing>(loops, standings), surveys, solution, image.size(), doubts);
+    if (may_widen && has_sharp_object_cut(doubts)) return find(group, widened(grid, image), false);
+
+    const Border border{view, image.size(), grid, cells.features, probabilities, cells.scales.data, standings};
     paint_objects<T>(loops, border, solution.labels, labels);
-    check_objects(read_back<Standing>(loops, standings), surveys, solution, image.size(), result);
+    paint_strokes<T>(loops, group, view, labels);
+    drop_islands<T>(loops, group, doubts.estimated, grid.box, labels);
+    add_doubts(doubts, result.doubts);
     solution.probabilities = to_image(loops, std::move(solved.volume), {});
+    result.solutions.push_back(std::move(solution));
   }
-  paint_strokes<T>(loops, drawing, view, labels);
+};
+
+template <class T, class Loops>
+Result segment_into(const Image& image, const Drawing& drawing, const Params& params, Context& context) {
+  Loops loops(context);
+  const std::vector<Drawing> groups = separate_groups(drawing, image);
+  std::int64_t floats = 0;
+  for (const Drawing& group : groups) {
+    const std::int64_t cells = grid_for(group, image).size.count();
+    floats = std::max(floats, cells * (27 + 5 * image.channels() + 3 * std::ssize(group.shapes)));
+  }
+  Loops::require(4 * floats + 2 * std::int64_t{sizeof(T)} * image.size().count(), stored_bytes(image));
+
+  Result result;
+  auto labels = zeros<T>(loops, image.size());
+  GroupFinder<T, Loops> finder{loops, image, loops.upload(image), params, labels, result};
+  for (const Drawing& group : groups) finder.find(group, grid_for(group, image), true);
+  // A grid that was widened may have covered the strokes of another group.
+  if (groups.size() > 1) paint_strokes<T>(loops, drawing, finder.view, labels);
   result.labels = to_image(loops, std::move(labels), image.geometry());
   return result;
 }

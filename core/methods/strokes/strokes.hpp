@@ -27,14 +27,19 @@ struct Params {
   std::vector<Solution> earlier{};
 };
 
-struct Result {
-  Image labels;  ///< With the background as 0. The voxels of strokes keep their labels.
-  std::vector<Solution> solutions{};
-  int steps = 0;                   ///< Of the solver, over all objects.
-  std::vector<Label> cut{};        ///< The objects that reach an end of their grid inside the image.
+/// The objects that the user should look at.
+struct Doubts {
+  std::vector<Label> cut{};        ///< Those that reach an end of their grid inside the image.
   std::vector<Label> estimated{};  ///< Those that no edge held, so that their loop set the level.
   std::vector<Label> faint{};      ///< Those of them that look much like their surroundings.
   std::vector<Label> collapsed{};  ///< Those that are little more than their strokes.
+};
+
+struct Result {
+  Image labels;  ///< With the background as 0. The voxels of strokes keep their labels.
+  std::vector<Solution> solutions{};
+  int steps = 0;  ///< Of the solver, over all objects.
+  Doubts doubts{};
 };
 
 /// Divides the first frame of `image`, with all its bands, among the labels of a drawing.

@@ -33,16 +33,15 @@ std::vector<Parameter> parameters() {
 
 std::vector<std::string> warnings_about(const Result& result, const Drawing& drawing, const Labels& labels) {
   std::vector<std::string> warnings;
-  for (const Label label : result.cut)
+  for (const Label label : result.doubts.cut)
     warnings.push_back(
         text("{} reaches the end of the volume that was searched. Draw a loop around it in another view.",
              labels.style(label).name));
-  for (const Label label : result.collapsed)
+  for (const Label label : result.doubts.collapsed)
     warnings.push_back(
-        text("{} has collapsed onto its strokes. Draw a longer line across it and a closed loop close around it, in "
-             "two views.",
-             labels.style(label).name));
-  for (const Label label : result.faint)
+        text("{} has collapsed onto its strokes. Draw a longer line across it and a closed loop close around it{}.",
+             labels.style(label).name, labels.image.size().z > 1 ? ", in two views" : ""));
+  for (const Label label : result.doubts.faint)
     warnings.push_back(
         text("{} looks much like its surroundings, so its border follows the loop more than the image. Check it, and "
              "draw a closer loop or more lines where it is wrong.",
@@ -71,13 +70,15 @@ TaskResult run(const Request& request, Segmenter segmenter, Context& context) {
   TaskResult out;
   out.warnings = warnings_about(result, drawing, labels);
   out.products = {{"labels", labels}};
-  out.figures = {{"objects", std::int64_t{objects}}, {"steps", std::int64_t{result.steps}}};
+  out.figures = {{"objects", std::int64_t{objects}},
+                 {"steps", std::int64_t{result.steps}},
+                 {"estimated", std::ssize(result.doubts.estimated)}};
   out.summary = text("{} object{} from the strokes", objects, objects == 1 ? "" : "s");
   if (drawing.background != 0 && !strokes.by_hand)
     out.summary += text(", with label {} as the background", drawing.background);
   std::vector<std::string> estimated;
-  for (const Label label : result.estimated) estimated.push_back(labels.style(label).name);
-  if (!estimated.empty()) out.summary += text("; no sharp edge holds {}, so check its border", listed(estimated, 3));
+  for (const Label label : result.doubts.estimated) estimated.push_back(labels.style(label).name);
+  if (!estimated.empty()) out.summary += text("; no sharp edge holds {}, so check the result", listed(estimated, 3));
   out.chosen.set("background", static_cast<int>(drawing.background));
   return out;
 }

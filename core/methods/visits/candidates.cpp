@@ -47,18 +47,19 @@ std::optional<Candidate> candidate_from(const Runs& runs, const Problem& problem
   if (voxels * voxel_mm3 < least_mm3) return {};
   Candidate candidate{{}, {}, runs[0].label == 1};
   bool is_decisive = false;
-  bool is_by_lesion = false;
+  double by_lesion = 0;
   double bright = 0;
   for (const LabelRun& run : runs) {
     for (const Sign& sign : signs_of(run)) {
       is_decisive = is_decisive || sign.is_decisive;
-      is_by_lesion = is_by_lesion || sign.is_by_lesion;
+      by_lesion += sign.is_by_lesion ? 1 : 0;
       bright += sign.was_bright ? 1 : 0;
       candidate.score += std::pow(std::max(0.0, sign.excess - 1.0), 2) * voxel_mm3;
     }
   }
   if (!is_decisive) return {};
-  candidate.kind = kind_of_change(candidate.rose, problem.seeks_bright, is_by_lesion || bright >= voxels / 4);
+  candidate.kind =
+      kind_of_change(candidate.rose, problem.seeks_bright, by_lesion >= voxels / 40 || bright >= voxels / 4);
   candidate.runs = without_halo(runs, signs_of);
   for (const LabelRun& run : candidate.runs) {
     for (const Sign& sign : signs_of(run)) candidate.difference += sign.difference;

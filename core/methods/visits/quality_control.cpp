@@ -60,7 +60,7 @@ std::string qc_of_alignment(const Alignment& alignment) {
 std::string qc_of_subtraction(const Likeness& likeness, bool contrasts_differ) {
   const bool values_agree = likeness.overall > 0.6 && likeness.in_tissue > 0.35;
   if (values_agree && likeness.in_detail > least_shared_detail) return {};
-  if (contrasts_differ || likeness.overall < 0 || likeness.in_tissue < 0)
+  if (contrasts_differ || likeness.overall < 0 || likeness.in_tissue < 0.2)
     return "the scans have different contrasts, so their difference shows tissue and not change; use the same "
            "sequence at both visits";
   return text(

@@ -12,8 +12,9 @@
 namespace tessera::visits {
 namespace {
 
-/// More could not be reviewed, and mean that something else differs.
+/// More could not be reviewed.
 constexpr std::size_t most_candidates = 250;
+constexpr std::size_t plausible_candidates = 150;
 
 constexpr double air_hu = -1000;
 
@@ -61,7 +62,7 @@ std::string summary_of(const std::vector<Candidate>& candidates) {
               caveat);
 }
 
-std::vector<std::string> warnings_about(const Problem& problem, const Subtraction& subtraction) {
+std::vector<std::string> warnings_about(const Problem& problem, const Subtraction& subtraction, bool is_flair) {
   std::vector<std::string> warnings;
   if (problem.first_brain.empty()) {
     warnings.push_back(
@@ -70,8 +71,12 @@ std::vector<std::string> warnings_about(const Problem& problem, const Subtractio
              problem.mask.empty() ? "the whole body" : "the mask"));
   } else if (!problem.seeks_bright) {
     warnings.emplace_back(
-        "The scans do not look like FLAIR, so anything that became brighter or darker is a candidate. That is "
-        "unchecked: the method has been tested only on FLAIR.");
+        "Anything that became brighter or darker is a candidate. That is unchecked: the method has "
+        "been tested only on the bright lesions of FLAIR.");
+  } else if (!is_flair) {
+    warnings.emplace_back(
+        "Only bright lesions were looked for, as in FLAIR. If these are T1 scans that is unchecked, and "
+        "dark lesions need 'Look for' set to any (--look-for any).");
   }
   const double missed = 1 - static_cast<double>(subtraction.covered) / static_cast<double>(subtraction.wanted);
   if (missed > 0.05)
@@ -83,7 +88,7 @@ std::vector<std::string> warnings_about(const Problem& problem, const Subtractio
 }
 
 void add_products(TaskResult& out, const Problem& problem, Subtraction subtraction,
-                  const std::vector<Candidate>& candidates) {
+                  const std::vector<Candidate>& candidates, const std::string& second_name) {
   const double level =
       problem.fixed_level > 0 ? 0.2 * problem.fixed_level : 0.3 * (problem.ranges[0].high - problem.ranges[0].low);
   subtraction.difference.metadata().window = {-level, level};
@@ -91,7 +96,7 @@ void add_products(TaskResult& out, const Problem& problem, Subtraction subtracti
   inherit_values(subtraction.aligned, problem.first);
   out.products = {{"lesions", labels_of(candidates, problem.first)},
                   {"difference", subtraction.difference},
-                  {"aligned", subtraction.aligned},
+                  {"aligned", subtraction.aligned, 0, second_name + ", aligned"},
                   {"table", table_of(candidates, problem.first)}};
 }
 
@@ -114,37 +119,43 @@ TaskResult run(const Request& request, Engines (*make_engines)(), Context& conte
   context.report("Finding the brain", 0.5);
   const auto first_brain = brain_in(first, context, engines);
   const auto second_brain = first_brain ? brain_in(second, context, engines) : std::nullopt;
-  bool contrasts_differ = false;
+  std::multiset<brain::Contrast> contrasts;
   if (first_brain && second_brain) {
     problem.first_brain = first_brain->mask;
     problem.second_brain = second_brain->mask;
-    contrasts_differ = first_brain->qc.contrast() != second_brain->qc.contrast();
-    problem.seeks_bright =
-        first_brain->qc.contrast() == brain::Contrast::other || second_brain->qc.contrast() == brain::Contrast::other;
+    contrasts = {first_brain->qc.contrast(), second_brain->qc.contrast()};
   }
+  // A FLAIR with little grey-white contrast passes for a T1, so all with dark fluid are searched alike.
+  const auto& sought = request.arguments.get<std::string>("look-for");
+  problem.seeks_bright =
+      sought == "auto" ? !contrasts.empty() && !contrasts.contains(brain::Contrast::t2) : sought == "bright";
   const Subtraction subtraction = engines.subtract(problem, context);
   std::vector<Candidate> candidates = candidates_in(subtraction, problem);
 
   TaskResult out;
   std::string doubt = qc_of_tags(first, second);
-  if (doubt.empty()) doubt = qc_of_subtraction(subtraction.likeness, contrasts_differ);
+  if (doubt.empty()) doubt = qc_of_subtraction(subtraction.likeness, contrasts.count(brain::Contrast::t2) == 1);
   if (doubt.empty()) doubt = alignment.doubt;
+  if (doubt.empty() && candidates.size() > plausible_candidates)
+    doubt = "there are so many candidates that motion, artefacts or a contrast agent most likely differ";
   if (!doubt.empty()) out.warnings.push_back(text("Not reliable: {}.", doubt));
-  std::ranges::move(warnings_about(problem, subtraction), std::back_inserter(out.warnings));
+  std::ranges::move(warnings_about(problem, subtraction, contrasts.contains(brain::Contrast::other)),
+                    std::back_inserter(out.warnings));
   if (candidates.size() > most_candidates) {
     out.warnings.push_back(
         text("Only the likeliest {} of {} candidates are kept. A mask or a higher threshold gives fewer.",
              most_candidates, candidates.size()));
     candidates.resize(most_candidates);
   }
-  add_products(out, problem, subtraction, candidates);
+  add_products(out, problem, subtraction, candidates, request.inputs[1].name);
   out.summary = summary_of(candidates);
   out.figures = {{"candidates", std::ssize(candidates)},
                  {"searched_ml", static_cast<double>(subtraction.searched) * first.geometry().voxel_volume() / 1000},
                  {"correlation", subtraction.likeness.in_detail},
                  {"reliable", doubt.empty()},
                  {"reason", doubt}};
-  out.chosen = {{"threshold", double{problem.threshold}}};
+  out.chosen = {{"threshold", double{problem.threshold}},
+                {"look-for", std::string(problem.seeks_bright ? "bright" : "any")}};
   return out;
 }
 
