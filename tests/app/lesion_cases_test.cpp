@@ -121,8 +121,8 @@ TEST_CASE("real scans of different patients or contrasts are called so", "[real]
                                "reason");
   };
   CHECK_THAT(reason("lesions/visits/p01_first", "lesions/visits/p03_second"), ContainsSubstring("different patients"));
-  CHECK_THAT(reason("patients/p01_1_flair", "patients/p01_1_t1w"), ContainsSubstring("different contrasts"));
-  CHECK_THAT(reason("patients/p01_2_flair", "patients/p01_2_t2w"), ContainsSubstring("different contrasts"));
+  CHECK_THAT(reason("patients/p01_1_flair", "patients/p01_1_t1w"), ContainsSubstring("have different contrasts"));
+  CHECK_THAT(reason("patients/p01_2_flair", "patients/p01_2_t2w"), ContainsSubstring("have different contrasts"));
 }
 
 }  // namespace tessera::test

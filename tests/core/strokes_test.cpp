@@ -100,7 +100,8 @@ TEMPLATE_TEST_CASE("a sharp object that is longer than its loop is wide comes ou
     const double radius = at.z == 30 ? std::hypot(at.x - 20, at.y - 20) : 99;
     return radius < 3 ? 1 : std::abs(radius - 11) < 0.6 ? 2 : 0;
   });
-  CHECK(dice(output(run("strokes", scan, drawn({strokes}), TestType::device())), 1, rod, 1) > 0.97);
+  const Image labels = output(run("strokes", scan, drawn({strokes}), TestType::device()));
+  CHECK(dice(labels, 1, rod, 1) > 0.97);
 }
 
 TEST_CASE("a result that has collapsed onto its line says what to draw, and one that only fills its loop says so") {

@@ -46,7 +46,7 @@ std::vector<Scale> pooled_scales(const std::vector<std::vector<float>>& bands, c
 
 std::vector<Scale> own_scales(const std::vector<std::vector<float>>& bands, const std::vector<Mark>& marks,
                               Object object) {
-  constexpr float clearly = 2;
+  const float clearly = 2 + 60 / static_cast<float>(1 + std::ranges::count(marks, object, &Mark::object));
   std::vector<Scale> scales = pooled_scales(bands, marks);
   for (std::size_t band = 0; band < bands.size(); ++band) {
     const Scale own = scale_from(bands[band], marks, object);

@@ -25,6 +25,7 @@ struct Survey {
   std::vector<int> looped{};     ///< The looped cells that are this object's claim.
   std::vector<float> chances{};  ///< In those.
   std::vector<Appearance> bands{};
+  bool has_neighbours = false;  ///< Other objects share its grid.
 
   /// Where no edge holds it, a short line loses to a long loop, and a chance of a half lies close around the line.
   /// This is 1 if that has clearly happened, and falls to 0 where an edge holds it or it fills half of its loop.

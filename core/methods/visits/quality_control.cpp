@@ -65,7 +65,7 @@ std::string qc_of_subtraction(const Likeness& likeness, bool contrasts_differ) {
            "sequence at both visits";
   return text(
       "the anatomy does not match (its detail correlates by only {:.2f}): the scans may be of different "
-      "patients, or be misaligned or of another sequence",
+      "patients, of different contrasts, or misaligned",
       likeness.in_detail);
 }
 
