@@ -2,6 +2,7 @@
 
 #include <QTimer>
 
+#include "core/document/lesion_visits.hpp"
 #include "core/view/view_state.hpp"
 #include "ui/jobs.hpp"
 #include "ui/preferences.hpp"
@@ -60,6 +61,11 @@ class Model : public QObject, public ViewState {
 
   /// For each opened image that a task has resampled: the layer that it was made from, which a second run takes too.
   std::map<LayerId, LayerId> resampled_from;
+
+  /// The second visit of the pair that the user last went to a lesion of. A middle visit is in two pairs.
+  LayerId later_visit = 0;
+  /// The lesions of the image on show.
+  std::optional<FollowUp> follow_up() const { return follow_up_of(document, source_id(), later_visit); }
 
   /// Words that speak of voxels, as they suit the image on show.
   QString worded(QString words) const;

@@ -55,7 +55,7 @@ std::string size_words(const LesionSize& size) {
 }
 
 QString lesion_section(const Model& model) {
-  const auto follow_up = follow_up_of(model.document, model.source_id());
+  const auto follow_up = model.follow_up();
   if (!follow_up) return {};
   const QString title = "Lesions, by RECIST 1.1";
   if (!follow_up->outdated.empty()) return section(title, table_row({follow_up->outdated + " They are left out."}));
@@ -69,9 +69,10 @@ QString lesion_section(const Model& model) {
       table_row({"Lesion", "Label", visit(0), visit(1), paired ? "Diameter" : "", paired ? "Volume" : ""}, "th");
   for (const LesionCourse& one : sheet.courses | std::views::take(3 * most_rows)) {
     const double growth = change_in_percent(one.sizes[0].volume_ml, one.sizes[1].volume_ml);
-    rows += table_row({one.name, one.lesion.label, size_words(one.sizes[0]), size_words(one.sizes[1]),
-                       paired ? one.change_text() : "",
-                       one.sizes[1].parts > 0 && !std::isnan(growth) ? text("{:+.0f}%", growth) : ""});
+    rows += table_row(
+        {one.name, one.lesion.label, size_words(one.sizes[0]), size_words(one.sizes[1]),
+         paired ? one.change_text() : "",
+         one.sizes[1].parts > 0 && one.fate != Fate::merged && !std::isnan(growth) ? text("{:+.0f}%", growth) : ""});
   }
   if (sheet.courses.size() > 3 * most_rows)
     rows += table_row({text("and {} more", sheet.courses.size() - 3 * most_rows)});

@@ -33,6 +33,25 @@ double present_volume_ml(const Document& document, const Layer& candidates, Labe
   return static_cast<double>(voxels) * candidates.image.geometry().voxel_volume() / 1000;
 }
 
+/// Gives the voxels of a candidate that has lost its label to the accepted ones of other runs that share them.
+void hand_on(Document& document, const Layer& candidates, Label label) {
+  Runs heirs;
+  for (const Layer* other : document.family(candidates.source)) {
+    if (other->id == candidates.id || !holds_candidates(*other)) continue;
+    for (const LabelRun& run : runs_of_candidate(candidates, label)) {
+      for (std::int64_t voxel = run.first; voxel < run.first + run.count; ++voxel) {
+        const auto heir = static_cast<Label>(other->image.view().at(voxel));
+        if (verdict_on(*other, heir) == Verdict::accepted) heirs.push_back({voxel, 1, verdicts_of(*other).at(heir)});
+      }
+    }
+  }
+  for (auto& [own, runs] : runs_by_label(heirs)) {
+    std::ranges::sort(runs, {}, &LabelRun::first);
+    runs.erase(std::ranges::unique(runs).begin(), runs.end());
+    HandEdits(document, candidates.source).claim(runs, own);
+  }
+}
+
 Label take_into_labels(Document& document, const Layer& candidates, Label label) {
   HandEdits edits(document, candidates.source);
   const Label own = edits.new_label();
@@ -55,7 +74,7 @@ const Layer* candidates_for(const Document& document, const Layer& chosen) {
   std::erase_if(family, [](const Layer* one) { return !holds_candidates(*one); });
   const Layer* own = topmost(family, [&](const Layer& one) { return one.origin.run == chosen.origin.run; });
   const Layer* shown = topmost(family, [](const Layer& one) { return one.display.visible; });
-  if (own && (own->display.visible || !shown)) return own;
+  if (own) return own;
   return shown || family.empty() ? shown : family.back();
 }
 
@@ -94,6 +113,7 @@ void give_verdict(Document& document, LayerId id, Label label, Verdict verdict) 
   if (const auto [layer, own] = present_form(document, candidates, label); layer != &candidates) {
     if (layer->style(own).locked) throw Error("its label is locked");
     HandEdits(document, candidates.source).remove({own});
+    hand_on(document, candidates, label);
   }
   std::map<Label, Label> verdicts = verdicts_of(candidates);
   verdicts[label] = verdict == Verdict::accepted ? take_into_labels(document, candidates, label) : 0;

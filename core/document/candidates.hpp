@@ -13,13 +13,13 @@ bool holds_candidates(const Layer& layer);
 const Layer* candidates_for(const Document& document, const Layer& chosen);
 
 /// Gives fresh candidates the verdicts on the very same voxels from earlier runs on the same inputs.
-void inherit_verdicts(Document& document, LayerId candidates);
+void inherit_verdicts(Document& document, LayerId id);
 
 Verdict verdict_on(const Layer& candidates, Label label);
 
 /// As one step of the history. An accepted candidate becomes a label by hand of the same name, in the voxels that have
 /// none; a rejected one loses that label again. Throws Error if that cannot be done, as for a locked label.
-void give_verdict(Document& document, LayerId candidates, Label label, Verdict verdict);
+void give_verdict(Document& document, LayerId id, Label label, Verdict verdict);
 
 /// The accepted candidates of one kind, as their labels by hand are now. Where another label had a candidate's voxels
 /// first, as from another pair of visits, they still count for it.

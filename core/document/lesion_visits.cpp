@@ -187,17 +187,21 @@ bool lesions_have_changed(const Document& document, LayerId source) {
          });
 }
 
-std::optional<FollowUp> follow_up_of(const Document& document, LayerId source) {
+std::optional<FollowUp> follow_up_of(const Document& document, LayerId source, LayerId later) {
   const Layer* first = document.find(source);
   if (!first || !first->marks().lesions) return {};
   const LesionRecord& own = *first->marks().lesions;
   const Layer* second = visit_where(document, &LesionRecord::follows, own.key);
-  if (const Layer* earlier = visit_where(document, &LesionRecord::key, own.follows))
+  const Layer* wanted = document.find(later);
+  if (wanted && wanted->marks().lesions && wanted->marks().lesions.value().follows == own.key) {
+    second = wanted;
+  } else if (const Layer* earlier = visit_where(document, &LesionRecord::key, own.follows)) {
     second = std::exchange(first, earlier);
+  }
 
   FollowUp follow_up{{first->id, second ? second->id : 0}, {}, {}};
-  const Visit later = second ? Visit{second->marks().measurements, second->marks().lesions.value().fates} : Visit();
-  follow_up.sheet = LesionSheet::of({first->marks().measurements}, second ? &later : nullptr);
+  const Visit after = second ? Visit{second->marks().measurements, second->marks().lesions.value().fates} : Visit();
+  follow_up.sheet = LesionSheet::of({first->marks().measurements}, second ? &after : nullptr);
   if (second) follow_up.warnings = second->marks().lesions.value().warnings;
   if (second && second->marks().lesions.value().earlier_lesions != first->marks().lesions.value().lesions)
     follow_up.outdated = "The lesions have been measured anew since they were paired.";

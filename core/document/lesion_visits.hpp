@@ -28,8 +28,9 @@ struct FollowUp {
   std::vector<std::string> warnings{};  ///< From the pairing.
 };
 
-/// Nothing if its lesions have not been measured.
-std::optional<FollowUp> follow_up_of(const Document& document, LayerId source);
+/// Nothing if its lesions have not been measured. If `later` is a visit that follows it, that pair comes before any
+/// other.
+std::optional<FollowUp> follow_up_of(const Document& document, LayerId source, LayerId later = 0);
 
 /// Whether the labels in which an opened image's lesions were measured have changed since.
 bool lesions_have_changed(const Document& document, LayerId source);

@@ -25,6 +25,8 @@ double sum_over(const LesionSheet& sheet, const auto& amount_of) {
   return sum;
 }
 
+bool is_measurable(const LesionCourse& course) { return course.diameter(0) >= (course.lesion.is_node ? 15 : 10); }
+
 /// Builds a table column by column, with a last row for the sums.
 class Columns {
  public:
@@ -98,7 +100,7 @@ std::string LesionCourse::status() const {
 }
 
 std::string LesionCourse::change_text() const {
-  if (sizes[0].parts == 0 || sizes[1].parts == 0) return status();
+  if (sizes[0].parts == 0 || sizes[1].parts == 0 || fate == Fate::merged) return status();
   const std::string change = text("{:+.0f}%", change_in_percent(diameter(0), diameter(1)));
   const std::string axis = lesion.is_node ? " in the short axis" : "";
   return status() == "paired" ? change + axis : text("{}{}, {}", change, axis, status());
@@ -162,10 +164,13 @@ std::string LesionSheet::summary() const {
   std::string words = followed == 0 ? "No lesion is followed from the first visit"
                                     : text("Sum of diameters {:.1f} to {:.1f} mm ({:+.1f}%) in {}", before, after,
                                            change_in_percent(before, after), lesions(followed));
+  const bool has_measurable = std::ranges::any_of(courses, is_measurable);
   LesionSheet measurable = *this;
   std::erase_if(measurable.courses,
-                [](const LesionCourse& one) { return one.diameter(0) < (one.lesion.is_node ? 15 : 10); });
-  if (const double own = measurable.sum_of_diameters(0); own > 0 && own < before)
+                [](const LesionCourse& one) {  // A joint size can be compared only with all that went into it.
+                  return !is_measurable(one) && one.fate != Fate::merged;
+                });
+  if (const double own = measurable.sum_of_diameters(0); own > 0 && own < before && has_measurable)
     words += text(", or {:+.1f}% in those that RECIST calls measurable",
                   change_in_percent(own, measurable.sum_of_diameters(1)));
   words += text("; {} gone, {} new", count(Fate::gone), count(Fate::appeared));

@@ -242,6 +242,7 @@ TEST_CASE("a third visit takes its lesions' numbers and UIDs from the first, thr
   CHECK(statuses(late.sheet) == std::vector<std::string>{"gone", "paired", "new"});
   for (int i = 0; i < 2; ++i) CHECK(late.sheet.courses[i].lesion.uid == early.courses[i].lesion.uid);
   CHECK(clinic.of(second).outdated.empty());
+  CHECK(follow_up_of(clinic.document, second, third).value().visits == late.visits);
   CHECK(clinic.of(second).sheet.sum_of_diameters(1) == late.sheet.sum_of_diameters(0));
 }
 

@@ -60,12 +60,14 @@ TEMPLATE_TEST_CASE("a mask or a box limits the search, and what the second scan 
   const Phantom visits = lesion_phantom(2).visits;
   const Extent size = visits.image.size();
   const Image right = image_on(visits.image, SampleType::uint8, [&](Voxel at) {
-    return visits.image.geometry().to_world(centre_of(at)).x < 0 && std::abs(at.z - size.z * 0.6) < size.z / 6;
+    return visits.image.geometry().to_world(centre_of(at)).x < 0 && std::abs(at.z - size.z * 0.6) < size.z / 6.0;
   });
   const auto with = [&](const Image& second, const Arguments& arguments) {
     return change_between(visits.image, second, arguments, device);
   };
   CHECK(kinds_in(with(visits.partner, {{"mask", NamedData("right", right)}})).at(0) == "gone");
+  const Rectangle everything{{0, size.x - 1.0}, {0, size.y - 1.0}};
+  CHECK(kinds_in(with(visits.partner, {{"roi", everything}})) == kinds_in(with(visits.partner, {})));
   const Outcome cut = with(cropped(visits.partner, {{0, 0, size.z * 2 / 5}, {size.x, size.y, size.z * 3 / 5}}), {});
   CHECK_THAT(joined(cut.result.warnings), ContainsSubstring("outside the second scan"));
 }
@@ -128,6 +130,9 @@ TEST_CASE("accepted candidates become labels with counts and volumes, and verdic
       source, "Change", result_layers(task_named("change"), result, measured_on(*document.find(source))));
   give_verdict(document, again, 2, Verdict::accepted);
   CHECK_THAT(review_summary(document, *document.find(again)), ContainsSubstring("Gone: 1, with 0.100 mL"));
+  give_verdict(document, id, 2, Verdict::rejected);
+  CHECK(count_of(document.assigned(source)->image, 4) == 100);
+  document.undo();
   document.undo();
   inherit_verdicts(document, again);
   CHECK(review_summary(document, *document.find(again)) == summary());

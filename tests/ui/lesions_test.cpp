@@ -45,7 +45,7 @@ TEST_CASE_METHOD(
   run_task();
   REQUIRE(table_rows("candidates") == 3);
   press(Qt::Key_G);
-  const Layer candidates = layer_called("Candidates");
+  const Layer candidates = layer_called("Candidates in second");
   CHECK(label_at(candidates, model().navigation.cursor_world()) == 1);
   CHECK(layer_called("second, aligned").display.visible);
   press(Qt::Key_V);
@@ -70,7 +70,7 @@ TEST_CASE_METHOD(
   CHECK(label_at(candidates, model().navigation.cursor_world()) == 3);
   save_and_reopen();
   press(Qt::Key_G);
-  CHECK(label_at(layer_called("Candidates"), model().navigation.cursor_world()) == 3);
+  CHECK(label_at(layer_called("Candidates in second"), model().navigation.cursor_world()) == 3);
 }
 
 TEST_CASE_METHOD(User, "measure two visits by RECIST, move a caliper, and export the table and both reports") {

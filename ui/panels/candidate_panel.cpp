@@ -23,12 +23,14 @@ QWidget* make_candidate_panel(Model& model, Reviewing& reviewing, Exports& expor
   QLabel* summary = make_paragraph({}, "");
   summary->setObjectName("review summary");
   QPushButton* save = make_button("CSV", "Export the candidates with their verdicts and volumes.", [&] {
-    exports.ask(NamedData("candidates", review_table(model.document, *reviewing.candidates())));
+    exports.ask(NamedData(reviewing.candidates()->name, review_table(model.document, *reviewing.candidates())));
   });
   save->setProperty("role", "narrow");
   auto* page = new QWidget;
   auto* layout = new QVBoxLayout(page);
   layout->setSpacing(4);
+  auto* title = new OneLine("reviewed", "note");
+  layout->addWidget(title);
   layout->addWidget(table, 1);
   layout->addWidget(summary);
   layout->addWidget(make_row({narrow_button("Next", reviewing.next), narrow_button("Accept", reviewing.accept),
@@ -39,6 +41,7 @@ QWidget* make_candidate_panel(Model& model, Reviewing& reviewing, Exports& expor
   model.follow(Change::current | Change::display | Change::history | Change::selection, page, [=, &model, &reviewing] {
     const Layer* candidates = reviewing.candidates();
     if (!candidates) return;
+    title->setText(qt(candidates->name));
     const Table all = review_table(model.document, *candidates);
     QList<QStringList> rows;
     for (std::size_t row = 0; row < all.rows(); ++row) {

@@ -36,16 +36,17 @@ std::array<std::string, 2> names_of_visits(const Model& model, const FollowUp& f
 }
 
 Table table_on_show(const Model& model) {
-  const FollowUp follow_up = follow_up_of(model.document, model.source_id()).value();
+  const FollowUp follow_up = model.follow_up().value();
   return lesion_table(follow_up.sheet, names_of_visits(model, follow_up), follow_up.warnings);
 }
 
 /// Goes to the visit of a cell's column, or else to the one on show, as far as the lesion was measured there.
 void go_to_lesion(Model& model, int row, int column) {
-  const FollowUp follow_up = follow_up_of(model.document, model.source_id()).value();
+  const FollowUp follow_up = model.follow_up().value();
   const LesionCourse& course = follow_up.sheet.courses.at(row);
   int visit = column == 1 || column == 2 ? column - 1 : follow_up.visits[1] == model.source_id() ? 1 : 0;
   if (course.sizes.at(visit).parts == 0) visit = 1 - visit;
+  model.later_visit = follow_up.visits[1];
   if (follow_up.visits.at(visit) != model.source_id()) model.make_current(follow_up.visits.at(visit));
   model.navigation.set_turn({});
   model.navigation.go_to(course.sizes.at(visit).centre);
@@ -92,7 +93,7 @@ QWidget* make_lesion_panel(Model& model, Measuring& measuring, Exports& exports)
   QObject::connect(table, &QTableWidget::cellClicked, table,
                    [&model](int row, int column) { go_to_lesion(model, row, column); });
   model.follow(Change::current | Change::display | Change::history | Change::marks, page, [=, &model] {
-    const auto follow_up = follow_up_of(model.document, model.source_id());
+    const auto follow_up = model.follow_up();
     if (!follow_up) return;
     show_sheet(*table, follow_up->sheet);
     const auto [first, second] = names_of_visits(model, *follow_up);

@@ -41,8 +41,7 @@ QToolButton* fold_for(QWidget* folded) {
 std::array<LayerId, 2> dates_on_show(const Model& model) {
   const Layer* shown = model.source();
   const Layer* other = nullptr;
-  if (const auto paired = follow_up_of(model.document, model.source_id()); paired && paired->sheet.has_two_visits)
-    return paired->visits;
+  if (const auto paired = model.follow_up(); paired && paired->sheet.has_two_visits) return paired->visits;
   const auto is_alike = [&](const Layer& layer) { return (layer.image.size().z > 1) == (shown->image.size().z > 1); };
   for (const Layer& layer : model.document.layers()) {
     if (layer.source == 0 && &layer != shown && (is_alike(layer) || !other || !is_alike(*other))) other = &layer;
@@ -113,6 +112,14 @@ ParameterForm::ParameterForm(const Task& task, Model& model, Toolbox& tools, Inp
   main->addRow(folded);
   model.follow(Change::current, this, [this, &model, source = 0]() mutable {
     if (std::exchange(source, model.source_id()) != model.source_id()) forget_image();
+  });
+  // Dates that were chosen by hand are those of the last case, once another image is opened.
+  model.follow(Change::layers, this, [this, &model, newest = 0]() mutable {
+    const LayerId before = newest;
+    for (const Layer& layer : model.document.layers()) newest = std::max(newest, layer.opened_id());
+    if (newest == before || !task_.inputs[0].dated) return;
+    forget_chosen_inputs();
+    model.tell(Change::current);
   });
 }
 

@@ -16,7 +16,7 @@ Measuring::Measuring(Model& model) : model_(model) {
 }
 
 void Measuring::start() {
-  const auto follow_up = follow_up_of(model_.document, model_.source_id());
+  const auto follow_up = model_.follow_up();
   if (follow_up && follow_up->sheet.has_two_visits) return pairing_wanted();
   const Layer* chosen = model_.labels();
   if (!chosen || !can_hold_lesions(*chosen)) chosen = lesion_labels_of(model_.document, model_.source_id());

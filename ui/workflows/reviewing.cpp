@@ -20,6 +20,14 @@ Reviewing::Reviewing(Model& model) : model_(model) {
   model.follow(Change::history, this, [this] { follow_undo(); });
 }
 
+const Layer* Reviewing::candidates() const {
+  if (!model_.current()) return nullptr;
+  const Layer* usual = candidates_for(model_.document, *model_.current());
+  if (!usual || usual->origin.run == model_.current()->origin.run) return usual;
+  const Layer* reviewed = model_.document.find(current_.layer);
+  return reviewed && reviewed->source == usual->source && reviewed->display.visible ? reviewed : usual;
+}
+
 Label Reviewing::current() const { return candidates() && candidates()->id == current_.layer ? current_.label : 0; }
 
 void Reviewing::begin(const Layer& layer) {
@@ -72,6 +80,11 @@ void Reviewing::judge(Verdict verdict) {
     return model_.said(Severity::warning, QString("Nothing was changed: %1.").arg(error.what()));
   }
   judged_.push_back(judged);
+  const Label own = model_.document.find(layer.id)->as<Labelling>()->verdicts.value().at(judged);
+  if (own != 0 && model_.assigned()->statistics().sums.of(own).voxels < layer.statistics().sums.of(judged).voxels)
+    model_.said(Severity::warning, qt(layer.style(judged).name) +
+                                       " overlaps another of My labels, which keeps those "
+                                       "voxels. The Candidates tab counts it whole.");
   // A filled label would hide the very lesion at both visits.
   if (!has_labels && model_.assigned())
     model_.change_display(model_.assigned()->id, [](Display& display) {

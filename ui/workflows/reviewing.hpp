@@ -15,10 +15,8 @@ class Reviewing : public QObject {
   QAction *next, *previous, *accept, *reject;
   QList<QAction*> actions() const { return {next, previous, accept, reject}; }
 
-  /// Those of the image on show, or null.
-  const Layer* candidates() const {
-    return model_.current() ? candidates_for(model_.document, *model_.current()) : nullptr;
-  }
+  /// Those of the chosen layer's run, or else those under review, or any of the image on show; or null.
+  const Layer* candidates() const;
   /// The one under review, or 0.
   Label current() const;
   /// Brings the views to a candidate, close enough to judge it.

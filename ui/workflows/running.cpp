@@ -153,6 +153,7 @@ void Running::keep(const Order& order, const Outcome& outcome, const std::vector
   if (const std::vector<Visit>& visits = outcome.result.visits; !visits.empty())
     place_calipers(model_.document, {order.lesions.at(0), order.lesions.at(1)}, {visits.at(0), visits.at(1)},
                    outcome.result.warnings);
+  if (!order.lesions.empty()) model_.tell(Change::current);
   model_.runs.push_back(past_run_of(model_.document.layers(), order.source, *order.task, order.request, outcome));
   model_.runs.back().record = record;
   model_.runs.back().reports = {report};

@@ -51,7 +51,8 @@ std::vector<Scale> own_scales(const std::vector<std::vector<float>>& bands, cons
   for (std::size_t band = 0; band < bands.size(); ++band) {
     const Scale own = scale_from(bands[band], marks, object);
     const float ratio = own.per_unit / scales[band].per_unit;
-    if (ratio > clearly || ratio < 1 / clearly) scales[band] = own;
+    // A line that grazes an edge seems rough, and too soft a scale would lose that edge.
+    if (ratio > clearly || ratio < 0.25F / clearly) scales[band] = own;
   }
   return scales;
 }

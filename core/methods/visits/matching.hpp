@@ -21,9 +21,12 @@ Levelled<Loops> levelled(Loops& loops, Volume<Loops, float> all, MaskView set, c
                          const Problem& problem, Interval range) {
   const VolumeView<float> values = all;
   const auto top = static_cast<float>(range.high - range.low);
+  // A mask may take in air.
+  const auto tissue =
+      where(loops, set.size, [=] TESSERA_BODY(Voxel at) { return set[at] != 0 && values[at] > top / 25; });
   const float level = problem.fixed_level > 0 ? static_cast<float>(problem.fixed_level)
-                                              : histogram_of(loops, values, set, top).quantile(0.5);
-  if (!(level > top / 2000)) throw Error("one of the scans is blank where they are to be compared");
+                                              : histogram_of(loops, values, tissue, top).quantile(0.5);
+  if (!(level > 0)) throw Error("one of the scans is blank where they are to be compared");
   LocalMean<Loops> divisor(lattice, generate<float>(loops, lattice.size, [=] TESSERA_BODY(Voxel) { return level; }));
   for (const float tolerance : problem.is_shaded ? std::vector{0.4F, 0.25F, 0.25F} : std::vector<float>()) {
     const SmoothField shading = divisor;

@@ -10,7 +10,7 @@ namespace tessera::visits {
 
 template <class Loops>
 struct Region {
-  Mask<Loops> compared;  ///< What both scans show of the brain or the body, and of the mask.
+  Mask<Loops> compared;  ///< What both scans show of the brain, or else of the body and the mask.
   Mask<Loops> searched;  ///< The part of that in which candidates are looked for.
   std::int64_t wanted = 0, covered = 0;
 };
@@ -45,11 +45,14 @@ Region<Loops> region_of(Loops& loops, const Problem& problem, const Corresponden
   const auto all_anatomy = anatomy_of(loops, problem, to_second);
   const MaskView anatomy = all_anatomy;
   const bool has_mask = !problem.mask.empty();
+  // The outline of a body is only a guess, which may have lost a lung or a faint organ.
+  const bool mask_leads = has_mask && problem.first_brain.empty();
   const SampleView mask = has_mask ? loops.upload(problem.mask) : SampleView();
   const SampleView first = loops.upload(problem.first);
   const SampleView second = loops.upload(problem.second);
   const auto all_wanted = where(loops, size, [=] TESSERA_BODY(Voxel at) {
-    return has_mask ? fabsf(mask.at(size.offset(at))) > 0 : anatomy[at] != 0;
+    if (has_mask && !(fabsf(mask.at(size.offset(at))) > 0)) return false;
+    return anatomy[at] != 0 || mask_leads;
   });
   const MaskView wanted = all_wanted;
 
@@ -69,7 +72,7 @@ Region<Loops> region_of(Loops& loops, const Problem& problem, const Corresponden
       on_edge = on_edge || (size[axis] > 8 && (at[axis] == 0 || at[axis] + 1 == size[axis]));
     return compared[at] != 0 && !on_edge;
   });
-  const double depth_mm = problem.first_brain.empty() || has_mask ? 3 : 6;
+  const double depth_mm = problem.first_brain.empty() ? 3 : 6;
   region.searched = both(loops, eroded(loops, inner, problem.first.geometry().spacing(), depth_mm), wanted);
   return region;
 }

@@ -94,7 +94,7 @@ void add_products(TaskResult& out, const Problem& problem, Subtraction subtracti
   subtraction.difference.metadata().window = {-level, level};
   subtraction.difference.metadata().unit = problem.first.metadata().value_unit();
   inherit_values(subtraction.aligned, problem.first);
-  out.products = {{"lesions", labels_of(candidates, problem.first)},
+  out.products = {{"lesions", labels_of(candidates, problem.first), 0, "Candidates in " + second_name},
                   {"difference", subtraction.difference},
                   {"aligned", subtraction.aligned, 0, second_name + ", aligned"},
                   {"table", table_of(candidates, problem.first)}};

@@ -56,7 +56,7 @@ void find_differing(Loops& loops, const Judge& judge, MaskView searched, Subtrac
   }
   if (offsets.empty()) return;
   const auto offset_list = copy_of(loops, offsets);
-  const Volume<Loops, Sign> all_signs(offset_list.size);
+  const auto all_signs = zeros<Sign>(loops, offset_list.size);
   const std::int64_t* listed = offset_list.data;
   Sign* signs = all_signs.data;
   each_entry(loops, offset_list.size.x, [=] TESSERA_BODY(int i) { signs[i] = judge.sign(size.voxel(listed[i])); });
