@@ -82,8 +82,12 @@ std::vector<Mark> marks_on(const Grid& grid, const Drawing& drawing, Extent imag
         static_cast<Object>(label == drawing.background ? 0 : std::ranges::find(labels, label) - labels.begin());
     for (const LabelRun& run : runs) {
       Voxel at = image_size.voxel(run.first);
-      for (int i = 0; i < run.count; ++i, ++at.x)
-        ++votes[{static_cast<int>(grid.size.offset(grid.cell_of(at))), object}];
+      for (const int end = at.x + run.count; at.x < end;) {
+        const Voxel cell = grid.cell_of(at);
+        const int next = std::min(end, grid.first_voxel(cell).x + grid.factor.x);
+        votes[{static_cast<int>(grid.size.offset(cell)), object}] += next - at.x;
+        at.x = next;
+      }
     }
   }
   std::vector<Mark> marks;

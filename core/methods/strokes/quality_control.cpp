@@ -23,10 +23,14 @@ void check_objects(const std::vector<Standing>& standings, const std::vector<Sur
                    Extent image_size, Doubts& doubts) {
   std::vector<std::int64_t> cells(solution.labels.size());
   std::vector<bool> cut(solution.labels.size());
-  for (std::int64_t i = 0; i < std::ssize(standings); ++i) {
-    const Object winner = standings[i].winner;
-    ++cells[winner];
-    if (winner != 0 && is_at_cut(solution.grid.size.voxel(i), solution.grid, image_size)) cut[winner] = true;
+  const Extent size = solution.grid.size;
+  for (std::int64_t row = 0; row < size.rows(); ++row) {
+    Voxel cell = size.row_start(row);
+    for (const Standing& standing : std::span(standings).subspan(row * size.x, size.x)) {
+      if (standing.winner != 0) ++cells[standing.winner];
+      if (standing.winner != 0 && is_at_cut(cell, solution.grid, image_size)) cut[standing.winner] = true;
+      ++cell.x;
+    }
   }
   for (std::size_t object = 1; object < cells.size(); ++object) {
     if (cut[object]) doubts.cut.push_back(solution.labels[object]);
