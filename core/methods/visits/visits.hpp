@@ -1,6 +1,5 @@
 // What has changed between two scans of one patient: a subtraction after registration and after the intensities and the
-// shading have been matched, as in Lesjak et al. (2016) and Sweeney et al. (2013), but with no training.
-// docs/lesions.md gives the method and what it misses.
+// shading have been matched. docs/lesions.md gives the method and what it misses.
 #pragma once
 
 #include "core/image/transform.hpp"
