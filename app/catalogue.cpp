@@ -4,14 +4,18 @@
 #include <mutex>
 
 #include "core/base/error.hpp"
+#include "core/methods/accuracy/task.hpp"
 #include "core/methods/bcfcm/task.hpp"
 #include "core/methods/brain/task.hpp"
 #include "core/methods/calculate/task.hpp"
 #include "core/methods/change/task.hpp"
 #include "core/methods/classify/task.hpp"
 #include "core/methods/compare/task.hpp"
+#include "core/methods/composite/seasons.hpp"
+#include "core/methods/composite/task.hpp"
 #include "core/methods/filter/task.hpp"
 #include "core/methods/grow/task.hpp"
+#include "core/methods/instances/task.hpp"
 #include "core/methods/motion/task.hpp"
 #include "core/methods/multires/task.hpp"
 #include "core/methods/objects/task.hpp"
@@ -34,10 +38,13 @@ namespace {
 std::vector<Task> tasks() {
   const Task tissues = bcfcm::task(TESSERA_GPU_BACKEND(bcfcm_backend), TESSERA_GPU_BACKEND(bcfcm_joiner));
   const objects::Engines for_objects{TESSERA_GPU_BACKEND(multires_backend), TESSERA_GPU_BACKEND(objects_measurer)};
+  const auto by_seasons = [](Task task) {
+    return composite::by_seasons(on_any_part(std::move(task)), TESSERA_GPU_BACKEND(compositor));
+  };
   return {on_any_part(on_one_band(tissues, bcfcm::has_contrasts)),
           on_any_part(on_one_band(grow::task(TESSERA_GPU_BACKEND(grow_backend)))),
           on_any_part(watershed::task(TESSERA_GPU_BACKEND(watershed_backend))),
-          on_any_part(multires::task(TESSERA_GPU_BACKEND(multires_backend))),
+          by_seasons(multires::task(TESSERA_GPU_BACKEND(multires_backend))),
           with_box_as_mask(registration::task(TESSERA_GPU_BACKEND(registration_backend))),
           soundspeed::task(TESSERA_GPU_BACKEND(soundspeed_backend)),
           on_any_part(on_one_band(brain::task(TESSERA_GPU_BACKEND(brain_engines)))),
@@ -45,13 +52,18 @@ std::vector<Task> tasks() {
           compare::task(TESSERA_GPU_BACKEND(compare_ruler)),
           tidy::task(TESSERA_GPU_BACKEND(tidy_steps)),
           on_any_part(calculate::task(TESSERA_GPU_BACKEND(calculate_engines))),
-          on_any_part(objects::task(for_objects)),
-          on_any_part(classify::task({for_objects, TESSERA_GPU_BACKEND(forest_voter)})),
-          change::task({TESSERA_GPU_BACKEND(registration_backend), for_objects, TESSERA_GPU_BACKEND(visits_engines)}),
+          by_seasons(objects::task(for_objects)),
+          by_seasons(classify::task({for_objects, TESSERA_GPU_BACKEND(forest_voter)})),
+          change::task({TESSERA_GPU_BACKEND(registration_backend), for_objects, TESSERA_GPU_BACKEND(visits_engines),
+                        TESSERA_GPU_BACKEND(calculate_engines), TESSERA_GPU_BACKEND(filterer)}),
           on_any_part(filter::task(TESSERA_GPU_BACKEND(filterer))),
           track::task(TESSERA_GPU_BACKEND(tracker)),
           motion::task(TESSERA_GPU_BACKEND(motion_corrector)),
-          recist::task(TESSERA_GPU_BACKEND(visits_engines))};
+          recist::task(TESSERA_GPU_BACKEND(visits_engines)),
+          on_any_part(composite::task(TESSERA_GPU_BACKEND(compositor))),
+          on_any_part(instances::task({TESSERA_GPU_BACKEND(filterer), TESSERA_GPU_BACKEND(watershed_backend)})),
+          accuracy::sampling_task(),
+          accuracy::task()};
 }
 
 std::vector<Sample> samples() {

@@ -5,6 +5,7 @@
 #include "core/methods/calculate/calculate.hpp"
 #include "core/methods/classify/voting.hpp"
 #include "core/methods/compare/compare.hpp"
+#include "core/methods/composite/composite.hpp"
 #include "core/methods/filter/filter.hpp"
 #include "core/methods/grow/grow.hpp"
 #include "core/methods/motion/motion.hpp"
@@ -32,6 +33,7 @@ bcfcm::Result bcfcm_joiner(const std::vector<bcfcm::Result>& alone, const bcfcm:
 brain::Engines brain_engines();
 calculate::Engines calculate_engines();
 std::vector<float> compare_ruler(const compare::Namesakes& pair, Context& context);
+composite::Composite compositor(const Image& series, const composite::Plan& plan, Context& context);
 filter::Filtered filterer(const Image& image, const filter::Params& params, Context& context);
 std::vector<classify::Vote> forest_voter(const classify::Ballot& ballot, Context& context);
 std::unique_ptr<registration::Backend> registration_backend(Context& context);

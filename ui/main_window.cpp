@@ -45,6 +45,7 @@ MainWindow::MainWindow(const Catalogue& catalogue)
       cleaning_(catalogue, model_, editing_, tools_, this),
       reviewing_(model_),
       measuring_(model_),
+      checking_(model_),
       files_(model_, this),
       opening_(catalogue, model_, files_, this),
       scenes_(model_, files_, this),
@@ -85,6 +86,7 @@ MainWindow::MainWindow(const Catalogue& catalogue)
   editing_.result_wanted.listen(this, [this] { tasks_->accept_preview(); });
   tasks_->accepted.listen(this, [this](const Labels& result) { editing_.take_result(result); });
   measuring_.pairing_wanted.listen(this, [this] { follow_lesions_again(); });
+  checking_.estimate_wanted.listen(this, [this] { estimate_from_points(); });
 
   auto* pages = new QStackedWidget;
   pages->addWidget(new Welcome(catalogue, files_, opening_, [this](const Sample& sample) { open_sample(sample); }));
@@ -128,6 +130,13 @@ void MainWindow::follow_lesions_again() {
   tasks_->run_on_usual_inputs();
 }
 
+void MainWindow::estimate_from_points() {
+  const auto estimates = [](const Task& task) { return task.inputs[0].classes && task.outputs[0].kind == Kind::table; };
+  tasks_->choose(std::ranges::find_if(catalogue_.tasks, estimates)->name);
+  area_->task_panel().reveal();
+  tasks_->run_on_usual_inputs();
+}
+
 void MainWindow::closeEvent(QCloseEvent* event) {
   cases_.leaving();
   if (cases_.writing()) {
@@ -162,7 +171,7 @@ void MainWindow::make_work_area() {
   case_list->table_wanted.listen(this, [this](const NamedData& table) { exports_.ask(table); });
   area_ = new WorkArea(stacked({views_, new TimeBar(model_)}, views_), views_,
                        {.layers = stacked({layers_, new DisplayControls(model_)}, layers_),
-                        .tables = make_side_tabs(model_, exports_, recipes_, reviewing_, measuring_,
+                        .tables = make_side_tabs(model_, exports_, recipes_, reviewing_, measuring_, checking_,
                                                  editing_.actions() + cleaning_.actions()),
                         .task = tasks_,
                         .cases = case_list});

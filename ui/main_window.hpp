@@ -5,6 +5,7 @@
 #include "core/catalogue.hpp"
 #include "ui/panels/cleaning.hpp"
 #include "ui/tools/toolbox.hpp"
+#include "ui/workflows/checking.hpp"
 #include "ui/workflows/exports.hpp"
 #include "ui/workflows/files.hpp"
 #include "ui/workflows/measuring.hpp"
@@ -42,6 +43,8 @@ class MainWindow : public QMainWindow {
   QAction* needs_image(QAction* action);
   /// Hides it while a map is on show.
   QAction* for_patients(QAction* action);
+  /// Shows it only then.
+  QAction* for_maps(QAction* action);
   void add_file_menu(QToolBar& bar);
   void add_edit_menu(QToolBar& bar);
   void add_view_menu(const QList<QAction*>& comparing);
@@ -54,6 +57,7 @@ class MainWindow : public QMainWindow {
   void show_title();
   void close_layer();
   void follow_lesions_again();
+  void estimate_from_points();
   void make_work_area();
   void follow_wording();
   void fill_status_bar();
@@ -66,6 +70,7 @@ class MainWindow : public QMainWindow {
   Cleaning cleaning_;
   Reviewing reviewing_;
   Measuring measuring_;
+  Checking checking_;
   Files files_;
   Opening opening_;
   Scenes scenes_;

@@ -15,6 +15,8 @@
 #include "ui/views/view_grid.hpp"
 #include "ui/work_area.hpp"
 #include "ui/workflows/figures.hpp"
+#include "ui/workflows/map_figures.hpp"
+#include "ui/workflows/no_data.hpp"
 
 namespace tessera::ui {
 namespace {
@@ -44,6 +46,11 @@ QAction* MainWindow::for_patients(QAction* action) {
   return action;
 }
 
+QAction* MainWindow::for_maps(QAction* action) {
+  model_.follow(Change::current, action, [this, action] { action->setVisible(model_.shows_map()); });
+  return action;
+}
+
 void MainWindow::add_file_menu(QToolBar& bar) {
   QMenu& menu = *menuBar()->addMenu("&File");
   bar.addAction(menu.addAction(icon("open"), "&Open...", QKeySequence::Open, [this] { opening_.ask_to_open(); }));
@@ -51,6 +58,7 @@ void MainWindow::add_file_menu(QToolBar& bar) {
   menu.addAction("Open &cases...", [this] { cases_.ask_to_open(); });
   menu.addAction("Open &bands...", QKeySequence("Ctrl+B"), [this] { opening_.ask_to_open_bands(); });
   menu.addActions({scenes_.open_part, scenes_.stack});
+  for_maps(menu.addAction("&Mask clouds...", [this] { ask_to_mask_clouds(model_, files_, this); }));
   QMenu* recent = menu.addMenu("Open &recent");
   connect(&menu, &QMenu::aboutToShow, this, [this, recent] {
     recent->clear();
@@ -86,6 +94,7 @@ void MainWindow::add_file_menu(QToolBar& bar) {
       menu.addAction(icon("export"), "&Export...", QKeySequence("Ctrl+E"), [this] { exports_.ask(model_.current()); }));
   bar.addAction(export_layer);
   layers_->addActions({export_layer, save_back});
+  for_maps(menu.addAction("Map for pri&nt...", [this] { ask_for_map_figure(model_, files_, this); }));
   needs_image(menu.addAction("Fi&gure or animation...", QKeySequence("Ctrl+Shift+E"),
                              [this] { ask_for_figure(model_, files_, *views_); }));
   QAction* send = for_patients(menu.addAction("Sen&d to a PACS...", [this] { ask_to_send(model_, this); }));
@@ -125,7 +134,7 @@ void MainWindow::add_edit_menu(QToolBar& bar) {
   needs_image(menu.addAction("&Copy the views", QKeySequence("Ctrl+Shift+C"), [this] {
     copy_figure(model_, files_, usual_figure(model_, *views_), usual_figure_width);
   }));
-  needs_image(menu.addAction("Set the no-&data value...", [this] { opening_.ask_for_no_data(); }));
+  needs_image(menu.addAction("Set the no-&data value...", [this] { ask_for_no_data(model_, files_, this); }));
   QAction* as_cine = for_patients(menu.addAction("Read the third axis as &time", [this] { opening_.open_as_cine(); }));
   model_.follow(Change::current, as_cine, [this, as_cine] {
     as_cine->setEnabled(model_.source() && model_.source()->image.size().z > 1 && model_.source()->image.frames() == 1);

@@ -6,12 +6,14 @@
 #include "core/base/text.hpp"
 #include "core/image/crop.hpp"
 #include "core/image/mask.hpp"
+#include "core/image/summary.hpp"
 #include "core/labels/label_sums.hpp"
 #include "core/labels/overlap.hpp"
 #include "core/labels/runs.hpp"
 #include "core/samples/echoes.hpp"
 #include "core/samples/landscape.hpp"
 #include "core/samples/lesions.hpp"
+#include "core/samples/seasons.hpp"
 #include "core/samples/series.hpp"
 #include "core/samples/strokes.hpp"
 #include "io/jobs/runner.hpp"
@@ -85,6 +87,42 @@ std::vector<Demo> map_demos() {
                      dice(outcome.result.voxels("change"), 2, later_landscape(scene.image.size()).truth, 2));
        },
        [](const Phantom& scene) { return std::vector<Data>{scene.image, later_landscape(scene.image.size()).image}; }}};
+}
+
+/// The landscape's cover, out of place by three pixels.
+Labels shifted_cover(const Phantom& scene) {
+  const Extent size = scene.image.size();
+  Labels map = landscape_cover({size.x + 3, size.y, 1});
+  map.image = cropped(map.image, {{3, 0, 0}, size});
+  map.image.set_geometry(scene.image.geometry());
+  map.image.metadata().raster = true;
+  return map;
+}
+
+std::vector<Demo> survey_demos() {
+  const auto no_arguments = [](const Phantom&) { return Arguments(); };
+  const auto the_map = [](const Phantom& scene) { return std::vector<Data>{shifted_cover(scene)}; };
+  return {{"composite", "cloudy landscape", no_arguments,
+           [](const Phantom& series, const Outcome& outcome) {
+             const Interval clear = percentiles(landscape_phantom(series.image.size()).image, 0, 1, 0);
+             return text("the brightest red is {:.0f}, for {:.0f} without clouds and 9000 in them",
+                         percentiles(outcome.result.voxels("result"), 0, 1, 0).high, clear.high);
+           }},
+          {"instances", "canopy", no_arguments,
+           [](const Phantom& canopy, const Outcome&) { return text("{} trees were planted", canopy.seeds.size()); }},
+          {"sample", "landscape", no_arguments, [](const Phantom&, const Outcome&) { return "the map has 5 classes"; },
+           the_map},
+          {"accuracy", "landscape",
+           [](const Phantom& scene) {
+             return Arguments{
+                 {"reference",
+                  NamedData("points", checked_sample(shifted_cover(scene), landscape_cover(scene.image.size()), 50))}};
+           },
+           [](const Phantom& scene, const Outcome&) {
+             return text("{:.1f}% of all its pixels are right",
+                         100 * label_agreement(shifted_cover(scene).image, landscape_cover(scene.image.size()).image));
+           },
+           the_map}};
 }
 
 std::vector<Demo> series_demos() {
@@ -198,11 +236,14 @@ void demo(const std::string& folder, const DeviceFlags& devices, Context& contex
   std::map<std::string, Phantom> phantoms;
   for (const Sample& sample : catalogue().samples) phantoms[sample.name] = sample.make();
   phantoms["visits"] = lesion_phantom().visits;
+  phantoms["cloudy landscape"] = cloudy_landscape({480, 360, 1});
+  phantoms["canopy"] = canopy_phantom({240, 200, 1});
   phantoms["heart"] = heart_phantom();
   phantoms["moving head"] = {moving_head().series, {}};
 
   std::vector<Demo> all = demos();
   std::ranges::move(map_demos(), std::back_inserter(all));
+  std::ranges::move(survey_demos(), std::back_inserter(all));
   std::ranges::move(lesion_demos(), std::back_inserter(all));
   std::ranges::move(series_demos(), std::back_inserter(all));
   for (const Demo& one : all) {

@@ -207,8 +207,8 @@ class Parser {
   void read_call(const std::string& name) {
     using enum Operation;
     static const std::map<std::string, Operation> functions{
-        {"abs", abs},     {"sqrt", sqrt}, {"log", log}, {"log10", log10}, {"exp", exp},    {"floor", floor},
-        {"round", round}, {"min", min},   {"max", max}, {"pow", power},   {"where", where}};
+        {"abs", abs},     {"sqrt", sqrt}, {"log", log}, {"log10", log10}, {"exp", exp},     {"floor", floor},
+        {"round", round}, {"min", min},   {"max", max}, {"pow", power},   {"where", where}, {"bit", bit}};
     static const std::map<std::string, FrameReduction> reductions{
         {"tmean", FrameReduction::mean},  {"tmedian", FrameReduction::median},    {"tmin", FrameReduction::min},
         {"tmax", FrameReduction::max},    {"tsum", FrameReduction::sum},          {"tstd", FrameReduction::deviation},
@@ -219,7 +219,7 @@ class Parser {
     const auto function = functions.find(lower);
     if (function == functions.end())
       throw UsageError(text(
-          "the expression calls {}, but the functions are abs, sqrt, log, log10, exp, floor, round, min, max, "
+          "the expression calls {}, but the functions are abs, sqrt, log, log10, exp, floor, round, min, max, bit, "
           "{}pow and where{}",
           name, reducers_ ? "mean, median, percentile, " : "",
           reducers_ ? "; and over frames tmean, tmedian, tmin, tmax, tsum, tstd, slope, integral and at_peak" : ""));

@@ -32,8 +32,8 @@ struct Reducers {
 };
 
 /// Reads numbers, names (in quotes if need be), + - * / ^, comparisons, `and`, `or`, `not`, brackets, `nodata`, and the
-/// functions abs, sqrt, log, log10, exp, floor, round, min, max, pow and where. With reducers also mean, median and
-/// percentile; tmean, tmedian, tmin, tmax, tsum, tstd, slope, integral and at_peak; and a frame in square brackets.
+/// functions abs, sqrt, log, log10, exp, floor, round, min, max, bit, pow and where. With reducers also mean, median
+/// and percentile; tmean, tmedian, tmin, tmax, tsum, tstd, slope, integral and at_peak; and a frame in square brackets.
 /// Throws UsageError, saying where it is wrong.
 Expression parse_expression(const std::string& words, const Vocabulary& vocabulary, const Reducers* reducers = nullptr);
 

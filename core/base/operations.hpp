@@ -25,6 +25,7 @@ enum class Operation : std::uint8_t {
   power,
   min,
   max,
+  bit,
   below,
   at_most,
   above,
@@ -88,6 +89,10 @@ TESSERA_HD float operate(Operation operation, float a, float b, float c) {
       return unless_missing(smaller(a, b));
     case Operation::max:
       return unless_missing(larger(a, b));
+    case Operation::bit:
+      return a >= 0 && a < 0x1p24F && b >= 0 && b < 24
+                 ? static_cast<float>(static_cast<int>(a) >> static_cast<int>(b) & 1)
+                 : no_value;
     case Operation::below:
       return truth(a < b);
     case Operation::at_most:

@@ -1,5 +1,6 @@
 #include "core/compute/otsu.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace tessera::compute {
@@ -21,6 +22,12 @@ std::optional<std::size_t> otsu_split(std::span<const double> values, std::span<
     split = i;
   }
   return split;
+}
+
+float otsu_threshold(std::vector<float> values) {
+  std::ranges::sort(values);
+  const auto split = otsu_split(std::vector<double>(values.begin(), values.end()), std::vector(values.size(), 1.0));
+  return split ? (values[*split] + values[*split + 1]) / 2 : values.back();
 }
 
 }  // namespace tessera::compute

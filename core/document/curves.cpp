@@ -69,7 +69,10 @@ Runs runs_at(const std::vector<Voxel>& voxels, Extent grid) {
 Table curve_at(const Image& image, Vec3 world) {
   Table table{{time_column(image)}};
   if (const std::optional<Voxel> at = voxel_at(image, world))
-    add_curves(table, runs_at({*at}, image.size()), text("Voxel {} {} {}", at->x, at->y, at->z), image);
+    add_curves(
+        table, runs_at({*at}, image.size()),
+        image.metadata().raster ? text("Pixel {} {}", at->x, at->y) : text("Voxel {} {} {}", at->x, at->y, at->z),
+        image);
   return table;
 }
 

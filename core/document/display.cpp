@@ -6,6 +6,7 @@
 #include "core/base/text.hpp"
 #include "core/compute/quantiles.hpp"
 #include "core/cpu/parallel.hpp"
+#include "core/image/dates.hpp"
 #include "core/image/modality.hpp"
 #include "core/image/spectral.hpp"
 #include "core/image/summary.hpp"
@@ -13,6 +14,9 @@
 
 namespace tessera {
 namespace {
+
+/// A series' first date may be all cloud.
+Image typical(const Image& image) { return is_dated_series(image) ? image.frame(clearest_frame(image)) : image; }
 
 bool is_scene(const Image& image) { return image.geometry().space == Space::map; }
 
@@ -64,7 +68,7 @@ Interval default_window(const Image& image) {
 }
 
 Interval full_window(const Image& image) {
-  const Interval most = is_scene(image) ? percentiles(image, 0.02, 0.98) : percentiles(image, 0.001, 0.999);
+  const Interval most = is_scene(image) ? percentiles(typical(image), 0.02, 0.98) : percentiles(image, 0.001, 0.999);
   if (most.high > most.low) return most;
   const Summary all = summarise(image);
   return all.max > all.min ? Interval{all.min, all.max} : Interval{all.min - 1, all.min + 1};
@@ -73,8 +77,8 @@ Interval full_window(const Image& image) {
 BandMix stretched(const Image& image, std::array<int, 3> bands) {
   BandMix mix{bands, {}};
   parallel_each(3, 1, [&](std::int64_t i) {
-    Interval range = percentiles(image, 0.02, 0.98, bands[i]);
-    if (range.high == range.low) range = percentiles(image, 0, 1, bands[i]);
+    Interval range = percentiles(typical(image), 0.02, 0.98, bands[i]);
+    if (range.high == range.low) range = percentiles(typical(image), 0, 1, bands[i]);
     if (range.high == range.low) range = {range.low - 1, range.low + 1};
     mix.stretch[i] = range;
   });
@@ -91,7 +95,7 @@ void fit_display(Display& display, const Image& image) {
 void fit_colours(Display& display, const Image& image, const std::string& name, bool computed) {
   const Metadata& about = image.metadata();
   if (image.channels() > 1 || about.window || !about.modality.empty()) return;
-  const auto spread = spread_of_nonzero(image);
+  const auto spread = spread_of_nonzero(typical(image));
   if (!spread) return;
   const auto [low, middle, high, farthest] = *spread;
   const double reach = std::max(-low, high);

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "core/document/checking.hpp"
 #include "core/document/fingerprints.hpp"
 #include "core/task/command_line.hpp"
 
@@ -10,6 +11,7 @@ namespace {
 
 bool is_as_made(const Layer& layer) {
   if (layer.is<HandLabels>()) return is_unedited(layer);
+  if (is_labelled(layer)) return false;
   const auto* tree = layer.as<RegionTree>();
   return !tree || (tree->grouping.split.empty() && tree->grouping.cut->regions == layer.origin.regions);
 }

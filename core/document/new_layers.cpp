@@ -4,6 +4,7 @@
 
 #include "core/base/text.hpp"
 #include "core/document/frames.hpp"
+#include "core/image/dates.hpp"
 #include "core/methods/soundspeed/beamform.hpp"
 
 namespace tessera {
@@ -50,6 +51,7 @@ Layer opened_layer(const NamedData& opened, Context& context) {
     layer.as<Opened>()->recording = *recording;
   }
   prepare_intensities(layer);
+  layer.display.frame = clearest_frame(layer.image);
   if (!layer.marks().recording) fit_colours(layer.display, layer.image, layer.name, false);
   return layer;
 }
@@ -129,7 +131,8 @@ std::vector<Layer> result_layers(const Task& task, const TaskResult& result, con
     }
     if (layer.is_labels()) layer.as<Labelling>()->making = task.making();
     if (layer.is_labels() && input) measure_layer(layer, *input, stop);
-    layers.push_back(std::move(layer));
+    if (output.refines && !layers.empty()) layers[0].display.visible = false;
+    layers.insert(output.refines ? layers.begin() : layers.end(), std::move(layer));
   }
   return layers;
 }

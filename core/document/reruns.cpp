@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
+#include "core/document/checking.hpp"
 #include "core/document/fingerprints.hpp"
 #include "core/task/command_line.hpp"
 
@@ -31,7 +32,7 @@ bool was_changed_by_hand(const Layer& result) {
   const auto* tree = result.as<RegionTree>();
   const auto* labels = result.as<Labelling>();
   const bool is_reviewed = labels && labels->verdicts && !labels->verdicts->empty();
-  return result.origin.renamed || is_reviewed || (tree && !tree->grouping.split.empty()) ||
+  return result.origin.renamed || is_reviewed || is_labelled(result) || (tree && !tree->grouping.split.empty()) ||
          fingerprint_of_names(result) != result.origin.names;
 }
 

@@ -1,9 +1,11 @@
 #include "core/document/sample_edits.hpp"
 
 #include "core/base/text.hpp"
+#include "core/document/checking.hpp"
 #include "core/document/new_layers.hpp"
 #include "core/document/rasterise.hpp"
 #include "core/document/repaint.hpp"
+#include "core/labels/attribute_table.hpp"
 #include "core/labels/land_cover.hpp"
 
 namespace tessera {
@@ -23,13 +25,33 @@ Label class_called(Document& document, LayerId source, const std::string& name) 
     if (in_lower_case(style.name) == in_lower_case(name)) return number;
   }
   const Label number = styles.empty() ? 1 : styles.rbegin()->first + 1;
-  styles[number] = class_style(number, name);
+  const LabelStyles mapped = classes_on_map(document, source);
+  const auto known = std::ranges::find(mapped, name, [](const auto& one) { return one.second.name; });
+  styles[number] = known == mapped.end() ? class_style(number, name) : LabelStyle{name, known->second.colour};
   document.set({}, layer.id, &Labelling::styles, std::move(styles));
   return number;
 }
 
+LabelStyles classes_on_map(const Document& document, LayerId source) {
+  const auto is_measured = [](const Layer& layer) {
+    return layer.attributes() && layer.attributes()->find("class_name");
+  };
+  const Layer* objects = topmost(document.family(source), is_measured);
+  const Layer* map = !objects ? nullptr : topmost(document.family(source), [&](const Layer& layer) {
+    return holds_classes(layer) && layer.origin.run != 0 && layer.origin.run == objects->origin.run;
+  });
+  return map ? map->styles() : LabelStyles();
+}
+
 const Layer* regions_to_sample(const Document& document, LayerId source) {
-  return topmost(document.family(source), &Layer::is<RegionTree>);
+  const auto is_measured = [](const Layer& layer) {
+    return layer.attributes() && !layer.attributes()->measures.empty();
+  };
+  const Layer* objects = topmost(document.family(source), is_measured);
+  const Layer* regions = topmost(document.family(source), &Layer::is<RegionTree>);
+  // Parcels that have been classified since are what the map is made of.
+  const bool are_parcels = objects && !objects->attributes()->shapes.empty();
+  return regions && !(are_parcels && objects->id > regions->id) ? regions : objects;
 }
 
 void mark_sample(Document& document, LayerId source, Voxel at, Label class_number) {

@@ -5,6 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/compute/host_loops.hpp"
+#include "core/image/dates.hpp"
 #include "core/image/parts.hpp"
 
 namespace tessera {
@@ -22,6 +23,16 @@ Image in_sample_type(SampleType type, const Image& image) {
     });
   });
   return wider;
+}
+
+Column date_column(const std::vector<Day>& dates) {
+  constexpr double days_in_year = 365.2425;
+  Column column{"date", {}};
+  for (const Day day : dates) {
+    column.values.push_back(1970 + day / days_in_year);
+    column.words.push_back(date_text(day));
+  }
+  return column;
 }
 
 }  // namespace
@@ -80,6 +91,7 @@ Table frame_columns(const Image& image, int first_number) {
   Table table{{{"frame", {}}}};
   for (int frame = 0; frame < image.frames(); ++frame) table.columns[0].values.push_back(first_number + frame);
   if (auto seconds = frame_seconds(image); !seconds.empty()) table.columns.push_back({"time (s)", std::move(seconds)});
+  if (has_dates(image)) table.columns.push_back(date_column(image.metadata().frame_dates));
   table.places = static_cast<int>(table.columns.size());
   return table;
 }

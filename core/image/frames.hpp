@@ -27,7 +27,7 @@ void require_frames_fit(const std::string& name, int frames, int frames_of_image
 /// When each frame was taken, in seconds. Empty if the file does not tell.
 std::vector<double> frame_seconds(const Image& image);
 /// The columns that place the rows of a table with one for each frame: its number, counted from `first_number`, and its
-/// time if that is known.
+/// time or date if that is known. Dates are words, with years as their values to plot by.
 Table frame_columns(const Image& image, int first_number);
 
 }  // namespace tessera

@@ -93,6 +93,7 @@ Image Image::frame(int index) const {
   result.frames_ = 1;
   result.first_byte_ += index * result.byte_count();
   if (validity_ && validity_->frames() > 1) result.set_validity(validity_->frame(index));
+  if (std::ssize(metadata_.frame_dates) == frames_) result.metadata_.frame_dates = {metadata_.frame_dates[index]};
   return result;
 }
 

@@ -54,12 +54,16 @@ struct Bands {
   std::vector<std::vector<double>> no_data{};
 };
 
+/// A date, as the number of days since 1 January 1970.
+using Day = int;
+
 /// What changes from frame to frame.
 struct Timeline {
   double frame_ms = 0;  ///< The time between frames, if known.
   double first_frame_ms = 0;
   std::vector<double> frame_times;   ///< In ms from the first, if they are uneven.
   std::vector<double> frame_speeds;  ///< For a sweep: the speed of sound that each frame was formed with.
+  std::vector<Day> frame_dates{};    ///< For a satellite series: one for each frame.
 };
 
 /// How a frame of a diffusion scan was weighted.

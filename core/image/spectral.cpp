@@ -1,6 +1,7 @@
 #include "core/image/spectral.hpp"
 
 #include <algorithm>
+#include <regex>
 #include <set>
 
 #include "core/base/text.hpp"
@@ -63,6 +64,13 @@ std::optional<std::string> satellite_band(const std::string& name) {
   const bool numbered = lower.size() > 1 && lower.size() < 4 && lower[0] == 'b' &&
                         lower.find_first_not_of("0123456789", 1) == std::string::npos;
   return numbered ? std::optional(text("B{}", std::stoi(lower.substr(1)))) : std::nullopt;
+}
+
+bool is_quality_band(const std::string& name) {
+  static const std::regex quality(
+      R"((.*[^a-z])?(scl|b?qa|cloud(s|y|mask)?|cld(prb)?|clm|clp|[cf]?mask|cfmask|quality|reliability)([^a-z].*)?)",
+      std::regex::icase);
+  return name.size() < 200 && std::regex_match(name, quality);
 }
 
 std::optional<int> band_for(const Image& image, const std::string& role) {

@@ -12,6 +12,9 @@ std::vector<std::string> band_keys(const Image& image);
 /// A satellite's name for a band in one spelling: "B4" for B04 and b4, or "B8A". Nothing for any other name.
 std::optional<std::string> satellite_band(const std::string& name);
 
+/// Whether a band's name is one that marks clouds or quality, such as SCL, QA_PIXEL, Fmask or cloud.
+bool is_quality_band(const std::string& name);
+
 /// The parts of the spectrum that `band_for` knows.
 constexpr std::array spectral_roles{"blue", "green", "red", "nir", "swir1", "swir2"};
 

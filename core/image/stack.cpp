@@ -1,7 +1,6 @@
 #include "core/image/stack.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "core/base/error.hpp"
 #include "core/compute/atomics.hpp"
@@ -43,13 +42,17 @@ Image with_channels(const Image& image, const std::vector<int>& channels) {
   keep_for(channels, chosen.metadata().scalings);
   keep_for(channels, chosen.metadata().no_data);
   if (image.validity()) chosen.set_validity(image.validity()->frame(0));
-  const std::int64_t bytes = sample_size(image.type());
-  const std::byte* from = image.bytes().data();
-  std::byte* to = chosen.writable_bytes().data();
-  parallel_each(image.size().count(), 1 << 16, [&](std::int64_t i) {
-    for (std::int64_t place = 0; place < std::ssize(channels); ++place)
-      std::memcpy(to + (i * std::ssize(channels) + place) * bytes,
-                  from + (i * image.channels() + channels[place]) * bytes, bytes);
+  with_sample_type(image.type(), [&]<class T>(T) {
+    const T* from = image.samples<T>().data();
+    T* to = chosen.writable<T>().data();
+    const std::int64_t all = image.channels();
+    const std::int64_t kept = std::ssize(channels);
+    parallel_for(image.size().count(), 4096, [&](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t place = 0; place < kept; ++place) {
+        const T* band = from + channels[place];
+        for (std::int64_t i = begin; i < end; ++i) to[i * kept + place] = band[i * all];
+      }
+    });
   });
   return chosen;
 }

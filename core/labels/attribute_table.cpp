@@ -53,6 +53,12 @@ Table rows_for(const Table& fields, std::span<const Label> labels) {
   return chosen;
 }
 
+void forget_shapes(Image& labels) {
+  std::shared_ptr<const AttributeTable>& table = labels.metadata().attributes;
+  if (table && !table->shapes.empty())
+    table = std::make_shared<const AttributeTable>(table->fields, table->measure_names, table->measures);
+}
+
 RowFilter::RowFilter(const AttributeTable& table, const std::vector<std::string>& other_words) : table_(table) {
   const auto number_words = [&](const std::vector<std::string>& words) {
     for (const std::string& word : words) word_numbers_.try_emplace(word, static_cast<int>(word_numbers_.size()));

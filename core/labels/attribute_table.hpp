@@ -14,6 +14,10 @@ struct AttributeTable {
   std::vector<std::string> measure_names{};
   /// Floats, with the labels along x and the measures along y. As an image they can stay on the GPU that made them.
   Image measures{};
+  /// For labels that were drawn from features: each one's own shape as WKB, in the image's coordinates. They are
+  /// written in place of the outlines of the pixels.
+  std::vector<std::string> shapes{};
+  bool only_fields = false;  ///< They are points whose pixels are not worth measuring.
 
   std::size_t rows() const { return measures.empty() ? fields.rows() : measures.size().x; }
   int columns() const { return static_cast<int>(fields.columns.size() + measure_names.size()); }
@@ -33,6 +37,9 @@ struct AttributeTable {
 
 /// The fields of these labels, in this order. Label 0 gets empty cells.
 Table rows_for(const Table& fields, std::span<const Label> labels);
+
+/// For labels whose pixels have been changed, so that their features' shapes no longer hold.
+void forget_shapes(Image& labels);
 
 /// Tests conditions on the columns of a table, which must outlive it. A column of text can be compared with one of its
 /// words or of `other_words`.

@@ -6,6 +6,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/image/dates.hpp"
 #include "core/image/spectral.hpp"
 #include "core/labels/layering.hpp"
 
@@ -113,6 +114,8 @@ Attributes measure_shown(const Image& labels, const GroupedRuns& runs, const Ima
       {"pixels", "area_" + unit + "2", "perimeter_" + unit, "compactness", "smoothness", "elongation", "box_fill"},
       runs.labels(),
       {}};
+  const bool counts_clear = has_dates(image);
+  if (counts_clear) table.columns.emplace_back("clear_pixels");
   std::vector<std::size_t> bands(image.channels());
   std::iota(bands.begin(), bands.end(), 0);
   for (const std::size_t band : bands)
@@ -136,6 +139,7 @@ Attributes measure_shown(const Image& labels, const GroupedRuns& runs, const Ima
           shape.edges / (2 * (width + height)), shape.elongation(), shape.pixels / (width * height)})
       *cell++ = value;
     const std::vector<Spread> spreads = find_spreads(runs.runs(row), view);
+    if (counts_clear) *cell++ = spreads[0].count;
     for (const std::size_t band : bands) {
       *cell++ = spreads[band].mean();
       *cell++ = spreads[band].deviation();

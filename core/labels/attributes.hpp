@@ -11,7 +11,8 @@ namespace tessera {
 struct Attributes {
   /// `pixels`; area and perimeter with their units; `compactness` (perimeter over the root of the area, in pixels),
   /// `smoothness` (perimeter over that of the box), `elongation` (the ratio of the ellipse's axes), `box_fill`;
-  /// `mean_N` and `std_N` for each band; and the same again by the names of the bands that have one.
+  /// on a date of a series `clear_pixels`; `mean_N` and `std_N` for each band; and the same again by the names of the
+  /// bands that have one.
   std::vector<std::string> columns;
   std::vector<Label> labels;  ///< Those that have pixels, ascending.
   Scratch<double> values;

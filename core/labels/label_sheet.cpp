@@ -6,7 +6,8 @@ namespace tessera {
 namespace {
 
 LabelSheet::Type type_of_measure(const std::string& title) {
-  return title == "pixels" || title == "voxels" ? LabelSheet::Type::whole : LabelSheet::Type::real;
+  return title == "pixels" || title == "voxels" || title == "clear_pixels" ? LabelSheet::Type::whole
+                                                                           : LabelSheet::Type::real;
 }
 
 /// Whether the words are all 64-bit integers, and some too long to have been kept as numbers.
@@ -33,6 +34,11 @@ LabelSheet::Type type_of_field(const Column& field) {
 LabelSheet::LabelSheet(const Labels& labels, const Image& measured, Offsets offsets)
     : labels_(labels), offsets_(offsets), table_(labels.image.metadata().attributes.get()) {
   const int fields = table_ ? static_cast<int>(table_->fields.columns.size()) : 0;
+  if (table_ && table_->only_fields) {
+    for (std::size_t row = 0; row < table_->rows(); ++row) present_.push_back(static_cast<Label>(row + 1));
+    for (int i = 0; i < fields; ++i) add(table_->title(i), type_of_field(table_->fields.columns[i]), Origin::field, i);
+    return;
+  }
   const bool has_measures = table_ && !table_->measures.empty();
   if (has_measures) {
     measures_ = table_->measures.samples<float>().data();

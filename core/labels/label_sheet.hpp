@@ -11,7 +11,7 @@ namespace tessera {
 
 /// The table that labels are exported with: a row for each that has voxels, with `id`, `parent` and `name`, its
 /// measures, and its fields. The measures are its own if it has been measured as an object, and otherwise those of
-/// `Attributes`.
+/// `Attributes`. Points that have `only_fields` get just those.
 class LabelSheet {
  public:
   /// `digits` are whole numbers that no double holds exactly, and are read with `words`.
@@ -33,6 +33,11 @@ class LabelSheet {
   /// The image of the labels, and the runs that it shows, which are found when they are first asked for.
   const Image& image() const { return labels_.image; }
   const GroupedRuns& runs() const;
+
+  /// The features' own shapes by label - 1, or none.
+  std::span<const std::string> shapes() const {
+    return table_ ? std::span(table_->shapes) : std::span<const std::string>();
+  }
 
   const std::vector<Label>& labels() const { return present_; }
   const std::vector<Heading>& headings() const { return headings_; }

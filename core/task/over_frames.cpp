@@ -5,6 +5,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/task/cache.hpp"
 #include "core/task/part_steps.hpp"
 #include "core/task/ports.hpp"
 
@@ -13,6 +14,7 @@ namespace {
 
 /// The first data with several frames that the task takes singly, or null.
 const NamedData* series_of(const Task& task, const Request& request) {
+  if (task.takes_seasons_of(request.inputs[0].image())) return nullptr;
   for (std::size_t i = 0; i < task.inputs.size(); ++i) {
     if (!task.inputs[i].all_frames && frames_in(request.inputs[i].data) > 1) return &request.inputs[i];
   }
@@ -49,6 +51,17 @@ TaskResult run_once(const Task& task, const Request& request, Device device, Con
   TaskResult result = task.run(request, device, context);
   std::erase_if(result.products, [&](const Product& product) { return !request.purpose.wants(product.output); });
   check_products(task, request.purpose, result.products);
+  return result;
+}
+
+TaskResult run_on_seasons(const Task& task, Request request, Device device, Context& context) {
+  request.series = request.inputs[0].image();
+  const Image seasons = cached(context.resources.cache, CacheKey(request.series).with("seasons"),
+                               [&] { return task.seasons(request.series, device, context); });
+  request.inputs[0].data = seasons;
+  TaskResult result = run_once(task, request, device, context);
+  result.summary = text("By the seasons of {} dates: {}", request.series.frames(), result.summary);
+  result.seasons = seasons;
   return result;
 }
 
@@ -216,6 +229,7 @@ Request request_for_frame(const Task& task, Request request, int frame) {
 }
 
 TaskResult run_over_frames(const Task& task, const Request& request, Device device, Context& context) {
+  if (task.takes_seasons_of(request.inputs[0].image())) return run_on_seasons(task, request, device, context);
   const int frames = runs_needed(task, request);
   if (frames == 1) return run_once(task, request, device, context);
   std::vector<TaskResult> results;

@@ -29,6 +29,7 @@ Data as_kind(const NamedData& given, const std::string& port, const std::vector<
 /// Whatever has several frames must have as many as the series that the task goes through.
 void require_same_frames(const Task& task, const Request& request) {
   int frames = std::max(runs_needed(task, request), frames_in(request.inputs[0].data));
+  if (task.takes_seasons_of(request.inputs[0].image())) frames = 1;
   for (const Parameter& parameter : task.parameters) {
     for (const NamedData& given : data_in(request.arguments.values().at(parameter.name))) {
       if (frames == 1 && parameter.all_frames && parameter.kind == Kind::image) frames = frames_in(given.data);
@@ -38,7 +39,7 @@ void require_same_frames(const Task& task, const Request& request) {
     require_frames_fit(given.name, frames_in(given.data), frames,
                        text("--{}frame chooses one", flag_prefix(task, port)));
   };
-  for (std::size_t i = 0; i < task.inputs.size(); ++i) check(request.inputs[i], task.inputs[i].name);
+  for (std::size_t i = 1; i < task.inputs.size(); ++i) check(request.inputs[i], task.inputs[i].name);
   for (const Parameter& parameter : task.parameters) {
     for (const NamedData& given : data_in(request.arguments.values().at(parameter.name))) check(given, parameter.name);
   }

@@ -34,6 +34,7 @@ struct TaskResult {
   int frame_to_show = 0;      ///< The one that tells most, for a preview.
   Arguments chosen;           ///< The values that the task picked for optional parameters.
   std::vector<Visit> visits;  ///< The lesions that it measured: for each input, or for none.
+  Image seasons;              ///< If it took those of a series: the image that its labels are to be measured on.
 
   /// The product of this name, or null.
   const Data* find(const std::string& name) const;

@@ -26,6 +26,10 @@ Run cpu_run(int threads) { return {Device::cpu, processor_name(), threads, {}}; 
 
 /// The CPU if it would finish before the GPU has started. The rule looks only at sizes, so that a command repeats.
 RunOptions with_device_chosen(RunOptions options, const Task& task, const Request& request, std::string& why) {
+  if (task.cpu_only && options.device != DeviceChoice::threads) {
+    why = "the CPU, since this task has no work for a GPU";
+    options.device = DeviceChoice::cpu;
+  }
   if (options.device != DeviceChoice::automatic || options.gpu_start_ms == 0 || !task.one_thread_ms) return options;
   const bool small = cpu_estimate_ms(task, request, options.threads) < options.gpu_start_ms;
   why = small ? "the CPU, since a job of this size ends before a GPU has started"

@@ -82,6 +82,9 @@ const std::vector<OpenOption>& open_options() {
       {"bands", &OpenOptions::bands, "B[,B...]",
        "Which bands of a raster, by name or by number from 1; 10-50 is a range"},
       {"nodata", &OpenOptions::no_data, "X", "Voxels with this value have no data"},
+      {"clear", &OpenOptions::clear, "TEXT",
+       "There is data only where this holds, as in 'cloud == 0', frame by frame. It sees all of the file's bands, and "
+       "takes the place of the cloud mask by SCL or QA_PIXEL"},
       {"names", &OpenOptions::names, "FILE",
        "For labels: a table of their names (.csv, .tsv, .xlsx, .label, .ctbl or .txt)"},
       {"units", &OpenOptions::units, "suv", "PET from DICOM in standardised uptake values by body weight", {"suv"}},

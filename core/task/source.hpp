@@ -19,6 +19,7 @@ struct OpenOptions {
   std::string units{};                         ///< "suv" turns PET into standardised uptake values.
   std::string layer{};                         ///< The name of a layer of saved work or of a vector file.
   bool time_axis = false;                      ///< The third axis is time.
+  std::string clear{};                         ///< A condition on the bands, without which a voxel has no data.
 
   // These are the reader's business, and no user sets them.
   bool as_labels = false;     ///< Rasters: a colour table is left unapplied.
@@ -86,7 +87,7 @@ struct StepOutput {};
 struct Source {
   std::string name;  ///< What messages and reports call it.
   std::variant<StepOutput, std::filesystem::path, Data> from{};
-  OpenOptions options{};  ///< Of data in memory, only the time axis, a frame and a no-data value can be chosen.
+  OpenOptions options{};  ///< Of data in memory, only the time axis, a frame, no-data and `clear` can be chosen.
   bool reused = false;    ///< Later jobs of the same runner name this file too, and it does not change meanwhile.
 
   static Source of(FileSource file) { return {file.path, file.path, std::move(file.options)}; }

@@ -4,8 +4,11 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/image/dates.hpp"
 
 namespace tessera {
+
+bool Task::takes_seasons_of(const Image& input) const { return seasons && is_dated_series(input); }
 
 SegmentAlgorithm Task::making() const {
   const auto guides = [](const Parameter& one) { return one.tool == "Strokes" || one.type == ParameterType::seeds; };

@@ -21,6 +21,7 @@ struct Input {
   std::vector<Kind> kinds{Kind::image};
   bool all_frames = false;  ///< Otherwise it gets one frame at a time.
   bool dated = false;       ///< It is one of two images of a place, of which the first is the earlier.
+  bool classes = false;     ///< It is a map of classes. If it is `dated` it only may be one.
 };
 
 /// What an output is for. That is all that the window and previews go by in showing it.
@@ -65,6 +66,7 @@ struct Output {
   bool own_grid = false;   ///< It may be resampled. The window then opens it as an image of its own.
   bool own_row = false;    ///< For a detail: the preview shows it in a row of its own.
   bool editable = false;   ///< For labels: the window makes them the labels by hand.
+  bool refines = false;    ///< It says all that the main output does and more, and so is shown in its place.
   const char* noun = "Label";  ///< What one of its labels is called when they are read from its file.
 };
 
@@ -84,6 +86,7 @@ struct Request {
   std::vector<NamedData> inputs;
   Arguments arguments;
   Purpose purpose{};
+  Image series{};  ///< The dated series whose seasons have taken the place of the first input, if they have.
 };
 
 /// How far two runs gave the same result.
@@ -115,6 +118,15 @@ struct Streaming {
   /// the highest label of each level of the units, and for each class of the main output its area in the unit of
   /// `voxel_measure`, or in pixels.
   std::function<void(TaskResult&, const std::vector<Label>& counts, const std::map<Label, double>& areas)> conclude{};
+};
+
+/// How a task in which each pixel follows from that pixel alone goes through a large series, a block at a time. Its
+/// figures that are not whole numbers must be means over the pixels.
+struct Pixelwise {
+  /// The frames that it will look at. The image has the series' dates and no samples.
+  std::function<std::vector<int>(const Image&, const Arguments&)> frames;
+  /// Gives the summary and the warnings that follow from the figures.
+  std::function<void(TaskResult&, const Image&, const Arguments&)> describe;
 };
 
 /// The least host memory that a run takes beside its inputs, in bytes for each voxel of the first.
@@ -164,6 +176,13 @@ struct Task {
   /// as calipers in place of the products.
   bool follows_lesions = false;
   Footprint footprint{};  ///< By this a recipe that cannot fit is refused before its first step.
+  std::optional<Pixelwise> pixelwise{};
+  /// With this, it is not run on each date of a dated series, but once on the image of its seasons that this gives.
+  std::function<Image(const Image& series, Device, Context&)> seasons{};
+  bool cpu_only = false;  ///< It has no work for a GPU.
+
+  /// Whether it would take the seasons of this first input.
+  bool takes_seasons_of(const Image& input) const;
 
   bool is_conversion() const { return !run; }
   /// Whether its first input is labels, which have no values of their own to measure.

@@ -38,8 +38,9 @@ void pass_over_structure_sets(std::vector<ImageEntry>& found, const OpenOptions&
 std::vector<ImageEntry> find_in_folder(const Path& path, Context& context, const OpenOptions& options) {
   // The search below passes over folders that may not be read, but this one must say so.
   if (fs::is_empty(path)) throw Error("the folder is empty");
-  if (const auto product = find_product(path, options)) return {*product};
   const std::vector<Path> files = files_in_folder(path, true);
+  if (const auto series = find_series(path, files, options)) return {*series};
+  if (const auto product = find_product(path, options)) return {*product};
   const auto skipped = std::make_shared<std::vector<std::string>>();
   std::vector<ImageEntry> found = find_dicom(files, *skipped, context);
   pass_over_structure_sets(found, options, *skipped);

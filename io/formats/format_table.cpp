@@ -68,8 +68,9 @@ void write_any_tiff(const Content& content, const Destination& to) {
 
 void write_outlines(const Content& content, const Destination& to) {
   const Generalisation how = content.setting.generalisation;
-  write_polygons({*content.labels}, content.setting.measured, to, content.stop, how.dissolve ? "classes" : "segments",
-                 how);
+  const auto& table = content.image.metadata().attributes;
+  const char* layer = how.dissolve ? "classes" : table && table->only_fields ? "points" : "segments";
+  write_polygons({*content.labels}, content.setting.measured, to, content.stop, layer, how);
 }
 
 Format dicom_format() {

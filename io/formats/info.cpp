@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.hpp"
+#include "core/image/dates.hpp"
 #include "core/image/summary.hpp"
 #include "io/formats/raster/raster.hpp"
 #include "io/formats/volumes/gradient_files.hpp"
@@ -40,6 +41,7 @@ Json image_to_json(const NamedData& named, int number) {
             {"mean", figure(summary.mean)}};
   if (metadata.frame_ms > 0) json["frame_ms"] = metadata.frame_ms;
   if (!metadata.frame_times.empty()) json["frame_times_ms"] = metadata.frame_times;
+  for (const Day day : metadata.frame_dates) json["dates"].push_back(date_text(day));
   for (const Weighting& one : has_gradients(image) ? metadata.gradients : std::vector<Weighting>())
     json["b_values"].push_back(one.b_value);
   if (!metadata.value_unit().empty()) json["unit"] = metadata.value_unit();

@@ -1,12 +1,14 @@
 #include "io/formats/open.hpp"
 
 #include "core/base/text.hpp"
+#include "core/image/clear.hpp"
 #include "core/image/frames.hpp"
 #include "core/image/no_data.hpp"
 #include "core/image/robust_range.hpp"
 #include "core/image/stack.hpp"
 #include "core/image/summary.hpp"
 #include "core/labels/label_frames.hpp"
+#include "core/methods/calculate/names.hpp"
 #include "io/file/record.hpp"
 #include "io/formats/dicom/suv.hpp"
 #include "io/formats/find.hpp"
@@ -67,13 +69,17 @@ Image finished(Image image, const Path& path, const OpenOptions& options, Contex
   if (metadata.identity.digest.empty()) metadata.identity.digest = origin_of(path).patient_digest;
   if (options.units == "suv") image = about_file(path, [&] { return in_suv(image); });
   if (!options.names.empty()) name_labels(image, options.names);
-  return options.stack.empty() ? image : with_contrasts(image, options.stack, context);
+  if (!options.stack.empty()) image = with_contrasts(image, options.stack, context);
+  return options.clear.empty() ? image : about_file(path, [&] { return where_clear(image, options.clear); });
 }
 
 void finish_after_reading(ImageEntry& one, const Path& path, OpenOptions options) {
   // A raster's reader applies these itself, to the numbers as they are stored.
-  if (!one.bands.empty()) options.no_data.reset();
-  if (!one.bands.empty()) options.stack.clear();
+  if (!one.bands.empty()) {
+    options.no_data.reset();
+    options.stack.clear();
+    options.clear.clear();
+  }
   one.read = [=, read = one.read](Context& context) { return finished(read(context), path, options, context); };
   if (one.read_part) {
     one.read_part = [=, read = one.read_part](const ReadRegion& part, Context& context) {
@@ -97,6 +103,7 @@ void require_effect(const OpenOptions& options, const ImageEntry& found, const P
   if (!found.read_recording && !found.read_on) return;
   const std::string what = found.read_recording ? "channel data" : found.features ? found.features->kind : "contours";
   refuse_if(options.no_data.has_value(), what + " cannot have a no-data value");
+  refuse_if(!options.clear.empty(), what + " has no bands to tell where it is clear");
   refuse_if(options.time_axis, what + " has no third axis to read as time");
   refuse_if(!options.stack.empty(), what + " cannot be stacked");
   refuse_if(!options.units.empty(), what + " cannot be turned into SUV");
@@ -157,7 +164,20 @@ Image chosen_frames(const Image& image, const Path& path, const OpenOptions& opt
 }
 
 Image open_image(const Path& path, Context& context, const OpenOptions& options) {
-  return chosen_frames(find_one(path, context, options).read(context), path, options);
+  return read_chosen(find_one(path, context, options), path, options, context);
+}
+
+Image read_chosen(const ImageEntry& found, const Path& path, const OpenOptions& options, Context& context) {
+  const Image outline = options.frame && found.outline ? found.outline() : Image();
+  if (outline.frames() == 1 || options.frame >= outline.frames())
+    return chosen_frames(found.read(context), path, options);
+  Image date = found.read_part({.box = {{}, outline.size()}, .frames = {options.frame.value()}}, context);
+  date.metadata().window_in = nullptr;
+  return date;
+}
+
+Image where_clear(const Image& image, const std::string& condition) {
+  return only_where(image, calculate::condition_on(condition, image), image);
 }
 
 NamedData open_around(const Path& path, const Image& like, Context& context, const OpenOptions& options) {

@@ -20,6 +20,12 @@ NamedData open_data(const Path& path, Context& context, const OpenOptions& optio
 /// The frame that `options` choose, or all.
 Image chosen_frames(const Image& image, const Path& path, const OpenOptions& options);
 
+/// The second half of `open_image`. Of a dated series it reads no other frame than the chosen one.
+Image read_chosen(const ImageEntry& found, const Path& path, const OpenOptions& options, Context& context);
+
+/// `image` with data only where a condition on its own bands holds, frame by frame.
+Image where_clear(const Image& image, const std::string& condition);
+
 /// The second half of `open_data`, after `find_one`.
 NamedData read_found(const ImageEntry& found, const Path& path, const OpenOptions& options, Context& context);
 

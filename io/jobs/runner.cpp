@@ -5,6 +5,7 @@
 #include "io/jobs/conversions/conversions.hpp"
 #include "io/jobs/load/load.hpp"
 #include "io/jobs/results/outcome.hpp"
+#include "io/jobs/streaming/large_series.hpp"
 #include "io/jobs/streaming/streaming.hpp"
 
 namespace tessera::io {
@@ -79,13 +80,15 @@ FinishedJob Runner::run_or_stream(const Job& job, ResultsFolder& folder, Context
   const Task& task = *job.task;
   const std::optional<LargeScene> scene = scene_in_parts(job, context);
   const bool can_stream = scene && task.streaming;
-  if (can_stream) reserve_results(task, {{{job.input().name, scene->outline}}, named_arguments(job)}, job.only, folder);
+  const bool in_blocks = scene && task.pixelwise && scene->outline.frames() > 1;
+  if (can_stream || in_blocks)
+    reserve_results(task, {{{job.input().name, scene->outline}}, named_arguments(job)}, job.only, folder);
   const auto is_too_large = [&] {
     return can_stream && needs_streaming(scene->outline, scene->box.size, available_memory());
   };
   if (is_too_large()) cache_.clear();
   try {
-    if (!is_too_large()) {
+    if (!in_blocks && !is_too_large()) {
       Request request = loaded(job, scene, context, hooks);
       reserve_results(task, request, job.only, folder);
       FinishedJob finished = compute(job, std::move(request), context, hooks);
@@ -95,7 +98,7 @@ FinishedJob Runner::run_or_stream(const Job& job, ResultsFolder& folder, Context
   } catch (const Error& error) {
     if (!can_stream || !error.lacks_memory()) throw;
   }
-  if (!settings_.may_stream) throw OutOfMemory("the scene does not fit in memory beside other work");
+  if (!settings_.may_stream && !in_blocks) throw OutOfMemory("the scene does not fit in memory beside other work");
   cache_.clear();
   if (hooks.loaded) hooks.loaded({});
   // No strip comes twice, so nothing is worth keeping.
@@ -103,7 +106,9 @@ FinishedJob Runner::run_or_stream(const Job& job, ResultsFolder& folder, Context
   const auto run_part = [this](const Job& part, Context& own) {
     return compute(part, load_request(part, {}, own), own, {});
   };
-  return stream(job, scene.value(), folder, run_part, context);
+  if (in_blocks) return stream_pixelwise(job, scene.value(), folder, run_part, context);
+  const bool by_seasons = task.takes_seasons_of(scene.value().outline);
+  return stream(job, by_seasons ? seasons_as_scene(task, *scene, context) : *scene, folder, run_part, context);
 }
 
 FinishedJob Runner::run_for(const Job& job, ResultsFolder& folder, Context& context, const RunHooks& hooks) {

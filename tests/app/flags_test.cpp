@@ -38,10 +38,15 @@ class AnyCommand {
 
   std::vector<std::string> words(std::map<std::string, std::string> given) const {
     static const std::map<std::string, std::map<std::string, std::string>> needed{
-        {"grow", {{"seed", "5,5,0"}}},        {"strokes", {{"strokes", ""}}},
-        {"calculate", {{"expression", "a"}}}, {"classify", {{"train", ""}}},
-        {"filter", {{"spacing", "3"}}},       {"track", {{"labels", ""}}},
-        {"tidy", {{"min-size", "1"}}},        {"soundspeed", {{"speeds", "1460:1500:20"}}}};
+        {"grow", {{"seed", "5,5,0"}}},
+        {"strokes", {{"strokes", ""}}},
+        {"calculate", {{"expression", "a"}}},
+        {"classify", {{"train", ""}}},
+        {"filter", {{"spacing", "3"}}},
+        {"track", {{"labels", ""}}},
+        {"accuracy", {{"reference", ""}}},
+        {"tidy", {{"min-size", "1"}}},
+        {"soundspeed", {{"speeds", "1460:1500:20"}}}};
     if (needed.contains(task_.name)) given.insert(needed.at(task_.name).begin(), needed.at(task_.name).end());
     if (task_.follows_lesions) given.insert({{"labels", ""}, {"second-labels", ""}});
     if (given.contains("atlas") || given.contains("atlas-labels")) given.insert({{"atlas", ""}, {"atlas-labels", ""}});
@@ -80,9 +85,9 @@ TEST_CASE("a warning about any file of any task reaches the terminal and the rep
 }
 
 TEST_CASE("a flag that chooses what a file does not hold, or is for a file that is not given, is an error") {
-  const std::map<std::string, std::string> choices{{"series", "9.9"},     {"image", "7"},       {"layer", "none"},
-                                                   {"frame", "7"},        {"bands", "none"},    {"units", "suv"},
-                                                   {"names", "none.csv"}, {"stack", "none.nii"}};
+  const std::map<std::string, std::string> choices{
+      {"series", "9.9"}, {"image", "7"},        {"layer", "none"},     {"frame", "7"},        {"bands", "none"},
+      {"units", "suv"},  {"names", "none.csv"}, {"stack", "none.nii"}, {"clear", "none == 0"}};
   for (const Task& task : catalogue().tasks) {
     const AnyCommand command(task);
     for (const auto& entry : command.kinds) {

@@ -5,6 +5,7 @@
 
 #include "core/samples/landscape.hpp"
 #include "core/samples/lesions.hpp"
+#include "core/samples/seasons.hpp"
 #include "core/samples/series.hpp"
 #include "core/samples/strokes.hpp"
 #include "io/formats/save.hpp"
@@ -33,6 +34,15 @@ inline const std::multimap<std::string, std::string> task_commands{
     {"objects", "scene.tif"},
     {"classify", "scene.tif --train cover.tif"},
     {"change", "scene.tif later.tif"},
+    {"change", "scene.tif later.tif --index ndvi"},
+    {"change", "cover.tif later-cover.tif"},
+    {"composite", "dates.tif --months 6"},
+    {"objects", "dates.tif --objects cover.tif"},
+    {"classify", "dates.tif --train cover.tif --reference checked.gpkg"},
+    {"instances", "canopy.tif"},
+    {"instances", "scene.tif"},
+    {"sample", "cover.tif --per-class 5"},
+    {"accuracy", "cover.tif --reference checked.gpkg"},
     {"change", "flair.nii later-flair.nii --aligned"},
     {"recist", "flair.nii later-flair.nii --labels spots.nii --second-labels spots.nii --aligned"},
     {"register", "scan.nii later.nii --model shift"},
@@ -57,6 +67,10 @@ inline void write_task_input(const io::Path& path) {
       {"series.nii", [] { return moving_head(4, 6).series; }},
       {"scene.tif", [=] { return landscape_phantom(scene).image; }},
       {"later.tif", [=] { return later_landscape(scene).image; }},
+      {"dates.tif", [=] { return cloudy_landscape(scene, 4).image; }},
+      {"canopy.tif", [] { return canopy_phantom({60, 50, 1}).image; }},
+      {"later-cover.tif", [=] { return Labels{later_landscape(scene).truth, landscape_cover(scene).styles}; }},
+      {"checked.gpkg", [=] { return checked_sample(landscape_cover(scene), landscape_cover(scene), 12); }},
       {"cover.tif", [=] { return landscape_cover(scene); }}};
   if (path.filename() != "echoes.uff") return io::save({"", makers.at(path.filename())()}, {}, path);
   const Recording frame = examinations().at("linear, plane").record({1480}, 1);

@@ -4,8 +4,10 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "core/base/hash.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/base/text.hpp"
+#include "core/cpu/parallel.hpp"
 #include "tests/bench/commands.hpp"
 #include "tests/bench/inputs.hpp"
 
@@ -39,6 +41,23 @@ double time_sqlite(const fs::path& file, std::int64_t rows, std::int64_t bytes) 
   return milliseconds;
 }
 
+Image cloudy_date(const Image& scene, int date) {
+  constexpr int bands = 4;
+  Image image(SampleType::uint16, scene.size(), scene.geometry(), bands);
+  const auto values = image.writable<std::uint16_t>();
+  const SampleView view = scene.view();
+  parallel_each(scene.size().count(), 1 << 16, [&](std::int64_t i) {
+    const Voxel at = scene.size().voxel(i);
+    const bool is_clouded = std::sin(at.x / 170.0 + 2.4 * date) + std::sin(at.y / 230.0 - date) > 0.45;
+    for (int band = 0; band < bands; ++band) {
+      const auto noise = static_cast<float>(scramble((i * bands + band) * 24 + date) % 100);
+      values[i * bands + band] =
+          is_clouded ? 0 : static_cast<std::uint16_t>(100 + 30 * std::fmax(view.at(i, band), 0.0F) + noise);
+    }
+  });
+  return image;
+}
+
 class WholeJobs {
  public:
   explicit WholeJobs(Bench& bench) : commands(bench), bench_(bench) {}
@@ -56,6 +75,20 @@ class WholeJobs {
   /// Raleigh's six bands, repeated.
   std::string tile(int side) {
     return made_once(text("tile{}", side), [&] { return repeated_to(bench_.input("raleigh"), {side, side, 1}); });
+  }
+
+  /// 24 dates of 5,490² in four bands of 16 bits: Raleigh's with noise, of which clouds have set a third to 0.
+  std::string dates() {
+    const fs::path folder = bench_.keep_inputs ? fs::absolute(bench_.data / "whole_dates") : commands.scratch("dates");
+    if (fs::exists(folder)) return folder;
+    fs::create_directories(folder);
+    const Image scene = repeated_to(bench_.input("raleigh"), {5490, 5490, 1});
+    for (int date = 0; date < 24; ++date) {
+      const fs::path stem = folder / text("2024-{:02}-{:02}", 1 + date / 2, 1 + 15 * (date % 2));
+      as_file(cloudy_date(scene, date), stem);
+      fs::remove(stem.string() + ".raw");
+    }
+    return folder;
   }
 
   Words classify(const std::string& scene) const {
@@ -133,6 +166,10 @@ void scene_cases(Bench& bench, WholeJobs& jobs) {
              folder});
     commands.time_conversion({folder / "labels.tif", commands.scratch("outlines.gpkg")}, {folder / "labels.tif"});
   });
+
+  bench.add("large/composite",
+            [&] { commands.time({"composite", jobs.dates(), "--nodata", "0", "--memory", "8GB"}, {jobs.dates()}); });
+  bench.add("large/instances", [&] { commands.time({"instances", jobs.tile(6000), "--band", "4"}); });
 
   constexpr int side = 10980;
   bench.add("large/tile-index", [&] {

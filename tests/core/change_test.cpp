@@ -57,4 +57,49 @@ TEST_CASE("a burn is the change even where stronger light has moved everything e
   CHECK(decision.doubt.empty());
 }
 
+TEMPLATE_TEST_CASE("an index is found where it rose and where it fell, and nowhere in noise", "", OnCpu, OnGpu) {
+  const DeviceChoice device = TestType::device();
+  const Image grid = landscape_cover({160, 120, 1}).image;
+  Random random(1);
+  const auto change_by = [&](double step) {
+    const auto date = [&](double own) {
+      return image_on(grid, SampleType::float32, [&](Voxel at) {
+        const double change = at.y >= 40 ? 0 : at.x < 100 ? own : at.x >= 140 ? -own : 0;
+        return 0.1 * grid.value(at) + change + random.between(-0.05, 0.05);
+      });
+    };
+    return run("change", {{{"before", date(0)}, {"after", date(step)}}, {{"index", "a"}, {"aligned", true}}}, device);
+  };
+  const Outcome outcome = change_by(0.4);
+  const Image direction = output(outcome, "direction");
+  CHECK((direction.value({50, 20, 0}) == 2 && direction.value({150, 20, 0}) == 1 && direction.value({50, 80, 0}) == 0));
+  CHECK_THAT(figure<double>(outcome, "rose_area"), WithinRel(100 * 40, 0.02));
+  CHECK_THAT(figure<double>(outcome, "fell_area"), WithinRel(20 * 40, 0.03));
+  CHECK(figure<bool>(outcome, "reliable"));
+  CHECK(figure<double>(change_by(0), "changed_area") < 20);
+}
+
+TEST_CASE("two maps give from-to classes by name, whatever their numbers") {
+  const Image grid = landscape_cover({100, 100, 1}).image;
+  const Labels before{image_on(grid, SampleType::uint8, [](Voxel at) { return at.x < 60 ? 1 : 2; }),
+                      {{1, {"forest"}}, {2, {"field"}}}};
+  const Labels after{
+      image_on(grid, SampleType::uint8, [](Voxel at) { return at.y < 10   ? 0
+                                                              : at.x < 50 ? 7
+                                                              : at.x < 95 ? 1
+                                                                          : 3; }),
+      {{7, {"Forest"}}, {1, {"field"}}, {3, {"town"}}}};
+  const Outcome outcome = run("change", {{{"before", before}, {"after", after}}, {}});
+  const auto& transitions = outcome.result.get<Labels>("transitions");
+  const auto name_at = [&](int x) {
+    return transitions.style(static_cast<Label>(transitions.image.value({x, 50, 0}))).name;
+  };
+  CHECK(std::vector{name_at(10), name_at(55), name_at(99)} ==
+        std::vector<std::string>{"forest, unchanged", "forest to field", "field to town"});
+  const auto& matrix = outcome.result.get<Table>("matrix");
+  CHECK(matrix.columns[2].title == "to field (ha)");
+  CHECK(matrix.columns[2].values == std::vector{0.09, 0.315, 0.0});
+  CHECK((figure<double>(outcome, "changed_area") == 15 * 90 && figure<double>(outcome, "compared_area") == 9000));
+}
+
 }  // namespace tessera::test

@@ -7,6 +7,7 @@
 #include "core/samples/echoes.hpp"
 #include "core/samples/landscape.hpp"
 #include "core/samples/lesions.hpp"
+#include "core/samples/seasons.hpp"
 #include "core/samples/series.hpp"
 #include "core/samples/strokes.hpp"
 #include "tests/support/images.hpp"
@@ -44,6 +45,15 @@ const std::map<std::string, Trial> trials{
     {"classify", {[] { return on_scene({{"train", NamedData("cover", landscape_cover(small_scene))}}); }, 0.02}},
     {"change",
      {[] { return Request{{on_scene().inputs[0], {"later", later_landscape(small_scene).image}}, {}}; }, 0.02}},
+    {"composite", {[] { return Request{{{"series", cloudy_landscape({60, 40, 1}, 7).image}}, {}}; }}},
+    {"instances", {[] { return Request{{{"canopy", canopy_phantom({90, 70, 1}).image}}, {}}; }, 0.002}},
+    {"sample", {[] { return Request{{{"cover", landscape_cover(small_scene)}}, {}}; }}},
+    {"accuracy",
+     {[] {
+        const Labels cover = landscape_cover(small_scene);
+        return Request{{{"cover", cover}}, {{"reference", NamedData("points", checked_sample(cover, cover, 20))}}};
+      },
+      1e-9}},
     {"recist", {[] {
        const Phantom visits = lesion_phantom(4).visits;
        return Request{
@@ -203,7 +213,7 @@ TEMPLATE_TEST_CASE("a task over all frames gives each what it gives that frame a
   const DeviceChoice device = TestType::device();
   const std::string task = GENERATE(from_range(every_task()));
   CAPTURE(task);
-  if (task_named(task).inputs[0].all_frames) return;
+  if (task_named(task).inputs[0].all_frames || task_named(task).outputs[0].kind == Kind::table) return;
   const Request first = trials.at(task).request();
   Request second = first;
   Request both = first;

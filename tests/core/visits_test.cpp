@@ -115,7 +115,7 @@ TEST_CASE("accepted candidates become labels with counts and volumes, and verdic
   Document document;
   const LayerId source = document.open({"scan", numbers});
   const TaskResult result{
-      {{"lesions", Labels{numbers, {{1, {"New 1"}}, {2, {"Gone 2"}}, {3, {"New 3"}}}}}}, {}, {}, {}, 0, {}, {}};
+      {{"lesions", Labels{numbers, {{1, {"New 1"}}, {2, {"Gone 2"}}, {3, {"New 3"}}}}}}, {}, {}, {}, 0, {}, {}, {}};
   const LayerId id = document.add_results(
       source, "Change", result_layers(task_named("change"), result, measured_on(*document.find(source))));
   const auto summary = [&] { return review_summary(document, *document.find(id)); };

@@ -6,6 +6,9 @@
 #include "core/samples/echoes.hpp"
 
 #include "core/document/new_layers.hpp"
+#include "core/labels/points.hpp"
+#include "core/samples/landscape.hpp"
+#include "core/samples/seasons.hpp"
 #include "core/samples/wavelets.hpp"
 #include "tests/io/files.hpp"
 #include "tests/support/images.hpp"
@@ -209,6 +212,28 @@ TEST_CASE("calipers on lesions, verdicts and tightness are saved in format 6") {
           std::array<std::uint64_t, 5>{11, 12, 13, 14, 15});
     CHECK((record.by_hand && record.fates.at("2.25.7") == Fate::merged));
     CHECK(layers.at(1).as<Labelling>()->verdicts == candidates.as<Labelling>()->verdicts);
+  }
+}
+
+TEST_CASE("dates, a condition for clear pixels and labelled points are saved in format 7") {
+  const TemporaryFolder folder;
+  const Labels cover = landscape_cover({12, 8, 1});
+  Workspace work{{{.name = "series", .image = cloudy_landscape({12, 8, 1}, 2).image, .id = 1}}, {}, {}, 1};
+  work.layers[0].origin.file = FileSource{"series", {.clear = "cloud == 0"}};
+  const Labels points = checked_sample(cover, cover, 3);
+  Layer& sample = work.layers.emplace_back(label_layer("points", points, measured_on(work.layers[0])));
+  sample.id = 2;
+  sample.source = 1;
+  io::write_workspace(work, folder / "a.tessera");
+  if (std::getenv("KEEP"))
+    std::filesystem::copy(folder / "a.tessera", io::Path(TESSERA_FIXTURES) / "version-7.tessera");
+  for (const io::Path& path : {folder / "a.tessera", io::Path(TESSERA_FIXTURES) / "version-7.tessera"}) {
+    const std::vector<Layer> layers = open_saved_work(path).layers;
+    CHECK(layers.at(0).image.metadata().frame_dates == std::vector<Day>{19'737, 19'768});
+    CHECK(layers.at(0).origin.file.value().options.clear == "cloud == 0");
+    const AttributeTable& table = *layers.at(1).attributes();
+    CHECK((table.only_fields && table.shapes == sample.attributes()->shapes));
+    CHECK(sample_labels(table) == sample_labels(*sample.attributes()));
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <QLineEdit>
 #include "core/base/error.hpp"
+#include "core/document/checking.hpp"
 #include "core/image/summary.hpp"
 #include "core/labels/label_sums.hpp"
 #include "core/task/over_frames.hpp"
@@ -192,13 +193,28 @@ Editor data_editor(const Parameter& parameter, Model& model, const std::function
   return tracked;
 }
 
+/// The points that a map is checked at: the chosen sample, or else the newest, or any features from a file.
+Editor points_editor(const Parameter& parameter, Model& model, const std::function<void()>& edited) {
+  const auto offered = [&model](const Layer& layer) {
+    return layer.source == model.source_id() &&
+           (holds_sample(layer) || (layer.is_labels() && layer.origin.task.empty() && !layer.is<Strokes>()));
+  };
+  const auto usual = [&model](const Layer& layer) {
+    const Layer* sample = holds_sample(*model.current()) ? model.current() : topmost(model.family(), holds_sample);
+    return sample ? &layer == sample : layer.attributes() != nullptr;
+  };
+  Editor editor = layer_editor(model, {parameter.name, {parameter.kind}}, "None", offered, edited, usual);
+  editor.reset = nullptr;
+  return editor;
+}
+
 /// What the parameter's tool has made on the image, unless another layer is chosen.
 Editor tool_editor(const Parameter& parameter, Model& model, Toolbox& tools, const std::function<void()>& edited) {
   const Tool::Description& tool = tools.named(parameter.tool).description();
   const Feed feed = tools.named(parameter.tool).feed().value();
-  const Editor other =
-      layer_editor(model, {parameter.name, {parameter.kind}}, feed.as_made, feed.offered, edited, feed.preferred);
-  other.widget->setObjectName("source of " + tool.name.toLower());
+  const Editor other = layer_editor(model, {parameter.name, {parameter.kind}}, feed.as_made, feed.offered, edited,
+                                    parameter.advanced ? nullptr : feed.preferred);
+  other.widget->setObjectName("source of " + (parameter.advanced ? qt(parameter.name) : tool.name.toLower()));
   const QString help = QString("Choose the %1 tool.").arg(tool.name);
   QWidget* row = make_row({other.widget, make_button(feed.button, help, [&tools, &tool] { tools.choose(tool.name); })});
   qobject_cast<QBoxLayout*>(row->layout())->setStretch(0, 1);
@@ -208,14 +224,14 @@ Editor tool_editor(const Parameter& parameter, Model& model, Toolbox& tools, con
         source == model.source_id() && (seen.statistics != now.statistics || seen.styles != now.styles);
     source = model.source_id();
     seen = now;
-    if (changed && row->isVisible()) edited();
+    if (changed && row->isVisible() && !parameter.advanced) edited();
   });
   const auto value = [other, feed] {
     const Value chosen = other.value();
     return data_in(chosen).empty() ? feed.value() : chosen;
   };
   // A choice that has a preference follows the image by itself.
-  return {row, value, {}, feed.preferred ? nullptr : other.reset};
+  return {row, value, {}, feed.preferred && !parameter.advanced ? nullptr : other.reset};
 }
 
 /// A column of choices, of which the next appears once the last is made.
@@ -323,6 +339,7 @@ Editor make_editor(const Parameter& parameter, const Input& first_input, Model& 
       if (parameter.kind == Kind::text) return text_editor(parameter, model, edited);
       if (!parameter.tool.empty()) return tool_editor(parameter, model, tools, edited);
       if (parameter.takes_regions) return objects_editor(parameter, model, edited);
+      if (first_input.classes && !first_input.dated) return points_editor(parameter, model, edited);
       return data_editor(parameter, model, edited);
     case ParameterType::several:
       return several_editor(parameter, model, edited);

@@ -6,6 +6,7 @@
 #include <QPlainTextEdit>
 #include <QScrollArea>
 
+#include "core/document/checking.hpp"
 #include "core/image/spectral.hpp"
 #include "core/labels/attribute_table.hpp"
 #include "io/formats/open.hpp"
@@ -145,7 +146,8 @@ Editor text_editor(const Parameter& parameter, Model& model, const std::function
 
 Editor objects_editor(const Parameter& parameter, Model& model, const std::function<void()>& edited) {
   const auto offered = [&model](const Layer& layer) {
-    return layer.source == model.source_id() && layer.is_labels() && !layer.is<Strokes>() && !layer.is<Samples>();
+    return layer.source == model.source_id() && layer.is_labels() && !layer.is<Strokes>() && !layer.is<Samples>() &&
+           !holds_sample(layer);
   };
   Editor editor =
       layer_editor(model, {parameter.name, {parameter.kind}}, "Segment first", offered, edited, &Layer::is<RegionTree>);

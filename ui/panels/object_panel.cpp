@@ -5,6 +5,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/document/checking.hpp"
 #include "ui/widgets/table_view.hpp"
 
 namespace tessera::ui {
@@ -25,8 +26,11 @@ Interval bulk_of_column(const AttributeTable& table, int column) {
 }  // namespace
 
 const Layer* layer_with_attributes(const Model& model) {
-  if (model.current() && model.current()->attributes()) return model.current();
-  return topmost(model.family(), [](const Layer& layer) { return layer.attributes() != nullptr; });
+  // The table of a sample would tell the map's answer.
+  const auto has_table = [](const Layer& layer) { return layer.attributes() && !holds_sample(layer); };
+  if (model.current() && has_table(*model.current())) return model.current();
+  return topmost(model.family(),
+                 [&](const Layer& layer) { return has_table(layer) && !layer.attributes()->only_fields; });
 }
 
 ObjectPanel::ObjectPanel(Model& model, const std::function<void(const Layer*)>& export_layer)

@@ -2,9 +2,13 @@
 
 #include <QLineEdit>
 #include <QToolButton>
+#include <set>
 
 #include "core/base/error.hpp"
+#include "core/document/checking.hpp"
 #include "core/document/lesion_visits.hpp"
+#include "core/labels/attribute_table.hpp"
+#include "core/labels/class_map.hpp"
 #include "ui/theme.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -54,14 +58,54 @@ std::array<LayerId, 2> dates_on_show(const Model& model) {
   return is_earlier ? std::array{shown->id, other->id} : std::array{other->id, shown->id};
 }
 
+bool is_filled_map(const Layer& layer) {
+  return holds_classes(layer) && !labels_present(layer.statistics().sums).empty();
+}
+
+/// The chosen map of classes and the newest other one, the older first. None unless a map is chosen, or there is only
+/// one image. What `task` has made does not count.
+std::optional<std::array<LayerId, 2>> maps_on_show(const Model& model, const std::string& task) {
+  const auto counts = [&](const Layer& layer) {
+    return is_filled_map(layer) && layer.origin.task != task && layer.image.size().z == 1;
+  };
+  const bool is_chosen = counts(*model.current());
+  std::vector<LayerId> maps;
+  for (const Layer& layer : model.document.layers()) {
+    if (counts(layer) && &layer != model.current()) maps.push_back(layer.id);
+  }
+  if (is_chosen) maps.push_back(model.current()->id);
+  if (maps.size() < 2 || (!is_chosen && dates_on_show(model)[1] != 0)) return {};
+  const auto [older, newer] = std::minmax(maps[maps.size() - 2], maps.back());
+  return std::array{older, newer};
+}
+
 /// Either date may be the one on show.
-Editor date_editor(Model& model, const Input& input, bool first, const std::function<void()>& edited) {
-  const auto offered = [&model, first](const Layer& layer) {
+Editor date_editor(Model& model, const Task& task, const Input& input, bool first,
+                   const std::function<void()>& edited) {
+  const auto offered = [&model, &input, first](const Layer& layer) {
+    if (input.classes && layer.image.size().z == 1 && holds_classes(layer)) return true;
     if (!layer.is<Intensities>() || layer.is_set_beside()) return false;
     if (!first) return dates_on_show(model)[1] != 0;
     return layer.source == 0 || same_grid(layer.image, model.document.find(layer.source)->image);
   };
-  const auto usual = [&model, first](const Layer& layer) { return layer.id == dates_on_show(model).at(first ? 0 : 1); };
+  const auto usual = [&model, &task, &input, first](const Layer& layer) {
+    const auto maps = input.classes ? maps_on_show(model, task.name) : std::nullopt;
+    return layer.id == (maps ? *maps : dates_on_show(model)).at(first ? 0 : 1);
+  };
+  return layer_editor(model, input, {}, offered, edited, usual);
+}
+
+/// The chosen map, or else the one that the chosen points check, or the newest; or an opened image that is one.
+Editor map_editor(Model& model, const Input& input, const std::function<void()>& edited) {
+  const auto offered = [&model](const Layer& layer) {
+    return layer.opened_id() == model.source_id() &&
+           (holds_classes(layer) || (layer.is<Opened>() && is_class_map(layer.image)));
+  };
+  const auto usual = [&model](const Layer& layer) {
+    const Layer* chosen =
+        holds_sample(*model.current()) ? map_sampled_by(model.document, *model.current()) : model.current();
+    return chosen && is_filled_map(*chosen) ? &layer == chosen : is_filled_map(layer);
+  };
   return layer_editor(model, input, {}, offered, edited, usual);
 }
 
@@ -151,8 +195,9 @@ void ParameterForm::add_inputs(QFormLayout& form, Model& model) {
     if (first && std::ranges::any_of(task_.outputs, &Output::own_grid))
       latest = [this, &model](const Layer& layer) { return is_original(layer, task_, model); };
     const auto on_edit = [this] { edited(); };
-    inputs_.push_back(input.dated ? date_editor(model, input, first, on_edit)
-                                  : layer_editor(model, input, {}, offered, on_edit, latest));
+    inputs_.push_back(input.dated     ? date_editor(model, task_, input, first, on_edit)
+                      : input.classes ? map_editor(model, input, on_edit)
+                                      : layer_editor(model, input, {}, offered, on_edit, latest));
     QWidget* box = inputs_.back().widget;
     const QString name = qt(input.name);
     box->setObjectName(name);
@@ -237,9 +282,15 @@ Request ParameterForm::request() const {
                                           : "open the " + task_.inputs[request.inputs.size()].name + " image first");
     request.inputs.push_back(std::get<NamedData>(value));
   }
+  std::set<const Buffer*> fed;
   for (const Row& row : rows_) {
     if (row.parameter->only_2d && request.inputs.at(0).image().size().z > 1) continue;
-    if (!row.used || row.used->isChecked()) request.arguments.set(row.parameter->name, row.editor.value());
+    if (row.used && !row.used->isChecked()) continue;
+    const Value value = row.editor.value();
+    // What a tool has made goes to the first parameter that takes it.
+    const bool is_fed = !row.parameter->tool.empty() && !data_in(value).empty();
+    if (is_fed && !fed.insert(data_in(value)[0].image().buffer().get()).second) continue;
+    request.arguments.set(row.parameter->name, value);
   }
   return request;
 }

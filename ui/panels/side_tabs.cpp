@@ -7,13 +7,14 @@
 #include "ui/panels/label_panel.hpp"
 #include "ui/panels/lesion_panels.hpp"
 #include "ui/panels/object_panel.hpp"
+#include "ui/panels/point_panel.hpp"
 #include "ui/panels/records.hpp"
 #include "ui/panels/spectrum_panel.hpp"
 
 namespace tessera::ui {
 
 QWidget* make_side_tabs(Model& model, Exports& exports, Recipes& recipes, Reviewing& reviewing, Measuring& measuring,
-                        const QList<QAction*>& label_actions) {
+                        Checking& checking, const QList<QAction*>& label_actions) {
   auto* tabs = new QTabWidget;
   tabs->setObjectName("tables");
   tabs->setDocumentMode(true);
@@ -37,6 +38,7 @@ QWidget* make_side_tabs(Model& model, Exports& exports, Recipes& recipes, Review
   add_while(
       make_lesion_panel(model, measuring, exports), "Lesions",
       [&] { return model.source() && model.source()->marks().lesions; }, true);
+  add_while(make_point_panel(model, checking, exports), "Points", [&] { return checking.sample() != nullptr; }, true);
   add_while(new ObjectPanel(model, [&](const Layer* layer) { exports.ask(layer); }), "Objects",
             [&] { return layer_with_attributes(model) != nullptr; });
   add_while(make_spectrum_panel(model), "Spectrum", [&] { return has_spectrum(model); });

@@ -58,6 +58,9 @@ TaskPanel::TaskPanel(const Catalogue& catalogue, Model& model, Toolbox& tools)
       devices_(new QButtonGroup(this)),
       progress_(new QProgressBar),
       all_frames_(make_check("All frames", "Run the task on every frame, and not only on the one that is shown.")),
+      all_dates_(make_check("All dates",
+                            "Work on the seasons of the whole series, and not only on the date that is shown.",
+                            [this](bool) { preview(); })),
       help_(make_paragraph()),
       result_(new ResultPanel(model)),
       running_(catalogue, model),
@@ -77,11 +80,13 @@ TaskPanel::TaskPanel(const Catalogue& catalogue, Model& model, Toolbox& tools)
       if (made != &form()) return;
       model_.set_task_marks(made->marks_in_use());
       model_.set_task_input(made->first_input());
-      all_frames_->setVisible(offers_all_frames());
+      offer_frames();
       preview();
     });
   }
   layout->addWidget(all_frames_);
+  layout->addWidget(all_dates_);
+  all_dates_->setChecked(true);
   layout->addWidget(make_controls());
   layout->addWidget(progress_);
   layout->addWidget(result_);
@@ -268,7 +273,17 @@ QString TaskPanel::objection_to(const Task& one) const {
 bool TaskPanel::offers_all_frames() const {
   const Layer* input = model_.document.find(form().first_input());
   return input && frames_of(*input) > 1 && !task().inputs[0].all_frames && !task().follows_lesions &&
-         !model_.source()->marks().recording;
+         !model_.source()->marks().recording && !offers_all_dates();
+}
+
+bool TaskPanel::offers_all_dates() const {
+  const Layer* input = model_.document.find(form().first_input());
+  return input && task().takes_seasons_of(input->image);
+}
+
+void TaskPanel::offer_frames() {
+  all_frames_->setVisible(offers_all_frames());
+  all_dates_->setVisible(offers_all_dates());
 }
 
 void TaskPanel::refresh() {
@@ -279,7 +294,7 @@ void TaskPanel::refresh() {
             model_.worded(own_objection.isEmpty() ? qt(task().help) : "Not for this image: " + own_objection + "."));
   model_.set_task_input(form().first_input());
   form().setEnabled(own_objection.isEmpty());
-  all_frames_->setVisible(offers_all_frames());
+  offer_frames();
   model_.set_task_marks(form().marks_in_use());
   // Qt would pass the focus of what is hidden or greyed on to a number box, which swallows the tools' keys.
   const bool busy = !idle();
@@ -304,6 +319,7 @@ void TaskPanel::refresh() {
 std::optional<Running::Order> TaskPanel::checked_order() try {
   Request request = form().request();
   const Layer& input = *model_.document.find(form().first_input());
+  if (offers_all_dates() && all_dates_->isChecked()) request.inputs[0].data = input.image;
   if (task().inputs[0].all_frames) request.purpose.frame = input.display.frame;
   request.purpose.first_frame_number = 1;
   const LayerId labels = take_key_frames(task(), request, model_, input.display.frame);

@@ -47,6 +47,8 @@ class TaskPanel : public QWidget {
   void follow_report();
   void refresh();
   bool offers_all_frames() const;
+  bool offers_all_dates() const;
+  void offer_frames();
   bool can_accept(const Task& one) const;
   QString objection_to(const Task& one) const;
   std::optional<Running::Order> checked_order();
@@ -76,7 +78,7 @@ class TaskPanel : public QWidget {
   QButtonGroup* devices_;
   QPushButton *run_ = nullptr, *cancel_ = nullptr;
   QProgressBar* progress_;
-  QCheckBox* all_frames_;
+  QCheckBox *all_frames_, *all_dates_;
   QLabel* help_;
   ResultPanel* result_;
   Running running_;

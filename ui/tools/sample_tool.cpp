@@ -1,3 +1,7 @@
+#include <ranges>
+
+#include "core/base/text.hpp"
+#include "core/document/checking.hpp"
 #include "core/document/sample_edits.hpp"
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/theme.hpp"
@@ -10,10 +14,12 @@ namespace {
 class SampleTool : public Tool {
  public:
   SampleTool(Model& model, Editing& editing)
-      : Tool(model, {"Samples", "sample",
-                     "Click or drag across objects to give them the class; with Ctrl, to take it away. White outlines "
-                     "are where the map is doubtful.",
-                     Qt::PointingHandCursor}),
+      : Tool(
+            model,
+            {"Samples", "sample",
+             "Click or drag across objects to give them the class for good; with Ctrl, to take it away. White outlines "
+             "are where the map is doubtful.",
+             Qt::PointingHandCursor}),
         editing_(editing) {}
 
   std::optional<Feed> feed() const override {
@@ -24,10 +30,12 @@ class SampleTool : public Tool {
       return any ? Value(NamedData(layer->name, labels_of(*layer))) : Value();
     };
     const auto offered = [this](const Layer& layer) {
-      return layer.source == model().source_id() && layer.origin.task.empty() &&
+      return layer.source == model().source_id() && layer.origin.task.empty() && !holds_sample(layer) &&
              (layer.is_plain_labels() || layer.is<HandLabels>());
     };
-    const auto preferred = [clicked](const Layer& layer) { return layer.attributes() && !clicked(); };
+    const auto preferred = [this, clicked](const Layer& layer) {
+      return was_trained_on(layer) || (layer.attributes() && !clicked());
+    };
     return Feed{"As clicked", "Click", clicked, value, offered, preferred};
   }
 
@@ -47,6 +55,10 @@ class SampleTool : public Tool {
     if (classes_->currentIndex() < 0) return ask_for_class(pointer.voxel);
     editing_.feeding(description().name);
     gesture_.emplace(model().document, "Sample");
+    if (classes_->currentData().toUInt() == 0) {
+      class_called(model().document, model().source_id(), classes_->currentText().toStdString());
+      list_classes();
+    }
     drag(pointer);
   }
 
@@ -65,14 +77,32 @@ class SampleTool : public Tool {
   }
 
  private:
+  /// Whether the last run that took samples took these. Clicks then correct its map, and do not replace them.
+  bool was_trained_on(const Layer& layer) const {
+    for (const PastRun& run : model().runs | std::views::reverse) {
+      if (run.source != layer.source || !run.record) continue;
+      const auto taken = std::ranges::find(run.record->inputs, "train", &InputRef::port);
+      if (taken != run.record->inputs.end()) return taken->name == layer.name;
+    }
+    return false;
+  }
+
+  /// Those that have been clicked, and then the map's others, which have no number yet.
   void list_classes() {
     const Layer* layer = model().document.samples(model().source_id());
-    const LabelStyles styles = layer ? layer->styles() : LabelStyles();
-    if (std::exchange(listed_, styles) == styles) return;
+    std::vector<std::pair<Label, LabelStyle>> classes;
+    if (layer) classes.assign(layer->styles().begin(), layer->styles().end());
+    for (const auto& [number, style] : classes_on_map(model().document, model().source_id())) {
+      const auto is_same = [&](const auto& own) { return in_lower_case(own.second.name) == in_lower_case(style.name); };
+      if (std::ranges::none_of(classes, is_same)) classes.emplace_back(0, style);
+    }
+    if (std::exchange(listed_, classes) == classes) return;
+    const QString name = classes_->currentText();
     const QVariant chosen = classes_->currentData();
     classes_->clear();
-    for (const auto& [number, style] : styles) classes_->addItem(swatch(QColor(style.colour)), qt(style.name), number);
-    classes_->setCurrentIndex(std::max(0, classes_->findData(chosen)));
+    for (const auto& [number, style] : classes) classes_->addItem(swatch(QColor(style.colour)), qt(style.name), number);
+    classes_->setCurrentIndex(
+        std::max(0, chosen.toUInt() == 0 ? classes_->findText(name) : classes_->findData(chosen)));
   }
 
   /// The click that led to the question counts once it is answered.
@@ -98,7 +128,7 @@ class SampleTool : public Tool {
 
   Editing& editing_;
   QComboBox* classes_ = nullptr;
-  LabelStyles listed_;
+  std::vector<std::pair<Label, LabelStyle>> listed_;
   std::optional<Document::Gesture> gesture_;
 };
 

@@ -2,7 +2,10 @@
 
 #include <QRegularExpression>
 #include "core/image/crop.hpp"
+#include "core/image/dates.hpp"
 #include "core/image/recording.hpp"
+#include "core/image/resample.hpp"
+#include "core/labels/points.hpp"
 #include "core/view/shader.hpp"
 #include "ui/theme.hpp"
 #include "ui/views/measurement_marks.hpp"
@@ -45,6 +48,30 @@ void draw_seeds(QPainter& painter, const SliceViewState& sight) {
   }
 }
 
+/// A pixel alone would be lost among the others. The ring at the cursor is larger.
+void draw_points(QPainter& painter, const SliceViewState& sight) {
+  constexpr std::size_t most_rings = 20'000;
+  const Viewport view = sight.viewport();
+  for (const Layer* layer : sight.layers()) {
+    const AttributeTable* table = layer->display.visible ? layer->attributes() : nullptr;
+    if (!table || !table->only_fields || table->rows() > most_rings) continue;
+    const double pixel = layer->image.geometry().spacing().x / view.pixel_size;
+    const auto cursor = voxel_at(layer->image, sight.crosshair);
+    painter.setBrush(Qt::NoBrush);
+    for (std::size_t row = 0; row < table->rows(); ++row) {
+      const auto place = point_of(*table, row, layer->image);
+      const bool is_current = place && cursor && voxel_at(layer->image, *place) == cursor;
+      if (!place || (!is_current && pixel > 5)) continue;
+      const double radius = is_current ? std::max(18.0, 1.6 * pixel) : 3;
+      for (const QPen& pen :
+           {QPen(QColor(0, 0, 0, 170), 3.5), QPen(is_current ? QColor(Qt::white) : colours::amber, 1.5)}) {
+        painter.setPen(pen);
+        painter.drawEllipse(sight.position_of(*place), radius, radius);
+      }
+    }
+  }
+}
+
 /// Where the view's plane cuts the edges of a box of the source, in order around it.
 QPolygonF section_of(Box box, const SliceViewState& sight) {
   const Affine& to_world = sight.source().image.geometry().to_world;
@@ -83,16 +110,6 @@ void draw_area(QPainter& painter, const SliceViewState& sight) {
 
 QFont small_font(const QPainter& painter) { return {painter.font().family(), 8}; }
 
-/// From its WKT, in which the name comes first and the code last.
-QString system_name(const Geometry& geometry) {
-  static const QRegularExpression code(R"(ID\["EPSG",(\d+)\]\]$)");
-  const QString system = qt(geometry.crs);
-  if (!system.contains('"')) return system.isEmpty() ? "No coordinate system" : system;
-  const QString name = system.section('"', 1, 1);
-  const QString number = code.match(system).captured(1);
-  return number.isEmpty() ? name : QString("%1 (EPSG:%2)").arg(name, number);
-}
-
 void draw_corner_facts(QPainter& painter, const QRectF& area, const SliceViewState& sight, bool identity) {
   const Layer& layer = sight.beside ? sight.image_meant(0) : sight.source();
   const Metadata& about = layer.image.metadata();
@@ -102,6 +119,7 @@ void draw_corner_facts(QPainter& painter, const QRectF& area, const SliceViewSta
     return other->display.visible && other->display.overlay == Overlay::beside;
   };
   if (std::ranges::any_of(sight.family, is_beside)) lines << qt(layer.name);
+  if (has_dates(layer.image)) lines << qt(date_text(about.frame_dates[layer.display.frame]));
   if (layer.is_overview()) lines << "Overview of " + qt(size_text(about.window_in->size)) + " pixels";
   if (layer.image.geometry().space == Space::map) lines << system_name(layer.image.geometry());
   if (identity) lines << qt(about.patient_name) << qt(about.date);
@@ -209,9 +227,7 @@ void draw_scale_bar(QPainter& painter, const QRectF& area, const Geometry& geome
     unit_name = pixel_size > 10 ? "km" : "m";
     if (pixel_size > 10) pixel_size /= 1000;
   }
-  const double most = pixel_size * std::min(140.0, area.width() / 4);
-  const double decade = std::pow(10, std::floor(std::log10(most)));
-  const double span = decade * (most >= 5 * decade ? 5 : most >= 2 * decade ? 2 : 1);
+  const double span = round_length(pixel_size * std::min(140.0, area.width() / 4));
   const QPointF right = area.bottomRight() - QPointF(0, 3);
   const QPointF left = right - QPointF(span / pixel_size, 0);
   const QPointF tick(0, -4);
@@ -225,6 +241,21 @@ void draw_scale_bar(QPainter& painter, const QRectF& area, const Geometry& geome
 }
 
 }  // namespace
+
+QString system_name(const Geometry& geometry) {
+  // In WKT the name comes first and the code last.
+  static const QRegularExpression code(R"(ID\["EPSG",(\d+)\]\]$)");
+  const QString system = qt(geometry.crs);
+  if (!system.contains('"')) return system.isEmpty() ? "No coordinate system" : system;
+  const QString name = system.section('"', 1, 1);
+  const QString number = code.match(system).captured(1);
+  return number.isEmpty() ? name : QString("%1 (EPSG:%2)").arg(name, number);
+}
+
+double round_length(double most) {
+  const double decade = std::pow(10, std::floor(std::log10(most)));
+  return decade * (most >= 5 * decade ? 5 : most >= 2 * decade ? 2 : 1);
+}
 
 QColor orientation_colour(Orientation orientation) {
   return std::array{colours::red, colours::green, colours::amber}[static_cast<int>(orientation)];
@@ -263,6 +294,7 @@ void annotate(QPainter& painter, const SliceViewState& sight, const Dressing& dr
   }
   draw_colour_bar(painter, area, sight);
   draw_measurements(painter, sight);
+  draw_points(painter, sight);
   if (dressing.marks.seeds && !sight.linked()) draw_seeds(painter, sight);
   if (dressing.marks.area && !sight.linked()) draw_area(painter, sight);
   draw_scale_bar(painter, area, geometry, sight.viewport());

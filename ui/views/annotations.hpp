@@ -10,6 +10,12 @@ namespace tessera::ui {
 /// The colour that stands for an orientation in every view.
 QColor orientation_colour(Orientation orientation);
 
+/// The name of a map's coordinate system, with its EPSG code.
+QString system_name(const Geometry& geometry);
+
+/// The largest of 1, 2 and 5 times a power of ten that is no more than this.
+double round_length(double most);
+
 /// Text that can be read on any image.
 void draw_caption(QPainter& painter, const QRectF& area, int alignment, const QString& words, QColor colour);
 

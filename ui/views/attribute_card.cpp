@@ -1,8 +1,10 @@
 #include "ui/views/attribute_card.hpp"
 
+#include "core/document/checking.hpp"
 #include "core/image/crop.hpp"
 #include "core/labels/attribute_table.hpp"
 #include "core/labels/attributes.hpp"
+#include "core/labels/points.hpp"
 #include "ui/widgets/controls.hpp"
 
 namespace tessera::ui {
@@ -31,11 +33,12 @@ using Facts = std::vector<std::pair<QString, QString>>;
 
 void add_fact(Facts& facts, const std::string& title, double value) {
   facts.emplace_back(qt(title), figure_text(value));
-  if (title == "area_m2") facts.emplace_back("area_ha", figure_text(value / 1e4));
+  if (title == "area_m2" && value >= 1e3) facts.emplace_back("area_ha", figure_text(value / 1e4));
 }
 
 Facts facts_about(const Layer& layer, Label label) {
   Facts facts;
+  if (holds_sample(layer)) return {{"class", qt(sample_labels(*layer.attributes()).at(label - 1))}};
   const AttributeTable* known = layer.attributes();
   for (int column = 0; known && column < known->columns(); ++column) {
     if (column < std::ssize(known->fields.columns)) {
@@ -44,7 +47,7 @@ Facts facts_about(const Layer& layer, Label label) {
       add_fact(facts, known->title(column), known->number(column, label - 1));
     }
   }
-  if (known && !known->measures.empty()) return facts;
+  if (known && (known->only_fields || !known->measures.empty())) return facts;
   const Attributes measures = measure_one(layer, label);
   // If every band has a name, its mean and deviation are there twice, by number and then by name.
   const std::size_t doubled = 2 * static_cast<std::size_t>(layer.statistics().of.image.channels());

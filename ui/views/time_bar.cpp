@@ -8,6 +8,7 @@
 
 #include "core/document/frame_edits.hpp"
 #include "core/document/frames.hpp"
+#include "core/image/dates.hpp"
 #include "ui/theme.hpp"
 
 namespace tessera::ui {
@@ -47,6 +48,7 @@ class FrameSlider : public QSlider {
 
 double playing_interval(const Image& image) {
   const double recorded = image.metadata().frame_ms;
+  if (has_dates(image)) return 300;
   return recorded >= 4 && recorded <= 1000 ? recorded : 100;
 }
 
@@ -119,7 +121,9 @@ void TimeBar::refresh() {
   own_labels_->setVisible(model_.assigned() && model_.source()->image.frames() > 1);
   own_labels_->setChecked(model_.assigned() && model_.assigned()->label_frames());
   const std::vector<double>& speeds = layer->image.metadata().frame_speeds;
-  count_->setText(speeds.empty() ? QString("%1 / %2").arg(frame + 1).arg(layer->image.frames())
+  const QString date =
+      has_dates(layer->image) ? qt(date_text(layer->image.metadata().frame_dates[frame])) + "    " : "";
+  count_->setText(speeds.empty() ? date + QString("%1 / %2").arg(frame + 1).arg(layer->image.frames())
                                  : QString("%1 m/s").arg(speeds[frame]));
 }
 

@@ -3,6 +3,8 @@
 #include <QFileDialog>
 #include <QFormLayout>
 
+#include "core/document/checking.hpp"
+#include "core/labels/attribute_table.hpp"
 #include "io/file/destination.hpp"
 #include "io/formats/dicom/derived.hpp"
 #include "io/formats/nifti/nifti.hpp"
@@ -17,6 +19,7 @@
 #include "ui/widgets/controls.hpp"
 #include "ui/workflows/dicom_exports.hpp"
 #include "ui/workflows/figures.hpp"
+#include "ui/workflows/map_figures.hpp"
 
 namespace tessera::ui {
 namespace {
@@ -24,6 +27,7 @@ namespace {
 const QString measurements_filter = "Measurements (*.csv)", views_filter = "The views as a figure (*.png)",
               map_filter = "Finished map, as polygons of classes (*.gpkg)",
               turned_filter = "NIfTI along the turned planes (*.nii.gz)", pdf_filter = "Report (*.pdf)";
+const QStringList print_filters{"Map for print (*.pdf)", "Map for print, as a picture (*.png)"};
 
 const Layer& source_of(const Document& document, const Layer& layer) { return *document.find(layer.opened_id()); }
 
@@ -36,7 +40,7 @@ QStringList export_filters(const Model& model, const Layer& layer) {
   QStringList for_maps = flat ? of(io::Family::polygons) + of(io::Family::raster) : QStringList();
   if (layer.label_frames()) filters.removeIf([](const QString& filter) { return filter.contains("*.seg.nrrd"); });
   if (model.shows_map()) filters.clear();
-  if (model.shows_map() && layer.is_labels())
+  if (model.shows_map() && layer.is_labels() && !(layer.attributes() && layer.attributes()->only_fields))
     for_maps.insert(layer.is<RegionTree>() || layer.attributes() ? for_maps.size() : 0, map_filter);
   filters = source.image.metadata().raster ? for_maps + filters : filters + for_maps;
   if (model.navigation.turn() && !layer.is<Deformation>() && !layer.link()) filters << turned_filter;
@@ -46,7 +50,8 @@ QStringList export_filters(const Model& model, const Layer& layer) {
   if (!flat) filters << of(io::Family::surface);
   filters << of(io::Family::table);
   if (!source.marks().measurements.empty()) filters << measurements_filter;
-  return filters << of(io::Family::picture) << views_filter << pdf_filter;
+  filters << of(io::Family::picture) << views_filter << pdf_filter;
+  return model.shows_map() ? filters << print_filters : filters;
 }
 
 }  // namespace
@@ -104,6 +109,8 @@ void Exports::write_map(const Layer& layer, const QString& path) {
 
 void Exports::write(const Layer& layer, const QString& path, const QString& filter) {
   const auto ends_in = [&](const char* ending) { return io::has_extension(path_of(path), ending); };
+  if (print_filters.contains(filter) && (ends_in(".pdf") || ends_in(".png")))
+    return ask_for_map_figure(model_, files_, views_->window(), path);
   if (ends_in(".pdf") || (ends_in(".png") && filter == views_filter)) return write_views(path, ends_in(".pdf"));
   if (ends_in(".png")) return write_picture(layer, path);
   const io::Writer* writer = io::find_writer(path_of(path));
@@ -167,7 +174,9 @@ void Exports::write_data(const Layer& layer, const QString& path, const std::opt
   if (const auto sheared = turn ? std::nullopt : io::shear_warning(layer.image, path_of(path)))
     model_.said(Severity::warning, qt(*sheared));
   const bool keeps_voxels = writer && (writer->family == io::Family::volume || writer->family == io::Family::raster);
-  const bool is_whole = keeps_voxels && !turn && !layer.is<RegionTree>() && !layer.is<Opened>();
+  const bool keeps_points = writer && writer->family == io::Family::polygons && holds_sample(layer);
+  const bool is_whole =
+      (holds_sample(layer) ? keeps_points : keeps_voxels) && !turn && !layer.is<RegionTree>() && !layer.is<Opened>();
   files_.write(
       path,
       [=, shown = ShownLabels::of(model_.document, layer)](const io::Destination& file, Context& context) {

@@ -27,35 +27,6 @@ OpenOptions options_choosing(const std::vector<io::ImageEntry>& found, int index
   return {.image = index + 1};
 }
 
-/// `--nodata` goes by the numbers in a raster's file, and the window by the values that they stand for.
-double as_stored(double value, const Image& image) {
-  if (image.metadata().scalings.empty()) return value;
-  const Scaling& scaling = image.metadata().scalings[0];
-  const double stored = (value - scaling.offset) / scaling.scale;
-  return scaling.whole ? std::round(stored) : stored;
-}
-
-/// `labels` have been measured again on the source's new image.
-void take_no_data(Document& document, const Layer& source, const std::vector<Layer>& labels) {
-  if (!document.find(source.id)) return;
-  const Document::Gesture gesture(document, "No data");
-  document.set({}, source.id, &Layer::image, source.image);
-  document.set({}, source.id, &Intensities::pyramid, source.marks().pyramid);
-  document.set({}, source.id, &Layer::origin, source.origin);
-  document.set({}, source.id, &Layer::display, source.display);
-  for (const Layer& measured : labels) {
-    const Layer* now = document.find(measured.id);
-    if (!now) continue;
-    Layer again = measured;
-    // It may have been painted on meanwhile.
-    if (now->image.buffer() != measured.image.buffer()) {
-      again = *now;
-      measure_layer(again, measured.statistics().of);
-    }
-    document.set({}, measured.id, &Labelling::statistics, again.as<Labelling>()->statistics);
-  }
-}
-
 const Layer* opened_from(const io::Path& file, const Document& document) {
   const auto found = std::ranges::find_if(document.layers(), [&](const Layer& layer) {
     return layer.origin.file && layer.origin.file->path.lexically_normal() == file;
@@ -117,12 +88,6 @@ void Opening::ask_to_add_labels() {
   });
 }
 
-void Opening::ask_for_no_data() {
-  ask_for_number(window_, "No data",
-                 "Voxels with this value are left out of the picture, the tasks and the statistics.",
-                 [this](double value) { declare_no_data(value); });
-}
-
 void Opening::open_as_cine() {
   Layer layer{model_.source()->name + ", as a cine", with_time_axis(model_.source()->image)};
   prepare_intensities(layer);
@@ -150,29 +115,6 @@ void Opening::choose_images(const QString& path, const std::vector<io::ImageEntr
   ask_for_series(window_, found, model_.preferences().anonymous, [=, this](int index) {
     files_.jobs().start(
         [=, this](Context& context) { return read(found[index], path, options_choosing(found, index), context); });
-  });
-}
-
-void Opening::declare_no_data(double value) {
-  const Layer& source = *model_.source();
-  std::vector<Layer> labels;
-  for (const Layer* layer : model_.document.family(source.id)) {
-    if (layer->is_labels() && layer->statistics().of.layer == source.id) labels.push_back(*layer);
-  }
-  files_.jobs().start([this, value, layer = source, labels](Context& context) mutable {
-    layer.image = with_no_data(layer.image, value);
-    // A file can be opened with only one such value, so with a second the image is no longer what any file gives.
-    std::optional<FileSource>& file = layer.origin.file;
-    if (file && file->options.no_data) file.reset();
-    if (file) file->options.no_data = as_stored(value, layer.image);
-    prepare_intensities(layer);
-    for (Layer& one : labels) {
-      Measured on = one.statistics().of;
-      on.image = layer.image.frame(on.frame.value_or(0));
-      if (on.frame) on.series = layer.image;
-      measure_layer(one, on, context.stop);
-    }
-    return [this, layer, labels] { take_no_data(model_.document, layer, labels); };
   });
 }
 

@@ -27,7 +27,6 @@ class Opening : public QObject {
   void ask_to_open_bands();
   /// Labels, such as a brain mask, for the image on show.
   void ask_to_add_labels();
-  void ask_for_no_data();
   /// Opens the volume on show once more, with its third axis as time.
   void open_as_cine();
 
@@ -39,7 +38,6 @@ class Opening : public QObject {
  private:
   void choose_bands(QStringList paths);
   void choose_images(const QString& path, const std::vector<io::ImageEntry>& found);
-  void declare_no_data(double value);
   /// With the labels that lie beside it; or if it is labels, over its image. On a job's thread.
   Jobs::Delivery read_with_partners(const io::ImageEntry& found, const QString& path, const OpenOptions& options,
                                     Context& context);

@@ -25,6 +25,7 @@ Stored::State Stored::state_of(const Layer& layer) {
   }
   // Every edit replaces these, and undo brings the old ones back.
   state.statistics = layer.as<Labelling>()->statistics;
+  state.attributes = layer.image.metadata().attributes;
   if (layer.label_frames()) state.statistics = layer.as<Labelling>()->frames;
   for (const auto& [label, style] : layer.styles()) {
     const bool is_plain = style.name == style_of({}, label).name && style.colour == default_colour(label);
@@ -50,7 +51,8 @@ bool Stored::holds(const Layer& layer) const {
   const State& then = states_.at(layer.id);
   return std::tie(now.name, now.samples, now.names, now.seeds, now.measurements) ==
              std::tie(then.name, then.samples, then.names, then.seeds, then.measurements) &&
-         now.statistics.lock() == then.statistics.lock() && now.cut.lock() == then.cut.lock();
+         now.statistics.lock() == then.statistics.lock() && now.cut.lock() == then.cut.lock() &&
+         now.attributes.lock() == then.attributes.lock();
 }
 
 bool Stored::file_has_changed(const Layer& layer) const {

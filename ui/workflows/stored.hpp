@@ -21,7 +21,7 @@ class Stored {
   struct State {
     std::string name;
     std::uint64_t samples = 0;
-    std::weak_ptr<const void> statistics{}, cut{};
+    std::weak_ptr<const void> statistics{}, cut{}, attributes{};
     std::vector<std::pair<std::string, Colour>> names{};
     std::vector<Seed> seeds{};
     std::vector<Measurement> measurements{};

@@ -37,6 +37,7 @@ def open(
     bands: str | Sequence[str | int] | None = None,
     stack: StrPath | Sequence[StrPath] | None = None,
     nodata: float | None = None,
+    clear: str | None = None,
     names: StrPath | None = None,
     units: Literal["suv"] | None = None,
     like: Image | None = None,
@@ -50,12 +51,13 @@ def open(
         time_axis: The third axis is time.
         bands, stack: Some bands of a raster, by name or number from 1; and files whose bands follow.
         nodata: Voxels with this value have no data.
+        clear: There is data only where this holds, as in "cloud == 0"; it sees all of the file's bands.
         names: A table of the labels' names.
         units: "suv" for PET in standardised uptake values.
         like: For polygons, points and contours: the image on whose grid they become labels.
     """
     which = {"series": series, "image": image, "layer": layer, "frame": frame, "bands": bands}
-    how = {"stack": stack, "nodata": nodata, "names": names, "units": units, "time_axis": time_axis}
+    how = {"stack": stack, "nodata": nodata, "clear": clear, "names": names, "units": units, "time_axis": time_axis}
     item = _core.open(existing(path), choices_of(which | how), like._item if like else None, progress)
     warn_of(item.warnings)
     opened: Image = Labels._of(item) if like else data_of(item)

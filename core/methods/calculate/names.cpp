@@ -127,13 +127,15 @@ class Bands {
   bool by_place_ = true;  ///< b1, b2 and so on count through all inputs.
 };
 
-/// The values of `frame`, `time` in seconds and `bvalue`; nothing for any other name.
+/// The values of `frame`, `time` in seconds or for dates in days, and `bvalue`; nothing for any other name.
 std::optional<std::vector<float>> frame_variable(const std::string& name, const Image& series) {
   std::vector<double> values;
   if (name == "frame") {
     values = frame_columns(series, 0).columns[0].values;
   } else if (name == "time") {
     values = frame_seconds(series);
+    const std::vector<Day>& dates = series.metadata().frame_dates;
+    for (const Day day : values.empty() ? dates : std::vector<Day>()) values.push_back(day - dates[0]);
   } else if (name == "bvalue") {
     for (const Weighting& weighting : series.metadata().gradients) values.push_back(weighting.b_value);
   } else {
@@ -161,6 +163,30 @@ std::vector<std::string> preset_names() {
   std::vector<std::string> names;
   for (const Preset& preset : presets()) names.push_back(preset.name);
   return names;
+}
+
+Expression condition_on(const std::string& words, const Image& described) {
+  const std::vector<NamedData> inputs{{"a", described}};
+  const Bands bands(inputs);
+  const std::vector<Preset> known = presets();
+  return parse_expression(words, [&](const std::string& typed) -> Meaning {
+    if (const auto operand = bands.find(in_lower_case(typed))) return operand->channel;
+    const auto preset = std::ranges::find(known, in_lower_case(typed), &Preset::name);
+    if (preset == known.end())
+      throw Error(text("the condition for clear pixels needs {}, and there is no such band; the bands are {}", typed,
+                       listed(bands.all())));
+    return preset->definition;
+  });
+}
+
+std::optional<std::string> usual_cloud_mask(const std::vector<std::string>& bands) {
+  // SCL: no data, defective, shadow, cloud of medium and high probability, cirrus.
+  if (std::ranges::count(bands, "scl", in_lower_case) > 0)
+    return "not (SCL <= 1 or SCL == 3 or (SCL >= 8 and SCL <= 10))";
+  // QA_PIXEL: fill, dilated cloud, cirrus, cloud, shadow.
+  if (std::ranges::count(bands, "qa_pixel", in_lower_case) > 0)
+    return "not (bit(QA_PIXEL, 0) or bit(QA_PIXEL, 1) or bit(QA_PIXEL, 2) or bit(QA_PIXEL, 3) or bit(QA_PIXEL, 4))";
+  return {};
 }
 
 Calculated calculated(const std::string& words, const std::vector<NamedData>& inputs, Engines engines,

@@ -18,4 +18,12 @@ std::vector<std::string> preset_names();
 Calculated calculated(const std::string& words, const std::vector<NamedData>& inputs, Engines engines,
                       std::vector<std::string>& warnings, Context& context);
 
+/// Reads a condition on each voxel alone. Its variables are the channels of an image with the bands of `described`,
+/// whose samples are not read. Throws UsageError for bad syntax, and Error for a name that is no band.
+Expression condition_on(const std::string& words, const Image& described);
+
+/// The condition that is true where a Sentinel-2 SCL or a Landsat QA_PIXEL band shows no cloud, cirrus or shadow.
+/// Nothing if there is no band of those names.
+std::optional<std::string> usual_cloud_mask(const std::vector<std::string>& bands);
+
 }  // namespace tessera::calculate

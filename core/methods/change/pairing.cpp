@@ -1,9 +1,11 @@
 #include "core/methods/change/pairing.hpp"
 
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "core/cpu/parallel.hpp"
 #include "core/image/resample.hpp"
 #include "core/image/stack.hpp"
+#include "core/labels/label_sums.hpp"
 
 namespace tessera::change {
 namespace {
@@ -32,23 +34,38 @@ Image stacked_dates(const Image& before, const Image& after) try {
 
 }  // namespace
 
-Pair paired(const Image& before, const Image& after, registration::BackendFactory registrar, Context& context) {
+Shift shift_between(const Image& before, const Image& after, registration::BackendFactory registrar, Context& context) {
   require_one_system(before.geometry(), after.geometry());
   require_memory(std::int64_t{20} * before.channels() * before.size().count(), "work on a part of the scene");
-  Pair pair{stacked_dates(before, after), {}};
-  if (!registrar) return pair;
+  if (!registrar) return {};
+  const Image first = brightness_of(before);
+  const Image second = brightness_of(after);
+  stacked_dates(first, second);
   const registration::Params params{.start = registration::Start::shift, .steps = 0};
-  const registration::Result found =
-      registration::register_images(brightness_of(before), brightness_of(after), params, context, registrar);
-  if (found.left_alone) return pair;
-  pair.doubt = found.doubt;
-  if (!found.doubt.empty()) return pair;
+  const registration::Result found = registration::register_images(first, second, params, context, registrar);
+  if (found.left_alone) return {};
+  if (!found.doubt.empty()) return {.doubt = found.doubt};
   const Affine& to_world = before.geometry().to_world;
-  pair.offset = to_world.inverse()(found.linear(to_world.origin));
-  if (length(pair.offset) < smallest_shift) return pair;
-  const auto place = [&](Voxel at) { return found.linear(to_world(centre_of(at))); };
-  pair.both = stacked_dates(before, resampled(after, before, place, Interpolation::cubic));
-  return pair;
+  Shift shift{to_world.inverse()(found.linear(to_world.origin))};
+  if (length(shift.offset) >= smallest_shift) shift.to_second = found.linear;
+  return shift;
+}
+
+Image paired(const Image& before, const Image& after, const Shift& shift) {
+  if (!shift.to_second) return stacked_dates(before, after);
+  const auto place = [&](Voxel at) { return (*shift.to_second)(before.geometry().to_world(centre_of(at))); };
+  return stacked_dates(before, resampled(after, before, place, Interpolation::cubic));
+}
+
+void report_shift(TaskResult& out, const Shift& shift, const Image& before) {
+  const VoxelSides sides = voxel_sides(before);
+  out.figures.push_back({"offset_px", std::vector{shift.offset.x, shift.offset.y}});
+  if (shift.to_second)
+    out.summary += text("; the second date lay {:.3g} {} off",
+                        std::hypot(shift.offset.x * sides.lengths.x, shift.offset.y * sides.lengths.y), sides.unit);
+  if (!shift.doubt.empty())
+    out.warnings.push_back(
+        text("The dates were taken as they lie, since no shift between them could be trusted: {}.", shift.doubt));
 }
 
 objects::Objects joint_segments(const Image& both, double scale, multires::BackendFactory segmenter, Context& context) {

@@ -5,7 +5,6 @@
 namespace tessera::classify {
 namespace {
 
-constexpr int area_column = 2;
 constexpr const char* in_hectares = "area (ha)";
 
 }  // namespace

@@ -38,6 +38,8 @@ class Confusion {
   std::set<std::size_t> objects_;
 };
 
+constexpr int area_column = 2;
+
 /// Fills in that table's areas, which are in the unit of `voxel_measure` for `image`, or else in voxels.
 void set_areas(Table& table, const std::map<Label, double>& areas, const Image& image);
 

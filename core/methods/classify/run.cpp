@@ -3,8 +3,11 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/cpu/parallel.hpp"
+#include "core/labels/attribute_table.hpp"
 #include "core/labels/layering.hpp"
+#include "core/methods/accuracy/assessment.hpp"
 #include "core/methods/classify/classify.hpp"
+#include "core/methods/classify/corrections.hpp"
 #include "core/methods/objects/painting.hpp"
 #include "core/methods/objects/task.hpp"
 #include "core/task/cache.hpp"
@@ -36,8 +39,14 @@ std::shared_ptr<const Cut> cut_in(const std::optional<NamedData>& objects) {
   return regions ? regions->cut : nullptr;
 }
 
+/// Whether the samples were given to objects one by one, in the window.
+bool are_clicked(const Arguments& arguments) {
+  return arguments.has("train") && std::get<Labels>(arguments.get<NamedData>("train").data).by_hand;
+}
+
 void check_sources(const Arguments& arguments) {
-  if (arguments.has("train") && arguments.has("model")) throw UsageError("give either samples or a model, not both");
+  if (arguments.has("train") && arguments.has("model") && !are_clicked(arguments))
+    throw UsageError("give either samples or a model, not both");
   if (arguments.has("objects") && arguments.has("scale")) throw UsageError("give either objects or a scale, not both");
   if (!arguments.has("train") && !arguments.has("model") && !arguments.has("rules"))
     throw UsageError("give samples of two or more classes to train on, a saved model, or rules");
@@ -72,18 +81,24 @@ class Classification {
     take_model();
     // Wrong samples are named before the slow work.
     const auto training = truth_from("train", arguments_.find<std::string>("field"));
-    const auto reference_field = arguments_.find<std::string>("reference-field");
-    const auto reference =
-        truth_from("reference", reference_field ? reference_field : arguments_.find<std::string>("field"));
+    const auto corrections = truth_from("corrections", {});
+    const auto given = arguments_.find<NamedData>("reference");
+    const bool is_drawn = given && accuracy::is_drawn_sample(*given);
+    const auto reference = is_drawn ? std::nullopt : truth_from("reference", reference_field());
     find_objects();
-    if (training) train(*training, !reference && !request_.purpose.preview);
+    const bool learns = training && !arguments_.has("model");
+    if (learns) take_samples(*training);
+    if (training && are_clicked(arguments_)) correct(*training, false);
+    if (corrections) correct(*corrections, learns);
+    if (learns) train(!given && !request_.purpose.preview);
     context_.report("Classifying", 0.55);
     verdicts_ = classify_objects(model_, measured_.table(), engines_.voter, context_);
+    for (const Sample& sample : corrected_) verdicts_[sample.row] = {sample.class_number, 1};
     if (model_.legend.empty()) throw Error("the rules are empty");
     add_maps();
     if (!request_.purpose.preview && request_.purpose.wants("model"))
       out_.products.push_back({"model", Text{model_text(model_)}});
-    add_accuracy(reference);
+    is_drawn ? add_estimates(*given) : add_accuracy(reference);
     return out_;
   }
 
@@ -98,6 +113,10 @@ class Classification {
     }
     if (const auto scale = arguments_.find<double>("scale")) model_.settings.scale = scale;
     if (const auto rules = arguments_.find<NamedData>("rules")) model_.rules = std::get<Text>(rules->data).content;
+  }
+
+  std::optional<std::string> reference_field() const {
+    return arguments_.find<std::string>(arguments_.has("reference-field") ? "reference-field" : "field");
   }
 
   std::optional<Truth> truth_from(const char* parameter, const std::optional<std::string>& field) {
@@ -136,11 +155,20 @@ class Classification {
     describe_image(model_, image_);
   }
 
-  /// The forests of a cross-validation can grow at the same time.
-  void train(const Truth& training, bool validates) {
+  void take_samples(const Truth& training) {
     model_.legend = training.legend;
     model_.numbered = training.numbered;
     samples_ = samples_of(training, measured_);
+  }
+
+  void correct(const Truth& marks, bool teaches) {
+    const std::vector<Sample> own = corrections_of(marks, measured_, model_.legend);
+    corrected_ = with_corrections(corrected_, own);
+    if (teaches) samples_ = with_corrections(samples_, own);
+  }
+
+  /// The forests of a cross-validation can grow at the same time.
+  void train(bool validates) {
     require_two_classes(samples_, model_.legend, out_.warnings);
     context_.report("Growing the forest", 0.4);
     const Model untaught = model_;
@@ -199,6 +227,32 @@ class Classification {
     add_scores(confusion, source);
   }
 
+  /// Random points speak for the whole map, so those on objects that were trained on count too.
+  void add_estimates(const NamedData& points) {
+    add_coverage();
+    std::vector<Label> classes;
+    for (const Verdict& verdict : verdicts_) classes.push_back(verdict.class_number);
+    ClassMap map = ClassMap::of(Labels{objects::painted(measured_.objects.image, classes), model_.legend});
+    map.legend = model_.legend;
+    // The samples' field is seldom one that drawn points have.
+    auto field = reference_field();
+    if (!arguments_.has("reference-field") && !points.image().metadata().attributes->find(field.value_or("")))
+      field.reset();
+    const accuracy::Assessment found = accuracy::assess(map, points, field, out_.warnings);
+    out_.products.insert(out_.products.end(), {{"accuracy", found.accuracy}, {"areas", found.areas}});
+    out_.figures.insert(out_.figures.end(), {{"overall_accuracy", found.overall.value},
+                                             {"macro_f1", found.macro_f1},
+                                             {"accuracy_from", "a stratified random sample"},
+                                             {"checked_objects", {}},
+                                             {"checked_voxels", found.points},
+                                             {"overall_ci95", found.overall.ci95},
+                                             {"reliable", found.doubts.empty()},
+                                             {"reason", joined(found.doubts, "; ")}});
+    out_.summary += "; " + found.summary();
+    if (!found.doubts.empty())
+      out_.warnings.push_back(text("The estimates are not reliable: {}.", joined(found.doubts, "; ")));
+  }
+
   /// Returns the area that each class has in the map, which shows only one of the objects that overlap.
   std::map<Label, double> add_coverage() {
     const auto measures = measured_.table().measures.samples<float>();
@@ -224,7 +278,8 @@ class Classification {
     if (share < 0.5 && !chosen_part)
       out_.warnings.push_back(
           text("Only {:.3g}% of the image is mapped, and the areas and the accuracy are of that part alone. The rest "
-               "has no data in at least one band, as under the clouds of any date of a stack.",
+               "has no data in at least one band, as under the clouds of any date of a stack; a folder of dated files "
+               "is mapped whole.",
                100 * share));
     return areas;
   }
@@ -255,7 +310,7 @@ class Classification {
   Image image_;
   Model model_;
   objects::Measured measured_;
-  std::vector<Sample> samples_;
+  std::vector<Sample> samples_, corrected_;
   std::vector<Verdict> verdicts_;
   std::optional<Confusion> validated_;
   std::vector<std::string> unchecked_;  ///< The warnings of the cross-validation.

@@ -1,6 +1,7 @@
 #include "core/methods/classify/task.hpp"
 
 #include "core/base/text.hpp"
+#include "core/methods/accuracy/assessment.hpp"
 #include "core/methods/classify/accuracy.hpp"
 #include "core/methods/classify/run.hpp"
 #include "core/methods/objects/task.hpp"
@@ -23,6 +24,13 @@ std::vector<Parameter> parameters() {
        .type = string,
        .selects = true,
        .needs = {"train", "reference"}},
+      {.name = "corrections",
+       .title = "Corrections",
+       .help = "Polygons, points or labels that give objects their class for good, beside other samples or a model. "
+               "Samples that were clicked do that by themselves.",
+       .type = data,
+       .advanced = true,
+       .tool = "Samples"},
       {.name = "rules",
        .title = "Rules",
        .help =
@@ -40,7 +48,7 @@ std::vector<Parameter> parameters() {
       {.name = "reference",
        .title = "Reference",
        .help = "Independent polygons, points or labels to measure the accuracy on. Without them it comes from "
-               "spatial cross-validation.",
+               "spatial cross-validation. Random points from the task sample also give areas with intervals.",
        .type = data,
        .advanced = true},
       {.name = "reference-field",
@@ -63,6 +71,12 @@ std::vector<Parameter> parameters() {
   return all;
 }
 
+int with_drawn_sample(const Request& request) {
+  const auto reference = request.arguments.find<NamedData>("reference");
+  // One that has not been read yet may be.
+  return reference && (reference->image().empty() || accuracy::is_drawn_sample(*reference)) ? 1 : 0;
+}
+
 std::vector<Output> outputs() {
   constexpr auto optional = Output::Count::optional;
   return {{.name = "classes", .title = "Classes", .kind = Kind::labels, .polygons = "classes", .classes = true},
@@ -81,7 +95,8 @@ std::vector<Output> outputs() {
            .count = optional,
            .saved = false},
           {.name = "model", .title = "Model", .kind = Kind::text, .count = optional},
-          {.name = "accuracy", .title = "Accuracy", .kind = Kind::table}};
+          {.name = "accuracy", .title = "Accuracy", .kind = Kind::table},
+          {.name = "areas", .title = "Areas", .kind = Kind::table, .count = optional, .expected = with_drawn_sample}};
 }
 
 /// The calibration run's model holds all that the strips need.
@@ -94,7 +109,13 @@ Streaming by_strips() {
   const auto conclude = [](TaskResult& result, const std::vector<Label>& counts, const std::map<Label, double>& areas) {
     Table accuracy = result.get<Table>("accuracy");
     renew_areas(accuracy, areas);
-    result.products = {{"model", result.at("model")}, {"accuracy", accuracy}};
+    std::vector<Product> kept{{"model", result.at("model")}, {"accuracy", accuracy}};
+    if (result.find("areas")) {
+      Table estimated = result.get<Table>("areas");
+      estimated.columns.at(accuracy::mapped_area_column).values = accuracy.columns.at(area_column).values;
+      kept.push_back({"areas", estimated});
+    }
+    result.products = std::move(kept);
     result.set({"objects", std::int64_t{counts[0]}});
     result.set({"mapped_share", {}});
     const std::size_t accuracy_words = std::min(result.summary.find(';'), result.summary.size());
@@ -103,7 +124,7 @@ Streaming by_strips() {
   return {.units = "objects",
           .calibrate = calibrate,
           .samples = {"train", "reference"},
-          .refused = {"objects"},
+          .refused = {"objects", "corrections"},
           .conclude = conclude};
 }
 

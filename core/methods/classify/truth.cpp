@@ -6,12 +6,12 @@
 #include "core/base/text.hpp"
 #include "core/image/resample.hpp"
 #include "core/labels/attribute_table.hpp"
+#include "core/labels/class_map.hpp"
 #include "core/labels/land_cover.hpp"
+#include "core/labels/points.hpp"
 
 namespace tessera::classify {
 namespace {
-
-constexpr std::size_t most_classes = 255;
 
 int class_column(const AttributeTable& table, const std::optional<std::string>& field, const std::string& file) {
   if (const auto column = table.find(field.value_or("class"))) return *column;
@@ -56,11 +56,14 @@ bool go_together(const AttributeTable& table, int first, int second, const std::
 std::optional<int> companion_of(const AttributeTable& table, int column, bool numbers,
                                 const std::vector<std::size_t>& rows) {
   std::optional<int> found;
+  // The other fields of drawn points tell the map's answer, and nothing of the truth.
+  if (SampleFields::of(&table)) return found;
   for (int other = 0; other < std::ssize(table.fields.columns); ++other) {
     const bool suits = numbers ? holds_class_numbers(table, other, rows)
                                : table.is_text(other) && !holds_class_numbers(table, other, rows);
-    if (!suits || in_lower_case(table.title(other)) == "colour" || !go_together(table, column, other, rows)) continue;
-    if (!found || in_lower_case(table.title(other)).find("class") != std::string::npos) found = other;
+    const std::string title = in_lower_case(table.title(other));
+    if (!suits || title == "colour" || !go_together(table, column, other, rows)) continue;
+    if (!found || title.find("class") != std::string::npos) found = other;
   }
   return found;
 }
@@ -95,7 +98,8 @@ void take_classes_from_field(Truth& truth, const AttributeTable& table, int colu
   }
   const auto is_blank = [&](const LabelRun& run) { return !truth.class_of.contains(run.label); };
   if (std::erase_if(truth.runs, is_blank) > 0)
-    warnings.push_back(text("Features of {} with no {} are left out.", file, table.title(column)));
+    warnings.push_back(text("Features of {} with no {} are left out: {} of {}.", file, table.title(column),
+                            table.rows() - rows.size(), table.rows()));
 }
 
 void take_labels_as_classes(Truth& truth, const Labels& labels, const std::string& file) {

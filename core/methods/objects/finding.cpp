@@ -1,18 +1,23 @@
 #include "core/methods/objects/finding.hpp"
 
 #include "core/base/error.hpp"
+#include "core/image/spectral.hpp"
+#include "core/methods/composite/calendar.hpp"
 #include "core/methods/multires/defaults.hpp"
 
 namespace tessera::objects {
 namespace {
 
-constexpr double share_of_usual_scale = 0.4;
+/// The medians of seasons are smooth and of coarse pixels, so small objects are steady and are needed.
+double share_of_usual_scale(const Image& image) {
+  return std::ranges::all_of(band_keys(image), composite::names_season) ? 0.2 : 0.4;
+}
 
 Regions segments_of(const Image& image, Settings& settings, multires::BackendFactory segmenter, Context& context) {
   if (image.size().z > 1) throw Error("a volume needs objects to be given, such as the regions of a watershed");
   const Image stored = multires::as_stored(image);
   if (settings.weights.empty()) settings.weights = multires::usual_weights(stored);
-  if (!settings.scale) settings.scale = share_of_usual_scale * multires::usual_scale(stored, settings.weights);
+  if (!settings.scale) settings.scale = share_of_usual_scale(image) * multires::usual_scale(stored, settings.weights);
   const multires::Params params{.scales = {*settings.scale, 2 * *settings.scale}, .weights = settings.weights};
   multires::Result result = multires::segment(stored, params, context, segmenter);
   const std::shared_ptr<const Cut> finest = result.levels[0].cut;
@@ -31,7 +36,7 @@ std::vector<Parameter> finding_parameters() {
            .takes_regions = true},
           {.name = "scale",
            .title = "Scale",
-           .help = "Of that segmentation. Unless given, it is 0.4 of what multires would choose.",
+           .help = "Of that segmentation. Unless given, it is 0.4 of what multires would choose, or 0.2 for a series.",
            .minimum = 0.1,
            .advanced = true}};
 }

@@ -38,7 +38,12 @@ Objects from_labels(const Labels& given, const Image& image) {
   const std::vector<Label> present = present_in(objects.labels, covered);
   if (present.empty()) throw Error("none of the objects lies on the image");
   objects.count = static_cast<Label>(present.size());
-  if (const auto& known = given.image.metadata().attributes) objects.fields = rows_for(known->fields, present);
+  if (const auto& known = given.image.metadata().attributes) {
+    objects.fields = rows_for(known->fields, present);
+    if (present.back() <= known->shapes.size()) {
+      for (const Label label : present) objects.shapes.push_back(known->shapes[label - 1]);
+    }
+  }
   if (objects.fields.columns.empty() && !given.styles.empty()) {
     Column& names = objects.fields.columns.emplace_back(Column{"name", {}});
     for (const Label label : present) names.words.push_back(given.style(label).name);
@@ -196,7 +201,8 @@ Measured measure(const Image& image, const Objects& objects, Interval grey_range
   plan.layout.indices = static_cast<int>(plan.indices.size());
   const Measures measures = measure_whole(image, objects, plan, measurer, context);
 
-  AttributeTable table{objects.fields, titles_for(image, index_names, plan.layout.has_parents), measures.table};
+  AttributeTable table{objects.fields, titles_for(image, index_names, plan.layout.has_parents), measures.table,
+                       objects.shapes};
   if (image.size().z > 1) measure_solids(table, whole_shapes(measures.labels), image, context.stop);
   // Objects that were measured before bring their old measures as fields.
   std::erase_if(table.fields.columns,

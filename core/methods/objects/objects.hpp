@@ -14,9 +14,10 @@ namespace tessera::objects {
 struct Objects {
   Image labels;  ///< uint32.
   Label count = 0;
-  std::vector<Label> parents{};  ///< By label: its segment in a coarser level, if there is one.
-  double scale = 0;              ///< That they were segmented at, if that is known.
-  Table fields{};                ///< What their file says of them.
+  std::vector<Label> parents{};       ///< By label: its segment in a coarser level, if there is one.
+  double scale = 0;                   ///< That they were segmented at, if that is known.
+  Table fields{};                     ///< What their file says of them.
+  std::vector<std::string> shapes{};  ///< As `AttributeTable` has them.
 };
 
 /// Labels or regions as objects on the grid of `image`. Labels with gaps between them are numbered afresh, and their

@@ -2,9 +2,24 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/image/crop.hpp"
+#include "core/image/dates.hpp"
+#include "core/image/mask.hpp"
+#include "core/image/resample.hpp"
+#include "core/methods/objects/over_time.hpp"
 
 namespace tessera::objects {
 namespace {
+
+/// Of the part of the series that the task has been given.
+Table over_time(const Request& request, Context& context) {
+  const Image& part = request.inputs[0].image();
+  const Voxel corner = voxel_at(request.series, part.geometry().to_world({})).value();
+  Image series = part.size() == request.series.size() ? request.series : cropped(request.series, {corner, part.size()});
+  context.fetch(part);
+  if (part.validity()) series = masked(series, *part.validity()).image;
+  return table_over_time(objects_from(request.arguments.get<NamedData>("objects").data, part), series, context.stop);
+}
 
 TaskResult run(const Request& request, Engines engines, Context& context) {
   const Arguments& arguments = request.arguments;
@@ -18,6 +33,8 @@ TaskResult run(const Request& request, Engines engines, Context& context) {
   if (count == 0) throw Error("none of the objects lies on the image's data");
   TaskResult out;
   out.products = {{"objects", found.measured.objects}};
+  if (!request.series.empty() && arguments.has("objects") && request.purpose.wants("over_time"))
+    out.products.push_back({"over_time", over_time(request, context)});
   out.figures = {{"objects", count}, {"columns", std::int64_t{table.columns()}}};
   out.summary =
       text("{} object{} with {} measures each", count_text(count), count == 1 ? "" : "s", table.measure_names.size());
@@ -47,7 +64,7 @@ Task task(Engines on_gpu) {
           .title = "Measure objects",
           .help =
               "Zonal statistics and object features: a table of each object's values, indices, shape, texture and "
-              "contrast with what lies around it.",
+              "contrast with what lies around it. In a series, also a row for each of the given objects and date.",
           .inputs = {{"input"}},
           .parameters = finding_parameters(),
           .outputs = {{.name = "objects",
@@ -56,7 +73,16 @@ Task task(Engines on_gpu) {
                        .role = Role::border,
                        .table = "objects",
                        .polygons = "objects",
-                       .noun = "Object"}},
+                       .noun = "Object"},
+                      {.name = "over_time",
+                       .title = "Over time",
+                       .kind = Kind::table,
+                       .count = Output::Count::optional,
+                       .expected =
+                           [](const Request& request) {
+                             return is_dated_series(request.inputs[0].image()) && request.arguments.has("objects") ? 1
+                                                                                                                   : 0;
+                           }}},
           .run = on_either_device(run, Engines(), on_gpu),
           .compare = compare,
           .one_thread_ms = finding_ms,

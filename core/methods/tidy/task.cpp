@@ -6,6 +6,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/image/resample.hpp"
+#include "core/labels/attribute_table.hpp"
 
 namespace tessera::tidy {
 namespace {
@@ -191,7 +192,8 @@ TaskResult run(const Request& request, Steps (*steps)(), Context& context) {
   require_a_step(request.arguments);
   const auto& labels = std::get<Labels>(request.inputs[0].data);
   TaskResult out;
-  const Labels result = tidied(labels, params_for(labels, request.arguments), steps(), context, out.warnings);
+  Labels result = tidied(labels, params_for(labels, request.arguments), steps(), context, out.warnings);
+  forget_shapes(result.image);
   const std::int64_t changed = count_changes(labels.image, result.image);
   out.products = {{"labels", result}};
   out.figures = {{"changed_voxels", changed}};

@@ -14,6 +14,7 @@ namespace tessera::io {
 struct ReadRegion {
   Box box;
   Extent size = box.size;
+  std::vector<int> frames{};  ///< Of a dated series: only these, unless there are none.
 };
 
 struct VectorLayer {
@@ -41,9 +42,12 @@ struct ImageEntry {
   std::function<Image(const Image& like, Context&)> read_on{};
   std::optional<VectorLayer> features{};
 
-  /// For a raster of one plane: its size, place and bands without any samples, and a part of it alone.
+  /// For a raster of one plane or a dated series: its size, place, bands and dates without any samples, and a part of
+  /// it alone.
   std::function<Image()> outline{};
   std::function<Image(const ReadRegion&, Context&)> read_part{};
+
+  bool has_palette = false;  ///< Its bands are the colours that its one band of numbers stands for.
 
   /// For a layer of saved work that is more than an image: what it holds. For labels also the image that they are of.
   std::shared_ptr<const Data> saved{};

@@ -108,6 +108,15 @@ void append_bands(BandSources& all, const std::vector<Path>& files) {
   for (const Path& file : files) about_file(file, [&] { append_bands(all, name_for(file), file.stem().string()); });
 }
 
+Image described(const BandSources& bands) {
+  Image image = Image::deferred(SampleType::uint8, {1, 1, 1}, {}, static_cast<int>(bands.size()));
+  for (const BandSource& band : bands) {
+    image.metadata().band_names.push_back(band.name);
+    image.metadata().wavelengths.push_back(band.wavelength);
+  }
+  return image;
+}
+
 BandSources choose_bands(const BandSources& all, const std::vector<std::string>& wanted) {
   BandSources chosen;
   if (wanted.empty()) std::ranges::remove_copy_if(all, std::back_inserter(chosen), &BandSource::alpha);
@@ -116,7 +125,7 @@ BandSources choose_bands(const BandSources& all, const std::vector<std::string>&
       if (in_lower_case(all[i].name) == in_lower_case(name) || text("{}", i + 1) == name) return i;
       if (satellite_band(name) && satellite_band(name) == satellite_band(all[i].name)) return i;
     }
-    return {};
+    return band_for(described(all), in_lower_case(name));
   };
   for (const std::string& name : wanted) {
     const auto single = place_of(name);

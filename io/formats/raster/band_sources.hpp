@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/image/image.hpp"
 #include "io/file/path.hpp"
 
 namespace tessera::io::gdal {
@@ -30,7 +31,11 @@ void append_bands(BandSources& all, const std::vector<Path>& files);
 /// Landsat or Sentinel-2 product. B4 alone is red on one satellite and infrared on another.
 void add_satellite_wavelengths(BandSources& bands, const std::string& scene = {});
 
-/// The bands named or numbered (from 1) in `wanted`, in that order; all but alpha if it is empty. `10-50` is a range.
+/// An image of one pixel with their names and wavelengths.
+Image described(const BandSources& bands);
+
+/// The bands named, numbered from 1, or called by their part of the spectrum in `wanted`, in that order; all but alpha
+/// if it is empty. `10-50` is a range.
 BandSources choose_bands(const BandSources& all, const std::vector<std::string>& wanted);
 
 }  // namespace tessera::io::gdal

@@ -1,102 +1,22 @@
 #include "io/formats/raster/bands.hpp"
 
-#include <gdalwarper.h>
-
-#include <cpl_string.h>
-#include <gdal_utils.h>
 #include <algorithm>
-#include <forward_list>
-#include <map>
+#include <numeric>
 #include <set>
 
 #include "core/base/text.hpp"
 #include "core/cpu/memory.hpp"
+#include "core/image/clear.hpp"
 #include "core/image/no_data.hpp"
+#include "core/image/stack.hpp"
 #include "io/formats/common/planes.hpp"
+#include "io/formats/raster/band_file.hpp"
 #include "io/formats/raster/class_raster.hpp"
 #include "io/formats/raster/georeference.hpp"
 #include "io/formats/raster/product_scaling.hpp"
 
 namespace tessera::io::gdal {
 namespace {
-
-Geometry geometry_of_part(Geometry whole, const ReadRegion& part) {
-  const Vec3 step{1.0 * part.box.size.x / part.size.x, 1.0 * part.box.size.y / part.size.y, 1};
-  const Vec3 first = centre_of(part.box.corner) + (step - Vec3{1, 1, 1}) * 0.5;
-  whole.to_world = whole.to_world * Affine{{{{step.x, 0, 0}, {0, step.y, 0}, {0, 0, 1}}}, first};
-  return whole;
-}
-
-struct File {
-  std::forward_list<Dataset>
-      behind{};  ///< What `dataset` reads from, once that is a view: each closes before the next.
-  Dataset dataset;
-  Geometry geometry;
-  Extent size;
-
-  explicit File(const std::string& name)
-      : dataset(open(name, GDAL_OF_RASTER)), geometry(geometry_of(dataset.get())), size(size_of(dataset.get())) {}
-
-  GDALRasterBandH band(int number) const { return GDALGetRasterBand(dataset.get(), number); }
-
-  double pixel_area() const {
-    return geometry.ground ? geometry.ground->at(geometry.to_world.origin).area : geometry.pixel_area();
-  }
-
-  /// Whether both cover the same ground, so that reading at another size brings one onto the other's grid.
-  bool covers_same(const File& other) const {
-    if (geometry.space != Space::map || other.geometry.space != Space::map) return size == other.size;
-    const Crs own_crs = crs_of(geometry);
-    const Crs other_crs = crs_of(other.geometry);
-    if (own_crs && other_crs && !OSRIsSame(own_crs.get(), other_crs.get())) return false;
-    return std::ranges::all_of(std::array{0, 1, 2}, [&](int i) {
-      const auto corner = [&](const File& file) {
-        return file.geometry.to_world({(i == 1) * file.size.x - 0.5, (i == 2) * file.size.y - 0.5});
-      };
-      return length(corner(*this) - corner(other)) < 0.01 * other.geometry.spacing().x;
-    });
-  }
-
-  /// From now on it is a part of a grid of `whole`, which covers the same ground. A reduced one comes from the
-  /// overviews.
-  void narrow_to(const ReadRegion& part, Extent whole) {
-    // A coarser file is enlarged first: GDAL would shift a window that begins within one of its pixels.
-    if (size != whole) translate(text("-outsize {} {}", whole.x, whole.y));
-    const Box& box = part.box;
-    translate(text("-srcwin {} {} {} {} -outsize {} {}", box.corner.x, box.corner.y, box.size.x, box.size.y,
-                   part.size.x, part.size.y));
-    geometry = geometry_of_part(geometry, part);
-    size = part.size;
-  }
-
-  /// Puts a view in the dataset's place, as `gdal_translate` would make it with these flags.
-  void translate(const std::string& words) {
-    CPLStringList flags(CSLTokenizeString(("-of VRT " + words).c_str()));
-    const Owned<GDALTranslateOptions*, GDALTranslateOptionsFree> how(GDALTranslateOptionsNew(flags.List(), nullptr));
-    Dataset view(GDALTranslate("", dataset.get(), how.get(), nullptr));
-    require(view != nullptr, "a part of it cannot be read");
-    behind.push_front(std::exchange(dataset, std::move(view)));
-  }
-
-  /// Afterwards the samples are floats, with NaN where the file does not reach.
-  void warp_onto(const File& grid) {
-    if (geometry.space != Space::map || grid.geometry.space != Space::map)
-      throw Error("band files without georeferencing must have the same size");
-    const int bands = GDALGetRasterCount(dataset.get());
-    Dataset warped = create("MEM", "", grid.size.x, grid.size.y, bands, GDT_Float32);
-    GDALSetGeoTransform(warped.get(), geotransform_of(grid.geometry).data());
-    GDALSetSpatialRef(warped.get(), crs_of(grid.geometry).get());
-    for (int band = 1; band <= bands; ++band) {
-      GDALSetRasterNoDataValue(GDALGetRasterBand(warped.get(), band), NAN);
-      GDALFillRaster(GDALGetRasterBand(warped.get(), band), NAN, 0);
-    }
-    require(GDALReprojectImage(dataset.get(), nullptr, warped.get(), nullptr, GRA_NearestNeighbour, 0, 0, nullptr,
-                               nullptr, nullptr) == CE_None,
-            "the band files cannot be brought onto one grid");
-    dataset = std::move(warped);
-    size = grid.size;
-  }
-};
 
 /// The smallest of ours that holds all of GDAL's.
 SampleType sample_type_for(GDALDataType type) {
@@ -143,12 +63,13 @@ struct Mask {
 };
 
 /// The alpha bands that are not taken as data, and the masks that files have of their own.
-std::vector<Mask> masks_of(const BandSources& sources, const std::map<std::string, File>& files) {
+std::vector<Mask> masks_of(const BandSources& sources, const BandFiles& files) {
   std::vector<Mask> masks;
   const auto add = [&](GDALRasterBandH band, bool alpha) {
     if (std::ranges::count(masks, band, &Mask::band) == 0) masks.push_back({band, alpha});
   };
   for (const auto& [name, file] : files) {
+    if (std::ranges::count(sources, name, &BandSource::file) == 0) continue;
     for (int number = 1; number <= GDALGetRasterCount(file.dataset.get()); ++number) {
       GDALRasterBandH band = GDALGetRasterBand(file.dataset.get(), number);
       const auto source = std::ranges::find_if(
@@ -184,7 +105,7 @@ Scaling scaling_of(GDALRasterBandH band, const BandSource& source) {
 }
 
 /// All but what the pixels must tell. It is taken before any file is warped, which forgets it.
-Metadata metadata_of(const BandSources& sources, const std::map<std::string, File>& files) {
+Metadata metadata_of(const BandSources& sources, const BandFiles& files) {
   Metadata metadata;
   metadata.raster = true;
   std::set<std::string> units;
@@ -212,31 +133,6 @@ std::optional<double> declared_no_data(GDALRasterBandH band, const BandSource& s
   int declared = 0;
   const double value = GDALGetRasterNoDataValue(band, &declared);
   return declared != 0 && source.component == 0 && !std::isnan(value) ? std::optional(value) : std::nullopt;
-}
-
-std::map<std::string, File> files_of(const BandSources& sources) {
-  std::map<std::string, File> files;
-  for (const BandSource& source : sources) files.try_emplace(source.file, source.file);
-  return files;
-}
-
-File& finest_of(const BandSources& sources, std::map<std::string, File>& files) {
-  File* grid = &files.at(sources.at(0).file);
-  for (const BandSource& source : sources) {
-    if (File& file = files.at(source.file); file.pixel_area() < 0.99 * grid->pixel_area()) grid = &file;
-  }
-  return *grid;
-}
-
-/// Brings the files onto the grid of one of them, or onto a part of that.
-void unite(std::map<std::string, File>& files, File& grid, const std::optional<ReadRegion>& part) {
-  std::vector<File*> alike;
-  std::vector<File*> elsewhere;
-  for (auto& [name, file] : files) (&file == &grid || file.covers_same(grid) ? alike : elsewhere).push_back(&file);
-  for (const Extent whole = grid.size; File* file : alike) {
-    if (part) file->narrow_to(*part, whole);
-  }
-  for (File* file : elsewhere) file->warp_onto(grid);
 }
 
 /// The dataset that has all the bands as they are, on the grid, or null. It can unpack each block once for all of them,
@@ -274,14 +170,18 @@ void read_band_rows(const BandSources& sources, const std::vector<GDALRasterBand
   }
 }
 
-/// The numbers as they are stored, valid where all masks accept them.
-Image read_stored(const BandSources& sources, const std::vector<GDALRasterBandH>& bands, const File& grid,
-                  std::vector<Mask>& masks, Context& context) {
+SampleType stored_type(const BandSources& sources, const std::vector<GDALRasterBandH>& bands) {
   GDALDataType stored = GDT_Unknown;
   for (std::size_t i = 0; i < bands.size(); ++i)
     stored = GDALDataTypeUnion(stored, sources[i].component > 0 ? GDT_Byte : GDALGetRasterDataType(bands[i]));
+  return sample_type_for(stored);
+}
+
+/// The numbers as they are stored, valid where all masks accept them.
+Image read_stored(const BandSources& sources, const std::vector<GDALRasterBandH>& bands, const BandFile& grid,
+                  std::vector<Mask>& masks, Context& context) {
   const Extent size = grid.size;
-  const SampleType type = sample_type_for(stored);
+  const SampleType type = stored_type(sources, bands);
   const int step = sample_size(type) * static_cast<int>(bands.size());
   require_memory(static_cast<std::int64_t>(std::min(1e18, 1.0 * size.x * size.y * (step + 1))),
                  "open fewer bands, or work on a part with --roi");
@@ -323,45 +223,113 @@ std::vector<std::string> warnings_about(const Geometry& geometry, const std::vec
   return warnings;
 }
 
-}  // namespace
-
-Image outline_of(const BandSources& sources) {
-  std::map<std::string, File> files = files_of(sources);
-  const File& grid = finest_of(sources, files);
-  const File& first = files.at(sources[0].file);
-  return Image::deferred(sample_type_for(GDALGetRasterDataType(first.band(sources[0].number))), grid.size,
-                         grid.geometry, static_cast<int>(sources.size()));
+BandFiles files_of(const Plane& plane) {
+  BandFiles files;
+  for (const BandSources* sources : {&plane.bands, &plane.flags}) {
+    for (const BandSource& source : *sources) files.try_emplace(source.file, source.file);
+  }
+  if (!plane.grid_file.empty()) files.try_emplace(plane.grid_file, plane.grid_file);
+  return files;
 }
 
-Image read_bands(const BandSources& sources, std::optional<double> no_data, Context& context,
+std::string grid_among(const BandFiles& files, const Plane& plane) {
+  if (!plane.grid_file.empty()) return plane.grid_file;
+  std::string finest = plane.bands.at(0).file;
+  for (const BandSource& source : plane.bands) {
+    if (files.at(source.file).pixel_area() < 0.99 * files.at(finest).pixel_area()) finest = source.file;
+  }
+  return finest;
+}
+
+std::vector<GDALRasterBandH> handles_of(const BandSources& sources, const BandFiles& files) {
+  std::vector<GDALRasterBandH> bands;
+  for (const BandSource& source : sources) bands.push_back(files.at(source.file).band(source.number));
+  return bands;
+}
+
+/// Takes the channels from `first` on out of an image, and returns them.
+Image split_off(Image& image, int first) {
+  std::vector<int> channels(image.channels());
+  std::iota(channels.begin(), channels.end(), 0);
+  const Image rest = with_channels(image, {channels.begin() + first, channels.end()});
+  image = with_channels(image, {channels.begin(), channels.begin() + first});
+  return rest;
+}
+
+/// A scene that was asked for by itself is of no use with nothing left of it.
+Image without_clouds(const Image& image, const Plane& plane, const Image& flags, bool is_alone) {
+  Image clear = only_where(image, plane.clear, flags);
+  if (!plane.by_default || !plane.grid_file.empty() || clear.validity() == image.validity()) return clear;
+  const auto count = [](const Image& one) {
+    return one.size().count() - (one.validity() ? std::ranges::count(one.validity()->samples<std::uint8_t>(), 0) : 0);
+  };
+  const std::int64_t left = count(clear);
+  if (left == count(image)) return clear;
+  const bool keeps_all = is_alone && left == 0;
+  if (keeps_all) clear = image;
+  clear.metadata().warnings.push_back(
+      keeps_all
+          ? text("All of it is cloud or shadow by its {}, and so none is masked.", plane.flags[0].name)
+          : text("Its clouds and shadows have no data, by its {}. To keep them, give --clear 1.", plane.flags[0].name));
+  return clear;
+}
+
+}  // namespace
+
+std::string grid_file_of(const Plane& plane) { return grid_among(files_of(plane), plane); }
+
+Image outline_of(const Plane& plane) {
+  const BandFiles files = files_of(plane);
+  const BandFile& grid = files.at(grid_among(files, plane));
+  Metadata metadata = metadata_of(plane.bands, files);
+  BandSources all = plane.bands;
+  all.insert(all.end(), plane.flags.begin(), plane.flags.end());
+  SampleType type = stored_type(all, handles_of(all, files));
+  const auto is_warped = [&](const auto& file) {
+    return !file.second.covers_same(grid) && !file.second.is_in_step_with(grid);
+  };
+  if (type != SampleType::float64 && (!metadata.scalings.empty() || std::ranges::any_of(files, is_warped)))
+    type = SampleType::float32;
+  Image outline = Image::deferred(type, grid.size, grid.geometry, static_cast<int>(plane.bands.size()));
+  outline.metadata() = std::move(metadata);
+  return outline;
+}
+
+Image read_bands(const Plane& plane, std::optional<double> no_data, Context& context,
                  const std::optional<ReadRegion>& part) {
-  std::map<std::string, File> files = files_of(sources);
-  Metadata metadata = metadata_of(sources, files);
-  File& grid = finest_of(sources, files);
+  BandFiles files = files_of(plane);
+  Metadata metadata = metadata_of(plane.bands, files);
+  const std::vector<Scaling> of_flags =
+      plane.flags.empty() ? std::vector<Scaling>() : metadata_of(plane.flags, files).scalings;
+  BandFile& grid = files.at(grid_among(files, plane));
   if (part)
     metadata.window_in =
         std::make_shared<const RasterWindow>(grid.size, grid.geometry, part->box.corner, part->size != part->box.size);
   unite(files, grid, part);
-  std::vector<GDALRasterBandH> bands;
   std::vector<std::optional<double>> declared;
-  for (const BandSource& source : sources) {
-    bands.push_back(files.at(source.file).band(source.number));
+  for (const BandSource& source : plane.bands) {
     const bool of_product = !metadata.scalings.empty() && metadata.scalings[declared.size()].of_product;
-    declared.push_back(declared_no_data(bands.back(), source));
+    declared.push_back(declared_no_data(files.at(source.file).band(source.number), source));
     if (of_product && !declared.back()) declared.back() = 0;
   }
+  // The flags may well lie in the same blocks, which are then unpacked once.
+  BandSources sources = plane.bands;
+  sources.insert(sources.end(), plane.flags.begin(), plane.flags.end());
   std::vector<Mask> masks = masks_of(sources, files);
-  Image image = read_stored(sources, bands, grid, masks, context);
+  Image image = read_stored(sources, handles_of(sources, files), grid, masks, context);
+  const Image flags = plane.flags.empty() ? Image::deferred(SampleType::uint8, grid.size)
+                                          : split_off(image, static_cast<int>(plane.bands.size()));
   const bool any_declared = std::ranges::any_of(declared, [](const auto& value) { return value.has_value(); });
   if (any_declared || !is_integer(image.type())) image = with_no_data(std::move(image), declared);
   if (no_data) image = with_no_data(std::move(image), *no_data);
   if (!metadata.scalings.empty()) image = rescaled(image, metadata.scalings);
   metadata.colour =
       image.type() == SampleType::uint8 && metadata.band_names == std::vector<std::string>{"red", "green", "blue"};
-  metadata.warnings = warnings_about(grid.geometry, masks, bands.size());
+  metadata.warnings = warnings_about(grid.geometry, masks, plane.bands.size());
   metadata.no_data = image.metadata().no_data;
   image.metadata() = std::move(metadata);
-  return image;
+  if (plane.clear.empty()) return image;
+  return without_clouds(image, plane, of_flags.empty() ? flags : rescaled(flags, of_flags), !part);
 }
 
 }  // namespace tessera::io::gdal

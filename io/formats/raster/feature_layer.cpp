@@ -36,6 +36,12 @@ void FeatureBatch::add_shape(const std::vector<Rings>& polygons, bool as_polygon
   }
 }
 
+void FeatureBatch::add_shape(OGRGeometryH shape) {
+  std::string& wkb = shapes.emplace_back(OGR_G_WkbSizeEx(shape), 0);
+  OGR_G_ExportToIsoWkb(shape, wkbNDR, reinterpret_cast<unsigned char*>(wkb.data()));
+  OGR_G_GetEnvelope(shape, &boxes.emplace_back());
+}
+
 std::int64_t FeatureLayer::batch_size(std::int64_t step) const {
   constexpr std::int64_t most_cells = 1 << 16;
   const std::int64_t features = std::min<std::int64_t>(most_cells / (std::ssize(headings_) + 1), 1024);

@@ -1,7 +1,7 @@
 // What the formats of polygons are given to write.
 #pragma once
 
-#include <ogr_core.h>
+#include <ogr_api.h>
 
 #include <deque>
 
@@ -24,6 +24,8 @@ struct FeatureBatch {
 
   /// Begins a feature with a polygon, which must be the only one, or else with a multipolygon.
   void add_shape(const std::vector<Rings>& polygons, bool as_polygon);
+  /// The same with any shape.
+  void add_shape(OGRGeometryH shape);
   void add_text(std::string content) { cells.emplace_back(std::string_view(words.emplace_back(std::move(content)))); }
 };
 

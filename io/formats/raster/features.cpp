@@ -4,6 +4,7 @@
 #include "core/base/text.hpp"
 #include "core/labels/attribute_table.hpp"
 #include "core/labels/layering.hpp"
+#include "core/labels/points.hpp"
 #include "io/formats/raster/geopackage.hpp"
 #include "io/formats/raster/raster.hpp"
 #include "io/formats/raster/rasterising.hpp"
@@ -60,11 +61,13 @@ Image read_layer_on(const Path& path, const VectorLayer& layer, const Image& lik
   const auto classes = class_numbers_of(features.fields);
   Image labels =
       classes ? gdal::rasterised(features.shapes, *classes, like) : gdal::rasterised_whole(features.shapes, like);
-  const auto table = std::make_shared<const AttributeTable>(std::move(features.fields));
+  const auto table = std::make_shared<AttributeTable>(std::move(features.fields));
+  table->shapes = std::move(features.as_given);
+  table->only_fields = SampleFields::of(table.get()).has_value();
   Metadata& about = labels.metadata();
   about.segments = names_in(*table, classes);
   if (!classes) about.attributes = table;
-  if (about.covered)
+  if (about.covered && !table->only_fields)
     about.warnings.push_back(
         text("{}: {} of the {} share pixels with later ones. Tables measure each whole; where one "
              "image must hold them all, the last is shown.",

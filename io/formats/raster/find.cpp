@@ -6,6 +6,7 @@
 #include "io/formats/raster/microscopy.hpp"
 #include "io/formats/raster/planes.hpp"
 #include "io/formats/raster/raster.hpp"
+#include "io/formats/raster/series.hpp"
 
 namespace tessera::io {
 namespace {
@@ -32,6 +33,19 @@ std::vector<std::string> pages_of(GDALDatasetH dataset, const std::string& file)
   return pages;
 }
 
+/// Nothing unless there are several, each with a date.
+std::optional<gdal::DatedPlanes> dated_pages(const std::vector<std::string>& pages,
+                                             const std::vector<gdal::Plane>& planes, const BandSources& offered) {
+  if (pages.size() < 2 || pages.size() != planes.size()) return {};
+  gdal::DatedPlanes dated{{}, offered};
+  for (std::size_t i = 0; i < pages.size(); ++i) {
+    const auto day = gdal::acquisition_date(gdal::open(pages[i], GDAL_OF_RASTER).get());
+    if (!day) return {};
+    dated.dates.push_back({*day, text("page {}", i + 1), planes[i]});
+  }
+  return dated;
+}
+
 /// Pages are frames, unless the file lays them out as a volume.
 ImageEntry paged(const Path& path, GDALDatasetH dataset, const OpenOptions& options) {
   const std::vector<std::string> pages = pages_of(dataset, gdal::name_for(path));
@@ -47,14 +61,16 @@ ImageEntry paged(const Path& path, GDALDatasetH dataset, const OpenOptions& opti
       const std::string& page = pages[layout.page(channel, plane % layout.slices, plane / layout.slices)];
       std::ranges::move(gdal::bands_in(page, !options.as_labels && layout.slices == 1), std::back_inserter(offered));
     }
-    planes.bands.push_back(gdal::choose_bands(offered, options.bands));
+    planes.planes.push_back(gdal::plane_from(offered, options));
   }
+  if (const auto dated = layout.slices == 1 ? dated_pages(pages, planes.planes, offered) : std::nullopt)
+    return gdal::series_from(path, path.stem().string(), *dated, options);
   return gdal::found_from(path, path.stem().string(), offered, std::move(planes), options.no_data);
 }
 
 ImageEntry from_bands(const Path& path, const std::string& name, const BandSources& offered,
                       const OpenOptions& options) {
-  return gdal::found_from(path, name, offered, {{gdal::choose_bands(offered, options.bands)}}, options.no_data);
+  return gdal::found_from(path, name, offered, {{gdal::plane_from(offered, options)}}, options.no_data);
 }
 
 ImageEntry stacked(const Path& path, const OpenOptions& options) {
@@ -75,7 +91,8 @@ std::vector<ImageEntry> variables(const Path& path, const std::vector<std::strin
     append_bands(as_bands ? all : own, name, variable);
     if (as_bands) continue;
     const bool chosen = std::ssize(found) + 1 == options.image;
-    found.push_back(from_bands(path, variable, own, chosen ? options : OpenOptions{.no_data = options.no_data}));
+    const OpenOptions of_others{.no_data = options.no_data, .clear = names.size() == 1 ? options.clear : ""};
+    found.push_back(from_bands(path, variable, own, chosen ? options : of_others));
     const gdal::Dataset dataset = gdal::open(name, GDAL_OF_RASTER);
     found.back().size = size_text(gdal::size_of(dataset.get()));
   }

@@ -43,7 +43,7 @@ ImageEntry mosaic(const Path& folder, const std::string& name, const std::vector
   gdal::require(whole != nullptr, "its rasters are of different places, but do not make one mosaic");
   const std::string description = GDALGetMetadata(whole.get(), "xml:VRT")[0];
   const gdal::BandSources offered = gdal::bands_in(description, false);
-  gdal::Planes planes{{gdal::choose_bands(offered, options.bands)}};
+  gdal::Planes planes{{gdal::plane_from(offered, options)}};
   double covered = 0;
   for (const std::string& tile : tiles) covered += ground_covered(gdal::open(tile, GDAL_OF_RASTER).get());
   if (covered > 1.25 * ground_covered(whole.get()))
@@ -78,8 +78,8 @@ std::optional<ImageEntry> find_pictures(const Path& folder, const OpenOptions& o
     return mosaic(folder, name, files, options);
   gdal::Planes planes;
   for (const std::string& file : files)
-    planes.bands.push_back(
-        about_file(file, [&] { return gdal::choose_bands(gdal::bands_in(file, !options.as_labels), options.bands); }));
+    planes.planes.push_back(
+        about_file(file, [&] { return gdal::plane_from(gdal::bands_in(file, !options.as_labels), options); }));
   return gdal::found_from(folder, name, gdal::bands_in(files[0], !options.as_labels), std::move(planes),
                           options.no_data);
 }

@@ -2,6 +2,8 @@
 
 #include "core/base/text.hpp"
 #include "core/cpu/memory.hpp"
+#include "core/image/spectral.hpp"
+#include "core/methods/calculate/names.hpp"
 
 namespace tessera::io::gdal {
 namespace {
@@ -10,7 +12,7 @@ namespace {
 class Pile {
  public:
   Pile(const Planes& planes, const Image& first) : first_(first) {
-    const int count = static_cast<int>(planes.bands.size());
+    const int count = static_cast<int>(planes.planes.size());
     require_memory(std::ssize(first.bytes()) * count, "open fewer frames");
     Geometry geometry = first.geometry();
     if (planes.slices > 1) {
@@ -50,16 +52,16 @@ class Pile {
 };
 
 Image read_planes(const Planes& planes, std::optional<double> no_data, Context& context) {
-  if (planes.bands.size() == 1) return read_bands(planes.bands[0], no_data, context);
+  if (planes.planes.size() == 1) return read_bands(planes.planes[0], no_data, context);
   Context quiet;
-  const Image first = read_bands(planes.bands[0], no_data, quiet);
+  const Image first = read_bands(planes.planes[0], no_data, quiet);
   Pile pile(planes, first);
-  for (std::size_t i = 0; i < planes.bands.size(); ++i) {
-    context.report("Reading", static_cast<double>(i) / static_cast<double>(planes.bands.size()));
-    const Image plane = i == 0 ? first : read_bands(planes.bands[i], no_data, quiet);
+  for (std::size_t i = 0; i < planes.planes.size(); ++i) {
+    context.report("Reading", static_cast<double>(i) / static_cast<double>(planes.planes.size()));
+    const Image plane = i == 0 ? first : read_bands(planes.planes[i], no_data, quiet);
     if (!pile.takes(plane)) {
       throw Error(text("frame {} ({}) differs from the first in size, bands or sample type", i + 1,
-                       Path(planes.bands[i][0].file).filename().string()));
+                       Path(planes.planes[i].bands[0].file).filename().string()));
     }
     pile.put(i, plane);
   }
@@ -68,13 +70,33 @@ Image read_planes(const Planes& planes, std::optional<double> no_data, Context& 
 
 }  // namespace
 
+Plane plane_from(const BandSources& offered, const OpenOptions& options, const BandSources& usual) {
+  Plane plane{options.bands.empty() && !usual.empty() ? usual : choose_bands(offered, options.bands)};
+  const Image all = described(offered);
+  // Whoever opens only the flags wants to see the clouds.
+  const bool has_own_use = options.as_labels || std::ranges::all_of(plane.bands, is_quality_band, &BandSource::name);
+  plane.by_default = options.clear.empty();
+  const auto words = !plane.by_default ? options.clear
+                     : has_own_use     ? std::nullopt
+                                       : calculate::usual_cloud_mask(all.metadata().band_names);
+  if (words) plane.clear = calculate::condition_on(*words, all);
+  std::map<int, int> places;
+  for (ExpressionStep& step : plane.clear) {
+    if (step.operation != Operation::variable) continue;
+    if (places.try_emplace(step.variable, places.size()).second) plane.flags.push_back(offered[step.variable]);
+    step.variable = places.at(step.variable);
+  }
+  return plane;
+}
+
 ImageEntry found_from(const Path& path, std::string name, const BandSources& offered, Planes planes,
                       std::optional<double> no_data) {
   ImageEntry found{std::move(name), {}, {}};
-  if (planes.bands.size() == 1) {
-    found.outline = [path, bands = planes.bands[0]] { return about_file(path, [&] { return outline_of(bands); }); };
+  found.has_palette = offered.at(0).component > 0;
+  if (planes.planes.size() == 1) {
+    found.outline = [path, plane = planes.planes[0]] { return about_file(path, [&] { return outline_of(plane); }); };
     found.read_part = [path, planes, no_data](const ReadRegion& part, Context& context) {
-      Image image = about_file(path, [&] { return read_bands(planes.bands[0], no_data, context, part); });
+      Image image = about_file(path, [&] { return read_bands(planes.planes[0], no_data, context, part); });
       std::ranges::copy(planes.warnings, std::back_inserter(image.metadata().warnings));
       return image;
     };

@@ -2,6 +2,8 @@
 
 #include <gdal_alg.h>
 
+#include <set>
+
 #include "core/base/text.hpp"
 #include "core/cpu/parallel.hpp"
 #include "core/labels/label_sums.hpp"
@@ -53,6 +55,37 @@ Rings rings_in(OGRGeometryH polygon) {
     OGR_G_GetPoints(ring, line[0].data(), sizeof line[0], &line[0][1], sizeof line[0], nullptr, 0);
   }
   return rings;
+}
+
+/// The features' own shapes, for the rows of a sheet that have one.
+struct OwnShapes {
+  std::vector<std::size_t> rows;
+  std::vector<Shape> shapes;
+  OGRwkbGeometryType type = wkbUnknown;
+
+  explicit OwnShapes(const LabelSheet& sheet) {
+    std::set<OGRwkbGeometryType> types;
+    for (std::size_t row = 0; row < sheet.labels().size(); ++row) {
+      const std::size_t feature = sheet.labels()[row] - 1;
+      if (feature >= sheet.shapes().size() || sheet.shapes()[feature].empty()) continue;
+      const std::string& wkb = sheet.shapes()[feature];
+      OGRGeometryH shape = nullptr;
+      require(OGR_G_CreateFromWkbEx(wkb.data(), nullptr, &shape, wkb.size()) == OGRERR_NONE,
+              "the shape of a feature is damaged");
+      shapes.emplace_back(shape);
+      rows.push_back(row);
+      types.insert(OGR_G_GetGeometryType(shape));
+    }
+    if (types.size() == 1) type = *types.begin();
+    if (types.size() != 2 || OGR_GT_GetCollection(*types.begin()) != *types.rbegin()) return;
+    type = *types.rbegin();
+    for (Shape& shape : shapes) shape.reset(OGR_G_ForceTo(shape.release(), type, nullptr));
+  }
+};
+
+void add_row_of_sheet(FeatureBatch& batch, const FeatureLayer& layer, const LabelSheet& sheet, std::size_t row) {
+  for (int column = 0; const LabelSheet::Heading& heading : layer.headings())
+    add_cell(batch, heading.type, sheet, row, column++);
 }
 
 const char* driver_of_polygons(const Path& path) {
@@ -115,6 +148,15 @@ FeatureLayer& PolygonFile::layer_for(std::size_t level, OGRwkbGeometryType type,
 
 void PolygonFile::add_labels(std::size_t level, const LabelSheet& sheet, Voxel corner, Generalisation how,
                              const std::stop_token& stop) {
+  if (!sheet.shapes().empty() && !how.smooth && how.simplify == 0) {
+    const OwnShapes own(sheet);
+    FeatureLayer& layer = layer_for(level, own.type, sheet.headings());
+    const auto make = [&](std::size_t i, FeatureBatch& batch) {
+      batch.add_shape(own.shapes[i].get());
+      add_row_of_sheet(batch, layer, sheet, own.rows[i]);
+    };
+    return layer.add(own.rows.size(), make, stop);
+  }
   const OutlineStyle style{geotransform_at(grid_, corner), in_degrees_, how};
   const Image& labels = sheet.image();
   const bool are_all_shown = !labels.metadata().covered && sheet.runs().labels() == sheet.labels();
@@ -123,8 +165,7 @@ void PolygonFile::add_labels(std::size_t level, const LabelSheet& sheet, Voxel c
   FeatureLayer& layer = layer_for(level, outlines.in_one_part ? wkbPolygon : wkbMultiPolygon, sheet.headings());
   const auto make = [&](std::size_t row, FeatureBatch& batch) {
     batch.add_shape(outlines.polygons_of(row), outlines.in_one_part);
-    for (int column = 0; const LabelSheet::Heading& heading : layer.headings())
-      add_cell(batch, heading.type, sheet, row, column++);
+    add_row_of_sheet(batch, layer, sheet, row);
   };
   layer.add(sheet.labels().size(), make, stop);
 }

@@ -16,7 +16,8 @@ class PolygonFile {
   PolygonFile(const Destination& to, std::string name, const RasterWindow& grid);
 
   /// Adds a feature for each row of a sheet to the layer of a level, which counts from 0. `corner` is that of the
-  /// labels on the grid. The first labels of a level decide whether its features have several parts.
+  /// labels on the grid. The first labels of a level decide whether its features have several parts. Labels that
+  /// know their features' own shapes get those, unless they are to be generalised.
   void add_labels(std::size_t level, const LabelSheet& sheet, Voxel corner, Generalisation how,
                   const std::stop_token& stop);
 

@@ -29,6 +29,11 @@ bool is_archive_name(const Path& path);
 /// Unless bands are chosen it has those of the finest resolution.
 std::optional<ImageEntry> find_product(const Path& path, const OpenOptions& options);
 
+/// The maps or whole products among a folder's `files` as frames in the order of their dates, if they are of one place
+/// on several dates. The files of one date are its bands if most dates have several. A warning names each that has no
+/// date or lies elsewhere, and is left out.
+std::optional<ImageEntry> find_series(const Path& folder, const std::vector<Path>& files, const OpenOptions& options);
+
 /// The pictures of a folder as one image: its frames in natural order, or its tiles if their places differ.
 std::optional<ImageEntry> find_pictures(const Path& folder, const OpenOptions& options);
 

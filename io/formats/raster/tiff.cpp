@@ -3,10 +3,12 @@
 
 #include "core/base/text.hpp"
 #include "core/cpu/parallel.hpp"
+#include "core/image/dates.hpp"
 #include "core/image/no_data.hpp"
 #include "io/file/destination.hpp"
 #include "io/file/gzip/gzip.hpp"
 #include "io/formats/raster/raster.hpp"
+#include "io/formats/raster/series.hpp"
 #include "io/formats/raster/tiff_file.hpp"
 #include "io/formats/raster/watched_files.hpp"
 
@@ -38,6 +40,7 @@ TiffFile::TiffFile(const Path& path, Extent size, const Geometry& geometry, cons
        "BIGTIFF=IF_SAFER", "SPARSE_OK=YES", "INTERLEAVE=PIXEL", colour ? "PHOTOMETRIC=RGB" : "PHOTOMETRIC=MINISBLACK",
        page > 0 ? "APPEND_SUBDATASET=YES" : "APPEND_SUBDATASET=NO"});
   place(description_.get(), geometry);
+  if (like.frames() == 1 && has_dates(like)) set_acquisition_date(description_.get(), metadata.frame_dates[0]);
   for (int channel = 0; channel < like.channels(); ++channel) {
     GDALRasterBandH band = GDALGetRasterBand(description_.get(), channel + 1);
     if (labels || !is_integer(like.type())) GDALSetRasterNoDataValue(band, labels ? 0 : NAN);
@@ -118,7 +121,9 @@ void TiffFile::write_mask(const Image& validity, Voxel corner) {
 void write_tiff(const Image& image, bool labels, const Destination& to, const RasterWindow* scene) {
   // Whole numbers keep their type under a mask, but only a file of one page can have one.
   const bool as_nan = !labels && (!is_integer(image.type()) || image.frames() > 1);
-  const Image stored = as_nan ? with_gaps_as_nan(image) : image;
+  // A composite's seasons each have gaps of their own.
+  const bool by_band = image.type() == SampleType::float32 && image.frames() == 1;
+  const Image stored = as_nan ? with_gaps_as_nan(by_band ? with_gaps_by_band(image) : image) : image;
   if (image.size().z > 1) throw FileError(to.path(), "a TIFF cannot keep a volume's geometry; write .nii.gz instead");
   gdal::start();
   const RasterWindow whole = scene ? *scene : RasterWindow{image.size(), image.geometry()};

@@ -5,6 +5,7 @@
 
 #include "core/base/text.hpp"
 #include "core/image/device_image.hpp"
+#include "core/labels/attribute_table.hpp"
 #include "io/formats/raster/geoparquet.hpp"
 #include "io/formats/raster/georeference.hpp"
 #include "io/formats/raster/raster.hpp"
@@ -95,6 +96,20 @@ gdal::Shape around_the_globe(gdal::Shape shape, Interval span) {
   return copies;
 }
 
+std::string flat_wkb(OGRGeometryH shape) {
+  OGR_G_FlattenTo2D(shape);
+  std::string wkb(OGR_G_WkbSizeEx(shape), 0);
+  OGR_G_ExportToIsoWkb(shape, wkbNDR, reinterpret_cast<unsigned char*>(wkb.data()));
+  return wkb;
+}
+
+/// A GeoPackage's key is no field, but may well be the id that its owner goes by.
+bool is_users_own(const Column& key) {
+  double next = 1;
+  const bool only_counts = std::ranges::all_of(key.values, [&](double value) { return value == next++; });
+  return !key.title.empty() && (!only_counts || !in_lower_case(key.title).ends_with("fid"));
+}
+
 Interval longitudes_of(const Image& map) {
   const double west = map.geometry().to_world({-0.5, -0.5, 0}).x;
   const double east = map.geometry().to_world({map.size().x - 0.5, map.size().y - 0.5, 0}).x;
@@ -143,6 +158,7 @@ gdal::Features gdal::read_features(const Path& path, const std::string& layer_na
   const bool in_utf8 = OGR_L_TestCapability(layer, OLCStringsAsUTF8) != 0;
 
   Features features;
+  Column numbers{OGR_L_GetFIDColumn(layer), {}};
   for (const std::string& title : field_titles(layer)) features.fields.columns.push_back({title, {}});
   while (const Feature feature = next_feature(layer)) {
     Shape& shape = features.shapes.emplace_back(OGR_F_StealGeometryEx(feature.get(), column.index));
@@ -151,11 +167,15 @@ gdal::Features gdal::read_features(const Path& path, const std::string& layer_na
     if (shape &&
         (OGR_G_IsEmpty(shape.get()) || (to_image && OGR_G_Transform(shape.get(), to_image.get()) != OGRERR_NONE)))
       shape.reset();
+    features.as_given.push_back(shape ? flat_wkb(shape.get()) : "");
+    numbers.values.push_back(static_cast<double>(OGR_F_GetFID(feature.get())));
     if (shape && in_degrees) shape = around_the_globe(std::move(shape), longitudes_of(like));
     add_cells(features.fields, feature.get(), in_utf8);
   }
   std::ranges::for_each(features.fields.columns, keep_one_form);
   spell_out_categories(file.get(), layer, features.fields);
+  if (is_users_own(numbers) && !AttributeTable{features.fields}.find(numbers.title))
+    features.fields.columns.push_back(std::move(numbers));
   return features;
 }
 

@@ -10,6 +10,7 @@ namespace tessera::io::gdal {
 struct Features {
   std::vector<Shape> shapes;  ///< Without curves. Null for one that has no place in the image's system.
   Table fields;
+  std::vector<std::string> as_given;  ///< The shapes as WKB in two dimensions, each only once around the globe.
 };
 
 /// On a map in degrees, a shape also lies a whole turn to the east and to the west.

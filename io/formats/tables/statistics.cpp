@@ -154,7 +154,8 @@ void write_statistics(const Labels& labels, const Image& measured, const Destina
     for (const Column& place : places.columns) file << cell(place.title) << ',';
     for (int frame = 0; frame < series.frames(); ++frame) {
       std::string row_start;
-      for (const Column& place : places.columns) row_start += cell(place.values[frame]) + ",";
+      for (const Column& place : places.columns)
+        row_start += (place.words.empty() ? cell(place.values[frame]) : place.words[frame]) + ",";
       Labels own = labels;
       own.image = frame_for(labels.image, frame);
       write_label_rows(own, frame_for(measured, frame), detailed, frame == 0, row_start, file);

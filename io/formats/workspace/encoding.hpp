@@ -84,7 +84,11 @@ struct Encoder {
     if constexpr (std::same_as<T, StoredLayer>) {
       const bool has_time_axis = value.origin && value.origin->options.time_axis;
       if (value.frames || !value.linear_by_frame.empty() || has_time_axis) version = std::max(version, 5U);
-      if (value.lesions || value.verdicts || value.tightness != std::vector{0.0}) version = 6;
+      if (value.lesions || value.verdicts || value.tightness != std::vector{0.0}) version = std::max(version, 6U);
+      if (value.origin && !value.origin->options.clear.empty()) version = 7;
+    }
+    if constexpr (std::same_as<T, Metadata>) {
+      if (!value.frame_dates.empty() || (value.attributes && !value.attributes->shapes.empty())) version = 7;
     }
     if constexpr (std::same_as<T, Display>) {
       if (value.colour_map == ColourMap::vegetation) version = std::max(version, 4U);

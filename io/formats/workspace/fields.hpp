@@ -189,6 +189,8 @@ void fields(auto& visit, Like<AttributeTable> auto& value) {
   visit("fields", value.fields.columns);
   visit("measure_names", value.measure_names);
   visit("measures", value.measures);
+  visit("shapes", value.shapes);
+  visit("only_fields", value.only_fields);
 }
 
 void fields(auto& visit, Like<RasterWindow> auto& value) {
@@ -225,6 +227,7 @@ void fields(auto& visit, Like<Metadata> auto& value) {
   visit("first_frame_ms", value.first_frame_ms);
   visit("frame_speeds", value.frame_speeds);
   visit("frame_times", value.frame_times);
+  visit("frame_dates", value.frame_dates);
   visit("calibrations", value.calibrations);
   visit("segments", value.segments);
   visit("segmented_series", value.segmented_series);

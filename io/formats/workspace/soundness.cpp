@@ -59,6 +59,8 @@ void check_image(const Image& image) {
                  "the pixel sizes of a map");
   require_that(for_each_band(about.scalings) && (about.tones.empty() || about.tones.size() == 256),
                "the bands of an image");
+  require_that(std::ranges::all_of(about.frame_dates, [](Day day) { return day >= 0 && day < 50'000; }),
+               "the dates of a series");
   if (about.attributes) check_attributes(*about.attributes);
   if (about.covered) check_covered(*about.covered, image);
 }

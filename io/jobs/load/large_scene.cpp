@@ -1,5 +1,6 @@
 #include "io/jobs/load/large_scene.hpp"
 
+#include "core/image/dates.hpp"
 #include "io/formats/format_table.hpp"
 #include "io/formats/open.hpp"
 #include "io/formats/raster/windows.hpp"
@@ -18,9 +19,14 @@ bool may_be_scene(const Path& path) {
                                [&](const char* extension) { return has_extension(file, extension); });
   };
   std::error_code ignored;
+  const auto is_tile_or_product = [&](const Path& entry) {
+    if (is_tile(entry) || (is_archive_name(entry) && date_in(entry.filename()))) return true;
+    const std::filesystem::directory_iterator inner(entry, ignored);
+    return inner != std::filesystem::directory_iterator() && std::any_of(inner, {}, is_tile);
+  };
   if (std::filesystem::is_directory(path, ignored))
     return is_tile(std::filesystem::canonical(path, ignored)) ||
-           std::any_of(std::filesystem::directory_iterator(path, ignored), {}, is_tile);
+           std::any_of(std::filesystem::directory_iterator(path, ignored), {}, is_tile_or_product);
   if (!std::filesystem::is_regular_file(path, ignored)) return false;
   if (is_archive_name(path) || has_extension(path, "_mtl.txt"))
     return about_file(path, [&] { return find_product(path, {}).has_value(); });
@@ -47,7 +53,9 @@ ImageEntry find_raster(const Source& source, Context& context) {
     return may_be_scene(*path) ? find_one(*path, context, source.options) : ImageEntry();
   const Image* image = source.data() ? std::get_if<Image>(source.data()) : nullptr;
   const bool is_scene = image && image->metadata().raster && image->size().z * image->frames() == 1;
-  return is_scene && !image->metadata().window_in && !source.options.no_data ? found_in_memory(*image) : ImageEntry();
+  return is_scene && !image->metadata().window_in && !source.options.no_data && source.options.clear.empty()
+             ? found_in_memory(*image)
+             : ImageEntry();
 }
 
 bool is_limited_by(const Job& job, const std::string& parameter) {
@@ -60,7 +68,8 @@ bool is_limited_by(const Job& job, const std::string& parameter) {
 std::optional<LargeScene> find_large_scene(const Job& job, Context& context) {
   const ImageEntry found = find_raster(job.input(), context);
   const Image outline = found.outline ? found.outline() : Image();
-  if (outline.empty() || outline.size().count() < pixels_of_large_scene) return {};
+  if (outline.empty() || outline.size().count() * outline.frames() < pixels_of_large_scene) return {};
+  if (outline.frames() > 1 && job.input().options.frame) return {};
   LargeScene scene{found, outline, {{}, outline.size()}};
   scene.outline.metadata().raster = true;
   if (is_limited_by(job, "roi")) {
@@ -75,7 +84,8 @@ std::optional<LargeScene> find_large_scene(const Job& job, Context& context) {
 }
 
 std::optional<LargeScene> scene_in_parts(const Job& job, Context& context) {
-  const bool worth_looking = job.task->streaming || is_limited_by(job, "roi") || is_limited_by(job, "mask");
+  const bool worth_looking =
+      job.task->streaming || job.task->pixelwise || is_limited_by(job, "roi") || is_limited_by(job, "mask");
   return worth_looking ? find_large_scene(job, context) : std::nullopt;
 }
 

@@ -13,7 +13,8 @@ struct LargeScene {
   Box box;
 };
 
-/// The job's first input, if that is a raster of over four million pixels. Of a file it reads only the header.
+/// The job's first input, if that is a raster of over four million pixels in all its dates. Of a file it reads only the
+/// header.
 std::optional<LargeScene> find_large_scene(const Job& job, Context& context);
 
 /// The same, but nothing if the task needs all of it at once.

@@ -4,6 +4,8 @@
 #include "core/cpu/parallel.hpp"
 #include "core/image/frames.hpp"
 #include "core/image/no_data.hpp"
+#include "core/image/summary.hpp"
+#include "core/labels/class_map.hpp"
 #include "core/labels/layering.hpp"
 #include "core/task/cache.hpp"
 #include "io/formats/format_table.hpp"
@@ -14,7 +16,7 @@
 namespace tessera::io {
 namespace {
 
-/// Only the time axis, a frame and a no-data value can still be chosen once an image has been read.
+/// Only the time axis, a frame, no-data and what is clear can still be chosen once an image has been read.
 NamedData chosen_in(NamedData named, OpenOptions options) {
   for (Image* image : images_in(named.data)) {
     if (options.time_axis) *image = about_file(named.name, [&] { return with_time_axis(*image); });
@@ -22,7 +24,9 @@ NamedData chosen_in(NamedData named, OpenOptions options) {
       throw Error(text("{} has no frame {}: they run from 0 to {}", named.name, *options.frame, image->frames() - 1));
     if (options.frame) *image = image->frame(*options.frame);
     if (options.no_data) *image = with_no_data(*image, *options.no_data);
+    if (!options.clear.empty()) *image = about_file(named.name, [&] { return where_clear(*image, options.clear); });
   }
+  options.clear.clear();
   options.time_axis = false;
   options.frame.reset();
   options.no_data.reset();
@@ -50,7 +54,18 @@ NamedData read_once(const Source& source, const char* manner, Context& context,
 }
 
 NamedData read_image(const Source& source, const ImageEntry& found, Context& context) {
-  return {found.name, chosen_frames(found.read(context), *source.file(), source.options)};
+  return {found.name, read_chosen(found, *source.file(), source.options, context)};
+}
+
+/// A raster with a palette opens as colours, unless it is a map of classes and those are wanted.
+std::optional<Image> paletted_classes(Source source, const Image& like, Context& context) {
+  const Path& path = *source.file();
+  const Format* format = format_named_like(path);
+  if (!format || format->family != Family::raster || !source.options.bands.empty()) return {};
+  if (!find_one(path, context, source.options).has_palette) return {};
+  source.options.as_labels = true;
+  const Image numbers = open_around(path, like, context, source.options).image();
+  return is_class_map(numbers) ? std::optional(numbers) : std::nullopt;
 }
 
 /// Channel data is formed into a picture only for a task that cannot take it as it is.
@@ -59,6 +74,9 @@ Data load_input(const Input& input, Source source, const Image& like, Context& c
   if (const auto typed = load_typed(source, context)) return typed->data;
   const Path& path = *source.file();
   source.options.as_labels = input.kinds.at(0) == Kind::labels;
+  if (input.classes && !source.options.as_labels) {
+    if (const auto map = paletted_classes(source, like, context)) return *map;
+  }
   if (source.options.as_labels && !like.empty()) return open_labels(path, like, context, source.options).data;
   if (std::ranges::count(input.kinds, Kind::recording) > 0)
     return read_once(source, "data", context, [&] { return open_data(path, context, source.options); }).data;
@@ -67,7 +85,9 @@ Data load_input(const Input& input, Source source, const Image& like, Context& c
 }
 
 /// Bands that are chosen for the first input hold for a later one too, unless it has its own choice or only one band.
-Source with_bands_of(const Source& first, Source own) {
+/// So does the condition for clear pixels between two dates.
+Source with_choices_of(const Source& first, const Input& input, Source own) {
+  if (input.dated && own.options.clear.empty()) own.options.clear = first.options.clear;
   if (first.options.bands.empty() || !own.options.bands.empty() || !own.file() || is_saved_work(*own.file()))
     return own;
   Context quiet;
@@ -86,8 +106,9 @@ std::vector<NamedData> load_inputs(const Job& job, const std::optional<LargeScen
   const auto load_one = [&](std::int64_t i) {
     Context quiet = context.quiet();
     const Image like = together ? Image() : inputs[0].image();
-    inputs[i].data = i == 0 ? load_first_input(job, scene, context).data
-                            : load_input(task.inputs[i], with_bands_of(job.input(), job.input(i)), like, quiet);
+    inputs[i].data =
+        i == 0 ? load_first_input(job, scene, context).data
+               : load_input(task.inputs[i], with_choices_of(job.input(), task.inputs[i], job.input(i)), like, quiet);
   };
   if (together) parallel_each(std::ssize(inputs), 1, load_one);
   for (std::int64_t i = 0; i < std::ssize(inputs) && !together; ++i) load_one(i);
@@ -110,7 +131,8 @@ NamedData load_whole(const Source& source, Context& context) {
 
 NamedData load_first_input(const Job& job, const std::optional<LargeScene>& scene, Context& context) {
   const Source& source = job.input();
-  if (!scene || !source.file()) return {source.name, load_input(job.task->inputs[0], source, {}, context)};
+  if (!scene || !source.file() || (job.task->inputs[0].classes && scene->found.has_palette))
+    return {source.name, load_input(job.task->inputs[0], source, {}, context)};
   if (scene->box.size != scene->outline.size()) return {source.name, scene->found.read_part({scene->box}, context)};
   const auto read = [&] { return read_image(source, scene->found, context); };
   return {source.name, read_once(source, "image", context, read).data};
@@ -147,7 +169,12 @@ Request load_request(const Job& job, const std::optional<LargeScene>& scene, Con
   }
   for (std::size_t i = 1; i < request.inputs.size(); ++i) {
     NamedData& input = request.inputs[i];
-    reproject_like(first, input, kind_of(input.data) == Kind::image && task.inputs[i].kinds.at(0) != Kind::labels);
+    const bool is_map = task.inputs[i].classes && is_class_map(input.image());
+    // Where a reprojected map does not reach it is 0, which only labels take for nothing.
+    if (is_map && input.image().geometry().crs != first.geometry().crs && summarise(input.image()).min > 0)
+      input.data = converted(input.data, Kind::labels);
+    reproject_like(first, input,
+                   !is_map && kind_of(input.data) == Kind::image && task.inputs[i].kinds.at(0) != Kind::labels);
   }
   return request;
 }

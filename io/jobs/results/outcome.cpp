@@ -3,7 +3,9 @@
 #include "core/cpu/parallel.hpp"
 #include "core/document/frames.hpp"
 #include "core/document/new_layers.hpp"
+#include "core/image/dates.hpp"
 #include "core/image/resample.hpp"
+#include "core/task/over_frames.hpp"
 #include "core/view/slice_renderer.hpp"
 #include "io/formats/dicom/derived.hpp"
 #include "io/formats/pictures/png.hpp"
@@ -17,6 +19,10 @@ namespace {
 
 using Writing = std::function<void()>;
 
+const Image* seasons_in(const FinishedJob& finished) {
+  return finished.outcome.result.seasons.empty() ? nullptr : &finished.outcome.result.seasons;
+}
+
 /// What it takes to write the chosen files of a task, as pieces of work that can be done at the same time.
 class TaskFiles {
  public:
@@ -24,11 +30,12 @@ class TaskFiles {
       : finished_(finished),
         folder_(folder),
         stop_(stop),
-        input_(finished.request.inputs.at(0).image()),
-        measured_(measured_for(*finished.task, finished.request)) {
+        input_(seasons_in(finished) ? *seasons_in(finished) : finished.request.inputs.at(0).image()),
+        measured_(seasons_in(finished) ? input_ : measured_for(*finished.task, finished.request)) {
     for (const Product& product : finished.outcome.result.products) {
       const Output& output = finished.task->output(product.output);
-      if (output.saved) add(output, product);
+      // Features are of one frame.
+      if (output.saved && (output.ending != ".gpkg" || frames_in(product.data) == 1)) add(output, product);
     }
     for (std::size_t input = 0; input < finished.outcome.result.visits.size(); ++input) add_visit(input);
     if (finished.in_strips || !finished.only.has(preview_name)) return;
@@ -114,6 +121,8 @@ void write_preview_of_conversion(const FinishedJob& finished, ResultsFolder& fol
 }  // namespace
 
 Picture preview_of(const Task& task, const Data& input, const TaskResult& result) {
+  if (Context quiet; task.works_on_labels() && task.inputs[0].classes)
+    return picture_of(converted(input, Kind::labels), {}, quiet);
   const auto* image = std::get_if<Image>(&input);
   TaskResult shown;
   std::ranges::copy_if(result.products, std::back_inserter(shown.products), [&](const Product& product) {
@@ -122,7 +131,10 @@ Picture preview_of(const Task& task, const Data& input, const TaskResult& result
   std::vector<Layer> results = result_layers(task, shown, std::nullopt);
   if (image && result.frame_to_show > 0) go_to_frame(results, 0, image->frames(), result.frame_to_show);
   // An input without a picture of its own has the topmost result in its place.
-  const Layer base = image ? intensity_layer({}, frame_for(*image, result.frame_to_show)) : results.back();
+  const int shown_frame = image && is_dated_series(*image) && !results.empty() && results[0].image.frames() == 1
+                              ? clearest_frame(*image)
+                              : result.frame_to_show;
+  const Layer base = image ? intensity_layer({}, frame_for(*image, shown_frame)) : results.back();
   std::vector<const Layer*> layers{&base};
   for (const Layer& layer : results) {
     if (image || &layer != &results.back()) layers.push_back(&layer);

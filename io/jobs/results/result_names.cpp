@@ -9,10 +9,11 @@ namespace tessera::io {
 namespace {
 
 /// Returns the names of all the files that the output would have.
-std::vector<std::string> reserve_output(const Output& output, const Request& request, const FileChoice& only,
-                                        ResultsFolder& folder) {
+std::vector<std::string> reserve_output(const Task& task, const Output& output, const Request& request,
+                                        const FileChoice& only, ResultsFolder& folder) {
   const Ownership& ownership = folder.transaction().ownership();
-  const Image& input = request.inputs.at(0).image();
+  const Image& first = request.inputs.at(0).image();
+  const Image input = task.takes_seasons_of(first) ? first.frame(0) : first;
   const int count = output.expected ? output.expected(request) : 1;
   const bool numbered = output.count == Output::Count::several;
   const bool are_labels = output.kind == Kind::labels || output.kind == Kind::regions;
@@ -61,7 +62,7 @@ void reserve_results(const Task& task, const Request& request, const FileChoice&
   folder.spare(files_read_for(request));
   std::vector<std::string> names;
   for (const Output& output : task.outputs) {
-    if (output.saved) std::ranges::move(reserve_output(output, request, only, folder), std::back_inserter(names));
+    if (output.saved) std::ranges::move(reserve_output(task, output, request, only, folder), std::back_inserter(names));
   }
   for (std::size_t input = 0; input < request.inputs.size() && task.follows_lesions; ++input) {
     const std::string name = visit_report_file(task, request, input);

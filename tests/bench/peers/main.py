@@ -46,6 +46,7 @@ PEERS = [
     Peer("compare/ct", "gpu", "CuPy", "whole_jobs.cupy_distances", CUPY),
     Peer("whole/outlines", "cpu", "GDAL", "whole_jobs.gdal_outlines", "", whole=True),
     Peer("large/tile-index", "cpu", "rasterio", "whole_jobs.rasterio_index", "rasterio", whole=True),
+    Peer("large/composite", "cpu", "NumPy", "whole_jobs.numpy_median", "numpy", whole=True),
     Peer("bcfcm/icbm", "cpu", "ANTs N4 + Atropos", "segmenters.ants_tissue", "antspyx"),
     Peer("grow/head256", "cpu", "SimpleITK", "regions.simpleitk_grow", "SimpleITK"),
     Peer("whole/grow", "cpu", "SimpleITK", "regions.simpleitk_first_grow", "SimpleITK"),

@@ -1,4 +1,4 @@
-"""Peers of whole jobs: GDAL's outlines, an index with rasterio and NumPy, and surface distances with CuPy."""
+"""Peers of whole jobs: GDAL's outlines, an index and a median with NumPy, and surface distances with CuPy."""
 
 # mypy: allow-untyped-calls
 
@@ -19,6 +19,19 @@ with rasterio.open(sys.argv[1], num_threads="all_cpus") as scene:
     profile = scene.profile | {"count": 1, "dtype": "float32", "nodata": numpy.nan}
 with numpy.errstate(all="ignore"), rasterio.open(sys.argv[2], "w", **profile, zlevel=1, num_threads="all_cpus") as out:
     out.write((infrared - red) / (infrared + red), 1)
+"""
+
+MEDIAN_SCRIPT = """
+import sys, pathlib, warnings, numpy, rasterio
+warnings.simplefilter("ignore")
+dates = [rasterio.open(file, num_threads="all_cpus") for file in sorted(pathlib.Path(sys.argv[1]).glob("*.tif"))]
+profile = dates[0].profile | {"dtype": "float32", "nodata": numpy.nan}
+with rasterio.open(sys.argv[2], "w", **profile, zlevel=1, num_threads="all_cpus") as out:
+    for top in range(0, out.height, 256):
+        strip = rasterio.windows.Window(0, top, out.width, min(256, out.height - top))
+        values = numpy.stack([date.read(window=strip, out_dtype="float32") for date in dates])
+        values[values == 0] = numpy.nan
+        out.write(numpy.nanmedian(values, axis=0), window=strip)
 """
 
 
@@ -43,6 +56,11 @@ def gdal_outlines(job: Job) -> dict[str, Any]:
 def rasterio_index(job: Job) -> dict[str, Any]:
     note = "a script that packs on all threads at the quickest level; no figures and no preview"
     return time_command([sys.executable, "-c", INDEX_SCRIPT, job.inputs[0]], "index.tif", note)
+
+
+def numpy_median(job: Job) -> dict[str, Any]:
+    note = "nanmedian in strips of 256 rows, unpacked and packed on all threads; no counts and no preview"
+    return time_command([sys.executable, "-c", MEDIAN_SCRIPT, job.inputs[0]], "median.tif", note)
 
 
 def cupy_distances(job: Job) -> dict[str, Any]:
