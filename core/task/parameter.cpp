@@ -268,6 +268,7 @@ std::string list_text(const std::vector<double>& numbers, int digits) {
 std::string allowed_text(const Parameter& parameter) {
   if (parameter.type == ParameterType::integer || parameter.type == ParameterType::number ||
       parameter.type == ParameterType::numbers) {
+    if (!std::isfinite(parameter.minimum)) return "";
     return std::isfinite(parameter.maximum) ? text("{} to {}", parameter.minimum, parameter.maximum)
                                             : text("at least {}", parameter.minimum);
   }

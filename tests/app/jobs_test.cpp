@@ -13,7 +13,8 @@ namespace {
 /// Any value that a parameter allows, with all the digits of a double.
 Value some_value(const Parameter& parameter, Random& random) {
   const auto number = [&] {
-    return random.between(parameter.minimum, std::min(parameter.maximum, parameter.minimum + 100)) / 3 * 3;
+    const double least = std::max(parameter.minimum, -1e6);
+    return random.between(least, std::min(parameter.maximum, least + 100)) / 3 * 3;
   };
   const auto span = [&] { return Interval{-number() / 7, 1e3 + number()}; };
   switch (parameter.type) {
@@ -62,7 +63,8 @@ TEST_CASE("every argument of every command comes back exactly from its flags") {
 
 TEST_CASE("the options for opening a file come back exactly from their flags") {
   const OpenOptions options{
-      "1.2.3", 2, 0, {"red", "4-6"}, {"a b.tif", "c,d.tif"}, -3.4028234663852886e38, "n.csv", "suv", "My labels", true};
+      "1.2.3", 2,           0,    {"red", "4-6"}, {"a b.tif", "c,d.tif"}, -3.4028234663852886e38, "n.csv",
+      "suv",   "My labels", true, "cloud == 0"};
   for (const OpenOption& option : open_options()) CHECK_FALSE(option.spellings(options).empty());
   CHECK(parse_open_options(flags_for(options)) == options);
   CHECK_THROWS_WITH(parse_open_options(io::Argv{"--nodata", "2,5"}), ContainsSubstring("decimal point"));

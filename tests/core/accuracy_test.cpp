@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "core/labels/class_map.hpp"
 #include "core/labels/overlap.hpp"
 #include "core/labels/points.hpp"
@@ -123,7 +125,9 @@ TEST_CASE("classify gives the areas of accuracy where its reference is a drawn s
           {{"train", NamedData("a", spoilt_cover(0.4, 3))}, {"reference", NamedData("b", points)}});
   const Outcome alone = assessed(classified.result.at("classes"), points);
   CHECK(figure<double>(classified, "overall_accuracy") == figure<double>(alone, "overall_accuracy"));
-  CHECK(column_of(classified, "areas", "ci95_ha") == column_of(alone, "areas", "ci95_ha"));
+  // The forest also lists a class that it has learnt and found nowhere.
+  CHECK(std::ranges::equal(column_of(classified, "areas", "ci95_ha") | std::views::take(4),
+                           column_of(alone, "areas", "ci95_ha")));
 }
 
 TEST_CASE("a click gives an object its class for good, beside samples, a model or rules") {

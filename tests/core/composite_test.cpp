@@ -73,8 +73,8 @@ TEMPLATE_TEST_CASE("a composite is each pixel's statistic over its clear frames,
     }
     CAPTURE(statistic, frames);
     CHECK(wrong == 0);
-    CHECK(figure<double>(outcome, "covered") ==
-          1 - static_cast<double>(count_of(count, 0)) / static_cast<double>(size.count()));
+    CHECK(std::llround(figure<double>(outcome, "covered") * static_cast<double>(size.count())) ==
+          size.count() - count_of(count, 0));
   }
 }
 

@@ -113,12 +113,13 @@ Image stored_otherwise(const Image& image, std::array<int, 3> axes, int reversed
                       &to[i * voxel_bytes]);
   }
   other.metadata() = image.metadata();
+  if (image.validity()) other.set_validity(stored_otherwise(*image.validity(), axes, reversed));
   return other;
 }
 
 /// With no data in a corner and in scattered voxels, and `hidden()` stored there. Labels stay as they are.
 Image with_no_data(const Image& image, const std::function<double()>& hidden) {
-  if (std::ranges::max(values_of(image)) < 10) return image;
+  if (image.metadata().attributes || std::ranges::max(values_of(image)) < 10) return image;
   const auto has_data = [&](Voxel at) { return scramble(image.size().offset(at)) % 97 > 0 && (at.x > 8 || at.y > 8); };
   Image result(SampleType::float32, image.size(), image.geometry(), image.channels());
   const std::vector<double> values = values_of(image);

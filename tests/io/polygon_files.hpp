@@ -6,12 +6,13 @@
 #include <catch2/catch_test_macros.hpp>
 #include <vector>
 
-#include "io/file/path.hpp"
+#include "io/formats/raster/raster.hpp"
 
 namespace tessera::test {
 
 /// The first layer of a vector file, read by GDAL alone.
 inline std::vector<OGRFeatureUniquePtr> features_of(const io::Path& path) {
+  io::is_raster(path);  // Starts GDAL.
   const GDALDatasetUniquePtr file(GDALDataset::Open(path.c_str(), GDAL_OF_VECTOR));
   REQUIRE(file != nullptr);
   std::vector<OGRFeatureUniquePtr> features;

@@ -225,8 +225,6 @@ TEST_CASE("dates, a condition for clear pixels and labelled points are saved in 
   sample.id = 2;
   sample.source = 1;
   io::write_workspace(work, folder / "a.tessera");
-  if (std::getenv("KEEP"))
-    std::filesystem::copy(folder / "a.tessera", io::Path(TESSERA_FIXTURES) / "version-7.tessera");
   for (const io::Path& path : {folder / "a.tessera", io::Path(TESSERA_FIXTURES) / "version-7.tessera"}) {
     const std::vector<Layer> layers = open_saved_work(path).layers;
     CHECK(layers.at(0).image.metadata().frame_dates == std::vector<Day>{19'737, 19'768});

@@ -57,7 +57,7 @@ TEST_CASE_METHOD(User, "a cloudy series is masked, classified, corrected, checke
 
   choose("task", "Draw points");
   type("per-class", "12");
-  settle();
+  run_task();
   click("Label the points");
   CHECK_FALSE((layer_called("Classes").display.visible || layer_called("known").display.visible));
   const auto label_truly = [&] {
@@ -131,8 +131,8 @@ TEST_CASE_METHOD(User, "two maps of classes give from-to classes, and two dates 
   choose("task", "Change between");
   type("index", "ndvi");
   settle();
-  CHECK(model().current()->name == "Direction");
-  CHECK_FALSE(layer_called("Change").display.visible);
+  CHECK(model().current()->name == "Direction (2)");
+  CHECK_FALSE(layer_called("Change (2)").display.visible);
 }
 
 }  // namespace tessera::test

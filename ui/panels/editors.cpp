@@ -43,8 +43,8 @@ Editor number_editor(const Parameter& parameter, Model& model, const std::functi
   const bool whole = parameter.type == ParameterType::integer;
   // The window counts frames from 1.
   const int first = parameter.counts_frames ? 1 : 0;
-  auto* box =
-      new NumberBox(parameter.minimum + first, std::min(parameter.maximum, 2e9), {}, [edited](double) { edited(); });
+  auto* box = new NumberBox(std::max(parameter.minimum, -2e9) + first, std::min(parameter.maximum, 2e9), {},
+                            [edited](double) { edited(); });
   if (whole) {
     box->setDecimals(0);
     box->setStepType(QAbstractSpinBox::DefaultStepType);

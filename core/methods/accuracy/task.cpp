@@ -68,7 +68,7 @@ Task on_a_map(Task task) {
   };
   task.topic = Topic::measure;
   task.listed_for = [](const Data& input) { return grid_of(input).metadata().raster; };
-  task.footprint = {3, 2};
+  task.footprint = {1, 0};
   task.cpu_only = true;
   return task;
 }

@@ -243,7 +243,7 @@ Task scene_task(Engines on_gpu) {
               },
           .topic = Topic::compare,
           .listed_for = [](const Data& input) { return kind_of(input) == Kind::image; },
-          .footprint = {20, 5}};
+          .footprint = {4, 2}};
 }
 
 }  // namespace

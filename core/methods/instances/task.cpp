@@ -26,7 +26,7 @@ std::vector<Parameter> parameters() {
        .help = "Lower values are ground. Unless given it is 2 m in a canopy height model, and otherwise Otsu's "
                "threshold of the band, the NDVI or the excess green 2G - R - B.",
        .minimum = -std::numeric_limits<double>::infinity(),
-       .suggestion = {}},
+       .suggestion = 2.0},
       {.name = "dark",
        .title = "Dark objects",
        .help = "The objects are darker than their ground, and the least value is their highest.",
@@ -130,7 +130,7 @@ Task task(Engines on_gpu) {
       .run = on_either_device(run, Engines(), on_gpu),
       .one_thread_ms = for_each_voxel_ns(60),
       .listed_for = [](const Data& input) { return grid_of(input).metadata().raster; },
-      .footprint = {48, 6}};
+      .footprint = {20, 2}};
   return on_one_band(whole, [](const Image&) { return true; });
 }
 

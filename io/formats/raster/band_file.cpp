@@ -29,16 +29,9 @@ double BandFile::pixel_area() const {
   return geometry.ground ? geometry.ground->at(geometry.to_world.origin).area : geometry.pixel_area();
 }
 
-bool BandFile::is_in_system_of(const BandFile& other) const {
-  if (geometry.crs == other.geometry.crs) return true;
-  const Crs own_crs = crs_of(geometry);
-  const Crs other_crs = crs_of(other.geometry);
-  return !own_crs || !other_crs || OSRIsSame(own_crs.get(), other_crs.get()) != 0;
-}
-
 bool BandFile::covers_same(const BandFile& other) const {
   if (geometry.space != Space::map || other.geometry.space != Space::map) return size == other.size;
-  return is_in_system_of(other) && std::ranges::all_of(std::array{0, 1, 2}, [&](int i) {
+  return in_same_system(geometry, other.geometry) && std::ranges::all_of(std::array{0, 1, 2}, [&](int i) {
            const auto corner = [&](const BandFile& file) {
              return file.geometry.to_world({(i == 1) * file.size.x - 0.5, (i == 2) * file.size.y - 0.5});
            };
@@ -47,7 +40,8 @@ bool BandFile::covers_same(const BandFile& other) const {
 }
 
 bool BandFile::is_in_step_with(const BandFile& grid) const {
-  if (geometry.space != Space::map || geometry.to_world.axes != grid.geometry.to_world.axes || !is_in_system_of(grid))
+  if (geometry.space != Space::map || geometry.to_world.axes != grid.geometry.to_world.axes ||
+      !in_same_system(geometry, grid.geometry))
     return false;
   int declared = 0;
   GDALGetRasterNoDataValue(band(1), &declared);

@@ -34,7 +34,6 @@ struct BandFile {
   void warp_onto(const BandFile& grid);
 
  private:
-  bool is_in_system_of(const BandFile& other) const;
   /// As `gdal_translate` would with these flags.
   void translate(const std::string& words);
 };

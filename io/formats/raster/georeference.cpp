@@ -173,6 +173,10 @@ Crs crs_of(const Geometry& geometry) {
   return crs;
 }
 
+bool in_same_system(const Geometry& a, const Geometry& b) {
+  return a.crs == b.crs || a.crs.empty() || b.crs.empty() || OSRIsSame(crs_of(a).get(), crs_of(b).get()) != 0;
+}
+
 std::optional<int> epsg_of(const Geometry& geometry) {
   const Crs crs = crs_of(geometry);
   const char* authority = crs ? OSRGetAuthorityName(crs.get(), nullptr) : nullptr;

@@ -17,6 +17,9 @@ void place(GDALDatasetH dataset, const Geometry& geometry);
 /// Null if the image has none.
 Crs crs_of(const Geometry& geometry);
 
+/// However each is written. A geometry that names none is in any.
+bool in_same_system(const Geometry& a, const Geometry& b);
+
 std::optional<int> epsg_of(const Geometry& geometry);
 
 /// For an image that is no map, where QGIS would draw it: in pixels, with y negative.

@@ -8,6 +8,7 @@
 #include "core/cpu/parallel.hpp"
 #include "core/image/dates.hpp"
 #include "core/image/spectral.hpp"
+#include "io/formats/raster/georeference.hpp"
 
 namespace tessera::io::gdal {
 namespace {
@@ -89,7 +90,9 @@ void warn_of_clouds(const std::vector<DatedPlane>& dates, const BandSources& off
   }
 }
 
-bool share_grid(const Image& a, const Image& b) { return a.geometry().crs == b.geometry().crs && same_grid(a, b); }
+bool share_grid(const Image& a, const Image& b) {
+  return same_grid(a, b) && in_same_system(a.geometry(), b.geometry());
+}
 
 class Series {
  public:

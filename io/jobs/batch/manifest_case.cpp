@@ -164,13 +164,15 @@ class RowReader {
 }  // namespace
 
 std::vector<std::string> drop_unknown_columns(Manifest& manifest, const Path& base, std::span<const Task> tasks) {
-  std::vector<std::string> known{"task"};
+  std::vector<std::string> known{"task", "input"};
   std::vector<std::string> warnings;
-  for (const Task& task : tasks) add_columns(known, task);
-  // Tables without such rows may use these titles for notes of their own.
-  const auto has_rows_of = [&](const char* task) {
+  // A table may use the titles of commands that it has no rows of for notes of its own, such as `size` or `index`.
+  const auto has_rows_of = [&](const std::string& task) {
     return std::ranges::count(manifest.cases, task, &Manifest::Case::task) > 0;
   };
+  for (const Task& task : tasks) {
+    if (has_rows_of(task.name)) add_columns(known, task);
+  }
   if (has_rows_of("convert")) add_columns(known, convert_command());
   if (has_rows_of("apply")) add_columns(known, apply_command());
   if (has_rows_of("recipe")) known.emplace_back("recipe");
@@ -186,7 +188,8 @@ std::vector<std::string> drop_unknown_columns(Manifest& manifest, const Path& ba
         meant != known.end())
       throw Error(text("the column `{}` looks like a slip for `{}`; to have it ignored, start its title with #", column,
                        *meant));
-    warnings.push_back(text("The column `{}` is ignored: no task has an input or a parameter of that name.", column));
+    warnings.push_back(
+        text("The column `{}` is ignored: none of these tasks has an input or a parameter of that name.", column));
     for (Manifest::Case& one : manifest.cases) one.cells.erase(column);
   }
   return warnings;
