@@ -7,6 +7,7 @@
 #include "core/image/pyramid.hpp"
 #include "core/image/resample.hpp"
 #include "core/labels/layering.hpp"
+#include "core/labels/points.hpp"
 
 namespace tessera {
 
@@ -18,7 +19,7 @@ Grouping Grouping::of(std::shared_ptr<const Cut> chosen, std::vector<Label> spli
 LabelStyle Layer::style(Label label) const {
   const auto* tree = as<RegionTree>();
   if (tree) return style_of(styles(), label, region_noun(*tree->hierarchy));
-  return style_of(styles(), label, attributes() ? "Object" : "Label");
+  return style_of(styles(), label, !attributes() ? "Label" : SampleFields::of(attributes()) ? "Point" : "Object");
 }
 
 void sort_for_drawing(std::vector<const Layer*>& layers) {

@@ -36,7 +36,19 @@ bool is_of_map(const Table& table, const std::map<Label, double>& areas) {
 struct Estimates {
   std::map<Label, double> areas, intervals;
   std::string accuracy;
+  std::vector<Legend::Entry> unmapped;  ///< Classes that only the points have.
 };
+
+std::vector<Legend::Entry> unmapped_in(const Table& table, const std::map<Label, double>& mapped) {
+  const std::map<Label, double> intervals = areas_in(table, "ci95_ha");
+  std::vector<Legend::Entry> entries;
+  for (const auto& [label, area] : areas_in(table, "area_ha")) {
+    const auto row = std::ranges::find(table.columns[0].values, label) - table.columns[0].values.begin();
+    if (area > 0 && !mapped.contains(label))
+      entries.push_back({table.columns.at(1).words.at(row), 0xFFFFFF, 0, area, intervals.at(label)});
+  }
+  return entries;
+}
 
 Estimates estimates_for(const std::map<Label, double>& areas, std::span<const PastRun> runs) {
   for (const PastRun& run : runs | std::views::reverse) {
@@ -48,7 +60,8 @@ Estimates estimates_for(const std::map<Label, double>& areas, std::span<const Pa
       return {areas_in(item->table, "area_ha"), areas_in(item->table, "ci95_ha"),
               text("Estimated from a stratified random sample, with 95% confidence intervals (Olofsson et al. 2014). "
                    "Overall accuracy {:.1f}% ± {:.1f}.",
-                   percent("overall_accuracy"), percent("overall_ci95"))};
+                   percent("overall_accuracy"), percent("overall_ci95")),
+              unmapped_in(item->table, areas)};
     }
   }
   return {};
@@ -70,6 +83,7 @@ Legend legend_of(const Layer& labels, std::span<const PastRun> runs) {
       if (!legend.accuracy.empty())
         std::tie(entry.estimate, entry.ci95) = std::pair(estimates.areas[label], estimates.intervals[label]);
     }
+    std::ranges::move(estimates.unmapped, std::back_inserter(legend.entries));
   } else {
     Legend::Entry& all = legend.entries.emplace_back(text("{}: {}", labels.name, count_text(std::ssize(areas))),
                                                      labels.display.outline_colour.value_or(0xFFE14D));

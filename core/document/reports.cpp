@@ -9,15 +9,17 @@ bool still_holds(const RunReport& report, const Document& document) {
 
 std::shared_ptr<const RunReport> report_for(const Layer& layer, const std::string& task, std::span<const PastRun> runs,
                                             const Document& document) {
+  std::shared_ptr<const RunReport> own;
   std::shared_ptr<const RunReport> latest;
   for (const PastRun& run : runs) {
     for (const auto& report : run.reports) {
-      if (report->id == layer.origin.report) return report;
+      if (report->id == layer.origin.report) own = report;
       const bool is_wanted = run.source == layer.opened_id() && (task.empty() || report->task == task);
       if (is_wanted && still_holds(*report, document)) latest = report;
     }
   }
-  return latest;
+  const bool has_no_other_way = latest && latest->task == task && !latest->has_layers;
+  return own && !has_no_other_way ? own : latest;
 }
 
 }  // namespace tessera

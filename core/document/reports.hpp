@@ -10,6 +10,7 @@ namespace tessera {
 bool still_holds(const RunReport& report, const Document& document);
 
 /// That of the layer's own run; or else the latest that holds on its image, of this task unless that is empty; or null.
+/// A task that makes no layers, by which its runs could be chosen, has its latest whichever layer is given.
 std::shared_ptr<const RunReport> report_for(const Layer& layer, const std::string& task, std::span<const PastRun> runs,
                                             const Document& document);
 

@@ -15,9 +15,10 @@ namespace {
 
 bool is_clouded(Voxel at, int date) {
   const double way = 2.4 * date;
-  return std::sin((at.x * std::cos(way) + at.y * std::sin(way)) / 23 + date) +
-             0.5 * std::sin(at.x / 9.0 - at.y / 13.0 + way) >
-         0.45;
+  const double along = at.x * std::cos(way) + at.y * std::sin(way);
+  const double across = at.y * std::cos(way) - at.x * std::sin(way);
+  return std::sin(along / 53 + way) + 0.7 * std::sin(across / 41 + date) + 0.2 * std::sin(at.x / 9.0 - at.y / 13.0) >
+         0.55;
 }
 
 struct PlantedTree {

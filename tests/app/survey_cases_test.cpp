@@ -188,7 +188,7 @@ TEST_CASE(
   CHECK_THAT(report["results"]["covered"].get<double>(), WithinAbs(figure<double>(whole, "covered"), 1e-9));
 
   io::save({"", landscape_cover(size)}, {}, folder / "cover.tif");
-  const Json mapped = report_of({"classify", folder / "series", "--train", folder / "cover.tif", "--memory", "200MB",
+  const Json mapped = report_of({"classify", folder / "series", "--train", folder / "cover.tif", "--memory", "260MB",
                                  "--trees", "10", "--only", "classes.tif"},
                                 folder / "map");
   CHECK(mapped["results"]["streamed"] == true);

@@ -15,7 +15,7 @@
 namespace tessera::test {
 namespace {
 
-constexpr Extent surveyed_ground{420, 330, 1};
+constexpr Extent surveyed_ground{900, 700, 1};
 
 /// Each date has a band `cloud` in place of a mask.
 io::Path write_cloudy_dates(const io::Path& folder) {
@@ -47,6 +47,12 @@ TEST_CASE_METHOD(User, "a cloudy series is masked, classified, corrected, checke
   confirm();
   REQUIRE((model().source()->image.channels() == 4 && model().source()->image.validity()));
 
+  choose("task", "Composite");
+  run_task();
+  CHECK_THAT(words_in("status"), ContainsSubstring("12 dates") && ContainsSubstring("100% is covered"));
+  screenshot("composite");
+  press(QKeySequence("Ctrl+Z"));
+
   io::save({"", cover}, {}, folder / "known.tif");
   open_directly(folder / "known.tif");
   choose("task", "Classify objects");
@@ -68,6 +74,7 @@ TEST_CASE_METHOD(User, "a cloudy series is masked, classified, corrected, checke
   screenshot("points");
   press(QKeySequence("Ctrl+Z"));
   CHECK_THAT(words_in("points labelled"), ContainsSubstring("19 of 60") && ContainsSubstring("point 20?"));
+  for (const char* slip : {"truly wood", "truly field", "truly road", "truly field"}) click(slip);
   while (std::ranges::count(labels_of_points(*this), "") > 0) label_truly();
   click("Estimate");
   settle();
@@ -76,7 +83,7 @@ TEST_CASE_METHOD(User, "a cloudy series is masked, classified, corrected, checke
   CHECK_FALSE(legend_of(layer_called("Classes"), model().runs).accuracy.empty());
   screenshot("estimated");
 
-  constexpr Voxel wrong{200, 100, 0};
+  constexpr Voxel wrong{560, 160, 0};
   REQUIRE(layer_called("Classes").image.value(wrong) != 3);
   press(Qt::Key_C);
   choose("current class", "water");
@@ -113,6 +120,17 @@ TEST_CASE_METHOD(User, "a cloudy series is masked, classified, corrected, checke
   run_task();
   save_and_reopen();
   CHECK(labels_of_points(*this) == given);
+}
+
+TEST_CASE_METHOD(User, "the trees of a canopy height model are counted", "[picture]") {
+  const Phantom canopy = canopy_phantom({260, 200, 1});
+  open_map(canopy.image, "Canopy.tif");
+  choose("task", "Separate and count");
+  run_task();
+  CHECK_THAT(words_in("status"), ContainsSubstring("trees in a canopy height model"));
+  CHECK_THAT(std::ranges::max(values_of(model().current()->image)),
+             WithinRel(static_cast<double>(canopy.seeds.size()), 0.02));
+  screenshot("instances");
 }
 
 TEST_CASE_METHOD(User, "two maps of classes give from-to classes, and two dates where an index fell") {

@@ -201,6 +201,10 @@ Assessment assess(const ClassMap& map, const NamedData& reference, const std::op
                  0,
                  sample.area(),
                  tally.doubts()};
+  if (out.overall.ci95 == 0 && out.doubts.empty())
+    warnings.emplace_back(
+        "The points of each stratum all agree, so the intervals are 0. Errors that are rarer than 3 in as many points "
+        "as a stratum has may have been missed.");
   int checked = 0;
   for (const auto& entry : legend) {
     if (sample.points(entry.first) == 0) continue;

@@ -47,6 +47,8 @@ Estimate StratifiedSample::ratio(const Indicator& numerator, const Indicator& de
     if (stratum.points() < 2) continue;
     const double mean = mean_in(stratum, residual);
     const double spread = mean_in(stratum, [&](Observation seen) { return std::pow(residual(seen) - mean, 2); });
+    // Less is what rounding leaves of a stratum whose points all agree.
+    if (spread < 1e-24) continue;
     variance += stratum.area * stratum.area * spread / (stratum.points() - 1);
   }
   return {value, z95 * std::sqrt(variance) / below};

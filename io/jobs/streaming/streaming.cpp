@@ -21,7 +21,9 @@ namespace {
 constexpr int fewest_rows = 128;
 
 /// A strip takes its graph or its table, its polygons, and the rows that wait to be written.
-std::int64_t bytes_for_each_pixel(const Image& scene) { return 200 + 24 * scene.channels(); }
+std::int64_t bytes_for_each_pixel(const Image& scene) {
+  return 200 + (sample_size(scene.type()) > 2 ? 44 : 24) * scene.channels();
+}
 
 std::int64_t pixels_in_strip(const Image& scene, std::int64_t room) {
   return std::min<std::int64_t>(room / bytes_for_each_pixel(scene), 1 << 26);
