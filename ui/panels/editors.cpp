@@ -56,7 +56,8 @@ Editor number_editor(const Parameter& parameter, Model& model, const std::functi
                                                : parameter.unit)));
     });
   }
-  set_quietly(box, number_in(parameter.suggestion, number_in(parameter.default_value, parameter.minimum)));
+  const double least = std::isfinite(parameter.minimum) ? parameter.minimum : 0;
+  set_quietly(box, number_in(parameter.suggestion, number_in(parameter.default_value, least)));
   if (parameter.optional() && parameter.follows_scale && parameter.unit == "mm" && box->value() == 0)
     start_at_one_voxel(*box, model);
   return {box, [=] { return whole ? Value(static_cast<int>(box->value()) - first) : Value(box->value()); },

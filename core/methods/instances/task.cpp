@@ -25,8 +25,7 @@ std::vector<Parameter> parameters() {
        .title = "Least value",
        .help = "Lower values are ground. Unless given it is 2 m in a canopy height model, and otherwise Otsu's "
                "threshold of the band, the NDVI or the excess green 2G - R - B.",
-       .minimum = -std::numeric_limits<double>::infinity(),
-       .suggestion = 2.0},
+       .minimum = -std::numeric_limits<double>::infinity()},
       {.name = "dark",
        .title = "Dark objects",
        .help = "The objects are darker than their ground, and the least value is their highest.",
