@@ -86,6 +86,7 @@ MainWindow::MainWindow(const Catalogue& catalogue)
   editing_.result_wanted.listen(this, [this] { tasks_->accept_preview(); });
   tasks_->accepted.listen(this, [this](const Labels& result) { editing_.take_result(result); });
   measuring_.pairing_wanted.listen(this, [this] { follow_lesions_again(); });
+  checking_.begun.listen(this, [this] { tools_.choose("Crosshair"); });
   checking_.estimate_wanted.listen(this, [this] { estimate_from_points(); });
 
   auto* pages = new QStackedWidget;

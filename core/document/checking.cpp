@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/base/text.hpp"
+#include "core/image/resample.hpp"
 #include "core/labels/class_map.hpp"
 #include "core/labels/land_cover.hpp"
 #include "core/labels/points.hpp"
@@ -37,6 +38,18 @@ std::set<Label> strata_of(const Layer& sample) {
   return strata;
 }
 
+/// Whether a map has a class at nearly all of the first points, which come in random order.
+bool lies_under(const Layer& sample, const Layer& map) {
+  const std::size_t tried = std::min<std::size_t>(sample.attributes()->rows(), 64);
+  std::size_t missed = 0;
+  for (std::size_t point = 0; point < tried; ++point) {
+    const auto place = point_of(*sample.attributes(), point, map.image);
+    const auto pixel = place ? voxel_at(map.image, *place) : std::nullopt;
+    missed += pixel && map.image.value(*pixel) == 0 ? 1 : 0;
+  }
+  return 5 * missed <= tried;
+}
+
 }  // namespace
 
 bool holds_sample(const Layer& layer) { return SampleFields::of(layer.attributes()).has_value(); }
@@ -51,7 +64,7 @@ const Layer* map_sampled_by(const Document& document, const Layer& sample) {
     const auto is_class = [&](Label stratum) {
       return layer.styles().contains(stratum) || layer.statistics().sums.of(stratum).voxels > 0;
     };
-    return holds_classes(layer) && std::ranges::all_of(strata, is_class);
+    return holds_classes(layer) && std::ranges::all_of(strata, is_class) && lies_under(sample, layer);
   };
   // A map that was made after the points counts only as a correction: by the same task, or by hand.
   const std::vector<const Layer*> family = document.family(sample.source);

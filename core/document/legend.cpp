@@ -58,8 +58,9 @@ Estimates estimates_for(const std::map<Label, double>& areas, std::span<const Pa
         continue;
       const auto percent = [&](const char* key) { return 100 * std::strtod(figure_in(*report, key).c_str(), nullptr); };
       return {areas_in(item->table, "area_ha"), areas_in(item->table, "ci95_ha"),
-              text("Estimated from a stratified random sample, with 95% confidence intervals (Olofsson et al. 2014). "
-                   "Overall accuracy {:.1f}% ± {:.1f}.",
+              text("Estimated from a stratified random sample of {} points, with 95% confidence intervals (Olofsson et "
+                   "al. 2014). Overall accuracy {:.1f}% ± {:.1f}.",
+                   figure_in(*report, report->task == "accuracy" ? "points" : "checked_voxels"),
                    percent("overall_accuracy"), percent("overall_ci95")),
               unmapped_in(item->table, areas)};
     }
@@ -73,7 +74,8 @@ Legend legend_of(const Layer& labels, std::span<const PastRun> runs) {
   const std::map<Label, double> areas = class_areas(layer_voxels(labels));
   Legend legend;
   double largest = 0;
-  if (holds_classes(labels) && areas.size() <= most_classes) {
+  const auto is_numbered = [&](const auto& one) { return labels.style(one.first).name.starts_with("Object "); };
+  if (holds_classes(labels) && areas.size() <= most_classes && !std::ranges::all_of(areas, is_numbered)) {
     Estimates estimates = estimates_for(areas, runs);
     legend.accuracy = estimates.accuracy;
     for (const auto& [label, area] : areas) {

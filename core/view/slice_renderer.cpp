@@ -138,10 +138,10 @@ void draw_labels(const Layer& layer, const std::vector<Label>& shown, const std:
         if (label != painted) paint = paint_for(layer, label, palette(label), strength, highlight);
         painted = label;
         if (!means.empty()) picture.pixels[i] = 0xFF000000 | means[label];
+        const auto leaves_line = [&](Label earlier) { return earlier == 0 || (paint.all_round && earlier != label); };
         const bool border =
             (x + line < width && shown[i + line] != label) || (y + line < height && shown[i + line * width] != label) ||
-            (paint.all_round &&
-             ((x >= line && shown[i - line] != label) || (y >= line && shown[i - line * width] != label)));
+            (x >= line && leaves_line(shown[i - line])) || (y >= line && leaves_line(shown[i - line * width]));
         picture.pixels[i] = border ? blend(picture.pixels[i], paint.border, paint.border_weight)
                                    : blend(picture.pixels[i], paint.fill, paint.fill_weight);
       }

@@ -64,6 +64,8 @@ TEST_CASE("a cloudy series is mapped whole, as well as by a forest on its median
   CHECK(right / static_cast<double>(std::ssize(truth) - std::ranges::count(truth, 0)) >= 0.91);
   CHECK(checked["results"]["macro_f1"] >= 0.57);
   CHECK(checked["results"]["reliable"] == false);
+  CHECK(cli({"sample", folder / "classes.tif", "-o", folder.path()}).status == 1);
+  CHECK(std::filesystem::exists(folder / "model"));
 }
 
 TEST_CASE("two-monthly medians are NumPy's", "[real]") {

@@ -57,6 +57,26 @@ TEMPLATE_TEST_CASE("touching discs of any size are counted in a mask and in a no
   }
 }
 
+TEST_CASE("green crowns on bare soil are counted, and a picture in which grey rocks stand out more is doubted") {
+  constexpr int side = 200;
+  Random random(1);
+  const std::vector<Vec3> discs = touching_discs(side, 11, random);
+  const auto outcome_for = [&](std::array<std::uint8_t, 3> disc_colour, std::array<std::uint8_t, 3> ground) {
+    Image picture(SampleType::uint8, {side, side, 1}, {}, 3);
+    const auto values = picture.writable<std::uint8_t>();
+    for (int i = 0; i < side * side; ++i) {
+      const Voxel at = picture.size().voxel(i);
+      const auto covers = [&](Vec3 disc) { return std::hypot(at.x - disc.x, at.y - disc.y) < disc.z; };
+      std::ranges::copy(std::ranges::any_of(discs, covers) ? disc_colour : ground, &values[3 * i]);
+    }
+    return run("instances", picture, {}, DeviceChoice::cpu);
+  };
+  const Outcome crowns = outcome_for({70, 120, 60}, {150, 130, 110});
+  CHECK(figure<bool>(crowns, "reliable"));
+  CHECK(std::abs(figure<std::int64_t>(crowns, "count") - std::ssize(discs)) <= 1);
+  CHECK_FALSE(figure<bool>(outcome_for({190, 170, 200}, {120, 125, 110}), "reliable"));
+}
+
 TEMPLATE_TEST_CASE("each tree of a canopy model gets one crown and its top, across empty pixels", "", OnCpu, OnGpu) {
   const DeviceChoice device = TestType::device();
   const Phantom canopy = canopy_phantom({150, 120, 1});

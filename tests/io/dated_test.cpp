@@ -39,6 +39,16 @@ RasterFile flat_band(double value) {
 
 }  // namespace
 
+TEST_CASE("a series is of the place that has most dates, though each has a grid of its own") {
+  const TemporaryFolder folder;
+  for (const int day : {1, 2, 3, 4, 5}) {
+    RasterFile pass = flat_band(day);
+    pass.transform[0] += day <= 2 ? 5000 : 3 * day;
+    pass.write(folder / ("2020-01-0" + std::to_string(day) + ".tif"));
+  }
+  CHECK(dates_of(open(folder.path())) == "2020-01-03 2020-01-04 2020-01-05");
+}
+
 TEST_CASE("dated files open in the order of their dates, and what does not belong is named") {
   const TemporaryFolder folder;
   ndvi_with_clouds(30, 3).write(folder / "a_2021-03-01.tif");

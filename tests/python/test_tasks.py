@@ -72,10 +72,10 @@ def test_real_files_of_each_kind_give_the_command_lines_figures(real_data, task_
 
 
 def test_every_task_and_flag_of_the_command_line_is_there(cli):
-    for task in tessera.tasks.__all__:
+    for task in tessera.tasks.FUNCTIONS:
         parameters = cli(task, "--help").stdout.partition("Parameters:")[2].partition("Every further")[0]
         flags = set(re.findall(r"^ {2,12}--([a-z-]+)", parameters, re.MULTILINE))
-        function = getattr(tessera, task)
+        function = getattr(tessera.tasks, task)
         keywords = {name.rstrip("_").replace("_", "-") for name in inspect.signature(function).parameters}
         assert flags and flags <= keywords
         assert "Returns:" in function.__doc__

@@ -125,7 +125,9 @@ Context usual_context() {
 Outcome run(const std::string& task, const Request& request, DeviceChoice device, int threads) {
   Context context = usual_context();
   Outcome outcome = run_task(task_named(task), request, {device, threads}, context);
-  if (device == DeviceChoice::gpu || (device == DeviceChoice::both && context.resources.gpu_status().available)) {
+  const bool wants_gpu =
+      device == DeviceChoice::gpu || (device == DeviceChoice::both && context.resources.gpu_status().available);
+  if (wants_gpu && !task_named(task).cpu_only) {
     CAPTURE(outcome.result.warnings);
     REQUIRE(outcome.runs.at(0).device == Device::gpu);
   }

@@ -64,7 +64,10 @@ TEST_CASE_METHOD(User, "a cloudy series is masked, classified, corrected, checke
   choose("task", "Draw points");
   type("per-class", "12");
   run_task();
+  press(Qt::Key_C);
+  show_tab("Points");
   click("Label the points");
+  CHECK(find<QAbstractButton>("Crosshair tool").isChecked());
   CHECK_FALSE((layer_called("Classes").display.visible || layer_called("known").display.visible));
   const auto label_truly = [&] {
     const auto truth = static_cast<Label>(cover.image.value(model().navigation.cursor()));
@@ -131,6 +134,11 @@ TEST_CASE_METHOD(User, "the trees of a canopy height model are counted", "[pictu
   CHECK_THAT(std::ranges::max(values_of(model().current()->image)),
              WithinRel(static_cast<double>(canopy.seeds.size()), 0.02));
   screenshot("instances");
+
+  const std::size_t trees = labels_present(model().current()->statistics().sums).size();
+  model().select({{model().current()->id, 1}, {model().current()->id, 2}});
+  press(Qt::Key_M);
+  CHECK(labels_present(model().assigned()->statistics().sums).size() == trees - 1);
 }
 
 TEST_CASE_METHOD(User, "two maps of classes give from-to classes, and two dates where an index fell") {
@@ -149,8 +157,11 @@ TEST_CASE_METHOD(User, "two maps of classes give from-to classes, and two dates 
   choose("task", "Change between");
   type("index", "ndvi");
   settle();
-  CHECK(model().current()->name == "Direction (2)");
+  CHECK(model().current()->name == "Change of ndvi (2)");
   CHECK_FALSE(layer_called("Change (2)").display.visible);
+  choose("task", "Draw points");
+  run_task();
+  CHECK(map_sampled_by(model().document, *model().current())->name == "Change (2)");
 }
 
 }  // namespace tessera::test

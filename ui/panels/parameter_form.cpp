@@ -95,6 +95,23 @@ Editor date_editor(Model& model, const Task& task, const Input& input, bool firs
   return layer_editor(model, input, {}, offered, edited, usual);
 }
 
+/// Of the maps that one run has made, only the one that covers most can show what another of them has missed.
+const Layer* fullest_map_beside(const Model& model, const Layer& chosen) {
+  const auto covered = [](const Layer* layer) {
+    std::int64_t pixels = 0;
+    for (const Label label : labels_present(layer->statistics().sums))
+      pixels += layer->statistics().sums.of(label).voxels;
+    return pixels;
+  };
+  const Layer* fullest = &chosen;
+  if (chosen.origin.report == 0 || !is_filled_map(chosen)) return fullest;
+  for (const Layer* other : model.family()) {
+    if (other->origin.report == chosen.origin.report && is_filled_map(*other) && covered(other) > covered(fullest))
+      fullest = other;
+  }
+  return fullest;
+}
+
 /// The chosen map, or else the one that the chosen points check, or the newest; or an opened image that is one.
 Editor map_editor(Model& model, const Input& input, const std::function<void()>& edited) {
   const auto offered = [&model](const Layer& layer) {
@@ -102,8 +119,8 @@ Editor map_editor(Model& model, const Input& input, const std::function<void()>&
            (holds_classes(layer) || (layer.is<Opened>() && is_class_map(layer.image)));
   };
   const auto usual = [&model](const Layer& layer) {
-    const Layer* chosen =
-        holds_sample(*model.current()) ? map_sampled_by(model.document, *model.current()) : model.current();
+    const Layer* chosen = holds_sample(*model.current()) ? map_sampled_by(model.document, *model.current())
+                                                         : fullest_map_beside(model, *model.current());
     return chosen && is_filled_map(*chosen) ? &layer == chosen : is_filled_map(layer);
   };
   return layer_editor(model, input, {}, offered, edited, usual);

@@ -228,6 +228,22 @@ Label Editing::label_to_paint(HandEdits& edits) {
   return current_.label;
 }
 
+namespace {
+
+/// Unlike regions, which labels are picked from, instances are all wanted. So they all become labels by hand, and the
+/// picks among them are returned as such.
+Selection adopted_instances(HandEdits& edits, const Layer* shown, const Selection& picks, const Model& model) {
+  if (!shown || shown->origin.task != "instances") return picks;
+  const LayerId id = shown->id;
+  if (std::ranges::count(picks, id, &Pick::layer) < std::ssize(picks)) return picks;
+  const std::map<Label, Label> becomes = edits.adopt(id);
+  Selection adopted;
+  for (const Pick& pick : picks) adopted.insert({model.assigned()->id, becomes.at(pick.label)});
+  return adopted;
+}
+
+}  // namespace
+
 void Editing::merge_selection(bool into_current) {
   edit(into_current ? "Assign" : "Merge", [&](HandEdits& edits) {
     const Selection picks = model_.highlight().selected;
@@ -240,7 +256,7 @@ void Editing::merge_selection(bool into_current) {
                            "Nothing was changed: the selection has that label already, or one of them is locked.");
       }
     } else {
-      show_label(edits.merge(picks));
+      show_label(edits.merge(adopted_instances(edits, adoptable(), picks, model_)));
     }
     model_.select({});
     model_.hover({});

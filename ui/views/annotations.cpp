@@ -247,7 +247,10 @@ QString system_name(const Geometry& geometry) {
   static const QRegularExpression code(R"(ID\["EPSG",(\d+)\]\]$)");
   const QString system = qt(geometry.crs);
   if (!system.contains('"')) return system.isEmpty() ? "No coordinate system" : system;
-  const QString name = system.section('"', 1, 1);
+  static const QRegularExpression method(R"re(METHOD\["([^"]+)")re");
+  QString name = system.section('"', 1, 1);
+  if (name == "unknown" || name == "unnamed")
+    name = method.match(system).hasMatch() ? method.match(system).captured(1) : "Latitude and longitude";
   const QString number = code.match(system).captured(1);
   return number.isEmpty() ? name : QString("%1 (EPSG:%2)").arg(name, number);
 }

@@ -97,7 +97,7 @@ void MapFigure::draw_map(QPainter& painter) const {
                       .right = {1, 0, 0},
                       .down = {0, -1, 0},
                       .pixel_size = pixel,
-                      .line_width = 2};
+                      .line_width = 4};
   std::vector<const Layer*> layers;
   for (const Layer& layer : contents_.layers) layers.push_back(&layer);
   Picture picture = render_slice(layers, view);

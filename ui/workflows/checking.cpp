@@ -20,8 +20,8 @@ Checking::Checking(Model& model) : model_(model) {
 
 const Layer* Checking::sample() const {
   if (model_.current() && holds_sample(*model_.current())) return model_.current();
-  const Layer* begun = point_ ? model_.document.find(sample_) : nullptr;
-  return begun && begun->source == model_.source_id() ? begun : topmost(model_.family(), holds_sample);
+  const Layer* labelled = point_ ? model_.document.find(sample_) : nullptr;
+  return labelled && labelled->source == model_.source_id() ? labelled : topmost(model_.family(), holds_sample);
 }
 
 std::optional<std::size_t> Checking::current() const {
@@ -36,6 +36,7 @@ void Checking::begin() {
   if (!point_ || sample_ != points.id) camera_before_ = camera;
   sample_ = points.id;
   labels_ = sample_labels(*points.attributes());
+  begun();
   model_.set_preview({});
   for (const Layer* layer : model_.family()) {
     if (gives_answer(*layer, sample_)) model_.set_visible(layer->id, false);

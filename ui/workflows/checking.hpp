@@ -12,6 +12,8 @@ class Checking : public QObject {
 
   /// The accuracy is to be estimated from the points.
   Signal<> estimate_wanted;
+  /// Labelling has begun, and from now on a click on the image should change nothing.
+  Signal<> begun;
 
   /// The chosen layer if it is a sample, or else the one being labelled, or the newest of the image on show; or null.
   const Layer* sample() const;

@@ -5,15 +5,18 @@ import textwrap
 
 from ._signatures import Declaration, docstring_of, result_name, signature_of
 from .results import DECLARATIONS
+from .tasks import __all__ as exported
 
 _HEAD = """# Made from the tasks' declarations.
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 from ._values import Numbers, Progress, StrPath
 from .images import Image, Labels, Transform
 from .results import Result
 from .tables import Table, Text
+
+FUNCTIONS: dict[str, Callable[..., Result]]
 """
 _COUNTED = {"one": "{}", "optional": "{} | None", "several": "list[{}]"}
 
@@ -35,4 +38,4 @@ def _stub(task: Declaration) -> str:
 
 
 if __name__ == "__main__":
-    print(_HEAD, f"__all__ = {list(DECLARATIONS)}\n", *map(_stub, DECLARATIONS.values()), sep="\n")
+    print(_HEAD, f"__all__ = {exported}\n", *map(_stub, DECLARATIONS.values()), sep="\n")

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, overload
 
 from . import _core
 from ._values import (
@@ -24,6 +24,7 @@ from .errors import UsageError, warn_of
 from .images import Image, Labels, data_of
 from .results import Result
 from .tables import Table
+from .tasks import FUNCTIONS
 
 
 def open(
@@ -69,10 +70,20 @@ def info(path: StrPath, **opening: Any) -> list[dict[str, Any]]:
     return list(json.loads(_core.info(existing(path), choices_of(opening)))["images"])
 
 
-def sample(name: Literal["brain", "torso", "landscape", "pair", "echoes"]) -> Image:
-    """One of the built-in simulated images."""
-    made: Image = data_of(_core.sample(name))
-    return made
+@overload
+def sample(name: Literal["brain", "torso", "landscape", "pair", "echoes"]) -> Image: ...  # type: ignore[overload-overlap]
+@overload
+def sample(name: object = None, **keywords: Any) -> Result: ...
+def sample(name: object = None, **keywords: Any) -> Image | Result:
+    """Given a name, the built-in simulated image: brain, torso, landscape, pair or echoes.
+
+    Given a map of classes, a stratified random sample of points in it. That is the task `tessera.tasks.sample`, whose
+    help has the keywords.
+    """
+    if isinstance(name, str) and name.isidentifier() and not keywords:
+        made: Image = data_of(_core.sample(name))
+        return made
+    return FUNCTIONS["sample"](*([] if name is None else [name]), **keywords)
 
 
 def gpu(number: int = 0) -> dict[str, Any]:

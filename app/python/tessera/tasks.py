@@ -72,5 +72,7 @@ def _function_for(task: Declaration) -> Callable[..., Result]:
     return run
 
 
-__all__ = list(DECLARATIONS)
-globals().update({name: _function_for(task) for name, task in DECLARATIONS.items()})
+FUNCTIONS = {name: _function_for(task) for name, task in DECLARATIONS.items()}
+globals().update(FUNCTIONS)
+# The package's own `sample` also gives the built-in images.
+__all__ = [name for name in FUNCTIONS if name != "sample"]

@@ -15,9 +15,18 @@ ClassMap map_of(const Request& request, TaskResult& out) {
   return map;
 }
 
+bool is_direction_of_change(const ClassMap& map) {
+  const auto is_direction = [](const auto& one) { return one.second.name == "Fell" || one.second.name == "Rose"; };
+  return !map.legend.empty() && std::ranges::all_of(map.legend, is_direction);
+}
+
 TaskResult draw(const Request& request, Device /*device*/, Context& context) {
   TaskResult out;
   const ClassMap map = map_of(request, out);
+  if (is_direction_of_change(map))
+    throw Error(
+        "a direction of change has no class for the unchanged ground, so no point could show what was missed there; "
+        "draw from the map `change` beside it");
   const int per_class = request.arguments.get<int>("per-class");
   const Labels points = draw_sample(map, per_class, request.arguments.get<int>("random-seed"), context.stop);
   const auto count = static_cast<std::int64_t>(points.image.metadata().attributes->rows());

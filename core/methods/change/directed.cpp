@@ -122,8 +122,9 @@ TaskResult directed_change(const Request& request, Engines engines, Context& con
                               summarise(raw).valid_voxels,
                               {steady.correlation},
                               arguments.has("threshold") ? "" : doubt_about(steady, threshold)});
-  out.products.push_back(
-      {"direction", Labels{direction, {{fell, {"Fell", 0xE8622C}}, {rose, {"Rose", 0x2F7FD6}}}, "Class"}});
+  out.products.push_back({.output = "direction",
+                          .data = Labels{direction, {{fell, {"Fell", 0xE8622C}}, {rose, {"Rose", 0x2F7FD6}}}, "Class"},
+                          .title = "Change of " + words});
   if (request.purpose.wants("magnitude")) {
     Image magnitude =
         floats_on(both, [values = difference.samples<float>()](std::int64_t i) { return std::abs(values[i]); });
@@ -133,8 +134,9 @@ TaskResult directed_change(const Request& request, Engines engines, Context& con
   difference.metadata().window = {-2 * threshold, 2 * threshold};
   out.products.push_back({"difference", difference});
   out.figures.insert(out.figures.end(), {{"fell_area", ways[fell]}, {"rose_area", ways[rose]}});
-  out.summary += text(": the index fell by over {:.3g} on {}, and rose on {}", threshold,
-                      area_text(ways[fell], before.geometry()), area_text(ways[rose], before.geometry()));
+  const AreaUnit unit = AreaUnit::of(areas[changed], before.geometry());
+  out.summary += text(": the index fell by over {:.3g} on {}, and rose on {}", threshold, unit.words(ways[fell]),
+                      unit.words(ways[rose]));
   report_shift(out, shift, before);
   if (!warnings.empty()) out.warnings.push_back(warnings[0]);
   out.chosen = {{"threshold", threshold}};

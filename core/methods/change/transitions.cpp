@@ -48,8 +48,9 @@ LabelStyles transition_styles(const JointLegend& legend, const std::map<Label, d
   for (const auto& entry : areas) {
     const LabelStyle& from = legend.classes[(entry.first - 1) / legend.count()];
     const LabelStyle& to = legend.classes[(entry.first - 1) % legend.count()];
-    styles[entry.first] = &from == &to ? LabelStyle{from.name + ", unchanged", paled(from.colour)}
-                                       : LabelStyle{from.name + " to " + to.name, default_colour(++changes)};
+    styles[entry.first] = &from == &to
+                              ? LabelStyle{from.name + ", unchanged", paled(from.colour)}
+                              : LabelStyle{from.name + " to " + to.name, default_colour(legend.count() + ++changes)};
   }
   return styles;
 }

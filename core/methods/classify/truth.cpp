@@ -15,6 +15,7 @@ namespace {
 
 int class_column(const AttributeTable& table, const std::optional<std::string>& field, const std::string& file) {
   if (const auto column = table.find(field.value_or("class"))) return *column;
+  if (const auto column = field ? std::nullopt : table.find("label")) return *column;
   const std::string fields =
       table.columns() > 0 ? "its fields are " + listed(table.titles()) : "it has no fields at all";
   if (field) throw Error(text("{} has no field called {}; {}", file, *field, fields));

@@ -94,6 +94,9 @@ class HillBuilder {
     const Image smooth = blurred(hills.values, size / 12);
     const std::vector<float> drawn = scattered_values(smooth, 200'000);
     const double lowest = params_.min_value.value_or(compute::otsu_threshold(drawn));
+    if (signal_.scene != Scene::band && !params_.min_value && lowest <= 0)
+      hills.doubt =
+          "the plants are hardly greener than their ground, so ground is counted too; use a height model or a mask";
     const double contrast = contrast_of(drawn, lowest);
     const Set blobs = above(smooth, lowest, size / 8);
     const Field depth = depths_in(blobs, size);
@@ -113,7 +116,8 @@ class HillBuilder {
 
   double found_size(Hills& hills) const {
     const bool are_crowns = signal_.scene != Scene::band && signal_.values.geometry().ground;
-    const Interval range = are_crowns ? Interval{0, 25 / pixel_} : Interval{0, INFINITY};
+    // What is finer than this in a canopy is its boughs.
+    const Interval range = are_crowns ? Interval{1.5 / pixel_, 25 / pixel_} : Interval{0, INFINITY};
     if (const auto diameter = usual_diameter(hills.values, range, context_.stop)) return rounded(*diameter * pixel_);
     hills.doubt = "no size of object stands out in it, so that is a guess; give the size";
     return rounded(std::max(are_crowns ? 5.0 : 20 * pixel_, 4 * pixel_));

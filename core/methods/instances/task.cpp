@@ -5,6 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/compute/quantiles.hpp"
+#include "core/labels/class_map.hpp"
 #include "core/labels/label_sums.hpp"
 #include "core/labels/points.hpp"
 #include "core/task/part.hpp"
@@ -13,24 +14,23 @@ namespace tessera::instances {
 namespace {
 
 std::vector<Parameter> parameters() {
-  return {
-      {.name = "size",
-       .title = "Size",
-       .help = "A usual object's diameter. Larger gives fewer objects. Unless given it is found in the image, and in "
-               "a canopy height model it follows each tree's height.",
-       .unit = "mm",
-       .minimum = 0.001,
-       .follows_scale = true},
-      {.name = "min-value",
-       .title = "Least value",
-       .help = "Lower values are ground. Unless given it is 2 m in a canopy height model, and otherwise Otsu's "
-               "threshold of the band, the NDVI or the excess green 2G - R - B.",
-       .minimum = -std::numeric_limits<double>::infinity()},
-      {.name = "dark",
-       .title = "Dark objects",
-       .help = "The objects are darker than their ground, and the least value is their highest.",
-       .type = ParameterType::flag,
-       .default_value = false}};
+  return {{.name = "size",
+           .title = "Size",
+           .help = "A usual object's diameter, on a map in metres. Larger gives fewer objects. Unless given it is "
+                   "found in the image, and in a canopy height model it follows each tree's height.",
+           .unit = "mm",
+           .minimum = 0.001,
+           .follows_scale = true},
+          {.name = "min-value",
+           .title = "Least value",
+           .help = "Lower values are ground. Unless given it is 2 m in a canopy height model, and otherwise Otsu's "
+                   "threshold of the band, the NDVI or the excess green 2G - R - B.",
+           .minimum = -std::numeric_limits<double>::infinity()},
+          {.name = "dark",
+           .title = "Dark objects",
+           .help = "The objects are darker than their ground, and the least value is their highest.",
+           .type = ParameterType::flag,
+           .default_value = false}};
 }
 
 std::string found_in(const Result& found) {
@@ -92,7 +92,7 @@ TaskResult run(const Request& request, Engines engines, Context& context) {
   out.summary =
       text("{} {}{} {}", count_text(std::ssize(tops)), found.scene == Scene::canopy_heights ? "tree" : "object",
            tops.size() == 1 ? "" : "s", found_in(found));
-  if (!tops.empty()) out.summary += text(", about {:.3g} {} across", median, sides.unit);
+  if (!tops.empty()) out.summary += text(", about {} {} across", AreaUnit().number(median), sides.unit);
   if (!found.doubt.empty()) out.warnings.push_back(text("Not reliable: {}.", found.doubt));
   out.chosen = {{"min-value", found.min_value}};
   if (found.size) out.chosen.set("size", *found.size);

@@ -99,6 +99,20 @@ bool has_middle_on(const Image& image, const Image& other) {
   return voxel_at(other, middle).has_value();
 }
 
+bool share_place(const Image& a, const Image& b) { return has_middle_on(a, b) || has_middle_on(b, a); }
+
+/// The passes over one place need not share a grid. So each joins the first that it shares a place with.
+Image commonest_place(const Acquisitions& all) {
+  std::vector<std::vector<Image>> places;
+  for (const Acquisition& one : all) {
+    const auto known =
+        std::ranges::find_if(places, [&](const auto& place) { return share_place(place[0], one.outline); });
+    (known == places.end() ? places.emplace_back() : *known).push_back(one.outline);
+  }
+  const std::vector<Image>& most = *std::ranges::max_element(places, {}, &std::vector<Image>::size);
+  return most[gdal::commonest_grid(most)];
+}
+
 /// Takes out those that pass a test, and names them in a warning.
 void leave_out(Acquisitions& all, const char* why, std::vector<std::string>& warnings,
                const std::function<bool(const Acquisition&)>& test) {
@@ -123,12 +137,9 @@ Acquisitions of_one_place(Acquisitions all, std::vector<std::string>& warnings) 
   leave_out(all, "with no place on a map", warnings, [](const Acquisition& one) { return !is_map(one); });
   if (2 * all.size() < given) return {};
   std::ranges::stable_sort(all, {}, &Acquisition::day);
-  std::vector<Image> outlines;
-  for (const Acquisition& one : all) outlines.push_back(one.outline);
-  const Image usual = outlines[gdal::commonest_grid(outlines)];
-  leave_out(all, "since they lie elsewhere", warnings, [&](const Acquisition& one) {
-    return !has_middle_on(usual, one.outline) && !has_middle_on(one.outline, usual);
-  });
+  const Image usual = commonest_place(all);
+  leave_out(all, "since they lie elsewhere", warnings,
+            [&](const Acquisition& one) { return !share_place(usual, one.outline); });
   return count_days(all) > 1 ? all : Acquisitions();
 }
 

@@ -83,10 +83,11 @@ void warn_of_clouds(const std::vector<DatedPlane>& dates, const BandSources& off
     warnings.push_back(
         text("The clouds of {} are not masked, for want of an SCL or QA_PIXEL band.", listed(unmasked, 8)));
   } else if (flags != offered.end()) {
+    const std::string key = band_keys(described({*flags}))[0];
     warnings.push_back(
-        text("No clouds are masked, though it has the band {0}. Say where it is clear, as with --clear \"{0} == 0\" or "
+        text("No clouds are masked, though it has the band {0}. Say where it is clear, as with --clear \"{1}\" or "
              "File > Mask clouds.",
-             band_keys(described({*flags}))[0]));
+             key, in_lower_case(key) == "bqa" ? text("not bit({}, 4)", key) : key + " == 0"));
   }
 }
 

@@ -37,6 +37,19 @@ std::vector<std::string> reserve_output(const Task& task, const Output& output, 
   return names;
 }
 
+/// Checking a map is no rerun of the task that made it, whose model and tables it would remove.
+void require_apart(const Image& map, const Task& task, ResultsFolder& folder) {
+  if (!map.metadata().files) return;
+  for (const Path file : *map.metadata().files) {
+    std::error_code ignored;
+    if (folder.transaction().ownership().record().contains(file.filename()) &&
+        std::filesystem::equivalent(file, folder.path() / file.filename(), ignored))
+      throw Error(
+          text("{} holds the results that the map is one of, and a folder holds one run; choose another, such as {}",
+               folder.path().string(), (folder.path() / task.name).string()));
+  }
+}
+
 }  // namespace
 
 std::string level_file(const std::string& stem, std::size_t level, const std::string& ending) {
@@ -60,6 +73,7 @@ std::string visit_report_file(const Task& task, const Request& request, std::siz
 
 void reserve_results(const Task& task, const Request& request, const FileChoice& only, ResultsFolder& folder) {
   folder.spare(files_read_for(request));
+  if (task.works_on_labels() && task.inputs[0].classes) require_apart(request.inputs[0].image(), task, folder);
   std::vector<std::string> names;
   for (const Output& output : task.outputs) {
     if (output.saved) std::ranges::move(reserve_output(task, output, request, only, folder), std::back_inserter(names));
