@@ -70,6 +70,7 @@ TEST_CASE_METHOD(User, "a cloudy series is masked, classified, corrected, checke
   CHECK(find<QAbstractButton>("Crosshair tool").isChecked());
   CHECK_FALSE((layer_called("Classes").display.visible || layer_called("known").display.visible));
   const auto label_truly = [&] {
+    CHECK(has_value(model().source()->shown_frame().view().at(cover.image.size().offset(model().navigation.cursor()))));
     const auto truth = static_cast<Label>(cover.image.value(model().navigation.cursor()));
     click(QString::fromStdString("truly " + cover.style(truth).name));
   };

@@ -1,5 +1,6 @@
 #include "ui/workflows/checking.hpp"
 
+#include "core/image/resample.hpp"
 #include "core/labels/points.hpp"
 
 namespace tessera::ui {
@@ -10,6 +11,19 @@ constexpr double pixels_in_view = 60;
 
 bool gives_answer(const Layer& layer, LayerId sample) {
   return layer.is_labels() && layer.id != sample && layer.display.visible;
+}
+
+/// The frame on show if it has data at a place, or else the nearest that has, if any.
+std::optional<int> nearest_clear_frame(const Layer& series, Vec3 place) {
+  const auto pixel = voxel_at(series.image, place);
+  if (!pixel) return {};
+  const auto distance = [&](int frame) { return std::abs(frame - series.display.frame); };
+  std::optional<int> nearest;
+  for (int frame = 0; frame < series.image.frames(); ++frame) {
+    const bool is_clear = has_value(series.image.frame(frame).view().at(series.image.size().offset(*pixel)));
+    if (is_clear && (!nearest || distance(frame) < distance(*nearest))) nearest = frame;
+  }
+  return nearest;
 }
 
 }  // namespace
@@ -51,8 +65,11 @@ void Checking::show(std::size_t point) {
   point_ = point;
   const Layer& points = *sample();
   const auto own = point_of(*points.attributes(), point, points.image);
-  if (const auto place = own ? own : place_inside(points, static_cast<Label>(point + 1)))
+  if (const auto place = own ? own : place_inside(points, static_cast<Label>(point + 1))) {
     model_.navigation.go_to(*place);
+    const auto frame = model_.cine() ? nearest_clear_frame(*model_.cine(), *place) : std::nullopt;
+    if (frame) model_.show_frame(*frame);
+  }
   model_.tell(Change::selection);
 }
 
