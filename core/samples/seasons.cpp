@@ -43,7 +43,8 @@ std::vector<PlantedTree> planted_on(Extent size) {
 }  // namespace
 
 Phantom cloudy_landscape(Extent size, int dates) {
-  constexpr int bands = 4, near_infrared = 3;
+  constexpr int bands = 4;
+  constexpr int near_infrared = 3;
   constexpr double field = 1;
   const Image scene = landscape_phantom(size).image;
   Phantom series{Image(scene.type(), size, scene.geometry(), bands, dates), landscape_cover(size).image};

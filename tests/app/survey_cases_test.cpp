@@ -120,6 +120,14 @@ TEST_CASE("floods are found by an index at least as well as by Otsu's threshold 
   CHECK(both / either >= 0.8);
 }
 
+TEST_CASE("an index that the season has shifted over a whole scene is doubted", "[real]") {
+  const TemporaryFolder folder;
+  const Json report = report_of(
+      {"change", surveyed("taizhou/2000.tif"), surveyed("taizhou/2003.tif"), "--index", "(b4 - b3) / (b4 + b3)"},
+      folder.path());
+  CHECK(report["results"]["reliable"] == false);
+}
+
 TEST_CASE("tree tops in a canopy model match measured stems", "[real]") {
   const TemporaryFolder folder;
   check_devices_agreed(report_of({"instances", surveyed("chablais/chm.tif"), "--device", "both"}, folder.path()));

@@ -43,7 +43,7 @@ TEST_CASE("a flood that covers most of a scene is the change, and not the land a
   const double unit = GENERATE(1.0, 1e-4);
   // Clear water is one colour; through turbid or shallow water the ground still shows.
   const double showing = GENERATE(0.0, 0.05);
-  change::Dates dates = fields_twice(seed, flooded, 1, 5, [&](double ground) { return 10 + showing * ground; });
+  change::Dates dates = fields_twice(seed, flooded, 1, 5, [&](double bed) { return 10 + showing * bed; });
   for (std::size_t i = 0; i < dates.means.size(); ++i) dates.means[i] *= i % 6 >= 3 ? unit : 1;
   CAPTURE(seed, flooded, unit, showing);
   CHECK(share_right(change::decide(dates, {}), flooded) > 0.97);

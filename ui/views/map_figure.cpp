@@ -106,7 +106,8 @@ void MapFigure::draw_map(QPainter& painter) const {
 }
 
 void MapFigure::draw_grid(QPainter& painter) const {
-  constexpr double widest_gap = 620, tick = 14;
+  constexpr double widest_gap = 620;
+  constexpr double tick = 14;
   const bool degrees = is_in_degrees(geometry());
   use_font(painter, 27);
   for (const bool upright : {true, false}) {

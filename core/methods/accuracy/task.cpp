@@ -32,8 +32,8 @@ TaskResult draw(const Request& request, Device /*device*/, Context& context) {
   const auto count = static_cast<std::int64_t>(points.image.metadata().attributes->rows());
   out.products = {{"points", points}};
   out.figures = {{"points", count}, {"classes", std::ssize(map.legend)}};
-  out.summary =
-      text("{} random points in {} classes, to be given their true classes", count_text(count), map.legend.size());
+  out.summary = text("{} random points in {} class{}, to be given their true classes", count_text(count),
+                     map.legend.size(), map.legend.size() == 1 ? "" : "es");
   if (count < per_class * std::ssize(map.legend))
     out.warnings.push_back(text("A class with fewer than {} pixels has a point on each.", per_class));
   return out;

@@ -71,7 +71,19 @@ Steady steady_ground(const Image& both, const Image& difference, double threshol
   return {(count * ab - a * b) / std::sqrt((count * aa - a * a) * (count * bb - b * b)), (b - a) / count};
 }
 
-std::string doubt_about(Steady steady, double threshold) {
+/// Whether more pixels lie at the threshold than at no change, so that it cuts through the bulk of the ground.
+bool cuts_through_bulk(const Image& difference, double threshold) {
+  const std::vector<float> values = scattered_values(difference, values_drawn);
+  const auto around = [&](double middle) {
+    return std::ranges::count_if(values, [&](float value) { return std::abs(value - middle) < threshold / 8; });
+  };
+  return std::max(around(threshold), around(-threshold)) > around(0);
+}
+
+std::string doubt_about(const Image& difference, Steady steady, double threshold) {
+  if (cuts_through_bulk(difference, threshold))
+    return "the index has shifted over most of the ground, so season or light may be what is mapped; look at the "
+           "difference, and set a threshold";
   if (std::abs(steady.drift) <= threshold / 2) return {};
   return text(
       "the index {} by {:.2g} even where it is called unchanged, so season or light may be what is mapped; "
@@ -121,7 +133,7 @@ TaskResult directed_change(const Request& request, Engines engines, Context& con
                               areas[changed] + areas[unchanged],
                               summarise(raw).valid_voxels,
                               {steady.correlation},
-                              arguments.has("threshold") ? "" : doubt_about(steady, threshold)});
+                              arguments.has("threshold") ? "" : doubt_about(difference, steady, threshold)});
   out.products.push_back({.output = "direction",
                           .data = Labels{direction, {{fell, {"Fell", 0xE8622C}}, {rose, {"Rose", 0x2F7FD6}}}, "Class"},
                           .title = "Change of " + words});

@@ -184,7 +184,8 @@ class PixelwiseStreamer {
     task_.pixelwise.value().describe(result, series_.outline, arguments_);
     result.set({"tiles", static_cast<std::int64_t>(blocks)});
     result.set({"streamed", true});
-    whole_.request.arguments = whole_.outcome.arguments = arguments_;
+    whole_.request.arguments = arguments_;
+    whole_.outcome.arguments = arguments_;
     whole_.in_strips = true;
     whole_.streamed = streamed_;
   }
