@@ -31,6 +31,8 @@ dependencies:
   - eigen
   - geos=3.14
   - libxgboost=3.4=cpu*
+  - onnxruntime-cpp=1.24.2=*cpu
+  - libcurl=8
   - libpng=1.6
   - giflib=5
   - openssl=3

@@ -1,5 +1,5 @@
 add_library(tessera_catalogue STATIC catalogue.cpp)
-target_link_libraries(tessera_catalogue PUBLIC tessera_cuda)
+target_link_libraries(tessera_catalogue PUBLIC tessera_cuda tessera_networks)
 
 if(TESSERA_PYTHON)
   add_subdirectory(python)

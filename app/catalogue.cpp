@@ -19,6 +19,8 @@
 #include "core/methods/motion/task.hpp"
 #include "core/methods/multires/task.hpp"
 #include "core/methods/objects/task.hpp"
+#include "core/methods/predict/task.hpp"
+#include "core/methods/prompt/task.hpp"
 #include "core/methods/recist/task.hpp"
 #include "core/methods/registration/task.hpp"
 #include "core/methods/soundspeed/task.hpp"
@@ -30,6 +32,7 @@
 #include "core/task/part.hpp"
 #include "cuda/backends.hpp"
 #include "cuda/gpu.hpp"
+#include "io/networks/networks.hpp"
 
 namespace tessera {
 
@@ -37,7 +40,8 @@ namespace {
 
 std::vector<Task> tasks() {
   const Task tissues = bcfcm::task(TESSERA_GPU_BACKEND(bcfcm_backend), TESSERA_GPU_BACKEND(bcfcm_joiner));
-  const objects::Engines for_objects{TESSERA_GPU_BACKEND(multires_backend), TESSERA_GPU_BACKEND(objects_measurer)};
+  const objects::Engines for_objects{TESSERA_GPU_BACKEND(multires_backend), TESSERA_GPU_BACKEND(objects_measurer),
+                                     &io::networks()};
   const auto by_seasons = [](Task task) {
     return composite::by_seasons(on_any_part(std::move(task)), TESSERA_GPU_BACKEND(compositor));
   };
@@ -63,7 +67,9 @@ std::vector<Task> tasks() {
           on_any_part(composite::task(TESSERA_GPU_BACKEND(compositor))),
           on_any_part(instances::task({TESSERA_GPU_BACKEND(filterer), TESSERA_GPU_BACKEND(watershed_backend)})),
           accuracy::sampling_task(),
-          accuracy::task()};
+          accuracy::task(),
+          on_any_part(prompt::task(io::networks(), TESSERA_GPU_BACKEND(strokes_segmenter))),
+          on_any_part(predict::task(io::networks()))};
 }
 
 std::vector<Sample> samples() {

@@ -4,8 +4,8 @@
 cmake_minimum_required(VERSION 3.28)
 
 # Within a part, each folder or file may include itself and those before it. The longest name that fits counts.
-set(core_order base/ cpu/ compute/ image/ labels/ task/ methods/ document/ view/ samples/ catalogue)
-set(io_order file/ formats/common/ formats/raw/ formats/nifti/ formats/raster/ formats/tables/ formats/dicom/
+set(core_order base/ cpu/ compute/ image/ labels/ task/ network/ methods/ document/ view/ samples/ catalogue)
+set(io_order file/ networks/ formats/common/ formats/raw/ formats/nifti/ formats/raster/ formats/tables/ formats/dicom/
   formats/volumes/ formats/ultrasound/ formats/video/ formats/workspace/ formats/pictures/ formats/mesh/ formats/transform/
   formats/report/ formats/ pacs/ diagnosis jobs/text/ jobs/load/ jobs/results/ jobs/conversions/ jobs/streaming/
   jobs/runner jobs/recipe/ jobs/cases/ jobs/batch/ jobs/case_list)
@@ -13,12 +13,12 @@ set(ui_order signal preferences theme jobs model widgets/ dialogs/ views/ tools/
   main_window)
 # The project's other folders that each part may include.
 set(core_uses "core/")
-set(cuda_uses "cuda/|core/(base|cpu|compute|image|labels|task|methods)/")
+set(cuda_uses "cuda/|core/(base|cpu|compute|image|labels|task|network|methods)/")
 set(io_uses "io/|core/")
-set(ui_uses "ui/|io/|core/(base/|cpu/|compute/|image/|labels/|task/|document/|view/|samples/|catalogue)")
+set(ui_uses "ui/|io/|core/(base/|cpu/|compute/|image/|labels/|task/|network/|document/|view/|samples/|catalogue)")
 set(app_uses "app/|ui/|io/|cuda/|core/")
 # The libraries that a part must not know.
-set(file_libraries "gdal|ogr|cpl_|dcmtk/|highfive/")
+set(file_libraries "gdal|ogr|cpl_|dcmtk/|highfive/|onnxruntime|curl/")
 set(core_avoids "Q[A-Z]|vtk|cuda|cub/|${file_libraries}")
 set(cuda_avoids "Q[A-Z]|vtk|${file_libraries}")
 set(io_avoids "Q[A-Z]|vtk|cuda|cub/|CLI/")
@@ -65,8 +65,9 @@ foreach(part core cuda io ui app)
   endforeach()
 endforeach()
 
-# These remove only folders of Tessera's own: an empty one for results, an unpacked zip, and the backups.
-set(own_folders "io/jobs/results/results_folder.cpp|io/formats/raster/zip.cpp|io/formats/workspace/workspace.cpp")
+# These remove only folders of Tessera's own: an empty one for results, an unpacked zip, and the backups; and the
+# last keeps weights in Hugging Face's cache, by the rules of that.
+set(own_folders "io/jobs/results/results_folder.cpp|io/formats/raster/zip.cpp|io/formats/workspace/workspace.cpp|io/networks/hub.cpp")
 file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/core/*.?pp ${ROOT}/io/*.?pp ${ROOT}/ui/*.?pp ${ROOT}/app/*.?pp)
 list(FILTER files EXCLUDE REGEX "^(io/file/|${own_folders})")
 foreach(file IN LISTS files)

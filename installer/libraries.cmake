@@ -5,7 +5,7 @@ if(POLICY CMP0207)
 endif()
 set(prefix "${CMAKE_INSTALL_PREFIX}/${home}")
 list(APPEND plugins lib/gdalplugins/gdal_HDF5.so lib/gdalplugins/gdal_JP2OpenJPEG.so lib/gdalplugins/gdal_netCDF.so
-  lib/gdalplugins/ogr_Parquet.so)
+  lib/gdalplugins/ogr_Parquet.so lib/libonnxruntime.so.1)
 list(TRANSFORM plugins PREPEND "${environment}/")
 
 set(CMAKE_GET_RUNTIME_DEPENDENCIES_COMMAND "${environment}/bin/x86_64-conda-linux-gnu-objdump")

@@ -1,3 +1,4 @@
+find_package(CURL REQUIRED)
 find_package(DCMTK REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(GDAL CONFIG REQUIRED)
@@ -23,8 +24,17 @@ add_library(tessera_raw STATIC ${sources})
 target_link_libraries(tessera_raw PUBLIC tessera_core PRIVATE nlohmann_json::nlohmann_json ${isal_library})
 batch_by_folder(tessera_raw)
 
+# Only the headers of ONNX Runtime are needed here. Its library is loaded when a network is asked for.
+find_path(onnxruntime_headers onnxruntime_cxx_api.h PATH_SUFFIXES onnxruntime/core/session REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS networks/*.cpp)
+add_library(tessera_networks STATIC ${sources})
+target_include_directories(tessera_networks SYSTEM PRIVATE ${onnxruntime_headers})
+target_compile_definitions(tessera_networks PRIVATE ORT_API_MANUAL_INIT)
+target_link_libraries(tessera_networks PUBLIC tessera_raw PRIVATE CURL::libcurl OpenSSL::Crypto nlohmann_json::nlohmann_json)
+batch_by_folder(tessera_networks)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/io/(file|formats/raw)/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/io/(file|networks|formats/raw)/[^/]*$")
 # The shipped recipes are compiled in, so that every program finds them wherever it is installed.
 file(GLOB recipes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/recipes/*.recipe)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${recipes})
@@ -36,7 +46,7 @@ endforeach()
 configure_file(jobs/recipe/shipped.cpp.in shipped.cpp @ONLY)
 
 add_library(tessera_io STATIC ${sources})
-target_link_libraries(tessera_io PUBLIC tessera_raw PRIVATE
+target_link_libraries(tessera_io PUBLIC tessera_networks PRIVATE
   DCMTK::dcmdata DCMTK::dcmiod DCMTK::dcmjpeg DCMTK::dcmjpls DCMTK::dcmnet DCMTK::dcmrt DCMTK::dcmtls DCMTK::oficonv
   GIF::GIF OpenSSL::SSL Eigen3::Eigen GDAL::GDAL GEOS::geos_c HighFive::HighFive
   nlohmann_json::nlohmann_json openjp2 PNG::PNG TIFF::TIFF zlib-ng::zlib ${isal_library} ${sqlite_library}

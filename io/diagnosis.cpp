@@ -13,6 +13,8 @@
 #include "io/formats/dicom/dataset.hpp"
 #include "io/formats/format_table.hpp"
 #include "io/formats/raster/gdal.hpp"
+#include "io/networks/hub.hpp"
+#include "io/networks/library.hpp"
 
 namespace tessera::io {
 namespace {
@@ -60,6 +62,23 @@ Finding other_formats() {
   return {"Others", listed(names)};
 }
 
+Finding network_runtime(const GpuStatus& gpu) try {
+  const std::string& objection = load_cuda_provider();
+  const std::string found =
+      text("ONNX Runtime {}, {} the CUDA provider", runtime_library().version, objection.empty() ? "with" : "without");
+  return {"Networks", found, objection.empty() || !gpu.available ? "" : "They run on the CPU: " + objection};
+} catch (const Error& error) {
+  return {"Networks", "none", error.what()};
+}
+
+Finding pretrained_models() {
+  std::vector<std::string> states;
+  for (const network::Pretrained& weights : network::all_pretrained)
+    states.push_back(text("{} {}", weights.title, state_of(weights)));
+  const bool all_ready = std::ranges::all_of(network::all_pretrained, has_sound_weights);
+  return {"Models", listed(states), all_ready ? "" : "They are fetched on first use, or by `tessera-cli models get`."};
+}
+
 }  // namespace
 
 Finding opengl_finding(const std::string& renderer) {
@@ -79,7 +98,9 @@ std::vector<Finding> diagnose(const GpuStatus& gpu, const Finding& opengl) {
       opengl,
       dicom_formats(),
       map_formats(),
-      other_formats()};
+      other_formats(),
+      network_runtime(gpu),
+      pretrained_models()};
 }
 
 }  // namespace tessera::io

@@ -10,6 +10,7 @@
 #include <QStackedWidget>
 #include <QStatusBar>
 
+#include "io/networks/networks.hpp"
 #include "ui/panels/case_panel.hpp"
 #include "ui/panels/display_controls.hpp"
 #include "ui/panels/layer_panel.hpp"
@@ -41,7 +42,7 @@ QWidget* stacked(std::initializer_list<QWidget*> widgets, const QWidget* stretch
 MainWindow::MainWindow(const Catalogue& catalogue)
     : catalogue_(catalogue),
       editing_(model_),
-      tools_(model_, editing_),
+      tools_(catalogue, model_, editing_),
       cleaning_(catalogue, model_, editing_, tools_, this),
       reviewing_(model_),
       measuring_(model_),
@@ -57,6 +58,7 @@ MainWindow::MainWindow(const Catalogue& catalogue)
       saving_(model_, files_, opening_, label_saving_, cases_, this),
       recipes_(catalogue, model_, files_, saving_, this),
       layers_(new LayerPanel(model_)) {
+  io::stop_fetching_unasked();
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
   const QSize frame(4, 40);
@@ -164,7 +166,7 @@ MainWindow::~MainWindow() {
 
 bool MainWindow::busy() {
   return files_.jobs().busy() || tasks_->busy() || cleaning_.busy() || scenes_.busy() || cases_.busy() ||
-         editing_.jobs().busy() || measuring_.busy();
+         editing_.jobs().busy() || measuring_.busy() || tools_.busy();
 }
 
 void MainWindow::make_work_area() {

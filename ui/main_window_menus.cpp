@@ -3,6 +3,7 @@
 #include "ui/about.hpp"
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/dialogs/go_to.hpp"
+#include "ui/dialogs/models_dialog.hpp"
 #include "ui/dialogs/preferences_dialog.hpp"
 #include "ui/help/manual.hpp"
 #include "ui/help/search.hpp"
@@ -245,6 +246,7 @@ void MainWindow::add_help_menu(QToolBar& bar) {
   qobject_cast<QToolButton*>(bar.widgetForAction(search))->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   help.addAction("&Manual", [this] { show_manual(this, "docs/window.md"); });
   help.addAction("&Shortcuts", QKeySequence("F1"), [this] { show_shortcuts(this); });
+  help.addAction("M&odels", [this] { show_models(this); })->setToolTip("Fetch the weights of the built-in networks.");
   help.addAction("&About Tessera", [this] { show_about(this, catalogue_); });
 }
 

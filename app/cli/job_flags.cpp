@@ -35,9 +35,19 @@ CLI::Option* add_valued(CLI::App& command, const std::string& name, const std::s
 
 /// The help leaves out the options of further files.
 void add_flag(CLI::App& command, const io::Flag& flag, const std::function<void(const std::string&)>& take) {
-  constexpr std::array placeholders{
-      "",     "N",   "X", "NAME", "LOW,HIGH", "I,J,K[,LABEL[,LOW,HIGH]]", "FILE", "X[,X...]", "X0,X1,Y0,Y1[,Z0,Z1]",
-      "FILE", "TEXT"};
+  constexpr std::array placeholders{"",
+                                    "N",
+                                    "X",
+                                    "NAME",
+                                    "LOW,HIGH",
+                                    "I,J,K[,LABEL[,LOW,HIGH]]",
+                                    "FILE",
+                                    "X[,X...]",
+                                    "X0,X1,Y0,Y1[,Z0,Z1]",
+                                    "FILE",
+                                    "TEXT",
+                                    "I,J[,K[,LABEL]]",
+                                    "X0,X1,Y0,Y1[,K]"};
   const std::string name = "--" + flag.name;
   if (flag.option) {
     CLI::Option* option = flag.is_switch() ? command.add_flag_callback(
@@ -51,6 +61,8 @@ void add_flag(CLI::App& command, const io::Flag& flag, const std::function<void(
                                                name, [take] { take("yes"); }, parameter.help)
                                          : add_valued(command, name, help_for(parameter), flag.repeats(), take);
   if (flag.is_greedy()) option->allow_extra_args();
+  // Points and boxes are numbered in the order in which they were typed.
+  if (parameter.takes_prompts()) option->trigger_on_parse();
   option->type_name(placeholders.at(static_cast<int>(parameter.type)));
   option->group(parameter.advanced ? "Advanced" : "Parameters");
   if (flag.chooses_files()) option->type_name("NAME[,NAME...]")->group(command.get_help_ptr()->get_group());

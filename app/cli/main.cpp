@@ -5,6 +5,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/job_flags.hpp"
+#include "app/cli/models.hpp"
 #include "app/cli/pacs.hpp"
 #include "app/memory_flags.hpp"
 #include "core/base/error.hpp"
@@ -67,6 +68,7 @@ int run(int argc, char** argv) {
     add_job_flags(*app.add_subcommand(task->name, task->help), *task,
                   [&](const Job& job) { run_conversion(job, context); });
   add_pacs(app, context);
+  add_models(app, context);
 
   const auto add_runner = [&](const std::string& name, const std::string& help) -> CLI::App& {
     CLI::App& command = *app.add_subcommand(name, help);

@@ -75,7 +75,7 @@ Step run(const PendingJob& pending, const Placing& placing, const std::optional<
   try {
     wait_for(work, progress);
   } catch (const Error& error) {
-    if (!error.lacks_memory() || !job.task->streaming || output) throw;
+    if (!error.lacks_memory() || !(job.task->streaming || job.task->windowed) || output) throw;
     throw OutOfMemory(text("{}. With a folder as output=, a large scene is streamed", error.what()));
   }
   return step;

@@ -21,8 +21,8 @@ const char* name_of(Kind kind) {
 }
 
 nb::dict declaration_of(const Parameter& parameter) {
-  constexpr std::array types{"flag", "integer", "number",    "choice",  "intensities", "seeds",
-                             "data", "numbers", "rectangle", "several", "words"};
+  constexpr std::array types{"flag",    "integer",   "number",  "choice", "intensities", "seeds", "data",
+                             "numbers", "rectangle", "several", "words",  "points",      "boxes"};
   nb::dict declared;
   declared["name"] = parameter.name;
   declared["help"] = parameter.help;

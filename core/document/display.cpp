@@ -20,23 +20,6 @@ Image typical(const Image& image) { return is_dated_series(image) ? image.frame(
 
 bool is_scene(const Image& image) { return image.geometry().space == Space::map; }
 
-/// True colours if the bands' names or wavelengths tell, or else the usual false ones, or else the first three.
-std::array<int, 3> natural_bands(const Image& image) {
-  for (const auto& roles :
-       {std::array{"red", "green", "blue"}, std::array{"nir", "red", "green"}, std::array{"swir1", "nir", "red"}}) {
-    std::array<int, 3> found{};
-    for (int i = 0; i < 3; ++i) found[i] = band_for(image, roles[i]).value_or(-1);
-    if (std::ranges::min(found) >= 0) return found;
-  }
-  const std::vector<std::string>& names = image.metadata().band_names;
-  for (const auto& wanted : {std::array{"B04", "B03", "B02"}, std::array{"B4", "B3", "B2"}}) {
-    std::array<int, 3> found{};
-    for (int i = 0; i < 3; ++i) found[i] = static_cast<int>(std::ranges::find(names, wanted[i]) - names.begin());
-    if (std::ranges::max(found) < std::ssize(names)) return found;
-  }
-  return {0, 1, std::min(2, image.channels() - 1)};
-}
-
 /// Whether one of these stands in a name as a word of its own.
 bool names_any(const std::string& name, const char* words) {
   return std::regex_search(name, std::regex(text("(^|[^a-z])({})($|[^a-z])", words), std::regex::icase));

@@ -74,12 +74,16 @@ std::optional<int> frame_accepted_earlier(const Document& document, LayerId sour
 void draw_stroke(Document& document, LayerId source, const Stroke& stroke, Label label) {
   const Document::Gesture gesture(document, label == 0 ? "Erase strokes" : "Stroke");
   if (label == 0 && !document.strokes(source)) return;
+  add_strokes(document, source, stretches_under(stroke, document.find(source)->image, label));
+}
+
+void add_strokes(Document& document, LayerId source, const Runs& stretches) {
+  const Document::Gesture gesture(document, "Stroke");
   leave_first_frame(document, source, true);
   const LayerId id = strokes_layer(document, source).id;
   if (LabelStyles styles = styles_for_strokes(document.assigned(source)); styles != document.find(id)->styles())
     document.set({}, id, &Labelling::styles, std::move(styles));
-  const Layer& layer = *document.find(id);
-  repaint(document, layer, stretches_under(stroke, layer.image, label));
+  repaint(document, *document.find(id), stretches);
 }
 
 double loosen_object(Document& document, LayerId source, Label label, double steps) {

@@ -3,6 +3,7 @@
 
 #include "core/document/document.hpp"
 #include "core/document/rasterise.hpp"
+#include "core/labels/runs.hpp"
 
 namespace tessera {
 
@@ -14,6 +15,9 @@ std::optional<int> frame_accepted_earlier(const Document& document, LayerId sour
 
 /// Draws a piece of a stroke on an opened image, for a label by hand or `Strokes::background`. Label 0 erases.
 void draw_stroke(Document& document, LayerId source, const Stroke& stroke, Label label);
+
+/// The same for voxels that have their labels already.
+void add_strokes(Document& document, LayerId source, const Runs& stretches);
 
 /// The strokes on an opened image, under the names that their labels have now; nothing if it has none.
 std::optional<Labels> drawn_strokes(const Document& document, LayerId source);

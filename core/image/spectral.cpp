@@ -96,4 +96,20 @@ std::vector<double> wavelengths_of(const Image& image) {
   return std::ranges::count(all, 0) == 0 ? all : std::vector<double>();
 }
 
+std::array<int, 3> natural_bands(const Image& image) {
+  for (const auto& roles :
+       {std::array{"red", "green", "blue"}, std::array{"nir", "red", "green"}, std::array{"swir1", "nir", "red"}}) {
+    std::array<int, 3> found{};
+    for (int i = 0; i < 3; ++i) found[i] = band_for(image, roles[i]).value_or(-1);
+    if (std::ranges::min(found) >= 0) return found;
+  }
+  const std::vector<std::string>& names = image.metadata().band_names;
+  for (const auto& wanted : {std::array{"B04", "B03", "B02"}, std::array{"B4", "B3", "B2"}}) {
+    std::array<int, 3> found{};
+    for (int i = 0; i < 3; ++i) found[i] = static_cast<int>(std::ranges::find(names, wanted[i]) - names.begin());
+    if (std::ranges::max(found) < std::ssize(names)) return found;
+  }
+  return {0, 1, std::min(2, image.channels() - 1)};
+}
+
 }  // namespace tessera

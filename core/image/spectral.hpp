@@ -22,6 +22,10 @@ constexpr std::array spectral_roles{"blue", "green", "red", "nir", "swir1", "swi
 /// wavelength.
 std::optional<int> band_for(const Image& image, const std::string& role);
 
+/// The channels to show as red, green and blue: true colours if the bands' names or wavelengths tell, or else the usual
+/// false ones, or else the first three.
+std::array<int, 3> natural_bands(const Image& image);
+
 /// The middle of each band in nm, as the file or the band's name gives it; nothing unless all are known.
 std::vector<double> wavelengths_of(const Image& image);
 

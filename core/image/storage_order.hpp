@@ -12,6 +12,8 @@ class StorageOrder {
 
   /// The stored axis that comes nearest to one of the upright order. That of 2 runs across the axial slices.
   int axis_for(int upright) const { return axes_.at(upright); }
+  /// Whether that axis runs against the upright one.
+  bool is_reversed(int upright) const { return reversed_.at(upright); }
 
   /// The offset in storage of the voxel that would have this one, were the image stored upright.
   std::int64_t stored_offset(std::int64_t upright) const;

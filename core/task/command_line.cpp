@@ -55,6 +55,16 @@ struct Spelling {
     }
     return words;
   }
+
+  Argv operator()(const std::vector<Prompt>& prompts) const {
+    Argv words;
+    for (const Prompt& prompt : prompts) {
+      Argv numbers;
+      for (const double number : numbers_of(prompt)) numbers.push_back(text("{}", number));
+      words.push_back(joined(numbers, ","));
+    }
+    return words;
+  }
 };
 
 }  // namespace

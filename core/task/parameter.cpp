@@ -41,6 +41,14 @@ Seed seed_of(const Parameter& parameter, const std::vector<double>& numbers, con
   return seed;
 }
 
+Prompt prompt_of(const Parameter& parameter, const std::vector<double>& numbers, const std::string& quoted) {
+  const bool is_box = parameter.type == ParameterType::boxes;
+  if (const auto prompt = is_box ? box_prompt(numbers) : point_prompt(numbers)) return *prompt;
+  refuse(parameter,
+         is_box ? "X0,X1,Y0,Y1[,K] or X0,X1,Y0,Y1,Z0,Z1[,LABEL], each with its low end first" : "I,J[,K[,LABEL]]",
+         quoted);
+}
+
 /// For FIRST:LAST:STEP.
 std::vector<double> numbers_in_range(const Parameter& parameter, const std::vector<double>& range,
                                      const std::string& quoted) {
@@ -66,6 +74,9 @@ Value value_from(const Parameter& parameter, const std::vector<double>& numbers,
       return Interval{numbers[0], numbers[1]};
     case ParameterType::seeds:
       return std::vector{seed_of(parameter, numbers, quoted)};
+    case ParameterType::points:
+    case ParameterType::boxes:
+      return std::vector{prompt_of(parameter, numbers, quoted)};
     case ParameterType::numbers:
       if (numbers.empty()) refuse(parameter, "numbers with commas between, or FIRST:LAST:STEP", quoted);
       return numbers;
@@ -125,6 +136,10 @@ void check(const Parameter& parameter, const Value& value) {
         }
       }
       break;
+    case ParameterType::points:
+    case ParameterType::boxes:
+      expect<std::vector<Prompt>>(parameter, value);
+      break;
     case ParameterType::data:
       expect<NamedData>(parameter, value);
       break;
@@ -176,6 +191,13 @@ void check_seeds(const std::vector<Seed>& seeds, const Image& image) {
     }
     if (!has_value(image.view().at(size.offset(at)))) throw Error(seed + " is on a voxel with no data");
   }
+}
+
+std::vector<Kind> Parameter::kinds() const {
+  std::vector all{kind};
+  if (takes_regions) all.push_back(Kind::regions);
+  if (takes_table) all.push_back(Kind::table);
+  return all;
 }
 
 Parameter mask_parameter(std::string title, std::string help, bool advanced) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/task/data.hpp"
+#include "core/task/prompt.hpp"
 
 namespace tessera {
 
@@ -30,7 +31,7 @@ void check_seeds(const std::vector<Seed>& seeds, const Image& image);
 
 /// A parameter's value. `std::monostate` means that an optional one is not set.
 using Value = std::variant<std::monostate, bool, int, double, std::string, Interval, std::vector<Seed>, NamedData,
-                           std::vector<double>, Rectangle, std::vector<NamedData>>;
+                           std::vector<double>, Rectangle, std::vector<NamedData>, std::vector<Prompt>>;
 
 /// The data in a value, whether it holds one, several or none.
 std::span<const NamedData> data_in(const Value& value);
@@ -48,6 +49,8 @@ enum class ParameterType : std::uint8_t {
   rectangle,    ///< Rectangle
   several,      ///< std::vector<NamedData>: data whose flag may be repeated
   string,       ///< std::string: any text. `choices` are suggestions.
+  points,       ///< std::vector<Prompt>
+  boxes,        ///< std::vector<Prompt>
 };
 
 /// One parameter of a task. The panel, the command line, the help and the report are all made from this.
@@ -85,10 +88,17 @@ struct Parameter {
   bool counts_frames = false;  ///< It is the number of a frame, or of several, from 0.
   /// For labels that are tracked: the parameter that says which frame they were drawn in.
   std::string drawn_in{};
-  bool only_2d = false;  ///< It means nothing for a volume.
+  bool only_2d = false;      ///< It means nothing for a volume.
+  bool takes_table = false;  ///< For labels: a table may be given in their place.
+  bool is_network = false;   ///< For a text: it is given as an ONNX file, and the task gets that file's description.
+  /// What the window says under it for an input, if anything.
+  std::function<std::string(const Image&)> advice{};
 
   /// What the task can be given as data. Anything else is converted to the first.
-  std::vector<Kind> kinds() const { return takes_regions ? std::vector{kind, Kind::regions} : std::vector{kind}; }
+  std::vector<Kind> kinds() const;
+  bool takes_prompts() const { return type == ParameterType::points || type == ParameterType::boxes; }
+  /// Whether its flag may be given several times.
+  bool repeats() const { return type == ParameterType::seeds || type == ParameterType::several || takes_prompts(); }
   bool takes_data() const { return type == ParameterType::data || type == ParameterType::several; }
   bool takes_text() const { return type == ParameterType::choice || type == ParameterType::string; }
   bool optional() const { return std::holds_alternative<std::monostate>(default_value); }
@@ -128,7 +138,8 @@ Arguments complete(const std::vector<Parameter>& parameters, const Arguments& gi
 
 /// Reads the value of a switch. Throws UsageError, with its name, for any but the usual words for yes and no.
 bool is_yes(const std::string& name, const std::string& spelling);
-/// Reads a value as the command line spells it; for seeds, one seed. Throws UsageError for any other text.
+/// Reads a value as the command line spells it; for seeds and prompts, one of them. Throws UsageError for any other
+/// text.
 Value parse_value(const Parameter& parameter, const std::string& spelling);
 
 /// The same for a value that is given as numbers.

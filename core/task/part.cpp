@@ -74,7 +74,16 @@ ImagePart part_of(const Image& whole, Box box, const std::optional<NamedData>& m
   return *part;
 }
 
-/// The box and the seeds count in the whole scene, of which the input may hold only a window.
+void move_prompts(Value& value, Voxel corner) {
+  auto* prompts = std::get_if<std::vector<Prompt>>(&value);
+  if (!prompts) return;
+  for (Prompt& prompt : *prompts) {
+    prompt.low = prompt.low - centre_of(corner);
+    if (prompt.high) prompt.high = *prompt.high - centre_of(corner);
+  }
+}
+
+/// The box, the seeds and the prompts count in the whole scene, of which the input may hold only a window.
 void count_in_window(Arguments& arguments, const Image& input) {
   const auto& scene = input.metadata().window_in;
   if (!scene) return;
@@ -91,17 +100,18 @@ void count_in_window(Arguments& arguments, const Image& input) {
       if (!window.contains(at)) throw Error(text("seed {} is outside the chosen part of the image", i + 1));
       at = window.inner(at);
     }
+    move_prompts(value, window.corner);
     arguments.set(name, value);
   }
 }
 
-void move_seeds(Arguments& arguments, const Image& whole, const Image& part, Voxel corner) {
+void move_marks(Arguments& arguments, const Image& whole, const Image& part, Voxel corner) {
   const Arguments given = arguments;
   for (auto [name, value] : given.values()) {
     auto* seeds = std::get_if<std::vector<Seed>>(&value);
-    if (!seeds) continue;
-    check_seeds(*seeds, whole);
-    for (std::size_t i = 0; i < seeds->size(); ++i) {
+    if (seeds) check_seeds(*seeds, whole);
+    move_prompts(value, corner);
+    for (std::size_t i = 0; seeds && i < seeds->size(); ++i) {
       Voxel& at = (*seeds)[i].at;
       at = Box{corner, part.size()}.inner(at);
       if (!part.size().contains(at) || !has_value(part.view().at(part.size().offset(at))))
@@ -130,7 +140,7 @@ Task on_any_part(Task task) {
     const Image whole = request.inputs[0].image();
     const Box box = roi ? box_of(*roi, whole.size()) : Box{{}, whole.size()};
     const auto [part, corner] = part_of(whole, box, mask, maker, context.resources.cache);
-    move_seeds(request.arguments, whole, part, corner);
+    move_marks(request.arguments, whole, part, corner);
     request.inputs[0].data = part;
     TaskResult result = run(request, device, context);
     for (Product& product : result.products) {

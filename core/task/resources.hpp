@@ -36,6 +36,8 @@ class Gpu {
   /// Frees the copies of images that the host has too, so that the next run uploads its input again.
   virtual void forget_images() = 0;
   virtual Traffic traffic() const = 0;
+  /// Which of the computer's GPUs it is, from 0.
+  virtual int ordinal() const { return 0; }
   virtual const PartSteps* part_steps() const { return nullptr; }
 };
 

@@ -31,20 +31,30 @@ RunOptions with_device_chosen(RunOptions options, const Task& task, const Reques
     options.device = DeviceChoice::cpu;
   }
   if (options.device != DeviceChoice::automatic || options.gpu_start_ms == 0 || !task.one_thread_ms) return options;
-  const bool small = cpu_estimate_ms(task, request, options.threads) < options.gpu_start_ms;
+  // Loading the CUDA provider with cuBLAS and cuDNN.
+  constexpr double provider_start_ms = 2000;
+  const double start_ms =
+      options.gpu_start_ms + (task.networks && task.networks->gpu_objection ? provider_start_ms : 0);
+  const bool small = cpu_estimate_ms(task, request, options.threads) < start_ms;
   why = small ? "the CPU, since a job of this size ends before a GPU has started"
               : "the GPU if there is one, since a job of this size repays its start";
   if (small) options.device = DeviceChoice::cpu;
   return options;
 }
 
-std::vector<Run> plan(const RunOptions& options, const Resources& resources, std::vector<std::string>& warnings) {
+std::vector<Run> plan(const Task& task, const RunOptions& options, const Resources& resources,
+                      std::vector<std::string>& warnings) {
   const Run cpu = cpu_run(usable_threads(options.threads));
   if (options.device == DeviceChoice::cpu) return {cpu};
   if (options.device == DeviceChoice::threads) return {cpu, cpu_run(1)};
 
   const GpuStatus status = resources.gpu_status();
   const Run gpu{Device::gpu, status.name, cpu.threads, {}};
+  const bool may_object = status.available && task.networks && task.networks->gpu_objection;
+  if (const std::string objection = may_object ? task.networks->gpu_objection() : ""; !objection.empty()) {
+    warnings.push_back("Only the CPU ran: " + objection + ".");
+    return {cpu};
+  }
   if (status.available) return options.device == DeviceChoice::both ? std::vector{gpu, cpu} : std::vector{gpu};
   if (options.device == DeviceChoice::gpu && !status.lost) throw Error("cannot run on a GPU: " + status.reason);
   if (options.device == DeviceChoice::both || status.lost)
@@ -75,7 +85,11 @@ TaskResult execute(const Task& task, const Request& request, const RunOptions& o
     result = run_over_frames(task, request, run.device, context);
     fetch_products(result.products, options, context);
   };
-  with_room(context.resources.cache, [&] { with_threads(run.threads, [&] { context.measure(work); }); });
+  const auto timed = [&] {
+    if (task.networks) task.networks->open(request, run.device, context);
+    context.measure(work);
+  };
+  with_room(context.resources.cache, [&] { with_threads(run.threads, timed); });
   run.timing = context.timing;
   note_origin(task, request, result.products);
   return result;
@@ -99,7 +113,8 @@ Outcome run_task(const Task& task, const Request& request, const RunOptions& opt
   // Two runs are compared by their outputs.
   if (options.device == DeviceChoice::both || options.device == DeviceChoice::threads) ready.purpose.unwanted.clear();
   Outcome outcome{{}, ready.arguments, {}, {}};
-  std::vector<Run> runs = plan(with_device_chosen(options, task, ready, outcome.choice), context.resources, warnings);
+  std::vector<Run> runs =
+      plan(task, with_device_chosen(options, task, ready, outcome.choice), context.resources, warnings);
 
   try {
     outcome.result = execute(task, ready, options, runs[0], context);

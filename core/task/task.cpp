@@ -11,7 +11,9 @@ namespace tessera {
 bool Task::takes_seasons_of(const Image& input) const { return seasons && is_dated_series(input); }
 
 SegmentAlgorithm Task::making() const {
-  const auto guides = [](const Parameter& one) { return one.tool == "Strokes" || one.type == ParameterType::seeds; };
+  const auto guides = [](const Parameter& one) {
+    return one.tool == "Strokes" || one.type == ParameterType::seeds || one.takes_prompts();
+  };
   const bool guided = works_on_labels() || std::ranges::any_of(parameters, guides);
   return {guided ? SegmentAlgorithm::Type::guided : SegmentAlgorithm::Type::automatic, title};
 }

@@ -70,13 +70,22 @@ struct Output {
   const char* noun = "Label";  ///< What one of its labels is called when they are read from its file.
 };
 
+/// Where the first input lies in a scene that is streamed.
+struct SceneBlock {
+  Extent scene;
+  Voxel corner;  ///< Of the input in the scene.
+  Box wanted;    ///< The part of the input that results are given for. The rest is its margin.
+  Image sample;  ///< Parts from all over the scene, for what must be the same in every block.
+};
+
 /// What the results are wanted for, which may spare a task some work.
 struct Purpose {
   bool preview = false;    ///< Somebody is waiting for the picture, so slow checks of the result may be left out.
   int frame = 0;           ///< Of a first input that comes with all its frames: the one that the user is looking at.
   bool final_cut = false;  ///< Regions will not be cut in another way later, so their tree may be left out.
-  int first_frame_number = 0;        ///< What the user calls the first frame, for summaries and tables.
-  std::set<std::string> unwanted{};  ///< Outputs that the task need not give. Its figures stay the same.
+  int first_frame_number = 0;         ///< What the user calls the first frame, for summaries and tables.
+  std::set<std::string> unwanted{};   ///< Outputs that the task need not give. Its figures stay the same.
+  std::optional<SceneBlock> block{};  ///< For a `Windowed` task that is streamed.
 
   bool wants(const std::string& output) const { return !unwanted.contains(output); }
 };
@@ -127,6 +136,25 @@ struct Pixelwise {
   std::function<std::vector<int>(const Image&, const Arguments&)> frames;
   /// Gives the summary and the warnings that follow from the figures.
   std::function<void(TaskResult&, const Image&, const Arguments&)> describe;
+};
+
+/// How a task in which each pixel's class follows from its surroundings goes through a scene that is too large for
+/// memory, a block at a time.
+struct Windowed {
+  /// How many pixels it needs around a block. The first input has the scene's grid and no samples.
+  std::function<int(const Request&)> margin;
+  /// Gives the figures and the summary that follow from the number of pixels in each class.
+  std::function<void(TaskResult&, const std::map<Label, std::int64_t>&)> describe;
+};
+
+/// What a task that runs neural networks needs beforehand.
+struct NetworkUse {
+  /// The names of the pretrained weights that a request needs.
+  std::function<std::vector<std::string>(const Request&)> weights;
+  /// Opens its networks on a device. Like reading the input, that is no part of the method's time.
+  std::function<void(const Request&, Device, Context&)> open;
+  /// Why they cannot run on a GPU that is there, or nothing. Without this, the task sees to that itself.
+  std::function<std::string()> gpu_objection{};
 };
 
 /// The least host memory that a run takes beside its inputs, in bytes for each voxel of the first.
@@ -180,6 +208,8 @@ struct Task {
   /// With this, it is not run on each date of a dated series, but once on the image of its seasons that this gives.
   std::function<Image(const Image& series, Device, Context&)> seasons{};
   bool cpu_only = false;  ///< It has no work for a GPU.
+  std::optional<Windowed> windowed{};
+  std::optional<NetworkUse> networks{};
 
   /// Whether it would take the seasons of this first input.
   bool takes_seasons_of(const Image& input) const;

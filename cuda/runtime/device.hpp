@@ -29,6 +29,7 @@ class CudaDevice : public Gpu, public std::enable_shared_from_this<CudaDevice> {
   Meter& memory() override { return meter_; }
   void forget_images() override { residents.forget(); }
   Traffic traffic() const override { return {uploaded, downloaded}; }
+  int ordinal() const override { return number; }
   const PartSteps* part_steps() const override;
 
   /// Waits for the stream. An error there lasts as long as the process, so the GPU is then given up.

@@ -7,6 +7,7 @@
 #include "io/jobs/results/outcome.hpp"
 #include "io/jobs/streaming/large_series.hpp"
 #include "io/jobs/streaming/streaming.hpp"
+#include "io/jobs/streaming/windowed.hpp"
 
 namespace tessera::io {
 namespace {
@@ -79,7 +80,7 @@ FinishedJob Runner::run(const Job& job, Context& context, const RunHooks& hooks)
 FinishedJob Runner::run_or_stream(const Job& job, ResultsFolder& folder, Context& context, const RunHooks& hooks) {
   const Task& task = *job.task;
   const std::optional<LargeScene> scene = scene_in_parts(job, context);
-  const bool can_stream = scene && task.streaming;
+  const bool can_stream = scene && (task.streaming || (task.windowed && scene->outline.frames() == 1));
   const bool in_blocks = scene && task.pixelwise && scene->outline.frames() > 1;
   if (can_stream || in_blocks)
     reserve_results(task, {{{job.input().name, scene->outline}}, named_arguments(job)}, job.only, folder);
@@ -107,6 +108,7 @@ FinishedJob Runner::run_or_stream(const Job& job, ResultsFolder& folder, Context
     return compute(part, load_request(part, {}, own), own, {});
   };
   if (in_blocks) return stream_pixelwise(job, scene.value(), folder, run_part, context);
+  if (task.windowed) return stream_windowed(job, scene.value(), folder, run_part, context);
   const bool by_seasons = task.takes_seasons_of(scene.value().outline);
   return stream(job, by_seasons ? seasons_as_scene(task, *scene, context) : *scene, folder, run_part, context);
 }

@@ -235,6 +235,27 @@ Editor tool_editor(const Parameter& parameter, Model& model, Toolbox& tools, con
   return {row, value, {}, feed.preferred && !parameter.advanced ? nullptr : other.reset};
 }
 
+/// Says what the parameter's tool has marked. That also knows the slice and the frame.
+Editor prompts_editor(const Parameter& parameter, Model& model, Toolbox& tools) {
+  const Tool::Description& tool = tools.named(parameter.tool).description();
+  const Feed feed = tools.named(parameter.tool).feed().value();
+  QLabel* marked = make_label();
+  const QString help = QString("Choose the %1 tool.").arg(tool.name);
+  QWidget* row =
+      make_row({marked, nullptr, make_button(feed.button, help, [&tools, &tool] { tools.choose(tool.name); })});
+  model.redraw.listen(row, [=] {
+    if (!row->isVisible()) return;
+    const Arguments given = feed.arguments();
+    qsizetype count = 0;
+    for (const auto& entry : given.values()) {
+      if (const auto* prompts = std::get_if<std::vector<Prompt>>(&entry.second)) count += std::ssize(*prompts);
+    }
+    marked->setText(count == 0 ? "None yet" : QString::number(count));
+  });
+  marked->setText("None yet");
+  return {.widget = row, .value = [] { return Value(); }, .further = feed.arguments};
+}
+
 /// A column of choices, of which the next appears once the last is made.
 Editor several_editor(const Parameter& parameter, Model& model, const std::function<void()>& edited) {
   constexpr int most = 8;
@@ -336,6 +357,8 @@ Editor make_editor(const Parameter& parameter, const Input& first_input, Model& 
       return {.widget = new SeedList(model, tools, edited),
               .value = [&model] { return Value(model.source()->marks().seeds); },
               .wide = true};
+    case ParameterType::points:
+      return prompts_editor(parameter, model, tools);
     case ParameterType::data:
       if (parameter.kind == Kind::text) return text_editor(parameter, model, edited);
       if (!parameter.tool.empty()) return tool_editor(parameter, model, tools, edited);

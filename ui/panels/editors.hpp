@@ -16,6 +16,8 @@ struct Editor {
   /// Set if the value holds only for one image: forgets it.
   std::function<void()> reset{};
   bool wide = false;  ///< It goes under its title, not beside it.
+  /// Values for any of the task's parameters, which overrule the form's. May be null.
+  std::function<Arguments()> further{};
 };
 
 /// `edited` is called when the user changes the value.

@@ -10,6 +10,7 @@
 #include "core/image/spectral.hpp"
 #include "core/labels/attribute_table.hpp"
 #include "io/formats/open.hpp"
+#include "io/jobs/load/network_inputs.hpp"
 #include "ui/dialogs/file_dialogs.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -44,15 +45,18 @@ QPushButton* open_text_button(const Parameter& parameter, Model& model,
                               const std::function<void(const NamedData&)>& opened) {
   QPushButton* button = make_button("Open...", "Read it from a file.");
   button->setObjectName("open " + qt(parameter.name));
-  const auto read = [opened, &model](const QStringList& paths) {
+  const auto read = [opened, &model,
+                     open = parameter.is_network ? io::open_network : io::open_text](const QStringList& paths) {
     try {
-      opened({paths[0].toStdString(), io::open_text(path_of(paths[0]))});
+      opened({paths[0].toStdString(), open(path_of(paths[0]))});
     } catch (const Error& error) {
       model.said(Severity::error, error.what());
     }
   };
+  QStringList filters{"All files (*)"};
+  if (parameter.is_network) filters.prepend("ONNX networks (*.onnx)");
   QObject::connect(button, &QPushButton::clicked, button, [=, title = qt(parameter.title)] {
-    ask_for_files(button->window(), title, QFileDialog::ExistingFile, {"All files (*)"}, read);
+    ask_for_files(button->window(), title, QFileDialog::ExistingFile, filters, read);
   });
   return button;
 }

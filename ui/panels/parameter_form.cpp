@@ -150,6 +150,16 @@ bool is_original(const Layer& layer, const Task& task, const Model& model) {
   return found != model.resampled_from.end() && found->second == layer.id && model.source()->origin.task == task.name;
 }
 
+void add_advice(QFormLayout& form, const Parameter& parameter, Model& model) {
+  QLabel* advice = make_paragraph();
+  advice->setObjectName("advice on " + qt(parameter.name));
+  form.addRow(advice);
+  model.follow(Change::current, advice, [&model, &form, &parameter, advice] {
+    advice->setText(model.source() ? qt(parameter.advice(model.source()->image)) : "");
+    form.setRowVisible(advice, !advice->text().isEmpty());
+  });
+}
+
 void set_blank(QWidget* editor, bool blank) {
   for (QWidget* part : editor->findChildren<QWidget*>() + QWidgetList{editor}) {
     if (auto* box = dynamic_cast<NumberBox*>(part)) box->set_blank(blank);
@@ -167,6 +177,8 @@ ParameterForm::ParameterForm(const Task& task, Model& model, Toolbox& tools, Inp
   for (const Parameter& parameter : task.parameters) {
     // A layer knows its own key frames.
     if (parameter.counts_frames && parameter.type == ParameterType::numbers) continue;
+    // Boxes come with the points, from the same tool.
+    if (parameter.type == ParameterType::boxes) continue;
     add_row(parameter.advanced ? *advanced : *main, parameter, model, tools);
   }
   if (advanced->rowCount() > 0) main->addRow(fold_for(folded));
@@ -276,9 +288,9 @@ void ParameterForm::add_row(QFormLayout& form, const Parameter& parameter, Model
       form.setRowVisible(widget, !model.source() || model.source()->image.size().z == 1);
     });
   }
-  if (!row.editor.wide) return form.addRow(title, row.editor.widget);
-  form.addRow(title);
-  form.addRow(row.editor.widget);
+  if (row.editor.wide) form.addRow(title);
+  row.editor.wide ? form.addRow(row.editor.widget) : form.addRow(title, row.editor.widget);
+  if (parameter.advice) add_advice(form, parameter, model);
 }
 
 void ParameterForm::use(std::size_t row, bool used) {
@@ -308,6 +320,10 @@ Request ParameterForm::request() const {
     const bool is_fed = !row.parameter->tool.empty() && !data_in(value).empty();
     if (is_fed && !fed.insert(data_in(value)[0].image().buffer().get()).second) continue;
     request.arguments.set(row.parameter->name, value);
+  }
+  for (const Row& row : rows_) {
+    const Arguments further = row.editor.further ? row.editor.further() : Arguments();
+    for (const auto& [name, value] : further.values()) request.arguments.set(name, value);
   }
   return request;
 }

@@ -5,6 +5,7 @@
 
 #include "core/base/error.hpp"
 #include "core/document/reports.hpp"
+#include "ui/dialogs/models_dialog.hpp"
 #include "ui/widgets/plot.hpp"
 #include "ui/workflows/frame_requests.hpp"
 
@@ -344,7 +345,7 @@ std::optional<Running::Order> TaskPanel::checked_order() try {
 void TaskPanel::run() {
   if (!idle() || !run_->isEnabled()) return;
   auto order = checked_order();
-  if (!order) return;
+  if (!order || lacks_models(*order, true)) return;
   if (offers_all_frames() && all_frames_->isChecked()) take_all_frames(order->request, model_.document);
   result_->show_report({}, {});
   result_->plot().start(task().metric);
@@ -366,8 +367,21 @@ void TaskPanel::run_on_usual_inputs() {
 bool TaskPanel::preview() {
   if (!task().live || !run_->isEnabled()) return false;
   const auto order = checked_order();
-  if (order) running_.preview(*order);
-  return order.has_value();
+  if (!order || lacks_models(*order, false)) return false;
+  running_.preview(*order);
+  return true;
+}
+
+bool TaskPanel::lacks_models(const Running::Order& order, bool to_run) try {
+  const std::vector<std::string> names = missing_models(*order.task, order.request);
+  if (names.empty()) return false;
+  result_->show_words({}, {"This needs a model that is not on this computer. Run asks to fetch it."});
+  const bool is_first_time = models_offered_.insert(names[0]).second;
+  if (to_run || is_first_time) ask_for_models(window(), names, [this, to_run] { to_run ? run() : void(preview()); });
+  return true;
+} catch (const UsageError&) {
+  // The run itself says what is wrong with its arguments.
+  return false;
 }
 
 }  // namespace tessera::ui

@@ -54,6 +54,8 @@ class TaskPanel : public QWidget {
   std::optional<Running::Order> checked_order();
   /// Returns whether one was started.
   bool preview();
+  /// If so, it offers to fetch them, and then carries on. A preview offers that only once.
+  bool lacks_models(const Running::Order& order, bool to_run);
   void show_report(const std::shared_ptr<const RunReport>& report, const QString& waiting = {});
   /// That of the panel which holds this, or null.
   QScrollArea* scroll_area() const;
@@ -65,7 +67,7 @@ class TaskPanel : public QWidget {
 
   Model& model_;
   const Toolbox& tools_;
-  std::set<std::string> tasks_run_;
+  std::set<std::string> tasks_run_, models_offered_;
   LayerId source_ = 0;
   std::uint64_t followed_report_ = 0;
   bool accepting_ = false;  ///< The preview that is under way is to be accepted.

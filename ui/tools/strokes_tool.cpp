@@ -1,4 +1,5 @@
 #include "core/base/text.hpp"
+#include "core/document/prompt_edits.hpp"
 #include "core/document/stroke_edits.hpp"
 #include "core/image/resample.hpp"
 #include "ui/theme.hpp"
@@ -78,6 +79,14 @@ class StrokesTool : public FreehandTool {
   bool is_closed(const Line& line) const override { return !erases(line) && is_loop(line.on_screen()); }
   bool is_background(const Line& line) const { return is_closed(line) || line.modifiers.testFlag(Qt::ShiftModifier); }
 
+  /// How far around it a stroke speaks for the image: a line farther than a loop, which runs close to its object.
+  double reach_of(const Line& line) const {
+    const QRectF box = line.on_screen().boundingRect();
+    const double across = std::hypot(box.width(), box.height()) * line.view->viewport().pixel_size;
+    const Image& image = model().source()->image;
+    return std::max(across / (is_closed(line) ? 8 : 3), 3 * image.geometry().finest_spacing(image.size()));
+  }
+
   QColor colour_of(const Line& line) const override {
     if (erases(line)) return colours::red;
     return is_background(line) ? colours::ink : editing_.current_colour().value_or(QColor(default_colour(1)));
@@ -98,6 +107,7 @@ class StrokesTool : public FreehandTool {
     const std::optional<int> earlier = frame_accepted_earlier(model().document, model().source_id());
     editing_.edit(erases(line) ? "Erase strokes" : "Stroke", [&](HandEdits& edits) {
       const Label label = erases(line) ? 0 : is_background(line) ? Strokes::background : editing_.label_to_paint(edits);
+      if (label != 0) make_way_for_stroke(model().document, model().source_id(), points, reach_of(line), label);
       for (const Vec3& point : std::span(points).subspan(1)) {
         stroke.from = stroke.to;
         stroke.to = point;

@@ -19,7 +19,8 @@ bool is_off_the_map(const Layer& source) { return source.image.geometry().space 
 
 }  // namespace
 
-Toolbox::Toolbox(Model& model, Editing& editing) : model_(model), choice_(new QActionGroup(this)) {
+Toolbox::Toolbox(const Catalogue& catalogue, Model& model, Editing& editing)
+    : model_(model), choice_(new QActionGroup(this)) {
   add("Look", crosshair_tool(model), "1");
   add("Look", contrast_tool(model), "2");
   add("Label", select_tool(model, editing), "4", takes_labels);
@@ -27,6 +28,7 @@ Toolbox::Toolbox(Model& model, Editing& editing) : model_(model), choice_(new QA
   add("Label", brush_tool(model, editing, true), "6", takes_labels);
   add("Label", lasso_tool(model, editing), "L", takes_labels);
   add("Label", scissors_tool(model, editing), "X", has_depth);
+  add("Label", prompt_tool(catalogue, model, editing), "P", takes_labels);
   add("Label", threshold_tool(model, editing), "I", takes_labels);
   add("Guide a task", seed_tool(model), "3", takes_labels);
   add("Guide a task", strokes_tool(model, editing), "D", takes_labels);
@@ -110,9 +112,14 @@ void Toolbox::choose(const QString& name) {
   }
 }
 
+bool Toolbox::busy() const {
+  return std::ranges::any_of(entries_, [](const Entry& entry) { return entry.tool->busy(); });
+}
+
 void Toolbox::activate(std::size_t index) {
   active().release();
   active().hover(nullptr);
+  if (index != active_) active().set_active(false);
   active_ = index;
   entries_[index].action->setChecked(true);
   // All go before one comes, or the row would be too wide for a moment.
@@ -120,6 +127,7 @@ void Toolbox::activate(std::size_t index) {
     if (entry.options) entry.options->hide();
   }
   if (entries_[index].options) entries_[index].options->show();
+  active().set_active(true);
   show_suitable();
   model_.redraw();
 }

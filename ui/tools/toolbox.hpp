@@ -3,6 +3,7 @@
 #include <QMenu>
 #include <QToolBar>
 
+#include "core/catalogue.hpp"
 #include "ui/tools/editing.hpp"
 #include "ui/views/tool.hpp"
 
@@ -13,7 +14,7 @@ namespace tessera::ui {
 /// The tools, and which of them has the left button.
 class Toolbox : public QObject, public ToolHolder {
  public:
-  Toolbox(Model& model, Editing& editing);
+  Toolbox(const Catalogue& catalogue, Model& model, Editing& editing);
 
   /// A button with its name for each tool that suits the image on show, in groups. The others keep their keys.
   void add_to(QToolBar& bar);
@@ -26,6 +27,7 @@ class Toolbox : public QObject, public ToolHolder {
   /// Throws std::out_of_range if there is none of that name.
   const Tool& named(const std::string& name) const;
   void choose(const QString& name);
+  bool busy() const;
 
   /// The user has taken a tool, and so has done with any box that was being typed in.
   Signal<> taken;

@@ -139,6 +139,7 @@ void SliceView::keyPressEvent(QKeyEvent* event) {
   static const std::map<int, int> steps{
       {Qt::Key_Up, 1}, {Qt::Key_Down, -1}, {Qt::Key_PageUp, 10}, {Qt::Key_PageDown, -10}};
   const int key = event->key();
+  if (model_.source() && tools_.active().take_key(key, event->modifiers())) return;
   if (model_.source() && (key == Qt::Key_Return || key == Qt::Key_Enter)) return tools_.active().confirm();
   if (model_.source() && key >= Qt::Key_Left && key <= Qt::Key_Down && event->modifiers().testFlag(Qt::ShiftModifier)) {
     const Vec3 along = key == Qt::Key_Left || key == Qt::Key_Right ? plane().right() : plane().down();

@@ -4,6 +4,7 @@
 #include <QString>
 
 #include "core/document/rasterise.hpp"
+#include "core/task/parameter.hpp"
 #include "ui/model.hpp"
 
 class QPainter;
@@ -34,6 +35,8 @@ struct Feed {
   /// Which other layers could stand in, and which of those is taken until the user chooses. The second may be null.
   std::function<bool(const Layer&)> offered, preferred{};
   bool accepted = false;  ///< Return takes what a task previews from it into the labels by hand.
+  /// For a tool that keeps its marks itself, and has none of the above but the button: all that it gives a task.
+  std::function<Arguments()> arguments{};
 };
 
 /// What the left button does in the slice views. A tool is called only while an image is open.
@@ -59,6 +62,11 @@ class Tool {
   /// Nothing for a tool that feeds no task.
   virtual std::optional<Feed> feed() const { return {}; }
 
+  /// It has been given the left button, or has lost it. This is also called with nothing open.
+  virtual void set_active(bool /*active*/) {}
+  /// Whether it is working something out.
+  virtual bool busy() const { return false; }
+
   virtual void press(const Pointer& pointer) { drag(pointer); }
   virtual void drag(const Pointer& pointer) = 0;
   virtual void release() {}
@@ -71,6 +79,8 @@ class Tool {
   /// Whether the wheel is the tool's where the pointer is, and does not step through slices.
   virtual bool takes_wheel(const Pointer& /*pointer*/) const { return false; }
   virtual void turn_wheel(const Pointer& /*pointer*/, int /*notches*/) {}
+  /// A key was pressed in a view. Returns whether it was the tool's.
+  virtual bool take_key(int /*key*/, Qt::KeyboardModifiers /*modifiers*/) { return false; }
   /// Return was pressed in a view.
   virtual void confirm() {}
   /// Whether the left button draws an outline in the 3D view too, which `cut` then gets.

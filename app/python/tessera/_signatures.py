@@ -18,11 +18,15 @@ _ANNOTATIONS = {
     "rectangle": "Numbers",
     "several": "Any",
     "words": "str",
+    "points": "Numbers | Sequence[Numbers]",
+    "boxes": "Numbers | Sequence[Numbers]",
 }
 _SPELLINGS = {
     "intensities": "(low, high)",
     "seeds": "one or a list of (x, y, z[, label[, low, high]])",
     "rectangle": "(x0, x1, y0, y1[, z0, z1])",
+    "points": "one or a list of (i, j[, k[, label]])",
+    "boxes": "one or a list of (x0, x1, y0, y1[, k])",
 }
 # Each with its annotation, its default and its help.
 _COMMON = {

@@ -12,7 +12,7 @@ from .errors import warn_of
 from .results import DECLARATIONS, Result
 
 
-def _seeds_in(value: Any) -> list[Any]:
+def _marks_in(value: Any) -> list[Any]:
     is_one = isinstance(value, str) or (len(value) > 0 and not hasattr(value[0], "__len__"))
     return [value] if is_one else list(value)
 
@@ -33,7 +33,7 @@ def _add_argument(job: _core.Job, declared: Declaration, value: Any, grid: Calla
         for one in each_of(value) if kind == "several" else [value]:
             job.add(name, source_of(one, like=grid))
     else:
-        for one in _seeds_in(value) if kind == "seeds" else [value]:
+        for one in _marks_in(value) if kind in ("seeds", "points", "boxes") else [value]:
             add_value(job, name, bool(one) if kind == "flag" else one)
 
 
@@ -54,7 +54,8 @@ def _function_for(task: Declaration) -> Callable[..., Result]:
         grids = [functools.partial(_grid_of, one, opening) for one in inputs]
         for source in [*inputs, *(source_of(one, grids[0]) for one in given.get("further", ()))]:
             job.add_input(source)
-        for name in parameters.keys() & given.keys():
+        # Points and boxes are numbered in the order of the keywords.
+        for name in (name for name in dict.fromkeys([*keywords, *given]) if name in parameters):
             _add_argument(job, parameters[name], given[name], grids[parameters[name]["input"]])
         if given.get("only") is not None:
             job.add("only", os.fsencode(spelt(given["only"])))

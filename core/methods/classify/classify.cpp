@@ -33,7 +33,7 @@ struct Fold {
 
 void judge_fold(Fold& fold, const Model& model, const AttributeTable& table, Context context) {
   if (fold.held_out.empty()) return;
-  Model partial{.legend = model.legend, .rules = model.rules};
+  Model partial{.settings = model.settings, .legend = model.legend, .rules = model.rules};
   learn(partial, fold.seen, table, trees_in_fold, context);
   std::vector<std::size_t> rows;
   for (const Sample& sample : fold.held_out) rows.push_back(sample.row);
@@ -46,7 +46,7 @@ void judge_fold(Fold& fold, const Model& model, const AttributeTable& table, Con
 
 std::vector<Verdict> classify_objects(Model& model, const AttributeTable& table, Voter voter, Context& context) {
   std::vector<Verdict> verdicts =
-      model.forest.empty() ? std::vector<Verdict>(table.rows()) : verdicts_on(table, model, voter, context);
+      model.has_learnt() ? verdicts_on(table, model, voter, context) : std::vector<Verdict>(table.rows());
   correct_by_rules(verdicts, model, table, context);
   return verdicts;
 }

@@ -117,7 +117,7 @@ void learn(Model& model, const std::vector<Sample>& samples, const AttributeTabl
     // often.
     const double class_weight = 100 * std::pow(static_cast<double>(own.size()), 0.3);
     std::ranges::sort(own, {}, [](const Sample& sample) { return scramble(sample.row); });
-    own.resize(std::min(own.size(), most_examples));
+    own.resize(std::min(own.size(), model.settings.deep ? 3 * most_examples : most_examples));
     const auto weight_of = [](const Sample& sample) { return std::sqrt(static_cast<double>(sample.voxels)); };
     const double total = std::transform_reduce(own.begin(), own.end(), 0.0, std::plus(), weight_of);
     for (const Sample& sample : own) {
@@ -127,18 +127,26 @@ void learn(Model& model, const std::vector<Sample>& samples, const AttributeTabl
     }
     ++place;
   }
-  model.forest = grow_forest(examples, trees, context);
+  if (model.settings.deep) {
+    model.logistic = fit_logistic(examples, table.measures, columns, context);
+  } else {
+    model.forest = grow_forest(examples, trees, context);
+  }
 }
 
 std::vector<Verdict> verdicts_on(const AttributeTable& table, const Model& model, Voter voter, Context& context) {
   std::vector<Verdict> verdicts;
   verdicts.reserve(table.rows());
-  for (const Vote vote : voter(ballot_on(table, model), context)) verdicts.push_back(verdict_from(vote, model));
+  const Ballot ballot = ballot_on(table, model);
+  for (const Vote vote : model.forest.empty() ? logistic_votes(model.logistic, table.measures, ballot.columns, context)
+                                              : voter(ballot, context))
+    verdicts.push_back(verdict_from(vote, model));
   return verdicts;
 }
 
 std::vector<Verdict> verdicts_on_rows(const std::vector<std::size_t>& rows, const AttributeTable& table,
                                       const Model& model, const Context& context) {
+  if (Context quiet = context.quiet(); model.forest.empty()) return verdicts_on(table, model, vote_on_cpu, quiet);
   const std::vector<Vote> votes = votes_on_rows(ballot_on(table, model), rows, context.stop);
   std::vector<Verdict> verdicts(table.rows());
   for (std::size_t i = 0; i < rows.size(); ++i) verdicts[rows[i]] = verdict_from(votes[i], model);

@@ -1,4 +1,4 @@
-// From samples on objects to a forest, and from a forest to each object's class.
+// From samples on objects to a classifier, and from that to each object's class.
 #pragma once
 
 #include "core/methods/classify/model.hpp"
@@ -22,7 +22,7 @@ std::vector<Sample> samples_of(const Truth& truth, const objects::Measured& meas
 /// The classes that some samples have, ascending.
 std::vector<Label> classes_in(const std::vector<Sample>& samples);
 
-/// Gives the model its features, classes and forest.
+/// Gives the model its features, classes and forest; or with deep features, its logistic regression.
 void learn(Model& model, const std::vector<Sample>& samples, const AttributeTable& table, int trees, Context& context);
 
 struct Verdict {
@@ -30,9 +30,9 @@ struct Verdict {
   float confidence = no_value;
 };
 
-/// What the model's forest makes of every row. Throws Error if the table lacks one of its features.
+/// What the model's classifier makes of every row. Throws Error if the table lacks one of its features.
 std::vector<Verdict> verdicts_on(const AttributeTable& table, const Model& model, Voter voter, Context& context);
-/// The same for only some rows. The verdicts of the others are blank.
+/// The same for only some rows. The verdicts of the others may be blank.
 std::vector<Verdict> verdicts_on_rows(const std::vector<std::size_t>& rows, const AttributeTable& table,
                                       const Model& model, const Context& context);
 

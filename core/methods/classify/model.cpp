@@ -18,7 +18,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr const char* format_key = "tessera_model";
-constexpr int format_version = 2;
+constexpr int plain_format = 2, deep_format = 3;
 
 Json range_json(Interval range) { return {range.low, range.high}; }
 Interval range_from(const Json& json) { return {json.at(0).get<double>(), json.at(1).get<double>()}; }
@@ -61,6 +61,29 @@ void rename_surface(Model& model) {
   rename(model.rules);
 }
 
+Json deep_json(const Logistic& logistic) {
+  return {{"network", network::dino_weights.name},
+          {"sha256", network::dino_weights.sha256},
+          {"means", logistic.means},
+          {"deviations", logistic.deviations},
+          {"weights", logistic.weights}};
+}
+
+Logistic logistic_in(const Json& json, const Model& model) {
+  if (json.at("sha256") != network::dino_weights.sha256)
+    throw Error(text("the model's deep features are from other weights than those of {}", network::dino_weights.name));
+  Logistic logistic;
+  json.at("means").get_to(logistic.means);
+  json.at("deviations").get_to(logistic.deviations);
+  json.at("weights").get_to(logistic.weights);
+  const std::size_t count = logistic.empty() ? 0 : model.features.size();
+  if (logistic.means.size() != count || logistic.deviations.size() != count || (count == 0) != model.classes.empty() ||
+      logistic.weights.size() != (count + 1) * model.classes.size() ||
+      !std::ranges::all_of(logistic.deviations, [](float deviation) { return deviation > 0; }))
+    throw Error("the model is damaged: its weights do not fit its features and classes");
+  return logistic;
+}
+
 Model model_in(const Json& json) {
   Model model;
   json.at("bands").get_to(model.bands);
@@ -78,6 +101,8 @@ Model model_in(const Json& json) {
   json.at("classes").get_to(model.classes);
   json.at("rules").get_to(model.rules);
   for (const Json& tree : json.at("trees")) model.forest.push_back(tree_in(tree, model));
+  model.settings.deep = json.at(format_key) == deep_format;
+  if (model.settings.deep) model.logistic = logistic_in(json.at("deep"), model);
   const bool all_named = std::ranges::all_of(model.classes, [&](Label one) { return model.legend.contains(one); });
   if (model.bands.empty() || !all_named) throw Error("the model is damaged: its bands or classes are missing");
   if (model.legend.contains(0)) throw Error("the model is damaged: it has a class 0");
@@ -182,19 +207,22 @@ std::string model_text(const Model& model) {
   for (const Interval range : model.band_ranges) ranges.push_back(range_json(range));
   for (const auto& [number, style] : model.legend)
     legend.push_back({{"class", number}, {"name", style.name}, {"colour", style.colour}});
-  const Json json{{format_key, model.of_format_1 ? 1 : format_version},
-                  {"bands", model.bands},
-                  {"band_ranges", ranges},
-                  {"wavelengths", model.wavelengths},
-                  {"voxel_side", model.voxel_side},
-                  {"scale", model.settings.scale ? Json(*model.settings.scale) : Json()},
-                  {"weights", model.settings.weights},
-                  {"grey_range", range_json(model.settings.grey_range.value())},
-                  {"legend", legend},
-                  {"numbered", model.numbered},
-                  {"rules", model.rules},
-                  {"features", model.features},
-                  {"classes", model.classes}};
+  Json json{{format_key, model.of_format_1     ? 1
+                         : model.settings.deep ? deep_format
+                                               : plain_format},
+            {"bands", model.bands},
+            {"band_ranges", ranges},
+            {"wavelengths", model.wavelengths},
+            {"voxel_side", model.voxel_side},
+            {"scale", model.settings.scale ? Json(*model.settings.scale) : Json()},
+            {"weights", model.settings.weights},
+            {"grey_range", range_json(model.settings.grey_range.value())},
+            {"legend", legend},
+            {"numbered", model.numbered},
+            {"rules", model.rules},
+            {"features", model.features},
+            {"classes", model.classes}};
+  if (model.settings.deep) json["deep"] = deep_json(model.logistic);
   std::string start = json.dump(-1, ' ', false, Json::error_handler_t::replace);
   start.pop_back();
   // The trees are nearly all of it, so they are spelt side by side.
@@ -206,7 +234,7 @@ std::string model_text(const Model& model) {
 Model read_model(const std::string& words) try {
   const Json json = is_nested_too_deeply(words) ? Json() : Json::parse(words, nullptr, false);
   if (!json.contains(format_key)) throw Error("the model is not one that classify wrote, or it is cut short");
-  if (json.at(format_key) != 1 && json.at(format_key) != format_version)
+  if (json.at(format_key) != 1 && json.at(format_key) != plain_format && json.at(format_key) != deep_format)
     throw Error("the model was made by a later version of Tessera");
   return model_in(json);
 } catch (const Json::exception& error) {

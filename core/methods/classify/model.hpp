@@ -1,7 +1,7 @@
 // All that is needed to classify another scene in the same way.
 #pragma once
 
-#include "core/methods/classify/forest.hpp"
+#include "core/methods/classify/logistic.hpp"
 #include "core/methods/objects/finding.hpp"
 
 namespace tessera::classify {
@@ -15,11 +15,15 @@ struct Model {
   LabelStyles legend{};
   bool numbered = false;  ///< The classes' numbers are the user's own, and not just an order.
 
-  std::vector<std::string> features{};  ///< The columns that the forest reads.
+  std::vector<std::string> features{};  ///< The columns that the classifier reads.
   std::vector<Label> classes{};         ///< Those that it knows.
   Forest forest{};
+  Logistic logistic{};  ///< With deep features, in place of the forest.
   std::string rules{};
   bool of_format_1 = false;  ///< Where it was made, satellite products had their stored numbers as values.
+
+  /// Otherwise it has only rules.
+  bool has_learnt() const { return !forest.empty() || !logistic.empty(); }
 };
 
 /// For `Model::band_ranges`.
@@ -32,7 +36,7 @@ void describe_image(Model& model, const Image& image);
 /// other values or pixels than it was made for. A product's bands come as stored if that is how the model knows them.
 Image bands_for(const Model& model, const Image& image, std::vector<std::string>& warnings);
 
-/// As JSON, in format 2, or in format 1 if it was read from that.
+/// As JSON, in format 2; in format 3 if it has deep features, and in format 1 if it was read from that.
 std::string model_text(const Model& model);
 /// Throws Error if it is no model, or damaged.
 Model read_model(const std::string& words);

@@ -8,6 +8,7 @@
 #include "core/methods/accuracy/assessment.hpp"
 #include "core/methods/classify/classify.hpp"
 #include "core/methods/classify/corrections.hpp"
+#include "core/methods/objects/deep.hpp"
 #include "core/methods/objects/painting.hpp"
 #include "core/methods/objects/task.hpp"
 #include "core/task/cache.hpp"
@@ -111,8 +112,15 @@ class Classification {
         out_.warnings.emplace_back(
             "The model was made on objects that were given. Give objects that are made in the same way here too.");
     }
+    if (objects::asks_for_deep_features(arguments_)) take_deep_features();
     if (const auto scale = arguments_.find<double>("scale")) model_.settings.scale = scale;
     if (const auto rules = arguments_.find<NamedData>("rules")) model_.rules = std::get<Text>(rules->data).content;
+  }
+
+  void take_deep_features() {
+    if (arguments_.has("model") && !model_.settings.deep)
+      throw Error("the model was made without deep features; train it again to use them");
+    model_.settings.deep = true;
   }
 
   std::optional<std::string> reference_field() const {
@@ -127,11 +135,11 @@ class Classification {
   /// A model brings settings of its own, so its objects are not kept. Each device has its own, or the time of one would
   /// be taken for that of the other.
   CachedObjects found_objects(const std::optional<NamedData>& given) const {
-    const bool on_cpu = engines_.objects.measurer == objects::measure_on_cpu;
+    const bool on_cpu = engines_.objects.device() == Device::cpu;
     CacheKey key(image_);
     key.with(given ? given->image() : Image());
-    key.with(
-        text("{} {} {}", static_cast<const void*>(cut_in(given).get()), model_.settings.scale.value_or(0), on_cpu));
+    key.with(text("{} {} {} {}", static_cast<const void*>(cut_in(given).get()), model_.settings.scale.value_or(0),
+                  on_cpu, model_.settings.deep));
     if (const auto* named = given ? std::get_if<Labels>(&given->data) : nullptr) {
       for (const auto& [label, style] : named->styles) key.with(text("{} {} {}", label, style.colour, style.name));
     }
@@ -146,9 +154,11 @@ class Classification {
     const auto given = arguments_.find<NamedData>("objects");
     const auto [found, band_ranges, cut] = found_objects(given);
     measured_ = found.measured;
+    std::ranges::copy(found.warnings, std::back_inserter(out_.warnings));
+    if (model_.settings.deep) out_.chosen.set("features", "deep");
     for (const Image& made : {measured_.objects.image, measured_.table().measures, measured_.centres})
       context_.fetch(made);
-    if (!given) out_.chosen = {{"scale", found.used.scale.value()}};
+    if (!given) out_.chosen.set("scale", found.used.scale.value());
     if (arguments_.has("model")) return;
     model_.settings = found.used;
     model_.band_ranges = band_ranges;
@@ -170,7 +180,7 @@ class Classification {
   /// The forests of a cross-validation can grow at the same time.
   void train(bool validates) {
     require_two_classes(samples_, model_.legend, out_.warnings);
-    context_.report("Growing the forest", 0.4);
+    context_.report(model_.settings.deep ? "Learning" : "Growing the forest", 0.4);
     const Model untaught = model_;
     side_by_side({[&] { learn(model_, samples_, measured_.table(), arguments_.get<int>("trees"), context_); },
                   [&] {
@@ -201,8 +211,8 @@ class Classification {
       out_.products.push_back(
           {"doubtful", Labels{objects::painted(objects.image, doubtful), {{1, {"Doubtful", 0xFFFFFF}}}}});
     if (!purpose.wants("objects")) return;
-    objects.image.metadata().attributes =
-        std::make_shared<const AttributeTable>(with_verdicts(measured_.table(), verdicts_, model_.legend));
+    objects.image.metadata().attributes = std::make_shared<const AttributeTable>(
+        with_verdicts(objects::without_deep_features(measured_.table()), verdicts_, model_.legend));
     out_.products.push_back({"objects", objects});
   }
 
@@ -274,7 +284,7 @@ class Classification {
     out_.figures = {{"objects", classified}, {"classes", std::ssize(model_.legend)}, {"mapped_share", share}};
     out_.summary = text("{} objects in {} classes", count_text(classified), areas.size());
     if (share < 0.995) out_.summary += text(", on {:.3g}% of the image", 100 * share);
-    const bool chosen_part = arguments_.has("objects") || arguments_.has("mask") || model_.forest.empty();
+    const bool chosen_part = arguments_.has("objects") || arguments_.has("mask") || !model_.has_learnt();
     if (share < 0.5 && !chosen_part)
       out_.warnings.push_back(
           text("Only {:.3g}% of the image is mapped, and the areas and the accuracy are of that part alone. The rest "

@@ -99,6 +99,14 @@ std::vector<Output> outputs() {
           {.name = "areas", .title = "Areas", .kind = Kind::table, .count = optional, .expected = with_drawn_sample}};
 }
 
+/// Reading a whole forest to find out would take longer than a small run.
+bool needs_deep_features(const Arguments& arguments) {
+  const auto model = arguments.find<NamedData>("model");
+  const auto* saved = model ? std::get_if<Text>(&model->data) : nullptr;
+  return saved ? saved->content.find(network::dino_weights.sha256) != std::string::npos
+               : objects::asks_for_deep_features(arguments);
+}
+
 /// The calibration run's model holds all that the strips need.
 Streaming by_strips() {
   const auto calibrate = [](Job& job, const TaskResult& calibration) {
@@ -140,11 +148,12 @@ Task task(Engines on_gpu) {
           .parameters = parameters(),
           .outputs = outputs(),
           .live = true,
-          .run = on_either_device(run, Engines(), on_gpu),
+          .run = on_either_device(run, Engines{on_gpu.objects.on_cpu()}, on_gpu),
           .one_thread_ms = objects::finding_ms,
           .topic = Topic::measure,
           .streaming = by_strips(),
-          .footprint = {30, 5, "objects"}};
+          .footprint = {30, 5, "objects"},
+          .networks = objects::deep_feature_use(on_gpu.objects, needs_deep_features)};
 }
 
 }  // namespace tessera::classify

@@ -1,9 +1,12 @@
 #include "core/methods/objects/finding.hpp"
 
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "core/image/spectral.hpp"
+#include "core/labels/label_sums.hpp"
 #include "core/methods/composite/calendar.hpp"
 #include "core/methods/multires/defaults.hpp"
+#include "core/methods/objects/deep.hpp"
 
 namespace tessera::objects {
 namespace {
@@ -26,6 +29,24 @@ Regions segments_of(const Image& image, Settings& settings, multires::BackendFac
           finest};
 }
 
+/// The rest of the task can use a GPU that has no provider for networks.
+Device device_for_features(network::Runtime& networks, Device device) {
+  return device == Device::gpu && networks.gpu_objection().empty() ? Device::gpu : Device::cpu;
+}
+
+void add_deep_features(Found& found, const Image& image, Engines engines, Context& context) {
+  const Device device = device_for_features(*engines.networks, engines.device());
+  if (device != engines.device())
+    found.warnings.push_back(text("The deep features were found on the CPU: {}.", engines.networks->gpu_objection()));
+  if (const VoxelSides sides = voxel_sides(image); sides.unit == "m" && sides.lengths.x > 5)
+    found.warnings.push_back(
+        text("Deep features help on pixels of a metre or finer. These are {:.3g} m, so the table alone may do better.",
+             sides.lengths.x));
+  const Image patch_grid = patch_features(image, *engines.networks, device, context);
+  for (const Image& made : {found.measured.objects.image, found.measured.table().measures}) context.fetch(made);
+  found.measured = with_deep_features(found.measured, image, patch_grid, context);
+}
+
 }  // namespace
 
 std::vector<Parameter> finding_parameters() {
@@ -38,7 +59,32 @@ std::vector<Parameter> finding_parameters() {
            .title = "Scale",
            .help = "Of that segmentation. Unless given, it is 0.4 of what multires would choose, or 0.2 for a series.",
            .minimum = 0.1,
-           .advanced = true}};
+           .advanced = true},
+          {.name = "features",
+           .title = "Features",
+           .help = "With deep, each object also gets 384 features from the network DINOv2, which know shapes and "
+                   "surroundings. They help on pixels of a metre or finer.",
+           .type = ParameterType::choice,
+           .default_value = "table",
+           .choices = {"table", "deep"},
+           .selects = true,
+           .only_2d = true,
+           .advice = [](const Image& image) {
+             return suits_deep_features(image) ? "On pixels as fine as these, deep features need far fewer samples."
+                                               : "";
+           }}};
+}
+
+NetworkUse deep_feature_use(Engines engines, const std::function<bool(const Arguments&)>& are_needed) {
+  const auto weights = [are_needed](const Request& request) {
+    const bool needed = request.inputs[0].image().size().z == 1 && are_needed(request.arguments);
+    return std::vector<std::string>(needed ? 1 : 0, network::dino_weights.name);
+  };
+  const auto open = [weights, networks = engines.networks](const Request& request, Device device, Context& context) {
+    if (!weights(request).empty())
+      networks->open(network::dino::encoder(), device_for_features(*networks, device), context);
+  };
+  return {weights, open};
 }
 
 Found find_and_measure(const Image& image, const std::optional<NamedData>& given, const Settings& settings,
@@ -48,7 +94,9 @@ Found find_and_measure(const Image& image, const std::optional<NamedData>& given
       objects_from(given ? given->data : segments_of(image, used, engines.segmenter, context), image);
   used.scale = objects.scale > 0 ? std::optional(objects.scale) : std::nullopt;
   if (!used.grey_range) used.grey_range = usual_grey_range(image);
-  return {measure(image, objects, *used.grey_range, engines.measurer, context), used};
+  Found found{measure(image, objects, *used.grey_range, engines.measurer, context), used};
+  if (settings.deep) add_deep_features(found, image, engines, context);
+  return found;
 }
 
 }  // namespace tessera::objects

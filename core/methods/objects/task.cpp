@@ -6,6 +6,7 @@
 #include "core/image/dates.hpp"
 #include "core/image/mask.hpp"
 #include "core/image/resample.hpp"
+#include "core/methods/objects/deep.hpp"
 #include "core/methods/objects/over_time.hpp"
 
 namespace tessera::objects {
@@ -24,14 +25,16 @@ Table over_time(const Request& request, Context& context) {
 TaskResult run(const Request& request, Engines engines, Context& context) {
   const Arguments& arguments = request.arguments;
   if (arguments.has("objects") && arguments.has("scale")) throw UsageError("give either objects or a scale, not both");
-  const Found found = find_and_measure(request.inputs[0].image(), arguments.find<NamedData>("objects"),
-                                       {arguments.find<double>("scale")}, engines, context);
+  const Found found = find_and_measure(
+      request.inputs[0].image(), arguments.find<NamedData>("objects"),
+      {.scale = arguments.find<double>("scale"), .deep = asks_for_deep_features(arguments)}, engines, context);
   const AttributeTable& table = found.measured.table();
   context.fetch(table.measures);
   const auto sizes = table.measures.samples<float>().first(table.rows());
   const std::int64_t count = std::ranges::count_if(sizes, has_value);
   if (count == 0) throw Error("none of the objects lies on the image's data");
   TaskResult out;
+  out.warnings = found.warnings;
   out.products = {{"objects", found.measured.objects}};
   if (!request.series.empty() && arguments.has("objects") && request.purpose.wants("over_time"))
     out.products.push_back({"over_time", over_time(request, context)});
@@ -43,19 +46,26 @@ TaskResult run(const Request& request, Engines engines, Context& context) {
 }
 
 Agreement compare(const TaskResult& first, const TaskResult& second) {
-  const auto measures_of = [](const TaskResult& result) {
-    return result.get<Labels>("objects").image.metadata().attributes->measures.samples<float>();
+  const auto table_of = [](const TaskResult& result) {
+    return *result.get<Labels>("objects").image.metadata().attributes;
   };
   const auto alike = [](float a, float b) { return a == b || (!has_value(a) && !has_value(b)); };
-  const bool same = std::ranges::equal(measures_of(first), measures_of(second), alike);
-  return {same ? 1.0 : 0.0, same ? "tables identical" : "tables differ"};
+  const std::array plain{without_deep_features(table_of(first)).measures,
+                         without_deep_features(table_of(second)).measures};
+  if (!std::ranges::equal(plain[0].samples<float>(), plain[1].samples<float>(), alike)) return {0, "tables differ"};
+  const std::array whole{table_of(first).measures.samples<float>(), table_of(second).measures.samples<float>()};
+  if (std::ranges::equal(whole[0], whole[1], alike)) return {1, "tables identical"};
+  float widest = 0;
+  for (std::size_t i = 0; i < whole[0].size(); ++i) widest = std::fmax(widest, std::abs(whole[0][i] - whole[1][i]));
+  return {1, text("tables identical, but for deep features within {:.2g}", widest)};
 }
 
 }  // namespace
 
 double finding_ms(const Request& request) {
   const Image& image = request.inputs[0].image();
-  const double nanoseconds = 60 + 50 * image.channels() + (request.arguments.has("objects") ? 0 : 750);
+  const double nanoseconds = 60 + 50 * image.channels() + (request.arguments.has("objects") ? 0 : 750) +
+                             (asks_for_deep_features(request.arguments) ? 8000 : 0);
   return 1e-6 * nanoseconds * static_cast<double>(image.size().count());
 }
 
@@ -83,11 +93,12 @@ Task task(Engines on_gpu) {
                              return is_dated_series(request.inputs[0].image()) && request.arguments.has("objects") ? 1
                                                                                                                    : 0;
                            }}},
-          .run = on_either_device(run, Engines(), on_gpu),
+          .run = on_either_device(run, on_gpu.on_cpu(), on_gpu),
           .compare = compare,
           .one_thread_ms = finding_ms,
           .topic = Topic::measure,
-          .footprint = {30, 0, "objects"}};
+          .footprint = {30, 0, "objects"},
+          .networks = deep_feature_use(on_gpu, asks_for_deep_features)};
 }
 
 }  // namespace tessera::objects

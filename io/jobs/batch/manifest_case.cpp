@@ -43,7 +43,7 @@ std::vector<std::string> parts_of(const std::string& cell) {
 std::vector<std::string> values_in(std::string cell, const Parameter& parameter, const Manifest& manifest) {
   if (parameter.type == ParameterType::choice) return {in_lower_case(cell)};
   if (&parameter == &FileChoice::parameter()) return parts_of(cell);
-  if (parameter.type == ParameterType::seeds || parameter.type == ParameterType::several) return parts_of(cell);
+  if (parameter.repeats()) return parts_of(cell);
   const bool numeric = parameter.type == ParameterType::numbers || parameter.type == ParameterType::number;
   if (numeric && may_be_one_number(cell, manifest.comma_separated))
     throw Error(text("{} '{}' may have a decimal comma; write a point, or in a list a space after the comma",

@@ -84,8 +84,8 @@ std::optional<LargeScene> find_large_scene(const Job& job, Context& context) {
 }
 
 std::optional<LargeScene> scene_in_parts(const Job& job, Context& context) {
-  const bool worth_looking =
-      job.task->streaming || job.task->pixelwise || is_limited_by(job, "roi") || is_limited_by(job, "mask");
+  const bool worth_looking = job.task->streaming || job.task->pixelwise || job.task->windowed ||
+                             is_limited_by(job, "roi") || is_limited_by(job, "mask");
   return worth_looking ? find_large_scene(job, context) : std::nullopt;
 }
 

@@ -11,7 +11,9 @@
 #include "io/formats/format_table.hpp"
 #include "io/formats/open.hpp"
 #include "io/formats/raster/reproject.hpp"
+#include "io/formats/tables/rows.hpp"
 #include "io/formats/workspace/layers.hpp"
+#include "io/jobs/load/network_inputs.hpp"
 
 namespace tessera::io {
 namespace {
@@ -141,9 +143,11 @@ NamedData load_first_input(const Job& job, const std::optional<LargeScene>& scen
 Data load_argument(const Parameter& parameter, const Source& source, const Image& input, Context& context) {
   if (const auto typed = load_typed(source, context)) return typed->data;
   const Path& path = *source.file();
-  if (parameter.kind == Kind::text || parameter.kind == Kind::transform)
-    refuse_flags(source.options, text("{} is read as {}", source.name, kind_words(parameter.kind)));
-  if (parameter.kind == Kind::text) return open_text(path);
+  const Kind kind = parameter.takes_table && is_table_name(path) ? Kind::table : parameter.kind;
+  if (kind == Kind::text || kind == Kind::transform || kind == Kind::table)
+    refuse_flags(source.options, text("{} is read as {}", source.name, kind_words(kind)));
+  if (kind == Kind::table) return read_prompt_table(path);
+  if (parameter.kind == Kind::text) return parameter.is_network ? open_network(path) : open_text(path);
   if (parameter.kind == Kind::transform) return read_transform(path, context);
   if (parameter.kind == Kind::image && !parameter.is_mask) return load_input({}, source, input, context);
   Image image = open_labels(path, input, context, source.options).image();

@@ -76,8 +76,7 @@ std::string call_lines(const std::string& name, const Job& job) {
   for (std::size_t i = 0; i < job.task->inputs.size(); ++i) inputs.push_back(job.input(i).name);
   std::string arguments = joined(inputs);
   for (const Parameter& parameter : job.task->parameters) {
-    const bool repeats = parameter.type == ParameterType::seeds || parameter.type == ParameterType::several;
-    arguments += keyword(parameter.name, literals_for(parameter, job), repeats);
+    arguments += keyword(parameter.name, literals_for(parameter, job), parameter.repeats());
   }
   if (job.options.device == DeviceChoice::cpu) arguments += keyword("device", {literal("cpu")}, false);
   return text("{0} = tessera.{1}({2})\n{0}.save({3})\n", name, job.task->name, arguments, literal(name + "-results"));

@@ -32,6 +32,11 @@ struct ToJson {
     }
     return list;
   }
+  Json operator()(const std::vector<Prompt>& prompts) const {
+    Json list = Json::array();
+    for (const Prompt& prompt : prompts) list.push_back(numbers_of(prompt));
+    return list;
+  }
   Json operator()(const auto& plain) const { return plain; }
 };
 

@@ -11,29 +11,10 @@
 #include "io/jobs/load/load.hpp"
 #include "io/jobs/results/outcome.hpp"
 #include "io/jobs/results/result_names.hpp"
+#include "io/jobs/streaming/blocks.hpp"
 
 namespace tessera::io {
 namespace {
-
-/// Boxes that lie on a lattice of the whole scene, so that none shares a tile of the output with another. They are as
-/// tall as the tiles of products if `room` allows, since any lower would unpack those more than once.
-std::vector<Box> blocks_of(Box all, std::int64_t bytes_for_each_pixel, std::int64_t room) {
-  constexpr int least = gdal::TiffFile::block_rows;
-  const Voxel end = all.outer({all.size.x, all.size.y, 0});
-  Extent step{ceil_div(end.x, 4 * least) * 4 * least, 4 * least, 1};
-  const auto fits = [&] {
-    return std::min(step.x, all.size.x) * bytes_for_each_pixel * std::min(step.y, all.size.y) <= room;
-  };
-  while (!fits() && step.x > 4 * least) step.x = ceil_div(step.x, 8 * least) * 4 * least;
-  while (!fits() && step.y > least) step = {std::max(step.x / 2, 2 * least), step.y / 2, 1};
-  std::vector<Box> blocks;
-  for (int y = all.corner.y; y < end.y; y += step.y - y % step.y) {
-    for (int x = all.corner.x; x < end.x; x += step.x - x % step.x)
-      blocks.push_back(
-          {{x, y, 0}, {std::min(step.x - x % step.x, end.x - x), std::min(step.y - y % step.y, end.y - y), 1}});
-  }
-  return blocks;
-}
 
 std::int64_t bytes_in_pixel(const Image& series, std::size_t frames) {
   return static_cast<std::int64_t>(frames) * (series.channels() * sample_size(series.type()) + 1);
@@ -140,27 +121,11 @@ class PixelwiseStreamer {
     return result;
   }
 
-  /// The first block's run stands for the whole, with the others' times and figures added.
   void tally(FinishedJob done, double share) {
     for (const Metric& figure : done.outcome.result.figures) {
       if (const auto* mean = std::get_if<double>(&figure.value)) means_[figure.key] += share * *mean;
     }
-    if (whole_.task) return add_times(done.outcome);
-    done.read = std::move(whole_.read);
-    whole_ = std::move(done);
-    whole_.outcome.result.products.clear();
-    whole_.request.inputs[0].data = cropped(whole_.request.inputs[0].image(), {{}, {1, 1, 1}});
-  }
-
-  void add_times(const Outcome& block) {
-    Outcome& all = whole_.outcome;
-    for (std::size_t i = 0; i < std::min(all.runs.size(), block.runs.size()); ++i) {
-      all.runs[i].timing.upload_ms += block.runs[i].timing.upload_ms;
-      all.runs[i].timing.download_ms += block.runs[i].timing.download_ms;
-      all.runs[i].timing.total_ms += block.runs[i].timing.total_ms;
-    }
-    if (all.agreement && block.agreement && block.agreement->share < all.agreement->share)
-      all.agreement = block.agreement;
+    add_block(whole_, std::move(done));
   }
 
   void write(const TaskResult& result, Voxel corner) {
@@ -182,11 +147,7 @@ class PixelwiseStreamer {
     // The shares need not add up to exactly 1.
     for (const auto& [key, mean] : means_) result.set({key, std::round(mean * 1e12) / 1e12});
     task_.pixelwise.value().describe(result, series_.outline, arguments_);
-    result.set({"tiles", static_cast<std::int64_t>(blocks)});
-    result.set({"streamed", true});
-    whole_.request.arguments = arguments_;
-    whole_.outcome.arguments = arguments_;
-    whole_.in_strips = true;
+    conclude_blocks(whole_, arguments_, blocks);
     whole_.streamed = streamed_;
   }
 

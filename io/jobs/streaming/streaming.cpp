@@ -7,7 +7,6 @@
 #include "core/image/mask.hpp"
 #include "core/image/resample.hpp"
 #include "core/labels/runs.hpp"
-#include "io/formats/pictures/png.hpp"
 #include "io/jobs/load/load.hpp"
 #include "io/jobs/results/outcome.hpp"
 #include "io/jobs/streaming/sample_mosaic.hpp"
@@ -160,14 +159,9 @@ class Streamer {
     all.total_ms += strip.total_ms;
   }
 
-  /// A whole mosaic would show nothing of its objects, so this is a square in the middle of the first strip's data.
-  void write_preview(const Image& strip, TaskResult result) const {
+  void write_preview(const Image& strip, const TaskResult& result) const {
     const Box data = box_around(runs_of(*strip.validity()), strip.size());
-    const Box square =
-        widened({data.outer({data.size.x / 2, data.size.y / 2, 0}), {1, 1, 1}}, {360, 360, 0}, strip.size());
-    result.products.resize(1);
-    for (Image* image : images_in(result.products[0].data)) *image = cropped(*image, square);
-    write_png(preview_of(task_, cropped(strip, square), result), folder_.file(preview_name));
+    write_square_preview(task_, strip, result, data.outer({data.size.x / 2, data.size.y / 2, 0}), folder_);
   }
 
   void conclude(const std::vector<std::string>& warnings) {

@@ -5,11 +5,13 @@
 #include "core/cpu/parallel.hpp"
 #include "core/labels/runs.hpp"
 #include "io/file/output_stream.hpp"
+#include "io/formats/pictures/png.hpp"
 #include "io/formats/raster/class_raster.hpp"
 #include "io/formats/raster/polygon_file.hpp"
 #include "io/formats/raster/qgis_style.hpp"
 #include "io/formats/raster/strip_tiff.hpp"
 #include "io/formats/tables/statistics.hpp"
+#include "io/jobs/results/outcome.hpp"
 #include "io/jobs/results/result_names.hpp"
 
 namespace tessera::io {
@@ -23,6 +25,27 @@ Image raised_by(const Image& labels, Label offset) {
 }
 
 }  // namespace
+
+double area_of_pixel(const Geometry& geometry, Voxel at) {
+  if (geometry.ground) return geometry.ground->at(geometry.to_world(centre_of(at))).area;
+  return geometry.space == Space::patient ? geometry.pixel_area() : 1;
+}
+
+void write_finished_classes(const Path& plain, const LabelStyles& legend, const Destination& to) {
+  const gdal::Dataset opened = gdal::open(std::filesystem::absolute(plain), GDAL_OF_RASTER);
+  const gdal::Dataset described(
+      GDALCreateCopy(GDALGetDriverByName("VRT"), "", opened.get(), FALSE, nullptr, nullptr, nullptr));
+  gdal::describe_classes(GDALGetRasterBand(described.get(), 1), legend);
+  to.write([&](const Path& staged) { gdal::write_optimised(described.get(), staged); });
+  gdal::write_raster_style(to, legend);
+}
+
+void write_square_preview(const Task& task, const Image& part, TaskResult result, Voxel middle, ResultsFolder& folder) {
+  const Box square = widened({middle, {1, 1, 1}}, {360, 360, 0}, part.size());
+  result.products.resize(1);
+  for (Image* image : images_in(result.products[0].data)) *image = cropped(*image, square);
+  write_png(preview_of(task, cropped(part, square), result), folder.file(preview_name));
+}
 
 struct StripFiles::Open {
   // By the names of their files.
@@ -119,14 +142,10 @@ void StripFiles::add_units(const Output& output, const Image& strip, Voxel corne
 }
 
 void StripFiles::count_areas(const Image& classes, const Image& kept) {
-  const Geometry& geometry = classes.geometry();
-  const double plain = geometry.space == Space::patient ? geometry.pixel_area() : 1;
   for (const LabelRun& run : runs_of(kept)) {
     const Voxel start = kept.size().voxel(run.first);
     const auto number = static_cast<Label>(classes.value(start));
-    if (number != 0)
-      areas_[number] +=
-          run.count * (geometry.ground ? geometry.ground->at(geometry.to_world(centre_of(start))).area : plain);
+    if (number != 0) areas_[number] += run.count * area_of_pixel(classes.geometry(), start);
   }
 }
 
@@ -134,15 +153,9 @@ void StripFiles::count_areas(const Image& classes, const Image& kept) {
 void StripFiles::finish_classes(const Output& output, const std::stop_token& stop) {
   const std::string name = output.name + ".tif";
   const Path scratch = folder_.transaction().scratch();
-  const gdal::Dataset plain = gdal::open(std::filesystem::absolute(scratch / name), GDAL_OF_RASTER);
-  if (wants_raster(output)) {
-    const gdal::Dataset described(
-        GDALCreateCopy(GDALGetDriverByName("VRT"), "", plain.get(), FALSE, nullptr, nullptr, nullptr));
-    gdal::describe_classes(GDALGetRasterBand(described.get(), 1), legend_);
-    folder_.file(name).write([&](const Path& staged) { gdal::write_optimised(described.get(), staged); });
-    gdal::write_raster_style(folder_.file(name), legend_);
-  }
+  if (wants_raster(output)) write_finished_classes(scratch / name, legend_, folder_.file(name));
   if (!wants_polygons(output)) return;
+  const gdal::Dataset plain = gdal::open(std::filesystem::absolute(scratch / name), GDAL_OF_RASTER);
   const Destination package = folder_.file(output.polygons + ".gpkg");
   package.write([&](const Path&) {
     gdal::PolygonFile patches(package, output.polygons, RasterWindow{scene_.size(), scene_.geometry()});

@@ -9,6 +9,15 @@
 
 namespace tessera::io {
 
+/// In square metres on the ground, in mm2 for a scan, and otherwise 1.
+double area_of_pixel(const Geometry& geometry, Voxel at);
+
+/// Copies a plain GeoTIFF of classes to a cloud-optimised one, with their names, colours and style.
+void write_finished_classes(const Path& plain, const LabelStyles& legend, const Destination& to);
+
+/// A whole mosaic would show nothing of its objects, so the preview of a streamed scene is a square from one part.
+void write_square_preview(const Task& task, const Image& part, TaskResult result, Voxel middle, ResultsFolder& folder);
+
 /// The files of a task's outputs with voxels, written as the strips of a scene are finished, from the top down.
 class StripFiles {
  public:

@@ -4,9 +4,24 @@
 
 namespace tessera::io {
 
+namespace {
+
+/// A prompt joins those of its flag. Without a label it takes the next, counted over all flags.
+std::vector<Prompt> with_prompt(const Arguments& arguments, const std::string& flag, Prompt prompt) {
+  int last = 0;
+  for (const auto& entry : arguments.values()) {
+    if (const auto* given = std::get_if<std::vector<Prompt>>(&entry.second)) last = std::max(last, last_label(*given));
+  }
+  if (prompt.label == 0) prompt.label = last + 1;
+  auto all = arguments.find<std::vector<Prompt>>(flag).value_or(std::vector<Prompt>());
+  all.push_back(prompt);
+  return all;
+}
+
+}  // namespace
+
 bool Flag::repeats() const {
-  return option ? option->is_list()
-                : is_switch() || chooses_files() || has_type(ParameterType::seeds) || has_type(ParameterType::several);
+  return option ? option->is_list() : is_switch() || chooses_files() || parameter->repeats();
 }
 
 std::vector<Flag> flags_of(const Task& task) {
@@ -58,6 +73,8 @@ void JobBuilder::set(const Flag& given, Value value) {
     earlier->push_back(std::get<std::vector<Seed>>(value).at(0));
     value = std::move(*earlier);
   }
+  if (const auto* prompts = std::get_if<std::vector<Prompt>>(&value))
+    value = with_prompt(job_.arguments, given.name, prompts->at(0));
   const bool is_off = given.is_switch() && !std::get<bool>(value);
   job_.arguments.set(given.name, is_off ? Value() : std::move(value));
 }
