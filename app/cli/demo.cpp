@@ -260,6 +260,11 @@ void demo(const std::string& folder, const DeviceFlags& devices, Context& contex
                size_text(request.inputs[0].image().size()), outcome.result.summary, timing_text(outcome),
                one.accuracy(phantom, outcome), (place / "preview.png").string()));
   }
+  // Nothing is fetched for a demonstration.
+  for (const Task& task : catalogue().tasks) {
+    if (std::ranges::count(all, task.name, &Demo::task) == 0)
+      print(text("{} needs a network, and is left out; see tessera-cli {} --help\n", task.title, task.name));
+  }
 }
 
 }  // namespace tessera::cli

@@ -66,12 +66,13 @@ TEST_CASE_METHOD(ScanOnDisk, "an interrupt is status 130 and leaves no output") 
   CHECK_FALSE(std::filesystem::exists(out));
 }
 
-TEST_CASE("the demo runs every task") {
+TEST_CASE("the demo runs every task that needs no network") {
   const TemporaryFolder folder;
   const std::string said = require_success(cli({"demo", "-o", folder.path(), "--device", "cpu"}));
   CHECK(read_json(folder / "brain/report.json")["results"]["stripped"] == false);
   for (const Task& task : catalogue().tasks) {
     CHECK_THAT(said, ContainsSubstring(task.title));
+    if (task.name == "prompt" || task.name == "predict") continue;
     CHECK(read_json(folder / task.name / "report.json")["task"] == task.name);
   }
 }

@@ -11,10 +11,12 @@ class AnyCommand {
   explicit AnyCommand(const Task& task) : task_(task) {
     Image image = task.name == "brain" ? head_phantom(4).image : tissue_blocks({48, 40, 1}, 1);
     if (task.follows_lesions) image = tissue_blocks({24, 20, 8}, 1);
-    if (task.inputs[0].all_frames && task.name != "calculate") image = tissue_blocks({48, 40, 3}, 1).slices_as_frames();
+    if (task.inputs[0].all_frames && task.name != "calculate" && task.name != "prompt")
+      image = tissue_blocks({48, 40, 3}, 1).slices_as_frames();
     const auto label = [&](Voxel at) { return 2 * at.x < image.size().x ? 1 : 2; };
     io::save({"", image}, {}, folder_ / "image.nii");
     io::save({"", image_on(image, SampleType::uint8, label)}, {}, folder_ / "labels.nii");
+    TinyNetwork::of_levels({1, 1, -1, -1}, {0, 1}).write(folder_ / "net.onnx");
     for (const Input& input : task.inputs) kinds[input.name] = input.kinds[0];
     for (const Parameter& parameter : task.parameters) {
       if (parameter.takes_data()) kinds[parameter.name] = parameter.is_mask ? Kind::labels : parameter.kind;
@@ -48,6 +50,8 @@ class AnyCommand {
         {"tidy", {{"min-size", "1"}}},
         {"soundspeed", {{"speeds", "1460:1500:20"}}}};
     if (needed.contains(task_.name)) given.insert(needed.at(task_.name).begin(), needed.at(task_.name).end());
+    if (task_.name == "predict") given["model"] = folder_ / "net.onnx";
+    if (task_.name == "prompt") given.insert({"prompts", ""});
     if (task_.follows_lesions) given.insert({{"labels", ""}, {"second-labels", ""}});
     if (given.contains("atlas") || given.contains("atlas-labels")) given.insert({{"atlas", ""}, {"atlas-labels", ""}});
     std::vector<std::string> all{task_.name};

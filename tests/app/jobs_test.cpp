@@ -30,6 +30,11 @@ Value some_value(const Parameter& parameter, Random& random) {
       return span();
     case ParameterType::seeds:
       return std::vector<Seed>{{random.voxel_in({9, 9, 9}), {}, {}}, {random.voxel_in({9, 9, 9}), 3, span()}};
+    case ParameterType::points:
+      return std::vector<Prompt>{{.low = {number(), 2, 3}, .label = 2},
+                                 {.low = {4, 5, 3}, .label = 2, .excludes = true}};
+    case ParameterType::boxes:
+      return std::vector<Prompt>{{.low = {-number(), 2, 3}, .high = Vec3{7.5, 8, 4}, .label = 5}};
     case ParameterType::numbers:
       return std::vector{number(), number()};
     case ParameterType::rectangle:

@@ -11,6 +11,7 @@
 #include "io/formats/save.hpp"
 #include "tests/app/program.hpp"
 #include "tests/io/channel_files.hpp"
+#include "tests/support/onnx_file.hpp"
 #include "tests/support/scanners.hpp"
 
 namespace tessera::test {
@@ -48,6 +49,8 @@ inline const std::multimap<std::string, std::string> task_commands{
     {"register", "scan.nii later.nii --model shift"},
     {"register", "scan.nii later.nii --model shift --inverse --labels tissues.nii"},
     {"track", "cine.nii --labels ventricle.nii --start-frame 0"},
+    {"prompt", "slab.nii --box 14,34,16,40,1"},
+    {"predict", "scene.tif --model net.onnx"},
     {"motion", "series.nii"},
     {"soundspeed", "echoes.uff --speeds 1460:1500:20"}};
 
@@ -56,6 +59,7 @@ inline void write_task_input(const io::Path& path) {
   const std::map<std::string, std::function<Data()>> makers{
       {"head.nii", [] { return head_phantom(4).image; }},
       {"scan.nii", [] { return pair_phantom(4).image; }},
+      {"slab.nii", [] { return cropped(pair_phantom(4).image, {{0, 0, 20}, {40, 44, 2}}); }},
       {"later.nii", [] { return pair_phantom(4).partner; }},
       {"tissues.nii", [] { return Labels{pair_phantom(4).truth, {{1, {"Fluid"}}}}; }},
       {"strokes.nii", [] { return strokes_for(pair_phantom(4).truth, {3}); }},
@@ -72,6 +76,7 @@ inline void write_task_input(const io::Path& path) {
       {"later-cover.tif", [=] { return Labels{later_landscape(scene).truth, landscape_cover(scene).styles}; }},
       {"checked.gpkg", [=] { return checked_sample(landscape_cover(scene), landscape_cover(scene), 12); }},
       {"cover.tif", [=] { return landscape_cover(scene); }}};
+  if (path.filename() == "net.onnx") return TinyNetwork::of_levels({1, 3, 64, 64}, {0, 0.2F, 0.5F}, 3).write(path);
   if (path.filename() != "echoes.uff") return io::save({"", makers.at(path.filename())()}, {}, path);
   const Recording frame = examinations().at("linear, plane").record({1480}, 1);
   write_uff(as_cine({frame, frame}), path);

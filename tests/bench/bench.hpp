@@ -90,6 +90,7 @@ void window_cases(Bench& bench);
 void stroke_cases(Bench& bench);
 void series_cases(Bench& bench);
 void visit_cases(Bench& bench);
+void network_cases(Bench& bench);
 void command_cases(Bench& bench);
 void whole_job_cases(Bench& bench);
 void mosaic_cases(Bench& bench);

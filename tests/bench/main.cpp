@@ -36,7 +36,7 @@ int main(int argc, char** argv) try {
     for (const auto cases :
          {bench::bcfcm_cases, bench::region_cases, bench::multires_cases, bench::object_cases, bench::fluid_cases,
           bench::soundspeed_cases, bench::stroke_cases, bench::series_cases, bench::visit_cases, bench::window_cases,
-          bench::command_cases, bench::whole_job_cases, bench::mosaic_cases})
+          bench::network_cases, bench::command_cases, bench::whole_job_cases, bench::mosaic_cases})
       cases(bench);
   } else {
     std::cout << "The real images are not here, so these are the built-in samples.\n";

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "app/catalogue.hpp"
+#include "core/base/text.hpp"
 #include "core/image/resample.hpp"
 #include "core/labels/attribute_table.hpp"
 #include "core/samples/echoes.hpp"
@@ -11,6 +12,8 @@
 #include "core/samples/series.hpp"
 #include "core/samples/strokes.hpp"
 #include "tests/support/images.hpp"
+#include "tests/support/onnx_file.hpp"
+#include "tests/support/places.hpp"
 
 namespace tessera::test {
 namespace {
@@ -26,6 +29,22 @@ constexpr Extent small_scene{200, 150, 1};
 Request on_scan(const Arguments& arguments = {}) { return {{{"scan", pair_phantom(4).image}}, arguments}; }
 Request on_scene(const Arguments& arguments = {}) {
   return {{{"scene", landscape_phantom(small_scene).image}}, arguments};
+}
+
+/// A box as labels lies at the same place in any order of storage.
+Request on_boxed_field() {
+  const Image box = image_on(on_scene().inputs[0].image(), SampleType::uint8,
+                             [](Voxel at) { return at.x / 50 == 2 && at.y / 40 == 1; });
+  return on_scene({{"prompts", NamedData("box", Labels{box})}});
+}
+
+/// Its windows are smaller than the scan, and its voxels larger.
+Request with_tiny_network() {
+  static const TemporaryFolder folder;
+  TinyNetwork::of_levels({1, 1, 16, 20, 24}, {0, 0.4F, 0.9F}, 3).write(folder / "net.onnx");
+  const Text description{
+      text(R"({{"file": "{}", "spacing": 5, "orientation": "RAS"}})", (folder / "net.onnx").string())};
+  return on_scan({{"model", NamedData("net", description)}});
 }
 
 /// A task that has none fails every test here.
@@ -67,6 +86,8 @@ const std::map<std::string, Trial> trials{
                        {{"labels", NamedData("heart", Labels{heart_phantom(6, {2, 2, 12}).truth.frame(0)})}}};
       },
       0.02}},
+    {"prompt", {on_boxed_field, 0.02}},
+    {"predict", {with_tiny_network, 0.002}},
     {"motion", {[] { return Request{{{"series", moving_head(3, 5).series}}, {{"reference-frame", 0}}}; }, 0.01}},
     {"soundspeed", {[] {
        return Request{{{"echoes", echo_phantom().input()}}, {{"speeds", std::vector{1460.0, 1480.0, 1500.0}}}};
@@ -189,6 +210,12 @@ double distance(const TaskResult& first, const TaskResult& second, const std::st
          std::max(1.0, labelled);
 }
 
+/// A GPU may lack the provider for networks. Their own tests then skip.
+bool can_run(const std::string& task, DeviceChoice device) {
+  const std::optional<NetworkUse>& networks = task_named(task).networks;
+  return device != DeviceChoice::gpu || !networks || !networks->gpu_objection || networks->gpu_objection().empty();
+}
+
 void check_same(const TaskResult& first, const TaskResult& second) {
   CHECK(first.summary == second.summary);
   for (const Product& product : first.products) {
@@ -202,9 +229,11 @@ void check_same(const TaskResult& first, const TaskResult& second) {
 TEMPLATE_TEST_CASE("the values under no-data change no result", "", OnCpu, OnGpu) {
   const std::string task = GENERATE(from_range(every_task()));
   CAPTURE(task);
+  const DeviceChoice device = TestType::device();
+  if (!can_run(task, device)) return;
   const auto result_with = [&](const std::function<double()>& hidden) {
     const auto with_gaps = [&](const Image& image) { return with_no_data(image, hidden); };
-    return run(task, with_images(trials.at(task).request(), with_gaps), TestType::device()).result;
+    return run(task, with_images(trials.at(task).request(), with_gaps), device).result;
   };
   Random random(1);
   check_same(result_with([] { return 0; }), result_with([&] { return random.between(-1e6, 1e6); }));
@@ -215,6 +244,7 @@ TEMPLATE_TEST_CASE("a task over all frames gives each what it gives that frame a
   const std::string task = GENERATE(from_range(every_task()));
   CAPTURE(task);
   if (task_named(task).inputs[0].all_frames || task_named(task).outputs[0].kind == Kind::table) return;
+  if (!can_run(task, device)) return;
   const Request first = trials.at(task).request();
   Request second = first;
   Request both = first;

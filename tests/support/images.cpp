@@ -5,6 +5,7 @@
 
 #include "app/catalogue.hpp"
 #include "core/document/new_layers.hpp"
+#include "io/networks/networks.hpp"
 
 namespace tessera::test {
 
@@ -110,6 +111,11 @@ const std::vector<Extent>& awkward_sizes() {
   static const std::vector<Extent> sizes{{33, 17, 9}, {65, 47, 1}, {1, 40, 37}, {130, 1, 21},
                                          {301, 1, 1}, {64, 32, 8}, {97, 61, 35}};
   return sizes;
+}
+
+void require_networks_on_gpu() {
+  require_gpu();
+  if (const std::string objection = io::networks().gpu_objection(); !objection.empty()) SKIP(objection);
 }
 
 void require_gpu() {

@@ -65,6 +65,8 @@ const std::vector<Extent>& awkward_sizes();
 
 /// Skips the test if there is no GPU.
 void require_gpu();
+/// Also if there is no CUDA provider for networks.
+void require_networks_on_gpu();
 
 /// Types for a TEMPLATE_TEST_CASE that holds on both devices.
 struct OnCpu {

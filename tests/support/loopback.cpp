@@ -15,17 +15,6 @@ namespace {
 
 sockaddr_in loopback_at(int port) { return {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}}; }
 
-int new_socket() { return socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0); }
-
-/// Binds to any free port, and returns that.
-int bind_anywhere(int socket) {
-  sockaddr_in address = loopback_at(0);
-  socklen_t size = sizeof address;
-  REQUIRE(bind(socket, reinterpret_cast<sockaddr*>(&address), size) == 0);
-  getsockname(socket, reinterpret_cast<sockaddr*>(&address), &size);
-  return ntohs(address.sin_port);
-}
-
 bool connect_to(int socket, int port) {
   const sockaddr_in address = loopback_at(port);
   return connect(socket, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
@@ -39,6 +28,16 @@ void wait_for(OtherProgram& server, int port) {
 }
 
 }  // namespace
+
+int new_socket() { return socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0); }
+
+int bind_anywhere(int socket) {
+  sockaddr_in address = loopback_at(0);
+  socklen_t size = sizeof address;
+  REQUIRE(bind(socket, reinterpret_cast<sockaddr*>(&address), size) == 0);
+  getsockname(socket, reinterpret_cast<sockaddr*>(&address), &size);
+  return ntohs(address.sin_port);
+}
 
 int free_port() {
   const int socket = new_socket();

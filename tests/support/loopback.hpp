@@ -8,6 +8,10 @@
 
 namespace tessera::test {
 
+int new_socket();
+/// Binds a socket to any free port of the loopback address, and returns that.
+int bind_anywhere(int socket);
+
 /// A port that nothing listens on.
 int free_port();
 bool is_listening(int port);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 namespace tessera::test {
@@ -21,6 +22,19 @@ class TemporaryFolder {
 
  private:
   std::filesystem::path path_;
+};
+
+/// Gives a variable of the environment a value for as long as it lives, also in the programs that are started.
+class Variable {
+ public:
+  Variable(const char* name, const std::string& value);
+  ~Variable();
+  Variable(const Variable&) = delete;
+  Variable& operator=(const Variable&) = delete;
+
+ private:
+  const char* name_;
+  std::optional<std::string> before_;
 };
 
 std::string read_text(const std::filesystem::path& path);

@@ -124,7 +124,7 @@ Survey survey_samples(const Job& job, const LargeScene& scene, std::int64_t pixe
   Survey survey;
   for (const Parameter& parameter : task.parameters) {
     const Source* samples = job.find(parameter.name);
-    if (!samples || std::ranges::count(task.streaming.value().samples, parameter.name) == 0) continue;
+    if (!samples || std::ranges::count(task.streaming.value_or(Streaming()).samples, parameter.name) == 0) continue;
     for (int top = 0; top < scene.box.size.y; top += rows) {
       context.report("Looking for samples", 1.0 * top / scene.box.size.y);
       const Box strip{scene.box.outer({0, top, 0}), {scene.box.size.x, std::min(rows, scene.box.size.y - top), 1}};
