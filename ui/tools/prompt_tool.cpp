@@ -310,7 +310,11 @@ class PromptTool : public Tool {
     const auto give = [&](Label label) {
       const std::int64_t gained = accept_with_strokes(model().document, model().source_id(),
                                                       runs_of(in_frame("labels")), in_frame("strokes"), label);
-      model().set_visible(model().document.strokes(model().source_id())->id, false);
+      // They are solid, and would hide the anatomy when they come back into sight.
+      model().change_display(model().document.strokes(model().source_id())->id, [](Display& display) {
+        display.visible = false;
+        display.opacity = 0.3;
+      });
       return gained;
     };
     accept(give, "in all its slices. The Strokes tool (D) corrects it");

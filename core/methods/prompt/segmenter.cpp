@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/cpu/memory.hpp"
+#include "core/cpu/parallel.hpp"
 #include "core/image/dates.hpp"
 #include "core/labels/components.hpp"
 #include "core/network/recent.hpp"
@@ -129,12 +130,21 @@ Tensors Segmenter::run(const network::Design& design, const Tensors& inputs, con
   return runtime_.open(design, device_, context_)->run(inputs, resident, context_);
 }
 
-Tensors Segmenter::embedding(const Tile& tile) {
+Tensors Segmenter::embedding(const Tile& tile) { return embedding(tile, context_); }
+
+void Segmenter::looking_ahead(const std::optional<Tile>& next, const std::function<void()>& work) {
+  if (!next || device_ != Device::gpu) return work();
+  Context beside = context_.quiet();
+  side_by_side({work, [&] { embedding(*next, beside); }});
+}
+
+Tensors Segmenter::embedding(const Tile& tile, Context& context) {
   return kept_->embeddings.get(tile.name(), [&] {
     Tensor picture =
         network::sampled(image_.frame(tile.frame), tile.grid, {}, {1, tile.side, tile.side}, kept_->channels);
     picture.shape = {1, 3, tile.side, tile.side};
-    return run(network::sam::encoder(tile.side), {{"image", picture}}, {"embedding", "fine8", "fine4"});
+    const auto encoder = runtime_.open(network::sam::encoder(tile.side), device_, context);
+    return encoder->run({{"image", picture}}, {"embedding", "fine8", "fine4"}, context);
   });
 }
 

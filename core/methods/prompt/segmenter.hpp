@@ -35,6 +35,9 @@ class Segmenter {
   /// `embedding`, `fine8` and `fine4` of a tile, on the device.
   network::Tensors embedding(const Tile& tile);
 
+  /// Runs `work`. A GPU has room to make the embedding of the `next` tile meanwhile, if there is one.
+  void looking_ahead(const std::optional<Tile>& next, const std::function<void()>& work);
+
   /// The decoder's best reading of an embedding that has been through the memory attention.
   Reading decode_unprompted(network::Tensors embedded, const Tile& tile);
 
@@ -46,6 +49,7 @@ class Segmenter {
  private:
   struct Kept;
 
+  network::Tensors embedding(const Tile& tile, Context& context);
   /// Each click is decoded with those before it, and with their logits.
   Reading decode(const Marks& marks, const Tile& tile);
 
