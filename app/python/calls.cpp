@@ -10,6 +10,7 @@
 #include "io/jobs/recipe/samples.hpp"
 #include "io/jobs/results/outcome.hpp"
 #include "io/jobs/results/report.hpp"
+#include "io/networks/hub.hpp"
 
 namespace tessera::python {
 namespace {
@@ -160,6 +161,16 @@ nb::tuple carry(const PendingJob& pending) {
   return nb::make_tuple(moved, decoded_all(io::warnings_of(done)));
 }
 
+nb::bytes fetch_model(const std::string& name, const std::optional<nb::bytes>& folder, const nb::object& progress) {
+  const network::Pretrained& weights = network::pretrained_named(name);
+  io::Path file;
+  const auto work = [&, from = io::Path(folder ? word_of(*folder) : "")](Context& context) {
+    file = from.empty() ? io::fetch_weights(weights, context) : io::import_weights(weights, from);
+  };
+  wait_for(work, progress);
+  return nb::bytes(file.c_str());
+}
+
 bool holds_polygons(const nb::bytes& path) {
   const io::Writer* writer = io::find_writer(word_of(path));
   return writer && writer->family == io::Family::polygons;
@@ -215,6 +226,7 @@ void bind_calls(nb::module_& module) {
   module.def("info", describe_file);
   module.def("convert", convert);
   module.def("carry", carry);
+  module.def("fetch_model", fetch_model, any, or_none, or_none);
   module.def("holds_polygons", holds_polygons);
   module.def("write_file", write_bytes);
 }

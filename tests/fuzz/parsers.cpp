@@ -9,6 +9,7 @@
 #include "core/image/summary.hpp"
 #include "core/labels/layering.hpp"
 #include "core/methods/classify/rules.hpp"
+#include "core/methods/predict/layout.hpp"
 #include "core/samples/landscape.hpp"
 #include "core/task/run_task.hpp"
 #include "io/file/gzip/gzip.hpp"
@@ -119,6 +120,16 @@ void use_expression(const io::Path& path) {
   on_tiny_landscape("calculate", {{"expression", io::open_text(path).content}});
 }
 
+/// As a side file, and as the names in a network's metadata.
+void use_network_description(const io::Path& path) {
+  const std::string words = io::open_text(path).content;
+  const bool is_names = words.find("\"0\"") != std::string::npos;
+  const predict::Convention convention =
+      is_names ? predict::convention_of({{}, {}, {{"class_names", words}}}, {}) : predict::convention_of({}, {words});
+  predict::layout_for(Image::deferred(SampleType::uint8, {9, 8, 7}, Geometry::patient({1, 1, 1})), {{-1, -1, -1}},
+                      convention);
+}
+
 Seeds transforms(const io::Path& /*folder*/) {
   const io::StoredTransform turn{"Euler3DTransform_double_3_3", {0.1, 0.2, 0.3, 1, 2, 3}, {4, 5, 6, 1}};
   const io::StoredTransform field{"DisplacementFieldTransform_float_2_2", {1, 2, 3, 4}, {2, 1, 0, 0, 1, 1, 1, 0, 0, 1}};
@@ -166,6 +177,11 @@ const std::map<std::string, Parser>& parsers() {
        {{"a.txt"},
         just({"where(a.1 > -5e1 or b2 != 3, log10(abs(ndvi)) ^ 2, nodata)", "min('red', 2) * (nir - 1) / 2"}),
         use_expression}},
+      {"network",
+       {{"a.json"},
+        just({R"({"classes": ["bg", "a"], "spacing": [1, 2, 3], "orientation": "RAS", "window": 8, "range": [0, 1]})",
+              R"({"0": "a", "1": "b"})"}),
+        use_network_description}},
       {"transform", {{"a.tfm", "a.mat"}, transforms, use_transform}},
       {"names",
        {{"a.csv", "a.label", "a.txt"},

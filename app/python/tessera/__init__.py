@@ -8,6 +8,7 @@ Each task of the command line is a function here, with its flags as keywords and
 
 from . import _core
 from .commands import apply as apply
+from .commands import fetch_model as fetch_model
 from .commands import gpu as gpu
 from .commands import info as info
 from .commands import open as open

@@ -65,6 +65,14 @@ def open(
     return opened
 
 
+def fetch_model(name: str, folder: StrPath | None = None, progress: Progress | None = None) -> str:
+    """Brings the weights of a built-in network onto this computer, as `tessera-cli models get`, and gives their file.
+
+    They come from Hugging Face, or from the model.safetensors in `folder`. Tasks fetch what they need by themselves.
+    """
+    return os.fsdecode(_core.fetch_model(name, None if folder is None else existing(folder), progress))
+
+
 def info(path: StrPath, **opening: Any) -> list[dict[str, Any]]:
     """Describes each image at a path, or each layer of saved work, as `tessera-cli info --json` does."""
     return list(json.loads(_core.info(existing(path), choices_of(opening)))["images"])

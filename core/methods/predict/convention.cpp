@@ -40,7 +40,7 @@ Json deepness_description(const std::map<std::string, std::string>& metadata) tr
     std::string words = metadata.at(key);
     if (entry(key).is_discarded()) {
       std::ranges::replace(words, '\'', '"');
-      words = std::regex_replace(words, std::regex(R"(([{,]\s*)(\d+)\s*:)"), R"($1"$2":)");
+      words = std::regex_replace(words, std::regex(R"(([{,]\s{0,20})(\d{1,5}) ?:)"), R"($1"$2":)");
     }
     own["classes"] = class_names_in(parsed(words));
   }

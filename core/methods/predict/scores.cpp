@@ -40,9 +40,11 @@ std::string shape_text(const Shape& shape) {
 }
 
 bool names_background(const std::string& name) {
-  return std::regex_match(
-      name,
-      std::regex("[ _]*(back_?ground|bg|none|nothing|unlabell?ed|no[ _]?data|void|not?[ _-].*|non[ _-].*|0?)[ _]*",
+  return name.size() < 100 &&
+         std::regex_match(
+             name,
+             std::regex(
+                 "[ _]*(back_?ground|bg|none|nothing|unlabell?ed|no[ _]?data|void|not?[ _-].*|non[ _-].*|0?)[ _]*",
                  std::regex::icase));
 }
 

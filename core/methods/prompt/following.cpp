@@ -60,7 +60,8 @@ std::map<int, Patch> follow(Segmenter& segmenter, const Outline& start, Through 
     for (int at = first + way; const std::optional<Tile> tile = tile_at(at); at += way) {
       advanced((way > 0 ? at - first : count - 1.0 - at) / count);
       std::optional<Patch> patch;
-      segmenter.looking_ahead(tile_at(at + way), [&] { patch = step_to(*tile, found.at(at - way), bank, least, image.size()); });
+      segmenter.looking_ahead(tile_at(at + way),
+                              [&] { patch = step_to(*tile, found.at(at - way), bank, least, image.size()); });
       if (!patch) break;
       found[at] = std::move(*patch);
     }
