@@ -110,6 +110,7 @@ void MainWindow::add_edit_menu(QToolBar& bar) {
   const auto add = [&](const QString& verb, const QList<QKeySequence>& keys, auto step, auto step_name,
                        auto step_source) {
     QAction* action = menu.addAction(icon(qPrintable(verb.toLower())), verb, [=, this] {
+      if (verb == "Undo" && tools_.active().take_back()) return;
       const LayerId source = (model_.document.*step_source)();
       if (source != model_.source_id() && model_.document.find(source)) model_.make_current(source);
       model_.said(Severity::hint, verb + ": " + qt((model_.document.*step_name)()));

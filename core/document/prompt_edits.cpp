@@ -5,11 +5,13 @@
 #include "core/document/hand_edits.hpp"
 #include "core/document/stroke_edits.hpp"
 #include "core/image/dates.hpp"
+#include "core/image/resample.hpp"
 
 namespace tessera {
 namespace {
 
-constexpr const char* prompted_method = "Objects from clicks";
+/// How labels say that they were made. The second is for those that strokes have corrected since.
+constexpr const char *prompted_method = "Objects from clicks", *corrected_method = "Objects from clicks and strokes";
 
 Runs relabelled(Runs runs, Label label) {
   for (LabelRun& run : runs) run.label = label;
@@ -36,14 +38,83 @@ bool is_in_solid(const Image& strokes, Voxel at) {
                              [&](int face) { return is_alike(face) || is_alike(opposite_face(face)); });
 }
 
+/// The solid strokes of one label, and how they lie to a new stroke.
+struct SolidStrokes {
+  const Image& image;
+  const Runs& runs;
+  const std::vector<Vec3>& stroke;
+
+  Vec3 place_of(Voxel at) const { return image.geometry().to_world(centre_of(at)); }
+  bool is_nearer_than(Voxel at, double distance) const {
+    const Vec3 place = place_of(at);
+    return std::ranges::any_of(stroke, [&](Vec3 point) { return length(place - point) <= distance; });
+  }
+
+  Runs within(double reach) const {
+    return runs_passing(runs, image.size(),
+                        [&](Voxel at) { return is_nearer_than(at, reach) && is_in_solid(image, at); });
+  }
+
+  /// A leak is then cut off whole, and the walk finds the border between.
+  Runs on_side_of_stroke() const {
+    Vec3 sum;
+    for (const LabelRun& run : runs)
+      sum = sum + (centre_of(image.size().voxel(run.first)) + Vec3{(run.count - 1) / 2.0, 0, 0}) * run.count;
+    const Vec3 middle = image.geometry().to_world(sum * (1 / static_cast<double>(voxels_in(runs))));
+    return runs_passing(runs, image.size(), [&](Voxel at) {
+      return is_nearer_than(at, length(place_of(at) - middle)) && is_in_solid(image, at);
+    });
+  }
+};
+
+/// Places along a stroke at about this distance, however quickly it was drawn.
+std::vector<Vec3> evenly_along(std::span<const Vec3> points, double apart) {
+  std::vector<Vec3> places{points.front()};
+  for (const Vec3 point : points) {
+    while (length(point - places.back()) > apart) places.push_back(places.back() + unit(point - places.back()) * apart);
+  }
+  return places;
+}
+
+std::set<Label> labels_under(const Layer& by_hand, std::span<const Vec3> points) {
+  std::set<Label> labels;
+  for (const Vec3 point : points) {
+    if (const auto at = voxel_at(by_hand.image, point)) labels.insert(static_cast<Label>(by_hand.image.value(*at)));
+  }
+  return labels;
+}
+
+void note_corrected(Document& document, const Layer& by_hand, const std::set<Label>& labels) {
+  LabelStyles styles = by_hand.styles();
+  for (auto& [label, style] : styles) {
+    if (labels.contains(label) && style.making.method == prompted_method) style.making.method = corrected_method;
+  }
+  if (styles != by_hand.styles()) document.set({}, by_hand.id, &Labelling::styles, std::move(styles));
+}
+
 }  // namespace
+
+void give_each_frame_its_labels(Document& document, LayerId source) {
+  const Layer& by_hand = *document.assigned(source);
+  if (!by_hand.label_frames())
+    separate_frames(document, by_hand.id, home_frame(by_hand, document.find(source)->display.frame));
+}
+
+Label label_on_most_of(const Layer& by_hand, const Runs& voxels) {
+  const auto labels = by_hand.image.samples<std::uint16_t>();
+  std::map<Label, std::int64_t> counts;
+  for (const LabelRun& run : voxels) {
+    for (const Label label : labels.subspan(run.first, run.count)) ++counts[label];
+  }
+  const auto most =
+      std::ranges::find_if(counts, [all = voxels_in(voxels)](const auto& entry) { return 2 * entry.second > all; });
+  return most == counts.end() ? 0 : most->first;
+}
 
 std::int64_t accept_outline(Document& document, LayerId source, const Runs& outline, Label label) {
   const Document::Gesture gesture(document, "Accept");
-  const Layer& scan = *document.find(source);
-  if (scan.image.frames() > 1 && !is_dated_series(scan.image) && !document.assigned(source)->label_frames())
-    separate_frames(document, document.assigned(source)->id,
-                    home_frame(*document.assigned(source), scan.display.frame));
+  const Image& scan = document.find(source)->image;
+  if (scan.frames() > 1 && !is_dated_series(scan)) give_each_frame_its_labels(document, source);
   const Runs free = where_layer(outline, *document.assigned(source), [](Label own) { return own == 0; });
   HandEdits edits(document, source);
   edits.claim(free, label);
@@ -74,7 +145,8 @@ std::int64_t accept_with_strokes(Document& document, LayerId source, const Runs&
   in_frame = in_frame.empty()
                  ? Image::zeros(label_type(label), strokes.size(), strokes.geometry())
                  : as_labels_up_to(in_frame.type() == SampleType::uint8 ? label : max_seed_label, in_frame);
-  paint_runs(in_frame, relabelled(gained, label));
+  const Runs held = where_layer(object, *document.assigned(source), [label](Label own) { return own == label; });
+  paint_runs(in_frame, relabelled(held, label));
   document.set({}, layer.id, &Strokes::accepted, std::move(accepted));
   return voxels_in(gained);
 }
@@ -82,23 +154,46 @@ std::int64_t accept_with_strokes(Document& document, LayerId source, const Runs&
 void make_way_for_stroke(Document& document, LayerId source, std::span<const Vec3> points, double reach, Label label) {
   const Layer* strokes = document.strokes(source);
   const Layer* by_hand = document.assigned(source);
-  const auto is_prompted = [](const auto& entry) { return entry.second.making.method == prompted_method; };
+  const auto is_prompted = [](const auto& entry) { return entry.second.making.method.starts_with(prompted_method); };
   if (!strokes || !by_hand || strokes->image.size().z == 1 || std::ranges::none_of(by_hand->styles(), is_prompted))
     return;
-  const Image& image = strokes->image;
-  const Affine& to_world = image.geometry().to_world;
-  std::vector<Vec3> sparse{points.front()};
-  for (const Vec3 point : points) {
-    if (length(point - sparse.back()) > reach / 4) sparse.push_back(point);
+  const std::set<Label> crossed = labels_under(*by_hand, evenly_along(points, reach / 16));
+  const std::vector<Vec3> stroke = evenly_along(points, reach / 4);
+  std::set<Label> touched = crossed;
+  touched.insert(label);
+  Runs yielding;
+  for (const auto& [other, runs] : runs_by_label(strokes->image)) {
+    if (other == label || label == 0) continue;
+    const SolidStrokes solid{strokes->image, runs, stroke};
+    const Runs own = crossed.contains(other)        ? solid.on_side_of_stroke()
+                     : other == Strokes::background ? solid.within(reach)
+                                                    : Runs();
+    yielding.insert(yielding.end(), own.begin(), own.end());
   }
-  Runs others = runs_of(image);
-  std::erase_if(others, [&](const LabelRun& run) { return run.label == label; });
-  const auto gives_way = [&](Voxel at) {
-    const Vec3 place = to_world(centre_of(at));
-    return std::ranges::any_of(sparse, [&](Vec3 point) { return length(place - point) <= reach; }) &&
-           is_in_solid(image, at);
-  };
-  erase_runs(document, *strokes, runs_passing(others, image.size(), gives_way));
+  std::ranges::sort(yielding, {}, &LabelRun::first);
+  erase_runs(document, *strokes, yielding);
+  note_corrected(document, *document.assigned(source), touched);
+}
+
+Image with_untouched_objects(const Document& document, LayerId source, const Image& result, const Image& accepted) {
+  const Layer* by_hand = document.assigned(source);
+  const std::vector<double>& tightness = document.find(source)->marks().tightness;
+  Runs cleared;
+  Runs kept;
+  RunsByLabel found;
+  for (const auto& [label, runs] : by_hand ? runs_by_label(accepted) : RunsByLabel()) {
+    if (by_hand->style(label).making.method != prompted_method ||
+        tightness[std::min<std::size_t>(label, tightness.size()) - 1] != 0)
+      continue;
+    if (found.empty()) found = runs_by_label(result);
+    std::ranges::copy(relabelled(found[label], 0), std::back_inserter(cleared));
+    std::ranges::copy(runs, std::back_inserter(kept));
+  }
+  if (kept.empty()) return result;
+  Image labels = accepted.type() > result.type() ? as_labels_up_to(max_seed_label, result) : result;
+  paint_runs(labels, cleared);
+  paint_runs(labels, kept);
+  return labels;
 }
 
 }  // namespace tessera

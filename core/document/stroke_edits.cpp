@@ -5,6 +5,7 @@
 #include "core/document/frames.hpp"
 #include "core/document/hand_edits.hpp"
 #include "core/document/new_layers.hpp"
+#include "core/document/prompt_edits.hpp"
 #include "core/document/reruns.hpp"
 
 namespace tessera {
@@ -116,7 +117,8 @@ std::int64_t accept_result(Document& document, LayerId source, const Labels& res
   const LayerId id = strokes_layer(document, source).id;
   const Layer* by_hand = document.assigned(source);
   const Image before = still_accepted(*document.find(id), by_hand, result, frame);
-  Runs changes = changes_between(before, result.image);
+  const Image after = with_untouched_objects(document, source, result.image, before);
+  Runs changes = changes_between(before, after);
   if (by_hand) {
     const Extent size = before.size();
     const auto now = by_hand->image.samples<std::uint16_t>();
@@ -133,7 +135,7 @@ std::int64_t accept_result(Document& document, LayerId source, const Labels& res
   for (const LabelRun& run : changes) found.insert(run.label);
   edits.credit(found, "Objects from strokes");
   std::map<int, Image> accepted = document.find(id)->as<Strokes>()->accepted;
-  accepted[frame] = result.image;
+  accepted[frame] = after;
   document.set({}, id, &Strokes::accepted, std::move(accepted));
   return voxels_in(changes);
 }

@@ -36,7 +36,7 @@ class OnnxRuntime : public network::Runtime {
                                                Context& context) override {
     return kept_or_opened(design.name, device, context, [&](SessionPlace place) {
       const network::Tensors weights = read_weights(checked_weights(design.weights, context));
-      if (!place.gpu) require_memory(design.host_bytes, text("{} takes that for any image", design.name));
+      if (!place.gpu) require_memory(design.host_bytes, "do without the network, which takes that for any image");
       context.report("Opening " + design.name, 0);
       // On a GPU, whole matrix products on its tensor cores are quicker than fused attention in 32 bits.
       network::Builder builder(weights, !place.gpu);

@@ -85,8 +85,28 @@ TEMPLATE_TEST_CASE("SAM's memory carries an object through frames as in transfor
 
 TEMPLATE_TEST_CASE("DINOv2's features are those of transformers", "", OnCpu, OnGpu) {
   NetworkPlace on(TestType::device());
-  const Image features = objects::patch_features(striped_disc(448), io::networks(), on.device, on.context);
-  CHECK(departure(features.samples<float>(), reference::dino_features) < on.tolerance);
+  const Image disc = striped_disc(448);
+  network::Tensor picture =
+      network::sampled(disc, network::upright_slices(disc, 2), {}, {1, 448, 448}, network::photograph_channels(disc));
+  picture.shape = {1, 3, 448, 448};
+  const auto dino = io::networks().open(network::dino::encoder(), on.device, on.context);
+  CHECK(departure(dino->run({{"image", picture}}, {}, on.context).at("features").floats, reference::dino_features) <
+        on.tolerance);
+}
+
+TEST_CASE("the features of even ground hardly tell where in the tile it lies") {
+  Random random(4);
+  const Image grass = image_of(SampleType::uint8, {448, 448, 1}, [&](Voxel) { return 60 + random.below(120); });
+  Context context;
+  const Image features = objects::patch_features(grass, io::networks(), Device::cpu, context);
+  double between_columns = 0;
+  for (int feature = 0; feature < network::dino::width; ++feature) {
+    std::array<double, 32> means{};
+    for (int patch = 0; patch < 32 * 32; ++patch)
+      means.at(patch % 32) += features.value({patch % 32, patch / 32, 0}, feature) / 32;
+    between_columns += (std::ranges::max(means) - std::ranges::min(means)) / network::dino::width;
+  }
+  CHECK(between_columns < 1);
 }
 
 TEST_CASE("an object's deep features are the means of the patches' over its pixels") {

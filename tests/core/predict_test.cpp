@@ -143,7 +143,7 @@ TEST_CASE("Deepness's metadata gives the scaling, the spacing and the classes") 
                   {"standardization_mean", "[0.5, 0.5, 0.5]"},
                   {"standardization_std", "[0.25, 0.25, 0.25]"}};
   const Outcome outcome = predicted(net, scene, "");
-  CHECK(outcome.result.warnings.empty());
+  CHECK(outcome.result.warnings.size() == 1);
   CHECK(outcome.result.number("windows") == 3 * 2);
   // Its first class is no background, and so has a label too.
   CHECK(outcome.result.get<Labels>("labels").style(1).name == "field");
@@ -170,6 +170,26 @@ TEST_CASE("what is not described is said, and a description that does not fit is
   CHECK_THROWS_WITH(predicted(net, tissue_blocks({12, 10, 1}, 1), ""), ContainsSubstring("takes volumes"));
 }
 
+TEST_CASE("a description in other units than the image is pointed out") {
+  const Image scan = image_of(SampleType::int16, {40, 30, 1}, [](Voxel at) { return 40 * at.x; });
+  const auto [keys, doubt] = GENERATE(
+      table<std::string, std::string>({{R"("range": [0, 255])", "Check its units"},
+                                       {R"("range": [0, 1600], "mean": 123, "std": 58)", "in the image's own units"},
+                                       {R"("range": [0, 1600], "spacing": 30)", "spacing is 30 mm"},
+                                       {R"("range": [0, 1600], "mean": -1)", "the whole image one class"}}));
+  CHECK_THAT(joined(predicted(TinyNetwork::of_levels({1, 1, -1, -1}, {0, 1}), scan, keys).result.warnings),
+             ContainsSubstring(doubt));
+}
+
+TEST_CASE("a network that leaves a rim has its windows overlap by that") {
+  const Image image = image_of(SampleType::uint8, {70, 53, 1}, [](Voxel at) { return (at.x / 9 + at.y / 7) % 2; });
+  TinyNetwork net = TinyNetwork::of_levels({1, 1, -1, -1}, {0, 1}, 5);
+  const Image whole = output(predicted(net, image, R"("mean": 0)"));
+  net.input = {1, 1, 24, 24};
+  net.padded = false;
+  CHECK(largest_difference(output(predicted(net, image, R"("mean": 0)")), whole) == 0);
+}
+
 TEST_CASE("without the CUDA provider a network runs on the CPU, and says so") {
   const TemporaryFolder folder;
   TinyNetwork::of_levels({1, 1, -1, -1}, {0, 1}).write(folder / "net.onnx");
@@ -181,7 +201,7 @@ TEST_CASE("without the CUDA provider a network runs on the CPU, and says so") {
   const Outcome outcome =
       run_task(task, {{{"", tissue_blocks({9, 9, 1}, 1)}}, {{"model", model}}}, {DeviceChoice::gpu}, context);
   CHECK(outcome.runs.at(0).device == Device::cpu);
-  CHECK(outcome.result.warnings == std::vector<std::string>{"Only the CPU ran: it is missing."});
+  CHECK(outcome.result.warnings.at(0) == "Only the CPU ran: it is missing.");
 }
 
 }  // namespace tessera::test

@@ -95,7 +95,7 @@ void TinyNetwork::write(const std::filesystem::path& path) const {
   std::rotate(to_first.begin() + 1, to_first.end() - 1, to_first.end());
   network::Shape pads;
   for (std::size_t i = 0; i < 2 * (input.size() - 2); ++i)
-    pads.push_back(weights.shape[2 + i % (input.size() - 2)] / 2);
+    pads.push_back(padded ? weights.shape[2 + i % (input.size() - 2)] / 2 : 0);
 
   if (channels_last) add("Transpose", Message().part(5, list_attribute("perm", to_first)));
   add("Conv", Message().bytes(1, "weights").bytes(1, "biases").part(5, list_attribute("pads", pads)));

@@ -8,7 +8,7 @@
 
 namespace tessera::test {
 
-/// One convolution that keeps the size.
+/// One convolution.
 struct TinyNetwork {
   network::Shape input;  ///< Channels first, with -1 for any length.
   /// Classes x channels x the kernel's sides, which are odd.
@@ -17,6 +17,7 @@ struct TinyNetwork {
   bool channels_last = false;  ///< It takes and gives them so instead.
   std::string ending{};        ///< A last operator: Sigmoid, Softmax or ArgMax.
   std::map<std::string, std::string> metadata{};
+  bool padded = true;  ///< Otherwise its output is smaller than its input.
 
   /// Class N is likeliest where the first channel, averaged over a square or cube of this side, is nearest to level N.
   static TinyNetwork of_levels(network::Shape input, const std::vector<float>& levels, int side = 1);

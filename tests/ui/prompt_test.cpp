@@ -83,6 +83,56 @@ TEST_CASE_METHOD(Prompter, "the outline follows the pointer, clicks change it, a
   CHECK(model().assigned() == nullptr);
 }
 
+TEST_CASE_METHOD(Prompter, "objects that are accepted before their outlines have come stay apart") {
+  open(bright_squares());
+  press(Qt::Key_P);
+  for (const int x : {30, 70, 110}) {
+    QTest::mouseClick(&view(), Qt::LeftButton, {}, place_of({x, 30, 0}));
+    QTest::keyClick(&view(), Qt::Key_Return);
+  }
+  settle();
+  for (const Label label : {1, 2, 3}) CHECK(std::abs(voxels(label) - 400) < 30);
+  // An undo takes back a click before it takes back an object.
+  click_on({5, 5, 0});
+  press(QKeySequence::Undo);
+  accept();
+  CHECK(model().assigned()->styles().size() == 3);
+}
+
+TEST_CASE_METHOD(Prompter,
+                 "a followed object goes on from its accepted slice, reaches its own image, and stays as it is") {
+  Random random(2);
+  const auto is_inside = [](Voxel at) {
+    return at.y >= 10 && at.y < 30 && at.z >= 1 && at.z <= 2 && at.x / 20 % 2 == 1;
+  };
+  const Image scan =
+      image_of(SampleType::int16, {100, 40, 4}, [&](Voxel at) { return (is_inside(at) ? 200 : 0) + random.below(90); });
+  open(scan, "other.nii");
+  const LayerId other = model().source_id();
+  open(scan);
+  const LayerId own = model().source_id();
+  press(Qt::Key_P);
+  drag({19, 9, 2}, {40, 30, 2});
+  accept();
+  drag({19, 9, 2}, {40, 30, 2});
+  QTest::keyClick(&view(), Qt::Key_Return, Qt::ShiftModifier);
+  model().make_current(other);
+  settle();
+  CHECK(model().assigned() == nullptr);
+  model().make_current(own);
+  settle();
+  const std::int64_t first = voxels(1);
+  CHECK(std::abs(first - 800) < 60);
+
+  press(Qt::Key_D);
+  press(Qt::Key_N);
+  draw({{65, 20, 2}, {75, 20, 2}});
+  draw({{55, 5, 2}, {85, 5, 2}, {85, 35, 2}, {55, 35, 2}, {55, 6, 2}});
+  accept();
+  CHECK(voxels(2) > 300);
+  CHECK(voxels(1) == first);
+}
+
 TEST_CASE_METHOD(Prompter, "a box becomes a whole object with strokes, which further strokes correct") {
   Random random(1);
   const auto block_of = [](Voxel at) {
@@ -104,6 +154,23 @@ TEST_CASE_METHOD(Prompter, "a box becomes a whole object with strokes, which fur
   CHECK(voxels(1) < 1600 + 1.3 * 1120);
   save_and_reopen();
   CHECK(model().document.strokes(model().source_id()));
+}
+
+TEST_CASE_METHOD(Prompter, "one line with Shift takes away all of a part that does not belong") {
+  Random random(1);
+  const auto block_of = [](Voxel at) {
+    return at.y < 10 || at.y >= 30 || at.z < 1 || at.z > 3 || at.x < 8 ? 0 : at.x < 38 ? 1 : at.x < 54 ? 2 : 0;
+  };
+  open(image_of(SampleType::int16, {62, 40, 5},
+                [&](Voxel at) { return std::array{0, 300, 270}.at(block_of(at)) + random.below(30); }));
+  press(Qt::Key_P);
+  drag({7, 9, 2}, {54, 30, 2});
+  accept(Qt::ShiftModifier);
+  REQUIRE(voxels(1) > 2500);
+  press(Qt::Key_D);
+  draw({{46, 16, 2}, {46, 24, 2}}, Qt::ShiftModifier);
+  accept();
+  CHECK(std::abs(voxels(1) - 1800) < 200);
 }
 
 TEST_CASE_METHOD(Prompter, "an object is followed through a cine, and one undo takes it back") {
@@ -152,6 +219,7 @@ TEST_CASE_METHOD(Prompter, "the window asks before it fetches a model") {
   point_at({30, 30, 0});
   click_on({30, 30, 0});
   wait_until([this] { return find<QAbstractButton>("Fetch").isEnabled(); });
+  CHECK_THAT(words_in("models wanted"), ContainsSubstring("facebook/sam2.1-hiera-tiny (156 MB, Apache-2.0)"));
   screenshot("models");
   CHECK(hub.requests().empty());
   click("Fetch");

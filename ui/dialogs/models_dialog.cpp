@@ -23,7 +23,9 @@ class ModelsDialog : public QDialog {
         progress_(new QProgressBar),
         fetch_(make_button("Fetch", "Download what is missing, or carry on with that.", [this] { fetch(); })),
         folder_(make_button("From a folder...", "Take model.safetensors from a folder on this computer.",
-                            [this] { import(); })) {
+                            [this] { import(); })),
+        close_(make_button(ready_ ? "Not now" : "Close", "What has arrived is kept for the next time.",
+                           [this] { reject(); })) {
     setObjectName("models");
     setWindowTitle(ready_ ? "Fetch a model?" : "Models");
     setAttribute(Qt::WA_DeleteOnClose);
@@ -34,12 +36,12 @@ class ModelsDialog : public QDialog {
     progress_->setTextVisible(false);
     const QString place = qt(text("Models come from {} once, and are kept in {}. No image leaves this computer.",
                                   io::hub_address(), io::hub_cache().string()));
-    QPushButton* close =
-        make_button(ready_ ? "Not now" : "Close", "What has arrived is kept for the next time.", [this] { reject(); });
+
+    QLabel* source = make_paragraph(place);
     auto* layout = new QVBoxLayout(this);
     layout->setSpacing(10);
-    for (QWidget* part : std::initializer_list<QWidget*>{states_, make_paragraph(place), fault_, progress_,
-                                                         make_row({folder_, nullptr, close, fetch_})})
+    for (QWidget* part : std::initializer_list<QWidget*>{states_, source, fault_, progress_,
+                                                         make_row({folder_, nullptr, close_, fetch_})})
       layout->addWidget(part);
     jobs_.progressed.listen(
         this, [this](const Progress& progress) { progress_->setValue(qRound(1000 * progress.fraction)); });
@@ -48,8 +50,8 @@ class ModelsDialog : public QDialog {
       adjustSize();
     });
     jobs_.busy_changed.listen(this, [this] { show_busy(); });
-    fault_->hide();
-    states_->setText(state_lines([](const network::Pretrained&) { return ""; }));
+    states_->setObjectName("models wanted");
+    show_text(states_, state_lines([](const network::Pretrained&) { return ""; }));
     work([](Context&) {});
   }
 
@@ -67,6 +69,7 @@ class ModelsDialog : public QDialog {
   void show_busy() {
     progress_->setVisible(jobs_.busy());
     for (QPushButton* button : {fetch_, folder_}) button->setEnabled(!jobs_.busy() && !all_there_);
+    if (!jobs_.busy()) close_->setText(ready_ ? "Not now" : "Close");
     if (fetch_->isEnabled()) fetch_->setFocus();
   }
 
@@ -86,6 +89,7 @@ class ModelsDialog : public QDialog {
   }
 
   void fetch() {
+    close_->setText("Stop");
     work([this](Context& context) {
       for (const network::Pretrained& one : models_) io::fetch_weights(one, context);
     });
@@ -110,7 +114,7 @@ class ModelsDialog : public QDialog {
   bool all_there_ = false;
   QLabel *states_, *fault_;
   QProgressBar* progress_;
-  QPushButton *fetch_, *folder_;
+  QPushButton *fetch_, *folder_, *close_;
   Jobs jobs_;
 };
 

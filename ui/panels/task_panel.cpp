@@ -377,7 +377,11 @@ bool TaskPanel::lacks_models(const Running::Order& order, bool to_run) try {
   if (names.empty()) return false;
   result_->show_words({}, {"This needs a model that is not on this computer. Run asks to fetch it."});
   const bool is_first_time = models_offered_.insert(names[0]).second;
-  if (to_run || is_first_time) ask_for_models(window(), names, [this, to_run] { to_run ? run() : void(preview()); });
+  const auto carry_on = [this, to_run] {
+    result_->show_words({}, {});
+    to_run ? run() : void(preview());
+  };
+  if (to_run || is_first_time) ask_for_models(window(), names, carry_on);
   return true;
 } catch (const UsageError&) {
   // The run itself says what is wrong with its arguments.

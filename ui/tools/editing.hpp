@@ -44,6 +44,8 @@ class Editing : public QObject {
   Label current_label() const { return has_current() ? current_.label : 0; }
   /// Makes one of those the current one.
   void choose_label(Label label);
+  /// The same, and brings their layer into sight.
+  void show_label(Label label);
   std::optional<QColor> current_colour() const;
   /// The selected labels by hand; an empty set stands for all. With nothing to edit, it says why and gives nothing.
   std::optional<std::set<Label>> labels_to_edit() const;
@@ -52,7 +54,6 @@ class Editing : public QObject {
   void merge_selection(bool into_current);
   void keep_largest_islands();
   void remove_selection();
-  void show_label(Label label);
   void refresh();
   /// Labels with frames are there to be corrected, so the tools go on with one of them and not with a new one.
   void follow_tracked_labels();

@@ -13,13 +13,14 @@ PromptRuns::PromptRuns(const Catalogue& catalogue, Model& model)
       task_(*std::ranges::find_if(catalogue.tasks, has_prompts)),
       runner_(catalogue.tasks, {.names_input = false}) {
   model.follow(Change::layers, this, [this] { runner_.cache().sweep(); });
-  wishes_.progressed.listen(this, [this](const Progress& progress) { progressed(progress); });
-  wishes_.failed.listen(this, [this](const QString& cause) { failed(cause); });
-  wishes_.busy_changed.listen(this, [this] {
-    start_next();
-    busy_changed();
-  });
-  looks_.busy_changed.listen(this, [this] { start_next(); });
+  orders_.progressed.listen(this, [this](const Progress& progress) { progressed(progress); });
+  for (Jobs* jobs : {&orders_, &wishes_}) jobs->failed.listen(this, [this](const QString& cause) { failed(cause); });
+  for (Jobs* jobs : {&orders_, &wishes_, &looks_}) {
+    jobs->busy_changed.listen(this, [this] {
+      start_next();
+      busy_changed();
+    });
+  }
 }
 
 Outcome PromptRuns::run(const Request& request, bool on_cpu, Context& context) {
@@ -27,21 +28,23 @@ Outcome PromptRuns::run(const Request& request, bool on_cpu, Context& context) {
   return runner_.run(job_for(task_, request, {on_cpu ? DeviceChoice::cpu : DeviceChoice::automatic}), context).outcome;
 }
 
+void PromptRuns::start(Jobs& jobs, Request request, Taker take) {
+  jobs.start([this, request = std::move(request), take = std::move(take), on_cpu = prefers_cpu()](Context& context) {
+    return Jobs::Delivery([take, outcome = run(request, on_cpu, context)] { take(outcome); });
+  });
+}
+
 void PromptRuns::start_next() {
   if (wishes_.busy()) return;
-  if (auto wish = std::exchange(next_wish_, std::nullopt)) {
-    wishes_.start([this, own = std::move(*wish), on_cpu = prefers_cpu()](Context& context) -> Jobs::Delivery {
-      return [take = own.second, outcome = run(own.first, on_cpu, context)] { take(outcome); };
-    });
-  } else if (!looks_.busy() && !ahead_.empty()) {
-    const Request request = ahead_.back();
-    ahead_.pop_back();
-    looks_.start([this, request, on_cpu = prefers_cpu()](Context& context) {
-      run(request, on_cpu, context);
-      return Jobs::Delivery();
-    });
-  }
+  if (auto wish = std::exchange(next_wish_, std::nullopt))
+    return start(wishes_, std::move(wish->first), std::move(wish->second));
+  if (looks_.busy() || has_orders() || ahead_.empty()) return;
+  Request request = std::move(ahead_.back());
+  ahead_.pop_back();
+  start(looks_, std::move(request), [](const Outcome&) {});
 }
+
+void PromptRuns::order(Request request, Taker take) { start(orders_, std::move(request), std::move(take)); }
 
 void PromptRuns::wish(Request request, Taker take) {
   next_wish_.emplace(std::move(request), std::move(take));
@@ -54,7 +57,7 @@ void PromptRuns::look_ahead(std::vector<Request> requests) {
   start_next();
 }
 
-void PromptRuns::cancel() {
+void PromptRuns::drop_wishes() {
   next_wish_.reset();
   ahead_.clear();
   wishes_.cancel();

@@ -1,14 +1,11 @@
 #include <QProgressBar>
 
 #include "core/base/text.hpp"
-#include "core/document/frame_edits.hpp"
-#include "core/document/frames.hpp"
-#include "core/document/prompt_edits.hpp"
 #include "core/image/frames.hpp"
 #include "ui/dialogs/models_dialog.hpp"
 #include "ui/theme.hpp"
 #include "ui/tools/editing_tools.hpp"
-#include "ui/tools/prompt_marks.hpp"
+#include "ui/tools/prompt_accepting.hpp"
 #include "ui/tools/prompt_runs.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -42,8 +39,8 @@ class PromptTool : public Tool {
  public:
   PromptTool(const Catalogue& catalogue, Model& model, Editing& editing)
       : Tool(model, {"Prompt", "prompt",
-                     "Click an object or drag a box around it. More clicks add to it, and with Shift take away. Return "
-                     "accepts, and Esc starts again."}),
+                     "Click an object or drag a box. More clicks add, and with Shift take away. Return accepts; "
+                     "Backspace and Esc go back."}),
         editing_(editing),
         runs_(catalogue, model) {
     settling_.setSingleShot(true);
@@ -51,8 +48,7 @@ class PromptTool : public Tool {
     model.redraw.listen(&runs_, [this] { follow_view(); });
     runs_.failed.listen(&runs_, [this](const QString& cause) { fail(cause); });
     runs_.busy_changed.listen(&runs_, [this] { show_state(); });
-    runs_.progressed.listen(
-        &runs_, [this](const Progress& progress) { progress_->setValue(qRound(1000 * progress.fraction)); });
+    runs_.progressed.listen(&runs_, [this](const Progress& progress) { show_progress(progress.fraction); });
   }
 
   std::optional<Feed> feed() const override {
@@ -94,14 +90,15 @@ class PromptTool : public Tool {
     active_ = active;
     seen_.reset();
     if (active && model().source() && objection().isEmpty()) ask_for_model();
-    if (!active && !following_) runs_.cancel();
+    if (!active) runs_.drop_wishes();
   }
 
   bool busy() const override { return runs_.busy(); }
   bool takes_double_clicks() const override { return true; }
 
   void hover(const Pointer* pointer) override {
-    const bool is_free = pointer && taken_.empty() && !pressed_ && !has_failed_ && !pointer->view.sight().linked();
+    const bool is_free =
+        pointer && taken_.empty() && !following_ && !pressed_ && !has_failed_ && !pointer->view.sight().linked();
     if (!is_free || !can_mark(*pointer) || !lacking().empty()) {
       if (std::exchange(hovering_, false) && taken_.empty()) show({});
       return;
@@ -153,23 +150,33 @@ class PromptTool : public Tool {
     const bool follows = (key == Qt::Key_Return || key == Qt::Key_Enter) && modifiers.testFlag(Qt::ShiftModifier);
     if (follows) (by_slices_->isVisible() ? by_slices_ : by_frames_->isVisible() ? by_frames_ : accept_)->trigger();
     if (key == Qt::Key_Escape) following_ ? stop_following() : take({});
-    if (key == Qt::Key_Backspace && !following_ && !taken_.empty()) {
-      PromptMarks fewer = taken_;
-      (fewer.points.empty() ? fewer.boxes : fewer.points).pop_back();
-      take(fewer);
-    }
-    return follows || key == Qt::Key_Escape || key == Qt::Key_Backspace;
+    // With nothing to undo, that key comes here.
+    const bool goes_back = key == Qt::Key_Backspace || (key == Qt::Key_Z && modifiers == Qt::ControlModifier);
+    if (goes_back) take_back();
+    return follows || goes_back || key == Qt::Key_Escape;
   }
 
-  /// An outline that is still being worked out is accepted when it comes.
+  bool take_back() override {
+    if (taken_.empty()) return false;
+    PromptMarks fewer = taken_;
+    (fewer.points.empty() ? fewer.boxes : fewer.points).pop_back();
+    take(fewer);
+    return true;
+  }
+
+  /// An outline that is still being worked out is accepted when it comes, and the next object can begin meanwhile.
   void confirm() override {
     if (taken_.empty()) return model().said(Severity::hint, "Click an object first, or drag a box around it.");
-    accepting_ = !following_ && (!outline_ || outline_->marks() != taken_);
-    if (accepting_) return outline(taken_);
-    if (following_ || !outline_) return;
-    accept([runs = outline_->runs(),
-            this](Label label) { return accept_outline(model().document, model().source_id(), runs, label); },
-           by_slices_->isVisible() ? "in this slice. Through the slices takes a whole organ" : "");
+    const PromptAccepting accepting(model(), editing_, taken_.in, each_new_->isChecked());
+    if (outline_ && outline_->marks() == taken_ && !runs_.has_orders()) {
+      accepting.take_outline(outline_->runs());
+    } else {
+      const Image grid = model().source()->image;
+      order("none", [=, marks = taken_](const TaskResult& result) {
+        accepting.take_outline(PromptOutline(marks, result.voxels("labels"), grid).runs());
+      });
+    }
+    start_again();
   }
 
   void draw(QPainter& painter, const SliceView& view) const override {
@@ -181,6 +188,9 @@ class PromptTool : public Tool {
     if (outline_ && is_in_view(outline_->marks().in))
       outline_->draw(painter, view, grid, QColor(0x3FE0F0), !taken_.empty());
     if (!taken_.empty() && is_in_view(taken_.in)) taken_.draw(painter, view, grid);
+    for (const PromptMarks& marks : ordered_) {
+      if (is_in_view(marks.in)) marks.draw(painter, view, grid);
+    }
   }
 
  private:
@@ -223,7 +233,6 @@ class PromptTool : public Tool {
 
   void take(PromptMarks marks) {
     taken_ = std::move(marks);
-    accepting_ = false;
     if (taken_.empty()) return show({});
     outline(taken_);
     model().redraw();
@@ -240,7 +249,6 @@ class PromptTool : public Tool {
       if (!is_wanted || !model().document.find(marks.in.layer)) return;
       tell_of_device(outcome);
       show(PromptOutline(marks, outcome.result.voxels("labels"), model().document.find(marks.in.layer)->image));
-      if (accepting_ && marks == taken_) confirm();
     });
   }
 
@@ -257,83 +265,53 @@ class PromptTool : public Tool {
   void fail(const QString& cause) {
     // The pointer would bring the same failure again and again.
     has_failed_ = true;
-    accepting_ = false;
-    following_ = false;
     model().said(Severity::error, "No outline could be found: " + cause);
   }
 
-  /// `give` hands the object to a label, and returns how many voxels that gained.
-  void accept(const std::function<std::int64_t(Label)>& give, const QString& remark) {
-    if (const Layer* layer = model().document.find(taken_.in.layer); layer->display.frame != taken_.in.frame)
-      model().show_frame(taken_.in.frame);
-    editing_.edit("Accept", [&](HandEdits& edits) {
-      const Layer* own = model().assigned();
-      const Label current = editing_.current_label();
-      const bool is_unused = current != 0 && !labels_in_any_frame(*own).contains(current);
-      if (each_new_->isChecked() && !is_unused) editing_.choose_label(edits.new_label());
-      const Label label = editing_.label_to_paint(edits);
-      const bool gained = give(label) > 0;
-      const QString name = qt(model().assigned()->style(label).name);
-      model().said(Severity::hint,
-                   gained ? QString("Accepted into My labels as %1%2.").arg(name, remark.isEmpty() ? "" : " " + remark)
-                          : "Nothing was added: the outline is empty, or all of it has labels already.");
-    });
-    model().select({});
+  void start_again() {
     hovering_ = false;
     take({});
   }
 
+  /// Has the marks worked out for good. They stay in sight until that is done.
+  void order(const std::string& through, const std::function<void(const TaskResult&)>& done) {
+    ordered_.push_back(taken_);
+    runs_.order(taken_.request(model(), through), [this, done, marks = taken_](const Outcome& outcome) {
+      std::erase(ordered_, marks);
+      tell_of_device(outcome);
+      done(outcome.result);
+    });
+  }
+
   void follow(const std::string& through) {
     if (taken_.empty()) return model().said(Severity::hint, "Drag a box around the object first, where it is large.");
-    runs_.cancel();
-    following_ = true;
-    runs_.wish(taken_.request(model(), through), [this, marks = taken_](const Outcome& outcome) {
-      following_ = false;
-      if (marks != taken_) return;
-      tell_of_device(outcome);
-      outcome.result.find("strokes") ? accept_volume(outcome.result) : accept_frames(outcome.result);
-      for (const std::string& warning : outcome.result.warnings) {
+    runs_.drop_wishes();
+    const PromptAccepting accepting(model(), editing_, taken_.in, each_new_->isChecked());
+    order(through, [this, accepting](const TaskResult& result) {
+      accepting.take_followed(result);
+      for (const std::string& warning : result.warnings) {
         if (warning != told_) model().said(Severity::warning, qt(warning).replace("Object 1", "The object"));
       }
     });
-    show_state();
+    following_ = true;
+    show_progress(0);
+    start_again();
   }
 
+  /// The marks come back, to be changed or followed again.
   void stop_following() {
-    following_ = false;
-    runs_.cancel();
-    show_state();
+    if (ordered_.empty()) return;
+    const PromptMarks last = ordered_.back();
+    runs_.cancel_orders();
+    if (const Layer* layer = model().document.find(last.in.layer); layer && layer->opened_id() == model().source_id())
+      take(last);
   }
 
-  void accept_volume(const TaskResult& result) {
-    const auto in_frame = [&](const char* output) { return frame_for(result.voxels(output), taken_.in.frame); };
-    const auto give = [&](Label label) {
-      const std::int64_t gained = accept_with_strokes(model().document, model().source_id(),
-                                                      runs_of(in_frame("labels")), in_frame("strokes"), label);
-      // They are solid, and would hide the anatomy when they come back into sight.
-      model().change_display(model().document.strokes(model().source_id())->id, [](Display& display) {
-        display.visible = false;
-        display.opacity = 0.3;
-      });
-      return gained;
-    };
-    accept(give, "in all its slices. The Strokes tool (D) corrects it");
-  }
-
-  void accept_frames(const TaskResult& result) {
-    const auto give = [&, start = taken_.in.frame](Label label) {
-      const Image all = result.voxels("labels");
-      std::int64_t gained = 0;
-      if (!model().assigned()->label_frames())
-        separate_frames(model().document, model().assigned()->id, home_frame(*model().assigned(), start));
-      for (int frame = 0; frame < all.frames(); ++frame) {
-        model().show_frame(frame);
-        gained += accept_outline(model().document, model().source_id(), runs_of(all.frame(frame)), label);
-      }
-      model().show_frame(start);
-      return gained;
-    };
-    accept(give, "in each frame");
+  void show_progress(double fraction) {
+    progress_->setValue(qRound(1000 * fraction));
+    if (following_ && !active_)
+      model().said(Severity::hint,
+                   qt(text("Following the object: {:.0f}%. The Prompt tool can stop that.", 100 * fraction)));
   }
 
   /// Marks go with their image, and a view that has come to rest is worth its embeddings.
@@ -342,7 +320,6 @@ class PromptTool : public Tool {
         !taken_.empty() && (!layer || layer->opened_id() != model().source_id())) {
       taken_ = {};
       outline_.reset();
-      if (std::exchange(following_, false)) runs_.cancel();
     }
     show_state();
     if (!active_ || !model().source()) return;
@@ -369,6 +346,8 @@ class PromptTool : public Tool {
 
   void show_state() {
     if (!options_) return;
+    if (!runs_.has_orders()) following_ = false;
+    if (!runs_.has_orders() && !std::exchange(ordered_, {}).empty()) model().redraw();
     const Layer* source = model().source();
     chooser_->setVisible(!each_new_->isChecked());
     by_slices_->setVisible(source && source->image.size().z > 1 && !following_);
@@ -381,11 +360,12 @@ class PromptTool : public Tool {
 
   Editing& editing_;
   PromptMarks taken_;
+  std::vector<PromptMarks> ordered_;      ///< Accepted, and not yet worked out.
   std::optional<PromptOutline> outline_;  ///< Of those marks, or without any of the pointer.
   std::optional<Press> pressed_;
   int axis_ = 2;  ///< Across the view that the pointer was last in.
   std::optional<std::pair<PromptSlice, std::optional<Rectangle>>> seen_;
-  bool active_ = false, hovering_ = false, accepting_ = false, following_ = false, has_failed_ = false;
+  bool active_ = false, hovering_ = false, following_ = false, has_failed_ = false;
   std::string told_;
   QString timing_;
 

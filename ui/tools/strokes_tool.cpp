@@ -107,7 +107,7 @@ class StrokesTool : public FreehandTool {
     const std::optional<int> earlier = frame_accepted_earlier(model().document, model().source_id());
     editing_.edit(erases(line) ? "Erase strokes" : "Stroke", [&](HandEdits& edits) {
       const Label label = erases(line) ? 0 : is_background(line) ? Strokes::background : editing_.label_to_paint(edits);
-      if (label != 0) make_way_for_stroke(model().document, model().source_id(), points, reach_of(line), label);
+      make_way_for_stroke(model().document, model().source_id(), points, reach_of(line), label);
       for (const Vec3& point : std::span(points).subspan(1)) {
         stroke.from = stroke.to;
         stroke.to = point;

@@ -81,6 +81,8 @@ class Tool {
   virtual void turn_wheel(const Pointer& /*pointer*/, int /*notches*/) {}
   /// A key was pressed in a view. Returns whether it was the tool's.
   virtual bool take_key(int /*key*/, Qt::KeyboardModifiers /*modifiers*/) { return false; }
+  /// Takes back the last step of something unfinished, in place of an undo. Returns whether there was any.
+  virtual bool take_back() { return false; }
   /// Return was pressed in a view.
   virtual void confirm() {}
   /// Whether the left button draws an outline in the 3D view too, which `cut` then gets.

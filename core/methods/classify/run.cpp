@@ -5,6 +5,7 @@
 #include "core/cpu/parallel.hpp"
 #include "core/labels/attribute_table.hpp"
 #include "core/labels/layering.hpp"
+#include "core/labels/run_components.hpp"
 #include "core/methods/accuracy/assessment.hpp"
 #include "core/methods/classify/classify.hpp"
 #include "core/methods/classify/corrections.hpp"
@@ -26,6 +27,14 @@ constexpr int fewest_to_check = 30;
 double wilson_lower_bound(double share, double count) {
   const double weight = 1.96 * 1.96 / count;
   return (share + weight / 2 - std::sqrt(weight * (share * (1 - share) + weight / 4))) / (1 + weight);
+}
+
+/// How many clicks some samples are, if they are nothing larger. One click may fall on several objects.
+std::optional<std::int64_t> clicks_among(const Runs& samples, Extent size) {
+  constexpr std::int64_t most_voxels = 25;
+  if (voxels_in(samples) > most_voxels * fewest_to_check) return {};
+  const std::int64_t marks = std::ssize(components_of(samples, size));
+  return voxels_in(samples) <= most_voxels * marks ? std::optional(marks) : std::nullopt;
 }
 
 /// The objects of a run, kept so that the next sample need not wait for them.
@@ -169,6 +178,7 @@ class Classification {
     model_.legend = training.legend;
     model_.numbered = training.numbered;
     samples_ = samples_of(training, measured_);
+    clicks_ = clicks_among(training.runs, image_.size());
   }
 
   void correct(const Truth& marks, bool teaches) {
@@ -224,6 +234,7 @@ class Classification {
       match_to_legend(*reference, legend, model_.numbered, out_.warnings);
       confusion = check_against(samples_of(*reference, measured_), samples_, verdicts_, out_.warnings);
       source = "the reference";
+      if (!confusion.empty()) clicks_.reset();
     }
     if (confusion.empty() && !samples_.empty() && !request_.purpose.preview) {
       context_.report("Checking the accuracy", 0.6);
@@ -299,7 +310,8 @@ class Classification {
     out_.set({"checked_objects", confusion.checked_objects()});
     out_.set({"checked_voxels", confusion.checked_voxels()});
     if (confusion.empty()) return;
-    const auto checked = static_cast<double>(confusion.checked_objects());
+    const std::int64_t objects = confusion.checked_objects();
+    const auto checked = static_cast<double>(std::min(objects, clicks_.value_or(objects)));
     const double right = confusion.overall_accuracy();
     out_.set({"overall_accuracy", right});
     out_.set({"macro_f1", confusion.macro_f1()});
@@ -308,9 +320,10 @@ class Classification {
                          count_text(confusion.checked_objects()), source);
     if (checked < fewest_to_check)
       out_.warnings.push_back(
-          text("Only {} objects were checked, which is too few to tell the accuracy: by chance alone it could be as "
+          text("Only {} {} were checked, which is too few to tell the accuracy: by chance alone it could be as "
                "low as {:.0f}%. Add samples in other places.",
-               checked, 100 * wilson_lower_bound(right, checked)));
+               checked, clicks_.value_or(objects) < objects ? "places" : "objects",
+               100 * wilson_lower_bound(right, checked)));
   }
 
   const Request& request_;
@@ -321,6 +334,7 @@ class Classification {
   Model model_;
   objects::Measured measured_;
   std::vector<Sample> samples_, corrected_;
+  std::optional<std::int64_t> clicks_;  ///< If the accuracy rests on those alone.
   std::vector<Verdict> verdicts_;
   std::optional<Confusion> validated_;
   std::vector<std::string> unchecked_;  ///< The warnings of the cross-validation.

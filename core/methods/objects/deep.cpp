@@ -1,6 +1,9 @@
 #include "core/methods/objects/deep.hpp"
 
+#include <Eigen/Cholesky>
+
 #include "core/base/error.hpp"
+#include "core/base/hash.hpp"
 #include "core/base/text.hpp"
 #include "core/cpu/parallel.hpp"
 #include "core/labels/layering.hpp"
@@ -14,25 +17,71 @@ using network::dino::patch_side;
 using network::dino::patches;
 constexpr std::int64_t deep_width = network::dino::width;
 
-/// The tiles along one axis. A patch counts for more the nearer it is to a tile's middle.
-struct TileRow {
+/// Where the tiles start along one axis, in patches.
+std::vector<int> tile_starts(int length, int shift) {
+  constexpr int farthest_apart = 24;
+  const int spare = std::max(length - patches, 0);
+  const int steps = ceil_div(spare, farthest_apart);
   std::vector<int> starts;
-  std::vector<float> totals;
+  for (int step = 0; step < steps; ++step) starts.push_back(spare * step / steps + shift);
+  starts.push_back(steps == 0 ? shift : spare - shift);
+  return starts;
+}
 
-  static float weight(int patch) { return static_cast<float>(std::min(patch + 1, patches - patch)); }
-
-  explicit TileRow(int length) : totals(std::max(length, patches)) {
-    constexpr int farthest_apart = 24;
-    const int spare = std::max(length - patches, 0);
-    const int steps = ceil_div(spare, farthest_apart);
-    for (int step = 0; step <= steps; ++step) starts.push_back(steps == 0 ? 0 : spare * step / steps);
-    for (const int start : starts) {
-      for (int patch = 0; patch < patches; ++patch) totals[start + patch] += weight(patch);
+/// The features ripple with a period of about four patches, so each tile has a twin that is shifted by half of that.
+std::vector<Voxel> tile_corners(Extent size) {
+  std::vector<Voxel> corners;
+  for (const int shift : {0, 2}) {
+    for (const int top : tile_starts(size.y, shift)) {
+      for (const int left : tile_starts(size.x, shift)) corners.push_back({left, top, 0});
     }
   }
+  return corners;
+}
 
-  float share(int start, int patch) const { return weight(patch) / totals[start + patch]; }
-};
+/// Adds a tile's features to the mean of each patch. A patch counts for more the nearer it is to the tile's middle.
+void blend_tile(const network::Tensor& own, Voxel corner, Image& features, std::vector<float>& totals) {
+  const auto means = features.writable<float>();
+  const Box tile{corner, {patches, patches, 1}};
+  const auto weight_along = [](int patch) { return static_cast<float>(std::min(patch + 1, patches - patch)); };
+  for (std::int64_t patch = 0; patch < tile.size.count(); ++patch) {
+    const Voxel inner = tile.size.voxel(patch);
+    if (!features.size().contains(tile.outer(inner))) continue;
+    const std::int64_t at = features.size().offset(tile.outer(inner));
+    const float weight = weight_along(inner.x) * weight_along(inner.y);
+    totals[at] += weight;
+    const float share = weight / totals[at];
+    for (std::int64_t i = 0; i < deep_width; ++i)
+      means[at * deep_width + i] += share * (own.floats[patch * deep_width + i] - means[at * deep_width + i]);
+  }
+}
+
+/// The network's features tell where in its tile a patch lies, and a classifier with few samples
+/// would draw that as stripes. On noise they tell nothing else, so this matrix damps the directions that vary there.
+Eigen::MatrixXf position_filter(const network::Session& dino, Context& context) {
+  constexpr std::int64_t side = std::int64_t{patches} * patch_side;
+  constexpr float halved_variance = 0.5F;
+  std::vector<float> noise(3 * side * side);
+  for (std::size_t i = 0; i < noise.size(); ++i)
+    noise[i] = static_cast<float>(scramble(i) % 1001) / 1000 * 3.5F - 1.75F;
+  const network::Tensor seen =
+      dino.run({{"image", network::Tensor::of({1, 3, side, side}, noise)}}, {}, context).at("features");
+  Eigen::MatrixXf varying = Eigen::MatrixXf::Map(seen.floats.data(), deep_width, std::ssize(seen.floats) / deep_width);
+  varying.colwise() -= Eigen::VectorXf(varying.rowwise().mean());
+  const Eigen::MatrixXf identity = Eigen::MatrixXf::Identity(deep_width, deep_width);
+  Eigen::MatrixXf damping = identity;
+  damping.selfadjointView<Eigen::Lower>().rankUpdate(varying,
+                                                     1 / (halved_variance * static_cast<float>(varying.cols())));
+  return damping.llt().solve(identity);
+}
+
+void filter_patches(Image& features, const Eigen::MatrixXf& filter) {
+  const auto values = features.writable<float>();
+  parallel_for(features.size().count(), 256, [&](std::int64_t begin, std::int64_t end) {
+    auto some = Eigen::MatrixXf::Map(&values[begin * deep_width], deep_width, end - begin);
+    some = filter * some;
+  });
+}
 
 Image find_patch_features(const Image& image, const network::Session& dino, Context& context) {
   constexpr int side = patches * patch_side;
@@ -41,28 +90,18 @@ Image find_patch_features(const Image& image, const network::Session& dino, Cont
                     ceil_div(image.size()[grid[1].along], patch_side), 1};
   require_memory(4 * deep_width * size.count(), "work on a part with --roi");
   Image features(SampleType::float32, size, {}, deep_width);
-  const auto sums = features.writable<float>();
-  std::ranges::fill(sums, 0);
+  std::ranges::fill(features.writable<float>(), 0);
+  std::vector<float> totals(size.count());
   const std::vector<network::Channel> channels = network::photograph_channels(image);
-  const TileRow down(size.y);
-  const TileRow across(size.x);
-  const auto tiles = static_cast<double>(down.starts.size() * across.starts.size());
-  for (double done = 0; const int top : down.starts) {
-    for (const int left : across.starts) {
-      context.report("Deep features", done++ / tiles);
-      network::Tensor picture =
-          network::sampled(image, grid, {0, top * patch_side, left * patch_side}, {1, side, side}, channels);
-      picture.shape = {1, 3, side, side};
-      const network::Tensor own = dino.run({{"image", picture}}, {}, context).at("features");
-      for (int patch = 0; patch < patches * patches; ++patch) {
-        const Voxel at{left + patch % patches, top + patch / patches, 0};
-        if (!size.contains(at)) continue;
-        const float share = across.share(left, patch % patches) * down.share(top, patch / patches);
-        for (std::int64_t i = 0; i < deep_width; ++i)
-          sums[size.offset(at) * deep_width + i] += share * own.floats[patch * deep_width + i];
-      }
-    }
+  const std::vector<Voxel> corners = tile_corners(size);
+  for (double done = 0; const Voxel corner : corners) {
+    context.report("Deep features", done++ / static_cast<double>(corners.size()));
+    network::Tensor picture =
+        network::sampled(image, grid, {0, corner.y * patch_side, corner.x * patch_side}, {1, side, side}, channels);
+    picture.shape = {1, 3, side, side};
+    blend_tile(dino.run({{"image", picture}}, {}, context).at("features"), corner, features, totals);
   }
+  filter_patches(features, position_filter(dino, context));
   return features;
 }
 

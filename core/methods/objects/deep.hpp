@@ -13,7 +13,7 @@ constexpr const char* deep_prefix = "deep_";
 bool suits_deep_features(const Image& image);
 
 /// The features of each patch of a 2D image, seen at its own resolution in overlapping tiles, as the channels of an
-/// image. The context's cache keeps them. Throws Error for a volume.
+/// image. What only tells a place in a tile is filtered out. The context's cache keeps them. Throws Error for a volume.
 Image patch_features(const Image& image, network::Runtime& networks, Device device, Context& context);
 
 /// The same objects with a further measure for each feature: its mean over their pixels, interpolated linearly.

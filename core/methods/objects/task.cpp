@@ -65,7 +65,7 @@ Agreement compare(const TaskResult& first, const TaskResult& second) {
 double finding_ms(const Request& request) {
   const Image& image = request.inputs[0].image();
   const double nanoseconds = 60 + 50 * image.channels() + (request.arguments.has("objects") ? 0 : 750) +
-                             (asks_for_deep_features(request.arguments) ? 8000 : 0);
+                             (asks_for_deep_features(request.arguments) ? 16000 : 0);
   return 1e-6 * nanoseconds * static_cast<double>(image.size().count());
 }
 

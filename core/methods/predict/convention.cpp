@@ -19,7 +19,8 @@ Json parsed(std::string_view words) {
 
 Json description_in(const std::string& words) {
   Json json = parsed(words);
-  if (!json.is_object()) throw Error("the network's description must be a JSON object, such as {\"spacing\": 1}");
+  if (!json.is_object())
+    throw Error("the network's description is no JSON object; look for a missing quote, or a comma before a bracket");
   return json;
 }
 

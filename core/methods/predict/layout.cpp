@@ -77,8 +77,15 @@ InputForm InputForm::of(const network::Signature& signature) {
         text("the network's input {} must be floats, for a batch of one image with channels and 2 or 3 axes", name));
   constexpr std::int64_t most_channels = 16;
   const auto is_few = [](std::int64_t length) { return length > 0 && length <= most_channels; };
-  if (is_few(shape.back()) && !is_few(shape[1])) return {{shape.begin() + 1, shape.end() - 1}, shape.back(), true};
-  return {{shape.begin() + 2, shape.end()}, shape[1], false};
+  const bool is_last = is_few(shape.back()) && !is_few(shape[1]);
+  InputForm form{
+      {shape.begin() + (is_last ? 1 : 2), shape.end() - (is_last ? 1 : 0)}, is_last ? shape.back() : shape[1], is_last};
+  // Unpadded convolutions, as in the first U-Net, leave a rim. Half the size is a coarser grid instead.
+  const network::Shape& given = signature.outputs[0].shape;
+  const std::int64_t side = given.size() < 3 ? -1 : given[given.size() - 2];
+  const std::int64_t own = shape[shape.size() - 2];
+  if (side > own / 2 && side < own && (own - side) % 2 == 0) form.margin = static_cast<int>(own - side) / 2;
+  return form;
 }
 
 Layout layout_for(const Image& image, const InputForm& form, const Convention& convention) {
@@ -91,8 +98,8 @@ Layout layout_for(const Image& image, const InputForm& form, const Convention& c
   layout.window.fill(1);
   for (std::size_t axis = 0; axis < rank; ++axis) {
     const int cells = cells_along(image, axes[axis].along, for_axis(convention.spacing, axis, rank, "spacing"));
-    layout.sides.push_back(
-        window_along(form.sides[axis], for_axis(convention.window, axis, rank, "window"), cells, rank));
+    layout.sides.push_back(window_along(form.sides[axis] - 2L * form.margin,
+                                        for_axis(convention.window, axis, rank, "window"), cells, rank));
     layout.cells.at(first + axis) = cells;
     layout.window.at(first + axis) = static_cast<int>(layout.sides.back());
     layout.grid.at(first + axis) = axes[axis];

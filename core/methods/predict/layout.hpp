@@ -11,6 +11,7 @@ struct InputForm {
   network::Shape sides;  ///< Two or three, of which -1 is any.
   std::int64_t channels = -1;
   bool channels_last = false;  ///< As TensorFlow has them.
+  int margin = 0;              ///< The cells at each end that it looks at, and gives no scores for.
 
   /// Throws Error if it takes anything but one batch of images.
   static InputForm of(const network::Signature& signature);
@@ -21,7 +22,7 @@ struct Layout {
   network::Grid grid;
   network::Cells cells{}, window{};
   std::array<std::vector<int>, 3> starts{};  ///< Of the windows, which may reach past a small grid.
-  network::Shape sides{};                    ///< Of a window, without its thin axis.
+  network::Shape sides{};                    ///< Of the scores of a window, without its thin axis.
 };
 
 /// The grid follows the image's own axes, turned and scaled as the convention says. Of the image it needs no samples.

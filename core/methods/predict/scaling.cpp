@@ -71,6 +71,23 @@ double for_channel(const std::vector<double>& given, std::size_t channel, std::s
   return given.empty() ? otherwise : given[given.size() == 1 ? 0 : channel];
 }
 
+/// Points out a description that is in other units than the image.
+void check_scaling(const Image& image, const network::Channel& channel, const Convention& convention,
+                   std::vector<std::string>& warnings) {
+  const double median = percentiles(image, 0.5, 0.5, channel.band).low;
+  const Interval most = percentiles(image, 0.01, 0.99, channel.band);
+  const double span = channel.range.high - channel.range.low;
+  if (convention.range && (median > channel.range.high || (most.high > most.low && most.high - most.low < 0.02 * span)))
+    warnings.push_back(
+        text("The network's range is {:g} to {:g}, and most of the image's values lie from {:.4g} to {:.4g}. Check its "
+             "units.",
+             channel.range.low, channel.range.high, most.low, most.high));
+  if ((convention.range || convention.percentiles) && (std::abs(channel.mean) > 2 || channel.deviation > 10))
+    warnings.emplace_back(
+        "The network's mean and std apply after the range has become 0 to 1, and look as if they were in the image's "
+        "own units.");
+}
+
 /// Networks on this grid are nearly all trained on what FreeSurfer has conformed.
 bool takes_conformed_heads(const InputForm& form) {
   return form.channels == 1 && form.sides == network::Shape{256, 256, 256};
@@ -106,7 +123,11 @@ void assume_the_rest(Convention& convention, const InputForm& form, const Image&
         text("The network's description does not say what it expects, so it got {}. If it was trained on "
              "anything else the labels are wrong: describe it in a .json file of the same name.",
              joined(assumed, "; ")));
-  if (!convention.spacing.empty() && voxel_sides(image).unit == "px")
+  const VoxelSides own = voxel_sides(image);
+  if (!convention.spacing.empty() && own.unit != "px" && std::ranges::min(convention.spacing) > 20 * own.lengths.x)
+    warnings.push_back(text("The network's spacing is {:g} {}, and the image's {:.3g}. Check its unit.",
+                            convention.spacing[0], own.unit, own.lengths.x));
+  if (!convention.spacing.empty() && own.unit == "px")
     warnings.emplace_back("The image has no scale, so it could not be brought to the network's spacing.");
 }
 
@@ -138,6 +159,7 @@ std::vector<network::Channel> channels_for(const Image& image, const InputForm& 
     if (convention.clip) own.deviation /= range.high - range.low;
     channels.push_back(own);
   }
+  check_scaling(image, channels[0], convention, warnings);
   return channels;
 }
 

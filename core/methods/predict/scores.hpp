@@ -23,6 +23,7 @@ class Decision {
   Label operator()(std::span<const float> scores) const;
   /// Class 0 is the background, unless it has another name. Then all labels are one higher than their classes.
   const LabelStyles& styles() const { return styles_; }
+  bool labels_first_class() const { return first_label_ == 1; }
 
  private:
   float least_ = -HUGE_VALF;

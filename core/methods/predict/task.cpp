@@ -4,6 +4,7 @@
 #include "core/base/text.hpp"
 #include "core/cpu/parallel.hpp"
 #include "core/labels/components.hpp"
+#include "core/labels/land_cover.hpp"
 #include "core/labels/runs.hpp"
 #include "core/methods/predict/blending.hpp"
 #include "core/methods/predict/scaling.hpp"
@@ -13,7 +14,7 @@ namespace tessera::predict {
 namespace {
 
 std::vector<std::string> descriptions_in(const Arguments& arguments) {
-  if (!arguments.has("model")) throw UsageError("give the network as the model: an ONNX file");
+  if (!arguments.has("model")) throw UsageError("choose the network first: an ONNX file, as --model");
   std::vector<std::string> all;
   for (const char* name : {"model", "description"}) {
     if (const auto given = arguments.find<NamedData>(name)) all.push_back(std::get<Text>(given->data).content);
@@ -28,6 +29,7 @@ struct Prepared {
   Convention convention;
   Layout layout;
   std::vector<std::string> warnings;
+  std::vector<network::Channel> channels{};
 
   Prepared(const Arguments& arguments, const Image& scene, network::Runtime& networks, Device device, Context& context)
       : session(networks.open(network_file(descriptions_in(arguments)[0]), device, context)),
@@ -35,6 +37,22 @@ struct Prepared {
         convention(convention_of(session->signature(), descriptions_in(arguments))) {
     assume_the_rest(convention, form, scene, warnings);
     layout = layout_for(scene, form, convention);
+    if (const std::vector<network::Port>& outputs = session->signature().outputs; outputs.size() > 1)
+      warnings.push_back(
+          text("The network has {} outputs, and only the first, {}, is used.", outputs.size(), outputs[0].name));
+  }
+
+  /// What it is given for the window that starts at these cells.
+  network::Tensor input_at(network::Cells first, const Image& image, const network::Grid& grid) const {
+    network::Cells size = layout.window;
+    network::Shape sides = layout.sides;
+    for (std::int64_t& side : sides) side += 2L * form.margin;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      const int margin = size.at(axis) > 1 ? form.margin : 0;
+      first.at(axis) -= margin;
+      size.at(axis) += 2 * margin;
+    }
+    return as_input(network::sampled(image, grid, first, size, channels), form, sides);
   }
 };
 
@@ -47,15 +65,14 @@ Image scene_around(const Image& image, const SceneBlock& block) {
 
 /// Labels for the wanted part of a block.
 Labels labels_by_network(const Image& image, const SceneBlock& block, Prepared& net, Context& context) {
-  const std::vector<network::Channel> channels = channels_for(block.sample, net.form, net.convention, net.warnings);
+  net.channels = channels_for(block.sample, net.form, net.convention, net.warnings);
   network::Grid on_block = net.layout.grid;
   for (network::GridAxis& axis : on_block) axis.origin -= block.corner[axis.along];
   const network::Signature& ports = net.session->signature();
   std::optional<Decision> decide;
   const auto score = [&](network::Cells first) {
-    const network::Tensor window = network::sampled(image, on_block, first, net.layout.window, channels);
     const network::Tensors given =
-        net.session->run({{ports.inputs[0].name, as_input(window, net.form, net.layout.sides)}}, {}, context);
+        net.session->run({{ports.inputs[0].name, net.input_at(first, image, on_block)}}, {}, context);
     network::Tensor scores =
         as_scores(given.at(ports.outputs[0].name), ports.outputs[0].whole, net.form, net.layout.sides, net.convention);
     if (!decide) decide.emplace(scores, net.convention);
@@ -73,7 +90,14 @@ Labels labels_by_network(const Image& image, const SceneBlock& block, Prepared& 
     numbers[in_scene.size.offset(own)] = has_data ? static_cast<std::uint16_t>(decide.value()(scores)) : 0;
   };
   blend_windows(net.layout, in_scene, score, judge, context);
-  const LabelStyles& styles = decide.value().styles();
+  LabelStyles styles = decide.value().styles();
+  if (decide.value().labels_first_class())
+    net.warnings.push_back(text(
+        "The first class, {}, is taken for a class like the others, with label 1. If it is the background, call it so.",
+        styles.at(1).name));
+  for (auto& [label, style] : styles) {
+    if (image.geometry().space == Space::map) style = class_style(label, style.name);
+  }
   return {as_labels_up_to(styles.rbegin()->first, labels), styles, "Class"};
 }
 
@@ -93,6 +117,26 @@ void describe_classes(TaskResult& result, const std::map<Label, std::int64_t>& v
         "The network found nothing. Check the scaling, the spacing and the bands that it expects.");
 }
 
+/// What the network was really given, whatever said so.
+void add_what_it_got(TaskResult& out, const Prepared& net, const Image& image) {
+  std::vector<double> spacing;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const network::GridAxis& own = net.layout.grid.at(axis);
+    if (net.layout.window.at(axis) > 1) spacing.push_back(std::abs(own.step) * voxel_sides(image).lengths[own.along]);
+  }
+  std::vector<double> offsets;
+  std::vector<double> divisors;
+  for (const network::Channel& channel : net.channels) {
+    const double span = channel.range.high - channel.range.low;
+    offsets.push_back(channel.range.low + channel.mean * span);
+    divisors.push_back(channel.deviation * span);
+  }
+  out.figures.insert(out.figures.end(), {{"spacing", spacing},
+                                         {"orientation", net.convention.orientation},
+                                         {"subtracted", offsets},
+                                         {"divided_by", divisors}});
+}
+
 TaskResult run(const Request& request, network::Runtime& networks, Device device, Context& context) {
   const Image& image = request.inputs[0].image();
   const std::optional<SceneBlock>& streamed = request.purpose.block;
@@ -106,7 +150,11 @@ TaskResult run(const Request& request, network::Runtime& networks, Device device
     std::map<Label, std::int64_t> voxels;
     for (const LabelRun& run : runs_of(labels.image)) voxels[run.label] += run.count;
     describe_classes(out, voxels);
+    if (voxels.size() == 1 && voxels.begin()->second > image.size().count() * 99 / 100)
+      out.warnings.emplace_back(
+          "The network gave the whole image one class. Check the scaling and the spacing that it expects.");
   }
+  add_what_it_got(out, net, image);
   const auto& starts = net.layout.starts;
   out.set({"windows", std::ssize(starts[0]) * std::ssize(starts[1]) * std::ssize(starts[2])});
   out.products = {{"labels", std::move(labels)}};
@@ -121,7 +169,8 @@ int margin_for(const Request& request, network::Runtime& networks) {
     throw OutOfMemory("the scene does not fit in memory, and keep_largest needs it whole");
   double widest = 0;
   for (std::size_t axis = 0; axis < 3; ++axis)
-    widest = std::max(widest, (net.layout.window.at(axis) + 2) * std::abs(net.layout.grid.at(axis).step));
+    widest =
+        std::max(widest, (net.layout.window.at(axis) + net.form.margin + 2) * std::abs(net.layout.grid.at(axis).step));
   return static_cast<int>(widest) + 2;
 }
 
@@ -144,7 +193,7 @@ Task task(network::Runtime& networks) {
                       .kind = Kind::text,
                       .is_network = true},
                      {.name = "description",
-                      .title = "Description",
+                      .title = "Other .json",
                       .help = "Such a .json file from elsewhere. Its keys overrule those that come with the network.",
                       .type = ParameterType::data,
                       .kind = Kind::text}},

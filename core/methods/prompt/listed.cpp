@@ -13,7 +13,8 @@ namespace {
 /// Reads the rows of a table, or the fields of features.
 class PromptList {
  public:
-  explicit PromptList(const AttributeTable& rows) : rows_(rows) {}
+  /// `grouping` is the column by which several prompts can be of one object.
+  PromptList(const AttributeTable& rows, const char* grouping) : rows_(rows), grouping_(grouping) {}
 
   Prompt prompt_in(std::size_t row) const {
     std::vector<double> numbers = cells(row, {"x0", "x1", "y0", "y1"});
@@ -27,28 +28,29 @@ class PromptList {
     throw Error("its box is empty: the low ends come first");
   }
 
-  /// Without a label in its row, it is the object `own`.
+  /// Without such a column, it is the object `own`.
   void add(Prompt prompt, std::size_t row, Label own, const LabelStyle& style) {
     const std::string excludes = words(row, "exclude");
     prompt.excludes = !excludes.empty() && is_yes("exclude", excludes);
     if (prompt.excludes && prompt.high) throw Error("only a point can exclude");
-    const std::vector<double> given = cells(row, {"label"});
-    // A field of that name often holds a class in words, which is then no number of an object.
-    const bool is_numbered = rows_.find("label") && !rows_.is_text(*rows_.find("label"));
+    const std::vector<double> given = cells(row, {grouping_});
+    const bool is_numbered = rows_.find(grouping_).has_value();
     const double label = !is_numbered ? own : given.empty() ? 0 : given[0];
     if (label < 1 || label > max_seed_label || label != std::floor(label))
-      throw Error(text("its label must be a whole number from 1 to {}", max_seed_label));
+      throw Error(text("its {} must be a whole number from 1 to {}", grouping_, max_seed_label));
     prompt.label = static_cast<int>(label);
     found.prompts.push_back(prompt);
-    if (const std::string name = words(row, "name"); !name.empty())
-      found.styles[prompt.label] = {name, default_colour(prompt.label)};
+    for (const std::string title : {"name", "class", "label"}) {
+      const std::string name = title == grouping_ ? "" : words(row, title);
+      if (!name.empty()) found.styles.try_emplace(prompt.label, LabelStyle{name, default_colour(prompt.label)});
+    }
     if (!is_numbered && !style.name.empty()) found.styles.try_emplace(own, LabelStyle{style.name, style.colour});
   }
 
   Listed found;
 
  private:
-  std::string words(std::size_t row, const char* title) const {
+  std::string words(std::size_t row, const std::string& title) const {
     const auto column = rows_.find(title);
     return column ? rows_.words(*column, row) : "";
   }
@@ -65,6 +67,7 @@ class PromptList {
   }
 
   const AttributeTable& rows_;
+  const char* grouping_;
 };
 
 Prompt prompt_around(const Runs& runs, Extent size, int across) {
@@ -93,7 +96,7 @@ Listed prompts_in_table(const NamedData& file) {
     if (rows.find(title) && rows.is_text(*rows.find(title)))
       throw Error(text("{}: the column {} must hold only numbers", file.name, title));
   }
-  PromptList list(rows);
+  PromptList list(rows, "label");
   for (std::size_t row = 0; row < rows.rows(); ++row)
     in_row(file, "row", row + 1, [&] { list.add(list.prompt_in(row), row, static_cast<Label>(row + 1), {}); });
   return list.found;
@@ -104,7 +107,8 @@ Listed prompts_in_labels(const NamedData& file, const Image& image, int across) 
   if (labels.image.frames() > 1) throw Error(text("{} has several frames; choose one with --prompts-frame", file.name));
   const AttributeTable none;
   const auto& fields = labels.image.metadata().attributes;
-  PromptList list(fields ? *fields : none);
+  // Among features, a label is nearly always a class.
+  PromptList list(fields ? *fields : none, "object");
   const RunsByLabel shapes = whole_shapes(labels_on_grid_of(image, labels.image));
   for (const auto& [label, runs] : shapes) {
     const LabelStyle style = labels.styles.contains(label) ? labels.styles.at(label) : LabelStyle();

@@ -51,7 +51,7 @@ class Gatherer {
   }
 
   void add_box(const Prompt& box, Vec3 high) {
-    if (marks_.box) refuse("has two boxes");
+    if (marks_.box) refuse("has two boxes; give each a label of its own");
     Vec3 low = box.low;
     marks_.across = axis_across(box, marks_.across, size_);
     for (int axis = 0; axis < 3; ++axis) {

@@ -57,7 +57,12 @@ class Prompting {
     };
     advanced(0);
     const Outline outline = segmenter_.outline(marks);
-    const std::map<int, Patch> patches = follow(segmenter_, outline, through_, marks.reach, advanced);
+    const auto [patches, necks] = follow(segmenter_, outline, through_, marks.reach, advanced);
+    for (const int neck : necks)
+      out_.warnings.push_back(
+          text("{} narrows {} slices from its prompt and then goes on, so it may have run into a neighbour. Check "
+               "that end; a background stroke takes a leak away.",
+               marks.style.name, std::abs(neck - marks.slice)));
     Found found{marks, outline.reading.score};
     if (through_ == Through::slices && outline.patch.box.size.count() > 0) {
       found.seeds = seeds_from(patches, outline.tile, image_.frame(marks.frame));
@@ -88,7 +93,12 @@ class Prompting {
     quiet.fetch(labels);
     context_.timing.upload_ms += quiet.timing.upload_ms;
     context_.timing.download_ms += quiet.timing.download_ms;
-    return labelled(runs_of(labels), found.marks.label);
+    Box reached{{}, image_.size()};
+    const int across = found.marks.across;
+    reached.corner[across] = static_cast<int>(std::max(found.marks.reach.low, 0.0));
+    reached.size[across] =
+        static_cast<int>(std::min<double>(found.marks.reach.high + 1, reached.size[across])) - reached.corner[across];
+    return labelled(clipped(runs_of(labels), reached, image_.size()), found.marks.label);
   }
 
   LabelStyles styles() const {

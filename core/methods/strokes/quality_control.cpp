@@ -35,7 +35,9 @@ void check_objects(const std::vector<Standing>& standings, const std::vector<Sur
   for (std::size_t object = 1; object < cells.size(); ++object) {
     if (cut[object]) doubts.cut.push_back(solution.labels[object]);
     const Survey& survey = surveys[object];
-    const bool is_mere_line = cells[object] < 3 * std::ranges::count(solution.marks, object, &Mark::object);
+    const std::int64_t marked = std::ranges::count(solution.marks, object, &Mark::object);
+    // A solid core, as prompts leave, is rightly most of its object.
+    const bool is_mere_line = cells[object] < 3 * marked && marked < 12L * std::max({size.x, size.y, size.z});
     if ((survey.looped.empty() && survey.hold < 0.5) || (is_mere_line && survey.hold < 0.8))
       doubts.collapsed.push_back(solution.labels[object]);
   }

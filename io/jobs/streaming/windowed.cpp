@@ -5,6 +5,7 @@
 #include "core/image/resample.hpp"
 #include "core/labels/runs.hpp"
 #include "io/formats/raster/tiff_file.hpp"
+#include "io/formats/save.hpp"
 #include "io/formats/tables/statistics.hpp"
 #include "io/jobs/load/load.hpp"
 #include "io/jobs/results/outcome.hpp"
