@@ -38,6 +38,17 @@ bool is_in_solid(const Image& strokes, Voxel at) {
                              [&](int face) { return is_alike(face) || is_alike(opposite_face(face)); });
 }
 
+/// The range of the values at some places, widened by half of itself for those that were missed.
+Interval values_along(std::span<const Vec3> places, const Image& scan) {
+  Interval met{HUGE_VAL, -HUGE_VAL};
+  for (const Vec3 place : places) {
+    if (const auto at = voxel_at(scan, place))
+      met = {std::fmin(met.low, scan.value(*at)), std::fmax(met.high, scan.value(*at))};
+  }
+  const double margin = (met.high - met.low) / 4;
+  return {met.low - margin, met.high + margin};
+}
+
 /// The solid strokes of one label, and how they lie to a new stroke.
 struct SolidStrokes {
   const Image& image;
@@ -50,9 +61,12 @@ struct SolidStrokes {
     return std::ranges::any_of(stroke, [&](Vec3 point) { return length(place - point) <= distance; });
   }
 
-  Runs within(double reach) const {
-    return runs_passing(runs, image.size(),
-                        [&](Voxel at) { return is_nearer_than(at, reach) && is_in_solid(image, at); });
+  /// What looks unlike everything under the stroke stays, and so still fences the object in.
+  Runs alike_within(double reach, const Image& scan, Interval alike) const {
+    return runs_passing(runs, image.size(), [&](Voxel at) {
+      const double value = scan.value(at);
+      return value >= alike.low && value <= alike.high && is_nearer_than(at, reach) && is_in_solid(image, at);
+    });
   }
 
   /// A leak is then cut off whole, and the walk finds the border between.
@@ -157,7 +171,9 @@ void make_way_for_stroke(Document& document, LayerId source, std::span<const Vec
   const auto is_prompted = [](const auto& entry) { return entry.second.making.method.starts_with(prompted_method); };
   if (!strokes || !by_hand || strokes->image.size().z == 1 || std::ranges::none_of(by_hand->styles(), is_prompted))
     return;
-  const std::set<Label> crossed = labels_under(*by_hand, evenly_along(points, reach / 16));
+  const Image scan = document.find(source)->image.frame(document.find(source)->display.frame);
+  const std::vector<Vec3> closely = evenly_along(points, reach / 16);
+  const std::set<Label> crossed = labels_under(*by_hand, closely);
   const std::vector<Vec3> stroke = evenly_along(points, reach / 4);
   std::set<Label> touched = crossed;
   touched.insert(label);
@@ -166,7 +182,7 @@ void make_way_for_stroke(Document& document, LayerId source, std::span<const Vec
     if (other == label || label == 0) continue;
     const SolidStrokes solid{strokes->image, runs, stroke};
     const Runs own = crossed.contains(other)        ? solid.on_side_of_stroke()
-                     : other == Strokes::background ? solid.within(reach)
+                     : other == Strokes::background ? solid.alike_within(reach, scan, values_along(closely, scan))
                                                     : Runs();
     yielding.insert(yielding.end(), own.begin(), own.end());
   }

@@ -22,8 +22,9 @@ std::int64_t accept_with_strokes(Document& document, LayerId source, const Runs&
                                  Label label);
 
 /// Such strokes are solid, and would wall a correction in. So this erases those that a new stroke through `points`, in
-/// the world, contradicts: the shell within `reach`, or for background the part of a core that is nearer to the stroke
-/// than to the core's middle. Strokes that were drawn lie in one slice, and stay. Label 0 is the eraser.
+/// the world, contradicts: the shell within `reach` whose values are like those under the stroke, or for background the
+/// part of a core that is nearer to the stroke than to the core's middle. Strokes that were drawn lie in one slice, and
+/// stay. Label 0 is the eraser.
 void make_way_for_stroke(Document& document, LayerId source, std::span<const Vec3> points, double reach, Label label);
 
 /// A result from strokes, in which the followed objects that no stroke has touched are as they were `accepted`.

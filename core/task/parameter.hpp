@@ -89,6 +89,7 @@ struct Parameter {
   /// For labels that are tracked: the parameter that says which frame they were drawn in.
   std::string drawn_in{};
   bool only_2d = false;      ///< It means nothing for a volume.
+  bool only_stacks = false;  ///< It means nothing for an image of one slice and one frame.
   bool takes_table = false;  ///< For labels: a table may be given in their place.
   bool is_network = false;   ///< For a text: it is given as an ONNX file, and the task gets that file's description.
   /// What the window says under it for an input, if anything.

@@ -1,4 +1,4 @@
-"""Writes transformers_values.hpp: what Hugging Face's transformers makes of the pictures in tests/core/network_test.cpp.
+"""Writes transformers_values.hpp: what the package transformers makes of the pictures in tests/core/network_test.cpp.
 
 It needs torch and transformers, and fetches both models.
 """

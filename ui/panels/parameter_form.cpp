@@ -166,6 +166,10 @@ void set_blank(QWidget* editor, bool blank) {
   }
 }
 
+bool applies_to(const Parameter& parameter, const Image& image) {
+  return image.size().z > 1 ? !parameter.only_2d : !parameter.only_stacks || image.frames() > 1;
+}
+
 }  // namespace
 
 ParameterForm::ParameterForm(const Task& task, Model& model, Toolbox& tools, Inputs inputs) : task_(task) {
@@ -283,9 +287,9 @@ void ParameterForm::add_row(QFormLayout& form, const Parameter& parameter, Model
   row.editor.widget->setObjectName(qt(parameter.name));
   row.editor.widget->setAccessibleName(qt(parameter.title));
   for (QWidget* widget : {title, row.editor.widget}) widget->setToolTip(tooltip(help));
-  if (parameter.only_2d) {
-    model.follow(Change::current, this, [&model, &form, widget = row.editor.widget] {
-      form.setRowVisible(widget, !model.source() || model.source()->image.size().z == 1);
+  if (parameter.only_2d || parameter.only_stacks) {
+    model.follow(Change::current, this, [&model, &form, &parameter, widget = row.editor.widget] {
+      form.setRowVisible(widget, !model.source() || applies_to(parameter, model.source()->image));
     });
   }
   if (row.editor.wide) form.addRow(title);
@@ -313,7 +317,7 @@ Request ParameterForm::request() const {
   }
   std::set<const Buffer*> fed;
   for (const Row& row : rows_) {
-    if (row.parameter->only_2d && request.inputs.at(0).image().size().z > 1) continue;
+    if (!applies_to(*row.parameter, request.inputs.at(0).image())) continue;
     if (row.used && !row.used->isChecked()) continue;
     const Value value = row.editor.value();
     // What a tool has made goes to the first parameter that takes it.

@@ -9,8 +9,8 @@ std::vector<Parameter> parameters() {
   using enum ParameterType;
   return {{.name = "point",
            .title = "Prompts",
-           .help = "A pixel in an object, counted from 0; K is its slice, or its frame in a cine. The Nth point or box "
-                   "is object N, unless it has a LABEL. With -LABEL it lies outside that object.",
+           .help = "A pixel in an object, counted from 0; K is its plane in a volume, or its frame in a cine. The Nth "
+                   "point or box is object N, unless it has a LABEL. With -LABEL it lies outside that object.",
            .type = points,
            .tool = "Prompt"},
           {.name = "box",
@@ -29,25 +29,28 @@ std::vector<Parameter> parameters() {
            .help = "Unless told, objects are followed through the slices of a volume or the frames of a cine.",
            .type = choice,
            .default_value = "auto",
-           .choices = {"auto", "slices", "frames", "none"}},
+           .choices = {"auto", "slices", "frames", "none"},
+           .only_stacks = true},
           {.name = "start-frame",
            .title = "Frame",
            .help = "The frame of a series that the prompts lie in.",
            .type = integer,
            .maximum = 1e6,
            .advanced = true,
-           .counts_frames = true},
+           .counts_frames = true,
+           .only_stacks = true},
           {.name = "across",
            .title = "Slices across",
            .help = "The stored axis that runs across the slice of an object that has only points.",
            .type = choice,
            .default_value = "k",
            .choices = {"i", "j", "k"},
-           .advanced = true},
+           .advanced = true,
+           .only_stacks = true},
           {.name = "range",
            .title = "Contrast",
-           .help = "The values that the network sees as black and white. Unless given, a CT has the window for soft "
-                   "tissue, and other images are stretched.",
+           .help = "The values that the network sees as black and white. Unless given, they are chosen to suit the "
+                   "kind of image.",
            .type = intensities,
            .advanced = true,
            .group = "range"}};
@@ -90,7 +93,7 @@ Task task(network::Runtime& networks, strokes::Segmenter gpu_walker) {
           .title = "Objects from clicks",
           .help =
               "Segment Anything (SAM 2.1): outlines an object from a click or a box, and follows it through "
-              "slices or frames.",
+              "a volume or a cine.",
           .inputs = {{.name = "input", .all_frames = true}},
           .parameters = parameters(),
           .outputs = {{.name = "labels",

@@ -126,7 +126,8 @@ Picture preview_of(const Task& task, const Data& input, const TaskResult& result
   const auto* image = std::get_if<Image>(&input);
   TaskResult shown;
   std::ranges::copy_if(result.products, std::back_inserter(shown.products), [&](const Product& product) {
-    return !image || kind_of(product.data) != Kind::image || !is_hidden(task.output(product.output).role);
+    const Kind kind = kind_of(product.data);
+    return !image || (kind != Kind::image && kind != Kind::labels) || !is_hidden(task.output(product.output).role);
   });
   std::vector<Layer> results = result_layers(task, shown, std::nullopt);
   if (image && result.frame_to_show > 0) go_to_frame(results, 0, image->frames(), result.frame_to_show);
