@@ -90,6 +90,29 @@ std::vector<Vec3> evenly_along(std::span<const Vec3> points, double apart) {
   return places;
 }
 
+/// New shell for a stroke that has broken through the old: the voxels just beyond its reach that look unlike it.
+Runs fence_around(const SolidStrokes& shell, double reach, const Image& scan, Interval alike) {
+  const Extent size = scan.size();
+  const Vec3 spacing = scan.geometry().spacing();
+  const double beyond = reach + 2 * std::max({spacing.x, spacing.y, spacing.z});
+  Runs under;
+  for (const Vec3 place : shell.stroke) {
+    if (const auto at = voxel_at(scan, place)) under.push_back({size.offset(*at), 1, Strokes::background});
+  }
+  if (under.empty()) return {};
+  std::ranges::sort(under, {}, &LabelRun::first);
+  const auto steps = [&](int axis) { return static_cast<int>(std::ceil(beyond / spacing[axis])); };
+  const Box box = widened(box_around(under, size), {steps(0), steps(1), steps(2)}, size);
+  Runs rows;
+  for (int row = 0; row < box.size.y * box.size.z; ++row)
+    rows.push_back({size.offset(box.outer({0, row % box.size.y, row / box.size.y})), box.size.x, Strokes::background});
+  return runs_passing(rows, size, [&](Voxel at) {
+    const double value = scan.value(at);
+    return (value < alike.low || value > alike.high) && shell.image.value(at) == 0 &&
+           shell.is_nearer_than(at, beyond) && !shell.is_nearer_than(at, reach);
+  });
+}
+
 std::set<Label> labels_under(const Layer& by_hand, std::span<const Vec3> points) {
   std::set<Label> labels;
   for (const Vec3 point : points) {
@@ -177,17 +200,22 @@ void make_way_for_stroke(Document& document, LayerId source, std::span<const Vec
   const std::vector<Vec3> stroke = evenly_along(points, reach / 4);
   std::set<Label> touched = crossed;
   touched.insert(label);
+  const Interval alike = values_along(closely, scan);
   Runs yielding;
+  Runs fence;
   for (const auto& [other, runs] : runs_by_label(strokes->image)) {
     if (other == label || label == 0) continue;
     const SolidStrokes solid{strokes->image, runs, stroke};
     const Runs own = crossed.contains(other)        ? solid.on_side_of_stroke()
-                     : other == Strokes::background ? solid.alike_within(reach, scan, values_along(closely, scan))
+                     : other == Strokes::background ? solid.alike_within(reach, scan, alike)
                                                     : Runs();
     yielding.insert(yielding.end(), own.begin(), own.end());
+    if (other == Strokes::background && !own.empty() && crossed.contains(label))
+      fence = where_layer(fence_around(solid, reach, scan, alike), *by_hand, [](Label held) { return held == 0; });
   }
   std::ranges::sort(yielding, {}, &LabelRun::first);
   erase_runs(document, *strokes, yielding);
+  if (!fence.empty()) add_strokes(document, source, fence);
   note_corrected(document, *document.assigned(source), touched);
 }
 

@@ -25,6 +25,7 @@ std::int64_t accept_with_strokes(Document& document, LayerId source, const Runs&
 /// the world, contradicts: the shell within `reach` whose values are like those under the stroke, or for background the
 /// part of a core that is nearer to the stroke than to the core's middle. Strokes that were drawn lie in one slice, and
 /// stay. Label 0 is the eraser.
+/// A line that leads out of its object gets new shell just beyond its reach.
 void make_way_for_stroke(Document& document, LayerId source, std::span<const Vec3> points, double reach, Label label);
 
 /// A result from strokes, in which the followed objects that no stroke has touched are as they were `accepted`.

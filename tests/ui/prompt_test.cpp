@@ -149,6 +149,8 @@ TEST_CASE_METHOD(Prompter, "a box becomes a whole object with strokes, which fur
   // The dimmer block belongs to it too, and lies beyond the shell of background.
   press(Qt::Key_D);
   draw({{26, 14, 3}, {41, 14, 3}, {41, 26, 3}, {33, 20, 3}});
+  // The shell above and below the thin block leaves a seam, which a second line closes.
+  draw({{31, 12, 3}, {31, 27, 3}});
   accept();
   for (int x = 28; x < 40; ++x) CHECK(model().assigned()->image.value({x, 16, 2}) == 1);
   CHECK(voxels(1) < 1600 + 1.3 * 1120);

@@ -51,6 +51,8 @@ std::string open_line(const std::string& name, const FileSource& file) {
 std::string input_line(const Recipe::Input& input, const History& history, const std::string& work_file) {
   if (history.texts.contains(input.name))
     return text("{} = tessera.Text({})\n", input.name, literal(history.texts.at(input.name)));
+  // A network is no image, and is given by its path.
+  if (has_extension(input.file, ".onnx")) return text("{} = {}\n", input.name, literal(input.file));
   OpenOptions options = parse_open_options(input.flags);
   if (Path(input.file).is_absolute()) return open_line(input.name, {input.file, options});
   const Layer& layer = history.layers.at(options.image - 1);
