@@ -317,7 +317,7 @@ Request ParameterForm::request() const {
   }
   std::set<const Buffer*> fed;
   for (const Row& row : rows_) {
-    if (!applies_to(*row.parameter, request.inputs.at(0).image())) continue;
+    if (!request.inputs.empty() && !applies_to(*row.parameter, request.inputs[0].image())) continue;
     if (row.used && !row.used->isChecked()) continue;
     const Value value = row.editor.value();
     // What a tool has made goes to the first parameter that takes it.
