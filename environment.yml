@@ -26,6 +26,7 @@ dependencies:
   - sqlite>=3.45 # an older one overwrites the libsqlite3 that GDAL needs
   - hdf5
   - highfive=3
+  - libmatio=1.5
   - zlib-ng=2
   - isa-l=2
   - eigen

@@ -6,6 +6,7 @@
 #include "core/base/error.hpp"
 #include "core/methods/accuracy/task.hpp"
 #include "core/methods/bcfcm/task.hpp"
+#include "core/methods/beamform/task.hpp"
 #include "core/methods/brain/task.hpp"
 #include "core/methods/calculate/task.hpp"
 #include "core/methods/change/task.hpp"
@@ -69,7 +70,8 @@ std::vector<Task> tasks() {
           accuracy::sampling_task(),
           accuracy::task(),
           on_any_part(prompt::task(io::networks(), TESSERA_GPU_BACKEND(strokes_segmenter))),
-          on_any_part(predict::task(io::networks()))};
+          on_any_part(predict::task(io::networks())),
+          beamform::task(TESSERA_GPU_BACKEND(soundspeed_backend))};
 }
 
 std::vector<Sample> samples() {

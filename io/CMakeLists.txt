@@ -12,6 +12,7 @@ find_package(PNG REQUIRED)
 find_package(TIFF REQUIRED)
 find_package(zlib-ng REQUIRED)
 find_library(isal_library isal REQUIRED)
+find_library(matio_library matio REQUIRED)
 find_library(sqlite_library sqlite3 REQUIRED)
 # These two come with ITK but stand alone; its own package file would bring in all the rest.
 find_library(nrrd_library ITKNrrdIO-5.4 REQUIRED)
@@ -50,7 +51,7 @@ target_link_libraries(tessera_io PUBLIC tessera_networks PRIVATE
   DCMTK::dcmdata DCMTK::dcmiod DCMTK::dcmjpeg DCMTK::dcmjpls DCMTK::dcmnet DCMTK::dcmrt DCMTK::dcmtls DCMTK::oficonv
   GIF::GIF OpenSSL::SSL Eigen3::Eigen GDAL::GDAL GEOS::geos_c HighFive::HighFive
   nlohmann_json::nlohmann_json openjp2 PNG::PNG TIFF::TIFF zlib-ng::zlib ${isal_library} ${sqlite_library}
-  ${nrrd_library} ${metaio_library})
+  ${matio_library} ${nrrd_library} ${metaio_library})
 batch_by_folder(tessera_io)
 target_sources(tessera_io PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/shipped.cpp)
 # That folder also has an OpenJPEG of its own, so nothing else may see it.

@@ -58,6 +58,7 @@ void MainWindow::add_file_menu(QToolBar& bar) {
   menu.addAction("Open &folder...", QKeySequence("Ctrl+Shift+O"), [this] { opening_.ask_to_open_folder(); });
   menu.addAction("Open &cases...", [this] { cases_.ask_to_open(); });
   menu.addAction("Open &bands...", QKeySequence("Ctrl+B"), [this] { opening_.ask_to_open_bands(); });
+  menu.addAction("Open channel &data...", [this] { opening_.ask_to_open_channels(); });
   menu.addActions({scenes_.open_part, scenes_.stack});
   for_maps(menu.addAction("&Mask clouds...", [this] { ask_to_mask_clouds(model_, files_, this); }));
   QMenu* recent = menu.addMenu("Open &recent");

@@ -9,6 +9,7 @@
 #include "core/base/version.hpp"
 #include "core/document/candidates.hpp"
 #include "core/document/lesion_visits.hpp"
+#include "core/document/picture_quality.hpp"
 #include "core/document/readings.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -86,6 +87,30 @@ QString candidate_section(const Model& model) {
   return candidates ? section("Candidates for change", table_row({review_summary(model.document, *candidates)})) : "";
 }
 
+/// The speed and the lag of a recording's pictures, and what was measured in each.
+QString phantom_section(const Model& model) {
+  if (!model.source()->marks().recording) return {};
+  const Table table = quality_table(model.family());
+  const Layer* corrected = corrected_picture(model.family());
+  const auto of_both = [&](const std::string& title, const std::function<std::string(const Layer&)>& cell) {
+    return table_row({title, cell(*model.source()), corrected ? cell(*corrected) : ""});
+  };
+  QString rows = corrected ? table_row({"", "Before", "After"}, "th") : "";
+  rows += of_both("Speed of sound (m/s)", [](const Layer& layer) {
+    const std::vector<double>& speeds = layer.image.metadata().frame_speeds;
+    return speeds.empty() ? "" : text("{:.0f}", speeds[0]);
+  });
+  rows += of_both("Pulse lag (µs)",
+                  [](const Layer& layer) { return text("{:.2f}", 1e6 * layer.image.metadata().pulse_lag); });
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    rows += of_both(table.columns[0].words[row], [&](const Layer& layer) {
+      const double value = table.columns[&layer == corrected ? 2 : 1].values[row];
+      return std::isnan(value) ? "" : text("{:.2f}", value);
+    });
+  }
+  return section("Image quality", rows);
+}
+
 }  // namespace
 
 QString report_page(const Model& model) {
@@ -100,10 +125,11 @@ QString report_page(const Model& model) {
     page += section(escaped(labels->name + model.worded(", counted as whole voxels and measured on ").toStdString() +
                             labels->statistics().of.title()),
                     label_rows(*labels, model.worded("Voxels").toStdString()));
-  page += lesion_section(model) + candidate_section(model);
+  page += lesion_section(model) + candidate_section(model) + phantom_section(model);
   QString rows;
   for (const Reading& reading : readings_of(model.document.family(source.id))) {
-    if (!reading.measurement.lesion) rows += table_row({reading_text(reading)});
+    if (!reading.measurement.lesion && reading.measurement.kind != Measurement::Kind::target)
+      rows += table_row({reading_text(reading)});
   }
   page += section("Measurements", rows);
   rows.clear();

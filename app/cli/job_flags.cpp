@@ -53,7 +53,8 @@ void add_flag(CLI::App& command, const io::Flag& flag, const std::function<void(
     CLI::Option* option = flag.is_switch() ? command.add_flag_callback(
                                                  name, [take] { take("yes"); }, flag.option->help)
                                            : add_valued(command, name, flag.option->help, flag.repeats(), take);
-    option->type_name(flag.option->placeholder)->group(flag.name == flag.option->name ? "Input" : "");
+    const char* group = flag.option->of_recordings ? "Channel data in .mat, .npy or .npz" : "Input";
+    option->type_name(flag.option->placeholder)->group(flag.name == flag.option->name ? group : "");
     return;
   }
   const Parameter& parameter = *flag.parameter;
@@ -63,7 +64,7 @@ void add_flag(CLI::App& command, const io::Flag& flag, const std::function<void(
   if (flag.is_greedy()) option->allow_extra_args();
   // Points and boxes are numbered in the order in which they were typed.
   if (parameter.takes_prompts()) option->trigger_on_parse();
-  option->type_name(placeholders.at(static_cast<int>(parameter.type)));
+  option->type_name(parameter.tuple.empty() ? placeholders.at(static_cast<int>(parameter.type)) : parameter.tuple);
   option->group(parameter.advanced ? "Advanced" : "Parameters");
   if (flag.chooses_files()) option->type_name("NAME[,NAME...]")->group(command.get_help_ptr()->get_group());
 }

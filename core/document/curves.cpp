@@ -12,7 +12,8 @@ namespace {
 /// In seconds where the file tells them, and otherwise the frames' numbers from 1.
 Column time_column(const Image& image) {
   const Timeline& timeline = image.metadata();
-  if (std::ssize(timeline.frame_speeds) == image.frames()) return {"speed (m/s)", timeline.frame_speeds};
+  if (image.frames() > 1 && std::ssize(timeline.frame_speeds) == image.frames())
+    return {"speed (m/s)", timeline.frame_speeds};
   return frame_columns(image, 1).columns.back();
 }
 

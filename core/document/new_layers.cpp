@@ -5,7 +5,8 @@
 #include "core/base/text.hpp"
 #include "core/document/frames.hpp"
 #include "core/image/dates.hpp"
-#include "core/methods/soundspeed/beamform.hpp"
+#include "core/image/quality.hpp"
+#include "core/methods/soundspeed/imaging.hpp"
 
 namespace tessera {
 namespace {
@@ -22,7 +23,7 @@ int first_frame_to_show(const Timeline& timeline) {
 /// Each kind of data with its usual look.
 struct LayerOf {
   Layer operator()(const Image& image) const {
-    Layer layer = intensity_layer({}, image);
+    Layer layer = intensity_layer({}, in_decibels(image));
     layer.display.frame = first_frame_to_show(image.metadata());
     return layer;
   }
@@ -46,8 +47,7 @@ struct LayerOf {
 Layer opened_layer(const NamedData& opened, Context& context) {
   Layer layer{opened.name, opened.image()};
   if (const auto* recording = std::get_if<Recording>(&opened.data)) {
-    layer.image = soundspeed::picture_of(*recording, context);
-    layer.image.metadata().warnings = recording->samples.metadata().warnings;
+    layer.image = soundspeed::picture_of(*recording, context, true);
     layer.as<Opened>()->recording = *recording;
   }
   prepare_intensities(layer);

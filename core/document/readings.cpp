@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
+#include "core/document/picture_quality.hpp"
 
 namespace tessera {
 
@@ -22,8 +23,15 @@ Reading reading_of(const std::vector<const Layer*>& family, std::size_t index) {
   const Measurement& one = source.marks().measurements.at(index);
   const Layer* layer = layer_under(one, family);
   const bool linked = layer && layer->link();
-  return {one, one.name.empty() ? text("{} {}", kind_name(one.kind), index + 1) : one.name, layer ? layer->name : "",
-          quantities_of(one, linked ? layer->image : source.image, layer ? layer->image : Image()), linked};
+  Reading reading{one, one.name.empty() ? text("{} {}", kind_name(one.kind), index + 1) : one.name,
+                  layer ? layer->name : "",
+                  quantities_of(one, linked ? layer->image : source.image, layer ? layer->image : Image()), linked};
+  if (one.kind != Measurement::Kind::target || !layer) return reading;
+  const int frame = std::min(one.frame.value_or(0), layer->image.frames() - 1);
+  if (const auto widths = target_widths(layer->image.frame(frame), one.points[0]);
+      widths && !std::isnan(widths->lateral + widths->axial))
+    reading.quantities = {{"Lateral", widths->lateral, "mm"}, {"Axial", widths->axial, "mm"}};
+  return reading;
 }
 
 std::vector<Reading> readings_of(const std::vector<const Layer*>& family) {

@@ -56,7 +56,7 @@ std::vector<Quantity> diameters_of(const Measurement& lesion, const Image& image
 
 std::vector<Vec3> Measurement::defining_points() const {
   std::vector<Vec3> all{points[0], points[1], points[2], far_end};
-  all.resize(std::array{2, 3, 3, 4, 2, 1}.at(static_cast<int>(kind)));
+  all.resize(std::array{2, 3, 3, 4, 2, 1, 1}.at(static_cast<int>(kind)));
   return all;
 }
 
@@ -143,7 +143,7 @@ std::string quantities_text(const std::vector<Quantity>& quantities, const char*
 }
 
 const char* kind_name(Measurement::Kind kind) {
-  return std::array{"Ruler", "Angle", "Ellipse", "Diameters", "Arrow", "Text"}.at(static_cast<int>(kind));
+  return std::array{"Ruler", "Angle", "Ellipse", "Diameters", "Arrow", "Text", "Target"}.at(static_cast<int>(kind));
 }
 
 }  // namespace tessera

@@ -36,6 +36,7 @@ struct Measurement {
     diameters,  ///< One from the first point to the second, and one across that from the third to `far_end`.
     arrow,      ///< From the second point to the first.
     note,       ///< Its name, written at the first point.
+    target,     ///< A point target of an ultrasound phantom, near the first point.
   };
   Kind kind = Kind::ruler;
   std::array<Vec3, 3> points{};  ///< World positions.
@@ -58,8 +59,8 @@ struct Quantity {
 };
 
 /// A length, an angle, a long and a short diameter, or an ellipse's area with the mean, deviation and range of the
-/// first channel inside it, in the measurement's own frame of `image`. PET also has its peak. Arrows and notes have
-/// none.
+/// first channel inside it, in the measurement's own frame of `image`. PET also has its peak. Arrows, notes and
+/// targets have none.
 std::vector<Quantity> quantities_of(const Measurement& measurement, const Image& image);
 
 /// The same with the scale of `image`, and the values of an image that lies over it. That may be empty.

@@ -62,7 +62,7 @@ struct Timeline {
   double frame_ms = 0;  ///< The time between frames, if known.
   double first_frame_ms = 0;
   std::vector<double> frame_times;   ///< In ms from the first, if they are uneven.
-  std::vector<double> frame_speeds;  ///< For a sweep: the speed of sound that each frame was formed with.
+  std::vector<double> frame_speeds;  ///< The speed of sound that each frame was beamformed with, or all.
   std::vector<Day> frame_dates{};    ///< For a satellite series: one for each frame.
 };
 
@@ -74,6 +74,13 @@ struct Weighting {
 
 struct Diffusion {
   std::vector<Weighting> gradients;  ///< One for each frame, or none.
+};
+
+/// How a picture was made from channel data. Its speeds of sound are in the `Timeline`.
+struct Beamforming {
+  double pulse_lag = 0;      ///< That was allowed for, in seconds.
+  double f_number = 0;       ///< 0 if unknown.
+  double dynamic_range = 0;  ///< For 8-bit grey levels: the dB from black to white.
 };
 
 /// A part of an ultrasound picture with its own scale.
@@ -152,7 +159,7 @@ struct Lineage {
 
 /// What a file says about its image besides samples and geometry. All text is UTF-8 and may be empty.
 /// The parts are bases, so that code can take or copy just the kind that it needs.
-struct Metadata : Subject, Appearance, Bands, Timeline, Diffusion, Segmentation, Lineage {
+struct Metadata : Subject, Appearance, Bands, Timeline, Diffusion, Beamforming, Segmentation, Lineage {
   std::vector<Calibration> calibrations;  ///< If there are any, nothing outside them has a scale.
   std::vector<std::string> warnings;
 

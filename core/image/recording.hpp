@@ -8,7 +8,7 @@
 
 namespace tessera {
 
-/// The speed of sound that scanners assume, in m/s. Depths are given as it would show them.
+/// The speed of sound that medical scanners assume, in m/s.
 constexpr double nominal_speed = 1540;
 
 /// One transmission. Its time zero is when it crosses (0, 0); for an element, the source's distance later than it
@@ -32,8 +32,6 @@ struct Wave {
   std::optional<Interval> fired{};
 };
 
-using PlaneWave = Wave;
-
 /// Ultrasound channel data from a row of evenly spaced elements, in SI units and radians.
 struct Recording {
   /// Floats: time along x, elements along y and waves along z. RF has one channel and IQ two.
@@ -43,6 +41,8 @@ struct Recording {
   double frequency = 0;  ///< For IQ the one that it was mixed down by, and for RF the pulse's.
   std::vector<Wave> waves;
   double radius = 0;  ///< Of a curved probe, which bends back from (0, 0). A flat one has 0.
+  /// The one that its makers assumed. A shown depth is the one at which this speed puts an echo.
+  double speed = nominal_speed;
 
   bool has_plane_waves() const {
     return std::ranges::all_of(waves, [](const Wave& wave) { return wave.front == Wave::Front::plane; });

@@ -60,6 +60,13 @@ std::vector<double> numbers_in_range(const Parameter& parameter, const std::vect
   return numbers;
 }
 
+std::vector<double> whole_tuples(const Parameter& parameter, std::vector<double> numbers, const std::string& quoted) {
+  if (parameter.tuple.ends_with(']') && std::ssize(numbers) + 1 == parameter.tuple_size())
+    numbers.push_back(numbers.back());
+  if (std::ssize(numbers) % parameter.tuple_size() != 0) refuse(parameter, parameter.tuple, quoted);
+  return numbers;
+}
+
 /// `quoted` is what the user gave, for messages.
 Value value_from(const Parameter& parameter, const std::vector<double>& numbers, const std::string& quoted) {
   switch (parameter.type) {
@@ -79,7 +86,7 @@ Value value_from(const Parameter& parameter, const std::vector<double>& numbers,
       return std::vector{prompt_of(parameter, numbers, quoted)};
     case ParameterType::numbers:
       if (numbers.empty()) refuse(parameter, "numbers with commas between, or FIRST:LAST:STEP", quoted);
-      return numbers;
+      return parameter.tuple.empty() ? numbers : whole_tuples(parameter, numbers, quoted);
     case ParameterType::rectangle:
       if (numbers.size() == 6)
         return Rectangle{{numbers[0], numbers[1]}, {numbers[2], numbers[3]}, Interval{numbers[4], numbers[5]}};
@@ -148,6 +155,8 @@ void check(const Parameter& parameter, const Value& value) {
       break;
     case ParameterType::numbers:
       for (const double number : expect<std::vector<double>>(parameter, value)) check_number(parameter, number);
+      if (const auto& all = std::get<std::vector<double>>(value); std::ssize(all) % parameter.tuple_size() != 0)
+        refuse(parameter, parameter.tuple, list_text(all));
       break;
     case ParameterType::rectangle:
       check_interval(parameter, expect<Rectangle>(parameter, value).x);
@@ -199,6 +208,8 @@ std::vector<Kind> Parameter::kinds() const {
   if (takes_table) all.push_back(Kind::table);
   return all;
 }
+
+int Parameter::tuple_size() const { return 1 + static_cast<int>(std::ranges::count(tuple, ',')); }
 
 Parameter mask_parameter(std::string title, std::string help, bool advanced) {
   return {.name = "mask",
@@ -290,7 +301,7 @@ std::string list_text(const std::vector<double>& numbers, int digits) {
 std::string allowed_text(const Parameter& parameter) {
   if (parameter.type == ParameterType::integer || parameter.type == ParameterType::number ||
       parameter.type == ParameterType::numbers) {
-    if (!std::isfinite(parameter.minimum)) return "";
+    if (!std::isfinite(parameter.minimum) || !parameter.tuple.empty()) return "";
     return std::isfinite(parameter.maximum) ? text("{} to {}", parameter.minimum, parameter.maximum)
                                             : text("at least {}", parameter.minimum);
   }

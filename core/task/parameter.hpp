@@ -94,12 +94,19 @@ struct Parameter {
   bool is_network = false;   ///< For a text: it is given as an ONNX file, and the task gets that file's description.
   /// What the window says under it for an input, if anything.
   std::function<std::string(const Image&)> advice{};
+  /// For numbers that come in groups, a flag for each: how one is spelt, such as "X,Z". A last number in brackets
+  /// equals the one before it if it is left out.
+  std::string tuple{};
 
   /// What the task can be given as data. Anything else is converted to the first.
   std::vector<Kind> kinds() const;
   bool takes_prompts() const { return type == ParameterType::points || type == ParameterType::boxes; }
+  /// How many numbers each of its tuples has.
+  int tuple_size() const;
   /// Whether its flag may be given several times.
-  bool repeats() const { return type == ParameterType::seeds || type == ParameterType::several || takes_prompts(); }
+  bool repeats() const {
+    return type == ParameterType::seeds || type == ParameterType::several || takes_prompts() || !tuple.empty();
+  }
   bool takes_data() const { return type == ParameterType::data || type == ParameterType::several; }
   bool takes_text() const { return type == ParameterType::choice || type == ParameterType::string; }
   bool optional() const { return std::holds_alternative<std::monostate>(default_value); }

@@ -42,6 +42,10 @@ struct OptionReader {
   void operator()(std::optional<double>& value) const {
     value = number("a number with a decimal point and no comma", -std::numeric_limits<double>::infinity());
   }
+  void operator()(std::vector<double>& values) const {
+    const Parameter list{.name = flag, .title = {}, .help = {}, .type = ParameterType::numbers};
+    std::ranges::copy(std::get<std::vector<double>>(parse_value(list, spelling)), std::back_inserter(values));
+  }
   void operator()(std::vector<std::string>& values) const {
     for (const auto part : std::views::split(spelling, ',')) {
       const std::string_view entry(part.begin(), part.end());
@@ -59,6 +63,11 @@ struct OptionSpeller {
   Spellings operator()(const FilePath& value) const { return (*this)(value.string()); }
   Spellings operator()(bool value) const { return value ? Spellings{"yes"} : Spellings(); }
   Spellings operator()(int value) const { return value == 0 ? Spellings() : Spellings{text("{}", value)}; }
+  Spellings operator()(const std::vector<double>& values) const {
+    std::vector<std::string> parts;
+    for (const double value : values) parts.push_back(text("{}", value));
+    return (*this)(joined(parts, ","));
+  }
   template <class Number>
   Spellings operator()(const std::optional<Number>& value) const {
     return value ? Spellings{text("{}", *value)} : Spellings();
@@ -68,6 +77,11 @@ struct OptionSpeller {
     return {values.begin(), values.end()};
   }
 };
+
+OpenOption of_recordings(OpenOption option) {
+  option.of_recordings = true;
+  return option;
+}
 
 }  // namespace
 
@@ -88,8 +102,34 @@ const std::vector<OpenOption>& open_options() {
       {"names", &OpenOptions::names, "FILE",
        "For labels: a table of their names (.csv, .tsv, .xlsx, .label, .ctbl or .txt)"},
       {"units", &OpenOptions::units, "suv", "PET from DICOM in standardised uptake values by body weight", {"suv"}},
-      {"layer", &OpenOptions::layer, "NAME", "Which layer of saved work or of a vector file", {}, true}};
+      {"layer", &OpenOptions::layer, "NAME", "Which layer of saved work or of a vector file", {}, true},
+      of_recordings({"variable", &OpenOptions::variable, "NAME", "Which array holds the samples", {}, true}),
+      of_recordings({"pitch", &OpenOptions::pitch, "MM", "From the middle of one element to that of the next"}),
+      of_recordings({"probe-radius", &OpenOptions::probe_radius, "MM", "Of a convex probe"}),
+      of_recordings({"sampling-rate", &OpenOptions::sampling_rate, "MHZ", "Of the samples as they are stored"}),
+      of_recordings({"frequency", &OpenOptions::frequency, "MHZ",
+                     "For IQ, the one that it was mixed down by. For RF, the pulse's, which is measured unless given"}),
+      of_recordings({"angles", &OpenOptions::angles, "DEG[,DEG...]",
+                     "Of the plane waves, or FIRST:LAST:STEP; positive if the first element fires first"}),
+      of_recordings(
+          {"start-time", &OpenOptions::start_time, "US", "How long after time zero the first sample was taken"}),
+      of_recordings({"time-zero",
+                     &OpenOptions::time_zero,
+                     "centre|first-element",
+                     "When a steered wave's clock starts: as the probe's centre fires, or the earliest element",
+                     {"centre", "first-element"}}),
+      of_recordings({"assumed-speed", &OpenOptions::assumed_speed, "M/S",
+                     "The one that the firing delays were made for, and that depths are shown at; unless given or in "
+                     "the file, 1540"})};
   return all;
+}
+
+OpenOptions recording_options(const OpenOptions& options) {
+  OpenOptions some{.flag_prefix = options.flag_prefix};
+  for (const OpenOption& option : open_options()) {
+    if (option.of_recordings) option.copy(options, some);
+  }
+  return some;
 }
 
 const OpenOption* open_option(std::string_view name) {
@@ -99,7 +139,9 @@ const OpenOption* open_option(std::string_view name) {
 
 bool OpenOption::is_switch() const { return is_member_of<bool>(*this); }
 
-bool OpenOption::is_list() const { return is_member_of<std::vector<std::string>, std::vector<FilePath>>(*this); }
+bool OpenOption::is_list() const {
+  return is_member_of<std::vector<std::string>, std::vector<double>, std::vector<FilePath>>(*this);
+}
 
 bool OpenOption::is_number() const { return is_member_of<int, std::optional<int>, std::optional<double>>(*this); }
 

@@ -21,6 +21,15 @@ struct OpenOptions {
   bool time_axis = false;                      ///< The third axis is time.
   std::string clear{};                         ///< A condition on the bands, without which a voxel has no data.
 
+  // For ultrasound channel data in bare arrays. They overrule what its file says.
+  std::string variable{};
+  std::optional<double> pitch{}, probe_radius{};       ///< In mm.
+  std::optional<double> sampling_rate{}, frequency{};  ///< In MHz.
+  std::vector<double> angles{};                        ///< Of plane waves, in degrees.
+  std::optional<double> start_time{};                  ///< Of the first sample, in µs after time zero.
+  std::string time_zero{};                             ///< "centre" or "first-element".
+  std::optional<double> assumed_speed{};               ///< In m/s.
+
   // These are the reader's business, and no user sets them.
   bool as_labels = false;     ///< Rasters: a colour table is left unapplied.
   bool every_part = false;    ///< Contours in a folder of images are found too, and every level in a GeoPackage.
@@ -36,11 +45,12 @@ struct OpenOption {
 
   std::string name;  ///< The flag without its dashes.
   MemberOf<bool, std::string, int, std::optional<int>, std::optional<double>, std::vector<std::string>,
-           std::filesystem::path, std::vector<std::filesystem::path>>
+           std::vector<double>, std::filesystem::path, std::vector<std::filesystem::path>>
       member;
   std::string placeholder, help;
   std::vector<std::string> choices{};
-  bool identifies = false;  ///< It tells one image from another, and so means nothing in a different file.
+  bool identifies = false;     ///< It tells one image from another, and so means nothing in a different file.
+  bool of_recordings = false;  ///< Only commands that take channel data have it.
 
   /// It needs no value on a command line; elsewhere it takes yes or no.
   bool is_switch() const;
@@ -56,6 +66,9 @@ struct OpenOption {
 };
 
 const std::vector<OpenOption>& open_options();
+
+/// Only those of `options` that describe channel data.
+OpenOptions recording_options(const OpenOptions& options);
 
 /// The option of this name, or null.
 const OpenOption* open_option(std::string_view name);

@@ -12,6 +12,7 @@
 #include "io/formats/raster/class_maps.hpp"
 #include "io/formats/raw/raw.hpp"
 #include "io/formats/tables/statistics.hpp"
+#include "io/formats/ultrasound/arrays.hpp"
 #include "io/formats/ultrasound/ultrasound.hpp"
 #include "io/formats/video/video.hpp"
 #include "io/formats/volumes/side_tables.hpp"
@@ -112,6 +113,10 @@ Entries find_in_hdf5(const Path& path, const OpenOptions& options, Context& /*co
   }
 }
 
+Entries find_in_arrays(const Path& path, const OpenOptions& options, Context& /*context*/) {
+  return {bare_recording_entry(path, options)};
+}
+
 Entries find_video(const Path& path, const OpenOptions& /*options*/, Context& /*context*/) {
   return {{path.stem(), {}, [path](Context& context) { return read_video(path, context); }}};
 }
@@ -209,6 +214,11 @@ std::vector<Format> all_formats() {
   return {{"Saved work", Family::own, {"*.tessera"}, by_path<is_saved_work>, find_layers},
           dicom_format(),
           product_format(),
+          {"MATLAB and NumPy channel data",
+           Family::other,
+           {"*.mat", "*.npy", "*.npz"},
+           by_path<is_array_file>,
+           find_in_arrays},
           {"UFF and PICMUS channel data", Family::other, {"*.uff", "*.hdf5", "*.h5"}, by_path<is_hdf5>, find_in_hdf5},
           {"Videos", Family::other, {"*.mp4", "*.avi", "*.mov", "*.m4v"}, by_path<is_video_name>, find_video},
           nifti_format(),

@@ -17,6 +17,7 @@
 #include "io/formats/report/report_record.hpp"
 #include "io/formats/transform/itk_files.hpp"
 #include "io/formats/transform/transform.hpp"
+#include "io/formats/ultrasound/arrays.hpp"
 #include "io/formats/volumes/label_names.hpp"
 #include "io/formats/workspace/layers.hpp"
 
@@ -100,6 +101,8 @@ void require_effect(const OpenOptions& options, const ImageEntry& found, const P
   refuse_if(found.bands.empty() && !options.bands.empty(), "bands can be chosen only for rasters");
   refuse_if(!options.layer.empty() && !is_saved_work(path) && !found.features,
             "only saved work and vector files have layers to choose");
+  if (const auto flags = flags_for(recording_options(options)); !flags.empty() && !is_array_file(path))
+    throw FileError(path, flags[0] + " is only for channel data in a .mat, .npy or .npz file");
   if (!found.read_recording && !found.read_on) return;
   const std::string what = found.read_recording ? "channel data" : found.features ? found.features->kind : "contours";
   refuse_if(options.no_data.has_value(), what + " cannot have a no-data value");

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
-#include "core/methods/soundspeed/beamform.hpp"
+#include "core/methods/soundspeed/sweep.hpp"
 #include "core/samples/echoes.hpp"
 #include "core/samples/wavelets.hpp"
 #include "tests/bench/bench.hpp"

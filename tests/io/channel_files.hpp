@@ -27,7 +27,7 @@ inline void write_picmus(const Recording& recording, const io::Path& path) {
   const Extent size = recording.samples.size();
   const auto geometry = element_rows(recording, 3);
   std::vector<double> angles;
-  for (const PlaneWave& wave : recording.waves) angles.push_back(wave.angle);
+  for (const Wave& wave : recording.waves) angles.push_back(wave.angle);
   root.createDataSet("angles", angles);
   root.createDataSet("probe_geometry", geometry);
   root.createDataSet("sampling_frequency", recording.sampling_frequency);

@@ -4,6 +4,7 @@
 
 #include "core/base/text.hpp"
 #include "core/document/curves.hpp"
+#include "core/document/picture_quality.hpp"
 #include "core/document/placement.hpp"
 #include "core/image/m_mode.hpp"
 
@@ -95,9 +96,8 @@ void CurvePanel::show_sizes(const Layer& cine) {
 }
 
 void CurvePanel::show_m_mode(const Layer& cine) {
-  const std::vector<Measurement>& all = model_.source()->marks().measurements;
-  const auto ruler = std::ranges::find(all.rbegin(), all.rend(), Measurement::Kind::ruler, &Measurement::kind);
-  if (ruler == all.rend()) return show_curves({});
+  const Measurement* ruler = last_ruler(*model_.source());
+  if (!ruler) return show_curves({});
   jobs_.start([this, image = cine.image, ends = ruler->points](Context&) {
     return [this, picture = m_mode(image, ends[0], ends[1]), along = distance_in(image, ends[0], ends[1])] {
       show_curves({}, qt(text("Down: the last ruler, {:.3g} {}. Across: {} frames.", along.amount, along.unit,

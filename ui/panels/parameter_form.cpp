@@ -183,6 +183,8 @@ ParameterForm::ParameterForm(const Task& task, Model& model, Toolbox& tools, Inp
     if (parameter.counts_frames && parameter.type == ParameterType::numbers) continue;
     // Boxes come with the points, from the same tool.
     if (parameter.type == ParameterType::boxes) continue;
+    // Places to measure at are clicked, with the measuring tools.
+    if (!parameter.tuple.empty()) continue;
     add_row(parameter.advanced ? *advanced : *main, parameter, model, tools);
   }
   if (advanced->rowCount() > 0) main->addRow(fold_for(folded));

@@ -3,11 +3,13 @@
 #include <QTabBar>
 #include <QTabWidget>
 
+#include "core/document/picture_quality.hpp"
 #include "ui/panels/curve_panel.hpp"
 #include "ui/panels/label_panel.hpp"
 #include "ui/panels/lesion_panels.hpp"
 #include "ui/panels/object_panel.hpp"
 #include "ui/panels/point_panel.hpp"
+#include "ui/panels/quality_panels.hpp"
 #include "ui/panels/records.hpp"
 #include "ui/panels/spectrum_panel.hpp"
 
@@ -42,8 +44,13 @@ QWidget* make_side_tabs(Model& model, Exports& exports, Recipes& recipes, Review
   add_while(new ObjectPanel(model, [&](const Layer* layer) { exports.ask(layer); }), "Objects",
             [&] { return layer_with_attributes(model) != nullptr; });
   add_while(make_spectrum_panel(model), "Spectrum", [&] { return has_spectrum(model); });
+  add_while(
+      make_quality_panel(model, exports), "Quality",
+      [&] { return model.source() && model.source()->marks().recording; }, true);
   add_while(make_measurement_list(model, [&] { exports.ask(model.source(), Exports::First::measurements); }),
             "Measurements", [&] { return model.source() && !model.source()->marks().measurements.empty(); });
+  add_while(make_profile_panel(model, exports), "Profile",
+            [&] { return model.source() && last_ruler(*model.source()); });
   auto* curves = new CurvePanel(model);
   curves->table_wanted.listen(tabs, [&](const NamedData& table) { exports.ask(table); });
   add_while(curves, "Curves", [&] { return model.cine() != nullptr; });

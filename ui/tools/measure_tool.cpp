@@ -1,3 +1,4 @@
+#include "core/document/picture_quality.hpp"
 #include "core/document/readings.hpp"
 #include "core/image/shaping.hpp"
 #include "ui/dialogs/dialogs.hpp"
@@ -9,13 +10,15 @@ namespace tessera::ui {
 namespace {
 
 Tool::Description description_of(Measurement::Kind kind) {
-  const std::array<Tool::Description, 6> all{
+  const std::array<Tool::Description, 7> all{
       {{"Ruler", "ruler", "Drag to measure a distance, or drag an end to change it."},
        {"Angle", "angle", "Drag from the corner along one arm, then drag the other arm's end into place."},
        {"Ellipse", "ellipse", "Drag outwards from the centre for the area and the values of the chosen layer inside."},
        {"Diameters", "diameters", "Drag along an object's longest diameter, and then across it."},
        {"Arrow", "arrow", "Drag away from what it is to point at. Name it in the Measurements tab."},
-       {"Text", "text", "Click to write on the image, or drag a text's dot to move it.", Qt::IBeamCursor}}};
+       {"Text", "text", "Click to write on the image, or drag a text's dot to move it.", Qt::IBeamCursor},
+       {"Target", "target",
+        "Click on a wire or pin for its widths at -6 dB. The Quality tab has them before and after."}}};
   return all.at(static_cast<int>(kind));
 }
 
@@ -40,6 +43,10 @@ class MeasureTool : public Tool {
       all_.push_back(started_at(here, sight));
     }
     index_ = all_.size() - 1;
+    if (kind_ != Measurement::Kind::target) return;
+    point_ = 0;
+    place_target(sight);
+    publish();
   }
 
   void drag(const Pointer& pointer) override {
@@ -54,10 +61,7 @@ class MeasureTool : public Tool {
     } else {
       draw_out(all_[index_], placement(pointer.world), view);
     }
-    model().document.set({}, model().source_id(), &Opened::measurements, all_);
-    const Reading reading = reading_of(model().family(), index_);
-    model().said(Severity::hint, qt(quantities_text(reading.quantities)) +
-                                     (lacks_second_diameter(all_[index_]) ? ". Now drag across it." : ""));
+    publish();
   }
 
   void release() override {
@@ -68,6 +72,20 @@ class MeasureTool : public Tool {
   }
 
  private:
+  void publish() {
+    model().document.set({}, model().source_id(), &Opened::measurements, all_);
+    const Reading reading = reading_of(model().family(), index_);
+    model().said(Severity::hint, qt(quantities_text(reading.quantities)) +
+                                     (lacks_second_diameter(all_[index_]) ? ". Now drag across it." : ""));
+  }
+
+  /// Moves the new one onto the peak that it was put near.
+  void place_target(const SliceViewState& sight) {
+    Vec3& place = all_.back().points[0];
+    const auto widths = target_widths(sight.image_meant(model().current()->id).shown_frame(), place);
+    if (widths) place = widths->peak;
+  }
+
   /// Takes hold of a point under the pointer, if one of this tool's measurements has one there.
   bool take_point(const Pointer& pointer, const SliceViewState& sight) {
     double nearest = 8;
@@ -91,7 +109,8 @@ class MeasureTool : public Tool {
     Measurement fresh{.kind = kind_, .points = {here, here, here}, .far_end = here, .turn = sight.turn};
     // A length is the same on every layer, so it is tied to one only where that has its own views or frames.
     const Layer& meant = sight.image_meant(model().current()->id);
-    const bool tied = kind_ == Measurement::Kind::ellipse || sight.beside || meant.image.frames() > 1;
+    const bool tied = kind_ == Measurement::Kind::ellipse || kind_ == Measurement::Kind::target || sight.beside ||
+                      meant.image.frames() > 1;
     if (tied && &meant != &sight.source()) fresh.layer = meant.id;
     if (const Layer& timekeeper = timekeeper_of(fresh, sight.family); timekeeper.image.frames() > 1)
       fresh.frame = timekeeper.display.frame;

@@ -13,6 +13,7 @@ namespace tessera::ui {
 namespace {
 
 bool takes_labels(const Layer& source) { return !source.marks().recording; }
+bool is_recording(const Layer& source) { return !takes_labels(source); }
 bool has_depth(const Layer& source) { return source.image.size().z > 1; }
 bool has_objects(const Layer& source) { return takes_labels(source) && !has_depth(source); }
 bool is_off_the_map(const Layer& source) { return source.image.geometry().space != Space::map; }
@@ -39,6 +40,7 @@ Toolbox::Toolbox(const Catalogue& catalogue, Model& model, Editing& editing)
   add("Measure", measure_tool(model, angle), "9");
   add("Measure", measure_tool(model, ellipse), "0");
   add("Measure", measure_tool(model, diameters), "B", is_off_the_map);
+  add("Measure", measure_tool(model, target), "O", is_recording);
   add("Measure", measure_tool(model, arrow), "W");
   add("Measure", measure_tool(model, note), "T");
   model_.follow(Change::current, this, [this] { show_suitable(); });

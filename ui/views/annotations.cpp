@@ -1,13 +1,14 @@
 #include "ui/views/annotations.hpp"
 
 #include <QRegularExpression>
+#include "core/document/picture_quality.hpp"
 #include "core/image/crop.hpp"
 #include "core/image/dates.hpp"
-#include "core/image/recording.hpp"
 #include "core/image/resample.hpp"
 #include "core/labels/points.hpp"
 #include "core/view/shader.hpp"
 #include "ui/theme.hpp"
+#include "ui/views/axes.hpp"
 #include "ui/views/measurement_marks.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -146,21 +147,19 @@ QString speed_of(const SliceViewState& sight) {
   QString speed;
   for (const Layer* layer : sight.layers()) {
     if (layer->is_labels() || !layer->display.visible) continue;
-    const Metadata& metadata = layer->image.metadata();
-    if (layer->is<Opened>() && layer->marks().recording) speed = QString("%1 m/s").arg(nominal_speed);
-    if (!metadata.frame_speeds.empty())
-      speed = QString(layer->image.frames() > 1 ? "%1 m/s" : "Best: %1 m/s")
-                  .arg(metadata.frame_speeds[layer->display.frame]);
+    const QString own = qt(focusing_text(*layer));
+    if (!own.isEmpty()) speed = layer->origin.product == "best" ? "Best: " + own : own;
   }
   return speed;
 }
 
-/// For the topmost image that is drawn in colours of its values.
+/// For the topmost image that is drawn in colours of its values, or is in dB.
 void draw_colour_bar(QPainter& painter, const QRectF& area, const SliceViewState& sight) {
   const Layer* coloured = nullptr;
   for (const Layer* layer : sight.layers()) {
     const Display& display = layer->display;
-    const bool mapped = display.colour_map != ColourMap::grey || display.overlay == Overlay::fusion;
+    const bool mapped = display.colour_map != ColourMap::grey || display.overlay == Overlay::fusion ||
+                        layer->image.metadata().unit == "dB";
     if (layer->is<Intensities>() && display.visible && mapped && Shader(*layer).inputs() == 1) coloured = layer;
     if (covers_all_under_it(*layer) && coloured != layer) coloured = nullptr;
     if (layer->is<Intensities>() && display.visible && display.overlay == Overlay::difference) coloured = nullptr;
@@ -290,8 +289,11 @@ void annotate(QPainter& painter, const SliceViewState& sight, const Dressing& dr
   if (dressing.captions) {
     if (volume) draw_title(painter, area, sight, patient);
     const QString speed = speed_of(sight);
-    speed.isEmpty() ? draw_corner_facts(painter, area, sight, dressing.identity)
-                    : draw_caption(painter, area, Qt::AlignLeft | Qt::AlignBottom, speed, colours::ink);
+    speed.isEmpty()
+        ? draw_corner_facts(painter, area, sight, dressing.identity)
+        : draw_caption(painter, area,
+                       (sight.source().marks().recording ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignBottom, speed,
+                       colours::ink);
     if (patient) draw_letters(painter, area, sight.plane());
     if (geometry.space == Space::map) draw_caption(painter, area, Qt::AlignTop | Qt::AlignHCenter, "N", colours::ink);
   }
@@ -300,7 +302,8 @@ void annotate(QPainter& painter, const SliceViewState& sight, const Dressing& dr
   draw_points(painter, sight);
   if (dressing.marks.seeds && !sight.linked()) draw_seeds(painter, sight);
   if (dressing.marks.area && !sight.linked()) draw_area(painter, sight);
-  draw_scale_bar(painter, area, geometry, sight.viewport());
+  sight.source().marks().recording ? draw_axes(painter, sight)
+                                   : draw_scale_bar(painter, area, geometry, sight.viewport());
 }
 
 }  // namespace tessera::ui

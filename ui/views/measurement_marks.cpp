@@ -47,6 +47,7 @@ Mark mark_of(const Measurement& one, const SliceViewState& sight) {
   for (const Vec3& point : one.defining_points()) mark.handles << sight.position_of(point);
   if (one.kind == ellipse) add_ellipse(mark);
   if (one.kind == arrow) add_arrow(mark);
+  if (one.kind == target) mark.lines.addEllipse(mark.handles.takeFirst(), 11, 11);
   if (one.kind == ruler || one.kind == angle) mark.lines.addPolygon(mark.handles);
   for (int first = 0; one.kind == diameters && first < 4; first += 2)
     mark.lines.addPolygon(QPolygonF(mark.handles.mid(first, 2)));

@@ -123,8 +123,8 @@ void TimeBar::refresh() {
   const std::vector<double>& speeds = layer->image.metadata().frame_speeds;
   const QString date =
       has_dates(layer->image) ? qt(date_text(layer->image.metadata().frame_dates[frame])) + "    " : "";
-  count_->setText(speeds.empty() ? date + QString("%1 / %2").arg(frame + 1).arg(layer->image.frames())
-                                 : QString("%1 m/s").arg(speeds[frame]));
+  count_->setText(speeds.size() < 2 ? date + QString("%1 / %2").arg(frame + 1).arg(layer->image.frames())
+                                    : QString("%1 m/s").arg(speeds[frame]));
 }
 
 }  // namespace tessera::ui

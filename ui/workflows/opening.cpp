@@ -6,11 +6,13 @@
 #include "core/image/crop.hpp"
 #include "core/image/modality.hpp"
 #include "io/formats/raster/raster.hpp"
+#include "io/formats/ultrasound/bare_recording.hpp"
 #include "io/jobs/cases/case_layers.hpp"
 #include "io/jobs/cases/pairing.hpp"
 #include "ui/dialogs/dialogs.hpp"
 #include "ui/dialogs/file_dialogs.hpp"
 #include "ui/dialogs/format_filters.hpp"
+#include "ui/dialogs/probe_dialog.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/workflows/label_files.hpp"
 #include "ui/workflows/scenes.hpp"
@@ -111,6 +113,21 @@ void Opening::choose_bands(QStringList paths) {
   });
 }
 
+void Opening::ask_to_open_channels() {
+  ask_for_files(window_, "Open channel data", QFileDialog::ExistingFile, {"MATLAB and NumPy (*.mat *.npy *.npz)"},
+                [this](const QStringList& paths) { describe_channels(paths.at(0)); });
+}
+
+void Opening::describe_channels(const QString& path) {
+  files_.jobs().start([=, this](Context& context) {
+    const io::Arrays arrays = io::read_arrays(path_of(path), context);
+    io::about_file(path_of(path), [&] { return io::sample_arrays(arrays); });
+    return [=, this] {
+      ask_for_probe(window_, path_of(path), arrays, [=, this](const OpenOptions& options) { open(path, options); });
+    };
+  });
+}
+
 void Opening::choose_images(const QString& path, const std::vector<io::ImageEntry>& found) {
   ask_for_series(window_, found, model_.preferences().anonymous, [=, this](int index) {
     files_.jobs().start(
@@ -128,8 +145,12 @@ void Opening::open(const QString& path, const OpenOptions& options) {
     OpenOptions with_contours = options;
     with_contours.every_part = true;
     const auto found = io::find_images(path_of(path), context, with_contours);
-    if (found.size() == 1) return read_with_partners(found[0], path, options, context);
-    return [=, this] { choose_images(path, found); };
+    if (found.size() > 1) return [=, this] { choose_images(path, found); };
+    try {
+      return read_with_partners(found[0], path, options, context);
+    } catch (const io::Undescribed&) {
+      return [=, this] { describe_channels(path); };
+    }
   });
 }
 

@@ -25,6 +25,8 @@ class Opening : public QObject {
   void ask_to_open_folder();
   /// Chosen bands of one raster, or of several stacked.
   void ask_to_open_bands();
+  /// A file of MATLAB or NumPy, with the form for its probe whether or not that is needed.
+  void ask_to_open_channels();
   /// Labels, such as a brain mask, for the image on show.
   void ask_to_add_labels();
   /// Opens the volume on show once more, with its third axis as time.
@@ -37,6 +39,7 @@ class Opening : public QObject {
 
  private:
   void choose_bands(QStringList paths);
+  void describe_channels(const QString& path);
   void choose_images(const QString& path, const std::vector<io::ImageEntry>& found);
   /// With the labels that lie beside it; or if it is labels, over its image. On a job's thread.
   Jobs::Delivery read_with_partners(const io::ImageEntry& found, const QString& path, const OpenOptions& options,

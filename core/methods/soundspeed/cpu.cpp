@@ -35,8 +35,9 @@ struct PixelRun {
   PixelRun(const Beamformer& former, Voxel its_start, int its_count) : start(its_start), count(its_count) {
     for (int i = 0; i < lane_count; ++i) {
       apertures[i] = former.aperture_of(pixel(i, 0));
-      first[i] = apertures[i].first;
-      end[i] = apertures[i].end;
+      const bool is_empty = apertures[i].first == apertures[i].end;
+      first[i] = is_empty ? former.elements : apertures[i].first;
+      end[i] = is_empty ? 0 : apertures[i].end;
       records[i] = former.first_wave(pixel(i, 0).x) * former.pieces;
     }
   }
@@ -121,8 +122,14 @@ TESSERA_VECTORISED void form_run(const Beamformer former, const PixelRun& run, i
       power[i] += Complex{channel_real[i], channel_imaginary[i]}.power();
     }
   }
-  for (int i = 0; i < run.count; ++i)
-    former.store(run.pixel(i, speed), run.apertures[i], {real[i], imaginary[i]}, power[i]);
+  for (int i = 0; i < run.count; ++i) {
+    const Complex sum{real[i], imaginary[i]};
+    if (former.field) {
+      former.field[former.size.offset(run.pixel(i, 0))] = product_plus(sum, former.mixer(run.apertures[i]));
+    } else {
+      former.store(run.pixel(i, speed), run.apertures[i], sum, power[i]);
+    }
+  }
 }
 
 TESSERA_VECTORISED void add_textures(std::span<const std::uint8_t> frame, Extent size, const Windows windows,
@@ -164,7 +171,7 @@ Focus focus_in(const Beamformer& former, const Tiling& tiling, Box tile, int spe
   for (int row = tile.corner.y; row < tile.corner.y + tile.size.y; ++row) {
     for (int line = tile.corner.x; line < tile.corner.x + tile.size.x; ++line) {
       const std::int64_t i = former.size.offset({line, row, speed});
-      if (tiling.counts(former.fan.at(line, row))) focus.add(former.intensity[i], former.coherence[i]);
+      if (tiling.counts(former.fan.at(line, row))) focus.add({former.intensity[i], former.coherence[i], line, row});
     }
   }
   return focus;
@@ -174,34 +181,81 @@ class CpuBackend : public Backend {
  public:
   explicit CpuBackend(Context& context) : context_(context) {}
 
-  void form(const Image& samples, const Plan& plan) override {
+  int frames_at_once() const override { return 1; }
+
+  void load(const Image& samples, int first, int /*count*/, const Signal& signal) override {
+    const Extent size = samples.size();
+    const int pieces = signal.pieces();
+    signal_ = {};
+    require_memory(size.rows() * pieces * 16, "keep fewer waves in the file");
+    signal_ = Scratch<Piece>(size.rows() * pieces);
+    Resampler resampler = signal.resampler;
+    resampler.samples = samples.samples<float>().data() + first * size.count() * samples.channels();
+    resampler.taps = signal.taps.data();
+    resampler.carrier = signal.carrier.data();
+    const auto line = [&](std::int64_t row) {
+      resample_line(resampler, row, signal.half_turn,
+                    signal_.span().subspan((row % size.y * size.z + row / size.y) * pieces, pieces));
+    };
+    parallel_each(size.rows(), 1, line, context_.stop);
+  }
+
+  void add_frames(const Plan& plan, const Raster& raster, int first, bool with_iq) override {
+    if (first == 0) {
+      envelope_ = {SampleType::float32, raster.size};
+      iq_ = with_iq ? Image(SampleType::float32, raster.size, {}, 2) : Image();
+      reference_ = 0;
+    }
+    const Scratch<Complex> field(plan.beamformer.size.count());
+    if (raster.on_lines) std::ranges::fill(field.span(), Complex());
+    Beamformer former = linked(plan);
+    former.field = field.data();
+    form_rows(former);
+    Raster own = raster;
+    own.converter.fan = former.fan;
+    const auto envelope = envelope_.writable<float>();
+    const auto iq = with_iq ? iq_.writable<float>() : std::span<float>();
+    std::vector<float> references(raster.size.y, reference_);
+    parallel_each(raster.size.y, 16, [&](std::int64_t row) {
+      for (Voxel at{0, static_cast<int>(row), first}; at.x < raster.size.x; ++at.x) {
+        const Echo echo = own.echo_at(at, field.data());
+        const std::int64_t i = raster.size.offset(at);
+        envelope[i] = echo.envelope;
+        references[row] = std::max(references[row], own.reference_at(at, echo.envelope));
+        if (with_iq) std::ranges::copy(std::array{echo.iq.real, echo.iq.imaginary}, &iq[2 * i]);
+      }
+    });
+    reference_ = std::ranges::max(references);
+  }
+
+  void finish(Pictures& pictures) override {
+    const auto envelope = envelope_.samples<float>();
+    if (!pictures.decibels.empty()) {
+      const auto levels = pictures.decibels.writable<float>();
+      parallel_each(std::ssize(levels), 32768,
+                    [&](std::int64_t i) { levels[i] = in_decibels(envelope[i], reference_); });
+    }
+    if (!pictures.grey.empty()) {
+      const auto levels = pictures.grey.writable<std::uint8_t>();
+      parallel_each(std::ssize(levels), 32768,
+                    [&](std::int64_t i) { levels[i] = grey_level_of(envelope[i], reference_); });
+    }
+    if (!pictures.envelope.empty()) pictures.envelope.set_buffer(envelope_.buffer());
+    if (!pictures.iq.empty()) pictures.iq.set_buffer(iq_.buffer());
+  }
+
+  void form(const Plan& plan) override {
     plan_ = plan;
     Beamformer& former = plan_.beamformer;
-    require_memory(samples.size().rows() * former.pieces * 16 + former.size.count() * 10, "try fewer speeds");
-    const Scratch<Piece> signal = analytic(samples, plan);
+    intensity_ = {};
+    coherence_ = {};
+    require_memory(former.size.count() * 10, "try fewer speeds");
     intensity_ = Scratch<float>(former.size.count());
     coherence_ = Scratch<float>(former.size.count());
-    former.signal = signal.data();
-    former.fan.lines = plan_.lines.data();
-    former.places = plan_.places.data();
-    former.trials = plan_.trials.data();
-    former.arrivals = plan_.arrivals.data();
-    former.firings = plan_.firings.data();
-    former.senders = plan_.senders.data();
+    former = linked(plan_);
     former.intensity = intensity_.data();
     former.coherence = coherence_.data();
-    const Box part = former.part;
-    const auto rows = [&](std::int64_t begin, std::int64_t end) {
-      std::vector<Lanes> arrivals(former.waves_added());
-      for (int x = 0; x < part.size.x; x += lane_count) {
-        for (auto y = static_cast<int>(begin); y < end; ++y) {
-          const PixelRun run(former, {part.corner.x + x, part.corner.y + y, 0}, std::min(lane_count, part.size.x - x));
-          // All speeds of a run read nearly the same samples.
-          for (int speed = 0; speed < former.size.z; ++speed) form_run(former, run, speed, arrivals);
-        }
-      }
-    };
-    parallel_for(part.size.y, 2, rows, context_.stop);
+    form_rows(former);
   }
 
   std::vector<Focus> measure(const Tiling& tiling) override {
@@ -235,20 +289,32 @@ class CpuBackend : public Backend {
   }
 
  private:
-  Scratch<Piece> analytic(const Image& samples, const Plan& plan) const {
-    Resampler resampler = plan.resampler;
-    resampler.samples = samples.samples<float>().data();
-    resampler.taps = plan.taps.data();
-    resampler.carrier = plan.carrier.data();
-    const Extent size = samples.size();
-    const int pieces = plan.beamformer.pieces;
-    Scratch<Piece> signal(size.rows() * pieces);
-    const auto line = [&](std::int64_t row) {
-      resample_line(resampler, row, plan.half_turn,
-                    signal.span().subspan((row % size.y * size.z + row / size.y) * pieces, pieces));
+  /// The plan's beamformer, pointing at its tables and at the loaded signal.
+  Beamformer linked(const Plan& plan) const {
+    Beamformer former = plan.beamformer;
+    former.signal = signal_.data();
+    former.fan.lines = plan.lines.data();
+    former.places = plan.places.data();
+    former.trials = plan.trials.data();
+    former.arrivals = plan.arrivals.data();
+    former.firings = plan.firings.data();
+    former.senders = plan.senders.data();
+    return former;
+  }
+
+  void form_rows(const Beamformer& former) const {
+    const Box part = former.part;
+    const auto rows = [&](std::int64_t begin, std::int64_t end) {
+      std::vector<Lanes> arrivals(former.waves_added());
+      for (int x = 0; x < part.size.x; x += lane_count) {
+        for (auto y = static_cast<int>(begin); y < end; ++y) {
+          const PixelRun run(former, {part.corner.x + x, part.corner.y + y, 0}, std::min(lane_count, part.size.x - x));
+          // All speeds of a run read nearly the same samples.
+          for (int speed = 0; speed < former.size.z; ++speed) form_run(former, run, speed, arrivals);
+        }
+      }
     };
-    parallel_each(size.rows(), 1, line, context_.stop);
-    return signal;
+    parallel_for(part.size.y, former.size.z == 1 ? 8 : 2, rows, context_.stop);
   }
 
   void convert(ScanConverter converter, std::span<const std::uint8_t> levels, Image& frames) const {
@@ -270,8 +336,10 @@ class CpuBackend : public Backend {
 
   Context& context_;
   Plan plan_;
+  Scratch<Piece> signal_;
   Scratch<float> intensity_, coherence_;
-  Image frames_;
+  Image frames_, envelope_, iq_;
+  float reference_ = 0;
 };
 
 }  // namespace

@@ -17,8 +17,21 @@ double fall_from_peak(const Result& result) {
   return std::ranges::min(falls);
 }
 
-/// An answer that is further than this from the truth, in m/s, is wrong.
-constexpr double tolerance = 4;
+/// A reliable answer is no further than this from the truth, in m/s.
+constexpr double widest_margin = 20;
+
+/// A limit that is given in m/s for soft tissue, at the speeds that were tried.
+double scaled(double limit, const Result& result) {
+  const double speed = result.used.speeds[result.best_frame];
+  return speed > 1300 && speed < 1800 ? limit : limit * speed / nominal_speed;
+}
+
+/// The score's peak over its median.
+double prominence_of(const Result& result) {
+  std::vector<double> score = result.score;
+  std::ranges::sort(score);
+  return score.back() / std::max(score[score.size() / 2], 1e-30);
+}
 
 /// What waves that do not focus on transmit are called.
 std::string lone_waves(const Recording& recording) {
@@ -28,8 +41,7 @@ std::string lone_waves(const Recording& recording) {
 }
 
 /// The shown depths of the region's top and bottom below the probe's face, in mm.
-Interval depths_of(Box region, const Recording& recording) {
-  const Scan scan = scan_of(recording);
+Interval depths_of(Box region, const Scan& scan) {
   const auto depth = [&](double row) {
     return scan.millimetres(scan.face.depth(scan.point_at(region.corner.x + region.size.x / 2.0, row - 0.5)));
   };
@@ -48,7 +60,7 @@ std::string qc_of_curve(const Result& result) {
   const std::vector<double>& score = result.score;
   const auto [lowest, highest] = std::ranges::minmax(score);
   const double span = highest - lowest;
-  const double needed = (result.criterion == Criterion::texture ? 0.01 : 0.05) * std::abs(highest);
+  const double needed = (result.used.criterion == Criterion::texture ? 0.01 : 0.05) * std::abs(highest);
   if (span <= needed) return "the score is flat, so no speed focuses better than another";
   if (!result.speed) return "the score is highest at an end of the range of speeds";
   // A focus has one peak, so the curve should hardly rise on its way down from there.
@@ -60,24 +72,31 @@ std::string qc_of_curve(const Result& result) {
   return {};
 }
 
-std::string qc_of_waves(const Result& result, const Params& params, const Recording& recording) {
+std::string qc_of_waves(const Result& result, const Recording& recording) {
+  if (!result.targets.empty()) return {};
+  const Params& params = result.used;
   const double coherence = result.coherence[result.best_frame];
   const bool point_target = coherence > std::min(0.4, 2.5 * std::ranges::min(result.coherence));
   if (!is_compounded(recording)) {
     const std::string waves = lone_waves(recording);
-    if (result.criterion != Criterion::coherence)
-      return "with " + waves + " only weighted coherence on a point target finds the speed";
-    if (!point_target)
-      return "with " + waves + " speckle says nothing of the speed, and the region holds no clear point target";
+    if (params.criterion == Criterion::texture || params.criterion == Criterion::plain_coherence)
+      return "with " + waves + " only weighted or squared coherence finds the speed";
+    // Dense speckle peaks by chance, in some of its parts. Sparse scatterers peak in all, and a lone one very clearly.
+    if (prominence_of(result) < (result.agreement > 0.85 ? 1.03 : 2))
+      return "with " + waves + " this speckle says too little of the speed, and the region holds no clear point target";
   }
-  if (const double focus = 1000 * focal_depth(recording); depths_of(params.region, recording).high < focus)
+  if (const double focus = 1000 * focal_depth(recording);
+      focus > 0 && depths_of(params.region, scan_of(recording)).high < focus)
     return text("the region lies wholly above the focus at {:.0f} mm, where beams are still wide", focus);
   if (params.region.size.count() < 48 * 48 && !point_target)
     return "the region is too small for its speckle to average out";
   return {};
 }
 
-std::string qc_of_medium(const Result& result, const Params& params, const Recording& recording) {
+std::string qc_of_medium(const Result& result, const Scan& scan) {
+  const Params& params = result.used;
+  // An answer that is further than this from the truth is wrong.
+  const double tolerance = scaled(4, result);
   if (!result.layering)
     return params.layers > 1 ? "too few depths have a clear speed of their own for layers to be told apart" : "";
   const auto& [medium, lag, misfit] = *result.layering;
@@ -90,7 +109,7 @@ std::string qc_of_medium(const Result& result, const Params& params, const Recor
         "layer at the probe. Either way the speed here would be {:.0f} m/s; for a lag, give --pulse-lag {:.2f}",
         microseconds, lag->speed, microseconds);
   }
-  const double at_bottom = medium.average_speed(depths_of(params.region, recording).high);
+  const double at_bottom = medium.average_speed(depths_of(params.region, scan).high);
   if (params.layers == 0 && std::abs(at_bottom - medium.speeds[0]) > tolerance) {
     return text(
         "one speed does not fit the region, and this is an average that no layer may have: the speed steps from about "
@@ -113,10 +132,23 @@ std::string qc_of_medium(const Result& result, const Params& params, const Recor
 std::string qc_of_parts(const Result& result) {
   // A bright target may rightly decide alone, and layers rightly differ.
   const bool layered = result.layering && result.layering->medium.speeds.size() > 1;
-  if (result.criterion == Criterion::coherence || layered) return {};
+  const bool may_be_one_echo = result.used.criterion == Criterion::coherence;
+  if (layered || (may_be_one_echo && !result.interval)) return {};
   if (!result.interval) return "the region has too little speckle for its parts to confirm each other";
   const double margin = (result.interval->high - result.interval->low) / 2;
-  return margin > 30 ? text("the parts of the region disagree, and leave {:.0f} m/s of doubt either way", margin) : "";
+  if (margin < widest_margin) return {};
+  return text("the {} {:.0f} m/s of doubt either way",
+              result.targets.empty() ? "parts of the region disagree, and leave" : "targets leave", margin);
+}
+
+std::string qc_of_lag(const Result& result) {
+  // The strongest scatterers of speckle lie deeper than its middle, and a lag is seldom at its bound.
+  const double limit = result.targets.empty() ? 2 * widest_margin : widest_margin;
+  if (result.lag_error.high < limit || result.layers()) return {};
+  return text(
+      "the echoes do not show the pulse lag, and this near the probe it may make the speed read up to {:.0f} m/s low. "
+      "Take a deeper region, or give --pulse-lag",
+      result.lag_error.high);
 }
 
 std::string qc_of_frames(const Image& frames, const std::vector<Texture>& textures) {

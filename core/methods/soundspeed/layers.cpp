@@ -14,8 +14,6 @@ constexpr double least_step = 20;
 /// How much a further layer or a lag must lower the misfit, in units of one band's variance.
 constexpr double layer_evidence = 25, lag_evidence = 16;
 
-/// No pulse that is short enough for imaging peaks later than this, in seconds.
-constexpr double longest_lag = 1.3e-6;
 /// From fat to cartilage, with room to spare. A layer outside this has been fitted to stray bands.
 constexpr Interval possible_speeds{900, 2200};
 
@@ -25,7 +23,8 @@ struct Sample {
 };
 
 /// A band's own error comes from few strips and is itself noisy, so it is pooled with those of its neighbours.
-std::vector<Sample> samples_of(const std::vector<Band>& profile) {
+/// Speeds and errors are divided by `scale`.
+std::vector<Sample> samples_of(const std::vector<Band>& profile, double scale) {
   constexpr double least_variance = 1;
   std::vector<Sample> samples;
   for (int i = 0; i < std::ssize(profile); ++i) {
@@ -33,8 +32,8 @@ std::vector<Sample> samples_of(const std::vector<Band>& profile) {
     const int last = std::min(i + 1, static_cast<int>(profile.size()) - 1);
     double pooled = 0;
     for (int j = first; j <= last; ++j) pooled += profile[j].error * profile[j].error / (last - first + 1);
-    const double variance = least_variance + std::max(pooled, profile[i].error * profile[i].error);
-    samples.push_back({profile[i].depth, profile[i].speed, 1 / variance});
+    const double variance = least_variance + std::max(pooled, profile[i].error * profile[i].error) / (scale * scale);
+    samples.push_back({profile[i].depth, profile[i].speed / scale, 1 / variance});
   }
   return samples;
 }
@@ -147,17 +146,19 @@ double excess(double misfit, const std::vector<Sample>& samples) {
 
 }  // namespace
 
-std::optional<Layering> explain(const std::vector<Band>& profile, int layers) {
+std::optional<Layering> explain(const std::vector<Band>& profile, int layers, double shown_speed) {
   if (profile.size() < 4) return {};
-  const std::vector<Sample> samples = samples_of(profile);
+  // The limits above are those of soft tissue, so the fit is made at its speeds.
+  const double scale = shown_speed / nominal_speed;
+  const std::vector<Sample> samples = samples_of(profile, scale);
 
   // With a lag, the squared speed falls short by the lag's share of the echo's time.
   const LinearFit lagged = fit_squares(samples, [](double depth) { return Terms(1, -1 / depth, 0, 0); });
   LayerFit chosen = fit_speeds(samples, {});
   LayerFit richer = chosen;
   const bool slopes = is_better(lagged.misfit, chosen.misfit, samples.size(), lag_evidence);
-  const Lag lag{2e-3 * lagged.factors[1] / lagged.factors[0] / nominal_speed, std::sqrt(lagged.factors[0])};
-  double to_beat = std::abs(lag.seconds) < longest_lag ? lagged.misfit : chosen.misfit;
+  const Slope lag{2e-3 * lagged.factors[1] / lagged.factors[0] / shown_speed, scale * std::sqrt(lagged.factors[0])};
+  double to_beat = std::abs(lag.seconds) < usual_lags.high ? lagged.misfit : chosen.misfit;
   for (int count = 2; count <= std::min(layers, most_layers); ++count) {
     richer = fit_next(samples, richer);
     if (!std::isfinite(richer.misfit)) break;
@@ -165,8 +166,11 @@ std::optional<Layering> explain(const std::vector<Band>& profile, int layers) {
     chosen = richer;
     to_beat = richer.misfit;
   }
-  if (chosen.medium.speeds.size() > 1 || !slopes) return Layering{chosen.medium, {}, excess(chosen.misfit, samples)};
-  return Layering{chosen.medium, lag, excess(lagged.misfit, samples)};
+  chosen.medium.shown_speed = shown_speed;
+  for (double& speed : chosen.medium.speeds) speed *= scale;
+  if (chosen.medium.speeds.size() > 1 || !slopes)
+    return Layering{chosen.medium, {}, scale * excess(chosen.misfit, samples)};
+  return Layering{chosen.medium, lag, scale * excess(lagged.misfit, samples)};
 }
 
 }  // namespace tessera::soundspeed

@@ -25,6 +25,13 @@ struct Line {
   }
 };
 
+/// The part of the plane between two lines. Without them it is all of it.
+struct Wedge {
+  Line left{}, right{};
+
+  TESSERA_HD bool holds(Point point) const { return left.aside(point) >= 0 && right.aside(point) <= 0; }
+};
+
 /// The elements that receive for a pixel, and the pixel as seen from their middle.
 struct Aperture {
   int first, end;
@@ -63,7 +70,7 @@ struct Receiver {
   }
 };
 
-/// The pixels as the nominal speed shows them.
+/// Pixels in rows along some lines.
 struct Fan {
   const Line* lines;  ///< From left to right.
   int count, rows;
@@ -78,25 +85,32 @@ struct Between {
   int first = -1;  ///< The offset of the upper left one, or -1 for a place outside the grid.
   float across = 0, down = 0;
 
-  TESSERA_HD std::uint8_t level_in(const std::uint8_t* levels, int width) const {
+  /// Of the values that `value_at` gives for the offsets of a grid.
+  template <class ValueAt>
+  TESSERA_HD float mix(int width, const ValueAt& value_at) const {
     if (first < 0) return 0;
-    const auto in_row = [this](const std::uint8_t* left) {
-      return multiply_add(across, static_cast<float>(left[1] - left[0]), left[0]);
+    const auto in_row = [&](int left) {
+      return multiply_add(across, value_at(left + 1) - value_at(left), value_at(left));
     };
-    const float upper = in_row(levels + first);
-    const float lower = in_row(levels + first + width);
-    return static_cast<std::uint8_t>(multiply_add(down, lower - upper, upper + 0.5F));
+    const float upper = in_row(first);
+    return multiply_add(down, in_row(first + width) - upper, upper);
+  }
+  TESSERA_HD std::uint8_t level_in(const std::uint8_t* levels, int width) const {
+    return static_cast<std::uint8_t>(0.5F + mix(width, [=](int offset) { return static_cast<float>(levels[offset]); }));
   }
 };
 
-/// Lays a fan out on a picture of square pixels.
+/// Lays a fan out on a picture.
 struct ScanConverter {
   Fan fan;
   Point corner;  ///< The centre of the first pixel.
-  float pixel;
+  Point step;
 
+  TESSERA_HD Point centre_of(Voxel at) const {
+    return {corner.x + step.x * static_cast<float>(at.x), corner.z + step.z * static_cast<float>(at.y)};
+  }
   TESSERA_HD Between place_of(Voxel at) const {
-    const Point point{corner.x + pixel * static_cast<float>(at.x), corner.z + pixel * static_cast<float>(at.y)};
+    const Point point = centre_of(at);
     int left = 0;
     int right = fan.count - 1;
     if (fan.lines[left].aside(point) < 0 || fan.lines[right].aside(point) > 0) return {};

@@ -26,16 +26,20 @@ struct Resampler {
   const Complex* taps;     ///< 2 `reach` + 1 for each of the `factor` phases.
   const Complex* carrier;  ///< For each output; 1 for RF.
   int length, channels, factor, reach;
+  int skipped = 0;  ///< The samples before the first output.
 
   TESSERA_HD Complex operator()(std::int64_t line, int output) const {
-    const int centre = output / factor;
+    const int centre = skipped + output / factor;
     const int first = centre < reach ? 0 : centre - reach;
     const int last = centre + reach < length ? centre + reach : length - 1;
     const Complex* tap = taps + output % factor * (2 * reach + 1) + reach - centre;
     Complex sum;
-    for (int i = first; i <= last; ++i) {
-      const float* sample = samples + (line * length + i) * channels;
-      sum = product_plus(tap[i], {sample[0], channels == 2 ? sample[1] : 0}, sum);
+    const float* trace = samples + line * length * channels;
+    if (channels == 2) {
+      for (int i = first; i <= last; ++i) sum = product_plus(tap[i], {trace[2 * i], trace[2 * i + 1]}, sum);
+    } else {
+      for (int i = first; i <= last; ++i)
+        sum = {multiply_add(tap[i].real, trace[i], sum.real), multiply_add(tap[i].imaginary, trace[i], sum.imaginary)};
     }
     return product_plus(sum, carrier[output]);
   }
@@ -72,7 +76,7 @@ struct alignas(16) Arrival {
 };
 
 struct TrialSpeed {
-  float stretch;       ///< The speed over the nominal one.
+  float stretch;       ///< True ranges over shown ones.
   float per_distance;  ///< The pieces of the record that pass while sound crosses a column.
 };
 
@@ -93,15 +97,23 @@ struct Beamformer {
   Route route;
   Receiver receiver;
   Fan fan;
-  const Piece* signal;  ///< By element, then wave.
+  Wedge wedge;
+  const Piece* signal;  ///< By frame, element and wave.
   const Point* places;  ///< Of the elements.
   const TrialSpeed* trials;
   const Arrival* arrivals;         ///< For plane waves: by speed, then wave.
   const float* firings;            ///< For a beam, when it leaves its line's origin; otherwise by wave, then element.
   const probe::Elements* senders;  ///< For each wave.
   float *intensity, *coherence;
+  Complex* field;  ///< In place of those two, for one speed: the pixels of each frame as IQ.
 
-  TESSERA_HD Aperture aperture_of(Voxel at) const { return receiver.aperture_of(fan.at(at.x, at.y)); }
+  /// A pixel outside the wedge has no elements.
+  TESSERA_HD Aperture aperture_of(Voxel at) const {
+    const Point pixel = fan.at(at.x, at.y);
+    Aperture aperture = receiver.aperture_of(pixel);
+    if (!wedge.holds(pixel) || receiver.face.depth(pixel) <= 0) aperture.end = aperture.first;
+    return aperture;
+  }
   /// How many waves a pixel adds up, and the first of them.
   TESSERA_HD int waves_added() const { return route == Route::beam ? 1 : waves; }
   TESSERA_HD int first_wave(int line) const { return route == Route::beam ? fan.lines[line].wave : 0; }
@@ -133,23 +145,43 @@ struct Beamformer {
 
   /// `power` is the sum over the aperture's elements of their squared magnitudes.
   TESSERA_HD void store(Voxel at, const Aperture& aperture, Complex sum, float power) const {
-    const auto count = static_cast<float>(aperture.end - aperture.first);
+    const float count = larger(static_cast<float>(aperture.end - aperture.first), 1);
     intensity[size.offset(at)] = sum.power() / (count * count);
     coherence[size.offset(at)] = power > 0 ? sum.power() / (count * power) : 0;
+  }
+
+  /// What turns a pixel's sum into IQ: it takes out the carrier of the way there and back. It averages the waves.
+  TESSERA_HD Complex mixer(const Aperture& aperture) const {
+    const float angle = -2 * aperture.range * trials[0].per_distance * turn;
+    const float gain = 1 / static_cast<float>(waves_added());
+    return {gain * cosf(angle), gain * sinf(angle)};
+  }
+};
+
+/// One pixel of a frame.
+struct Spot {
+  float intensity = 0, coherence = 0;
+  int line = 0, row = 0;
+
+  /// Of two that are equally bright, the earlier.
+  TESSERA_HD bool outshines(const Spot& other) const {
+    if (intensity != other.intensity) return intensity > other.intensity;
+    return row < other.row || (row == other.row && line < other.line);
   }
 };
 
 /// Sums over some pixels of one frame.
 struct Focus {
-  float intensity = 0, coherence = 0, weighted_coherence = 0;
-  float brightest = 0, pixels = 0;
+  float intensity = 0, coherence = 0, weighted_coherence = 0, squared_coherence = 0, pixels = 0;
+  Spot brightest{};
 
-  TESSERA_HD void add(float its_intensity, float its_coherence) {
-    intensity += its_intensity;
-    coherence += its_coherence;
-    weighted_coherence += its_intensity * its_coherence;
-    brightest = larger(brightest, its_intensity);
+  TESSERA_HD void add(const Spot& spot) {
+    intensity += spot.intensity;
+    coherence += spot.coherence;
+    weighted_coherence += spot.intensity * spot.coherence;
+    squared_coherence += spot.coherence * spot.coherence;
     pixels += 1;
+    if (spot.outshines(brightest)) brightest = spot;
   }
 };
 
@@ -174,7 +206,10 @@ struct Tiling {
   }
 };
 
-/// 60 dB below `reference` to 0, and `reference` to 255.
+/// The dB from black to white in 8 bits.
+constexpr double grey_range = 60;
+
+/// That far below `reference` to 0, and `reference` to 255.
 TESSERA_HD std::uint8_t grey_level(float intensity, float reference) {
   return static_cast<std::uint8_t>(smaller(255, larger(0, 255.5F + 18.457516F * logarithm(intensity / reference))));
 }

@@ -22,7 +22,7 @@ double Medium::average_speed(double shown) const {
 double Medium::true_depth(double shown) const {
   double speed = 0;
   for (int layer = 0; layer < std::ssize(speeds); ++layer) speed += share_of(layer, shown) * speeds[layer];
-  return shown * speed / nominal_speed;
+  return shown * speed / shown_speed;
 }
 
 double Medium::shown_depth(double depth) const {
@@ -30,12 +30,12 @@ double Medium::shown_depth(double depth) const {
   double top = 0;
   std::size_t layer = 0;
   for (; layer < boundaries.size(); ++layer) {
-    const double bottom = top + (boundaries[layer] - shown_top) * speeds[layer] / nominal_speed;
+    const double bottom = top + (boundaries[layer] - shown_top) * speeds[layer] / shown_speed;
     if (depth <= bottom) break;
     top = bottom;
     shown_top = boundaries[layer];
   }
-  return shown_top + (depth - top) * nominal_speed / speeds[layer];
+  return shown_top + (depth - top) * shown_speed / speeds[layer];
 }
 
 }  // namespace tessera::soundspeed

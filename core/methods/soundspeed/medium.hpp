@@ -6,11 +6,12 @@
 
 namespace tessera::soundspeed {
 
-/// Layers that follow the probe's face. A shown depth is the one at which the nominal speed puts an echo, and so
+/// Layers that follow the probe's face. A shown depth is the one at which `shown_speed` puts an echo, and so
 /// stands for its time of flight. Depths are in mm.
 struct Medium {
   std::vector<double> speeds;        ///< From the probe down. There is at least one.
   std::vector<double> boundaries{};  ///< The shown depths between them, rising.
+  double shown_speed = nominal_speed;
 
   /// The share of the time down to a shown depth that sound spends in one layer.
   double share_of(int layer, double shown) const;

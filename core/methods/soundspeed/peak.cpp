@@ -41,6 +41,18 @@ std::optional<double> peak_of(const std::vector<double>& speeds, const std::vect
   return (speeds[at - 1] + speeds[at]) / 2 + (speeds[at + 1] - speeds[at - 1]) / 2 * before / (before - after);
 }
 
+double share_agreeing(std::span<const Mean> parts) {
+  const std::vector<double> total = total_of(parts).scores();
+  const auto top = std::ranges::max_element(total) - total.begin();
+  const auto agrees = [&](const Mean& part) {
+    const std::vector<double> scores = part.scores();
+    double lead = 0;
+    for (int i = 0; i < std::ssize(scores); ++i) lead += 7 * std::abs(i - top) > std::ssize(scores) ? scores[top] - scores[i] : 0;
+    return lead > 0;
+  };
+  return static_cast<double>(std::ranges::count_if(parts, agrees)) / static_cast<double>(parts.size());
+}
+
 std::optional<double> peak_error(const std::vector<double>& speeds, std::span<const Mean> parts) {
   if (parts.size() < 3) return {};
   const Mean total = total_of(parts);

@@ -22,6 +22,9 @@ Mean total_of(std::span<const Mean> parts);
 /// The top of the parabola through the highest score and its neighbours. None if that is at an end.
 std::optional<double> peak_of(const std::vector<double>& speeds, const std::vector<double>& scores);
 
+/// The share of the parts that each score higher at their common peak than they do on average far from it.
+double share_agreeing(std::span<const Mean> parts);
+
 /// The standard error of the peak of some parts together, from leaving out each in turn (the jackknife).
 /// None if there are fewer than three, or if the peak is lost without one of them.
 std::optional<double> peak_error(const std::vector<double>& speeds, std::span<const Mean> parts);

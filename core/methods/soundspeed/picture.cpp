@@ -21,7 +21,7 @@ std::vector<AtDepth> depths_in(const Scan& scan, const Medium& medium, const std
     const double shown = medium.shown_depth(depth);
     const double speed = medium.average_speed(shown);
     const auto nearest = std::ranges::min_element(speeds, {}, [&](double one) { return std::abs(one - speed); });
-    all.push_back({static_cast<float>(shown / depth), static_cast<float>(std::pow(nominal_speed / speed, 2)),
+    all.push_back({static_cast<float>(shown / depth), static_cast<float>(std::pow(scan.speed / speed, 2)),
                    static_cast<int>(nearest - speeds.begin())});
   }
   return all;

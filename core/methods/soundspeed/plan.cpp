@@ -1,7 +1,9 @@
 #include "core/methods/soundspeed/plan.hpp"
 
 #include <algorithm>
+#include <complex>
 #include <numbers>
+#include <numeric>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
@@ -11,39 +13,25 @@ namespace {
 
 using std::numbers::pi;
 
-Complex turned(double angle, double length = 1) {
-  return {static_cast<float>(length * std::cos(angle)), static_cast<float>(length * std::sin(angle))};
-}
+Complex turned(double angle) { return {static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle))}; }
 
-void plan_resampling(const Recording& recording, Plan& plan) {
-  const bool iq = recording.samples.channels() == 2;
-  const double carrier = recording.frequency / recording.sampling_frequency;
-  const double alias = std::abs(std::remainder(carrier, 1));
-  // RF has a mirror image about each multiple of half the sampling frequency; the pass band ends there.
-  const double cutoff = iq ? 0.5 : std::max(std::min(alias, 0.5 - alias), 0.02);
-  const int factor = static_cast<int>(std::ceil(4 * carrier - 1e-3));
-  const int reach = static_cast<int>(std::ceil(2.5 / cutoff));
-  plan.resampler = {.samples = nullptr,
-                    .taps = nullptr,
-                    .carrier = nullptr,
-                    .length = recording.samples.size().x,
-                    .channels = recording.samples.channels(),
-                    .factor = std::max(factor, 1),
-                    .reach = reach};
-  for (int phase = 0; phase < plan.resampler.factor; ++phase) {
-    for (int i = -reach; i <= reach; ++i) {
-      const double gap = 1.0 * phase / plan.resampler.factor - i;
-      const double sinc = gap == 0 ? 2 * cutoff : std::sin(2 * pi * cutoff * gap) / (pi * gap);
-      plan.taps.push_back(turned(iq ? 0 : 2 * pi * carrier * gap, sinc * (1 + std::cos(pi * gap / (reach + 1))) / 2));
-    }
+/// A windowed sinc about the carrier, for one phase between samples. For RF it lets no offset through.
+void add_taps(double carrier, double cutoff, int reach, double phase, bool iq, std::vector<Complex>& taps) {
+  const auto window = [&](int i) { return (1 + std::cos(pi * (phase - i) / (reach + 1))) / 2; };
+  std::vector<std::complex<double>> own;
+  double windows = 0;
+  for (int i = -reach; i <= reach; ++i) {
+    const double gap = phase - i;
+    const double sinc = gap == 0 ? 2 * cutoff : std::sin(2 * pi * cutoff * gap) / (pi * gap);
+    // RF has half of its amplitude at negative frequencies.
+    own.push_back(sinc * window(i) * (iq ? 1.0 : std::polar(2.0, 2 * pi * carrier * gap)));
+    windows += window(i);
   }
-  const double turn = 2 * pi * carrier / plan.resampler.factor;
-  for (int i = 0; i < plan.resampler.length * plan.resampler.factor; ++i) {
-    plan.carrier.push_back(turned(iq ? 2 * pi * recording.frequency * recording.initial_time + turn * i : 0));
+  const std::complex<double> offset = iq ? 0 : std::reduce(own.begin(), own.end()) / windows;
+  for (int i = -reach; i <= reach; ++i) {
+    const std::complex<float> tap(own[i + reach] - offset * window(i));
+    taps.push_back({tap.real(), tap.imag()});
   }
-  plan.half_turn = turned(turn / 2);
-  plan.beamformer.turn = static_cast<float>(turn);
-  plan.beamformer.pieces = static_cast<int>(plan.carrier.size()) + 1;
 }
 
 /// Turns times into pieces of the record.
@@ -92,9 +80,35 @@ void plan_waves(const Recording& recording, const std::vector<double>& speeds, R
 
 }  // namespace
 
-Plan plan_for(const Recording& recording, const Scan& scan, const std::vector<double>& speeds, Focusing focusing) {
+Signal signal_for(const Recording& recording, Interval times) {
+  const bool iq = recording.samples.channels() == 2;
+  const int length = recording.samples.size().x;
+  const double carrier = recording.frequency / recording.sampling_frequency;
+  const double alias = std::abs(std::remainder(carrier, 1));
+  // RF has a mirror image about each multiple of half the sampling frequency; the pass band ends there.
+  const double cutoff = iq ? 0.5 : std::max(std::min(alias, 0.5 - alias), 0.02);
+  const int factor = std::max(1, static_cast<int>(std::ceil(4 * carrier - 1e-3)));
+  const int reach = iq && factor == 1 ? 0 : static_cast<int>(std::ceil(2.5 / cutoff));
+  const auto sample_at = [&](double time) { return (time - recording.initial_time) * recording.sampling_frequency; };
+  const auto first = static_cast<int>(std::clamp(sample_at(times.low) - 2, 0.0, length - 2.0));
+  const auto end = static_cast<int>(std::clamp(sample_at(times.high) + 3, first + 2.0, 1.0 * length));
+  const double turn = 2 * pi * carrier / factor;
+  Signal signal{.taps = {},
+                .carrier = std::vector(std::size_t{1} * (end - first) * factor, Complex{1, 0}),
+                .resampler = {nullptr, nullptr, nullptr, length, recording.samples.channels(), factor, reach, first},
+                .half_turn = turned(turn / 2),
+                .turn = static_cast<float>(turn),
+                .rate = recording.sampling_frequency * factor,
+                .start = recording.initial_time + first / recording.sampling_frequency};
+  for (int phase = 0; phase < factor; ++phase) add_taps(carrier, cutoff, reach, 1.0 * phase / factor, iq, signal.taps);
+  for (int i = 0; iq && i < std::ssize(signal.carrier); ++i)
+    signal.carrier[i] = turned(2 * pi * recording.frequency * signal.start + turn * i);
+  return signal;
+}
+
+Plan plan_for(const Recording& recording, const Signal& signal, const Scan& scan, const std::vector<double>& speeds,
+              Focusing focusing) {
   Plan plan;
-  plan_resampling(recording, plan);
   plan.lines = scan.lines;
   Beamformer& former = plan.beamformer;
   former.fan = scan.fan();
@@ -102,20 +116,21 @@ Plan plan_for(const Recording& recording, const Scan& scan, const std::vector<do
   former.part = {{}, {former.fan.count, scan.rows, 1}};
   former.elements = recording.samples.size().y;
   former.waves = recording.samples.size().z;
+  former.pieces = signal.pieces();
+  former.turn = signal.turn;
   former.route = route_for(recording);
   former.receiver = scan.receiver(focusing.f_number);
   for (int element = 0; element < former.elements; ++element)
     plan.places.push_back(scan.face.at(scan.face.first + static_cast<float>(2 * element)));
 
-  const RecordClock clock{recording.sampling_frequency * plan.resampler.factor,
-                          recording.initial_time - focusing.pulse_lag};
+  const RecordClock clock{signal.rate, signal.start - focusing.pulse_lag};
   for (const double speed : speeds)
     plan.trials.push_back(
-        {static_cast<float>(speed / nominal_speed), static_cast<float>(scan.column / speed * clock.rate)});
+        {static_cast<float>(speed / scan.speed), static_cast<float>(scan.column / speed * clock.rate)});
   plan_waves(recording, speeds, clock, plan);
   if (!scan.upright) {
     const auto pixel = static_cast<float>(scan.geometry.spacing().x / scan.millimetres(1));
-    plan.converter = {former.fan, scan.point_at(0, 0), pixel};
+    plan.converter = {former.fan, scan.point_at(0, 0), {pixel, pixel}};
   }
   return plan;
 }

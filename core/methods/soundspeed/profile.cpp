@@ -39,7 +39,7 @@ Tiling profile_tiling(const Scan& scan, Box region_lines, bool whole_depth) {
           .count = {std::min(strips, region_lines.size.x), std::max(1, rows / rows_between_bands), 1}};
 }
 
-std::vector<Band> profile_of(const Scan& scan, const Tiles& tiles, const std::vector<double>& speeds, bool weighted) {
+std::vector<Band> profile_of(const Scan& scan, const Tiles& tiles, const std::vector<double>& speeds, Weight weight) {
   const Tiling& tiling = tiles.tiling;
   const double step = 1.0 * scan.row_step * tiling.box.size.y / tiling.count.y;
   // On oblique lines a row is not one depth, so each tile goes to the two bands that its middle lies in.
@@ -50,7 +50,7 @@ std::vector<Band> profile_of(const Scan& scan, const Tiles& tiles, const std::ve
     const auto upper = static_cast<int>(std::floor((depth - scan.first_range) / step));
     for (const int number : {upper, upper + 1}) {
       BandSums& band = bands[number];
-      tiles.add_to(band.parts[tile % tiling.count.x], tile, weighted);
+      tiles.add_to(band.parts[tile % tiling.count.x], tile, weight);
       band.depths += scan.millimetres(depth);
       ++band.tiles;
     }

@@ -2,13 +2,13 @@
 
 // The speed that focuses best, against depth.
 
-#include "core/methods/soundspeed/beamform.hpp"
+#include "core/methods/soundspeed/sweep.hpp"
 
 namespace tessera::soundspeed {
 
 /// The echoes from about 13 wavelengths of depth. Each band shares half of them with the next.
 struct Band {
-  double depth = 0;      ///< In mm from the probe's face, as the nominal speed shows it.
+  double depth = 0;      ///< In mm from the probe's face, as the scan shows it.
   double speed = 0;      ///< An average over all that lies above, and not the speed at this depth.
   double error = 0;      ///< Its standard error.
   double coherence = 1;  ///< At that speed.
@@ -18,6 +18,6 @@ struct Band {
 Tiling profile_tiling(const Scan& scan, Box region_lines, bool whole_depth);
 
 /// The bands that have a clear peak of coherence, from the top.
-std::vector<Band> profile_of(const Scan& scan, const Tiles& tiles, const std::vector<double>& speeds, bool weighted);
+std::vector<Band> profile_of(const Scan& scan, const Tiles& tiles, const std::vector<double>& speeds, Weight weight);
 
 }  // namespace tessera::soundspeed

@@ -3,41 +3,16 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
-#include "core/methods/soundspeed/picture.hpp"
 
 namespace tessera::soundspeed {
 namespace {
 
-/// The layers that were asked for and found, if there are several.
-const Medium* layers_in(const Result& result, const Params& params) {
-  const bool found = params.layers > 0 && result.layering && result.layering->medium.speeds.size() > 1;
-  return found ? &result.layering->medium : nullptr;
-}
-
-/// One frame, with its rows `stretch` times as deep.
-Image stretched(const Image& frame, double stretch) {
-  Geometry geometry = frame.geometry();
-  geometry.to_world.axes[1].y *= stretch;
-  geometry.to_world.origin.y *= stretch;
-  Image picture(SampleType::uint8, frame.size(), geometry);
-  std::ranges::copy(frame.bytes(), picture.writable_bytes().begin());
-  return picture;
-}
-
-/// The best frame; from a recording, with its echoes at their true places.
-Image best_picture(const Result& result, const Params& params, const Recording* recording) {
-  const double speed = params.speeds[result.best_frame];
-  const Medium* layers = layers_in(result, params);
-  const std::optional<Scan> scan = recording ? std::optional(scan_of(*recording)) : std::nullopt;
-  Image best;
-  if (scan && (layers || !scan->upright)) {
-    const Medium medium = layers ? *layers : Medium{{speed}};
-    best = true_picture(*scan, result.frames, params.speeds, medium, params.focusing.f_number);
-  } else {
-    best = stretched(result.frames.frame(result.best_frame), scan ? speed / nominal_speed : 1);
-  }
+/// From a sweep of frames, the one at the nearest speed.
+Image best_frame_of(const Result& result) {
+  Image best = result.frames.frame(result.best_frame);
+  best.metadata() = {};
   best.metadata().window = {0, 255};
-  if (!layers) best.metadata().frame_speeds = {speed};
+  best.metadata().frame_speeds = {result.used.speeds[result.best_frame]};
   return best;
 }
 
@@ -53,14 +28,14 @@ Table score_table(const Result& result, const Params& params) {
 }
 
 /// Depths are true ones, by the layers if there are any and otherwise by each band's own average.
-Table profile_table(const Result& result, const Params& params) {
-  const Medium* layers = layers_in(result, params);
+Table profile_table(const Result& result, double shown_speed) {
+  const Medium* layers = result.layers();
   Column depths{"depth (mm)", {}};
   Column averages{"average speed (m/s)", {}};
   Column fitted{"fitted average (m/s)", {}};
   Column own{"layer's speed (m/s)", {}};
   for (const Band& band : result.profile) {
-    depths.values.push_back((layers ? *layers : Medium{{band.speed}}).true_depth(band.depth));
+    depths.values.push_back((layers ? *layers : Medium{{band.speed}, {}, shown_speed}).true_depth(band.depth));
     averages.values.push_back(band.speed);
     if (!layers) continue;
     fitted.values.push_back(layers->average_speed(band.depth));
@@ -74,7 +49,7 @@ Table profile_table(const Result& result, const Params& params) {
 
 std::string speed_words(const Result& result) {
   if (!result.speed) return "No estimate";
-  const std::string& criterion = criterion_names()[static_cast<int>(result.criterion)];
+  const std::string& criterion = criterion_names()[static_cast<int>(result.used.criterion)];
   if (!result.doubt.empty()) return text("{:.0f} m/s by {}, but not reliable", *result.speed, criterion);
   if (!result.interval) return text("{:.0f} m/s by {}", *result.speed, criterion);
   return text("{:.0f} m/s by {} (95% interval {:.0f} to {:.0f})", *result.speed, criterion,
@@ -83,7 +58,7 @@ std::string speed_words(const Result& result) {
 
 /// What an unknown lag would do: it takes its share of the echoes' time from the squared speed, most near the probe.
 std::string lag_warning(double speed, double shown_depth) {
-  const double lag_mm = 1000 * 0.5e-6 * nominal_speed / 2;
+  const double lag_mm = 1000 * 0.5e-6 * speed / 2;
   return text(
       "This assumes that echoes peak at their time of flight. A pulse lag of 0.5 µs would make the first speed read "
       "about {:.0f} m/s low: measure it in a uniform phantom, and give it as --pulse-lag.",
@@ -91,8 +66,8 @@ std::string lag_warning(double speed, double shown_depth) {
 }
 
 void add_layers(TaskResult& report, const Result& result, const Params& params) {
-  const Medium* layers = layers_in(result, params);
-  if (params.focusing.pulse_lag == 0 && result.layering) {
+  const Medium* layers = result.layers();
+  if (result.lag.source == Lag::Source::none && result.layering) {
     const double middle = layers ? 0.6 * layers->boundaries[0] : result.profile[result.profile.size() / 2].depth;
     report.warnings.push_back(lag_warning(result.layering->medium.speeds[0], middle));
   }
@@ -115,41 +90,57 @@ void add_layers(TaskResult& report, const Result& result, const Params& params) 
     report.warnings.push_back(text("The echoes show only {} layers clearly.", layers->speeds.size()));
 }
 
-void add_figures(TaskResult& report, const Result& result, const Params& params) {
+void add_figures(TaskResult& report, const Result& result) {
   report.figures = {{"speed", {}},
                     {"interval", {}},
                     {"reliable", result.doubt.empty()},
                     {"reason", {}},
-                    {"criterion", criterion_names()[static_cast<int>(result.criterion)]},
-                    {"pulse_lag", {}}};
+                    {"criterion", criterion_names()[static_cast<int>(result.used.criterion)]},
+                    {"pulse_lag", {}},
+                    {"pulse_lag_from", {}}};
   if (result.speed) report.set({"speed", *result.speed});
   if (result.interval) report.set({"interval", std::vector{result.interval->low, result.interval->high}});
   if (!result.doubt.empty()) report.set({"reason", result.doubt});
-  if (result.layering && result.layering->lag)
-    report.set({"pulse_lag", 1e6 * (params.focusing.pulse_lag + result.layering->lag->seconds)});
+  if (result.lag.source == Lag::Source::none) return;
+  report.set({"pulse_lag", 1e6 * result.lag.seconds});
+  report.set({"pulse_lag_from", std::array<std::string, 5>{"", "given", "targets", "profile",
+                                                           "pulse"}[static_cast<int>(result.lag.source)]});
+  // A lag that was given leaves a slope if it is wrong.
+  if (result.lag.source == Lag::Source::given && result.layering && result.layering->slope) {
+    report.set({"pulse_lag", 1e6 * (result.lag.seconds + result.layering->slope->seconds)});
+    report.set({"pulse_lag_from", std::string("profile")});
+  }
 }
 
 }  // namespace
 
 const std::vector<std::string>& criterion_names() {
-  static const std::vector<std::string> names{"texture", "coherence", "plain-coherence", "auto"};
+  static const std::vector<std::string> names{"texture", "coherence", "plain-coherence", "auto", "squared-coherence"};
   return names;
 }
 
-TaskResult report_of(const Result& result, const Params& params, const Recording* recording) {
+std::string lag_words(const Lag& lag) {
+  constexpr std::array sources{"", "", "point targets", "the speed by depth", "the pulse's rise"};
+  const std::string source = sources.at(static_cast<int>(lag.source));
+  return source.empty() ? "" : text("a pulse lag of {:.2f} µs, from {}", 1e6 * lag.seconds, source);
+}
+
+TaskResult report_of(const Result& result, const Recording* recording) {
+  const Params& params = result.used;
   TaskResult report;
-  add_figures(report, result, params);
+  add_figures(report, result);
   report.summary = speed_words(result);
   if (!result.doubt.empty()) report.warnings.push_back("Not reliable: " + result.doubt + ".");
   if (params.layers > 0) add_layers(report, result, params);
+  if (const std::string lag = lag_words(result.lag); !lag.empty()) report.summary += ", with " + lag;
   report.chosen = {{"speeds", params.speeds}};
   Image frames = result.frames;
   frames.metadata().window = {0, 255};
-  report.products = {{"best", best_picture(result, params, recording)},
+  report.products = {{"best", recording ? result.best : best_frame_of(result)},
                      {recording ? "sweep" : "frames", frames},
                      {"curve", score_table(result, params)}};
-  if (params.layers > 0 || !result.profile.empty())
-    report.products.push_back({"profile", profile_table(result, params)});
+  if (recording && (params.layers > 0 || !result.profile.empty()))
+    report.products.push_back({"profile", profile_table(result, recording->speed)});
   return report;
 }
 

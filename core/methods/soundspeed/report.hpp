@@ -10,8 +10,11 @@ namespace tessera::soundspeed {
 /// The names of the criteria, in their order.
 const std::vector<std::string>& criterion_names();
 
+/// "a pulse lag of 1.20 µs, from point targets", or nothing if none was estimated.
+std::string lag_words(const Lag& lag);
+
 /// `recording` is what the estimate was made from, or null for frames.
-TaskResult report_of(const Result& result, const Params& params, const Recording* recording);
+TaskResult report_of(const Result& result, const Recording* recording);
 
 /// Adds the speed in every frame of a recording to the report on one `frame` of it.
 void add_moments(TaskResult& report, const std::vector<Moment>& moments, const Recording& recording, int frame);

@@ -22,8 +22,8 @@ std::pair<Interval, int> recorded_ranges(const Recording& recording, double step
   double start = -HUGE_VAL;
   for (const Wave& wave : recording.waves)
     start = std::max(start, recording.initial_time + wave.delay - departure_of(recording, wave));
-  const double top = std::max(start * nominal_speed / 2, 4 * step);
-  const double bottom = (start + recording.samples.size().x / recording.sampling_frequency) * nominal_speed / 2;
+  const double top = std::max(start * recording.speed / 2, 4 * step);
+  const double bottom = (start + recording.samples.size().x / recording.sampling_frequency) * recording.speed / 2;
   const double rows = std::floor((bottom - top) / step);
   if (!(rows >= 8 && rows <= 20'000) || recording.frequency > 16 * recording.sampling_frequency) {
     throw Error(
@@ -101,13 +101,18 @@ void frame_lines(Scan& scan) {
                                     {scan.millimetres(low.x), scan.millimetres(low.z), 0});
 }
 
-/// The rows of a line that a tiling counts. A straight line enters a rectangle only once.
+/// The rows of a line that a tiling counts.
 Interval counted_rows(const Fan& fan, int line, const Tiling& tiling) {
-  int first = 0;
-  int last = fan.rows - 1;
-  while (first <= last && !tiling.counts(fan.at(line, first))) ++first;
-  while (first <= last && !tiling.counts(fan.at(line, last))) --last;
-  return {1.0 * first, 1.0 * last};
+  Interval rows{0, fan.rows - 1.0};
+  const auto keep_between = [&](double origin, double direction, double low, double high) {
+    const double start = origin + fan.first_range * direction;
+    const double step = fan.row_step * (direction == 0 ? 1e-12 : direction);
+    rows = {std::max(rows.low, std::ceil(std::min((low - start) / step, (high - start) / step))),
+            std::min(rows.high, std::floor(std::max((low - start) / step, (high - start) / step)))};
+  };
+  keep_between(fan.lines[line].origin.x, fan.lines[line].direction.x, tiling.low.x, tiling.high.x);
+  keep_between(fan.lines[line].origin.z, fan.lines[line].direction.z, tiling.low.z, tiling.high.z);
+  return rows;
 }
 
 Box lines_and_rows_in(const Fan& fan, const Tiling& tiling) {
@@ -130,11 +135,13 @@ Point Scan::point_at(double x, double y) const {
 }
 
 Scan scan_of(const Recording& recording) {
-  const double wavelength = nominal_speed / recording.frequency;
+  const double wavelength = recording.speed / recording.frequency;
   const double step = 0.4 * wavelength;
   const double column = recording.pitch / 2;
   const auto [ranges, rows] = recorded_ranges(recording, step);
   Scan scan{.column = column,
+            .speed = recording.speed,
+            .wavelength = static_cast<float>(wavelength / column),
             .face = probe::face_of(recording, column),
             .lines = {},
             .rows = rows,

@@ -1,17 +1,32 @@
 #include "core/methods/soundspeed/soundspeed.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/methods/soundspeed/doubts.hpp"
+#include "core/methods/soundspeed/imaging.hpp"
+#include "core/methods/soundspeed/picture.hpp"
 #include "core/methods/soundspeed/texture.hpp"
 
 namespace tessera::soundspeed {
 namespace {
 
-/// The standard error, in m/s, that all parts of a region have in common. It was found on simulations.
-double shared_error(Criterion criterion) { return criterion == Criterion::texture ? 2 : 1; }
+/// The standard error that all parts of a region have in common, as a share of the speed. For texture and in
+/// compounded speckle it was found on simulations, and for the others on phantoms.
+double shared_error(Criterion criterion, bool of_targets) {
+  const double in_tissue = criterion == Criterion::squared_coherence ? 4
+                           : of_targets                              ? 2.5
+                           : criterion == Criterion::texture         ? 2
+                                                                     : 1;
+  return in_tissue / nominal_speed;
+}
+
+Weight weight_of(Criterion criterion) {
+  if (criterion == Criterion::squared_coherence) return Weight::coherence;
+  return criterion == Criterion::coherence ? Weight::intensity : Weight::area;
+}
 
 void check_speeds(const std::vector<double>& speeds) {
   const auto ordered = [&](auto breaks) { return std::ranges::adjacent_find(speeds, breaks) == speeds.end(); };
@@ -19,68 +34,186 @@ void check_speeds(const std::vector<double>& speeds) {
     throw UsageError("give three or more speeds, in order");
 }
 
-/// Measures the texture of the frames that the back end holds, and finds the top of the score. `parts` are the scores
-/// of the region's parts, unless the criterion is texture.
-std::vector<Texture> judge_frames(Result& result, std::vector<Mean> parts, const Params& params, Backend& backend) {
-  const Windows windows = windows_for(params);
+/// Finds the top of the score, from those of the region's parts or of the targets.
+void find_peak(Result& result, const std::vector<Mean>& parts) {
+  const std::vector<double>& speeds = result.used.speeds;
+  result.score = total_of(parts).scores();
+  result.best_frame = static_cast<int>(std::ranges::max_element(result.score) - result.score.begin());
+  result.speed = peak_of(speeds, result.score);
+  result.agreement = share_agreeing(parts);
+  const double floor = shared_error(result.used.criterion, !result.targets.empty()) * speeds[result.best_frame];
+  result.interval = peak_interval(speeds, parts, floor);
+  if (result.speed && !result.interval && !result.targets.empty())
+    result.interval = {*result.speed - 2.5 * floor, *result.speed + 2.5 * floor};
+}
+
+/// Measures the texture of the frames that the back end holds. If that is the criterion, it finds the peak too.
+std::vector<Texture> judge_texture(Result& result, Backend& backend) {
+  const Params& used = result.used;
+  const Windows windows = windows_for(used);
   const std::vector<Texture> groups = backend.textures(windows);
   std::vector<Texture> frames = whole_frames(groups, windows);
   add_features(result, frames, windows);
-  if (result.criterion == Criterion::texture) parts = texture_scores(result, groups, windows, params.weights);
-  result.frames.metadata().frame_speeds = params.speeds;
-  result.score = total_of(parts).scores();
-  result.best_frame = static_cast<int>(std::ranges::max_element(result.score) - result.score.begin());
-  result.speed = peak_of(params.speeds, result.score);
-  result.interval = peak_interval(params.speeds, parts, shared_error(result.criterion));
+  if (used.criterion == Criterion::texture) find_peak(result, texture_scores(result, groups, windows, used.weights));
+  result.frames.metadata().frame_speeds = used.speeds;
   return frames;
 }
 
-Criterion coherence_for(const Sweep& sweep, const Recording& recording) {
-  // In speckle the weighted factor is about twice the plain one; far more means that bright targets fill the region.
-  const bool targets = std::ranges::max(sweep.coherence) > 3.5 * std::ranges::max(sweep.plain_coherence);
+Criterion criterion_for(const Tiles& parts, const Recording& recording) {
+  const auto best = [&](Weight weight) { return std::ranges::max(total_of(parts.means(weight)).scores()); };
+  // In speckle the weighted factor is about twice the plain one; far more means that bright echoes fill the region.
   // Beside their focus, beams are wide, and the plain factor counts those places as much as the narrow ones.
-  const bool focused = focal_depth(recording) > 0;
-  return targets || focused || !is_compounded(recording) ? Criterion::coherence : Criterion::plain_coherence;
+  if (focal_depth(recording) > 0) return Criterion::coherence;
+  if (!is_compounded(recording)) return Criterion::squared_coherence;
+  return best(Weight::intensity) > 3.5 * best(Weight::area) ? Criterion::coherence : Criterion::plain_coherence;
 }
 
-/// The region's speed in one frame, with the pictures, which the back end keeps too.
-Result judge_region(const Recording& recording, int frame, const Params& params, Backend& backend) {
-  Sweep sweep = beamform(recording, frame, params.speeds, params.focusing, params.region, backend);
+/// In columns.
+Rectangle area_of(Box region, const Scan& scan) {
+  const Point low = scan.point_at(region.corner.x - 0.5, region.corner.y - 0.5);
+  const Point high = scan.point_at(region.corner.x + region.size.x - 0.5, region.corner.y + region.size.y - 0.5);
+  return {{low.x, high.x}, {low.z, high.z}};
+}
+
+/// The targets in the region, if they hold most of its echoes or `are_better` than its speckle. If nobody chose it and
+/// it is empty, all of them.
+std::vector<Target> deciding_targets(std::vector<Target> targets, const Params& used, const Tiles& parts,
+                                     const Scan& scan, bool are_better) {
+  const Rectangle area = area_of(used.region, scan);
+  const double in_region = parts.mean_intensity() * (area.x.high - area.x.low) * (area.y.high - area.y.low);
+  const auto energy = [&] {
+    return std::transform_reduce(targets.begin(), targets.end(), 0.0, std::plus(),
+                                 [](const Target& one) { return one.energy; });
+  };
+  if (!used.region_is_given && energy() > 10 * in_region) return targets;
+  const double margin = 3 * scan.wavelength;
+  std::erase_if(targets, [&](const Target& one) {
+    return one.place.x < area.x.low - margin || one.place.x > area.x.high + margin ||
+           one.place.z < area.y.low - margin || one.place.z > area.y.high + margin;
+  });
+  return are_better || energy() > in_region / 2 ? targets : std::vector<Target>();
+}
+
+/// Targets that were found with no lag, measured again with one.
+std::vector<Target> with_lag(const std::vector<Target>& targets, const LoadedFrame& frame, const Params& used) {
+  std::vector<Point> places;
+  for (const Target& target : targets) {
+    const Aperture aperture = frame.scan.receiver(used.focusing.f_number).aperture_of(target.place);
+    const auto stretch = static_cast<float>(1 - used.focusing.pulse_lag / frame.scan.seconds(aperture.range));
+    places.push_back(aperture.moved(stretch, stretch));
+  }
+  return targets_at(places, frame, used.speeds, used.focusing);
+}
+
+/// With a lag that was not given, echoes lie higher than where the region was drawn around them, so it follows.
+Params allowing_for(const Lag& lag, Params params, const Scan& scan) {
+  params.focusing.pulse_lag = lag.seconds;
+  if (params.lag_is_given) return params;
+  const double rows = scan.millimetres(lag.seconds / scan.seconds(1)) / scan.geometry.spacing().y;
+  Box& region = params.region;
+  region.corner.y = std::clamp(region.corner.y - static_cast<int>(std::lround(rows)), 0, scan.size.y - region.size.y);
+  return params;
+}
+
+/// The speed of a region with one lag, its profile, and the sweep's pictures. `targets` were found before that lag.
+Result judge_region(const LoadedFrame& frame, const Params& params, const Lag& lag, std::vector<Target> targets) {
+  const Scan& scan = frame.scan;
   Result result;
-  result.criterion = params.criterion == Criterion::automatic ? coherence_for(sweep, recording) : params.criterion;
-  result.frames = std::move(sweep.frames);
-  result.coherence = sweep.coherence;
-  judge_frames(result, sweep.parts.means(result.criterion == Criterion::coherence), params, backend);
+  result.lag = lag;
+  Params& used = result.used = allowing_for(lag, params, scan);
+  if (lag.seconds != 0 && !params.lag_is_given) targets = with_lag(targets, frame, used);
+  const Tiling tiling = tiling_of(scan, used.region);
+  const bool has_profile = is_compounded(frame.recording);
+  const Tiling bands = profile_tiling(scan, tiling.box, !used.region_is_given);
+  frame.form(scan, used.pictures ? whole_of(scan) : has_profile ? bands.box : tiling.box, used.speeds, used.focusing);
+  const Tiles parts = frame.measure(tiling);
+  result.coherence = total_of(parts.means(Weight::intensity)).scores();
+
+  if (used.criterion == Criterion::automatic || used.criterion == Criterion::coherence)
+    result.targets = deciding_targets(targets, used, parts, scan, !has_profile && lag.source == Lag::Source::targets);
+  if (used.criterion == Criterion::automatic) used.criterion = criterion_for(parts, frame.recording);
+  const Weight weight = weight_of(used.criterion);
+  std::vector<Mean> scores = result.targets.empty() ? parts.means(weight) : std::vector<Mean>();
+  for (const Target& target : result.targets) scores.push_back(target.coherence);
+  if (!result.targets.empty()) used.criterion = Criterion::coherence;
+  find_peak(result, scores);
+  if (has_profile) {
+    result.profile = profile_of(scan, frame.measure(bands), used.speeds, weight);
+    // Between targets in a fluid, a profile shows nothing but their side lobes.
+    if (result.targets.empty() || !std::ranges::all_of(result.targets, &Target::is_in_fluid))
+      result.layering = explain(result.profile, used.layers > 0 ? used.layers : 2, scan.speed);
+  }
+  if (!used.pictures) return result;
+  // Texture needs all the grey levels in its region, whatever that does to the rest.
+  result.frames = frame.grey_frames(used.criterion == Criterion::texture ? parts : frame.measure(frame.echoes()));
+  result.frames.metadata().pulse_lag = lag.seconds;
+  judge_texture(result, frame.backend);
   return result;
 }
 
-/// Measures the profile in the frames that the back end has formed, and explains it.
-void add_profile(Result& result, const Recording& recording, const Params& params, Backend& backend) {
-  const Scan scan = scan_of(recording);
-  const Tiling tiling = profile_tiling(scan, tiling_of(scan, params.region).box, params.whole_depth);
-  const bool weighted = result.criterion == Criterion::coherence;
-  result.profile = profile_of(scan, {tiling, backend.measure(tiling)}, params.speeds, weighted);
-  result.layering = explain(result.profile, params.layers > 0 ? params.layers : 2);
+/// The same with the lag that the echoes show, unless it is given.
+Result judge_with_lag(const LoadedFrame& frame, const Params& params) {
+  const std::vector<Target> targets = find_targets(frame, params.speeds, params.focusing);
+  if (params.lag_is_given) return judge_region(frame, params, Lag::given(params.focusing.pulse_lag), targets);
+  // Targets below a layer slope as they do with a lag. Only a profile can tell the two apart.
+  const bool seeks_layers = params.layers > 1 && is_compounded(frame.recording);
+  Result result = judge_region(frame, params, seeks_layers ? Lag() : lag_of(targets, frame.scan.speed), targets);
+  const auto is_layered = [&] { return result.layering && result.layering->medium.speeds.size() > 1; };
+  const auto slopes = [&] { return result.layering && result.layering->slope; };
+  if (result.lag.seconds != 0 && (is_layered() || slopes())) result = judge_region(frame, params, {}, targets);
+  if (!result.layering || is_layered()) return result;
+  const Lag lag = lag_of(result.profile, slopes(), result.lag, frame.scan.speed);
+  if (lag.seconds != result.lag.seconds) return judge_region(frame, params, lag, targets);
+  result.lag = lag;
+  return result;
 }
 
-/// Coherence needs no pictures, so only the region is formed.
-std::vector<Moment> follow_coherence(const Recording& recording, const Params& params, Context& context,
-                                     BackendFactory backend) {
-  const Scan scan = scan_of(recording);
-  const Tiling tiling = tiling_of(scan, params.region);
-  Plan plan = plan_for(recording, scan, params.speeds, params.focusing);
-  plan.beamformer.part = tiling.box;
-  std::vector<Moment> moments;
-  for (int frame = 0; frame < recording.samples.frames(); ++frame) {
-    context.report("Following the frames", 1.0 * frame / recording.samples.frames());
-    const auto device = backend(context);
-    device->form(recording.samples.frame(frame), plan);
-    const std::vector<Mean> parts =
-        Tiles{tiling, device->measure(tiling)}.means(params.criterion == Criterion::coherence);
-    moments.push_back({peak_of(params.speeds, total_of(parts).scores()),
-                       peak_interval(params.speeds, parts, shared_error(params.criterion))});
+/// Of the echoes that gave the speed.
+double echo_time(const Result& result, const Scan& scan) {
+  const Rectangle area = area_of(result.used.region, scan);
+  const Point middle{static_cast<float>(area.x.low + area.x.high) / 2,
+                     static_cast<float>(area.y.low + area.y.high) / 2};
+  if (result.targets.empty()) return scan.seconds(std::max(scan.face.depth(middle), scan.wavelength));
+  return scan.seconds(std::ranges::max(result.targets, {}, &Target::energy).range / scan.millimetres(1));
+}
+
+void cover_lag(Result& result, const Scan& scan) {
+  if (!result.speed) return;
+  const double speed = *result.speed;
+  result.lag_error = speed_bounds(result.lag, speed, echo_time(result, scan));
+  if (!result.interval) return;
+  result.interval = {speed - std::hypot(speed - result.interval->low, result.lag_error.low),
+                     speed + std::hypot(result.interval->high - speed, result.lag_error.high)};
+}
+
+Result judge(const LoadedFrame& frame, const Params& params) {
+  Result result = judge_with_lag(frame, params);
+  result.doubt = qc_of_waves(result, frame.recording);
+  if (result.doubt.empty()) result.doubt = qc_of_curve(result);
+  if (result.doubt.empty()) result.doubt = qc_of_medium(result, frame.scan);
+  if (result.doubt.empty()) result.doubt = qc_of_parts(result);
+  cover_lag(result, frame.scan);
+  if (result.doubt.empty()) result.doubt = qc_of_lag(result);
+  return result;
+}
+
+Image best_picture(const Result& result, const LoadedFrame& frame) {
+  const Scan& scan = frame.scan;
+  const Params& used = result.used;
+  if (result.layers()) {
+    Image layered = true_picture(scan, result.frames, used.speeds, *result.layers(), used.focusing.f_number);
+    layered.metadata() = result.frames.metadata();
+    layered.metadata().frame_speeds.clear();
+    return layered;
   }
-  return moments;
+  const double speed = result.speed.value_or(used.speeds[result.best_frame]);
+  const Vec3 pixel = scan.geometry.spacing();
+  const double stretch = speed / scan.speed;
+  const PixelGrid grid =
+      grid_over(field_of_view(frame.recording, speed), pixel.x * (scan.upright ? 1 : stretch), pixel.y * stretch);
+  return form_pictures(frame.recording, {.speed = speed, .focusing = used.focusing, .grid = grid, .grey = true},
+                       frame.signal, frame.backend)
+      .grey;
 }
 
 }  // namespace
@@ -98,26 +231,49 @@ bool is_compounded(const Recording& recording) {
   return direction(right) - direction(left) >= 0.1;
 }
 
+std::vector<double> speeds_around(double speed) {
+  const double step = speed < 1000 ? std::ceil(speed / 154) : 10 * std::round(speed / 1540);
+  std::vector<double> speeds;
+  for (int steps = -14; steps <= 16; ++steps) speeds.push_back(step * (std::round(speed / step) + steps));
+  return speeds;
+}
+
 Result estimate(const Recording& recording, const Params& params, Context& context, BackendFactory backend) {
   check_speeds(params.speeds);
   const auto device = backend(context);
   context.report("Beamforming", 0);
-  Result result = judge_region(recording, 0, params, *device);
-  if (is_compounded(recording)) add_profile(result, recording, params, *device);
-  result.doubt = qc_of_waves(result, params, recording);
-  if (result.doubt.empty()) result.doubt = qc_of_curve(result);
-  if (result.doubt.empty()) result.doubt = qc_of_medium(result, params, recording);
-  if (result.doubt.empty()) result.doubt = qc_of_parts(result);
+  const LoadedFrame frame(recording, 0, *device);
+  Result result = judge(frame, params);
+  const bool is_near_end = result.best_frame < 5 || result.best_frame + 5 >= std::ssize(params.speeds);
+  if (is_near_end && !result.doubt.empty() && !params.speeds_are_given) {
+    context.report("Trying other speeds", 0.5);
+    Params moved = params;
+    moved.speeds = speeds_around(params.speeds[result.best_frame]);
+    if (Result second = judge(frame, moved); second.doubt.empty()) result = std::move(second);
+  }
+  if (params.pictures) result.best = best_picture(result, frame);
   return result;
 }
 
 std::vector<Moment> follow(const Recording& recording, const Params& params, Context& context, BackendFactory backend) {
   check_speeds(params.speeds);
-  if (params.criterion != Criterion::texture) return follow_coherence(recording, params, context, backend);
+  const bool by_texture = params.criterion == Criterion::texture;
   std::vector<Moment> moments;
-  for (int frame = 0; frame < recording.samples.frames(); ++frame) {
-    context.report("Following the frames", 1.0 * frame / recording.samples.frames());
-    const Result result = judge_region(recording, frame, params, *backend(context));
+  for (int number = 0; number < recording.samples.frames(); ++number) {
+    context.report("Following the frames", 1.0 * number / recording.samples.frames());
+    const auto device = backend(context);
+    const LoadedFrame frame(recording, number, *device);
+    const Tiling tiling = tiling_of(frame.scan, params.region);
+    // Coherence needs no pictures, so only the region is formed.
+    frame.form(frame.scan, by_texture ? whole_of(frame.scan) : tiling.box, params.speeds, params.focusing);
+    const Tiles parts = frame.measure(tiling);
+    Result result;
+    result.used = params;
+    find_peak(result, parts.means(weight_of(params.criterion)));
+    if (by_texture) {
+      result.frames = frame.grey_frames(parts);
+      judge_texture(result, *device);
+    }
     moments.push_back({result.speed, result.interval});
   }
   return moments;
@@ -127,15 +283,17 @@ Result estimate(const Image& image, const Params& params, Context& context, Back
   if (std::ssize(params.speeds) != image.frames())
     throw Error(text("there are {} frames but {} speeds", image.frames(), params.speeds.size()));
   check_speeds(params.speeds);
-  if (params.criterion == Criterion::coherence || params.criterion == Criterion::plain_coherence)
+  if (params.criterion != Criterion::texture && params.criterion != Criterion::automatic)
     throw Error("coherence needs channel data, and these are frames");
   if (params.layers > 0) throw Error("layers need channel data, and these are frames");
   const auto device = backend(context);
 
   Result result;
+  result.used = params;
+  result.used.criterion = Criterion::texture;
   result.frames = as_grey_levels(image);
   device->use_frames(result.frames);
-  const std::vector<Texture> textures = judge_frames(result, {}, params, *device);
+  const std::vector<Texture> textures = judge_texture(result, *device);
   result.doubt = qc_of_frames(result.frames, textures);
   if (result.doubt.empty()) result.doubt = qc_of_curve(result);
   return result;

@@ -11,20 +11,13 @@ namespace {
 
 using Numbers = std::vector<double>;
 
-/// Channel data has no pixels of its own, so its regions are in mm.
-Rectangle region_drawn(const Rectangle& drawn, const Image& picture, Kind input) {
-  if (input != Kind::recording) return drawn;
-  const auto corners = corners_of(drawn, picture);
-  return {{corners[0].x, corners[2].x}, {corners[0].y, corners[2].y}};
-}
-
 std::vector<Parameter> parameters() {
   using enum ParameterType;
   return {
       {.name = "speeds",
        .title = "Speeds",
        .help = "As FIRST:LAST:STEP. For frames, those that they were formed with; for channel data, those to try "
-               "(1400:1700:10 unless given).",
+               "(unless given, 31 around the file's own: 1400:1700:10 for 1540).",
        .type = numbers,
        .unit = "m/s",
        .minimum = 100,
@@ -44,8 +37,8 @@ std::vector<Parameter> parameters() {
        .maximum = most_layers},
       {.name = "criterion",
        .title = "Criterion",
-       .help = "Coherence is weighted by intensity. Auto takes texture for frames, coherence for one wave, focused "
-               "beams or bright targets, and otherwise plain coherence.",
+       .help = "Coherence is weighted by intensity. Auto takes texture for frames, coherence for focused beams or "
+               "bright targets, squared coherence for one wave, and otherwise plain coherence.",
        .type = choice,
        .default_value = "auto",
        .choices = criterion_names()},
@@ -84,9 +77,7 @@ std::vector<Parameter> parameters() {
        .advanced = true},
       {.name = "pulse-lag",
        .title = "Pulse lag",
-       .help = "Channel data: how much later than its time of flight an echo peaks. Leaving out 0.5 reads about 10 m/s "
-               "low.",
-       .default_value = 0.0,
+       .help = "Channel data: how much later than its time of flight an echo peaks. Unless given, it is estimated.",
        .unit = "µs",
        .minimum = -100,
        .maximum = 100,
@@ -100,8 +91,9 @@ Box region_in(const Image& frames, const std::optional<Rectangle>& roi) {
 
 Box region_in(const Recording& recording, const std::optional<Rectangle>& roi) {
   if (!roi) return default_region(recording);
-  const auto [size, geometry] = grid_for(recording);
-  const Image image = Image::deferred(SampleType::uint8, size, geometry);
+  const Scan scan = scan_of(recording);
+  const Geometry& geometry = scan.geometry;
+  const Image image = Image::deferred(SampleType::uint8, scan.size, geometry);
   const auto area = area_around(std::array{Vec3{roi->x.low, roi->y.low, 0}, Vec3{roi->x.high, roi->y.high, 0}}, image);
   const auto corners = corners_of({{0, 1.0 * image.size().x}, {0, 1.0 * image.size().y}}, image);
   const bool inside = roi->x.high > corners[0].x && roi->x.low < corners[2].x && roi->y.high > corners[0].y &&
@@ -117,39 +109,38 @@ Box region_in(const Recording& recording, const std::optional<Rectangle>& roi) {
 }
 
 /// All but the region.
-Params params_of(const Arguments& arguments) {
+Params params_of(const Arguments& arguments, double usual_speed) {
   const auto& weights = arguments.get<Numbers>("weights");
   const auto& step = arguments.get<Numbers>("displacement");
   const auto criterion = std::ranges::find(criterion_names(), arguments.get<std::string>("criterion"));
   if (weights.size() != 3) throw UsageError("weights must be three numbers");
   if (step.size() > 2 || std::ranges::any_of(step, [](double part) { return part != std::round(part); }))
     throw UsageError("the displacement must be one or two whole numbers");
-  Numbers usual;
-  for (int speed = 1400; speed <= 1700; speed += 10) usual.push_back(speed);
-  return {.speeds = arguments.find<Numbers>("speeds").value_or(usual),
+  return {.speeds = arguments.find<Numbers>("speeds").value_or(speeds_around(usual_speed)),
           .criterion = static_cast<Criterion>(criterion - criterion_names().begin()),
           .weights = {weights[0], weights[1], weights[2]},
           .window = arguments.get<int>("window"),
           .displacement = nearest_voxel({step[0], step.size() > 1 ? step[1] : 0, 0}),
-          .focusing = {arguments.get<double>("f-number"), arguments.get<double>("pulse-lag") * 1e-6},
+          .focusing = {arguments.get<double>("f-number"), arguments.find<double>("pulse-lag").value_or(0) * 1e-6},
           .layers = arguments.find<int>("layers").value_or(0),
-          .whole_depth = !arguments.has("roi")};
+          .region_is_given = arguments.has("roi"),
+          .speeds_are_given = arguments.has("speeds"),
+          .lag_is_given = arguments.has("pulse-lag")};
 }
 
 TaskResult run_on_recording(const Recording& recording, const Request& request, BackendFactory backend,
                             Context& context) {
-  Params params = params_of(request.arguments);
+  Params params = params_of(request.arguments, recording.speed);
   params.region = region_in(recording, request.arguments.find<Rectangle>("roi"));
   const Result result = estimate(recording.frame(request.purpose.frame), params, context, backend);
-  TaskResult report = report_of(result, params, &recording);
+  TaskResult report = report_of(result, &recording);
   if (recording.samples.frames() == 1 || request.purpose.preview) return report;
-  params.criterion = result.criterion;
-  add_moments(report, follow(recording, params, context, backend), recording, request.purpose.frame);
+  add_moments(report, follow(recording, result.used, context, backend), recording, request.purpose.frame);
   return report;
 }
 
 TaskResult run_on_frames(const Image& image, const Arguments& arguments, BackendFactory backend, Context& context) {
-  Params params = params_of(arguments);
+  Params params = params_of(arguments, nominal_speed);
   if (!arguments.has("speeds")) {
     throw UsageError(
         "give the speeds that the frames were formed with; an ordinary clip is all formed at one speed, so it holds no "
@@ -157,7 +148,7 @@ TaskResult run_on_frames(const Image& image, const Arguments& arguments, Backend
   }
   const Image frames = image.size().z > 1 ? image.slices_as_frames() : image;
   params.region = region_in(frames, arguments.find<Rectangle>("roi"));
-  return report_of(estimate(frames, params, context, backend), params, nullptr);
+  return report_of(estimate(frames, params, context, backend), nullptr);
 }
 
 TaskResult run(const Request& request, BackendFactory backend, Context& context) {
@@ -194,13 +185,8 @@ double one_thread_ms(const Request& request) {
   const NamedData& input = request.inputs[0];
   const auto* recording = std::get_if<Recording>(&input.data);
   if (!recording) return 1.5e-6 * static_cast<double>(input.image().sample_count());
-  // Each pixel adds up about half of the elements, for 31 speeds; each further frame has only its region formed.
-  const Scan scan = scan_of(*recording);
-  const Extent size = recording->samples.size();
-  const int waves = focal_depth(*recording) > 0 ? 1 : size.z;
-  const double sums = 31.0 * static_cast<double>(scan.lines.size()) * scan.rows * waves * size.y / 2;
-  const double frames = recording->samples.frames();
-  return 2.5e-6 * sums * (0.75 + 0.25 * frames) + 5e-5 * static_cast<double>(input.image().sample_count());
+  // Each further frame has only its region formed.
+  return 31 * picture_ms(*recording) * (0.75 + 0.25 * recording->samples.frames());
 }
 
 const Recording* recording_in(const Request& request) { return std::get_if<Recording>(&request.inputs[0].data); }
@@ -218,6 +204,20 @@ int over_time_count(const Request& request) {
 }
 
 }  // namespace
+
+Rectangle region_drawn(const Rectangle& drawn, const Image& picture, Kind input) {
+  if (input != Kind::recording) return drawn;
+  const auto corners = corners_of(drawn, picture);
+  return {{corners[0].x, corners[2].x}, {corners[0].y, corners[2].y}};
+}
+
+double picture_ms(const Recording& recording) {
+  // Each pixel adds up about half of the elements.
+  const Extent size = recording.samples.size();
+  const int waves = focal_depth(recording) > 0 ? 1 : size.z;
+  const double sums = static_cast<double>(whole_of(scan_of(recording)).size.count()) * waves * size.y / 2;
+  return 2.5e-6 * sums + 2e-6 * static_cast<double>(size.count());
+}
 
 Task task(BackendFactory gpu_backend) {
   return {.name = "soundspeed",

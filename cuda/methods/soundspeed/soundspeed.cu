@@ -19,8 +19,12 @@ __global__ void analytic_kernel(Resampler resampler, Complex half_turn, Beamform
   __syncthreads();
   if (threadIdx.x == block_size - 1 || piece >= former.pieces) return;
   const float2 after = values[threadIdx.x + 1];
+  const int traces = former.elements * former.waves;
+  const int in_frame = line % traces;
   const std::int64_t place =
-      std::int64_t{line % former.elements * former.waves + line / former.elements} * former.pieces + piece;
+      std::int64_t{line - in_frame + in_frame % former.elements * former.waves + in_frame / former.elements} *
+          former.pieces +
+      piece;
   signal[place] =
       piece == 0 || piece == former.pieces - 1 ? Piece() : Piece::between(before, {after.x, after.y}, half_turn);
 }
@@ -68,8 +72,11 @@ struct StoredArrivals {
   __device__ float operator[](int wave) const { return times[wave * block_size]; }
 };
 
+/// Frames that are formed together share the work of finding each sample.
+constexpr int frames_together = 4;
+
 /// Neighbouring threads take the trial speeds of one pixel: they share its aperture and read nearly the same samples.
-template <class Arrivals>
+template <class Arrivals, int Frames>
 __global__ void beamform_kernel(const __grid_constant__ Beamformer former, float* room) {
   const Extent threads{former.size.z, former.part.size.x, former.part.size.y};
   if (thread_index() >= threads.count()) return;
@@ -84,7 +91,8 @@ __global__ void beamform_kernel(const __grid_constant__ Beamformer former, float
   const std::int64_t element_step = std::int64_t{former.waves} * former.pieces;
   const float4* __restrict__ records = reinterpret_cast<const float4*>(former.signal) + aperture.first * element_step +
                                        std::int64_t{former.first_wave(at.x)} * former.pieces;
-  Complex sum;
+  const std::int64_t frame_step = former.elements * element_step;
+  Complex sums[Frames];  // NOLINT(modernize-avoid-c-arrays): std::array is not for the device.
   float power = 0;
   for (int element = aperture.first; element < aperture.end; ++element, records += element_step) {
     const float2 place = __ldg(reinterpret_cast<const float2*>(former.places) + element);
@@ -92,35 +100,51 @@ __global__ void beamform_kernel(const __grid_constant__ Beamformer former, float
     const float back = square * rsqrtf(square) * trial.per_distance;
     const float4* record = records;
     Complex channel;
-#pragma unroll Arrivals::unrolled
+    constexpr int unrolled = Frames == 1 ? Arrivals::unrolled : 2;
+#pragma unroll unrolled
     for (int wave = 0; wave < arrivals.count(); ++wave, record += former.pieces) {
       const float time = fminf(fmaxf(arrivals[wave] + back, 0), last);
       // Adding 2^23 leaves the whole part in the low bits, without the slow conversions.
       const float whole = __fadd_rd(time, 8388608.0F);
-      const float4 piece = __ldg(record + (__float_as_int(whole) & 0x7FFFFF));
-      channel =
-          Piece{{piece.x, piece.y}, {piece.z, piece.w}}.added_to(channel, time - (whole - 8388607.5F), former.turn);
+      const float offset = time - (whole - 8388607.5F);
+#pragma unroll
+      for (int frame = 0; frame < Frames; ++frame) {
+        const float4 piece = __ldg(record + frame * frame_step + (__float_as_int(whole) & 0x7FFFFF));
+        Complex& sum = Frames == 1 ? channel : sums[frame];
+        sum = Piece{{piece.x, piece.y}, {piece.z, piece.w}}.added_to(sum, offset, former.turn);
+      }
     }
-    sum = {sum.real + channel.real, sum.imaginary + channel.imaginary};
+    if (Frames > 1) continue;
+    sums[0] = {sums[0].real + channel.real, sums[0].imaginary + channel.imaginary};
     power += channel.power();
   }
-  former.store(at, aperture, sum, power);
+  if (!former.field) return former.store(at, aperture, sums[0], power);
+  const Complex mixer = former.mixer(aperture);
+#pragma unroll
+  for (int frame = 0; frame < Frames; ++frame)
+    former.field[former.size.offset({at.x, at.y, frame})] = product_plus(sums[frame], mixer);
 }
 
 /// Forms the planned part a few rows at a time, so that no launch keeps a GPU from its display for long.
-void form_in_slabs(Beamformer former) {
+void form_in_slabs(Beamformer former, int frames) {
   constexpr std::int64_t most_sums = 2'000'000'000;
   const int waves = former.waves_added();
-  const auto kernel = waves == 1                     ? beamform_kernel<HeldArrivals<1>>
-                      : waves == 3                   ? beamform_kernel<HeldArrivals<3>>
-                      : waves == 5                   ? beamform_kernel<HeldArrivals<5>>
-                      : former.route == Route::plane ? beamform_kernel<PlaneArrivals>
-                                                     : beamform_kernel<StoredArrivals>;
+  const bool held = waves == 1 || (frames == 1 && (waves == 3 || waves == 5));
+  const bool stored = !held && former.route != Route::plane;
+  const auto for_one = waves == 1   ? beamform_kernel<HeldArrivals<1>, 1>
+                       : waves == 3 ? beamform_kernel<HeldArrivals<3>, 1>
+                       : waves == 5 ? beamform_kernel<HeldArrivals<5>, 1>
+                       : stored     ? beamform_kernel<StoredArrivals, 1>
+                                    : beamform_kernel<PlaneArrivals, 1>;
+  const auto for_several = held     ? beamform_kernel<HeldArrivals<1>, frames_together>
+                           : stored ? beamform_kernel<StoredArrivals, frames_together>
+                                    : beamform_kernel<PlaneArrivals, frames_together>;
+  const auto kernel = frames == 1 ? for_one : for_several;
   const Box part = former.part;
+  if (part.size.count() == 0) return;
   const std::int64_t in_row = std::int64_t{part.size.x} * former.size.z;
-  const auto slabs = ceil_div(in_row * part.size.y * former.elements * waves, most_sums);
+  const auto slabs = ceil_div(in_row * part.size.y * former.elements * waves * frames, most_sums);
   const auto rows = static_cast<int>(ceil_div<std::int64_t>(part.size.y, slabs));
-  const bool stored = kernel == beamform_kernel<StoredArrivals>;
   const DeviceArray<float> room(stored ? blocks_for(in_row * rows) * block_size * waves : 0);
   for (int row = 0; row < part.size.y; row += rows) {
     former.part.corner.y = part.corner.y + row;
@@ -138,12 +162,17 @@ __global__ void focus_kernel(const __grid_constant__ Beamformer former, Tiling t
   for (int i = lane(); i < tile.size.x * tile.size.y; i += warp_size) {
     const Voxel at{tile.corner.x + i % tile.size.x, tile.corner.y + i / tile.size.x, index % former.size.z};
     const std::int64_t offset = former.size.offset(at);
-    if (tiling.counts(former.fan.at(at.x, at.y))) own.add(former.intensity[offset], former.coherence[offset]);
+    if (tiling.counts(former.fan.at(at.x, at.y)))
+      own.add({former.intensity[offset], former.coherence[offset], at.x, at.y});
   }
-  for (int gap = warp_size / 2; gap > 0; gap /= 2)
-    own.brightest = fmaxf(own.brightest, __shfl_down_sync(whole_warp, own.brightest, gap));
-  own = {warp_sum(own.intensity), warp_sum(own.coherence), warp_sum(own.weighted_coherence), own.brightest,
-         warp_sum(own.pixels)};
+  Spot& spot = own.brightest;
+  for (int gap = warp_size / 2; gap > 0; gap /= 2) {
+    const auto further = [gap](auto value) { return __shfl_down_sync(whole_warp, value, gap); };
+    const Spot other{further(spot.intensity), further(spot.coherence), further(spot.line), further(spot.row)};
+    if (other.outshines(spot)) spot = other;
+  }
+  own = {warp_sum(own.intensity),         warp_sum(own.coherence), warp_sum(own.weighted_coherence),
+         warp_sum(own.squared_coherence), warp_sum(own.pixels),    spot};
   if (lane() == 0) all[index] = own;
 }
 
@@ -208,33 +237,116 @@ void convert_scan(ScanConverter converter, const std::uint8_t* levels, Extent si
   });
 }
 
+/// Writes `count` frames from `first` on. `iq` may be null. The reference is raised as the bits of a positive float.
+void raster_frames(Raster raster, const Complex* field, int first, int count, float* envelope, Complex* iq,
+                   U32* reference) {
+  const std::int64_t in_field = std::int64_t{raster.converter.fan.count} * raster.converter.fan.rows;
+  for_each_voxel({raster.size.x, raster.size.y, count}, [=] __device__(Voxel at) {
+    const Echo echo = raster.echo_at(at, field + at.z * in_field);
+    const std::int64_t i = raster.size.offset({at.x, at.y, first + at.z});
+    envelope[i] = echo.envelope;
+    if (iq) iq[i] = echo.iq;
+    atomic_max(*reference, __float_as_uint(raster.reference_at(at, echo.envelope)));
+  });
+}
+
+void to_decibels(const float* envelope, std::int64_t count, const U32* reference, float* levels) {
+  for_each_index(count,
+                 [=] __device__(std::int64_t i) { levels[i] = in_decibels(envelope[i], __uint_as_float(*reference)); });
+}
+
+void to_grey(const float* envelope, std::int64_t count, const U32* reference, std::uint8_t* levels) {
+  for_each_index(
+      count, [=] __device__(std::int64_t i) { levels[i] = grey_level_of(envelope[i], __uint_as_float(*reference)); });
+}
+
+/// Small tables that go to the GPU in one copy, and the pointers to them.
+template <class... T>
+DeviceArray<std::byte> upload_tables(std::pair<const std::vector<T>*, const T**>... tables) {
+  const auto padded = [](const auto* table) { return ceil_div<std::size_t>(std::span(*table).size_bytes(), 16) * 16; };
+  std::vector<std::byte> bytes((padded(tables.first) + ...));
+  DeviceArray<std::byte> all(std::ssize(bytes));
+  std::size_t offset = 0;
+  const auto add = [&]<class U>(std::pair<const std::vector<U>*, const U**> table) {
+    std::ranges::copy(std::as_bytes(std::span(*table.first)), bytes.data() + offset);
+    *table.second = reinterpret_cast<const U*>(all.data() + offset);
+    offset += padded(table.first);
+  };
+  (add(tables), ...);
+  copy_bytes(all.data(), bytes.data(), bytes.size(), cudaMemcpyHostToDevice);
+  return all;
+}
+
 class SoundSpeedBackend : public Backend {
  public:
   explicit SoundSpeedBackend(Context& context) : session_(context) {}
 
-  void form(const Image& samples, const Plan& plan) override {
-    former_ = plan.beamformer;
+  int frames_at_once() const override { return frames_together; }
+
+  void load(const Image& samples, int first, int count, const Signal& signal) override {
+    const Extent size = samples.size();
+    const std::int64_t pieces = size.rows() * count * signal.pieces();
+    if (signal_.size() < pieces) {
+      signal_ = {};
+      require_room(stored_bytes(samples) + pieces * 16);
+      signal_ = DeviceArray<Piece>(pieces);
+    }
+    loaded_ = count;
+    Resampler resampler = signal.resampler;
+    resampler.samples =
+        static_cast<const float*>(session_.upload(samples).data) + first * size.count() * samples.channels();
+    const auto tables =
+        upload_tables(std::pair(&signal.taps, &resampler.taps), std::pair(&signal.carrier, &resampler.carrier));
+    Beamformer layout{};
+    layout.elements = size.y;
+    layout.waves = size.z;
+    layout.pieces = signal.pieces();
+    launch(analytic_kernel, size.rows() * count * ceil_div(layout.pieces, block_size - 1), block_size, resampler,
+           signal.half_turn, layout, signal_.data());
+  }
+
+  void add_frames(const Plan& plan, const Raster& raster, int first, bool with_iq) override {
+    if (first == 0) {
+      link(plan);
+      envelope_ = DeviceArray<float>(raster.size.count());
+      iq_ = DeviceArray<Complex>(with_iq ? raster.size.count() : 0);
+      reference_ = DeviceArray<U32>(1);
+      reference_.fill_bytes(0);
+    }
+    const DeviceArray<Complex> field(former_.size.count() * loaded_);
+    if (raster.on_lines) field.fill_bytes(0);
+    former_.signal = signal_.data();
+    former_.field = field.data();
+    form_in_slabs(former_, loaded_);
+    Raster own = raster;
+    own.converter.fan = former_.fan;
+    raster_frames(own, field.data(), first, loaded_, envelope_.data(), with_iq ? iq_.data() : nullptr,
+                  reference_.data());
+  }
+
+  void finish(Pictures& pictures) override {
+    if (!pictures.decibels.empty()) {
+      DeviceArray<float> levels(envelope_.size());
+      to_decibels(envelope_.data(), levels.size(), reference_.data(), levels.data());
+      session_.hand_over(std::move(levels), pictures.decibels);
+    }
+    if (!pictures.grey.empty()) {
+      DeviceArray<std::uint8_t> levels(envelope_.size());
+      to_grey(envelope_.data(), levels.size(), reference_.data(), levels.data());
+      session_.hand_over(std::move(levels), pictures.grey);
+    }
+    if (!pictures.envelope.empty()) session_.hand_over(std::move(envelope_), pictures.envelope);
+    if (!pictures.iq.empty()) session_.hand_over(std::move(iq_), pictures.iq);
+  }
+
+  void form(const Plan& plan) override {
+    link(plan);
     converter_ = plan.converter;
-    require_room(stored_bytes(samples) + samples.size().rows() * former_.pieces * 16 + former_.size.count() * 10);
-    const DeviceArray<Piece> signal = analytic(samples, plan);
-    const DeviceArray<Point> places(plan.places);
-    const DeviceArray<TrialSpeed> trials(plan.trials);
-    const DeviceArray<Arrival> arrivals(plan.arrivals);
-    const DeviceArray<float> firings(plan.firings);
-    const DeviceArray<probe::Elements> senders(plan.senders);
-    lines_ = DeviceArray<Line>(plan.lines);
     intensity_ = DeviceArray<float>(former_.size.count());
     coherence_ = DeviceArray<float>(former_.size.count());
-    former_.signal = signal.data();
-    former_.fan.lines = lines_.data();
-    former_.places = places.data();
-    former_.trials = trials.data();
-    former_.arrivals = arrivals.data();
-    former_.firings = firings.data();
-    former_.senders = senders.data();
     former_.intensity = intensity_.data();
     former_.coherence = coherence_.data();
-    form_in_slabs(former_);
+    form_in_slabs(former_, 1);
   }
 
   std::vector<Focus> measure(const Tiling& tiling) override {
@@ -271,25 +383,25 @@ class SoundSpeedBackend : public Backend {
   }
 
  private:
-  DeviceArray<Piece> analytic(const Image& samples, const Plan& plan) {
-    const DeviceArray<Complex> taps(plan.taps);
-    const DeviceArray<Complex> carrier(plan.carrier);
-    DeviceArray<Piece> signal(samples.size().rows() * former_.pieces);
-    Resampler resampler = plan.resampler;
-    resampler.samples = static_cast<const float*>(session_.upload(samples).data);
-    resampler.taps = taps.data();
-    resampler.carrier = carrier.data();
-    launch(analytic_kernel, samples.size().rows() * ceil_div(former_.pieces, block_size - 1), block_size, resampler,
-           plan.half_turn, former_, signal.data());
-    return signal;
+  /// Makes the plan's beamformer the current one, pointing at its tables and at the loaded signal.
+  void link(const Plan& plan) {
+    former_ = plan.beamformer;
+    former_.signal = signal_.data();
+    tables_ = upload_tables(std::pair(&plan.lines, &former_.fan.lines), std::pair(&plan.places, &former_.places),
+                            std::pair(&plan.trials, &former_.trials), std::pair(&plan.arrivals, &former_.arrivals),
+                            std::pair(&plan.firings, &former_.firings), std::pair(&plan.senders, &former_.senders));
   }
 
   Session session_;
   Beamformer former_{};
   std::optional<ScanConverter> converter_;
   Extent size_;  ///< Of the pictures, with their number as z.
-  DeviceArray<Line> lines_;
-  DeviceArray<float> intensity_, coherence_;
+  DeviceArray<Piece> signal_;
+  int loaded_ = 0;  ///< How many frames that holds.
+  DeviceArray<std::byte> tables_;
+  DeviceArray<float> intensity_, coherence_, envelope_;
+  DeviceArray<Complex> iq_;
+  DeviceArray<U32> reference_;
   DeviceArray<std::uint8_t> levels_;
   const std::uint8_t* frames_ = nullptr;
 };

@@ -12,18 +12,22 @@ std::mutex hdf5_mutex;
 
 }  // namespace
 
-bool is_hdf5(const Path& path) {
+void with_hdf5(const std::function<void()>& work) {
   const std::scoped_lock lock(hdf5_mutex);
   const HighFive::SilenceHDF5 quiet;
-  return H5Fis_accessible(path.c_str(), H5P_DEFAULT) > 0;
+  work();
+}
+
+bool is_hdf5(const Path& path) {
+  bool is_one = false;
+  with_hdf5([&] { is_one = H5Fis_accessible(path.c_str(), H5P_DEFAULT) > 0; });
+  return is_one;
 }
 
 void read_hdf5(const Path& path, const std::function<void(const HighFive::File&)>& read) {
   about_file(path, [&] {
-    const std::scoped_lock lock(hdf5_mutex);
-    const HighFive::SilenceHDF5 quiet;
     try {
-      read(HighFive::File(path.string()));
+      with_hdf5([&] { read(HighFive::File(path.string())); });
     } catch (const HighFive::Exception& error) {
       throw Error(text("the HDF5 file is damaged or cut short ({})", error.what()));
     }

@@ -1,5 +1,6 @@
 // What ITK's stored transforms mean.
 #include <Eigen/Geometry>
+#include <fstream>
 #include <ranges>
 #include <regex>
 
@@ -127,6 +128,12 @@ StoredTransform stored_affine(const Affine& map, int axes) {
 bool is_linear_transform_name(const Path& path) { return has_any_extension(path, {".tfm", ".mat", ".txt"}); }
 
 bool is_itk_transform(const Path& path) {
+  // ITK writes version 4 of MATLAB's format, and all later ones start with its name.
+  if (has_extension(path, ".mat") && std::filesystem::is_regular_file(path)) {
+    std::string start(6, ' ');
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+    if (start == "MATLAB") return false;
+  }
   return (is_linear_transform_name(path) && !has_extension(path, "_mtl.txt")) || is_hdf5_transform(path);
 }
 

@@ -6,8 +6,10 @@
 
 #include "core/base/text.hpp"
 #include "core/cpu/memory.hpp"
-#include "core/methods/soundspeed/beamform.hpp"
+#include "core/methods/soundspeed/imaging.hpp"
 #include "io/formats/common/hdf5.hpp"
+#include "io/formats/ultrasound/bare_recording.hpp"
+#include "io/formats/ultrasound/channels.hpp"
 #include "io/formats/ultrasound/layout.hpp"
 
 namespace tessera::io {
@@ -123,7 +125,9 @@ Recording read_recording(const Group& root, const std::vector<StoredWave>& waves
                       .sampling_frequency = number_in(root, "sampling_frequency"),
                       .initial_time = number_in(root, "initial_time"),
                       .frequency = number_in(root, "modulation_frequency", 0),
-                      .waves = {}};
+                      .waves = {},
+                      .speed = number_in(root, "sound_speed", nominal_speed)};
+  if (!(recording.speed >= 100 && recording.speed <= 20'000)) throw Error("its sound speed must be in m/s");
   if (!(recording.sampling_frequency > 0) || !(recording.frequency >= 0))
     throw Error("its sampling and modulation frequencies must be positive");
   for (const StoredWave& one : waves) check_wave(one.wave);
@@ -135,6 +139,7 @@ Recording read_recording(const Group& root, const std::vector<StoredWave>& waves
   if (recording.frequency > 0) parts.push_back(root.getDataSet("data/imag"));
   recording.samples = read_samples(parts, elements.size(), waves.size());
   place_elements(recording, elements);
+  clean_channels(recording);
   recording.waves = waves_of(recording, waves, elements);
   start_waves_at(recording, numbers_in(root, "initial_time"));
   if (recording.frequency == 0)
@@ -220,19 +225,31 @@ Recording read_channel_data(const Path& path, const std::string& group) {
   return recording;
 }
 
+ImageEntry entry_of(const Path& path, const std::string& name, const std::function<Recording()>& read) {
+  ImageEntry entry{name, {}, [path, read](Context& context) {
+                     return about_file(path, [&] { return soundspeed::picture_of(read(), context); });
+                   }};
+  entry.read_recording = read;
+  return entry;
+}
+
 }  // namespace
 
 std::vector<ImageEntry> find_recordings(const Path& path) {
   const std::vector<std::string> groups = channel_data_in(path);
   std::vector<ImageEntry> found;
   for (const std::string& group : groups) {
-    ImageEntry& one = found.emplace_back(groups.size() == 1 ? path.stem() : Path(group).filename());
-    one.read_recording = [path, group] { return read_channel_data(path, group); };
-    one.read = [path, read = one.read_recording](Context& context) {
-      return about_file(path, [&] { return soundspeed::picture_of(read(), context); });
-    };
+    const Path name = groups.size() == 1 ? path.stem() : Path(group).filename();
+    found.push_back(entry_of(path, name, [path, group] { return read_channel_data(path, group); }));
   }
   return found;
+}
+
+ImageEntry bare_recording_entry(const Path& path, const OpenOptions& options) {
+  return entry_of(path, path.stem(), [path, options] {
+    Context quiet;
+    return about_file(path, [&] { return recording_of(read_arrays(path, quiet), options, path); });
+  });
 }
 
 }  // namespace tessera::io

@@ -79,16 +79,23 @@ struct Encoder {
     if constexpr (std::same_as<T, Recording>) {
       // A reader of older formats would take these for plane waves from a flat probe.
       if (value.radius > 0 || !value.has_plane_waves()) version = std::max(version, 3U);
+      if (value.speed != nominal_speed) version = 8;
     }
     if constexpr (std::same_as<T, RunReport>) version = std::max(version, 4U);
     if constexpr (std::same_as<T, StoredLayer>) {
       const bool has_time_axis = value.origin && value.origin->options.time_axis;
       if (value.frames || !value.linear_by_frame.empty() || has_time_axis) version = std::max(version, 5U);
       if (value.lesions || value.verdicts || value.tightness != std::vector{0.0}) version = std::max(version, 6U);
-      if (value.origin && !value.origin->options.clear.empty()) version = 7;
+      if (value.origin && !flags_for(recording_options(value.origin->options)).empty()) version = 8;
+      if (value.origin && !value.origin->options.clear.empty()) version = std::max(version, 7U);
+    }
+    if constexpr (std::same_as<T, Measurement>) {
+      if (value.kind == Measurement::Kind::target) version = 8;
     }
     if constexpr (std::same_as<T, Metadata>) {
-      if (!value.frame_dates.empty() || (value.attributes && !value.attributes->shapes.empty())) version = 7;
+      if (value.f_number > 0 || value.dynamic_range > 0) version = 8;
+      if (!value.frame_dates.empty() || (value.attributes && !value.attributes->shapes.empty()))
+        version = std::max(version, 7U);
     }
     if constexpr (std::same_as<T, Display>) {
       if (value.colour_map == ColourMap::vegetation) version = std::max(version, 4U);

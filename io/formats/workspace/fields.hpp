@@ -146,6 +146,7 @@ void fields(auto& visit, Like<Recording> auto& value) {
   visit("frequency", value.frequency);
   visit("waves", value.waves);
   visit("radius", value.radius);
+  visit("speed", value.speed);
 }
 
 void fields(auto& visit, Like<Scaling> auto& value) {
@@ -210,6 +211,9 @@ void fields(auto& visit, Like<Identity> auto& value) {
 void fields(auto& visit, Like<Metadata> auto& value) {
   visit("description", value.description);
   visit("modality", value.modality);
+  visit("dynamic_range", value.dynamic_range);
+  visit("pulse_lag", value.pulse_lag);
+  visit("f_number", value.f_number);
   visit("patient_name", value.patient_name);
   visit("series_uid", value.series_uid);
   visit("date", value.date);

@@ -9,7 +9,7 @@ namespace tessera::io {
 // The .tessera file, which docs/saved-work.md describes.
 
 /// The newest format. Work is written in the oldest one that holds it.
-constexpr int workspace_version = 7;
+constexpr int workspace_version = 8;
 
 void write_workspace(const Workspace& workspace, const Destination& to, const std::stop_token& stop = {});
 

@@ -27,8 +27,12 @@ bool Flag::repeats() const {
 std::vector<Flag> flags_of(const Task& task) {
   std::vector<Flag> flags;
   const auto add_options_of = [&](const std::string& port) {
-    for (const OpenOption& option : open_options())
-      flags.push_back({flag_prefix(task, port) + option.name, port, nullptr, &option});
+    const bool takes_recording = task.is_conversion() ? port == task.inputs[0].name
+                                                      : std::ranges::count(task.kinds_at(port), Kind::recording) > 0;
+    for (const OpenOption& option : open_options()) {
+      if (!option.of_recordings || takes_recording)
+        flags.push_back({flag_prefix(task, port) + option.name, port, nullptr, &option});
+    }
   };
   for (const Input& input : task.inputs) add_options_of(input.name);
   for (const Parameter& parameter : task.parameters) {
@@ -72,6 +76,11 @@ void JobBuilder::set(const Flag& given, Value value) {
           given.has_type(ParameterType::seeds) ? job_.arguments.find<std::vector<Seed>>(given.name) : std::nullopt) {
     earlier->push_back(std::get<std::vector<Seed>>(value).at(0));
     value = std::move(*earlier);
+  }
+  if (!given.parameter->tuple.empty() && job_.arguments.has(given.name)) {
+    const auto& earlier = job_.arguments.get<std::vector<double>>(given.name);
+    auto& tuples = std::get<std::vector<double>>(value);
+    tuples.insert(tuples.begin(), earlier.begin(), earlier.end());
   }
   if (const auto* prompts = std::get_if<std::vector<Prompt>>(&value))
     value = with_prompt(job_.arguments, given.name, prompts->at(0));
