@@ -33,7 +33,8 @@ endfunction()
 # Every build compiles the fuzzer's entry points, and only that of ./run fuzz can link them.
 add_library(tessera_parsers STATIC fuzz/parsers.cpp fuzz/libfuzzer.cpp)
 target_link_libraries(tessera_parsers PUBLIC tessera_catalogue tessera_io)
-target_compile_definitions(tessera_parsers PUBLIC TESSERA_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+set(fixtures TESSERA_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+target_compile_definitions(tessera_parsers PUBLIC ${fixtures})
 if(CMAKE_CXX_FLAGS_RELEASE MATCHES "fuzzer")
   add_executable(tessera-fuzz fuzz/libfuzzer.cpp)
   target_link_libraries(tessera-fuzz PRIVATE tessera_parsers -fsanitize=fuzzer)
@@ -51,6 +52,7 @@ target_compile_definitions(tessera-file-tests PRIVATE TESSERA_KILL_AT_RENAME="$<
 # Two windows on one display would take the keyboard from each other.
 add_test_program(tessera-window-tests FOLDERS ui LIBRARIES tessera_ui Qt6::Test DCMTK::dcmdata GDAL::GDAL HighFive::HighFive
   PROPERTIES RESOURCE_LOCK display)
+target_compile_definitions(tessera-window-tests PRIVATE ${fixtures})
 
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(tessera-bench ${sources})

@@ -217,6 +217,11 @@ std::vector<Demo> demos() {
          return text("{:+.1f} m/s from {:.0f}", outcome.result.number("speed") - echo_phantom_speed,
                      echo_phantom_speed);
        }},
+      {"beamform", "echoes", [](const Phantom&) { return Arguments{{"target", std::vector{6.0, 34.0}}}; },
+       [](const Phantom&, const Outcome& outcome) {
+         const auto& found = outcome.result.get<Table>("targets").columns;
+         return text("the wire at 6, 34 mm shows at {:.2f}, {:.2f}", found[1].values[0], found[2].values[0]);
+       }},
   };
 }
 

@@ -6,6 +6,7 @@
 #include "io/formats/info.hpp"
 #include "io/formats/pictures/png.hpp"
 #include "io/formats/transform/transform.hpp"
+#include "io/formats/ultrasound/bare_recording.hpp"
 #include "io/jobs/recipe/run.hpp"
 #include "io/jobs/recipe/samples.hpp"
 #include "io/jobs/results/outcome.hpp"
@@ -130,6 +131,15 @@ Item open_file(const nb::bytes& file, const Choices& choices, const std::optiona
   return item;
 }
 
+/// `values` is one row of floats, and `shape` starts with the axis that runs fastest.
+Item recording_from(const Item& values, std::vector<int> shape, const Choices& choices) {
+  const OpenOptions options = options_of(choices);
+  std::erase(shape, 1);
+  const io::Arrays arrays{{values.named.name, shape, values.named.image()}};
+  const nb::gil_scoped_release unlocked;
+  return {{values.named.name, io::recording_of(arrays, options, values.named.name)}};
+}
+
 std::string describe_file(const nb::bytes& file, const Choices& choices) {
   const OpenOptions options = options_of(choices);
   io::Description description;
@@ -223,6 +233,7 @@ void bind_calls(nb::module_& module) {
   module.def("run", run, any, any, or_none, or_none);
   module.def("recipe", run_recipe, any, any, any, any, any, any, or_none);
   module.def("open", open_file, any, any, or_none, or_none);
+  module.def("recording", recording_from);
   module.def("info", describe_file);
   module.def("convert", convert);
   module.def("carry", carry);

@@ -54,8 +54,13 @@ void bind_jobs(nb::module_& module) {
       .def(nb::init<std::string, int, std::optional<int>, std::optional<std::string>>(), any, any, nb::arg().none(),
            nb::arg().none());
   std::vector<std::string> names;
-  for (const OpenOption& option : open_options()) names.push_back(option.name);
+  std::vector<std::string> of_recordings;
+  for (const OpenOption& option : open_options()) {
+    names.push_back(option.name);
+    if (option.of_recordings) of_recordings.push_back(option.name);
+  }
   module.attr("open_options") = names;
+  module.attr("recording_options") = of_recordings;
 }
 
 }  // namespace tessera::python

@@ -31,6 +31,7 @@ nb::dict declaration_of(const Parameter& parameter) {
   declared["unit"] = parameter.unit;
   declared["allowed"] = allowed_text(parameter);
   declared["choices"] = parameter.choices;
+  declared["tuple"] = parameter.tuple;
   declared["input"] = parameter.input;
   return declared;
 }

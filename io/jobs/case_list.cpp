@@ -7,6 +7,7 @@
 #include "io/formats/format_table.hpp"
 #include "io/formats/open.hpp"
 #include "io/formats/tables/rows.hpp"
+#include "io/formats/ultrasound/arrays.hpp"
 #include "io/jobs/batch/case_record.hpp"
 #include "io/jobs/batch/cohort.hpp"
 #include "io/jobs/cases/pairing.hpp"
@@ -75,6 +76,8 @@ Case case_of_row(const Cells& cells, const Path& base, Context& context) {
   if (cells.scan().empty()) return {.name = one.name, .remark = "Its row names no image."};
   one.scan.path = file_in_cell(cells.scan(), base);
   for (const OpenOption& option : open_options()) {
+    // Other tables have columns such as `frequency` for their own ends.
+    if (option.of_recordings && !is_array_file(one.scan.path)) continue;
     const std::string cell = cells.under({option.name});
     if (!cell.empty() && cell != cells.scan())
       option.add(one.scan.options, option.names_file() ? file_in_cell(cell, base).string() : cell);

@@ -35,6 +35,7 @@ class AnyCommand {
   }
 
   io::Path file_for(const std::string& input) const {
+    if (!kinds.contains(input)) return TESSERA_FIXTURES "/synthetic-aperture.uff";
     return folder_ / (kinds.at(input) == Kind::image ? "image.nii" : "labels.nii");
   }
 

@@ -36,7 +36,8 @@ Value some_value(const Parameter& parameter, Random& random) {
     case ParameterType::boxes:
       return std::vector<Prompt>{{.low = {-number(), 2, 3}, .high = Vec3{7.5, 8, 4}, .label = 5}};
     case ParameterType::numbers:
-      return std::vector{number(), number()};
+      if (parameter.tuple.empty()) return std::vector{number(), number()};
+      return std::vector<double>(std::size_t{2} * parameter.tuple_size(), number());
     case ParameterType::rectangle:
       return Rectangle{span(), span(), span()};
     default:
@@ -67,9 +68,26 @@ TEST_CASE("every argument of every command comes back exactly from its flags") {
 }
 
 TEST_CASE("the options for opening a file come back exactly from their flags") {
-  const OpenOptions options{
-      "1.2.3", 2,           0,    {"red", "4-6"}, {"a b.tif", "c,d.tif"}, -3.4028234663852886e38, "n.csv",
-      "suv",   "My labels", true, "cloud == 0"};
+  const OpenOptions options{.series = "1.2.3",
+                            .image = 2,
+                            .frame = 0,
+                            .bands = {"red", "4-6"},
+                            .stack = {"a b.tif", "c,d.tif"},
+                            .no_data = -3.4028234663852886e38,
+                            .names = "n.csv",
+                            .units = "suv",
+                            .layer = "My labels",
+                            .time_axis = true,
+                            .clear = "cloud == 0",
+                            .variable = "data.rf",
+                            .pitch = 0.3048,
+                            .probe_radius = 60,
+                            .sampling_rate = 20.832,
+                            .frequency = 5.208,
+                            .angles = {-1.5, 0, 0.1},
+                            .start_time = -4.125,
+                            .time_zero = "first-element",
+                            .assumed_speed = 6300};
   for (const OpenOption& option : open_options()) CHECK_FALSE(option.spellings(options).empty());
   CHECK(parse_open_options(flags_for(options)) == options);
   CHECK_THROWS_WITH(parse_open_options(io::Argv{"--nodata", "2,5"}), ContainsSubstring("decimal point"));

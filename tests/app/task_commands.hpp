@@ -52,7 +52,8 @@ inline const std::multimap<std::string, std::string> task_commands{
     {"prompt", "slab.nii --box 14,34,16,40,1"},
     {"predict", "scene.tif --model net.onnx"},
     {"motion", "series.nii"},
-    {"soundspeed", "echoes.uff --speeds 1460:1500:20"}};
+    {"soundspeed", "echoes.uff --speeds 1460:1500:20"},
+    {"beamform", "echoes.uff --speed 1480 --iq --target 0,15 --inside 0,15,2 --outside 4,15,2 --line -3,15,3,15"}};
 
 inline void write_task_input(const io::Path& path) {
   constexpr Extent scene{160, 120, 1};

@@ -119,6 +119,8 @@ void command_cases(Bench& bench) {
   bench.add("command/multires",
             [&] { commands.time({"multires", original("kampala_rgb_15cm.tif"), "--scale", "30"}); });
   bench.add("command/soundspeed", [&] { commands.time({"soundspeed", original("sim_a_mixed_rf.uff")}); });
+  bench.add("command/beamform",
+            [&] { commands.time({"beamform", original("sim_a_mixed_rf.uff"), "--speed", "1480"}); });
   bench.add("command/register", [&] { commands.time({"register", fine("fixed"), fine("moving"), "--force", "mi"}); });
   bench.add("batch/bcfcm", [&] { commands.time_batch("task,input", "bcfcm," + brain()); });
   bench.add("batch/register", [&] {

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <numbers>
+#include <random>
 
 #include "core/base/text.hpp"
 #include "core/methods/soundspeed/sweep.hpp"
@@ -45,6 +47,26 @@ void time_probe(Bench& bench, const Scanner& scanner, const EchoMedium& medium =
   bench.time({"soundspeed", {{{"", recording}}, arguments}, {}, [&](const TaskResult&) { return Work{0, 20 * sums}; }});
 }
 
+/// At one given speed, from IQ of the size and on the grid that mach is timed with.
+void time_pictures(Bench& bench, int frames) {
+  Recording recording{.samples = Image(SampleType::float32, {1100, 128, 11}, {}, 2, frames),
+                      .first_element = -0.01905,
+                      .pitch = 0.3e-3,
+                      .sampling_frequency = 20e6,
+                      .initial_time = 5e-6,
+                      .frequency = 5e6,
+                      .waves = {}};
+  for (int wave = 0; wave < 11; ++wave) recording.waves.push_back({(1.6 * wave - 8) * std::numbers::pi / 180});
+  std::ranges::generate(
+      recording.samples.writable<float>(),
+      [random = std::mt19937(1), normal = std::normal_distribution<float>()]() mutable { return normal(random); });
+  const Arguments arguments{{"speed", nominal_speed},
+                            {"roi", Rectangle{{-19.05, 19.05}, {3.85, 3.85 + 342 * 0.1232}}},
+                            {"pixel", std::vector{0.15, 0.1232}}};
+  const double sums = soundspeed::count_sums(recording, frames, {});
+  bench.time({"beamform", {{{"", recording}}, arguments}, {}, [&](const TaskResult&) { return Work{0, 20 * sums}; }});
+}
+
 void probe_cases(Bench& bench) {
   constexpr Interval deep{0.005, 0.09};
   constexpr Interval shallow{0.003, 0.05};
@@ -68,6 +90,8 @@ void soundspeed_cases(Bench& bench) {
   bench.add("soundspeed/3-waves", [&] { time_beamforming(bench, 3); });
   bench.add("soundspeed/11-waves", [&] { time_beamforming(bench, 11); });
   probe_cases(bench);
+  bench.add("beamform/1-frame", [&] { time_pictures(bench, 1); });
+  bench.add("beamform/31-frames", [&] { time_pictures(bench, 31); });
   bench.add("tenfold/texture", [&] { time_texture(bench, 810, 1619); });
   bench.add("tenfold/soundspeed", [&] { time_beamforming(bench, 30); });
 }

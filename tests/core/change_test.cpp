@@ -4,6 +4,8 @@
 #include <random>
 
 #include "core/methods/change/decision.hpp"
+#include "core/samples/landscape.hpp"
+#include "tests/support/images.hpp"
 
 namespace tessera::test {
 namespace {

@@ -89,9 +89,9 @@ const std::map<std::string, Trial> trials{
     {"prompt", {on_boxed_field, 0.02}},
     {"predict", {with_tiny_network, 0.002}},
     {"motion", {[] { return Request{{{"series", moving_head(3, 5).series}}, {{"reference-frame", 0}}}; }, 0.01}},
-    {"soundspeed", {[] {
-       return Request{{{"echoes", echo_phantom().input()}}, {{"speeds", std::vector{1460.0, 1480.0, 1500.0}}}};
-     }}}};
+    {"soundspeed",
+     {[] { return Request{{{"echoes", echo_phantom().input()}}, {{"speeds", std::vector{1460.0, 1480.0, 1500.0}}}}; }}},
+    {"beamform", {[] { return Request{{{"echoes", echo_phantom().input()}}, {{"speed", 1480.0}}}; }}}};
 
 std::vector<std::string> every_task() {
   std::vector<std::string> names;

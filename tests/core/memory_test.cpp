@@ -13,6 +13,7 @@ namespace {
 
 Request request_for(const std::string& task) {
   if (task == "soundspeed") return {{{"", echo_phantom().input()}}, {}};
+  if (task == "beamform") return {{{"", echo_phantom().input()}}, {{"speed", 1480.0}}};
   if (task == "multires") return {{{"", landscape_phantom({500, 400, 1}).image}}, {}};
   if (task == "register") {
     const Phantom pair = pair_phantom(4);
@@ -25,7 +26,7 @@ Request request_for(const std::string& task) {
 }  // namespace
 
 TEMPLATE_TEST_CASE("every task says beforehand about how much memory it takes", "", OnCpu, OnGpu) {
-  const std::string task = GENERATE("bcfcm", "grow", "watershed", "multires", "register", "soundspeed");
+  const std::string task = GENERATE("bcfcm", "grow", "watershed", "multires", "register", "soundspeed", "beamform");
   const Request request = request_for(task);
   Meter& meter = meter_of(TestType::device());
   meter.restart();
@@ -39,14 +40,14 @@ TEMPLATE_TEST_CASE("every task says beforehand about how much memory it takes", 
 }
 
 TEST_CASE("a task that cannot fit is refused with what it needs") {
-  const std::string task = GENERATE("bcfcm", "grow", "watershed", "register", "soundspeed");
+  const std::string task = GENERATE("bcfcm", "grow", "watershed", "register", "soundspeed", "beamform");
   const Request request = request_for(task);
   const MemoryLimit limit(DeviceChoice::cpu, 400'000);
   CHECK_THROWS_WITH(run(task, request), ContainsSubstring("this needs") && ContainsSubstring("MB of memory"));
 }
 
 TEMPLATE_TEST_CASE("a second run takes no fresh memory and uploads nothing", "", OnCpu, OnGpu) {
-  const std::string task = GENERATE("bcfcm", "grow", "watershed", "multires", "register", "soundspeed");
+  const std::string task = GENERATE("bcfcm", "grow", "watershed", "multires", "register", "soundspeed", "beamform");
   const Request request = request_for(task);
   const bool on_gpu = TestType::device() == DeviceChoice::gpu;
   const auto held = [&] { return on_gpu ? gpu::reserved_bytes() : static_cast<std::int64_t>(plain_memory().held()); };

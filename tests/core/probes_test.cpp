@@ -85,14 +85,16 @@ TEST_CASE("an exact profile gives back its three layers") {
   CHECK_THAT(medium.boundaries[1], WithinAbs(30, 0.5));
 }
 
-TEST_CASE("late echoes in a uniform medium are called a lag, and not a layer") {
+TEST_CASE("late echoes in a uniform medium are taken for a lag, and not for a layer") {
   Examination late = layered_examination();
   late.scanner.pulse_lag = 0.5e-6;
   const Recording recording = late.record({1530}, GENERATE(1, 2));
   const Outcome outcome = run("soundspeed", recording, {{"layers", 2}});
   CHECK(figure<Speeds>(outcome, "layer_depths").empty());
   CHECK_THAT(outcome.result.number("pulse_lag"), WithinAbs(0.5, 0.15));
-  CHECK_THAT(figure<std::string>(outcome, "reason"), ContainsSubstring("--pulse-lag"));
+  const auto interval = figure<Speeds>(outcome, "interval");
+  CHECK((figure<bool>(outcome, "reliable") && interval[0] < 1530 && interval[1] > 1530));
+  CHECK_THAT(outcome.result.number("speed"), WithinAbs(1530, 5));
 
   const Outcome corrected = run("soundspeed", recording, {{"pulse-lag", 0.5}});
   CHECK_THAT(corrected.result.number("speed"), WithinAbs(1530, 4));
@@ -107,7 +109,8 @@ TEST_CASE("the interval is narrow, and holds the true speed about as often as it
     for (int seed = 0; seed < seeds; ++seed) {
       const double speed = 1450 + 19 * seed;
       const Speeds near{speed - 43, speed - 23, speed - 3, speed + 17, speed + 37};
-      const Outcome outcome = run("soundspeed", examinations().at(name).record({speed}, seed), {{"speeds", near}});
+      const Outcome outcome =
+          run("soundspeed", examinations().at(name).record({speed}, seed), {{"speeds", near}, {"pulse-lag", 0.0}});
       const auto interval = figure<Speeds>(outcome, "interval");
       covered += interval[0] < speed && speed < interval[1] ? 1 : 0;
       widths += interval[1] - interval[0];

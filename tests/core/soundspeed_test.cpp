@@ -69,8 +69,8 @@ TEMPLATE_TEST_CASE("texture features are those of a direct computation", "", OnC
 
 TEMPLATE_TEST_CASE("a point target focuses where it lies, at the speed of its medium", "", OnCpu, OnGpu) {
   const Numbers angles = GENERATE(Numbers{0}, Numbers{-8, 0, 8}, Numbers{-10, -4, 3, 9});
-  const Outcome outcome =
-      run("soundspeed", simulate_echoes({{0.0045, 0.021}}, 1480, angles), {{"speeds", few_speeds}}, TestType::device());
+  const Outcome outcome = run("soundspeed", simulate_echoes({{0.0045, 0.021}}, 1480, angles),
+                              {{"speeds", few_speeds}, {"pulse-lag", 0.0}}, TestType::device());
   CHECK_THAT(outcome.result.number("speed"), WithinAbs(1480, 3));
   CHECK(figure<bool>(outcome, "reliable"));
   CHECK(length(brightest_place(output(outcome, "best")) - Vec3{4.5, 21, 0}) < 0.17);
@@ -84,6 +84,25 @@ TEMPLATE_TEST_CASE("speckle under several waves gives its speed by either criter
   CHECK_THAT(outcome.result.number("speed"), WithinAbs(1493, within));
   CHECK_THAT(outcome.result.number("speed"),
              WithinAbs(run("soundspeed", image, arguments, DeviceChoice::cpu, 1).result.number("speed"), 0.1));
+}
+
+TEMPLATE_TEST_CASE("wires at several depths under one wave give the pulse lag and the true speed", "", OnCpu, OnGpu) {
+  Scanner scanner{.waves = {{0}}, .elements = 128, .frequency = 5e6, .ranges = {0.005, 0.05}};
+  scanner.pulse_lag = GENERATE(0.7e-6, 1.2e-6);
+  const Recording wires = record_echoes(scanner, {{0.002, 0.011}, {-0.003, 0.02}, {0, 0.031}, {0.004, 0.044}}, {1520});
+  const Outcome outcome = run("soundspeed", wires, {}, TestType::device());
+  CHECK_THAT(outcome.result.number("pulse_lag"), WithinAbs(1e6 * scanner.pulse_lag, 0.1));
+  CHECK(figure<std::string>(outcome, "pulse_lag_from") == "targets");
+  CHECK_THAT(outcome.result.number("speed"), WithinAbs(1520, 3));
+  CHECK(figure<bool>(outcome, "reliable"));
+}
+
+TEST_CASE("a lone shallow wire cannot show a lag, so its interval covers one and it is not reliable") {
+  const Scanner late{.waves = {{0}}, .elements = 128, .frequency = 5e6, .ranges = {0.005, 0.03}, .pulse_lag = 1e-6};
+  const Outcome outcome = run("soundspeed", record_echoes(late, {{0.002, 0.017}}, {1540}));
+  CHECK(outcome.result.number("speed") < 1520);
+  CHECK(figure<Numbers>(outcome, "interval").at(1) > 1540);
+  CHECK_THAT(figure<std::string>(outcome, "reason"), ContainsSubstring("--pulse-lag"));
 }
 
 TEST_CASE("an answer that cannot be trusted says why") {

@@ -158,6 +158,17 @@ void use_image(const io::Path& path) {
   summarise(io::open_image(path, context));
 }
 
+Seeds numpy_files(const io::Path& /*folder*/) {
+  const std::string description = "{'descr': '<i2', 'fortran_order': False, 'shape': (4, 40), }";
+  return {std::string("\x93NUMPY\1") + '\0' + static_cast<char>(description.size()) + '\0' + description +
+          std::string(320, 'a')};
+}
+
+void use_channels(const io::Path& path) {
+  Context context;
+  io::open_data(path, context, {.pitch = 0.3, .sampling_rate = 20, .frequency = 5, .angles = {0}, .start_time = 0});
+}
+
 auto just(const Seeds& seeds) {
   return [=](const io::Path& /*folder*/) { return seeds; };
 }
@@ -188,6 +199,7 @@ const std::map<std::string, Parser>& parsers() {
         just({"id;name;side;colour\n1;\"a \"\"b\"\"\";Left;#102030\n", "sep=,\nlabel,name\n2,b\n",
               "1 9 9 9 1 1 1 \"a b\"\n", "# c\n2 a 1 2 3 0\n"}),
         [](const io::Path& path) { io::read_label_names(path, tiny_columns().image); }}},
+      {"numpy", {{"a.npy"}, numpy_files, use_channels}},
       {"nifti", {{"a.nii"}, nifti_files, use_image}}};
   return all;
 }

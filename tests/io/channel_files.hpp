@@ -21,7 +21,7 @@ inline std::vector<std::vector<double>> element_rows(const Recording& recording,
   return geometry;
 }
 
-/// RF channel data in the layout that docs/sound-speed.md tells users to write.
+/// RF channel data in the layout of PICMUS.
 inline void write_picmus(const Recording& recording, const io::Path& path) {
   HighFive::Group root = HighFive::File(path, HighFive::File::Truncate).createGroup("/US/US_DATASET0000");
   const Extent size = recording.samples.size();

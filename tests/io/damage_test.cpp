@@ -10,6 +10,7 @@
 
 #include "core/samples/echoes.hpp"
 #include "io/formats/save.hpp"
+#include "io/formats/ultrasound/arrays.hpp"
 #include "tests/io/channel_files.hpp"
 #include "tests/io/dicom_files.hpp"
 #include "tests/io/files.hpp"
@@ -30,6 +31,7 @@ void write_example(const io::Path& path) {
   if (syntaxes.contains(path.filename()))
     return write_slice(path, 0, 300, {{"SOPInstanceUID", "1.2.3.4.5"}}, syntaxes.at(path.filename()));
   if (path.filename() == "segments.dcm") return write_segments(path, {{0, 1}, {4, 2}}, {0x1234, 0x0056});
+  if (io::is_array_file(path)) return write_text(path, read_text(TESSERA_FIXTURES / path.filename()));
   if (path.extension() == ".h5") {
     Recording recording = simulate_echoes({}, 1500, {0});
     recording.samples = image_of(SampleType::float32, {90, 6, 1}, [](Voxel at) { return std::sin(1.5 * at.x + at.y); });
@@ -42,11 +44,14 @@ void write_example(const io::Path& path) {
 
 TEST_CASE("a damaged file opens or is refused by name, and never crashes") {
   const TemporaryFolder folder;
-  const io::Path path = folder / GENERATE("plain.dcm", "rle.dcm", "jpeg.dcm", "ls.dcm", "deflate.dcm", "segments.dcm",
-                                          "a.nii", "a.nii.gz", "a.tif", "a.png", "a.h5");
+  const io::Path path =
+      folder / GENERATE("plain.dcm", "rle.dcm", "jpeg.dcm", "ls.dcm", "deflate.dcm", "segments.dcm", "a.nii",
+                        "a.nii.gz", "a.tif", "a.png", "a.h5", "must.mat", "must-iq-7.3.mat", "bare.npz");
   INFO(path.filename());
   write_example(path);
-  REQUIRE(!open(path).empty());
+  OpenOptions options{.variable = path.filename() == "must.mat" ? "RF2" : ""};
+  if (path.extension() == ".npz") options = {.pitch = 0.3, .sampling_rate = 20, .angles = {0}, .start_time = 0};
+  REQUIRE(!open(path, options).empty());
   const std::string whole = read_text(path);
   for (int seed = 0; seed < 120; ++seed) {
     Random random(seed);
@@ -56,7 +61,7 @@ TEST_CASE("a damaged file opens or is refused by name, and never crashes") {
       bytes[random.below(static_cast<int>(bytes.size()))] = static_cast<char>(random.below(256));
     write_text(path, bytes);
     try {
-      const Image image = open(path);
+      const Image image = open(path, options);
       CHECK(!image.empty());
     } catch (const Error& error) {
       CHECK_THAT(error.what(), ContainsSubstring(path.filename().string()));

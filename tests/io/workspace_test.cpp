@@ -235,6 +235,25 @@ TEST_CASE("dates, a condition for clear pixels and labelled points are saved in 
   }
 }
 
+TEST_CASE("a recording's own speed and probe, its picture in dB and a target are saved in format 8") {
+  const TemporaryFolder folder;
+  const OpenOptions probe{.variable = "RF3", .start_time = 1.5, .assumed_speed = 1480};
+  Context context;
+  Layer wire = opened_layer(io::open_data(TESSERA_FIXTURES "/must.mat", context, {.variable = "RF3"}), context);
+  wire.id = 1;
+  wire.origin.file = FileSource{"must.mat", probe};
+  Opened& marks = *wire.as<Opened>();
+  marks.recording.value().speed = 1480;
+  marks.measurements.push_back({.kind = Measurement::Kind::target, .points = {{2, 12, 0}}});
+  io::write_workspace({{wire}, {}, {}, 1}, folder / "a.tessera");
+  for (const io::Path& path : {folder / "a.tessera", io::Path(TESSERA_FIXTURES) / "version-8.tessera"}) {
+    const Layer read = open_saved_work(path).layers.at(0);
+    CHECK((read.origin.file.value().options == probe && read.marks().measurements == marks.measurements));
+    CHECK(read.marks().recording.value().speed == 1480);
+    CHECK((read.image.metadata().unit == "dB" && read.image.metadata().f_number == 1.5));
+  }
+}
+
 TEST_CASE("a backup comes back whole, and does not write an unchanged image again") {
   const TemporaryFolder folder;
   const io::Path backup = folder / "a.tessera";

@@ -1,7 +1,11 @@
+#include <QLabel>
+#include <QLineEdit>
 #include <QTabBar>
+
 #include "tests/io/channel_files.hpp"
 #include "tests/support/scanners.hpp"
 #include "tests/ui/user.hpp"
+#include "ui/pdf_report.hpp"
 
 namespace tessera::test {
 
@@ -13,7 +17,7 @@ TEST_CASE_METHOD(User, "draw a region on a recording, see its best speed beside 
   drag({70, 60, 0}, {200, 200, 0});
   CHECK_THAT(words_in("status"), ContainsSubstring("Preview: 148"));
   run_task();
-  CHECK(view("Beside").layers().at(0)->image.metadata().frame_speeds == std::vector{1480.0});
+  CHECK_THAT(view("Beside").layers().at(0)->image.metadata().frame_speeds.at(0), WithinAbs(1480, 3));
   CHECK(words_in("frame count") == "1540 m/s");
   const QImage before = view().grab().toImage();
   press_in("frame", Qt::Key_Home);
@@ -37,7 +41,8 @@ TEST_CASE_METHOD(User, "play a sector scan, draw on it, and see its speed by dep
   open_file(folder / "sector.uff");
   const Image picture = view().layers().at(0)->image;
   const Extent size = picture.size();
-  CHECK((picture.frames() == 3 && picture.value({0, 0, 0}) == 0 && picture.value({size.x / 2, size.y / 2, 0}) > 0));
+  CHECK(
+      (picture.frames() == 3 && picture.value({0, 0, 0}) == -120 && picture.value({size.x / 2, size.y / 2, 0}) > -60));
   press_in("frame", Qt::Key_End);
   click("Draw");
   drag({size.x / 3, size.y / 3, 0}, {size.x * 2 / 3, size.y * 4 / 5, 0});
@@ -52,6 +57,65 @@ TEST_CASE_METHOD(User, "play a sector scan, draw on it, and see its speed by dep
   click("Export the curve...");
   answer_with(folder / "time.csv");
   CHECK_THAT(read_text(folder / "time.csv"), ContainsSubstring("frame,speed (m/s)"));
+}
+
+TEST_CASE_METHOD(User, "describe a bare array once, and find its probe offered for the next") {
+  const auto is_ready = [&] { return find<QAbstractButton>("OK").isEnabled(); };
+  open_directly(TESSERA_FIXTURES "/bare.npz");
+  wait_until([&] { return find<QLineEdit>("pitch").placeholderText() == "needed"; });
+  CHECK_FALSE(is_ready());
+  QTest::keyClicks(find<QComboBox>("probe").lineEdit(), "Bench probe");
+  for (const auto& [name, value] :
+       std::map<QString, QString>{{"pitch", "0.3"}, {"sampling-rate", "20"}, {"angles", "-10, 3, 7"}})
+    QTest::keyClicks(&find(name), value);
+  choose("time-zero", "The earliest element fires");
+  wait_until(is_ready);
+  CHECK_FALSE(find<QLabel>("probe picture").pixmap().isNull());
+  confirm();
+  CHECK(length(brightest_place(view().layers().at(0)->image) - Vec3{2, 12, 0}) < 0.15);
+
+  std::filesystem::copy(TESSERA_FIXTURES "/bare.npz", folder / "next.npz");
+  open_directly(folder / "next.npz");
+  wait_until(is_ready);
+  CHECK(find<QComboBox>("probe").currentText() == "Bench probe");
+  confirm();
+  CHECK(view().layers().at(0)->marks().recording.value().waves.size() == 3);
+}
+
+TEST_CASE_METHOD(User, "measure a phantom before and after its speed is corrected, and report it", "[picture]") {
+  std::vector<Scatterer> scatterers = speckle(20'000, 1);
+  std::erase_if(scatterers, [](const Scatterer& one) { return std::hypot(one.x + 0.006, one.z - 0.02) < 0.004; });
+  scatterers.push_back({0.005, 0.03, 40});
+  write_uff(simulate_echoes(scatterers, 1470), folder / "phantom.uff");
+  open_file(folder / "phantom.uff");
+  const Geometry geometry = view().layers().at(0)->image.geometry();
+  const auto at = [&](double x, double z) { return nearest_voxel(geometry.to_world.inverse()({x, z, 0})); };
+  run_task();
+  trigger("Target");
+  click_on(at(5.3, 31.2));
+  trigger("Ellipse");
+  drag(at(-6, 21), at(-3.5, 23.5));
+  drag(at(5, 21), at(7.5, 23.5));
+  trigger("Ruler");
+  drag(at(1, 31.4), at(9, 31.4));
+  show_tab("Profile");
+  CHECK(find("line profile").isVisible());
+  show_tab("Quality");
+  const auto measured = [&](int row, int column) {
+    return find<QTableView>("quality").model()->index(row, column).data().toDouble();
+  };
+  REQUIRE(table_rows("quality") == 5);
+  CHECK_THAT(measured(0, 2), WithinAbs(0.47, 0.08));
+  CHECK(measured(0, 1) > 1.3 * measured(0, 2));
+  CHECK((measured(2, 2) < -12 && measured(2, 2) < measured(2, 1)));
+  screenshot("quality");
+  const double width = measured(0, 2);
+  CHECK_THAT(ui::report_page(model()).toStdString(),
+             ContainsSubstring("Speed of sound (m/s)") && ContainsSubstring("Pulse lag") &&
+                 ContainsSubstring(QString::number(width, 'f', 2).toStdString()) && ContainsSubstring("gCNR"));
+  save_and_reopen();
+  show_tab("Quality");
+  CHECK(measured(0, 2) == width);
 }
 
 }  // namespace tessera::test

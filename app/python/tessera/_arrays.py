@@ -77,3 +77,13 @@ def wrap(array: Any, channels: bool | None = None, like: _core.Item | None = Non
     if like:
         item.place_like(like)
     return item
+
+
+def flattened(array: Any) -> tuple[_core.Item, list[int]]:
+    """One row of floats, with two channels if they are complex; and the array's shape from its last axis."""
+    array = np.from_dlpack(array, device="cpu") if is_on_gpu(array) else np.asarray(array)
+    if array.dtype.kind not in "uifc" or array.size == 0:
+        raise UsageError("channel data is an array of real or complex numbers")
+    is_complex = array.dtype.kind == "c"
+    values = np.ascontiguousarray(array, np.complex64 if is_complex else np.float32).view(np.float32)
+    return _core.wrap(values, [1, 1, 1, array.size, 2 if is_complex else 1], "array"), list(array.shape[::-1])

@@ -60,6 +60,8 @@ def result_name(task: Declaration) -> str:
 def _parameter(declared: Declaration) -> inspect.Parameter:
     is_choice = declared["type"] == "choice"
     annotation = f"Literal{declared['choices']}" if is_choice else _ANNOTATIONS[declared["type"]]
+    if declared["tuple"]:
+        annotation = "Numbers | Sequence[Numbers]"
     if declared["default"] is None and annotation != "Any":
         annotation += " | None"
     name = keyword_of(declared["name"])
@@ -84,7 +86,8 @@ def _entry(name: str, words: str) -> str:
 
 
 def _help(declared: Declaration) -> str:
-    facts = [declared["unit"], declared["allowed"], _SPELLINGS.get(declared["type"])]
+    tuples = declared["tuple"] and f"one or a list of ({declared['tuple'].lower().replace(',', ', ')})"
+    facts = [declared["unit"], declared["allowed"], tuples or _SPELLINGS.get(declared["type"])]
     known = "; ".join(fact for fact in facts if fact)
     return f"{declared['help']} ({known})" if known else str(declared["help"])
 

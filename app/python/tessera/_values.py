@@ -1,10 +1,11 @@
 """Python's values as the sources and arguments of a job."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import _arrays, _core, _interop
+from ._spelling import flag_of, spelt
 from .errors import MissingFile
 from .images import Image
 from .tables import Text
@@ -23,24 +24,6 @@ def existing(path: StrPath) -> bytes:
     if not os.path.exists(path):
         raise MissingFile(f"{os.fspath(path)}: there is no such file or folder")
     return os.fsencode(path)
-
-
-def spelt(value: Any) -> str:
-    """One value, or several with commas between."""
-    if isinstance(value, str | os.PathLike):
-        return str(os.fspath(value))
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    return ",".join(map(spelt, value)) if isinstance(value, Sequence) else repr(value)
-
-
-def each_of(value: Any) -> list[Any]:
-    """The values of a flag that may be repeated."""
-    return list(value) if isinstance(value, list | tuple) else [value]
-
-
-def flag_of(keyword: str) -> str:
-    return keyword.rstrip("_").replace("_", "-")
 
 
 def item_of(data: Any, like: Callable[[], _core.Item] | None = None) -> _core.Item:
@@ -67,12 +50,6 @@ def add_value(job: _core.Job, keyword: str, value: Any) -> None:
         return job.add(flag_of(keyword), [float(part) for part in parts])
     for part in parts if keyword.endswith("stack") else [value]:
         job.add(flag_of(keyword), os.fsencode(spelt(part)))
-
-
-def choices_of(opening: Mapping[str, Any]) -> list[tuple[str, bytes]]:
-    """The options that choose an image in a file, with an entry for each of several values."""
-    given = ((name, value) for name, value in opening.items() if value is not None)
-    return [(flag_of(name), os.fsencode(spelt(one))) for name, value in given for one in each_of(value)]
 
 
 def placing_of(device: str, threads: int, gpu: int | None, memory: float | str | None) -> _core.Placing:

@@ -7,19 +7,8 @@ from pathlib import Path
 from typing import Any, Literal, overload
 
 from . import _core
-from ._values import (
-    Progress,
-    StrPath,
-    add_value,
-    choices_of,
-    each_of,
-    existing,
-    is_path,
-    item_of,
-    placing_of,
-    source_of,
-    spelt,
-)
+from ._spelling import choices_of, each_of, spelt
+from ._values import Numbers, Progress, StrPath, add_value, existing, is_path, item_of, placing_of, source_of
 from .errors import UsageError, warn_of
 from .images import Image, Labels, data_of
 from .results import Result
@@ -41,6 +30,15 @@ def open(
     clear: str | None = None,
     names: StrPath | None = None,
     units: Literal["suv"] | None = None,
+    variable: str | None = None,
+    pitch: float | None = None,
+    probe_radius: float | None = None,
+    sampling_rate: float | None = None,
+    frequency: float | None = None,
+    angles: float | Numbers | None = None,
+    start_time: float | None = None,
+    time_zero: Literal["centre", "first-element"] | None = None,
+    assumed_speed: float | None = None,
     like: Image | None = None,
     progress: Progress | None = None,
 ) -> Image:
@@ -55,11 +53,21 @@ def open(
         clear: There is data only where this holds, as in "cloud == 0"; it sees all of the file's bands.
         names: A table of the labels' names.
         units: "suv" for PET in standardised uptake values.
+        variable: For channel data in a .mat, .npy or .npz file, as are those below: the array of the samples.
+        pitch, probe_radius: In mm; the radius is that of a convex probe.
+        sampling_rate, frequency: In MHz. The frequency is what IQ was mixed down by, or that of RF's pulse.
+        angles: Of the plane waves, in degrees; positive if the first element fires first.
+        start_time, time_zero: When the first sample was taken, in µs after the centre or the first element fired.
+        assumed_speed: The one that the firing delays were made for, in m/s.
         like: For polygons, points and contours: the image on whose grid they become labels.
     """
     which = {"series": series, "image": image, "layer": layer, "frame": frame, "bands": bands}
     how = {"stack": stack, "nodata": nodata, "clear": clear, "names": names, "units": units, "time_axis": time_axis}
-    item = _core.open(existing(path), choices_of(which | how), like._item if like else None, progress)
+    probe = {"variable": variable, "pitch": pitch, "probe_radius": probe_radius, "frequency": frequency}
+    clock = {"sampling_rate": sampling_rate, "start_time": start_time, "time_zero": time_zero}
+    waves = {"angles": angles, "assumed_speed": assumed_speed}
+    choices = choices_of(which | how | probe | clock | waves)
+    item = _core.open(existing(path), choices, like._item if like else None, progress)
     warn_of(item.warnings)
     opened: Image = Labels._of(item) if like else data_of(item)
     return opened

@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from . import _arrays, _core, _interop
+from ._spelling import choices_of, flag_of
 from .errors import UsageError
 from .tables import Table, Text
 
@@ -230,6 +231,20 @@ class Transform(Image):
 
 class Recording(Image):
     """Ultrasound channel data. As an array it has the axes wave, element and time."""
+
+    def __init__(self, data: Any, **acquisition: Any) -> None:
+        """Copies an array of RF, or a complex one of IQ, whose axes are found as those of a .npy file are.
+
+        Args:
+            acquisition: How it was taken, by the keywords of `tessera.open` from `pitch` to `assumed_speed`.
+        """
+        if isinstance(data, Recording) and not acquisition:
+            self._item = data._item
+            return
+        for name in acquisition:
+            if flag_of(name) not in _core.recording_options:
+                raise TypeError(f"Recording() got an unexpected keyword argument {name!r}")
+        self._item = _core.recording(*_arrays.flattened(data), choices_of(acquisition))
 
 
 def data_of(item: _core.Item) -> Any:

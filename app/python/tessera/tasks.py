@@ -7,8 +7,10 @@ from typing import Any
 
 from . import _core
 from ._signatures import Declaration, docstring_of, keyword_of, signature_of
-from ._values import add_value, choices_of, each_of, flag_of, placing_of, source_of, spelt
+from ._spelling import choices_of, each_of, flag_of, spelt
+from ._values import add_value, is_path, placing_of, source_of
 from .errors import warn_of
+from .images import Recording
 from .results import DECLARATIONS, Result
 
 
@@ -25,6 +27,14 @@ def _grid_of(source: bytes | _core.Item, opening: dict[str, Any]) -> _core.Item:
     return _core.open(source, choices_of(own), None, None)
 
 
+def _take_recording(given: dict[str, Any], name: str) -> None:
+    """Makes channel data of the input `name`, if it is an array and keywords say how it was taken."""
+    opening = given.get("opening", {})
+    described = [keyword for keyword in opening if flag_of(keyword) in _core.recording_options]
+    if described and not is_path(given[name]):
+        given[name] = Recording(given[name], **{keyword: opening.pop(keyword) for keyword in described})
+
+
 def _add_argument(job: _core.Job, declared: Declaration, value: Any, grid: Callable[[], _core.Item]) -> None:
     name, kind = declared["name"], declared["type"]
     if value is None:
@@ -33,7 +43,7 @@ def _add_argument(job: _core.Job, declared: Declaration, value: Any, grid: Calla
         for one in each_of(value) if kind == "several" else [value]:
             job.add(name, source_of(one, like=grid))
     else:
-        for one in _marks_in(value) if kind in ("seeds", "points", "boxes") else [value]:
+        for one in _marks_in(value) if kind in ("seeds", "points", "boxes") or declared["tuple"] else [value]:
             add_value(job, name, bool(one) if kind == "flag" else one)
 
 
@@ -45,6 +55,8 @@ def _function_for(task: Declaration) -> Callable[..., Result]:
         given = signature.bind(*places, **keywords).arguments
         opening = given.get("opening", {})
         job = _core.Job(task["name"])
+        if job.has("pitch"):
+            _take_recording(given, keyword_of(task["inputs"][0]))
         for name, value in opening.items():
             is_option = any(f"-{flag_of(name)}".endswith(f"-{option}") for option in _core.open_options)
             if not is_option or not job.has(flag_of(name)):

@@ -4,7 +4,6 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/cpu/memory.hpp"
 
 namespace tessera::soundspeed {
 namespace {
@@ -168,8 +167,7 @@ PixelGrid grid_over(const Rectangle& area, double width, double height) {
 Pictures form_pictures(const Recording& recording, const Imaging& imaging, Backend& backend, const Context& context) {
   const int frames = recording.samples.frames();
   const Layout layout(recording, imaging, frames);
-  require_memory(layout.raster.size.count() * (imaging.iq ? 16 : 8),
-                 "take larger pixels, a smaller region or one frame");
+
   const Signal signal = signal_for(recording, layout.times(recording, imaging.focusing.pulse_lag));
   const Plan plan = layout.plan(recording, signal, imaging);
   for (int first = 0, count = 0; first < frames; first += count) {

@@ -66,9 +66,6 @@ std::vector<Point> best_of(const std::vector<Candidate>& candidates, float wavel
     });
   });
   std::ranges::stable_sort(peaks, std::greater(), &Candidate::prominence);
-  if (getenv("DBG"))
-    for (auto& p : peaks) fprintf(stderr, "(%.0f,%.0f p%.0f) ", p.place.x, p.place.z, 10 * log10(p.prominence));  // DBG
-  if (getenv("DBG")) fprintf(stderr, "\n");                                                                       // DBG
   std::vector<Point> places;
   for (int i = 0; i < std::min<int>(most_targets, static_cast<int>(peaks.size())); ++i)
     places.push_back(peaks[i].place);
@@ -138,11 +135,6 @@ std::optional<Target> target_in(int patch, const Scan& patches, const Tiles& row
   target.is_in_fluid = levels.front() < std::ranges::max(levels) - 35;
   target.rise = patches.seconds(rows_to_floor(levels, -1) * patches.row_step);
   target.fall = patches.seconds(rows_to_floor(levels, 1) * patches.row_step);
-  if (getenv("DBG"))
-    fprintf(stderr, "T x%.1f r%.1f v%.1f cf%.2f min%.2f E%.1f rise%.2f fall%.2f peakcf%.2f front%.1f\n",
-            patches.millimetres(target.place.x), target.range, *speed, scores[best], std::ranges::min(scores),
-            10 * log10(target.energy), 1e6 * target.rise, 1e6 * target.fall, brightest.coherence,
-            levels.front() - std::ranges::max(levels));  // DBG
   return target;
 }
 

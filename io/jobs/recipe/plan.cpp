@@ -63,8 +63,14 @@ InputKey input_for(const Recipe& recipe, const std::string& key) {
     const auto found = std::ranges::find(recipe.inputs, name, &Recipe::Input::name);
     return found == recipe.inputs.end() ? nullptr : &*found;
   };
+  if (called(spelt)) return {called(spelt)};
+  for (const OpenOption& option : open_options()) {
+    const std::string ending = "_" + with_underscores(option.name);
+    if (!spelt.ends_with(ending)) continue;
+    if (const auto* input = called(spelt.substr(0, spelt.size() - ending.size()))) return {input, option.name};
+  }
   const std::size_t last = spelt.rfind('_');
-  if (called(spelt) || last == std::string::npos) return {called(spelt)};
+  if (last == std::string::npos) return {};
   return {called(spelt.substr(0, last)), spelt.substr(last + 1)};
 }
 

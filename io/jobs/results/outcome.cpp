@@ -127,7 +127,7 @@ Picture preview_of(const Task& task, const Data& input, const TaskResult& result
   TaskResult shown;
   std::ranges::copy_if(result.products, std::back_inserter(shown.products), [&](const Product& product) {
     const Kind kind = kind_of(product.data);
-    return !image || (kind != Kind::image && kind != Kind::labels) || !is_hidden(task.output(product.output).role);
+    return (kind != Kind::image && kind != Kind::labels) || !is_hidden(task.output(product.output).role);
   });
   std::vector<Layer> results = result_layers(task, shown, std::nullopt);
   if (image && result.frame_to_show > 0) go_to_frame(results, 0, image->frames(), result.frame_to_show);

@@ -1,7 +1,8 @@
-"""Delay-and-sum on the GPU with mach and vbeam, of the size of Tessera's sweep over 11 simulated plane waves.
+"""Delay-and-sum on the GPU with mach and vbeam, of the size of Tessera's sweep and pictures of 11 plane waves.
 
 Both get random IQ data, linear interpolation and a flat aperture, so their sweeps have the same mean magnitude.
-Tessera's time also covers making the signal analytic, the coherence factor and the texture features.
+Tessera's time also covers making the signal analytic; in a sweep the coherence factor and the texture features, and in
+a picture its levels in dB.
 """
 
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ import numpy as np
 
 from harness import Array, Job, Timing, time_gpu
 
-ELEMENTS, SAMPLES, ROWS = 128, 1100, 343
+ELEMENTS, SAMPLES, ROWS, FRAMES = 128, 1100, 343, 31
 PITCH, RATE, CARRIER, START, NOMINAL = 0.3e-3, 20e6, 5e6, 5e-6, 1540.0
 ANGLES = np.radians(np.linspace(-8, 8, 11))
 SPEEDS = range(1400, 1701, 10)
@@ -42,9 +43,9 @@ def echoes(frames: int) -> Array:
     return np.random.default_rng(1).standard_normal(shape, np.float32).view(np.complex64)
 
 
-def report(job: Job, timing: Timing, note: str) -> dict[str, Any]:
+def report(job: Job, timing: Timing, note: str, pictures: int = len(SPEEDS)) -> dict[str, Any]:
     inside = np.abs(COLUMNS[:, None] - COLUMNS[::2]) <= DEPTHS[:, None, None] / (2 * f_number(job))
-    rate = np.count_nonzero(inside) * len(ANGLES) * len(SPEEDS) / timing.compute_ms * 1000
+    rate = np.count_nonzero(inside) * len(ANGLES) * pictures / timing.compute_ms * 1000
     return timing.row(f"{rate:.2g} sums a second, mean magnitude {np.mean(timing.result):.2f}", note)
 
 
@@ -90,11 +91,13 @@ def mach_sweep(job: Job) -> dict[str, Any]:
     return report(job, timing, "delay-and-sum only, one call for each speed and wave; transmit times made beforehand")
 
 
+def mach_frame(job: Job) -> dict[str, Any]:
+    return report(job, time_mach([trial(job, NOMINAL)], 1), "one call for each wave; transmit times made beforehand", 1)
+
+
 def mach_frames(job: Job) -> dict[str, Any]:
-    timing = time_mach([trial(job, NOMINAL)], len(SPEEDS))
-    return report(
-        job, timing, "not a sweep: as many sums over 31 frames that share their delays, which mach is built for"
-    )
+    timing = time_mach([trial(job, NOMINAL)], FRAMES)
+    return report(job, timing, "the frames share their delays, which mach is built for", FRAMES)
 
 
 def vbeam_sweep(job: Job) -> dict[str, Any]:
