@@ -28,7 +28,9 @@ TEMPLATE_TEST_CASE("each kind of probe and wave gives the speed of its medium", 
   if (device == DeviceChoice::cpu) return;
   const Outcome on_cpu = run("soundspeed", recording, {{"layers", 2}});
   CHECK_THAT(outcome.result.number("speed"), WithinAbs(on_cpu.result.number("speed"), 0.1));
-  CHECK(largest_difference(output(outcome, "sweep"), output(on_cpu, "sweep")) <= 3);
+  // In the darkest pixels of speckle the sums nearly cancel.
+  CHECK(largest_difference(output(outcome, "sweep"), output(on_cpu, "sweep")) <= 6);
+  CHECK(mean_difference(output(outcome, "sweep"), output(on_cpu, "sweep")) < 0.05);
 }
 
 TEMPLATE_TEST_CASE("a sector shows a point target where it lies", "", OnCpu, OnGpu) {

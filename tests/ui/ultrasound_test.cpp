@@ -91,13 +91,13 @@ TEST_CASE_METHOD(User, "measure a phantom before and after its speed is correcte
   const Geometry geometry = view().layers().at(0)->image.geometry();
   const auto at = [&](double x, double z) { return nearest_voxel(geometry.to_world.inverse()({x, z, 0})); };
   run_task();
-  trigger("Target");
+  press(Qt::Key_O);
   click_on(at(5.3, 31.2));
-  trigger("Ellipse");
+  press(Qt::Key_0);
   drag(at(-6, 21), at(-3.5, 23.5));
   drag(at(5, 21), at(7.5, 23.5));
-  trigger("Ruler");
-  drag(at(1, 31.4), at(9, 31.4));
+  press(Qt::Key_8);
+  drag(at(1, 31.4), at(12, 31.4));
   show_tab("Profile");
   CHECK(find("line profile").isVisible());
   show_tab("Quality");
@@ -107,7 +107,7 @@ TEST_CASE_METHOD(User, "measure a phantom before and after its speed is correcte
   REQUIRE(table_rows("quality") == 5);
   CHECK_THAT(measured(0, 2), WithinAbs(0.47, 0.08));
   CHECK(measured(0, 1) > 1.3 * measured(0, 2));
-  CHECK((measured(2, 2) < -12 && measured(2, 2) < measured(2, 1)));
+  CHECK((measured(2, 2) < -9 && measured(4, 2) > 0.6));
   screenshot("quality");
   const double width = measured(0, 2);
   CHECK_THAT(ui::report_page(model()).toStdString(),

@@ -3,6 +3,7 @@
 #include <QPainterPath>
 #include <numbers>
 
+#include "core/base/text.hpp"
 #include "core/document/readings.hpp"
 #include "ui/theme.hpp"
 #include "ui/views/annotations.hpp"
@@ -66,6 +67,11 @@ Mark mark_of(const Measurement& one, const SliceViewState& sight) {
 
 QString caption_of(const Reading& reading, const SliceViewState& sight) {
   const Measurement& one = reading.measurement;
+  // The Quality tab has their figures by these titles, and a long caption would hide the speckle that they compare.
+  if (one.kind == Measurement::Kind::ellipse && sight.source().marks().recording) return qt(reading.title);
+  if (one.kind == Measurement::Kind::target && reading.quantities.size() == 2)
+    return qt(
+        text("{}\n{:.2f} × {:.2f} mm", reading.title, reading.quantities[0].amount, reading.quantities[1].amount));
   QStringList lines{qt(one.name), qt(quantities_text(reading.quantities, "\n"))};
   if (one.kind == Measurement::Kind::ellipse && one.layer != 0 && !sight.beside)
     lines << "on " + qt(reading.layer).left(24);

@@ -44,8 +44,8 @@ struct Pictures {
 class Backend {
  public:
   virtual ~Backend() = default;
-  /// How many frames `add_frames` is fastest with.
-  virtual int frames_at_once() const = 0;
+  /// How many of the frames that are `left` are best formed together, if each has a signal of so many pieces.
+  virtual int frames_at_once(int left, std::int64_t pieces) const = 0;
   /// Keeps the analytic signal of `count` frames: one, or that many.
   virtual void load(const Image& samples, int first, int count, const Signal& signal) = 0;
 
@@ -60,7 +60,8 @@ class Backend {
   /// By tile, then speed. The tiles must have been formed.
   virtual std::vector<Focus> measure(const Tiling& tiling) = 0;
   /// Writes a picture for each speed as grey levels, and keeps them for `textures`. All pixels must have been formed.
-  virtual void compress(float reference, Image& frames) = 0;
+  /// The brightest pixel of `white` at any speed is white.
+  virtual void compress(const Tiling& white, Image& frames) = 0;
   /// Instead of those above: frames of one 8-bit channel, which must outlive the back end.
   virtual void use_frames(const Image& frames) = 0;
   /// By frame, then group.

@@ -66,11 +66,23 @@ Focus focus_in(const Beamformer& former, const Tiling& tiling, Box tile, int spe
   return focus;
 }
 
+float brightest_in(const Beamformer& former, const Tiling& tiling) {
+  const Box box = tiling.box;
+  std::vector<float> rows(box.size.y, 1e-30F);
+  parallel_each(box.size.y, 4, [&](std::int64_t i) {
+    const int row = box.corner.y + static_cast<int>(i);
+    for (int line = box.corner.x; line < box.corner.x + box.size.x; ++line) {
+      if (tiling.counts(former.fan.at(line, row))) rows[i] = std::max(rows[i], former.brightest_at(line, row));
+    }
+  });
+  return std::ranges::max(rows);
+}
+
 class CpuBackend : public Backend {
  public:
   explicit CpuBackend(Context& context) : context_(context) {}
 
-  int frames_at_once() const override { return 1; }
+  int frames_at_once(int /*left*/, std::int64_t /*pieces*/) const override { return 1; }
 
   void load(const Image& samples, int first, int /*count*/, const Signal& signal) override {
     const Extent size = samples.size();
@@ -159,10 +171,19 @@ class CpuBackend : public Backend {
     return all;
   }
 
-  void compress(float reference, Image& frames) override {
+  void compress(const Tiling& white, Image& frames) override {
+    const float reference = brightest_in(plan_.beamformer, white);
     const Scratch<std::uint8_t> on_lines(plan_.converter ? intensity_.size() : 0);
     const auto levels = plan_.converter ? on_lines.span() : frames.writable<std::uint8_t>();
-    parallel_each(intensity_.size(), 32768, [&](std::int64_t i) { levels[i] = grey_level(intensity_[i], reference); });
+    const Extent size = plan_.beamformer.size;
+    parallel_each(size.y, 4, [&](std::int64_t row) {
+      std::vector<float> gains(size.x);
+      for (int x = 0; x < size.x; ++x) gains[x] = plan_.beamformer.aperture_of({x, static_cast<int>(row), 0}).gain();
+      for (int speed = 0; speed < size.z; ++speed) {
+        const std::int64_t first = size.offset({0, static_cast<int>(row), speed});
+        for (int x = 0; x < size.x; ++x) levels[first + x] = grey_level(gains[x] * intensity_[first + x], reference);
+      }
+    });
     if (plan_.converter) convert(*plan_.converter, levels, frames);
     use_frames(frames);
   }

@@ -172,7 +172,7 @@ Pictures form_pictures(const Recording& recording, const Imaging& imaging, Backe
   const Plan plan = layout.plan(recording, signal, imaging);
   for (int first = 0, count = 0; first < frames; first += count) {
     context.report("Beamforming", 1.0 * first / frames);
-    count = frames - first >= backend.frames_at_once() ? backend.frames_at_once() : 1;
+    count = backend.frames_at_once(frames - first, recording.samples.size().rows() * signal.pieces());
     backend.load(recording.samples, first, count, signal);
     backend.add_frames(plan, layout.raster, first, imaging.iq);
   }

@@ -1,6 +1,7 @@
 #include "core/methods/soundspeed/judge.hpp"
 
 #include <algorithm>
+#include <future>
 #include <numeric>
 
 #include "core/methods/soundspeed/doubts.hpp"
@@ -65,6 +66,25 @@ Params allowing_for(const Lag& lag, Params params, const Scan& scan) {
   return params;
 }
 
+void add_profile(Result& result, const Scan& scan, const Tiles& bands, Weight weight) {
+  const Params& used = result.used;
+  result.profile = profile_of(scan, bands, used.speeds, weight);
+  // Between targets in a fluid, a profile has gaps, and shows nothing but their side lobes.
+  const bool has_speckle = 4 * std::ssize(result.profile) > 3 * std::int64_t{bands.tiling.count.y};
+  if (result.targets.empty() || has_speckle || !std::ranges::all_of(result.targets, &Target::is_in_fluid))
+    result.layering = explain(result.profile, used.layers > 0 ? used.layers : 2, scan.speed);
+}
+
+/// The pictures at each speed, and their texture.
+void add_sweep(Result& result, const LoadedFrame& frame, const Tiling& region) {
+  const Params& used = result.used;
+  // Texture needs all the grey levels in its region, whatever that does to the rest.
+  result.frames = frame.grey_frames(used.criterion == Criterion::texture ? region : frame.echoes(),
+                                    static_cast<int>(used.speeds.size()));
+  result.frames.metadata().pulse_lag = result.lag.seconds;
+  judge_texture(result, frame.backend);
+}
+
 /// The speed of a region with one lag, its profile, and the sweep's pictures. `targets` were found before that lag.
 Result judge_region(const LoadedFrame& frame, const Params& params, const Lag& lag, std::vector<Target> targets) {
   const Scan& scan = frame.scan;
@@ -87,18 +107,13 @@ Result judge_region(const LoadedFrame& frame, const Params& params, const Lag& l
   for (const Target& target : result.targets) scores.push_back(target.coherence);
   if (!result.targets.empty()) used.criterion = Criterion::coherence;
   find_peak(result, scores);
-  if (has_profile) {
-    result.profile = profile_of(scan, frame.measure(bands), used.speeds, weight);
-    // Between targets in a fluid, a profile has gaps, and shows nothing but their side lobes.
-    const bool has_speckle = 4 * std::ssize(result.profile) > 3 * std::int64_t{bands.count.y};
-    if (result.targets.empty() || has_speckle || !std::ranges::all_of(result.targets, &Target::is_in_fluid))
-      result.layering = explain(result.profile, used.layers > 0 ? used.layers : 2, scan.speed);
-  }
-  if (!used.pictures) return result;
-  // Texture needs all the grey levels in its region, whatever that does to the rest.
-  result.frames = frame.grey_frames(used.criterion == Criterion::texture ? parts : frame.measure(frame.echoes()));
-  result.frames.metadata().pulse_lag = lag.seconds;
-  judge_texture(result, frame.backend);
+  // The host fits the profile while a GPU makes the pictures. The two fill in different members.
+  std::future<void> fitting;
+  if (has_profile)
+    fitting =
+        std::async(std::launch::async, add_profile, std::ref(result), std::cref(scan), frame.measure(bands), weight);
+  if (used.pictures) add_sweep(result, frame, tiling);
+  if (has_profile) fitting.get();
   return result;
 }
 

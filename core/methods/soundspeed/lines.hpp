@@ -38,6 +38,9 @@ struct Aperture {
   Line axis;  ///< The probe's normal there.
   float range, aside;
 
+  /// What turns the intensity of the elements' mean into that of their sum, which is what pictures show.
+  TESSERA_HD float gain() const { return static_cast<float>((end - first) * (end - first)); }
+
   /// Where the pixel's echo really comes from, if ranges are `stretch` times as long as they were shown, and distances
   /// from the axis `spread` times.
   TESSERA_HD Point moved(float stretch, float spread) const {

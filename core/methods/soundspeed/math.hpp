@@ -8,6 +8,17 @@
 
 namespace tessera::soundspeed {
 
+/// On a GPU it may be off in its last two bits.
+TESSERA_HD float rough_distance(Point a, Point b) {
+#ifdef __CUDA_ARCH__
+  float root = fmaf(a.x - b.x, a.x - b.x, (a.z - b.z) * (a.z - b.z));
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(root));
+  return root;
+#else
+  return distance(a, b);
+#endif
+}
+
 struct Complex {
   float real = 0, imaginary = 0;
 
@@ -56,12 +67,18 @@ struct alignas(16) Piece {
     return {{(a.real + b.real) / 2, (a.imaginary + b.imaginary) / 2}, {b.real - a.real, b.imaginary - a.imaginary}};
   }
 
-  /// Adds the value at `offset`, from -0.5 to 0.5. The carrier turns at most a quarter in a sample, so short series do.
+  /// Adds the value at `offset`, from -0.5 to 0.5. The carrier turns at most a quarter in a sample, so on a CPU short
+  /// series do.
   TESSERA_HD Complex added_to(Complex sum, float offset, float turn) const {
     const float angle = offset * turn;
+
+#ifdef __CUDA_ARCH__
+    const Complex phase{__cosf(angle), __sinf(angle)};
+#else
     const float square = angle * angle;
     const Complex phase{multiply_add(square, multiply_add(square, 0.0407F, -0.4999F), 1),
                         angle * multiply_add(square, -0.1624F, 1)};
+#endif
     return product_plus(
         {multiply_add(offset, slope.real, middle.real), multiply_add(offset, slope.imaginary, middle.imaginary)}, phase,
         sum);
@@ -122,7 +139,7 @@ struct Beamformer {
     return multiply_add(distance(point, line.origin), trial.per_distance, firings[line.wave]);
   }
   TESSERA_HD float wavelet_arrival(int wave, int element, Point point, TrialSpeed trial) const {
-    return multiply_add(distance(point, places[element]), trial.per_distance, firings[wave * elements + element]);
+    return multiply_add(rough_distance(point, places[element]), trial.per_distance, firings[wave * elements + element]);
   }
   /// The half of some elements that holds the one whose wavelet is first. Their times fall and then rise.
   TESSERA_HD probe::Elements faster_half(probe::Elements some, int wave, Point point, TrialSpeed trial) const {
@@ -148,6 +165,14 @@ struct Beamformer {
     const float count = larger(static_cast<float>(aperture.end - aperture.first), 1);
     intensity[size.offset(at)] = sum.power() / (count * count);
     coherence[size.offset(at)] = power > 0 ? sum.power() / (count * power) : 0;
+  }
+
+  /// The highest intensity that a picture at any speed shows at a pixel.
+  TESSERA_HD float brightest_at(int line, int row) const {
+    float brightest = 0;
+    for (int speed = 0; speed < size.z; ++speed)
+      brightest = larger(brightest, intensity[size.offset({line, row, speed})]);
+    return brightest * aperture_of({line, row, 0}).gain();
   }
 
   /// What turns a pixel's sum into IQ: it takes out the carrier of the way there and back. It averages the waves.

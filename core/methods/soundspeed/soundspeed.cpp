@@ -94,7 +94,7 @@ std::vector<Moment> follow(const Recording& recording, const Params& params, Con
     result.used = params;
     find_peak(result, parts.means(weight_of(params.criterion)));
     if (by_texture) {
-      result.frames = frame.grey_frames(parts);
+      result.frames = frame.grey_frames(tiling, static_cast<int>(params.speeds.size()));
       judge_texture(result, *device);
     }
     moments.push_back({result.speed, result.interval});

@@ -9,6 +9,10 @@ std::span<const Focus> Tiles::of(int tile) const {
   return std::span(sums).subspan(tile * speeds, speeds);
 }
 
+Spot Tiles::brightest(int tile) const {
+  return std::ranges::max(of(tile), {}, [](const Focus& one) { return one.brightest.intensity; }).brightest;
+}
+
 void Tiles::add_to(Mean& mean, int tile, Weight weight) const {
   const auto kind = static_cast<int>(weight);
   mean.sums.resize(of(tile).size());
@@ -49,11 +53,9 @@ void LoadedFrame::form(const Scan& pixels, Box part, const std::vector<double>& 
   backend.form(plan);
 }
 
-Image LoadedFrame::grey_frames(const Tiles& parts) const {
-  float brightest = 1e-30F;
-  for (const Focus& focus : parts.sums) brightest = std::max(brightest, focus.brightest.intensity);
-  Image frames = Image::deferred(SampleType::uint8, scan.size, scan.geometry, 1, static_cast<int>(parts.of(0).size()));
-  backend.compress(brightest, frames);
+Image LoadedFrame::grey_frames(const Tiling& white, int speeds) const {
+  Image frames = Image::deferred(SampleType::uint8, scan.size, scan.geometry, 1, speeds);
+  backend.compress(white, frames);
   frames.metadata().modality = "US";
   frames.metadata().window = {0, 255};
   frames.metadata().dynamic_range = grey_range;
@@ -65,7 +67,7 @@ Tiling LoadedFrame::echoes() const {
   const double ringing_rows = (ringing_time / scan.seconds(1) - scan.first_range) / scan.row_step;
   box.corner.y = static_cast<int>(std::clamp(ringing_rows, 0.0, scan.rows / 2.0));
   box.size.y -= box.corner.y;
-  return {box, {std::min(8, box.size.x), std::min(16, box.size.y), 1}};
+  return {box, {1, 1, 1}};
 }
 
 double count_sums(const Recording& recording, int speeds, Focusing focusing) {

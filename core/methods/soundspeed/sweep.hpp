@@ -18,6 +18,8 @@ struct Tiles {
 
   int count() const { return static_cast<int>(tiling.count.count()); }
   std::span<const Focus> of(int tile) const;
+  /// At any speed.
+  Spot brightest(int tile) const;
   /// Adds a tile to a mean coherence factor.
   void add_to(Mean& mean, int tile, Weight weight) const;
   /// That mean for each tile that has pixels.
@@ -38,9 +40,9 @@ struct LoadedFrame {
   /// Forms a box of the lines and rows of `pixels` at each speed. The back end keeps them, to be measured.
   void form(const Scan& pixels, Box part, const std::vector<double>& speeds, Focusing focusing) const;
   Tiles measure(const Tiling& tiling) const { return {tiling, backend.measure(tiling)}; }
-  /// A picture for each speed, once all of the scan has been formed. They have one gain: the brightest of `parts` is
+  /// A picture for each speed, once all of the scan has been formed. They have one gain: the brightest of `white` is
   /// white. The back end keeps them too.
-  Image grey_frames(const Tiles& parts) const;
+  Image grey_frames(const Tiling& white, int speeds) const;
   /// All of the scan below the probe's ringing.
   Tiling echoes() const;
 };

@@ -44,8 +44,7 @@ std::vector<Candidate> survey(const LoadedFrame& frame, const std::vector<double
   for (int tile = 0; tile < tiles.count(); ++tile) means[tile] = tiles.of(tile)[0].intensity / tiles.of(tile)[0].pixels;
   std::vector<Candidate> found;
   for (int tile = 0; tile < tiles.count(); ++tile) {
-    const Spot spot =
-        std::ranges::max(tiles.of(tile), {}, [](const Focus& one) { return one.brightest.intensity; }).brightest;
+    const Spot spot = tiles.brightest(tile);
     const bool is_ringing = coarse.seconds(coarse.face.depth(coarse.fan().at(spot.line, spot.row))) < ringing_time;
     if (is_ringing || spot.coherence < least_rough_coherence) continue;
     const double prominence =

@@ -2,6 +2,8 @@
 
 // The kernels that make traces analytic and add them up.
 
+#include <climits>
+
 #include "core/methods/soundspeed/math.hpp"
 #include "cuda/runtime/launch.cuh"
 #include "cuda/runtime/session.hpp"
@@ -36,7 +38,7 @@ __global__ void analytic_kernel(Resampler resampler, Complex half_turn, Beamform
 /// A few waves of any kind, in registers.
 template <int Waves>
 struct HeldArrivals {
-  static constexpr int unrolled = Waves;
+  static constexpr int together = Waves;
   float times[Waves];  // NOLINT(modernize-avoid-c-arrays): std::array is not for the device.
 
   __device__ HeldArrivals(const Beamformer& former, Voxel at, Point point, float* /*room*/) {
@@ -49,7 +51,7 @@ struct HeldArrivals {
 
 /// Any number of plane waves, whose times cost less to work out again than to store.
 struct PlaneArrivals {
-  static constexpr int unrolled = 4;
+  static constexpr int together = 4;
   const Arrival* __restrict__ arrivals;
   Point point;
   int waves;
@@ -62,7 +64,7 @@ struct PlaneArrivals {
 
 /// Any number of other waves, in the block's share of `room`.
 struct StoredArrivals {
-  static constexpr int unrolled = 4;
+  static constexpr int together = 4;
   float* times;
   int waves;
 
@@ -74,48 +76,111 @@ struct StoredArrivals {
   __device__ float operator[](int wave) const { return times[wave * block_size]; }
 };
 
-/// Frames that are formed together share the work of finding each sample.
+/// Frames that one thread forms share the work of finding each sample.
 constexpr int frames_together = 4;
 
-/// Neighbouring threads take the trial speeds of one pixel: they share its aperture and read nearly the same samples.
+/// How threads are dealt out over a part. Neighbours read nearly the same samples: they take the trial speeds of one
+/// pixel, or with one speed a tile of pixels. Deep rows have the widest apertures, and so go first.
+struct Dealing {
+  Extent tile;   ///< Of pixels, with the speeds as z.
+  Extent tiles;  ///< With the groups of frames as z.
+  int frames;
+
+  Dealing(const Beamformer& former, int its_frames)
+      : tile(former.size.z > 1 ? Extent{1, 1, former.size.z} : Extent{16, 16, 1}),
+        tiles{ceil_div(former.part.size.x, tile.x), ceil_div(former.part.size.y, tile.y),
+              ceil_div(its_frames, frames_together)},
+        frames(its_frames) {}
+
+  __host__ __device__ std::int64_t threads() const { return tile.count() * tiles.count(); }
+  /// A pixel's line and row within the part, which may lie beyond it, and its speed.
+  __device__ Voxel place_of(int thread, int& first_frame) const {
+    const int in_tile = tile.x * tile.y * tile.z;
+    const int inside = thread % in_tile;
+    const int number = thread / in_tile / tiles.z;
+    first_frame = thread / in_tile % tiles.z * frames_together;
+    return {number % tiles.x * tile.x + inside % tile.x,
+            (tiles.y - 1 - number / tiles.x) * tile.y + inside / tile.x % tile.y, inside % tile.z};
+  }
+};
+
+/// Adds one element's samples of `Waves` waves from `first` on to the sums of some frames. All are fetched before any
+/// is used. `back` is the time of the way back less half a piece, as a share of the record.
+template <int Waves, int Frames, class Arrivals>
+__device__ __forceinline__ void add_waves(const Beamformer& former, const Arrivals& arrivals, int first, float back,
+                                          float per_piece, const float4* __restrict__ records, Complex* sums) {
+  // Adding 2^23 leaves the nearest whole number in a float's low bits, without the slow conversions.
+  constexpr float rounder = 8388608;
+  constexpr U32 rounder_bits = 0x4B000000;
+  const auto last = static_cast<float>(former.pieces - 1);
+  const std::int64_t frame_step = std::int64_t{former.elements} * former.waves * former.pieces;
+
+  float offsets[Waves];          // NOLINT(modernize-avoid-c-arrays): std::array is not for the device.
+  float4 pieces[Waves][Frames];  // NOLINT(modernize-avoid-c-arrays)
+#pragma unroll
+  for (int wave = 0; wave < Waves; ++wave) {
+    const float share = __saturatef(fmaf(arrivals[first + wave], per_piece, back));
+    const float nearest = fmaf(share, last, rounder);
+    offsets[wave] = fmaf(share, last, rounder - nearest);
+    const U32 place = __float_as_uint(nearest) + (static_cast<U32>((first + wave) * former.pieces) - rounder_bits);
+#pragma unroll
+    for (int frame = 0; frame < Frames; ++frame) pieces[wave][frame] = __ldg(records + frame * frame_step + place);
+  }
+#pragma unroll
+  for (int wave = 0; wave < Waves; ++wave) {
+#pragma unroll
+    for (int frame = 0; frame < Frames; ++frame) {
+      const float4 piece = pieces[wave][frame];
+      sums[frame] = Piece{{piece.x, piece.y}, {piece.z, piece.w}}.added_to(sums[frame], offsets[wave], former.turn);
+    }
+  }
+}
+
+/// The lowest element that any pixel of a warp takes. By starting there, all its threads read one trace at a time.
+__device__ __forceinline__ int first_in_warp(const Aperture& aperture) {
+  int first = aperture.first < aperture.end ? aperture.first : INT_MAX;
+  for (int gap = warp_size / 2; gap > 0; gap /= 2) first = min(first, __shfl_xor_sync(whole_warp, first, gap));
+  return first;
+}
+
 template <class Arrivals, int Frames>
-__global__ void beamform_kernel(const __grid_constant__ Beamformer former, float* room) {
-  const Extent threads{former.size.z, former.part.size.x, former.part.size.y};
-  if (thread_index() >= threads.count()) return;
-  const auto index = static_cast<int>(thread_index());
-  const auto pixel = index / threads.x;
-  const Voxel at{former.part.corner.x + pixel % threads.y, former.part.corner.y + pixel / threads.y, index % threads.x};
+__global__ void __launch_bounds__(block_size, Frames == 1 ? 4 : 3)
+    beamform_kernel(const __grid_constant__ Beamformer former, Dealing dealing, float* room) {
+  int first_frame = 0;
+  const Voxel in_part = dealing.place_of(static_cast<int>(thread_index()), first_frame);
+  const bool has_pixel = former.part.size.contains({in_part.x, in_part.y, 0});
+  const Voxel at{former.part.corner.x + in_part.x, former.part.corner.y + in_part.y, in_part.z};
+  const Aperture aperture = has_pixel ? former.aperture_of(at) : Aperture();
+  const int first = min(first_in_warp(aperture), aperture.end);
+  if (!has_pixel) return;
+  // The last group overlaps the one before it, so that all its frames exist.
+  first_frame = min(first_frame, dealing.frames - Frames);
   const TrialSpeed trial = former.trials[at.z];
-  const Aperture aperture = former.aperture_of(at);
   const Point point = aperture.moved(trial.stretch);
   const Arrivals arrivals(former, at, point, room);
-  const auto last = static_cast<float>(former.pieces - 1);
+  const float per_piece = 1 / static_cast<float>(former.pieces - 1);
   const std::int64_t element_step = std::int64_t{former.waves} * former.pieces;
-  const float4* __restrict__ records = reinterpret_cast<const float4*>(former.signal) + aperture.first * element_step +
+  const float4* __restrict__ records = reinterpret_cast<const float4*>(former.signal) +
+                                       (std::int64_t{first_frame} * former.elements + first) * element_step +
                                        std::int64_t{former.first_wave(at.x)} * former.pieces;
-  const std::int64_t frame_step = former.elements * element_step;
   Complex sums[Frames];  // NOLINT(modernize-avoid-c-arrays): std::array is not for the device.
   float power = 0;
-  for (int element = aperture.first; element < aperture.end; ++element, records += element_step) {
+#pragma unroll(Arrivals::together == 1 && Frames == 1 ? 4 : 1)
+  for (int element = first; element < aperture.end; ++element, records += element_step) {
     const float2 place = __ldg(reinterpret_cast<const float2*>(former.places) + element);
-    const float square = fmaf(point.x - place.x, point.x - place.x, (point.z - place.y) * (point.z - place.y));
-    const float back = square * rsqrtf(square) * trial.per_distance;
-    const float4* record = records;
+    // Before the aperture the time is put before the record, where the signal is zero.
+    const float back = fmaf(rough_distance(point, {place.x, place.y}), trial.per_distance * per_piece,
+                            element < aperture.first ? -1e9F : -per_piece / 2);
+    constexpr int together = Frames == 1 ? Arrivals::together : Arrivals::together < 2 ? 1 : 2;
     Complex channel;
-    constexpr int unrolled = Frames == 1 ? Arrivals::unrolled : 2;
-#pragma unroll unrolled
-    for (int wave = 0; wave < arrivals.count(); ++wave, record += former.pieces) {
-      const float time = fminf(fmaxf(arrivals[wave] + back, 0), last);
-      // Adding 2^23 leaves the whole part in the low bits, without the slow conversions.
-      const float whole = __fadd_rd(time, 8388608.0F);
-      const float offset = time - (whole - 8388607.5F);
-#pragma unroll
-      for (int frame = 0; frame < Frames; ++frame) {
-        const float4 piece = __ldg(record + frame * frame_step + (__float_as_int(whole) & 0x7FFFFF));
-        Complex& sum = Frames == 1 ? channel : sums[frame];
-        sum = Piece{{piece.x, piece.y}, {piece.z, piece.w}}.added_to(sum, offset, former.turn);
-      }
-    }
+    Complex* into = Frames == 1 ? &channel : sums;
+    int wave = 0;
+#pragma unroll 1
+    for (; wave + together <= arrivals.count(); wave += together)
+      add_waves<together, Frames>(former, arrivals, wave, back, per_piece, records, into);
+#pragma unroll 1
+    for (; wave < arrivals.count(); ++wave)
+      add_waves<1, Frames>(former, arrivals, wave, back, per_piece, records, into);
     if (Frames > 1) continue;
     sums[0] = {sums[0].real + channel.real, sums[0].imaginary + channel.imaginary};
     power += channel.power();
@@ -124,12 +189,13 @@ __global__ void beamform_kernel(const __grid_constant__ Beamformer former, float
   const Complex mixer = former.mixer(aperture);
 #pragma unroll
   for (int frame = 0; frame < Frames; ++frame)
-    former.field[former.size.offset({at.x, at.y, frame})] = product_plus(sums[frame], mixer);
+    former.field[former.size.offset({at.x, at.y, first_frame + frame})] = product_plus(sums[frame], mixer);
 }
 
-/// Forms the planned part a few rows at a time, so that no launch keeps a GPU from its display for long.
+/// Forms the planned part a few rows at a time, so that no launch keeps a GPU from its display for long. The
+/// frames are one, or `frames_together` and more.
 inline void form_in_slabs(Beamformer former, int frames) {
-  constexpr std::int64_t most_sums = 2'000'000'000;
+  constexpr std::int64_t most_sums = 4'000'000'000;
   const int waves = former.waves_added();
   const bool held = waves == 1 || (frames == 1 && (waves == 3 || waves == 5));
   const bool stored = !held && former.route != Route::plane;
@@ -144,14 +210,15 @@ inline void form_in_slabs(Beamformer former, int frames) {
   const auto kernel = frames == 1 ? for_one : for_several;
   const Box part = former.part;
   if (part.size.count() == 0) return;
-  const std::int64_t in_row = std::int64_t{part.size.x} * former.size.z;
-  const auto slabs = ceil_div(in_row * part.size.y * former.elements * waves * frames, most_sums);
+  const auto slabs = ceil_div(part.size.count() * former.size.z * former.elements * waves * frames, most_sums);
   const auto rows = static_cast<int>(ceil_div<std::int64_t>(part.size.y, slabs));
-  const DeviceArray<float> room(stored ? blocks_for(in_row * rows) * block_size * waves : 0);
+  former.part.size.y = rows;
+  const DeviceArray<float> room(stored ? blocks_for(Dealing(former, frames).threads()) * block_size * waves : 0);
   for (int row = 0; row < part.size.y; row += rows) {
     former.part.corner.y = part.corner.y + row;
     former.part.size.y = std::min(rows, part.size.y - row);
-    launch(kernel, blocks_for(in_row * former.part.size.y), block_size, former, room.data());
+    const Dealing dealing(former, frames);
+    launch(kernel, blocks_for(dealing.threads()), block_size, former, dealing, room.data());
   }
 }
 

@@ -16,11 +16,12 @@ __global__ void focus_kernel(const __grid_constant__ Beamformer former, Tiling t
   if (index >= tiling.count.count() * former.size.z) return;
   const Box tile = tiling.tile(index / former.size.z);
   Focus own;
+#pragma unroll 4
   for (int i = lane(); i < tile.size.x * tile.size.y; i += warp_size) {
     const Voxel at{tile.corner.x + i % tile.size.x, tile.corner.y + i / tile.size.x, index % former.size.z};
     const std::int64_t offset = former.size.offset(at);
-    if (tiling.counts(former.fan.at(at.x, at.y)))
-      own.add({former.intensity[offset], former.coherence[offset], at.x, at.y});
+    const Spot spot{__ldg(former.intensity + offset), __ldg(former.coherence + offset), at.x, at.y};
+    if (tiling.counts(former.fan.at(at.x, at.y))) own.add(spot);
   }
   Spot& spot = own.brightest;
   for (int gap = warp_size / 2; gap > 0; gap /= 2) {

@@ -6,8 +6,26 @@
 namespace tessera::gpu {
 namespace {
 
-void to_grey(const float* intensity, std::int64_t count, float reference, std::uint8_t* levels) {
-  for_each_index(count, [=] __device__(std::int64_t i) { levels[i] = grey_level(intensity[i], reference); });
+/// Raises `reference` as the bits of a positive float.
+void find_brightest(const Beamformer& former, const Tiling& tiling, U32* reference) {
+  for_each_voxel(tiling.box.size, [=] __device__(Voxel at) {
+    const int line = tiling.box.corner.x + at.x;
+    const int row = tiling.box.corner.y + at.y;
+    if (tiling.counts(former.fan.at(line, row)))
+      atomic_max(*reference, __float_as_uint(former.brightest_at(line, row)));
+  });
+}
+
+void sweep_to_grey(const Beamformer& former, const U32* white, std::uint8_t* levels) {
+  for_each_voxel({former.size.x, former.size.y, 1}, [=] __device__(Voxel at) {
+    const float gain = former.aperture_of(at).gain();
+    const float reference = fmaxf(__uint_as_float(*white), 1e-30F);
+#pragma unroll 8
+    for (int speed = 0; speed < former.size.z; ++speed) {
+      const std::int64_t i = former.size.offset({at.x, at.y, speed});
+      levels[i] = grey_level(gain * __ldg(former.intensity + i), reference);
+    }
+  });
 }
 
 /// `size` is that of the pictures, with their number as z.
@@ -64,7 +82,12 @@ class SoundSpeedBackend : public Backend {
  public:
   explicit SoundSpeedBackend(Context& context) : session_(context) {}
 
-  int frames_at_once() const override { return frames_together; }
+  int frames_at_once(int left, std::int64_t pieces) const override {
+    constexpr std::int64_t most_pieces = 50'000'000, most_frames = 32;
+    const auto fitting = static_cast<int>(std::min<std::int64_t>(most_pieces / pieces, most_frames));
+    if (std::min(left, fitting) < frames_together) return 1;
+    return left <= fitting ? left : fitting / frames_together * frames_together;
+  }
 
   void load(const Image& samples, int first, int count, const Signal& signal) override {
     const Extent size = samples.size();
@@ -136,13 +159,20 @@ class SoundSpeedBackend : public Backend {
   std::vector<Focus> measure(const Tiling& tiling) override {
     const DeviceArray<Focus> all(tiling.count.count() * former_.size.z);
     launch(focus_kernel, blocks_for(all.size() * warp_size), block_size, former_, tiling, all.data());
-    return all.read_all();
+    // An image's memory is pinned, and so takes a copy several times as fast as a vector's.
+    Image landing(SampleType::uint8, {static_cast<int>(sizeof(Focus)), static_cast<int>(all.size()), 1});
+    session_.download(all.data(), landing.writable_bytes());
+    const auto* first = reinterpret_cast<const Focus*>(landing.bytes().data());
+    return {first, first + all.size()};
   }
 
-  void compress(float reference, Image& frames) override {
+  void compress(const Tiling& white, Image& frames) override {
     size_ = {frames.size().x, frames.size().y, frames.frames()};
     levels_ = DeviceArray<std::uint8_t>(intensity_.size());
-    to_grey(intensity_.data(), intensity_.size(), reference, levels_.data());
+    const DeviceArray<U32> reference(1);
+    reference.fill_bytes(0);
+    find_brightest(former_, white, reference.data());
+    sweep_to_grey(former_, reference.data(), levels_.data());
     if (converter_) {
       const DeviceArray<std::uint8_t> on_lines = std::exchange(levels_, DeviceArray<std::uint8_t>(size_.count()));
       converter_->fan = former_.fan;
