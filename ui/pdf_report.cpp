@@ -98,17 +98,20 @@ QString phantom_section(const Model& model) {
   QString rows = corrected ? table_row({"", "Before", "After"}, "th") : "";
   rows += of_both("Speed of sound (m/s)", [](const Layer& layer) {
     const std::vector<double>& speeds = layer.image.metadata().frame_speeds;
-    return speeds.empty() ? "" : text("{:.0f}", speeds[0]);
+    return speeds.empty() ? "" : text("{:.0f}{}", speeds[0], is_doubtful(layer) ? ", not reliable" : "");
   });
-  rows += of_both("Pulse lag (µs)",
-                  [](const Layer& layer) { return text("{:.2f}", 1e6 * layer.image.metadata().pulse_lag); });
+  rows += of_both("Pulse lag (µs)", [](const Layer& layer) {
+    const double lag = layer.image.metadata().pulse_lag;
+    return lag == 0 ? "none allowed for" : text("{:.2f}", 1e6 * lag);
+  });
   for (std::size_t row = 0; row < table.rows(); ++row) {
     rows += of_both(table.columns[0].words[row], [&](const Layer& layer) {
       const double value = table.columns[&layer == corrected ? 2 : 1].values[row];
       return std::isnan(value) ? "" : text("{:.2f}", value);
     });
   }
-  return section("Image quality", rows);
+  return section("Recording", table_row({acquisition_text(model.source()->marks().recording.value())})) +
+         section("Image quality", rows);
 }
 
 }  // namespace
@@ -128,8 +131,13 @@ QString report_page(const Model& model) {
   page += lesion_section(model) + candidate_section(model) + phantom_section(model);
   QString rows;
   for (const Reading& reading : readings_of(model.document.family(source.id))) {
-    if (!reading.measurement.lesion && reading.measurement.kind != Measurement::Kind::target)
+    const Measurement& one = reading.measurement;
+    if (one.kind == Measurement::Kind::target) {
+      rows +=
+          table_row({text("{}: {:.1f} mm across and {:.1f} mm deep", reading.title, one.points[0].x, one.points[0].y)});
+    } else if (!one.lesion) {
       rows += table_row({reading_text(reading)});
+    }
   }
   page += section("Measurements", rows);
   rows.clear();

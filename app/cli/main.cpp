@@ -94,7 +94,9 @@ int run(int argc, char** argv) {
       ->type_name("I/N");
   cohort.callback([&] { batch(input, output, {shard.first, shard.second}, devices, context); });
 
-  add_runner("demo", "Runs every method on its built-in sample.").callback([&] { demo(output, devices, context); });
+  add_runner("demo", "Runs every method that needs no network on its built-in sample.").callback([&] {
+    demo(output, devices, context);
+  });
   app.add_subcommand("doctor", "Shows the version, the GPU, OpenGL and the formats, and what to do about gaps.")
       ->callback(doctor);
 

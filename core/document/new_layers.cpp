@@ -16,7 +16,8 @@ constexpr double label_opacity = 0.45;
 /// A sweep starts on the picture that a scanner would show.
 int first_frame_to_show(const Timeline& timeline) {
   const std::vector<double>& speeds = timeline.frame_speeds;
-  const auto usual = std::ranges::min_element(speeds, {}, [](double speed) { return std::abs(speed - nominal_speed); });
+  const double assumed = timeline.assumed_speed > 0 ? timeline.assumed_speed : nominal_speed;
+  const auto usual = std::ranges::min_element(speeds, {}, [&](double speed) { return std::abs(speed - assumed); });
   return static_cast<int>(usual - speeds.begin());
 }
 

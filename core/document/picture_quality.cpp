@@ -15,19 +15,6 @@ soundspeed::Imaging placing_of(const Layer& picture, const Recording& recording)
           .focusing = {.pulse_lag = about.pulse_lag}};
 }
 
-/// Moved so that it lies on the same echoes in another picture. An ellipse keeps its size.
-Measurement carried_to(const Layer& picture, Measurement one, const std::vector<const Layer*>& family) {
-  const Recording& recording = family.front()->marks().recording.value();
-  const Layer* own = layer_under(one, family);
-  if (!own || own == &picture) return one;
-  const auto carried = [&](Vec3 point) {
-    return soundspeed::same_echo(recording, point, placing_of(*own, recording), placing_of(picture, recording));
-  };
-  const Vec3 shift = carried(one.points[0]) - one.points[0];
-  for (Vec3& point : one.points) point = one.kind == Measurement::Kind::ellipse ? point + shift : carried(point);
-  return one;
-}
-
 std::vector<const Layer*> pictures_of(const std::vector<const Layer*>& family) {
   const Layer* corrected = corrected_picture(family);
   return corrected ? std::vector{family.front(), corrected} : std::vector{family.front()};
@@ -47,6 +34,20 @@ void add_rows(Table& table, const std::vector<const Layer*>& family, const std::
 }
 
 }  // namespace
+
+Measurement carried_to(const Layer& picture, Measurement one, const std::vector<const Layer*>& family) {
+  const Recording& recording = family.front()->marks().recording.value();
+  const Layer* own = layer_under(one, family);
+  if (!own || own == &picture) return one;
+  const auto carried = [&](Vec3 point) {
+    return soundspeed::same_echo(recording, point, placing_of(*own, recording), placing_of(picture, recording));
+  };
+  const Vec3 shift = carried(one.points[0]) - one.points[0];
+  for (Vec3& point : one.points) point = one.kind == Measurement::Kind::ellipse ? point + shift : carried(point);
+  return one;
+}
+
+bool is_doubtful(const Layer& picture) { return !picture.is<Opened>() && !picture.image.metadata().warnings.empty(); }
 
 std::optional<TargetWidths> target_widths(const Image& picture, Vec3 click) {
   // A picture's rows are 0.4 wavelengths apart, unless it was asked for otherwise.
@@ -68,7 +69,8 @@ std::string focusing_text(const Layer& layer) {
   const bool is_recording = layer.is<Opened>() && layer.marks().recording;
   if (about.frame_speeds.empty()) return is_recording ? text("{:.0f} m/s", layer.marks().recording->speed) : "";
   const double speed = about.frame_speeds[std::min<std::size_t>(layer.display.frame, about.frame_speeds.size() - 1)];
-  return text("{:.0f} m/s", speed) + (about.pulse_lag == 0 ? "" : text(", lag {:.2f} µs", 1e6 * about.pulse_lag));
+  return text("{:.0f} m/s{}{}", speed, about.pulse_lag == 0 ? "" : text(", lag {:.2f} µs", 1e6 * about.pulse_lag),
+              is_doubtful(layer) ? ", not reliable" : "");
 }
 
 Table quality_table(const std::vector<const Layer*>& family) {

@@ -14,6 +14,12 @@ std::optional<TargetWidths> target_widths(const Image& picture, Vec3 click);
 /// The picture that a task has formed from the opened recording and that is on show beside it, or null.
 const Layer* corrected_picture(const std::vector<const Layer*>& family);
 
+/// A recording's measurement, moved so that it lies on the same echoes in another picture. An ellipse keeps its size.
+Measurement carried_to(const Layer& picture, Measurement one, const std::vector<const Layer*>& family);
+
+/// Whether it was formed at an estimate that is not reliable.
+bool is_doubtful(const Layer& picture);
+
 /// "1538 m/s, lag 1.20 µs" for a layer that was beamformed, and otherwise nothing.
 std::string focusing_text(const Layer& layer);
 

@@ -63,6 +63,7 @@ struct Timeline {
   double first_frame_ms = 0;
   std::vector<double> frame_times;   ///< In ms from the first, if they are uneven.
   std::vector<double> frame_speeds;  ///< The speed of sound that each frame was beamformed with, or all.
+  double assumed_speed = 0;          ///< For a sweep from channel data: the recording's own.
   std::vector<Day> frame_dates{};    ///< For a satellite series: one for each frame.
 };
 

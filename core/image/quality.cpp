@@ -42,6 +42,16 @@ bool is_peak(const Amplitudes& amplitude, Voxel at) {
   return amplitude(at) > 0;
 }
 
+/// Whether the amplitude falls to half of the weaker one's on the way between two peaks.
+bool are_resolved(const Amplitudes& amplitude, Voxel a, Voxel b) {
+  const int steps = std::max({std::abs(a.x - b.x), std::abs(a.y - b.y), 1});
+  for (int step = 1; step < steps; ++step) {
+    const Voxel between = nearest_voxel(centre_of(a) + (centre_of(b) - centre_of(a)) * (1.0 * step / steps));
+    if (amplitude(between) < std::min(amplitude(a), amplitude(b)) / 2) return true;
+  }
+  return false;
+}
+
 /// Along one axis through a peak, in pixels.
 struct Section {
   double shift, width;
@@ -122,7 +132,11 @@ std::optional<TargetWidths> widths_near(const Image& picture, Vec3 place, double
   if (peaks.empty()) return {};
   const double strongest = amplitude(std::ranges::max(peaks, {}, std::cref(amplitude)));
   std::erase_if(peaks, [&](Voxel at) { return amplitude(at) < strongest / 2; });
-  const Voxel peak = std::ranges::min(peaks, {}, gap);
+  // A wire's echo may have several lobes.
+  std::erase_if(peaks, [&, nearest = std::ranges::min(peaks, {}, gap)](Voxel at) {
+    return are_resolved(amplitude, nearest, at);
+  });
+  const Voxel peak = std::ranges::max(peaks, {}, std::cref(amplitude));
   const Section across = section_through(amplitude, peak, 0);
   const Section down = section_through(amplitude, peak, 1);
   std::ranges::sort(around);

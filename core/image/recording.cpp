@@ -4,7 +4,26 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/base/text.hpp"
+
 namespace tessera {
+
+std::string acquisition_text(const Recording& recording) {
+  constexpr std::array fronts{"plane wave", "diverging wave", "focused beam", "single-element wave"};
+  const std::vector<Wave>& waves = recording.waves;
+  const auto [left, right] = std::ranges::minmax(waves, {}, &Wave::angle);
+  const auto degrees = [](const Wave& wave) { return text("{:.3g}°", wave.angle * 180 / std::numbers::pi); };
+  const std::string angles =
+      left.angle == right.angle ? " at " + degrees(left) : " from " + degrees(left) + " to " + degrees(right);
+  return text(
+      "{} elements {:.4g} mm apart{}; {} {}{}{}; {} of {:.3g} MHz, sampled at {:.5g} MHz from {:.4g} µs; {:.0f} m/s "
+      "assumed",
+      recording.samples.size().y, 1000 * recording.pitch,
+      recording.radius > 0 ? text(" on a radius of {:.3g} mm", 1000 * recording.radius) : "", waves.size(),
+      fronts.at(static_cast<int>(left.front)), waves.size() > 1 ? "s" : "", recording.has_plane_waves() ? angles : "",
+      recording.samples.channels() == 2 ? "IQ" : "RF", recording.frequency / 1e6, recording.sampling_frequency / 1e6,
+      1e6 * recording.initial_time, recording.speed);
+}
 
 double dominant_frequency(const Image& samples) {
   constexpr int lags = 48;

@@ -56,6 +56,9 @@ struct Recording {
   }
 };
 
+/// Its probe, waves and sampling in a sentence.
+std::string acquisition_text(const Recording& recording);
+
 /// The middle of the strongest band in RF samples, as a share of the sampling frequency.
 double dominant_frequency(const Image& samples);
 

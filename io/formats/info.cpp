@@ -47,6 +47,7 @@ Json image_to_json(const NamedData& named, int number) {
   if (!metadata.value_unit().empty()) json["unit"] = metadata.value_unit();
   if (!metadata.date.empty()) json["date"] = metadata.date;
   if (!metadata.modality.empty()) json["modality"] = metadata.modality;
+  if (metadata.f_number > 0) json["acquisition"] = metadata.description;
   if (!metadata.series_uid.empty()) json["series_uid"] = metadata.series_uid;
   if (!metadata.patient_name.empty()) json["patient_name"] = metadata.patient_name;
   if (summary.centroid && image.geometry().space == Space::patient && image.geometry().oriented) {

@@ -37,6 +37,15 @@ TEST_CASE("a Gaussian's widths at -6 dB are 2.355 deviations, in amplitudes and 
   }
 }
 
+TEST_CASE("a click on an echo's weaker lobe measures the stronger, but one on a separate wire that wire") {
+  const double apart = GENERATE(0.3, 0.8);
+  const Image pair = picture_from({200, 200, 1}, [&](Vec3 at) {
+    const auto lobe = [&](double depth) { return std::exp(-at.x * at.x / 0.2 - std::pow(at.y - depth, 2) / 0.02); };
+    return lobe(10) + 0.7 * lobe(10 + apart);
+  });
+  CHECK_THAT(widths_near(pair, {0, 10 + apart, 0}, 1).value().peak.y, WithinAbs(apart < 0.5 ? 10 : 10.8, 0.03));
+}
+
 TEST_CASE("two kinds of Rayleigh speckle have the contrast, CNR and gCNR of theory") {
   const double ratio = GENERATE(0.25, 1.5, 4.0);
   Random random(1);

@@ -78,6 +78,18 @@ TEST_CASE("the axes of an array are found in any order") {
   } while (std::ranges::next_permutation(order).found);
 }
 
+TEST_CASE("IQ of the other sign gives the same samples, with a warning") {
+  Context context;
+  io::Arrays arrays = io::read_arrays(array_fixtures / "must-iq-7.3.mat", context);
+  const Recording usual = io::recording_of(arrays, {}, "");
+  const auto values = std::ranges::find(arrays, "IQ", &io::NamedArray::name)->values.writable<float>();
+  for (std::size_t i = 1; i < values.size(); i += 2) values[i] = -values[i];
+  const Recording other = io::recording_of(arrays, {}, "");
+  CHECK(largest_difference(usual.samples, other.samples) == 0);
+  CHECK_THAT(warnings_of(usual.samples), !ContainsSubstring("I - jQ"));
+  CHECK_THAT(warnings_of(other.samples), ContainsSubstring("I - jQ"));
+}
+
 TEST_CASE("an offset, a dead element and a noisy one change the speed little, and are named") {
   const Recording clean = simulate_echoes(speckle(20'000, 2), 1493);
   const double level = std::ranges::max(values_of(clean.samples));

@@ -1,5 +1,6 @@
 #include <QLabel>
 #include <QLineEdit>
+#include <QSettings>
 #include <QTabBar>
 
 #include "tests/io/channel_files.hpp"
@@ -80,6 +81,20 @@ TEST_CASE_METHOD(User, "describe a bare array once, and find its probe offered f
   CHECK(find<QComboBox>("probe").currentText() == "Bench probe");
   confirm();
   CHECK(view().layers().at(0)->marks().recording.value().waves.size() == 3);
+
+  // Other values leave the probe as it was, and a file that states its own is not offered them.
+  const QVariant kept = QSettings().value("probes");
+  std::filesystem::copy(TESSERA_FIXTURES "/bare.npz", folder / "third.npz");
+  open_directly(folder / "third.npz");
+  QTest::keyClicks(&find("pitch"), "1");
+  wait_until(is_ready);
+  confirm();
+  CHECK(QSettings().value("probes") == kept);
+  trigger("Open channel data");
+  answer_with(TESSERA_FIXTURES "/must-iq-7.3.mat");
+  wait_until(is_ready);
+  CHECK(find<QLineEdit>("sampling-rate").placeholderText() == "10, in the file");
+  CHECK(find<QLineEdit>("sampling-rate").text().isEmpty());
 }
 
 TEST_CASE_METHOD(User, "measure a phantom before and after its speed is corrected, and report it", "[picture]") {

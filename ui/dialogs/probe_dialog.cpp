@@ -43,18 +43,19 @@ class ProbeForm : public QWidget {
         variable_(make_choice(qt_list(io::sample_arrays(arrays_)), qt(open_option("variable")->help),
                               [this](int) { changed(); })),
         time_zero_(make_choice({"", "The probe's centre fires", "The earliest element fires"},
-                               qt(open_option("time-zero")->help), [this](int) { changed(); })),
+                               qt(open_option("time-zero")->help), [this](int) { edited(); })),
         picture_(new QLabel),
         remark_(make_paragraph()) {
     name_->setEditable(true);
     name_->setInsertPolicy(QComboBox::NoInsert);
     name_->setCompleter(nullptr);
     name_->lineEdit()->setPlaceholderText("a name, to keep it");
+    connect(name_->lineEdit(), &QLineEdit::textEdited, this, [this] { is_as_kept_ = false; });
     lay_out();
     typing_.setSingleShot(true);
     connect(&typing_, &QTimer::timeout, this, &ProbeForm::refresh);
     jobs_.failed.listen(this, [this](const QString& cause) { conclude({}, cause + "."); });
-    take_probe(QSettings().value("last probe").toString());
+    offer_last_probe();
   }
 
   /// Whether the answers make a picture.
@@ -74,8 +75,8 @@ class ProbeForm : public QWidget {
 
   void keep_probe() const {
     const QString name = name_->currentText().trimmed();
-    QSettings().setValue("last probe", name);
     if (name.isEmpty()) return;
+    QSettings().setValue("last probe", name);
     OpenOptions probe = answers();
     probe.variable.clear();
     QVariantMap all = stored_probes();
@@ -95,7 +96,7 @@ class ProbeForm : public QWidget {
     add("Samples", "variable", variable_);
     for (std::size_t i = 0; i < lines_.size(); ++i) {
       lines_[i] = make_line(typed_fields[i].option, {}, qt(open_option(typed_fields[i].option)->help));
-      connect(lines_[i], &QLineEdit::textEdited, this, [this] { changed(); });
+      connect(lines_[i], &QLineEdit::textEdited, this, [this] { edited(); });
       add(typed_fields[i].title, typed_fields[i].option, lines_[i]);
     }
     add("Time zero is when", "time-zero", time_zero_);
@@ -118,8 +119,32 @@ class ProbeForm : public QWidget {
       return at < 0 ? QString() : flags.value(at + 1);
     };
     name_->setCurrentText(name);
+    is_as_kept_ = !flags.isEmpty();
     for (std::size_t i = 0; i < lines_.size(); ++i) lines_[i]->setText(value_of(typed_fields[i].option));
     time_zero_->setCurrentIndex(value_of("time-zero").isEmpty() ? 0 : value_of("time-zero") == "centre" ? 1 : 2);
+    changed();
+  }
+
+  /// Unless the file says something else, and so is from another.
+  void offer_last_probe() {
+    const QString name = QSettings().value("last probe").toString();
+    take_probe(name);
+    try {
+      const OpenOptions stated = io::completed(arrays_, {});
+      const OpenOptions kept = answers();
+      const auto differs = [&](const OpenOption& option) {
+        const auto in_file = option.spellings(stated);
+        return !in_file.empty() && !option.spellings(kept).empty() && in_file != option.spellings(kept);
+      };
+      if (std::ranges::any_of(open_options(), differs)) take_probe({});
+    } catch (const Error&) {
+      take_probe({});
+    }
+  }
+
+  /// A probe that was chosen is not changed along with its values, unless its name is typed again.
+  void edited() {
+    if (std::exchange(is_as_kept_, false)) name_->setCurrentText({});
     changed();
   }
 
@@ -186,6 +211,7 @@ class ProbeForm : public QWidget {
   QComboBox *name_, *variable_, *time_zero_;
   std::array<QLineEdit*, typed_fields.size()> lines_{};
   QLabel *picture_, *remark_;
+  bool is_as_kept_ = false;  ///< The name and the values are those of a stored probe.
   QTimer typing_;
   Jobs jobs_;
 };

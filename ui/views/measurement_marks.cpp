@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "core/base/text.hpp"
+#include "core/document/picture_quality.hpp"
 #include "core/document/readings.hpp"
 #include "ui/theme.hpp"
 #include "ui/views/annotations.hpp"
@@ -79,6 +80,26 @@ QString caption_of(const Reading& reading, const SliceViewState& sight) {
   return lines.join('\n');
 }
 
+/// A recording's targets, ellipses and rulers show in each of its pictures, on the same echoes.
+std::optional<Reading> carried_reading(std::size_t index, const SliceViewState& sight) {
+  using enum Measurement::Kind;
+  const Opened& marks = sight.source().marks();
+  const Measurement::Kind kind = marks.measurements[index].kind;
+  const Layer& picture = sight.image_meant(0);
+  if (!marks.recording || picture.image.metadata().unit != "dB" || (kind != target && kind != ellipse && kind != ruler))
+    return {};
+  Reading reading = reading_of(sight.family, index);
+  reading.measurement = carried_to(picture, reading.measurement, sight.family);
+  reading.quantities.clear();
+  Vec3& place = reading.measurement.points[0];
+  if (const auto widths = kind == target ? target_widths(picture.shown_frame(), place) : std::nullopt) {
+    place = widths->peak;
+    if (!std::isnan(widths->lateral + widths->axial))
+      reading.quantities = {{"Lateral", widths->lateral, "mm"}, {"Axial", widths->axial, "mm"}};
+  }
+  return reading;
+}
+
 /// The first place around the anchor that covers least of `taken`, within the view.
 QRectF place_for(QSizeF size, const QRectF& anchor, const std::vector<QRectF>& taken, const QRectF& view) {
   constexpr double gap = 7;
@@ -118,9 +139,11 @@ void draw_measurements(QPainter& painter, const SliceViewState& sight) {
   std::vector<QRectF> taken;
   for (std::size_t i = 0; i < all.size(); ++i) {
     const std::optional<Measurement> seen = sight.seen(all[i]);
-    if (!seen) continue;
-    Mark& mark = marks.emplace_back(mark_of(*seen, sight));
-    mark.caption = caption_of(reading_of(sight.family, i), sight);
+    const std::optional<Reading> reading = seen ? reading_of(sight.family, i) : carried_reading(i, sight);
+    if (!reading) continue;
+    Mark& mark = marks.emplace_back(mark_of(seen.value_or(reading->measurement), sight));
+    if (!seen && all[i].kind != Measurement::Kind::ruler) mark.handles.clear();
+    mark.caption = caption_of(*reading, sight);
     taken.push_back(mark.kept_clear);
     draw_mark(painter, mark);
   }

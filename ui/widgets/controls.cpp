@@ -80,7 +80,12 @@ QCheckBox* make_check(const QString& title, const QString& help, const std::func
 }
 
 QComboBox* make_choice(const QStringList& items, const QString& help, const std::function<void(int)>& chosen) {
-  auto* box = new QComboBox;
+  /// A panel that is being scrolled must not change the choices that pass under the pointer.
+  struct Choice : QComboBox {
+    void wheelEvent(QWheelEvent* event) override { hasFocus() ? QComboBox::wheelEvent(event) : event->ignore(); }
+  };
+  auto* box = new Choice;
+  box->setFocusPolicy(Qt::StrongFocus);
   box->addItems(items);
   box->setToolTip(tooltip(help));
   box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);

@@ -44,7 +44,9 @@ struct Inspection {
   Image envelope_around(const std::vector<Vec3>& places, Vec3 margin, Vec3 pixel) const {
     const auto range = [&](int axis) {
       const auto [low, high] = std::ranges::minmax(places, {}, [&](Vec3 place) { return place[axis]; });
-      return Interval{low[axis] - margin[axis] * wavelength(), high[axis] + margin[axis] * wavelength()};
+      // Whole pixels from 0, so that two places near one echo measure it alike.
+      const double first = std::floor((low[axis] / wavelength() - margin[axis]) / pixel[axis]) * pixel[axis];
+      return Interval{first * wavelength(), high[axis] + margin[axis] * wavelength()};
     };
     const Imaging part{
         .speed = imaging.speed,
@@ -97,6 +99,7 @@ Table target_table(const std::vector<Tuple>& targets, const Inspection& after, c
     const TargetWidths then = before.widths_at(target);
     add_row(table,
             {1.0 * number, now.peak.x, now.peak.y, now.lateral, now.axial, then.lateral, then.axial, now.prominence});
+    result.summary += text("; target {} is {:.2f} by {:.2f} mm", number, now.lateral, now.axial);
     if (!(now.prominence > 12))
       result.warnings.push_back(
           text("Nothing stands out of the speckle near target {}, at {:g},{:g}.", number, target[0], target[1]));
@@ -106,7 +109,7 @@ Table target_table(const std::vector<Tuple>& targets, const Inspection& after, c
 }
 
 Table contrast_table(const std::vector<Tuple>& insides, const std::vector<Tuple>& outsides, const Inspection& after,
-                     const Inspection& before) {
+                     const Inspection& before, TaskResult& result) {
   if (outsides.size() != 1 && outsides.size() != insides.size())
     throw UsageError("give one --outside for all, or one for each --inside");
   Table table = table_with(
@@ -115,6 +118,7 @@ Table contrast_table(const std::vector<Tuple>& insides, const std::vector<Tuple>
     const Tuple outside = outsides[i % outsides.size()];
     const Contrast now = after.contrast_of(insides[i], outside);
     const Contrast then = before.contrast_of(insides[i], outside);
+    result.summary += text("; region {} has {:+.1f} dB and a gCNR of {:.2f}", i + 1, now.decibels, now.gcnr);
     add_row(table, {static_cast<double>(i + 1), insides[i][0], insides[i][1], now.decibels, now.cnr, now.gcnr,
                     then.decibels, then.cnr, then.gcnr});
   }
@@ -146,8 +150,10 @@ void add_quality(TaskResult& result, const Arguments& arguments, const Recording
     Table table = target_table(targets, now, then, result);
     result.products.push_back({"targets", std::move(table)});
   }
-  if (const auto insides = tuples_of(arguments, "inside", 4); !insides.empty())
-    result.products.push_back({"contrast", contrast_table(insides, tuples_of(arguments, "outside", 4), now, then)});
+  if (const auto insides = tuples_of(arguments, "inside", 4); !insides.empty()) {
+    Table table = contrast_table(insides, tuples_of(arguments, "outside", 4), now, then, result);
+    result.products.push_back({"contrast", std::move(table)});
+  }
   for (int number = 1; const Tuple line : tuples_of(arguments, "line", 4))
     result.products.push_back({"line", line_table(line, now, then), number++});
 }

@@ -101,10 +101,10 @@ void settle_speed(Imaging& imaging, TaskResult& result, const Recording& frame, 
       imaging.focusing = estimate.used.focusing;
       if (lag.empty()) lag = soundspeed::lag_words(estimate.lag);
     } else {
-      result.warnings.push_back(
-          text("The speed could not be estimated, so the recording's own {:g} m/s is used. `soundspeed` tells why; or "
-               "give --speed.",
-               frame.speed));
+      result.warnings.push_back(text(
+          "The speed could not be estimated, so the recording's own {:g} m/s is used. Give the speed, or run Speed of "
+          "sound (soundspeed) for the reason.",
+          frame.speed));
     }
   }
   result.figures = {{"speed", imaging.speed}, {"speed_from", source}, {"pulse_lag", 1e6 * imaging.focusing.pulse_lag}};

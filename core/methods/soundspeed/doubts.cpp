@@ -83,7 +83,8 @@ std::string qc_of_waves(const Result& result, const Recording& recording) {
       return "with " + waves + " only weighted or squared coherence finds the speed";
     // Dense speckle peaks by chance, in some of its parts. Sparse scatterers peak in all, and a lone one very clearly.
     if (prominence_of(result) < (result.agreement > 0.85 ? 1.03 : 2))
-      return "with " + waves + " this speckle says too little of the speed, and the region holds no clear point target";
+      return "with " + waves +
+             " this speckle says too little of the speed, and no point target is sharp enough to go by";
   }
   if (const double focus = 1000 * focal_depth(recording);
       focus > 0 && depths_of(params.region, scan_of(recording)).high < focus)

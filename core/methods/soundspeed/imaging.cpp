@@ -195,6 +195,7 @@ Image picture_of(const Recording& recording, Context& context, bool in_decibels)
       .speed = recording.speed, .grid = {scan.size, scan.geometry}, .decibels = in_decibels, .grey = !in_decibels};
   const Pictures pictures = form_pictures(recording, imaging, *cpu_backend(context), context);
   Image picture = in_decibels ? pictures.decibels : pictures.grey;
+  picture.metadata().description = acquisition_text(recording);
   picture.metadata().warnings = recording.samples.metadata().warnings;
   return picture;
 }

@@ -29,7 +29,7 @@ Image best_picture(const Result& result, const LoadedFrame& frame) {
     layered.metadata().frame_speeds.clear();
     return layered;
   }
-  const double speed = result.speed.value_or(used.speeds[result.best_frame]);
+  const double speed = result.speed.value_or(scan.speed);
   const Vec3 pixel = scan.geometry.spacing();
   const double stretch = speed / scan.speed;
   const PixelGrid grid =
@@ -74,7 +74,9 @@ Result estimate(const Recording& recording, const Params& params, Context& conte
     moved.speeds = speeds_around(params.speeds[result.best_frame]);
     if (Result second = judge(frame, moved); second.doubt.empty()) result = std::move(second);
   }
-  if (params.pictures) result.best = best_picture(result, frame);
+  if (!params.pictures) return result;
+  result.best = best_picture(result, frame);
+  if (!result.doubt.empty()) result.best.metadata().warnings = {"the speed that it was formed at is not reliable"};
   return result;
 }
 

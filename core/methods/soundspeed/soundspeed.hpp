@@ -44,11 +44,11 @@ struct Params {
 struct Result {
   Params used;  ///< With the criterion, speeds, lag and region that were settled on.
   Image frames;
-  Image best{};  ///< Of channel data: its picture at the estimate, or with the layers that were asked for.
+  Image best{};  ///< Of channel data: its picture at the estimate or else its own speed, or with the layers asked for.
   std::vector<double> energy, contrast, mean, coherence, score;  ///< For each speed. Frames have no coherence.
   int best_frame = 0;
   std::optional<double> speed;  ///< None if the score is highest at an end.
-  double agreement = 0;  ///< The share of the region's parts that favour the best speed.
+  double agreement = 0;         ///< The share of the region's parts that favour the best speed.
   std::string doubt;            ///< Why the answer is not to be trusted, if it is not.
   /// Holds the true speed 95 times in 100, if there is no doubt. None if the region's parts give no error.
   std::optional<Interval> interval{};

@@ -56,6 +56,7 @@ void LoadedFrame::form(const Scan& pixels, Box part, const std::vector<double>& 
 Image LoadedFrame::grey_frames(const Tiling& white, int speeds) const {
   Image frames = Image::deferred(SampleType::uint8, scan.size, scan.geometry, 1, speeds);
   backend.compress(white, frames);
+  frames.metadata().assumed_speed = scan.speed;
   frames.metadata().modality = "US";
   frames.metadata().window = {0, 255};
   frames.metadata().dynamic_range = grey_range;
@@ -68,6 +69,20 @@ Tiling LoadedFrame::echoes() const {
   box.corner.y = static_cast<int>(std::clamp(ringing_rows, 0.0, scan.rows / 2.0));
   box.size.y -= box.corner.y;
   return {box, {1, 1, 1}};
+}
+
+double rough_coherence(const Recording& recording) {
+  Context context;
+  const auto backend = cpu_backend(context);
+  const LoadedFrame frame(recording, 0, *backend);
+  // The lower three quarters, where apertures are wide enough to tell.
+  Scan some = frame.scan;
+  constexpr int every = 3;
+  some.first_range = some.fan().range(some.rows / 4);
+  some.row_step *= every;
+  some.rows = std::max(1, 3 * some.rows / 4 / every);
+  frame.form(some, whole_of(some), {some.speed}, {});
+  return total_of(frame.measure({whole_of(some), {1, 1, 1}}).means(Weight::intensity)).scores().at(0);
 }
 
 double count_sums(const Recording& recording, int speeds, Focusing focusing) {

@@ -50,6 +50,9 @@ struct LoadedFrame {
 /// All of a scan's lines and rows.
 inline Box whole_of(const Scan& scan) { return {{}, {static_cast<int>(scan.lines.size()), scan.rows, 1}}; }
 
+/// The weighted coherence factor in some rows of the first frame, at the recording's own speed. It runs on the CPU.
+double rough_coherence(const Recording& recording);
+
 /// How many samples the whole scan adds up at these many speeds, counting only those inside the aperture.
 double count_sums(const Recording& recording, int speeds, Focusing focusing);
 

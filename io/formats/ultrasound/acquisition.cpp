@@ -76,6 +76,11 @@ std::optional<double> step_of(const NamedArray* values) {
 }
 
 void add_probe(const Neighbours& near, OpenOptions& stated) {
+  if (const NamedArray* aside = near.array({"el_yc"})) {
+    const auto [least, most] = std::ranges::minmax(aside->numbers());
+    if (most - least > 1e-4)
+      throw Error("it is from a matrix probe, and only probes with one row of elements are read");
+  }
   stated.pitch = near.number({"pitch"}, {0.02, 10}, {1000, 1});
   if (const auto step = step_of(near.array({"el_xc"}))) stated.pitch = Neighbours::rounded(1000 * *step);
   stated.probe_radius = near.number({"radius"}, {5, 500}, {1000});
@@ -104,8 +109,8 @@ Acquisition acquisition_of(const NamedArray& samples, const Arrays& arrays) {
   OpenOptions& stated = acquisition.stated;
   add_probe(near, stated);
   add_clock(near, samples, stated);
-  stated.assumed_speed =
-      near.number({"c", "cp", "sound_speed", "velocity", "vel_spherical_harmonic_coeffs"}, {200, 15'000});
+  stated.assumed_speed = near.number(
+      {"c", "cp", "sound_speed", "velocity", "ph_velocity", "vel_spherical_harmonic_coeffs"}, {200, 15'000});
   const NamedArray* angles = near.array({"txangle"});
   for (const float angle : angles && !acquisition.firing_delays ? angles->numbers() : std::span<const float>())
     stated.angles.push_back(Neighbours::rounded(angle * 180 / std::numbers::pi));

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/base/text.hpp"
+#include "core/methods/soundspeed/sweep.hpp"
 #include "io/formats/ultrasound/channels.hpp"
 #include "io/formats/ultrasound/firing.hpp"
 #include "io/formats/ultrasound/traces.hpp"
@@ -97,6 +98,8 @@ Recording unfired_recording(const Image& samples, const OpenOptions& options) {
   const double pitch = 1e-3 * within(options.pitch.value(), {0.01, 10}, "pitch", "mm");
   const double rate = 1e6 * within(options.sampling_rate.value(), {0.05, 5000}, "sampling rate", "MHz");
   const double half_width = pitch * (samples.size().y - 1) / 2;
+  if (const double start = options.start_time.value_or(0); start != 0 && std::abs(start) < 1e-3)
+    throw Error(text("the start time is in µs, and {:g} looks like seconds", start));
   const double radius = options.probe_radius.value_or(0);
   return {
       .samples = samples,
@@ -108,6 +111,20 @@ Recording unfired_recording(const Image& samples, const OpenOptions& options) {
       .waves = {},
       .radius = radius == 0 ? 0 : 1e-3 * within(radius, {std::ceil(650 * half_width), 1000}, "probe's radius", "mm"),
       .speed = within(options.assumed_speed.value_or(nominal_speed), {200, 15'000}, "assumed speed", "m/s")};
+}
+
+void conjugate(Image& iq) {
+  const auto values = iq.writable<float>();
+  for (std::size_t i = 1; i < values.size(); i += 2) values[i] = -values[i];
+}
+
+/// Some scanners store I - jQ, and no file says so. Only one of the two signs focuses.
+void settle_iq_sign(Recording& recording) {
+  Recording other = recording.frame(0);
+  conjugate(other.samples);
+  if (soundspeed::rough_coherence(other) <= 1.25 * soundspeed::rough_coherence(recording)) return;
+  conjugate(recording.samples);
+  recording.samples.metadata().warnings.emplace_back("its IQ focuses only as I - jQ, so it is read that way");
 }
 
 }  // namespace
@@ -144,6 +161,7 @@ Recording recording_of(const Arrays& arrays, const OpenOptions& given, const Pat
   } else {
     recording.waves = plane_waves(recording, options.angles, options.time_zero != "first-element");
   }
+  if (recording.samples.channels() == 2) settle_iq_sign(recording);
   if (const double rate = described.acquisition.firing_rate; rate > 0 && recording.samples.frames() > 1)
     recording.samples.metadata().frame_ms = 1000 * recording.samples.size().z / rate;
   return recording;
