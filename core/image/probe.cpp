@@ -15,19 +15,27 @@ Point source_of(const Wave& wave) {
           static_cast<float>(wave.distance * std::cos(wave.angle))};
 }
 
-double firing_time(const Wave& wave, Point element) {
-  const double from_source = distance(element, source_of(wave));
-  switch (wave.front) {
-    case Wave::Front::plane:
-      return (element.x * std::sin(wave.angle) + element.z * std::cos(wave.angle)) / wave.speed;
-    case Wave::Front::diverging:
-      return (from_source - wave.distance) / wave.speed;
-    case Wave::Front::focused:
-      return (wave.distance - from_source) / wave.speed;
-    case Wave::Front::element:
-      break;
-  }
-  return wave.distance / wave.speed;
+double firing_time(const Wave& wave, Point element) { return firing_times(wave, {&element, 1})[0]; }
+
+std::vector<double> firing_times(const Wave& wave, std::span<const Point> elements) {
+  const Point source = source_of(wave);
+  const Vec3 direction{std::sin(wave.angle), 0, std::cos(wave.angle)};
+  const auto path_at = [&](Point element) {
+    switch (wave.front) {
+      case Wave::Front::plane:
+        return element.x * direction.x + element.z * direction.z;
+      case Wave::Front::diverging:
+        return distance(element, source) - wave.distance;
+      case Wave::Front::focused:
+        return wave.distance - distance(element, source);
+      case Wave::Front::element:
+        break;
+    }
+    return wave.distance;
+  };
+  std::vector<double> times(elements.size());
+  std::ranges::transform(elements, times.begin(), [&](Point element) { return path_at(element) / wave.speed; });
+  return times;
 }
 
 Elements fired_elements(const Recording& recording, const Wave& wave) {

@@ -45,6 +45,8 @@ Point source_of(const Wave& wave);
 
 /// When the element at this place fires, in seconds after the wave's time zero.
 double firing_time(const Wave& wave, Point element);
+/// The same for many.
+std::vector<double> firing_times(const Wave& wave, std::span<const Point> elements);
 
 /// Some elements in a row, by their numbers.
 struct Elements {

@@ -66,7 +66,7 @@ struct Layout {
       : scan(true_scan(recording, imaging.speed)),
         raster{.size = {imaging.grid.size.x, imaging.grid.size.y, frames},
                .converter = converter_onto(imaging.grid, scan),
-               .on_lines = has_beams(recording),
+               .on_lines = has_beams(recording) || (imaging.along_lines && !scan.upright),
                .face = scan.face,
                .ringing = static_cast<float>(ringing_time / scan.seconds(1))} {
     if (area_of(raster).y.high < 2 * raster.ringing) raster.ringing = 0;
@@ -76,7 +76,7 @@ struct Layout {
   Plan plan(const Recording& recording, const Signal& signal, const Imaging& imaging) const {
     if (raster.on_lines) {
       Plan beams = plan_for(recording, signal, scan, {imaging.speed}, imaging.focusing);
-      beams.beamformer.part = beams_through(scan, area_of(raster));
+      if (!imaging.along_lines) beams.beamformer.part = beams_through(scan, area_of(raster));
       return beams;
     }
     Scan columns = scan;

@@ -24,6 +24,7 @@ struct Imaging {
   double speed = nominal_speed;
   Focusing focusing{};
   PixelGrid grid{};
+  bool along_lines = false;  ///< A sector is formed as in a sweep, and interpolated, which is quicker.
   bool envelope = false, iq = false, decibels = false, grey = false;  ///< The pictures that are wanted.
 };
 

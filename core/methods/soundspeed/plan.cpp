@@ -62,15 +62,13 @@ Arrival plane_arrival(const Wave& wave, double speed, TrialSpeed trial, RecordCl
 void plan_waves(const Recording& recording, const std::vector<double>& speeds, RecordClock clock, Plan& plan) {
   const Route route = plan.beamformer.route;
   const probe::Face face = probe::face_of(recording);
-  const auto add_firing = [&](const Wave& wave, double along) {
-    plan.firings.push_back(clock.piece_at(wave, probe::firing_time(wave, face.at(static_cast<float>(along)))));
-  };
+  std::vector<Point> elements(route == Route::fastest ? plan.beamformer.elements : 0);
+  for (int i = 0; i < std::ssize(elements); ++i)
+    elements[i] = face.at(static_cast<float>(recording.first_element + i * recording.pitch));
   for (const Wave& wave : recording.waves) {
-    if (route == Route::beam) add_firing(wave, wave.origin);
-    if (route != Route::fastest) continue;
-    plan.senders.push_back(probe::fired_elements(recording, wave));
-    for (int element = 0; element < plan.beamformer.elements; ++element)
-      add_firing(wave, recording.first_element + element * recording.pitch);
+    if (route == Route::beam) elements = {face.at(static_cast<float>(wave.origin))};
+    if (route == Route::fastest) plan.senders.push_back(probe::fired_elements(recording, wave));
+    for (const double time : probe::firing_times(wave, elements)) plan.firings.push_back(clock.piece_at(wave, time));
   }
   for (std::size_t i = 0; route == Route::plane && i < speeds.size(); ++i) {
     for (const Wave& wave : recording.waves)

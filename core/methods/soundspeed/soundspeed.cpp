@@ -34,7 +34,8 @@ Image best_picture(const Result& result, const LoadedFrame& frame) {
   const double stretch = speed / scan.speed;
   const PixelGrid grid =
       grid_over(field_of_view(frame.recording, speed), pixel.x * (scan.upright ? 1 : stretch), pixel.y * stretch);
-  return form_pictures(frame.recording, {.speed = speed, .focusing = used.focusing, .grid = grid, .grey = true},
+  return form_pictures(frame.recording,
+                       {.speed = speed, .focusing = used.focusing, .grid = grid, .along_lines = true, .grey = true},
                        frame.signal, frame.backend)
       .grey;
 }

@@ -33,12 +33,13 @@ __global__ void analytic_kernel(Resampler resampler, Complex half_turn, Beamform
       piece == 0 || piece == former.pieces - 1 ? Piece() : Piece::between(before, {after.x, after.y}, half_turn);
 }
 
-// Three ways for a thread to keep the times at which the waves reach its pixel.
+// Three ways for a thread to keep the times at which the waves reach its pixel. Each says how many waves and elements
+// are best fetched together.
 
 /// A few waves of any kind, in registers.
 template <int Waves>
 struct HeldArrivals {
-  static constexpr int together = Waves;
+  static constexpr int together = Waves, elements_together = Waves == 1 ? 4 : 2;
   float times[Waves];  // NOLINT(modernize-avoid-c-arrays): std::array is not for the device.
 
   __device__ HeldArrivals(const Beamformer& former, Voxel at, Point point, float* /*room*/) {
@@ -51,7 +52,7 @@ struct HeldArrivals {
 
 /// Any number of plane waves, whose times cost less to work out again than to store.
 struct PlaneArrivals {
-  static constexpr int together = 4;
+  static constexpr int together = 4, elements_together = 1;
   const Arrival* __restrict__ arrivals;
   Point point;
   int waves;
@@ -64,7 +65,7 @@ struct PlaneArrivals {
 
 /// Any number of other waves, in the block's share of `room`.
 struct StoredArrivals {
-  static constexpr int together = 4;
+  static constexpr int together = 4, elements_together = 1;
   float* times;
   int waves;
 
@@ -165,7 +166,7 @@ __global__ void __launch_bounds__(block_size, Frames == 1 ? 4 : 3)
                                        std::int64_t{former.first_wave(at.x)} * former.pieces;
   Complex sums[Frames];  // NOLINT(modernize-avoid-c-arrays): std::array is not for the device.
   float power = 0;
-#pragma unroll(Arrivals::together == 1 && Frames == 1 ? 4 : 1)
+#pragma unroll(Frames > 1 ? 1 : Arrivals::elements_together)
   for (int element = first; element < aperture.end; ++element, records += element_step) {
     const float2 place = __ldg(reinterpret_cast<const float2*>(former.places) + element);
     // Before the aperture the time is put before the record, where the signal is zero.
