@@ -99,7 +99,8 @@ struct Between {
     return multiply_add(down, in_row(first + width) - upper, upper);
   }
   TESSERA_HD std::uint8_t level_in(const std::uint8_t* levels, int width) const {
-    return static_cast<std::uint8_t>(0.5F + mix(width, [=](int offset) { return static_cast<float>(levels[offset]); }));
+    // Half a level more rounds what is then cut off.
+    return static_cast<std::uint8_t>(mix(width, [=](int offset) { return static_cast<float>(levels[offset]) + 0.5F; }));
   }
 };
 

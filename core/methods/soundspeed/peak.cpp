@@ -47,7 +47,8 @@ double share_agreeing(std::span<const Mean> parts) {
   const auto agrees = [&](const Mean& part) {
     const std::vector<double> scores = part.scores();
     double lead = 0;
-    for (int i = 0; i < std::ssize(scores); ++i) lead += 7 * std::abs(i - top) > std::ssize(scores) ? scores[top] - scores[i] : 0;
+    for (int i = 0; i < std::ssize(scores); ++i)
+      lead += 7 * std::abs(i - top) > std::ssize(scores) ? scores[top] - scores[i] : 0;
     return lead > 0;
   };
   return static_cast<double>(std::ranges::count_if(parts, agrees)) / static_cast<double>(parts.size());

@@ -166,7 +166,8 @@ __global__ void __launch_bounds__(block_size, Frames == 1 ? 4 : 3)
                                        std::int64_t{former.first_wave(at.x)} * former.pieces;
   Complex sums[Frames];  // NOLINT(modernize-avoid-c-arrays): std::array is not for the device.
   float power = 0;
-#pragma unroll(Frames > 1 ? 1 : Arrivals::elements_together)
+  constexpr int unrolled = Frames > 1 ? 1 : Arrivals::elements_together;
+#pragma unroll unrolled
   for (int element = first; element < aperture.end; ++element, records += element_step) {
     const float2 place = __ldg(reinterpret_cast<const float2*>(former.places) + element);
     // Before the aperture the time is put before the record, where the signal is zero.

@@ -83,7 +83,8 @@ class SoundSpeedBackend : public Backend {
   explicit SoundSpeedBackend(Context& context) : session_(context) {}
 
   int frames_at_once(int left, std::int64_t pieces) const override {
-    constexpr std::int64_t most_pieces = 50'000'000, most_frames = 32;
+    constexpr std::int64_t most_pieces = 50'000'000;
+    constexpr std::int64_t most_frames = 32;
     const auto fitting = static_cast<int>(std::min<std::int64_t>(most_pieces / pieces, most_frames));
     if (std::min(left, fitting) < frames_together) return 1;
     return left <= fitting ? left : fitting / frames_together * frames_together;
