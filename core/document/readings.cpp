@@ -30,7 +30,7 @@ Reading reading_of(const std::vector<const Layer*>& family, std::size_t index) {
   const int frame = std::min(one.frame.value_or(0), layer->image.frames() - 1);
   if (const auto widths = target_widths(layer->image.frame(frame), one.points[0]);
       widths && !std::isnan(widths->lateral + widths->axial))
-    reading.quantities = {{"Lateral", widths->lateral, "mm"}, {"Axial", widths->axial, "mm"}};
+    reading.quantities = {{"lateral", widths->lateral, "mm"}, {"axial", widths->axial, "mm"}};
   return reading;
 }
 

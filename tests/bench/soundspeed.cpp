@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numbers>
-#include <random>
 
+#include "core/base/hash.hpp"
 #include "core/base/text.hpp"
 #include "core/methods/soundspeed/sweep.hpp"
 #include "core/samples/echoes.hpp"
@@ -57,9 +57,8 @@ void time_pictures(Bench& bench, int frames) {
                       .frequency = 5e6,
                       .waves = {}};
   for (int wave = 0; wave < 11; ++wave) recording.waves.push_back({(1.6 * wave - 8) * std::numbers::pi / 180});
-  std::ranges::generate(
-      recording.samples.writable<float>(),
-      [random = std::mt19937(1), normal = std::normal_distribution<float>()]() mutable { return normal(random); });
+  for (std::uint64_t key = 0; float& sample : recording.samples.writable<float>())
+    sample = static_cast<float>(scramble(key++) % 2001) - 1000;
   const Arguments arguments{{"speed", nominal_speed},
                             {"roi", Rectangle{{-19.05, 19.05}, {3.85, 3.85 + 342 * 0.1232}}},
                             {"pixel", std::vector{0.15, 0.1232}}};

@@ -244,7 +244,7 @@ TEST_CASE("a recording's own speed and probe, its picture in dB and a target are
   wire.origin.file = FileSource{"must.mat", probe};
   Opened& marks = *wire.as<Opened>();
   marks.recording.value().speed = 1480;
-  marks.measurements.push_back({.kind = Measurement::Kind::target, .points = {{2, 12, 0}}});
+  marks.measurements.push_back({.kind = Measurement::Kind::target, .points = {Vec3{2, 12, 0}}});
   io::write_workspace({{wire}, {}, {}, 1}, folder / "a.tessera");
   for (const io::Path& path : {folder / "a.tessera", io::Path(TESSERA_FIXTURES) / "version-8.tessera"}) {
     const Layer read = open_saved_work(path).layers.at(0);

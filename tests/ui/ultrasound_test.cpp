@@ -128,6 +128,8 @@ TEST_CASE_METHOD(User, "measure a phantom before and after its speed is correcte
   CHECK_THAT(ui::report_page(model()).toStdString(),
              ContainsSubstring("Speed of sound (m/s)") && ContainsSubstring("Pulse lag") &&
                  ContainsSubstring(QString::number(width, 'f', 2).toStdString()) && ContainsSubstring("gCNR"));
+  export_to(folder / "phantom.pdf", "Report");
+  CHECK(read_text(folder / "phantom.pdf").starts_with("%PDF"));
   save_and_reopen();
   show_tab("Quality");
   CHECK(measured(0, 2) == width);

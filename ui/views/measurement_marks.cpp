@@ -95,7 +95,7 @@ std::optional<Reading> carried_reading(std::size_t index, const SliceViewState& 
   if (const auto widths = kind == target ? target_widths(picture.shown_frame(), place) : std::nullopt) {
     place = widths->peak;
     if (!std::isnan(widths->lateral + widths->axial))
-      reading.quantities = {{"Lateral", widths->lateral, "mm"}, {"Axial", widths->axial, "mm"}};
+      reading.quantities = {{"lateral", widths->lateral, "mm"}, {"axial", widths->axial, "mm"}};
   }
   return reading;
 }

@@ -69,6 +69,8 @@ Code term_for(const std::string& quantity) {
                                                  {"length", sct("410668003", "Length")},
                                                  {"long", sct("103339001", "Long axis")},
                                                  {"short", sct("103340004", "Short axis")},
+                                                 {"lateral", sct("103355008", "Width")},
+                                                 {"axial", sct("410668003", "Length")},
                                                  {"angle", dcm("110859", "Angle")},
                                                  {"mean", sct("373098007", "Mean")},
                                                  {"deviation", sct("386136009", "Standard Deviation")},
@@ -161,8 +163,8 @@ class ReadingWriter {
     for (const Quantity& quantity : reading.quantities) {
       const Node number = add_quantity(group, quantity);
       if (!region)
-        locate(number, "INFERRED FROM", dcm("121112", "Source of Measurement"), "POLYLINE", line_of(one, quantity),
-               one.frame);
+        locate(number, "INFERRED FROM", dcm("121112", "Source of Measurement"),
+               one.kind == Measurement::Kind::target ? "POINT" : "POLYLINE", line_of(one, quantity), one.frame);
     }
     if (one.lesion && !std::isnan(one.lesion->volume_ml)) add_quantity(group, {"volume", one.lesion->volume_ml, "mL"});
     if (one.lesion && reading.title != one.lesion->identifier())
