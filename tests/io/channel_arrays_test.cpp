@@ -78,6 +78,22 @@ TEST_CASE("the axes of an array are found in any order") {
   } while (std::ranges::next_permutation(order).found);
 }
 
+TEST_CASE("RF that is sampled below twice its frequency gives that frequency, and its speed") {
+  const Recording whole = simulate_echoes(speckle(20'000, 2), 1510);
+  const Extent size = whole.samples.size();
+  const int every = GENERATE(1, 3);
+  const Image few = image_of(SampleType::float32, {size.x / every, size.y, size.z},
+                             [&](Voxel at) { return whole.samples.value({every * at.x, at.y, at.z}); });
+  const OpenOptions probe{.pitch = 1000 * whole.pitch,
+                          .sampling_rate = whole.sampling_frequency / every / 1e6,
+                          .angles = {-8, 0, 8},
+                          .start_time = 1e6 * whole.initial_time,
+                          .time_zero = "centre"};
+  const Recording read = io::recording_of(with_axes(few, {0, 1, 2}), probe, "");
+  CHECK_THAT(read.frequency, WithinRel(whole.frequency, 0.08));
+  CHECK_THAT(run("soundspeed", read).result.number("speed"), WithinAbs(1510, 4));
+}
+
 TEST_CASE("IQ of the other sign gives the same samples, with a warning") {
   Context context;
   io::Arrays arrays = io::read_arrays(array_fixtures / "must-iq-7.3.mat", context);

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "core/base/text.hpp"
-#include "core/methods/soundspeed/sweep.hpp"
+#include "io/formats/ultrasound/carrier.hpp"
 #include "io/formats/ultrasound/channels.hpp"
 #include "io/formats/ultrasound/firing.hpp"
 #include "io/formats/ultrasound/traces.hpp"
@@ -113,20 +113,6 @@ Recording unfired_recording(const Image& samples, const OpenOptions& options) {
       .speed = within(options.assumed_speed.value_or(nominal_speed), {200, 15'000}, "assumed speed", "m/s")};
 }
 
-void conjugate(Image& iq) {
-  const auto values = iq.writable<float>();
-  for (std::size_t i = 1; i < values.size(); i += 2) values[i] = -values[i];
-}
-
-/// Some scanners store I - jQ, and no file says so. Only one of the two signs focuses.
-void settle_iq_sign(Recording& recording) {
-  Recording other = recording.frame(0);
-  conjugate(other.samples);
-  if (soundspeed::rough_coherence(other) <= 1.25 * soundspeed::rough_coherence(recording)) return;
-  conjugate(recording.samples);
-  recording.samples.metadata().warnings.emplace_back("its IQ focuses only as I - jQ, so it is read that way");
-}
-
 }  // namespace
 
 std::vector<std::string> sample_arrays(const Arrays& arrays) {
@@ -152,8 +138,7 @@ Recording recording_of(const Arrays& arrays, const OpenOptions& given, const Pat
   const OpenOptions& options = described.options;
   Recording recording = unfired_recording(std::exchange(described.samples, {}), options);
   clean_channels(recording);
-  if (recording.frequency == 0)
-    recording.frequency = dominant_frequency(recording.samples) * recording.sampling_frequency;
+  if (!options.frequency) recording.frequency = dominant_frequency(recording.samples) * recording.sampling_frequency;
   if (described.is_full_matrix) {
     recording.waves = element_waves(recording);
   } else if (const NamedArray* delays = described.acquisition.firing_delays) {
@@ -162,6 +147,7 @@ Recording recording_of(const Arrays& arrays, const OpenOptions& given, const Pat
     recording.waves = plane_waves(recording, options.angles, options.time_zero != "first-element");
   }
   if (recording.samples.channels() == 2) settle_iq_sign(recording);
+  if (!options.frequency) settle_alias(recording);
   if (const double rate = described.acquisition.firing_rate; rate > 0 && recording.samples.frames() > 1)
     recording.samples.metadata().frame_ms = 1000 * recording.samples.size().z / rate;
   return recording;

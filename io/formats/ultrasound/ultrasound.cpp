@@ -9,6 +9,7 @@
 #include "core/methods/soundspeed/imaging.hpp"
 #include "io/formats/common/hdf5.hpp"
 #include "io/formats/ultrasound/bare_recording.hpp"
+#include "io/formats/ultrasound/carrier.hpp"
 #include "io/formats/ultrasound/channels.hpp"
 #include "io/formats/ultrasound/layout.hpp"
 
@@ -142,9 +143,10 @@ Recording read_recording(const Group& root, const std::vector<StoredWave>& waves
   clean_channels(recording);
   recording.waves = waves_of(recording, waves, elements);
   start_waves_at(recording, numbers_in(root, "initial_time"));
-  if (recording.frequency == 0)
-    recording.frequency =
-        pulse_frequency > 0 ? pulse_frequency : dominant_frequency(recording.samples) * recording.sampling_frequency;
+  if (recording.frequency == 0) recording.frequency = std::max(pulse_frequency, 0.0);
+  if (recording.frequency != 0) return recording;
+  recording.frequency = dominant_frequency(recording.samples) * recording.sampling_frequency;
+  settle_alias(recording);
   return recording;
 }
 
